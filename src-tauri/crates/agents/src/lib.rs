@@ -1,0 +1,1 @@
+//! Speaks the hook protocol of each coding agent, and connects it.

@@ -1,0 +1,42 @@
+//! Why a subcommand stopped, as the person is told it.
+
+use std::process::ExitCode;
+
+pub type Outcome = Result<ExitCode, Failure>;
+
+#[derive(Debug)]
+pub struct Failure {
+    message: String,
+    help: Option<String>,
+    status: u8,
+}
+
+impl Failure {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), help: None, status: 1 }
+    }
+
+    #[must_use]
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    #[must_use]
+    pub fn status(self, status: u8) -> Self {
+        Self { status, ..self }
+    }
+
+    pub fn report(self) -> ExitCode {
+        eprintln!("sayso: {}", self.message);
+        if let Some(help) = self.help {
+            eprintln!("help: {help}");
+        }
+        ExitCode::from(self.status)
+    }
+}
+
+impl<E: std::error::Error> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::new(error.to_string())
+    }
+}

@@ -1,0 +1,1 @@
+//! Answers requests, and holds those that wait for a person.

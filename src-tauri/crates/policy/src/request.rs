@@ -1,0 +1,123 @@
+//! A call that an agent wants to make, in the one shape that every way in produces.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use ts_rs::TS;
+
+use crate::Rule;
+use crate::keyword::is_default;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Request {
+    /// Any name that [`crate::Tool::named`] knows, or another tool's own name.
+    pub tool: String,
+    pub cwd: PathBuf,
+    /// The shell line. On a `connect` request: the command that is connecting.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    /// The other URLs of a call that fetches several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub more_urls: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub query: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// On `search_files`: only file names that match this glob are searched.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub glob: Option<String>,
+    /// What a `write_file` call changes. Each path in here is judged, as well as `path`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Edit>,
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub args: Map<String, Value>,
+    /// Where the agent was started.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<PathBuf>,
+    /// The active skill's folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub skill: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unattended: bool,
+    /// Who asks, as the person knows it: "Claude Code".
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+    /// The agent's own id for its conversation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub agent_mode: AgentMode,
+    /// The agent's own Deny and Ask rules. They only tighten; an Allow among them just makes an
+    /// exception to an earlier one of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub agent_rules: Vec<Rule>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sandbox: SandboxUse,
+}
+
+/// The mode that the person has put the agent itself in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum AgentMode {
+    #[default]
+    Normal,
+    AcceptEdits,
+    Plan,
+}
+
+/// How a command stands to the sandbox.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum SandboxUse {
+    /// The caller confines the command if the sandbox is on.
+    #[default]
+    Inside,
+    /// The caller has no way to confine it.
+    Unable,
+    /// The agent asks to run it outside Sayso's sandbox. Always asks while the sandbox is on.
+    Outside,
+    /// The agent asks to run it outside its own sandbox. Always asks.
+    OutsideAgents,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Edit {
+    pub path: String,
+    pub change: Change,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Change {
+    Write {
+        content: String,
+    },
+    Replace {
+        old: String,
+        new: String,
+        all: bool,
+    },
+    /// Lines that start with `+`, `-`, a space or `@@`.
+    Patch {
+        diff: String,
+    },
+    Delete,
+}
+
+impl Request {
+    pub fn new(tool: impl Into<String>, cwd: impl Into<PathBuf>) -> Self {
+        Self { tool: tool.into(), cwd: cwd.into(), ..Self::default() }
+    }
+
+    pub fn bash(command: impl Into<String>, cwd: impl Into<PathBuf>) -> Self {
+        Self { command: Some(command.into()), ..Self::new("bash", cwd) }
+    }
+
+    pub fn fetch(url: impl Into<String>, cwd: impl Into<PathBuf>) -> Self {
+        Self { url: Some(url.into()), ..Self::new("fetch", cwd) }
+    }
+}

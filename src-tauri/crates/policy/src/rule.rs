@@ -1,0 +1,57 @@
+//! A rule as it is stored, and the verdict that it gives.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use ts_rs::TS;
+
+use crate::keyword::{is_default, keyword};
+
+keyword! {
+    /// Ordered by strictness, so `max` combines the parts of a call.
+    #[must_use]
+    Verdict { Allow = "allow", Ask = "ask", Deny = "deny", }
+}
+
+keyword! {
+    RuleKind { Command = "command", Tool = "tool", Domain = "domain", Read = "read", Write = "write", }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    pub action: Verdict,
+    pub kind: RuleKind,
+    pub pattern: String,
+    /// The pattern is one command or one path, and `*` in it is only a star.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(as = "Option<bool>", optional)]
+    pub exact: bool,
+    /// For a tool rule: the values that these fields of the call must have.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    #[ts(as = "Option<Map<String, Value>>", optional)]
+    pub args: Map<String, Value>,
+    /// The one project that it holds in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub project: Option<PathBuf>,
+    /// Told to the agent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub reason: Option<String>,
+}
+
+impl Rule {
+    pub fn new(action: Verdict, kind: RuleKind, pattern: impl Into<String>) -> Self {
+        Self {
+            action,
+            kind,
+            pattern: pattern.into(),
+            exact: false,
+            args: Map::new(),
+            project: None,
+            reason: None,
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! The tools that Sayso knows, under the names that agents give them.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Tool {
+    Bash,
+    BrowserShell,
+    Fetch,
+    /// A connection that a confined command opens through the sandbox's proxy.
+    Connect,
+    WebSearch,
+    ReadFile,
+    ListDir,
+    SearchFiles,
+    WriteFile,
+    DeleteFile,
+    Lsp,
+    LspEdit,
+    GitRead,
+    GitWrite,
+    /// Loads a skill's instructions, which activates it.
+    Skill,
+    /// The agent's notes to itself and its helpers, whose own calls are judged one by one.
+    Bookkeeping,
+    /// Unknown and MCP tools.
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Category {
+    Filesystem,
+    Shell,
+    Search,
+    Web,
+    Lsp,
+    Git,
+    Todo,
+    Other,
+}
+
+/// Each tool's own name comes first.
+const NAMES: &[(Tool, &[&str])] = &[
+    (Tool::Bash, &["bash", "run_command", "shell", "run_shell_command", "exec_command", "run_skill_script"]),
+    (Tool::BrowserShell, &["browser_shell"]),
+    (Tool::Fetch, &["fetch", "web_fetch", "fetch_url"]),
+    (Tool::Connect, &["connect"]),
+    (Tool::WebSearch, &["web_search", "google_web_search"]),
+    (Tool::ReadFile, &["read_file", "read", "view", "view_image", "notebook_read"]),
+    (Tool::ListDir, &["list_dir", "ls", "list", "list_directory", "glob"]),
+    (Tool::SearchFiles, &["search_files", "grep", "grep_search", "search_file_content"]),
+    (
+        Tool::WriteFile,
+        &[
+            "write_file",
+            "write",
+            "edit",
+            "edit_file",
+            "multi_edit",
+            "notebook_edit",
+            "create",
+            "replace",
+            "apply_patch",
+            "patch",
+        ],
+    ),
+    (Tool::DeleteFile, &["delete_file", "delete"]),
+    (Tool::Lsp, &["lsp", "lsp_diagnostics", "lsp_hover", "lsp_definition", "lsp_references", "lsp_symbols"]),
+    (Tool::LspEdit, &["lsp_rename", "lsp_format", "lsp_code_action"]),
+    (Tool::GitRead, &["git_status", "git_diff", "git_log", "git_show", "git_blame"]),
+    (Tool::GitWrite, &["git_commit", "git_add", "git_checkout", "git_branch", "git_push"]),
+    (Tool::Skill, &["skill", "activate_skill"]),
+    (Tool::Bookkeeping, &["todo", "todo_write", "todo_read", "write_todos", "update_plan", "subagent"]),
+];
+
+/// `WebFetch` and `web_fetch` are one name.
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
+    let letters = |name| str::bytes(name).filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase());
+    letters(a).eq(letters(b))
+}
+
+impl Tool {
+    #[must_use]
+    pub fn named(name: &str) -> Self {
+        let known = NAMES.iter().find(|(_, names)| names.iter().any(|alias| same_name(alias, name)));
+        known.map_or(Self::Other, |(tool, _)| *tool)
+    }
+
+    /// Every tool but [`Tool::Other`].
+    pub fn known() -> impl Iterator<Item = Self> {
+        NAMES.iter().map(|(tool, _)| *tool)
+    }
+
+    /// Its own name, then its aliases.
+    #[must_use]
+    pub fn names(self) -> &'static [&'static str] {
+        NAMES.iter().find(|(tool, _)| *tool == self).map_or(&[], |(_, names)| names)
+    }
+
+    #[must_use]
+    pub fn category(self) -> Category {
+        match self {
+            Self::Bash | Self::BrowserShell => Category::Shell,
+            Self::Fetch | Self::Connect | Self::WebSearch => Category::Web,
+            Self::ReadFile | Self::ListDir | Self::WriteFile | Self::DeleteFile => Category::Filesystem,
+            Self::SearchFiles => Category::Search,
+            Self::Lsp | Self::LspEdit => Category::Lsp,
+            Self::GitRead | Self::GitWrite => Category::Git,
+            Self::Skill | Self::Bookkeeping => Category::Todo,
+            Self::Other => Category::Other,
+        }
+    }
+
+    /// Whether it can change anything. A shell call is judged by the commands in it.
+    #[must_use]
+    pub fn mutates(self) -> bool {
+        use Tool::{Bash, BrowserShell, Connect, DeleteFile, GitWrite, LspEdit, Other, WriteFile};
+        matches!(self, Bash | BrowserShell | Connect | WriteFile | DeleteFile | LspEdit | GitWrite | Other)
+    }
+}

@@ -1,0 +1,1 @@
+//! Acts on an approval: runs the command, confines it, fetches the URL.

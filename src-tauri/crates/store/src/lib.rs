@@ -1,0 +1,1 @@
+//! Keeps the settings, the secrets and the activity.
