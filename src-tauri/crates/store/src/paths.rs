@@ -1,0 +1,155 @@
+//! Where Sayso keeps things. Everything follows from `HOME` and the XDG variables.
+
+use std::fs;
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+use crate::file::{create_private_folder, path_key, resolve};
+
+/// A socket's path must be under 104 bytes on macOS. This leaves 32 for names inside the folder.
+const MAX_RUNTIME_BYTES: usize = 70;
+
+const MACOS_FOLDER: &str = "Library/Application Support/sayso";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Paths {
+    home: PathBuf,
+    config: PathBuf,
+    data: PathBuf,
+    runtime: PathBuf,
+}
+
+impl Paths {
+    pub fn from_env() -> Result<Self, Error> {
+        let home = std::env::home_dir().filter(|home| home.is_absolute()).ok_or(Error::NoHome)?;
+        let mut paths = Self::under(&home);
+        if !cfg!(target_os = "macos") {
+            paths.config = paths.moved("XDG_CONFIG_HOME", "config", &paths.config);
+            paths.data = paths.moved("XDG_DATA_HOME", "data", &paths.data);
+        }
+        Ok(paths)
+    }
+
+    /// The usual places below `home`, whatever the environment says.
+    #[must_use]
+    pub fn under(home: &Path) -> Self {
+        let home = resolve(home);
+        let below = |linux| home.join(if cfg!(target_os = "macos") { MACOS_FOLDER } else { linux });
+        // Not XDG_RUNTIME_DIR: agents and MCP clients strip it, and must still find the socket.
+        let mut runtime = state_folder(&home).join("run");
+        if runtime.as_os_str().len() > MAX_RUNTIME_BYTES {
+            let user = rustix::process::geteuid().as_raw();
+            runtime = resolve(Path::new("/tmp")).join(format!("sayso-{user}-{}", path_key(&home)));
+        }
+        Self { config: below(".config/sayso"), data: below(".local/share/sayso"), runtime, home }
+    }
+
+    fn moved(&self, variable: &str, link: &str, usual: &Path) -> PathBuf {
+        match std::env::var_os(variable).map(PathBuf::from).filter(|base| base.is_absolute()) {
+            Some(base) => base.join("sayso"),
+            None => match fs::read_link(state_folder(&self.home).join(link)) {
+                Ok(recorded) if recorded.is_dir() && !usual.exists() => recorded,
+                _ => usual.to_owned(),
+            },
+        }
+    }
+
+    /// Records folders that XDG variables have moved, so that a hook or an MCP server started
+    /// without those variables obeys the same rules. For the gate's host and `connect` to call.
+    pub fn record_folders(&self) -> Result<(), Error> {
+        let (usual, state) = (Self::under(&self.home), state_folder(&self.home));
+        for (name, folder, usual) in
+            [("config", &self.config, &usual.config), ("data", &self.data, &usual.data)]
+        {
+            let link = state.join(name);
+            if folder != usual && fs::read_link(&link).ok().as_ref() != Some(folder) {
+                create_private_folder(&state)?;
+                create_private_folder(folder)?;
+                let _ = fs::remove_file(&link);
+                symlink(folder, &link).map_err(|error| Error::writing(&link, &error))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// With its links resolved.
+    #[must_use]
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+
+    #[must_use]
+    pub fn config(&self) -> &Path {
+        &self.config
+    }
+
+    #[must_use]
+    pub fn data(&self) -> &Path {
+        &self.data
+    }
+
+    /// Holds the socket and the tickets. It may outlive a boot, and may not exist yet.
+    #[must_use]
+    pub fn runtime(&self) -> &Path {
+        &self.runtime
+    }
+
+    /// Makes the runtime folder if need be, and checks that only this user can enter it.
+    pub fn create_runtime(&self) -> Result<&Path, Error> {
+        let path = self.runtime.as_path();
+        let found = match fs::symlink_metadata(path) {
+            Ok(found) => found,
+            Err(_) => {
+                create_private_folder(path)?;
+                fs::symlink_metadata(path).map_err(|error| Error::reading(path, &error))?
+            }
+        };
+        if !found.is_dir() || found.uid() != rustix::process::geteuid().as_raw() {
+            let cause = "it is not a folder that belongs to this user".to_owned();
+            return Err(Error::Write { path: path.to_owned(), cause });
+        }
+        if found.mode() & 0o077 != 0 {
+            fs::set_permissions(path, fs::Permissions::from_mode(0o700))
+                .map_err(|error| Error::writing(path, &error))?;
+        }
+        Ok(path)
+    }
+
+    #[must_use]
+    pub fn socket(&self) -> PathBuf {
+        self.runtime.join("gate.sock")
+    }
+
+    #[must_use]
+    pub fn settings(&self) -> PathBuf {
+        self.config.join("settings.json")
+    }
+
+    /// What the guards protect, with links resolved: Sayso's folders, the file that
+    /// `settings.json` links to, and both binaries. Not all of them need exist.
+    #[must_use]
+    pub fn own(&self) -> Vec<PathBuf> {
+        let usual = Self::under(&self.home);
+        let mut places = vec![state_folder(&self.home), self.config.clone(), self.data.clone()];
+        places.extend([usual.config, usual.data]);
+        if !self.runtime.starts_with(state_folder(&self.home)) {
+            places.push(self.runtime.clone());
+        }
+        if self.settings().is_symlink() {
+            places.push(self.settings());
+        }
+        places.sort();
+        places.dedup();
+        let mut own: Vec<PathBuf> = places.iter().map(|place| resolve(place)).collect();
+        if let Ok(program) = std::env::current_exe() {
+            let program = if cfg!(target_os = "macos") { resolve(&program) } else { program };
+            own.extend(["sayso", "sayso-app"].map(|name| program.with_file_name(name)));
+        }
+        own
+    }
+}
+
+fn state_folder(home: &Path) -> PathBuf {
+    home.join(if cfg!(target_os = "macos") { MACOS_FOLDER } else { ".local/state/sayso" })
+}
