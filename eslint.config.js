@@ -5,7 +5,7 @@ import globals from "globals";
 import ts from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores(["target", "gen", "ui/dist", "ui/src/generated"]),
+  globalIgnores(["target", "gen", "ui/dist", "ui/src/generated", "tests/agents/clis"]),
   js.configs.recommended,
   ts.configs.recommended,
   svelte.configs.recommended,
