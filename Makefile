@@ -1,0 +1,65 @@
+# A shell that predates rustup's install does not have it on PATH yet.
+export PATH := $(PATH):$(HOME)/.cargo/bin
+
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+NODE_TEST := node --test --test-reporter=spec --test-timeout=900000
+NODE_MODULES := node_modules/.package-lock.json
+AGENT_CLIS := tests/agents/clis/node_modules/.package-lock.json
+
+.NOTPARALLEL:
+.PHONY: run release debug test test-rust test-e2e test-agents bench screenshots types package \
+	lint check-macos build-tools test-tools
+
+run: release
+	@echo 'The sayso command is $(abspath $(TARGET))/release/sayso'
+	$(TARGET)/release/sayso-app
+
+release: build-tools $(NODE_MODULES)
+	cargo build --locked --release --bins
+
+debug: test-tools $(NODE_MODULES)
+	cargo build --locked --bins
+
+test: test-rust test-e2e
+
+test-rust: debug
+	cargo test --locked --workspace --no-fail-fast
+
+test-e2e: debug
+	$(NODE_TEST) --test-concurrency=2 tests/e2e/*.test.js
+
+test-agents: debug $(AGENT_CLIS)
+	$(NODE_TEST) --test-concurrency=1 tests/agents/*.test.js
+
+bench: test-tools release
+	SAYSO_BIN_DIR=$(TARGET)/release node tests/bench/main.js
+
+screenshots: debug
+	node tests/screenshots/main.js
+
+types: $(NODE_MODULES)
+	SAYSO_WRITE_TYPES=1 cargo test --locked --bin sayso-app generated_types
+
+package: release
+	src-tauri/packaging/bundle release
+
+lint: $(NODE_MODULES)
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	npm run --silent lint
+	npm run --silent check
+
+check-macos: $(NODE_MODULES)
+	.ci/check-macos
+
+build-tools:
+	@.ci/install build
+
+test-tools:
+	@.ci/install test
+
+$(NODE_MODULES): package-lock.json | build-tools
+	npm ci --include=dev --no-audit --no-fund
+
+$(AGENT_CLIS): tests/agents/clis/package-lock.json | build-tools
+	npm ci --prefix tests/agents/clis --ignore-scripts --no-bin-links --no-audit --no-fund
