@@ -91,6 +91,21 @@ pub(crate) fn sync_folder_of(path: &Path) {
     }
 }
 
+pub(crate) fn remove_if_there(path: &Path) -> Result<(), Error> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::writing(path, &error)),
+        _ => Ok(()),
+    }
+}
+
+/// What is in a folder, by name. Empty if it cannot be listed.
+pub(crate) fn children(folder: &Path) -> Vec<PathBuf> {
+    let mut found: Vec<PathBuf> =
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    found.sort();
+    found
+}
+
 pub(crate) fn create_private_folder(path: &Path) -> Result<(), Error> {
     DirBuilder::new().recursive(true).mode(0o700).create(path).map_err(|error| Error::writing(path, &error))
 }
@@ -103,7 +118,8 @@ pub(crate) fn private() -> OpenOptions {
 }
 
 /// `path` with its links followed as far as they go, also to a file that is not there yet.
-pub(crate) fn resolve(path: &Path) -> PathBuf {
+#[must_use]
+pub fn resolve(path: &Path) -> PathBuf {
     let mut existing = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let mut missing = Vec::new();
     let mut links = 0;
@@ -125,7 +141,9 @@ pub(crate) fn resolve(path: &Path) -> PathBuf {
     }
 }
 
-pub(crate) fn digest(content: &[u8]) -> String {
+/// SHA-256, in hex.
+#[must_use]
+pub fn digest(content: &[u8]) -> String {
     format!("{:x}", Sha256::digest(content))
 }
 

@@ -36,6 +36,11 @@ pub(crate) fn parse<T: DeserializeOwned>(text: &str, path: &Path, known: u32) ->
     }
 }
 
+/// `None` if there is no such file.
+pub(crate) fn read<T: DeserializeOwned>(path: &Path, known: u32) -> Result<Option<T>, Error> {
+    crate::read_text(path)?.map(|text| parse(&text, path, known)).transpose()
+}
+
 pub(crate) fn print(value: &impl Serialize) -> Result<String, Error> {
     Ok(serde_json::to_string_pretty(value).map_err(unstorable)? + "\n")
 }

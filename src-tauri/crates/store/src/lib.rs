@@ -2,15 +2,31 @@
 //!
 //! Every call blocks. Nothing that a hook needs starts a thread, or touches the keyring or SQLite.
 
+mod activity;
+mod classifier_key;
+mod env;
 mod error;
 mod file;
 mod json;
+mod keyring;
 mod paths;
 mod rules;
+mod secret;
 mod settings;
+mod skills;
+mod team;
 
+pub use activity::{
+    Activity, DayCount, DecidedBy, Entry, ExportFormat, Page, PastCall, Query, Record, Recorder, RuleHits,
+    Source, spool,
+};
+pub use classifier_key::ClassifierKey;
+pub use env::{EnvName, EnvStore, EnvVar, check_env_name, parse_dotenv};
 pub use error::Error;
-pub use file::{decode_text, read_text, write_atomic};
+pub use file::{decode_text, digest, read_text, resolve, write_atomic};
 pub use paths::Paths;
 pub use rules::{RuleEdit, export_rules, parse_rules};
+pub use secret::Secret;
 pub use settings::{Loaded, SettingsFile, SettingsWatcher, get_setting, set_setting};
+pub use skills::Skill;
+pub use team::TeamFile;

@@ -1,0 +1,85 @@
+//! Every decision, in a private SQLite database that no decision waits for.
+//!
+//! A gate's host writes through a [`Recorder`]. A call decided with no gate running goes to
+//! [`spool`], and [`Activity::catch_up`] moves it in.
+
+mod database;
+mod entry;
+mod export;
+mod query;
+mod recorder;
+mod scrub;
+mod shorten;
+mod spool;
+mod summary;
+mod terms;
+mod write;
+
+use std::path::PathBuf;
+
+use database::Database;
+pub use entry::{DecidedBy, Entry, Record};
+pub use export::ExportFormat;
+pub use query::{Page, Query};
+pub use recorder::Recorder;
+pub use spool::spool;
+pub use summary::{DayCount, PastCall, RuleHits, Source};
+
+use crate::file::{Lock, children, remove_if_there};
+use crate::{Error, Paths, SettingsFile};
+
+/// Each call opens the database for itself, so any thread may make one, and none waits for another.
+#[derive(Clone, Debug)]
+pub struct Activity {
+    paths: Paths,
+    folder: PathBuf,
+}
+
+impl Activity {
+    #[must_use]
+    pub fn new(paths: &Paths) -> Self {
+        Self { paths: paths.clone(), folder: paths.data().join("activity") }
+    }
+
+    /// Moves in the calls decided while no gate ran, and drops what is older than the settings keep.
+    pub fn catch_up(&self) -> Result<(), Error> {
+        let mut database = self.database();
+        self.drain_spool(&mut database)?;
+        self.expire(&mut database)
+    }
+
+    /// Erases all activity, set-aside databases included.
+    pub fn clear(&self) -> Result<(), Error> {
+        self.discard_spool()?;
+        self.database().run(database::clear)?;
+        let _lock = Lock::wait(&self.folder)?;
+        self.damaged_files().try_for_each(|file| remove_if_there(&file))
+    }
+
+    /// Databases that were found corrupt, and were kept under another name.
+    #[must_use]
+    pub fn set_aside(&self) -> Vec<PathBuf> {
+        self.damaged_files().filter(|file| file.extension() == Some("db".as_ref())).collect()
+    }
+
+    fn damaged_files(&self) -> impl Iterator<Item = PathBuf> {
+        children(&self.folder).into_iter().filter(|file| {
+            file.file_name().is_some_and(|name| name.to_string_lossy().starts_with(database::DAMAGED_PREFIX))
+        })
+    }
+
+    fn database(&self) -> Database {
+        Database::in_folder(&self.folder)
+    }
+
+    fn expire(&self, database: &mut Database) -> Result<(), Error> {
+        // While the settings are broken, how long to keep things is not known.
+        let Ok(settings) = SettingsFile::new(&self.paths).settings() else { return Ok(()) };
+        let cutoff = entry::now() - i64::from(settings.activity_days.min(MAX_DAYS)) * entry::DAY;
+        while database.run(|connection| write::expire_some(connection, cutoff))? {}
+        Ok(())
+    }
+}
+
+/// Longer than there have been computers, and short enough for the arithmetic.
+const MAX_DAYS: u32 = 100_000;

@@ -1,0 +1,125 @@
+//! Versioned items in the OS keyring. There is no other place for them to go.
+//!
+//! Each use connects anew, so a keyring that starts after Sayso is found on the next try.
+
+use std::path::Path;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use keyring_core::Entry;
+use keyring_core::api::CredentialStoreApi;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, json};
+
+const SERVICE: &str = "sayso";
+const ITEM_VERSION: u32 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Unlock {
+    /// The keyring may ask the person for their password.
+    Ask,
+    /// A locked or slow keyring is an error.
+    Never,
+}
+
+impl Unlock {
+    fn patience(self) -> Duration {
+        Duration::from_secs(match self {
+            Self::Ask => 90,
+            Self::Never => 2,
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Item<T> {
+    version: u32,
+    content: T,
+}
+
+pub(crate) fn read<T: DeserializeOwned>(account: &str, unlock: Unlock) -> Result<Option<T>, Error> {
+    let Some(bytes) = with_entry(account, unlock, Entry::get_secret)? else { return Ok(None) };
+    // serde's own message could quote a value.
+    let damaged = |_| Error::Keyring { cause: format!("its item `{SERVICE}`, `{account}` is damaged") };
+    let Item::<serde_json::Value> { version, content } = serde_json::from_slice(&bytes).map_err(damaged)?;
+    if version > ITEM_VERSION {
+        let path = Path::new("the keyring item").to_owned();
+        return Err(Error::Newer { path, found: version.into(), known: ITEM_VERSION });
+    }
+    serde_json::from_value(content).map(Some).map_err(damaged)
+}
+
+pub(crate) fn write(account: &str, content: &impl Serialize) -> Result<(), Error> {
+    let text = serde_json::to_string(&Item { version: ITEM_VERSION, content }).map_err(json::unstorable)?;
+    with_entry(account, Unlock::Ask, move |entry| entry.set_password(&text))?
+        .ok_or_else(|| Error::Keyring { cause: "it has no default collection".to_owned() })
+}
+
+pub(crate) fn delete(account: &str) -> Result<(), Error> {
+    with_entry(account, Unlock::Ask, Entry::delete_credential).map(drop)
+}
+
+/// `None` if there is no such item. It runs on a thread of its own, since an unlock dialog that
+/// nobody sees would block for ever.
+fn with_entry<T: Send + 'static>(
+    account: &str,
+    unlock: Unlock,
+    action: impl FnOnce(&Entry) -> keyring_core::Result<T> + Send + 'static,
+) -> Result<Option<T>, Error> {
+    let (sender, outcome) = mpsc::channel();
+    let account = account.to_owned();
+    std::thread::Builder::new()
+        .spawn(move || drop(sender.send(entry(&account, unlock).and_then(|entry| action(&entry)))))
+        .map_err(|error| Error::Keyring { cause: error.to_string() })?;
+    match outcome.recv_timeout(unlock.patience()) {
+        Ok(Ok(found)) => Ok(Some(found)),
+        Ok(Err(keyring_core::Error::NoEntry)) => Ok(None),
+        Ok(Err(error)) => Err(explain(&error)),
+        Err(_) => {
+            Err(Error::Keyring { cause: "it did not answer; it may be waiting to be unlocked".to_owned() })
+        }
+    }
+}
+
+#[cfg(target_os = "macos")]
+fn entry(account: &str, _: Unlock) -> keyring_core::Result<Entry> {
+    apple_native_keyring_store::keychain::Store::new()?.build(SERVICE, account, None)
+}
+
+#[cfg(target_os = "macos")]
+fn explain(error: &keyring_core::Error) -> Error {
+    Error::Keyring { cause: error.to_string() }
+}
+
+#[cfg(not(target_os = "macos"))]
+fn entry(account: &str, unlock: Unlock) -> keyring_core::Result<Entry> {
+    use secret_service::EncryptionType;
+    use secret_service::blocking::SecretService;
+
+    if unlock == Unlock::Never {
+        // The store below would raise the unlock dialog. This session carries no secret.
+        SecretService::connect(EncryptionType::Plain)
+            .and_then(|service| service.get_default_collection()?.ensure_unlocked())
+            .map_err(|error| keyring_core::Error::NoStorageAccess(error.into()))?;
+    }
+    zbus_secret_service_keyring_store::Store::new()?.build(SERVICE, account, None)
+}
+
+#[cfg(not(target_os = "macos"))]
+fn explain(error: &keyring_core::Error) -> Error {
+    use keyring_core::Error::{NoStorageAccess, PlatformFailure};
+    use secret_service::Error::{Locked, NoResult, Prompt, Unavailable};
+
+    let (NoStorageAccess(inner) | PlatformFailure(inner)) = error else {
+        return Error::Keyring { cause: error.to_string() };
+    };
+    let cause = match inner.downcast_ref() {
+        Some(Locked | Prompt) => return Error::KeyringLocked,
+        Some(NoResult) => "it has no default collection".to_owned(),
+        Some(Unavailable) => "no Secret Service is running".to_owned(),
+        _ => inner.to_string(),
+    };
+    Error::Keyring { cause }
+}

@@ -1,0 +1,95 @@
+//! Finds skills where the agents keep them, and reads their tool policies.
+
+mod front_matter;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use front_matter::FrontMatter;
+use sayso_policy::places::SKILL_FOLDERS;
+use sayso_policy::{ActiveSkill, ToolPolicy};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::file::{children, resolve};
+use crate::{Error, read_text};
+
+const FILE_NAMES: [&str; 4] = ["SKILL.md", "skill.md", "Skill.md", "SKILL.MD"];
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct Skill {
+    pub name: String,
+    pub description: String,
+    pub folder: PathBuf,
+    /// `None` when it has no policy, or there is a `problem`.
+    pub policy: Option<ToolPolicy>,
+    /// Why its policy cannot be read. Every call is refused while such a skill is active.
+    pub problem: Option<String>,
+}
+
+impl Skill {
+    #[must_use]
+    pub fn read(folder: &Path) -> Self {
+        let (front, problem) = match read_front_matter(folder) {
+            Ok(front) => (front, None),
+            Err(error) => (FrontMatter::default(), Some(error.to_string())),
+        };
+        let folder_name = || folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Self {
+            name: front.name.unwrap_or_else(folder_name),
+            description: front.description.unwrap_or_default(),
+            folder: folder.to_owned(),
+            policy: front.policy,
+            problem,
+        }
+    }
+
+    /// The skills of `projects`, then the person's own, then those of Claude Code's plugins.
+    #[must_use]
+    pub fn all(home: &Path, projects: &[PathBuf]) -> Vec<Self> {
+        let roots = projects.iter().map(PathBuf::as_path).chain([home]);
+        let own = roots.flat_map(|root| SKILL_FOLDERS.iter().map(|folder| root.join(folder)));
+        let mut seen = HashSet::new();
+        own.chain(plugin_skill_folders(home))
+            .flat_map(|folder| children(&folder))
+            .filter(|folder| FILE_NAMES.iter().any(|name| folder.join(name).symlink_metadata().is_ok()))
+            .map(|folder| (resolve(&folder), folder))
+            .filter_map(|(real, folder)| seen.insert(real).then(|| Self::read(&folder)))
+            .collect()
+    }
+
+    /// Every skill that an agent could mean by `name` or `plugin:name`. Agents differ on which
+    /// folder wins, so a caller should hold a call to the policies of them all.
+    #[must_use]
+    pub fn named(home: &Path, projects: &[PathBuf], name: &str) -> Vec<Self> {
+        let name = name.rsplit(':').next().unwrap_or(name).trim().trim_start_matches('/');
+        let mut found = Self::all(home, projects);
+        found.retain(|skill| {
+            skill.name.eq_ignore_ascii_case(name)
+                || skill.folder.file_name().is_some_and(|folder| folder.eq_ignore_ascii_case(name))
+        });
+        found
+    }
+}
+
+impl From<Skill> for ActiveSkill {
+    fn from(skill: Skill) -> Self {
+        Self { name: skill.name, policy: skill.problem.map_or(Ok(skill.policy.unwrap_or_default()), Err) }
+    }
+}
+
+fn read_front_matter(folder: &Path) -> Result<FrontMatter, Error> {
+    for path in FILE_NAMES.map(|name| folder.join(name)) {
+        if let Some(text) = read_text(&path)? {
+            return front_matter::parse(&text, &path);
+        }
+    }
+    Err(Error::Read { path: folder.join("SKILL.md"), cause: "there is no such file".to_owned() })
+}
+
+/// An installed plugin is at `cache/MARKETPLACE/PLUGIN/VERSION`.
+fn plugin_skill_folders(home: &Path) -> impl Iterator<Item = PathBuf> {
+    let marketplaces = children(&home.join(".claude/plugins/cache"));
+    let plugins = marketplaces.into_iter().flat_map(|marketplace| children(&marketplace));
+    plugins.flat_map(|plugin| children(&plugin)).map(|version| version.join("skills"))
+}
