@@ -1,10 +1,19 @@
 //! Reads a shell line into the commands, redirects and unreadable parts in it.
+//!
+//! The promise: whatever bash could run for a line is reported, or the line has an unreadable part.
+//! `syntax` turns the text into a tree, and `walk` follows that tree without running anything.
+//! What a program does with its arguments is left to the caller: wrappers, `sh -c`, `source`.
 
 mod limit;
 mod line;
+mod syntax;
 mod token;
+mod walk;
 
 use std::path::{Path, PathBuf};
+
+use limit::Budget;
+use syntax::{Notes, Origin};
 
 pub use limit::{Limit, MAX_BRACE_WORDS, MAX_COMMANDS, MAX_EXPANSION_BYTES, MAX_LINE_BYTES, MAX_NESTING};
 pub use line::*;
@@ -23,14 +32,40 @@ pub struct Start<'a> {
     pub inherited: &'a [Assignment],
 }
 
-/// Reads a line as bash would, without running any of it.
-pub fn read(text: &str, _start: &Start) -> Result<Line, Limit> {
-    limit::Budget::for_line(text)?.spend(0)?;
-    Ok(Line { commands: Vec::new(), unreadable: vec![Unreadable { span: 0..text.len(), why: "shell syntax" }] })
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Dialect {
+    Bash,
+    Sh,
 }
 
-/// The stretches to colour, in order and not overlapping. Text between them is plain.
+/// Reads a line as bash would, without running any of it.
+pub fn read(text: &str, start: &Start) -> Result<Line, Limit> {
+    read_as(Dialect::Bash, text, start)
+}
+
+/// Reads a line that is given to `sh`, which may be bash or dash. Syntax in which the two would
+/// find different commands, such as `[[ a || b ]]`, is unreadable.
+pub fn read_sh(text: &str, start: &Start) -> Result<Line, Limit> {
+    read_as(Dialect::Sh, text, start)
+}
+
+fn read_as(dialect: Dialect, text: &str, start: &Start) -> Result<Line, Limit> {
+    let budget = Budget::for_line(text)?;
+    let mut notes = Notes::new(&budget, dialect);
+    // A shell drops a NUL or stops at it, and bash uses the other two to mark its own quoting.
+    if let Some(at) = text.find(['\0', '\x01', '\x7f']) {
+        notes.flag(at..at + 1, "a control character");
+    }
+    let list = syntax::parse(text, Origin::At(0), &mut notes)?;
+    walk::walk(&list, start, notes)
+}
+
+/// The stretches to colour, in order and not overlapping. Text between them is plain, and so is
+/// whatever lies past a limit.
 #[must_use]
-pub fn highlight(_text: &str) -> Vec<Token> {
-    Vec::new()
+pub fn highlight(text: &str) -> Vec<Token> {
+    let Ok(budget) = Budget::for_line(text) else { return Vec::new() };
+    let mut notes = Notes { tokens: Some(Vec::new()), ..Notes::new(&budget, Dialect::Bash) };
+    let _past_a_limit = syntax::parse(text, Origin::At(0), &mut notes);
+    token::in_order(notes.tokens.unwrap_or_default())
 }

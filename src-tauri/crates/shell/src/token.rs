@@ -23,3 +23,16 @@ pub enum TokenKind {
     Comment,
     Heredoc,
 }
+
+/// Sorts tokens, drops those that overlap an earlier one, and joins neighbours of one kind.
+pub(crate) fn in_order(mut tokens: Vec<Token>) -> Vec<Token> {
+    tokens.sort_by_key(|token| token.span.start);
+    tokens.dedup_by(|next, last| {
+        let continues = next.span.start == last.span.end && next.kind == last.kind;
+        if continues {
+            last.span.end = next.span.end;
+        }
+        continues || next.span.start < last.span.end
+    });
+    tokens
+}

@@ -1,0 +1,253 @@
+//! Whatever starts with `$`: parameters, substitutions and arithmetic.
+
+use super::scanner::{AMBIGUOUS_QUOTES, SYNTAX_ERROR, Scanner, ZSH_ONLY};
+use super::tree::{List, Missing, Operator, Parameter, Part, Quoting, RawWord, Reach};
+use super::word::is_quote_or_expansion;
+use super::{is_name, is_name_char};
+use crate::{Limit, TokenKind};
+
+const SPECIAL_PARAMETERS: &str = "@*#?-$!";
+
+const OPERATORS: [(&str, Operator); 16] = [
+    (":-", Operator::Default(Missing::UnsetOrEmpty)),
+    (":=", Operator::Assign(Missing::UnsetOrEmpty)),
+    (":+", Operator::Alternative(Missing::UnsetOrEmpty)),
+    (":?", Operator::Require),
+    ("-", Operator::Default(Missing::Unset)),
+    ("=", Operator::Assign(Missing::Unset)),
+    ("+", Operator::Alternative(Missing::Unset)),
+    ("?", Operator::Require),
+    ("##", Operator::TrimStart(Reach::Longest)),
+    ("#", Operator::TrimStart(Reach::Shortest)),
+    ("%%", Operator::TrimEnd(Reach::Longest)),
+    ("%", Operator::TrimEnd(Reach::Shortest)),
+    (":", Operator::Slice),
+    ("/", Operator::Rewrite),
+    ("^", Operator::Rewrite),
+    (",", Operator::Rewrite),
+];
+
+impl Scanner<'_, '_> {
+    pub fn dollar(&mut self, word: &mut RawWord, quoting: Quoting) -> Result<(), Limit> {
+        let start = self.at;
+        self.at += 1;
+        match self.peek() {
+            Some('(') => match self.double_parentheses(start)? {
+                Some(expression) => word.push(Part::Arithmetic(expression, quoting)),
+                None => {
+                    self.eat("(");
+                    word.push(Part::Substitution(self.substitution(start)?, quoting));
+                }
+            },
+            Some('[') => {
+                self.at += 1;
+                word.push(Part::Arithmetic(self.subscript(start)?, quoting));
+                self.flag_for_sh(start);
+            }
+            Some('{') => {
+                self.at += 1;
+                let parameter = self.nested(|scanner| scanner.braced(start, quoting))?;
+                word.push(Part::Parameter(parameter, quoting));
+            }
+            Some('\'') if quoting == Quoting::Bare => match self.escape_quoted(start) {
+                Some(text) => word.push_text(&text, Quoting::Quoted),
+                None => word.push(Part::Opaque),
+            },
+            Some('"') if quoting == Quoting::Bare => self.double_quoted(word)?,
+            _ => self.unbraced(word, start, quoting),
+        }
+        Ok(())
+    }
+
+    fn unbraced(&mut self, word: &mut RawWord, start: usize, quoting: Quoting) {
+        let name = match self.peek() {
+            Some(digit) if digit.is_ascii_digit() => self.take_char().to_owned(),
+            _ => self.parameter_name(),
+        };
+        let mut ahead = self.rest().chars();
+        // zsh has `$=name`, `$~name`, `$^name` and `$+name`, and evaluates the subscript in `$name[i]`.
+        let zsh_reads_on = match ahead.next() {
+            Some('=' | '~' | '^' | '+') => name.is_empty() && ahead.next().is_some_and(is_name_char),
+            Some('[') => !name.is_empty(),
+            _ => false,
+        };
+        if zsh_reads_on {
+            self.flag(start, ZSH_ONLY);
+        }
+        if name.is_empty() {
+            return word.push_text("$", quoting);
+        }
+        self.colour(start..self.at, TokenKind::Variable);
+        let (span, operator, operand) = (self.span_from(start), Operator::None, RawWord::default());
+        let parameter = Parameter { span, name, braced: false, subscript: None, operator, operand };
+        word.push(Part::Parameter(Box::new(parameter), quoting));
+    }
+
+    fn parameter_name(&mut self) -> String {
+        match self.peek() {
+            Some(special) if SPECIAL_PARAMETERS.contains(special) => self.take_char().to_owned(),
+            Some(digit) if digit.is_ascii_digit() => self.take_while(|char| char.is_ascii_digit()),
+            _ => self.take_while(is_name_char),
+        }
+    }
+
+    fn braced(&mut self, start: usize, quoting: Quoting) -> Result<Box<Parameter>, Limit> {
+        let length = !self.sees("#}") && self.eat("#");
+        let indirect = !length && !self.sees("!}") && self.eat("!");
+        // In `${$(cmd)}`, which is zsh's, the `$` is no name.
+        let name = if self.sees("$(") || self.sees("${") { String::new() } else { self.parameter_name() };
+        self.colour(start..self.at, TokenKind::Variable);
+        let subscript = if is_name(&name) && self.eat("[") { Some(self.subscript(start)?) } else { None };
+        let whole_array = matches!(subscript.as_ref().and_then(RawWord::bare), Some("@" | "*"));
+
+        let mut fault = name.is_empty().then_some(ZSH_ONLY);
+        let operator = match (self.sees("}"), length, indirect) {
+            (true, true, _) => Some(Operator::Length),
+            (true, _, true) if whole_array => Some(Operator::Keys),
+            (_, _, true) => {
+                fault = Some("a variable named by another variable");
+                None
+            }
+            (true, ..) => Some(Operator::None),
+            (false, true, _) => None,
+            (false, ..) if self.sees("@P") => {
+                fault = Some("a value expanded as a prompt");
+                None
+            }
+            (false, ..) if ["@Q}", "@U}", "@L}", "@u}", "@E}"].iter().any(|form| self.sees(form)) => {
+                Some(Operator::Rewrite)
+            }
+            (false, ..) => self.eat_one(&OPERATORS),
+        };
+        let operand = self.operand(operator, quoting)?;
+        let end = self.at;
+        self.close("}", start);
+        self.colour(end..self.at, TokenKind::Variable);
+        if let Some(why) = fault.or(operator.is_none().then_some(SYNTAX_ERROR)) {
+            self.flag(start, why);
+        }
+        let (span, operator) = (self.span_from(start), operator.unwrap_or(Operator::Rewrite));
+        Ok(Box::new(Parameter { span, name, braced: true, subscript, operator, operand }))
+    }
+
+    /// What follows the operator in `${name..}`.
+    fn operand(&mut self, operator: Option<Operator>, quoting: Quoting) -> Result<RawWord, Limit> {
+        let start = self.at;
+        let mut word = RawWord::default();
+        let is_pattern =
+            matches!(operator, Some(Operator::TrimStart(_) | Operator::TrimEnd(_) | Operator::Rewrite));
+        let as_text = if is_pattern { Quoting::Bare } else { quoting };
+        while let Some(next) = self.peek().filter(|next| *next != '}') {
+            let part = self.at;
+            match next {
+                _ if quoting == Quoting::Bare => self.word_part(&mut word, |char| char == '}')?,
+                // Between double quotes, single ones hide a `}` but not always a substitution.
+                '\'' | '$' if next == '\'' || self.sees("$'") => {
+                    let text = if self.eat("$") {
+                        self.escape_quoted(part)
+                    } else {
+                        Some(self.single_quoted().to_owned())
+                    };
+                    if text.as_ref().is_none_or(|text| text.contains(['$', '`', '"', '\\', '}', '\''])) {
+                        self.flag(part, AMBIGUOUS_QUOTES);
+                    }
+                    word.push(Part::Opaque);
+                }
+                '"' => {
+                    self.double_quoted(&mut word)?;
+                    // Bash takes these quotes out and reads what is left again: `"$"(cmd)` runs.
+                    if !is_pattern && (self.since(part).contains('\\') || self.since(part).ends_with("$\"")) {
+                        self.flag(part, AMBIGUOUS_QUOTES);
+                    }
+                }
+                '$' if self.sees("$\"") => {
+                    self.at += 1;
+                    self.flag(part, AMBIGUOUS_QUOTES);
+                }
+                '$' => self.dollar(&mut word, as_text)?,
+                '`' => self.backticks(&mut word, Quoting::Quoted, None)?,
+                '<' | '>' if self.sees("<(") || self.sees(">(") => {
+                    self.word_part(&mut word, |char| char == '}')?;
+                    self.flag(part, AMBIGUOUS_QUOTES);
+                }
+                '\\' if !is_pattern => self.escaped(&mut word, &['$', '`', '\\', '"', '}']),
+                '\\' => self.word_part(&mut word, |char| char == '}')?,
+                _ => word.push_text(
+                    self.take_run(|char| "}<>".contains(char) || is_quote_or_expansion(char)),
+                    as_text,
+                ),
+            }
+        }
+        // Bash ends `${x:-{a} #b}` at the first `}`, and zsh at the second.
+        let opens_brace = |part: &Part| matches!(part, Part::Bare(text) if text.contains('{'));
+        if quoting == Quoting::Bare && word.parts.iter().any(opens_brace) {
+            self.flag(start, ZSH_ONLY);
+        }
+        word.span = self.span_from(start);
+        Ok(word)
+    }
+
+    /// The commands up to the `)` that closes the `$(`, `<(` or `>(` at `start`.
+    pub fn substitution(&mut self, start: usize) -> Result<List, Limit> {
+        self.colour(start..self.at, TokenKind::Operator);
+        let outer = (std::mem::take(&mut self.heredocs), std::mem::replace(&mut self.in_substitution, true));
+        let list = self.nested(Self::script)?;
+        (self.heredocs, self.in_substitution) = outer;
+        let end = self.at;
+        self.close(")", start);
+        self.colour(end..self.at, TokenKind::Operator);
+        Ok(list)
+    }
+
+    /// Reads `((..))` if that is what is next, and not two subshells.
+    pub fn double_parentheses(&mut self, start: usize) -> Result<Option<RawWord>, Limit> {
+        let (open, commands) = (self.at, self.notes.commands);
+        if !self.eat("((") {
+            return Ok(None);
+        }
+        let inside = self.at;
+        let expression = self.arithmetic(['(', ')'], ')')?;
+        let end = self.at;
+        if self.eat("))") {
+            self.colour(start..inside, TokenKind::Operator);
+            self.colour(end..self.at, TokenKind::Operator);
+            return Ok(Some(expression));
+        }
+        self.flag(start, "a `((` that is not arithmetic");
+        self.notes.commands = commands;
+        self.rewind(open)?;
+        Ok(None)
+    }
+
+    /// Reads on from a `[`, through its `]`.
+    pub fn subscript(&mut self, start: usize) -> Result<RawWord, Limit> {
+        let expression = self.arithmetic(['[', ']'], ']')?;
+        self.close("]", start);
+        Ok(expression)
+    }
+
+    /// Reads up to an `end` or a closing bracket that is outside all `brackets`. Single quotes and
+    /// backslashes are kept, so that the expression is not taken for plain numbers later.
+    pub fn arithmetic(&mut self, brackets: [char; 2], end: char) -> Result<RawWord, Limit> {
+        self.nested(|scanner| {
+            let start = scanner.at;
+            let mut word = RawWord::default();
+            let (mut open, [opener, closer]) = (0_usize, brackets);
+            while let Some(next) = scanner.peek().filter(|next| open > 0 || (*next != end && *next != closer))
+            {
+                match next {
+                    '$' => scanner.dollar(&mut word, Quoting::Quoted)?,
+                    '`' => scanner.backticks(&mut word, Quoting::Quoted, None)?,
+                    '"' => scanner.double_quoted(&mut word)?,
+                    '\\' => scanner.escaped(&mut word, &[]),
+                    _ => {
+                        open = open + usize::from(next == opener) - usize::from(next == closer);
+                        word.push_text(scanner.take_char(), Quoting::Bare);
+                    }
+                }
+            }
+            word.span = scanner.span_from(start);
+            Ok(word)
+        })
+    }
+}

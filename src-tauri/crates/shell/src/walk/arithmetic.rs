@@ -1,0 +1,141 @@
+//! Arithmetic. Bash evaluates the value of any variable in it, and `a[$(cmd)]` in such a value runs
+//! `cmd`. So an expression is readable only when all that goes into it is known to be a number.
+
+use super::Walker;
+use super::expand::Tildes;
+use super::field::Splitting;
+use super::value::Value;
+use crate::syntax::{RawWord, is_name, is_name_char};
+use crate::{Command, Limit, Piece, Source, Span, Word};
+
+pub const NOT_NUMBERS: &str = "arithmetic on a value that may not be a number";
+
+/// Stands for a number that is not known, in the text of an expression.
+const SOME_NUMBER: char = '\0';
+
+impl Walker<'_> {
+    pub fn arithmetic(&mut self, expression: &RawWord) -> Result<(), Limit> {
+        let pieces = self.single(expression, Splitting::None, Tildes::Nowhere)?;
+        self.evaluate(&pieces, &expression.span)
+    }
+
+    /// Checks an expression that has been expanded, and follows its assignments.
+    pub fn evaluate(&mut self, pieces: &[Piece], span: &Span) -> Result<(), Limit> {
+        let mut text = String::new();
+        let mut readable = true;
+        for piece in pieces {
+            match piece {
+                Piece::Text(known) => text.push_str(known),
+                piece => {
+                    readable &= self.is_numeric_piece(piece);
+                    text.push(SOME_NUMBER);
+                }
+            }
+        }
+        readable &=
+            text.chars().all(|char| is_operand_char(char) || " \t\n+-*/%<>=!&|^~?:,()[]".contains(char));
+        self.may_abort()?;
+
+        let changes = ["++", "--", "<<=", ">>="].iter().any(|operator| text.contains(operator))
+            || ["==", "!=", "<=", ">="]
+                .iter()
+                .fold(text.clone(), |text, it| text.replace(it, ""))
+                .contains('=');
+        let mut assigned = Vec::new();
+        let mut rest = text.as_str();
+        while let Some((before, from)) = rest.find(is_operand_char).map(|at| rest.split_at(at)) {
+            let (operand, after) =
+                from.split_at(from.find(|char| !is_operand_char(char)).unwrap_or(from.len()));
+            rest = after;
+            if !is_name(operand) {
+                // A number that is not known may be empty, and leave a name: `${n}x`.
+                let known = operand.trim_start_matches(SOME_NUMBER);
+                readable &= known.is_empty() || known.starts_with(|first: char| first.is_ascii_digit());
+                continue;
+            }
+            let (before, after) = (before.trim_end(), after.trim_start());
+            let stepped = before.ends_with("++") || before.ends_with("--");
+            let only_set = after.starts_with('=') && !after.starts_with("==") && !stepped;
+            readable &= only_set || self.is_numeric(&self.lookup(operand)?);
+            if after.starts_with('[') && changes {
+                self.make_array(operand, span);
+            }
+            if changes && (stepped || after.starts_with('[') || starts_with_assignment(after)) {
+                assigned.push(operand);
+            }
+        }
+        if !readable {
+            self.flag(span, NOT_NUMBERS);
+        }
+        // Only `i = 0` is sure to happen. Anything longer may fail or be skipped.
+        let sure = text.split_once('=').is_some_and(|(name, number)| {
+            is_name(name.trim())
+                && number.trim().parse::<u32>().is_ok_and(|parsed| parsed.to_string() == number.trim())
+        });
+        assigned.sort_unstable();
+        assigned.dedup();
+        for name in assigned {
+            let number = Value::Vague(Source::Number);
+            let value = if sure || self.is_numeric(&self.state.variable(name).value) {
+                number
+            } else {
+                Value::Vague(self.widened(name, &number))
+            };
+            self.assign_alone(name, value, span)?;
+        }
+        Ok(())
+    }
+
+    pub fn is_numeric(&self, value: &Value) -> bool {
+        match value {
+            Value::Items(items) => items.iter().flatten().all(|piece| self.is_numeric_piece(piece)),
+            Value::Vague(source) => self.is_numeric_source(source),
+        }
+    }
+
+    pub fn is_numeric_piece(&self, piece: &Piece) -> bool {
+        match piece {
+            Piece::Text(text) => {
+                text.trim().trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit())
+            }
+            Piece::Unknown(unknown) => self.is_numeric_source(&unknown.source),
+            Piece::Glob(_) => false,
+        }
+    }
+
+    fn is_numeric_source(&self, source: &Source) -> bool {
+        match source {
+            Source::Number => true,
+            Source::Output(index) => self.counters.contains(index),
+            _ => false,
+        }
+    }
+}
+
+fn is_operand_char(char: char) -> bool {
+    is_name_char(char) || matches!(char, '#' | SOME_NUMBER)
+}
+
+fn starts_with_assignment(text: &str) -> bool {
+    let operators = ["++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="];
+    operators.iter().any(|operator| text.starts_with(operator))
+        || (text.starts_with('=') && !text.starts_with("=="))
+}
+
+/// Whether a command prints nothing but numbers. These are what agents count and time with.
+pub fn prints_numbers(command: &Command) -> bool {
+    let Some((program, arguments)) = command.words.split_first() else { return false };
+    let number = |word: &Word| super::value::source_of(&word.pieces) == Source::Number;
+    let all = |known: &dyn Fn(&str) -> bool| arguments.iter().all(|word| word.text().is_some_and(known));
+    match program.text() {
+        Some("seq") => arguments.iter().all(number),
+        Some("nproc") => arguments.is_empty(),
+        Some("wc") => all(&|flag| matches!(flag, "-l" | "-c" | "-w" | "-m")),
+        Some("id") => !arguments.is_empty() && all(&|flag| matches!(flag, "-u" | "-g")),
+        Some("date") => {
+            arguments.iter().any(|word| word.text() != Some("-u"))
+                && all(&|word| matches!(word, "-u" | "+%s" | "+%s%N" | "+%s%3N"))
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,194 @@
+//! Code that runs away from where it is written: functions, `eval` and traps.
+
+use std::collections::BTreeMap;
+use std::mem;
+use std::rc::Rc;
+
+use super::state::{Definitions, State, Variable};
+use super::value::{Value, made_from};
+use super::{Call, Walker};
+use crate::syntax::{self, Function, Origin};
+use crate::{Limit, Span, Word};
+
+pub struct Trap {
+    text: String,
+    span: Span,
+    only_at_exit: bool,
+}
+
+impl Walker<'_> {
+    pub fn define(&mut self, function: &Rc<Function>, span: &Span) -> Result<(), Limit> {
+        let name = function.name.as_str();
+        let hook = name.starts_with("TRAP")
+            || matches!(name, "command_not_found_handle" | "command_not_found_handler" | "chpwd" | "zshexit");
+        if hook || self.exports_all {
+            self.flag(span, "a function that runs without being called");
+        }
+        // In POSIX mode, and in `sh`, these builtins come before any function.
+        let certain = !super::builtin::is_special(name);
+        self.defined.push(Rc::clone(function));
+        self.state.define(name, Definitions { bodies: vec![Rc::clone(function)], certain }, self.notes.budget)
+    }
+
+    pub fn call(&mut self, function: &Rc<Function>, arguments: Value, span: &Span) -> Result<(), Limit> {
+        if self.calls.iter().any(|call| Rc::ptr_eq(&call.function, function)) {
+            self.flag(span, "a function that calls itself");
+            return Ok(());
+        }
+        function.called.set(true);
+        self.spend(arguments.weight())?;
+        let outer_arguments = mem::replace(&mut self.state.arguments, Rc::new(arguments));
+        let outer_returned = self.jumps.returned.take();
+        let outer_aborted = self.jumps.aborted.take();
+        self.calls.push(Call { function: Rc::clone(function), shadowed: BTreeMap::new() });
+        self.statement(&function.body)?;
+        self.settle()?;
+        let returned = mem::replace(&mut self.jumps.returned, outer_returned);
+        self.merge(returned)?;
+
+        let shadowed = self.calls.pop().map(|call| call.shadowed).unwrap_or_default();
+        let aborted = mem::replace(&mut self.jumps.aborted, outer_aborted);
+        let leave = |mut state: State| -> Result<State, Limit> {
+            state.arguments = Rc::clone(&outer_arguments);
+            for (name, outside) in &shadowed {
+                let outside = outside.clone().unwrap_or_else(|| Rc::new(Variable::untouched(name)));
+                let inside = state.variable(name);
+                self.notes.budget.spend(outside.value.weight() + inside.value.weight())?;
+                state.store(name, Some(Rc::new(outside.join(&inside))), self.notes.budget)?;
+            }
+            Ok(state)
+        };
+        let (state, aborted) = (leave(self.state.clone())?, aborted.map(leave).transpose()?);
+        self.state = state;
+        if let Some(aborted) = aborted {
+            let known = self.jumps.aborted.take();
+            self.jumps.aborted = self.joined(known, aborted)?;
+        }
+        Ok(())
+    }
+
+    pub fn leave_function(&mut self, plain: bool) -> Result<(), Limit> {
+        let returned = self.jumps.returned.take();
+        self.jumps.returned = self.joined(returned, self.state.clone())?;
+        self.state.reached &= !plain || self.calls.len() == self.jumps.outer_calls;
+        Ok(())
+    }
+
+    /// An agent's shell may outlive the line, so a body counts even if nothing here calls it.
+    pub fn uncalled_functions(&mut self) -> Result<(), Limit> {
+        let mut next = 0;
+        while let Some(function) = self.defined.get(next).cloned() {
+            next += 1;
+            if !function.called.get() {
+                self.subshell(|walker| walker.call(&function, Value::anything(), &function.body.span))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn eval(&mut self, arguments: &[Word], span: &Span) -> Result<(), Limit> {
+        let arguments = without_dashes(arguments);
+        match arguments.iter().map(Word::text).collect::<Option<Vec<&str>>>() {
+            Some(texts) => self.run_text(&texts.join(" "), span),
+            None => {
+                self.flag(span, "`eval` of text that is not known");
+                self.forget_variables()
+            }
+        }
+    }
+
+    fn run_text(&mut self, text: &str, span: &Span) -> Result<(), Limit> {
+        self.spend(text.len() * 8)?;
+        self.nested(|walker| {
+            walker.notes.commands = 0;
+            let list = syntax::parse(text, Origin::Within(span.clone()), &mut walker.notes)?;
+            walker.script(&list)
+        })
+    }
+
+    /// Tells whether the arguments set a trap, as opposed to listing or clearing some.
+    pub fn trap(&mut self, arguments: &[Word], span: &Span) -> bool {
+        if arguments.first().and_then(Word::text).is_some_and(|first| matches!(first, "-l" | "-p")) {
+            return false;
+        }
+        let Some((action, signals)) = without_dashes(arguments).split_first() else { return false };
+        match action.text() {
+            None => self.flag(span, "a trap whose text is not known"),
+            Some("" | "-") => return false,
+            Some(_) if signals.is_empty() => return false,
+            Some(text) => {
+                let only_at_exit = signals.iter().all(|signal| matches!(signal.text(), Some("EXIT" | "0")));
+                // These also run inside functions and subshells, where the state is not followed.
+                let pervasive = |signal: &Word| {
+                    signal
+                        .text()
+                        .is_none_or(|name| ["DEBUG", "RETURN"].iter().any(|it| name.eq_ignore_ascii_case(it)))
+                };
+                if signals.iter().any(pervasive) {
+                    self.flag(span, "a trap that runs between commands");
+                }
+                self.jumps.traps.push(Trap { text: text.to_owned(), span: span.clone(), only_at_exit });
+            }
+        }
+        true
+    }
+
+    pub fn note_for_traps(&mut self) -> Result<(), Limit> {
+        if !self.jumps.traps.is_empty() {
+            let trapped = self.jumps.trapped.take();
+            self.jumps.trapped = self.joined(trapped, self.state.clone())?;
+        }
+        Ok(())
+    }
+
+    /// Ends a shell process. Its traps are read now, in a state that holds wherever they may fire.
+    pub fn leave_shell(&mut self) -> Result<(), Limit> {
+        self.settle()?;
+        self.note_for_traps()?;
+        for Trap { text, span, only_at_exit } in mem::take(&mut self.jumps.traps) {
+            let trapped = self.jumps.trapped.clone().unwrap_or_else(|| self.state.clone());
+            let end = self.subshell(|walker| {
+                walker.state = trapped.clone();
+                walker.run_text(&text, &span)?;
+                walker.nested(Self::leave_shell)
+            })?;
+            let moves = end.variables != trapped.variables
+                || end.functions != trapped.functions
+                || end.folders != trapped.folders
+                || end.arguments != trapped.arguments;
+            if moves && !only_at_exit {
+                self.flag(&span, "a trap that changes the shell");
+            }
+            self.writer = None;
+        }
+        Ok(())
+    }
+
+    /// After code that was not seen: any variable may have been changed, any function removed.
+    pub fn forget_variables(&mut self) -> Result<(), Limit> {
+        for (name, variable) in Rc::clone(&self.state.variables).iter() {
+            self.spend(variable.value.weight())?;
+            let value = Value::Vague(made_from([variable.value.source()]));
+            let variable = Variable { value, ..**variable };
+            self.state.store(name, Some(Rc::new(variable)), self.notes.budget)?;
+        }
+        for name in Rc::clone(&self.state.functions).keys() {
+            self.undefine(name)?;
+        }
+        Ok(())
+    }
+
+    pub fn undefine(&mut self, name: &str) -> Result<(), Limit> {
+        let Some(definitions) = self.state.functions.get(name) else { return Ok(()) };
+        self.spend(definitions.bodies.len() * crate::limit::ITEM_BYTES)?;
+        let definitions = Definitions { bodies: definitions.bodies.clone(), certain: false };
+        self.state.define(name, definitions, self.notes.budget)
+    }
+}
+
+pub fn without_dashes(arguments: &[Word]) -> &[Word] {
+    match arguments.split_first() {
+        Some((first, rest)) if first.text() == Some("--") => rest,
+        _ => arguments,
+    }
+}

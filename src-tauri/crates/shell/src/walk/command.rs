@@ -1,0 +1,189 @@
+//! A simple command: expands it, and finds out whether it is a function, a builtin or a program.
+
+use std::mem;
+use std::rc::Rc;
+
+use super::arithmetic::prints_numbers;
+use super::declare::Declared;
+use super::redirect::Opened;
+use super::state::{Definitions, Exported, Variable};
+use super::value::{Value, append};
+use super::{Walker, builtin};
+use crate::syntax::{Argument, Binding, Statement};
+use crate::{Command, Limit, Piece, Stdin, Word};
+
+/// A variable that is set for one command: what it was before, and what it was set to.
+struct Temporary<'a> {
+    name: &'a str,
+    before: Option<Rc<Variable>>,
+    during: Rc<Variable>,
+}
+
+impl Walker<'_> {
+    pub fn simple(
+        &mut self,
+        statement: &Statement,
+        bindings: &[Binding],
+        arguments: &[Argument],
+    ) -> Result<(), Limit> {
+        let side_writers = self.side_writers;
+        let mut words = Vec::new();
+        let mut declared = Declared::new();
+        for argument in arguments {
+            match argument {
+                Argument::Word(word) => self.fields(word, &mut words)?,
+                Argument::Binding(binding) => self.declared_word(binding, &mut words, &mut declared)?,
+            }
+        }
+        if words.is_empty() {
+            return self.bare_assignments(statement, bindings);
+        }
+        let mut opened = self.open(&statement.redirections)?;
+        let mut command = self.blank_command(&statement.span)?;
+        command.words = words;
+        command.redirects = mem::take(&mut opened.redirects);
+        if let Some(stdin) = &opened.stdin {
+            command.stdin = stdin.clone();
+        }
+        let program = command.words.first().and_then(Word::text).unwrap_or_default();
+        let definitions = self.state.functions.get(program).cloned();
+        // An unknown program word may come to nothing, which leaves plain assignments.
+        let persists = definitions.is_some() || program.is_empty() || builtin::keeps_assignments(program);
+        let temporaries = self.prefixes(bindings, &mut command)?;
+        let replaces_stdin = opened.stdin.is_some() && builtin::unwrapped(&command.words).0 == Some("exec");
+
+        let mut writer = None;
+        self.under(opened, |walker| match definitions {
+            Some(definitions) => walker.functions(&definitions, command, &declared),
+            None => {
+                writer = walker.builtin_or_program(command, &declared)?;
+                Ok(())
+            }
+        })?;
+        if replaces_stdin {
+            self.settle()?;
+            self.state.stdin = Rc::new(Stdin::Unknown);
+        }
+        self.writer = writer.filter(|_| side_writers == self.side_writers);
+        if let Some(index) = writer {
+            let counts = statement.redirections.iter().all(super::redirect::keeps_errors_apart)
+                && self.commands.get(index).is_some_and(prints_numbers);
+            if counts {
+                self.counters.insert(index)
+            } else {
+                self.counters.remove(&index)
+            };
+        }
+        self.restore(temporaries, persists)
+    }
+
+    fn declared_word(
+        &mut self,
+        binding: &Binding,
+        words: &mut Vec<Word>,
+        declared: &mut Declared,
+    ) -> Result<(), Limit> {
+        let value = self.bound_value(binding)?;
+        let mut pieces = vec![Piece::Text(format!("{}=", binding.name))];
+        super::variable::as_word(&value, &binding.span)
+            .pieces
+            .into_iter()
+            .for_each(|piece| append(&mut pieces, piece));
+        declared.insert(
+            words.len(),
+            (binding.name.clone(), value, matches!(binding.value, crate::syntax::Bound::Array(_))),
+        );
+        words.push(Word { span: binding.span.clone(), pieces });
+        Ok(())
+    }
+
+    fn bare_assignments(&mut self, statement: &Statement, bindings: &[Binding]) -> Result<(), Limit> {
+        let mut command = self.blank_command(&statement.span)?;
+        for binding in bindings {
+            let value = self.bound_value(binding)?;
+            command.assignments.push(self.assign(&binding.name, value, &binding.span)?);
+        }
+        let Opened { redirects, stdin, .. } = self.open(&statement.redirections)?;
+        command.redirects = redirects;
+        command.stdin = stdin.unwrap_or(command.stdin);
+        self.emit(command)?;
+        self.writer = None;
+        Ok(())
+    }
+
+    fn prefixes<'a>(
+        &mut self,
+        bindings: &'a [Binding],
+        command: &mut Command,
+    ) -> Result<Vec<Temporary<'a>>, Limit> {
+        let mut temporaries = Vec::new();
+        for binding in bindings {
+            let name = binding.name.as_str();
+            let value = self.bound_value(binding)?;
+            let before = self.state.variables.get(name).cloned();
+            command.assignments.push(self.assign(name, value, &binding.span)?);
+            self.change(name, |variable| variable.exported = Exported::Yes)?;
+            temporaries.push(Temporary { name, before, during: self.state.variable(name) });
+        }
+        Ok(temporaries)
+    }
+
+    /// Undoes the prefixes. Whether they outlast a function or a special builtin depends on the shell.
+    fn restore(&mut self, temporaries: Vec<Temporary>, persists: bool) -> Result<(), Limit> {
+        let budget = self.notes.budget;
+        for Temporary { name, before, during } in temporaries.into_iter().rev() {
+            let jumps = &mut self.jumps;
+            let loops = jumps.loops.iter_mut().flat_map(|open| [&mut open.broke, &mut open.continued]);
+            let left = [&mut jumps.aborted, &mut jumps.returned]
+                .into_iter()
+                .chain(loops)
+                .filter(|_| persists)
+                .flatten();
+            for state in [&mut self.state].into_iter().chain(&mut self.failed).chain(left) {
+                let now = state.variable(name);
+                budget.spend(now.value.weight())?;
+                let restored = if persists || now != during {
+                    Some(Rc::new(before.as_deref().unwrap_or(&Variable::untouched(name)).join(&now)))
+                } else {
+                    before.clone()
+                };
+                state.store(name, restored, budget)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn functions(
+        &mut self,
+        definitions: &Definitions,
+        command: Command,
+        declared: &Declared,
+    ) -> Result<(), Limit> {
+        let span = command.span.clone();
+        let arguments = self.value_of_words(command.words.iter().skip(1).cloned().collect());
+        let before = self.state.clone();
+        let mut ends = None;
+        if definitions.certain {
+            self.emit_dressing(command)?;
+        } else {
+            self.builtin_or_program(command, declared)?;
+            self.settle()?;
+            ends = Some(self.state.clone());
+        }
+        for function in &definitions.bodies {
+            self.state = before.clone();
+            self.call(function, Value::clone(&arguments), &span)?;
+            ends = self.joined(ends, self.state.clone())?;
+        }
+        self.state = ends.unwrap_or(before);
+        Ok(())
+    }
+
+    /// Reports the assignments and redirects of a command whose words are read in place.
+    pub fn emit_dressing(&mut self, command: Command) -> Result<(), Limit> {
+        if command.assignments.is_empty() && command.redirects.is_empty() {
+            return Ok(());
+        }
+        self.emit(Command { words: Vec::new(), ..command }).map(drop)
+    }
+}

@@ -1,0 +1,194 @@
+//! Builds the words that one written word comes to: field splitting, and finding the globs.
+
+use super::value::{append, cut_from};
+use crate::syntax::Quoting;
+use crate::{Piece, Source, Unknown};
+
+const BLANKS: &str = " \t\n";
+/// The longest `[..]` that is read as a glob. A longer one is an unknown value.
+const LONGEST_BRACKET: usize = 256;
+
+/// What becomes of unquoted expansions.
+pub enum Splitting {
+    /// As in an assignment: there is one word, and no glob.
+    None,
+    /// As in `${x%pattern}`: there is one word, with globs.
+    Pattern,
+    /// At these characters of `IFS`.
+    At(String),
+    /// `IFS` is not known.
+    Unknown,
+}
+
+impl Splitting {
+    pub fn at_blanks() -> Self {
+        Self::At(BLANKS.to_owned())
+    }
+
+    pub fn only_at_blanks(&self) -> bool {
+        matches!(self, Self::At(separators) if separators.chars().all(|char| BLANKS.contains(char)))
+    }
+}
+
+enum Stretch {
+    /// Text in which wildcards are live.
+    Live(String),
+    Fixed(Piece),
+}
+
+pub struct Fields {
+    pub splitting: Splitting,
+    done: Vec<Vec<Piece>>,
+    /// `None` until something makes a word, if only an empty one.
+    open: Option<Vec<Stretch>>,
+}
+
+impl Fields {
+    pub fn new(splitting: Splitting) -> Self {
+        Self { splitting, done: Vec::new(), open: None }
+    }
+
+    pub fn splits(&self) -> bool {
+        !matches!(self.splitting, Splitting::None | Splitting::Pattern)
+    }
+
+    /// Adds text as it was written, which is never split.
+    pub fn written(&mut self, text: &str, quoting: Quoting) {
+        let open = self.open.get_or_insert_default();
+        match (open.last_mut(), quoting) {
+            (Some(Stretch::Live(last)), Quoting::Bare) => last.push_str(text),
+            (_, Quoting::Bare) if !matches!(self.splitting, Splitting::None) => {
+                open.push(Stretch::Live(text.to_owned()))
+            }
+            _ => open.push(Stretch::Fixed(Piece::Text(text.to_owned()))),
+        }
+    }
+
+    pub fn unknown(&mut self, source: Source, quoting: Quoting) {
+        let splits = quoting == Quoting::Bare && self.splits();
+        // Cut at other characters, `./etc` could become `/etc`.
+        let source = if splits && !self.splitting.only_at_blanks() { cut_from(source) } else { source };
+        self.open.get_or_insert_default().push(Stretch::Fixed(Piece::Unknown(Unknown { source, splits })));
+    }
+
+    /// Adds `"$@"` when the number of items is unknown.
+    pub fn unknown_words(&mut self, source: Source) {
+        let piece = Piece::Unknown(Unknown { source, splits: self.splits() });
+        self.open.get_or_insert_default().push(Stretch::Fixed(piece));
+    }
+
+    /// Adds the result of an expansion.
+    pub fn expanded(&mut self, pieces: &[Piece], quoting: Quoting) {
+        if quoting == Quoting::Quoted {
+            self.open.get_or_insert_default();
+        }
+        for piece in pieces {
+            match piece {
+                Piece::Text(text) | Piece::Glob(text) => self.expanded_text(text, quoting),
+                Piece::Unknown(unknown) => self.unknown(unknown.source.clone(), quoting),
+            }
+        }
+    }
+
+    pub fn expanded_text(&mut self, text: &str, quoting: Quoting) {
+        let separators = match (&self.splitting, quoting) {
+            (Splitting::None, _) | (_, Quoting::Quoted) => return self.written(text, quoting),
+            (Splitting::Pattern, Quoting::Bare) => Some(""),
+            (Splitting::At(separators), Quoting::Bare) => Some(separators.as_str()),
+            (Splitting::Unknown, Quoting::Bare) => None,
+        };
+        // Other separators make empty fields, in ways that differ between shells.
+        let separators = separators.filter(|separators| {
+            separators.len() <= 16
+                && !text.contains(|char| separators.contains(char) && !BLANKS.contains(char))
+        });
+        let Some(separators) = separators.map(str::to_owned) else {
+            return self.unknown(Source::Other(Vec::new()), quoting);
+        };
+        for (index, field) in text.split(|char| separators.contains(char)).enumerate() {
+            if index > 0 {
+                self.end_word();
+            }
+            if !field.is_empty() {
+                self.written(field, quoting);
+            }
+        }
+    }
+
+    pub fn end_word(&mut self) {
+        if let Some(stretches) = self.open.take() {
+            self.done.push(find_globs(stretches, self.splits()));
+        }
+    }
+
+    pub fn finish(mut self) -> Vec<Vec<Piece>> {
+        self.end_word();
+        self.done
+    }
+}
+
+fn find_globs(stretches: Vec<Stretch>, splits: bool) -> Vec<Piece> {
+    let may_close = |stretch: &Stretch| match stretch {
+        Stretch::Live(text) => text.contains(']'),
+        Stretch::Fixed(piece) => matches!(piece, Piece::Unknown(Unknown { splits: true, .. })),
+    };
+    let last_closer = stretches.iter().rposition(may_close);
+    let unreadable_glob = || Piece::Unknown(Unknown { source: Source::Other(Vec::new()), splits });
+    let mut pieces = Vec::new();
+    let mut escapes = false;
+    for (index, stretch) in stretches.into_iter().enumerate() {
+        let text = match stretch {
+            Stretch::Live(text) if text.contains(['*', '?', '[', '\\']) => text,
+            Stretch::Live(text) => {
+                append(&mut pieces, Piece::Text(text));
+                continue;
+            }
+            Stretch::Fixed(piece) => {
+                append(&mut pieces, piece);
+                continue;
+            }
+        };
+        escapes |= text.contains('\\');
+        let closes_later = last_closer.is_some_and(|last| last > index);
+        let after_last_closer = text.rfind(']').map_or(text.len(), |at| text.len() - at);
+        let mut rest = text.as_str();
+        while let Some((plain, wild)) = rest.find(['*', '?', '[']).map(|at| rest.split_at(at)) {
+            append(&mut pieces, Piece::Text(plain.to_owned()));
+            let bracket = if wild.starts_with('[') { bracket_length(wild) } else { Some(1) };
+            let (taken, after) = wild.split_at(bracket.unwrap_or(1));
+            let piece = match bracket {
+                Some(_) => Piece::Glob(taken.to_owned()),
+                None if closes_later || (wild.len() > after_last_closer && !wild.starts_with("[]")) => {
+                    unreadable_glob()
+                }
+                None => Piece::Text(taken.to_owned()),
+            };
+            append(&mut pieces, piece);
+            rest = after;
+        }
+        append(&mut pieces, Piece::Text(rest.to_owned()));
+    }
+    // A backslash that came out of a variable escapes, but only in a word that is a glob.
+    if escapes && (!splits || pieces.iter().any(|piece| matches!(piece, Piece::Glob(_)))) {
+        return vec![Piece::Unknown(Unknown { source: super::value::source_of(&pieces), splits })];
+    }
+    pieces
+}
+
+/// The length of the `[..]` that `text` starts with.
+fn bracket_length(text: &str) -> Option<usize> {
+    let bytes = text.as_bytes();
+    let first = 1 + usize::from(matches!(bytes.get(1), Some(b'!' | b'^')));
+    let (mut at, mut in_class) = (first, false);
+    while at < LONGEST_BRACKET {
+        match (bytes.get(at)?, bytes.get(at + 1)) {
+            (b'/', _) => return None,
+            (b'[', Some(b':' | b'.' | b'=')) => in_class = true,
+            (b']', _) if in_class => in_class = false,
+            (b']', _) if at > first => return Some(at + 1),
+            _ => {}
+        }
+        at += 1;
+    }
+    None
+}

@@ -1,0 +1,196 @@
+//! Lists, pipelines, subshells and branches.
+
+use std::mem;
+use std::rc::Rc;
+
+use super::state::State;
+use super::value::Value;
+use super::{Jumps, Walker};
+use crate::limit::ITEM_BYTES;
+use crate::syntax::{Arm, Chain, End, Form, List, Pipeline, RawWord, Runs, Statement};
+use crate::{Limit, Source, Stdin};
+
+impl Walker<'_> {
+    /// A list that bash reads line by line: the whole text, or that of an `eval`.
+    pub fn script(&mut self, list: &List) -> Result<(), Limit> {
+        for line in list.split_inclusive(|chain| chain.end != End::Semicolon) {
+            self.list(line)?;
+            if let Some(aborted) = self.jumps.aborted.clone() {
+                self.settle()?;
+                self.merge_skipped(aborted)?;
+                let ended = line.last().is_some_and(|chain| chain.end == End::Newline);
+                if ended && self.notes.depth == 0 {
+                    self.jumps.aborted = None;
+                }
+            }
+        }
+        self.writer = self.writer.filter(|_| list.len() == 1);
+        Ok(())
+    }
+
+    pub fn list(&mut self, list: &[Chain]) -> Result<(), Limit> {
+        for chain in list {
+            self.settle()?;
+            if chain.end == End::Background {
+                self.subshell(|walker| walker.chain(chain))?;
+            } else {
+                self.chain(chain)?;
+            }
+        }
+        self.writer = self.writer.filter(|_| list.len() == 1);
+        Ok(())
+    }
+
+    fn chain(&mut self, chain: &Chain) -> Result<(), Limit> {
+        for pipeline in &chain.pipelines {
+            match pipeline.runs {
+                Runs::Always => self.pipeline(pipeline)?,
+                Runs::OnSuccess => {
+                    let skipped = self.take_failed();
+                    self.pipeline(pipeline)?;
+                    let failed = self.take_failed();
+                    self.failed = self.joined(Some(skipped), failed)?;
+                }
+                Runs::OnFailure => {
+                    let failed = self.take_failed();
+                    let skipped = mem::replace(&mut self.state, failed);
+                    self.pipeline(pipeline)?;
+                    self.failed = Some(self.take_failed());
+                    let ran = mem::replace(&mut self.state, skipped);
+                    self.merge(Some(ran))?;
+                }
+            }
+        }
+        self.writer = self.writer.filter(|_| chain.pipelines.len() == 1);
+        Ok(())
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline) -> Result<(), Limit> {
+        match pipeline.stages.as_slice() {
+            [only] => self.statement(only)?,
+            stages => self.stages(stages)?,
+        }
+        if pipeline.negated
+            && let Some(failed) = &mut self.failed
+        {
+            mem::swap(failed, &mut self.state);
+        }
+        Ok(())
+    }
+
+    fn stages(&mut self, stages: &[Statement]) -> Result<(), Limit> {
+        let outer = Rc::clone(&self.state.stdin);
+        let mut last = None;
+        for stage in stages {
+            last = Some(self.subshell(|walker| walker.statement(stage))?);
+            self.state.stdin = Rc::new(self.writer.map_or(Stdin::Unknown, Stdin::Command));
+        }
+        self.state.stdin = Rc::clone(&outer);
+        // zsh runs the last stage in the shell itself.
+        self.merge(last.map(|last| State { stdin: outer, ..last }))
+    }
+
+    /// Walks what runs in a process of its own, and gives the state in which that ended.
+    pub fn subshell(&mut self, walk: impl FnOnce(&mut Self) -> Result<(), Limit>) -> Result<State, Limit> {
+        let state = self.state.clone();
+        let jumps =
+            mem::replace(&mut self.jumps, Jumps { outer_calls: self.calls.len(), ..Jumps::default() });
+        walk(self)?;
+        self.leave_shell()?;
+        self.jumps = jumps;
+        Ok(mem::replace(&mut self.state, state))
+    }
+
+    pub fn statement(&mut self, statement: &Statement) -> Result<(), Limit> {
+        self.spend(ITEM_BYTES)?;
+        self.note_for_traps()?;
+        match &statement.form {
+            Form::Simple { bindings, arguments } => return self.simple(statement, bindings, arguments),
+            Form::Function(function) => self.define(function, &statement.span)?,
+            Form::Coprocess(name, inner) => {
+                self.subshell(|walker| {
+                    walker.state.stdin = Rc::new(Stdin::Unknown);
+                    walker.statement(inner)
+                })?;
+                for name in [name, &format!("{name}_PID")] {
+                    self.assign_alone(name, Value::Vague(Source::Number), &statement.span)?;
+                }
+            }
+            _ => self.redirected(statement)?,
+        }
+        self.writer = None;
+        Ok(())
+    }
+
+    /// A compound command, once its redirections are in place.
+    pub fn compound(&mut self, statement: &Statement) -> Result<(), Limit> {
+        match &statement.form {
+            Form::Test(words) => self.conditional(words, &statement.span),
+            Form::Arithmetic(expression) => self.arithmetic(expression),
+            Form::Loose(statements) => statements.iter().try_for_each(|statement| {
+                let before = self.state.clone();
+                self.statement(statement)?;
+                self.settle()?;
+                self.merge(Some(before))
+            }),
+            form => self.nested(|walker| match form {
+                Form::Group(list) => walker.list(list),
+                Form::Subshell(list) => walker.subshell(|walker| walker.list(list)).map(drop),
+                Form::If(sections) => walker.branches(sections),
+                Form::Case(subject, arms) => walker.arms(subject, arms),
+                Form::While { until, condition, body } => {
+                    walker.while_loop(*until, condition, body, &statement.span)
+                }
+                Form::For(header, body) => walker.for_loop(header, body, &statement.span),
+                _ => walker.statement(statement),
+            }),
+        }
+    }
+
+    fn branches(&mut self, sections: &[List]) -> Result<(), Limit> {
+        let mut ends = None;
+        for section in sections.chunks(2) {
+            let [condition, body] = section else {
+                section.iter().try_for_each(|otherwise| self.list(otherwise))?;
+                break;
+            };
+            self.list(condition)?;
+            let otherwise = self.take_failed();
+            self.list(body)?;
+            self.settle()?;
+            let end = mem::replace(&mut self.state, otherwise);
+            ends = self.joined(ends, end)?;
+        }
+        self.settle()?;
+        self.merge(ends)
+    }
+
+    fn arms(&mut self, subject: &RawWord, arms: &[Arm]) -> Result<(), Limit> {
+        self.unsplit(subject)?;
+        let mut ends = None;
+        for arm in arms {
+            for pattern in &arm.patterns {
+                self.perhaps(|walker| walker.unsplit(pattern))?;
+            }
+            let unmatched = self.state.clone();
+            self.list(&arm.body)?;
+            self.settle()?;
+            let end = mem::replace(&mut self.state, unmatched);
+            if arm.falls_through {
+                self.merge(Some(end))?;
+            } else {
+                ends = self.joined(ends, end)?;
+            }
+        }
+        self.merge(ends)
+    }
+
+    /// Walks something that bash may skip.
+    pub fn perhaps<T>(&mut self, walk: impl FnOnce(&mut Self) -> Result<T, Limit>) -> Result<T, Limit> {
+        let before = self.state.clone();
+        let walked = walk(self)?;
+        self.settle()?;
+        self.merge(Some(before))?;
+        Ok(walked)
+    }
+}

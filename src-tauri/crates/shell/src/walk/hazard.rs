@@ -1,0 +1,113 @@
+//! Builtins and tests that can run code which is not written as a command.
+
+use super::Walker;
+use super::arithmetic::NOT_NUMBERS;
+use super::builtin::Options;
+use super::value::is_one_word;
+use crate::syntax::{RawWord, is_name};
+use crate::{Limit, Piece, Source, Span, Unknown, Word};
+
+pub const CHANGES_THE_SHELL: &str = "a change to how the shell reads or runs commands";
+
+const COMPARISONS: [&str; 6] = ["-eq", "-ne", "-lt", "-le", "-gt", "-ge"];
+
+impl Walker<'_> {
+    pub fn check_program(&mut self, name: &str, arguments: &[Word], span: &Span) {
+        let with = |letters: &str| {
+            let options = Options::read(arguments, "");
+            options.open_ended || options.has(letters)
+        };
+        let any_holds =
+            |char: char| arguments.iter().any(|word| word.text().is_none_or(|text| text.contains(char)));
+        let changes = match name {
+            "alias" => any_holds('='),
+            "shopt" => with("su"),
+            "hash" => with("p") || any_holds('='),
+            "jobs" => with("x"),
+            "compgen" => with("CFWV") || !Options::read(arguments, "A").operands.iter().all(is_plain_operand),
+            "print" => with("Pvf"),
+            "fc" | "r" => true,
+            "enable" | "complete" | "bind" => !arguments.is_empty(),
+            // zsh's own.
+            "setopt" | "unsetopt" | "emulate" | "autoload" | "zmodload" | "disable" | "functions"
+            | "unfunction" | "unhash" | "integer" | "float" | "private" | "repeat" | "foreach" | "sched"
+            | "zstyle" | "zparseopts" | "zformat" | "zregexparse" | "vared" | "getln" | "-" => {
+                !arguments.is_empty()
+            }
+            // To zsh `{rm x}` is a group.
+            _ => name.starts_with('{') && name != "{}",
+        };
+        if changes {
+            self.flag(span, CHANGES_THE_SHELL);
+        }
+    }
+
+    /// `test -v 'a[$(cmd)]'` runs `cmd`, and an unquoted value can supply both words.
+    pub fn test(&mut self, arguments: &[Word], span: &Span) -> Result<(), Limit> {
+        let may_be_anything = |piece: &Piece| match piece {
+            Piece::Unknown(Unknown { source: Source::Environment(_) | Source::Pipe, .. }) => false,
+            Piece::Unknown(_) => !self.is_numeric_piece(piece),
+            Piece::Glob(_) => true,
+            Piece::Text(_) => false,
+        };
+        let may_ask = |word: &Word| match word.text() {
+            Some(text) => text == "-v",
+            None => may_start_with(word, '-') && word.pieces.iter().any(may_be_anything),
+        };
+        let may_subscript = |word: &Word| {
+            word.pieces.iter().any(|piece| {
+                may_be_anything(piece) || matches!(piece, Piece::Text(text) if text.contains('['))
+            })
+        };
+        let supplies_both = |word: &Word| {
+            let splits = |piece: &Piece| matches!(piece, Piece::Unknown(Unknown { splits: true, .. }));
+            word.pieces.iter().any(|piece| splits(piece) && may_be_anything(piece))
+                || (!is_one_word(&word.pieces) && may_ask(word))
+        };
+        if arguments.iter().any(supplies_both)
+            || arguments
+                .windows(2)
+                .any(|pair| matches!(pair, [first, second] if may_ask(first) && may_subscript(second)))
+        {
+            self.flag(span, "a test whose unknown words could name a variable");
+        }
+        Ok(())
+    }
+
+    /// `[[ .. ]]`, which evaluates both sides of `-eq` and its kind as arithmetic.
+    pub fn conditional(&mut self, written: &[RawWord], span: &Span) -> Result<(), Limit> {
+        let mut words = vec![Word::known("[[", span.clone())];
+        let operator_at = |index: Option<usize>| written.get(index?)?.bare();
+        for (index, word) in written.iter().enumerate() {
+            let (before, after) = (operator_at(index.checked_sub(1)), operator_at(Some(index + 1)));
+            let pieces = self.perhaps(|walker| {
+                let pieces = walker.unsplit(word)?;
+                if [before, after].iter().flatten().any(|operator| COMPARISONS.contains(operator)) {
+                    walker.evaluate(&pieces, &word.span)?;
+                }
+                Ok(pieces)
+            })?;
+            let word = Word { span: word.span.clone(), pieces };
+            if before == Some("-v") && !word.text().is_some_and(is_name) {
+                self.flag(&word.span, NOT_NUMBERS);
+            }
+            words.push(word);
+        }
+        words.push(Word::known("]]", span.clone()));
+        let command = self.blank_command(span)?;
+        self.emit(crate::Command { words, ..command }).map(drop)
+    }
+}
+
+fn is_plain_operand(word: &Word) -> bool {
+    !may_start_with(word, '-')
+}
+
+/// Whether the word, or the first that it comes to, may start with `char`.
+pub fn may_start_with(word: &Word, char: char) -> bool {
+    match word.pieces.first() {
+        Some(Piece::Text(text)) => text.starts_with(char),
+        Some(Piece::Glob(_) | Piece::Unknown(_)) => true,
+        None => false,
+    }
+}

@@ -1,0 +1,190 @@
+//! Follows a syntax tree as bash would run it, taking every branch, and writes down the commands.
+//!
+//! A value is given only when it holds on every path that leads there. Otherwise it is unknown.
+
+mod arithmetic;
+mod brace;
+mod builtin;
+mod call;
+mod command;
+mod declare;
+mod expand;
+mod field;
+mod flow;
+mod folder;
+mod hazard;
+mod input;
+mod parameter;
+mod redirect;
+mod repeat;
+mod state;
+mod value;
+mod variable;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use crate::syntax::{Function, List, Notes};
+use crate::{Command, Limit, Line, MAX_COMMANDS, Span, Start, Stdin};
+use call::Trap;
+use state::{Folders, State, Variable};
+use value::Value;
+
+pub fn walk<'a>(list: &List, start: &'a Start<'a>, notes: Notes<'a>) -> Result<Line, Limit> {
+    let state = State {
+        reached: true,
+        variables: Rc::default(),
+        functions: Rc::default(),
+        arguments: Rc::new(Value::anything()),
+        folders: start.folders.into(),
+        previous: Folders::default(),
+        pushed: Rc::default(),
+        stdin: Rc::new(Stdin::Inherited),
+    };
+    let mut walker = Walker {
+        start,
+        notes,
+        commands: Vec::new(),
+        state,
+        failed: None,
+        jumps: Jumps::default(),
+        calls: Vec::new(),
+        defined: Vec::new(),
+        writer: None,
+        counters: BTreeSet::new(),
+        side_writers: 0,
+        arrays: BTreeSet::new(),
+        exports_all: false,
+        folders_may_vanish: false,
+    };
+    walker.enter()?;
+    walker.script(list)?;
+    walker.leave_shell()?;
+    walker.uncalled_functions()?;
+    Ok(Line { commands: walker.commands, unreadable: walker.notes.unreadable })
+}
+
+struct Walker<'a> {
+    start: &'a Start<'a>,
+    notes: Notes<'a>,
+    commands: Vec<Command>,
+    /// After a statement: the state if it succeeded.
+    state: State,
+    /// After a statement: the state if it failed, when that differs.
+    failed: Option<State>,
+    jumps: Jumps,
+    calls: Vec<Call>,
+    defined: Vec<Rc<Function>>,
+    /// After a statement: the command whose output is all of the statement's output.
+    writer: Option<usize>,
+    /// The commands that print nothing but numbers.
+    counters: BTreeSet<usize>,
+    /// How many `>(..)` there have been. Each adds to the output of the command that it is in.
+    side_writers: usize,
+    /// Variables that may be arrays.
+    arrays: BTreeSet<String>,
+    /// `set -a` may be on.
+    exports_all: bool,
+    /// A command may have removed a folder, so that `cd` into it fails.
+    folders_may_vanish: bool,
+}
+
+/// The states with which one shell process may go on somewhere else. A subshell has its own.
+#[derive(Default)]
+struct Jumps {
+    /// For each loop that is open.
+    loops: Vec<Loop>,
+    returned: Option<State>,
+    /// An error in an expansion or assignment drops the rest of the line, and bash reads the next.
+    aborted: Option<State>,
+    traps: Vec<Trap>,
+    /// Every state since the first trap was set.
+    trapped: Option<State>,
+    /// How many of the walker's calls were open when this process began.
+    outer_calls: usize,
+}
+
+#[derive(Default)]
+struct Loop {
+    broke: Option<State>,
+    continued: Option<State>,
+}
+
+struct Call {
+    function: Rc<Function>,
+    /// What each variable that was made local may have been outside.
+    shadowed: BTreeMap<String, Option<Rc<Variable>>>,
+}
+
+impl Walker<'_> {
+    fn spend(&self, bytes: usize) -> Result<(), Limit> {
+        self.notes.budget.spend(bytes)
+    }
+
+    fn flag(&mut self, span: &Span, why: &'static str) {
+        self.notes.flag(span.clone(), why);
+    }
+
+    fn nested<T>(&mut self, walk: impl FnOnce(&mut Self) -> Result<T, Limit>) -> Result<T, Limit> {
+        self.notes.descend()?;
+        let walked = walk(self);
+        self.notes.depth -= 1;
+        walked
+    }
+
+    /// A command with no words yet, in the present folder and environment.
+    fn blank_command(&self, span: &Span) -> Result<Command, Limit> {
+        self.spend(self.state.folders.iter().map(|folder| folder.as_os_str().len() / 8).sum())?;
+        if let Stdin::Text(word) | Stdin::File(word) = &*self.state.stdin {
+            self.spend(value::weight(&word.pieces))?;
+        }
+        Ok(Command {
+            span: span.clone(),
+            inherited: self.inherited(span)?,
+            stdin: Stdin::clone(&self.state.stdin),
+            folders: self.state.folders.to_vec(),
+            ..Command::default()
+        })
+    }
+
+    fn emit(&mut self, command: Command) -> Result<usize, Limit> {
+        if self.commands.len() >= MAX_COMMANDS {
+            return Err(Limit::Commands);
+        }
+        self.commands.push(command);
+        Ok(self.commands.len() - 1)
+    }
+
+    /// Makes the present state hold for `other` too.
+    fn merge(&mut self, other: Option<State>) -> Result<(), Limit> {
+        if let Some(other) = other {
+            self.state = self.state.clone().join(other, self.notes.budget)?;
+        }
+        Ok(())
+    }
+
+    /// Forgets whether the last statement succeeded.
+    fn settle(&mut self) -> Result<(), Limit> {
+        let failed = self.failed.take();
+        self.merge(failed)
+    }
+
+    /// Goes on as if the last statement succeeded, and gives the state in which it failed.
+    fn take_failed(&mut self) -> State {
+        self.failed.take().unwrap_or_else(|| self.state.clone())
+    }
+
+    /// A state that holds for both.
+    fn joined(&self, known: Option<State>, other: State) -> Result<Option<State>, Limit> {
+        Ok(Some(match known {
+            Some(known) => known.join(other, self.notes.budget)?,
+            None => other,
+        }))
+    }
+
+    fn may_abort(&mut self) -> Result<(), Limit> {
+        let aborted = self.jumps.aborted.take();
+        self.jumps.aborted = self.joined(aborted, self.state.clone())?;
+        Ok(())
+    }
+}

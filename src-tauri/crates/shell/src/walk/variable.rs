@@ -1,0 +1,306 @@
+//! Reading and setting variables, and which of them a command may inherit.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use super::Walker;
+use super::state::{Assigning, Exported, State, Variable};
+use super::value::{Value, append, made_from, unknown};
+use crate::syntax::{Binding, Bound, is_name};
+use crate::{Assignment, Limit, Piece, Source, Span, Unknown, Word};
+
+/// Setting one of these makes bash or zsh run text, or read the rest of the line differently.
+const STEERING: [&str; 22] = [
+    "BASHOPTS",
+    "BASH_ALIASES",
+    "BASH_ARGV0",
+    "BASH_CMDS",
+    "BASH_COMPAT",
+    "DIRSTACK",
+    "EXECIGNORE",
+    "FUNCNEST",
+    "GLOBIGNORE",
+    "NULLCMD",
+    "OLDPWD",
+    "POSIXLY_CORRECT",
+    "PROMPT4",
+    "PROMPT_COMMAND",
+    "PS0",
+    "PS4",
+    "PWD",
+    "READNULLCMD",
+    "SHELLOPTS",
+    "TEXTDOMAIN",
+    "TEXTDOMAINDIR",
+    "argv",
+];
+
+/// zsh's tables, which steer it when they are set as arrays.
+const ZSH_TABLES: [&str; 7] =
+    ["aliases", "commands", "dirstack", "functions", "galiases", "nameddirs", "options"];
+
+/// Numbers that the shell keeps itself. It evaluates or refuses what is assigned to them.
+const COUNTERS: [&str; 17] = [
+    "BASHPID",
+    "BASH_SUBSHELL",
+    "BASH_VERSINFO",
+    "EPOCHSECONDS",
+    "EUID",
+    "GROUPS",
+    "HISTCMD",
+    "LINENO",
+    "MAILCHECK",
+    "OPTIND",
+    "PIPESTATUS",
+    "PPID",
+    "RANDOM",
+    "SECONDS",
+    "SRANDOM",
+    "UID",
+    "pipestatus",
+];
+
+/// The shell overwrites these as it goes.
+fn is_volatile(name: &str) -> bool {
+    matches!(name, "_" | "-" | "FUNCNAME" | "EPOCHREALTIME" | "DIRSTACK" | "MATCH")
+        || name.starts_with("BASH_")
+}
+
+/// Such a variable may be exported already, so that a plain assignment reaches later commands.
+fn may_be_in_environment(name: &str) -> bool {
+    !name.starts_with(|first: char| first.is_ascii_lowercase())
+        || name.ends_with("_proxy")
+        || ["npm_", "pnpm_", "yarn_"].iter().any(|family| name.starts_with(family))
+        // zsh ties these to PATH and its kind.
+        || matches!(name, "path" | "cdpath" | "fpath" | "manpath")
+}
+
+impl Walker<'_> {
+    /// Takes over what an outer line passed in.
+    pub fn enter(&mut self) -> Result<(), Limit> {
+        if let Some(arguments) = self.start.arguments.get(1..) {
+            let words =
+                self.start.arguments.first().filter(|first| !super::value::is_one_word(&first.pieces));
+            self.state.arguments =
+                Rc::new(Value::of_words(words.into_iter().chain(arguments).map(from_outer_line)));
+        }
+        for Assignment { name, value } in self.start.inherited {
+            if STEERING.contains(&name.as_str()) || !is_name(name) {
+                self.flag(&(0..0), "a variable that steers the shell");
+            }
+            // Shells differ on whether they take IFS from the environment.
+            let value =
+                if name == "IFS" { Value::anything() } else { Value::of_words([from_outer_line(value)]) };
+            let variable = Variable { value, exported: Exported::Yes, assigning: Assigning::Stores };
+            self.state.store(name, Some(Rc::new(variable)), self.notes.budget)?;
+        }
+        Ok(())
+    }
+
+    pub fn lookup(&self, name: &str) -> Result<Value, Limit> {
+        let path = |path: &Path| path.to_str().map_or_else(Value::anything, Value::text);
+        let folder = |folders: &[_]| match folders {
+            [folder] => path(std::path::PathBuf::as_path(folder)),
+            _ => Value::Vague(Source::Other(Vec::new())),
+        };
+        let value = match (name, name.parse::<usize>(), &*self.state.arguments) {
+            ("@" | "*", _, arguments) => arguments.clone(),
+            ("?" | "$" | "!" | "#", ..) => Value::Vague(Source::Number),
+            (_, Ok(0), _) => match self.start.arguments.first() {
+                Some(word) if self.calls.is_empty() => Value::of_words([from_outer_line(word)]),
+                _ => Value::anything(),
+            },
+            (_, Ok(position), Value::Items(items)) => {
+                Value::Items(items.get(position - 1).cloned().into_iter().collect())
+            }
+            (_, Ok(_), vague) => vague.clone(),
+            _ if COUNTERS.contains(&name) => Value::Vague(Source::Number),
+            _ if is_volatile(name) || !is_name(name) => Value::anything(),
+            _ => match (self.state.variables.get(name), name) {
+                (Some(variable), _) if variable.value != Variable::untouched(name).value => {
+                    variable.value.clone()
+                }
+                (_, "HOME") => path(self.start.home),
+                (_, "PWD") => folder(&self.state.folders),
+                (_, "OLDPWD") => folder(&self.state.previous),
+                _ => Variable::untouched(name).value,
+            },
+        };
+        self.spend(value.weight())?;
+        Ok(value)
+    }
+
+    /// Sets a variable, and gives the assignment for the command that does it.
+    pub fn assign(&mut self, name: &str, value: Value, span: &Span) -> Result<Assignment, Limit> {
+        self.spend(value.weight())?;
+        let assignment = Assignment { name: name.to_owned(), value: as_word(&value, span) };
+        if name == "PWD" && value.known_text().is_some() && value == self.lookup(name)? {
+            return Ok(assignment);
+        }
+        if STEERING.contains(&name) {
+            self.flag(span, "a variable that steers the shell");
+        }
+        let old = self.state.variable(name);
+        let assigning = if COUNTERS.contains(&name) { Assigning::Evaluates } else { old.assigning };
+        if assigning == Assigning::Evaluates && !self.is_numeric(&value) {
+            self.flag(span, super::arithmetic::NOT_NUMBERS);
+        }
+        let value = match assigning {
+            Assigning::Stores => value,
+            Assigning::Alters | Assigning::Evaluates => {
+                self.may_abort()?;
+                self.spend(old.value.weight())?;
+                let numeric =
+                    self.is_numeric(&value) && (self.is_numeric(&old.value) || self.is_untouched(name));
+                Value::Vague(if numeric {
+                    Source::Number
+                } else {
+                    made_from([old.value.source(), value.source()])
+                })
+            }
+        };
+        let exported = match old.exported {
+            // Arrays are not exported.
+            Exported::Yes if !matches!(&value, Value::Items(items) if items.len() == 1) => Exported::Maybe,
+            Exported::No if self.exports_all => Exported::Maybe,
+            exported => exported,
+        };
+        self.state.store(name, Some(Rc::new(Variable { value, exported, assigning })), self.notes.budget)?;
+        Ok(assignment)
+    }
+
+    /// Sets a variable where no command does: in a loop's header, in arithmetic, in `${x:=..}`.
+    pub fn assign_alone(&mut self, name: &str, value: Value, span: &Span) -> Result<(), Limit> {
+        let mut command = self.blank_command(span)?;
+        let value = self.with_other_items(name, value);
+        command.assignments.push(self.assign(name, value, span)?);
+        self.emit(command).map(drop)
+    }
+
+    /// Assigning to an array's bare name sets its first item and keeps the others.
+    pub fn with_other_items(&self, name: &str, value: Value) -> Value {
+        if self.arrays.contains(name) { Value::Vague(self.widened(name, &value)) } else { value }
+    }
+
+    /// What holds for both `value` and what the variable has now.
+    pub fn widened(&self, name: &str, value: &Value) -> Source {
+        let old = self.state.variable(name);
+        match value.source() {
+            Source::Number if self.is_untouched(name) => Source::Number,
+            source => super::value::common_source([old.value.source(), source]),
+        }
+    }
+
+    pub fn is_untouched(&self, name: &str) -> bool {
+        self.state
+            .variables
+            .get(name)
+            .is_none_or(|variable| variable.value == Variable::untouched(name).value)
+    }
+
+    pub fn make_array(&mut self, name: &str, span: &Span) {
+        if ZSH_TABLES.contains(&name) {
+            self.flag(span, "a variable that steers the shell");
+        }
+        self.arrays.insert(name.to_owned());
+    }
+
+    /// Expands `NAME=value` to what the variable would then hold.
+    pub fn bound_value(&mut self, binding: &Binding) -> Result<Value, Limit> {
+        let Binding { span, name, subscript, appends, value } = binding;
+        let new = match value {
+            Bound::Scalar(word) => Value::scalar(self.assigned(word)?),
+            Bound::Array(words) => {
+                let mut fields = Vec::new();
+                words.iter().try_for_each(|word| self.fields(word, &mut fields))?;
+                self.make_array(name, span);
+                self.value_of_words(fields)
+            }
+        };
+        if let Some(subscript) = subscript {
+            self.arithmetic(subscript)?;
+            self.make_array(name, span);
+        }
+        let whole = matches!(value, Bound::Array(_)) && subscript.is_none();
+        if !appends {
+            return Ok(if whole { new } else { self.with_other_items(name, new) });
+        }
+        Ok(match (self.lookup(name)?, new) {
+            (Value::Items(old), Value::Items(new)) if whole => Value::Items([old, new].concat()),
+            (Value::Items(old), Value::Items(new)) if !self.arrays.contains(name) => {
+                let mut pieces = Vec::new();
+                old.into_iter().chain(new).flatten().for_each(|piece| append(&mut pieces, piece));
+                Value::scalar(pieces)
+            }
+            (Value::Items(old), new) if whole && old.is_empty() => new,
+            (old, new) => match (old.source(), new.source()) {
+                (old, new) if old == new && (whole || new == Source::Number) => Value::Vague(new),
+                (old, new) => Value::Vague(made_from([old, new])),
+            },
+        })
+    }
+
+    pub fn change(&mut self, name: &str, change: impl FnOnce(&mut Variable)) -> Result<(), Limit> {
+        let mut variable = Rc::unwrap_or_clone(self.state.variable(name));
+        self.spend(variable.value.weight())?;
+        change(&mut variable);
+        self.state.store(name, Some(Rc::new(variable)), self.notes.budget)
+    }
+
+    /// Joins in a state that skipped some assignments. A counter that it lacks stays a number:
+    /// what the environment had under that name is not the line's to choose.
+    pub fn merge_skipped(&mut self, mut skipped: State) -> Result<(), Limit> {
+        for (name, variable) in Rc::clone(&self.state.variables).iter() {
+            self.spend(variable.value.weight())?;
+            if !skipped.variables.contains_key(name) && self.is_numeric(&variable.value) {
+                let variable = Variable { value: Value::Vague(Source::Number), ..**variable };
+                skipped.store(name, Some(Rc::new(variable)), self.notes.budget)?;
+            }
+        }
+        self.merge(Some(skipped))
+    }
+
+    /// A variable that may not be exported has an unknown value: a child may see it, or the old one.
+    pub fn inherited(&self, span: &Span) -> Result<Vec<Assignment>, Limit> {
+        let mut inherited = Vec::new();
+        self.spend(self.state.variables.len() / 2)?;
+        for (name, variable) in self.state.variables.iter() {
+            if variable.exported == Exported::No && !may_be_in_environment(name) {
+                continue;
+            }
+            self.spend(name.len() + variable.value.weight())?;
+            let value = match &variable.value {
+                Value::Items(items)
+                    if variable.exported == Exported::Yes
+                        && !self.arrays.contains(&**name)
+                        && items.len() == 1 =>
+                {
+                    as_word(&variable.value, span)
+                }
+                _ if self.is_untouched(name) => continue,
+                value => Word { span: span.clone(), pieces: vec![unknown(made_from([value.source()]))] },
+            };
+            inherited.push(Assignment { name: name.to_string(), value });
+        }
+        Ok(inherited)
+    }
+}
+
+pub fn as_word(value: &Value, span: &Span) -> Word {
+    let pieces = match value {
+        Value::Items(items) if items.len() <= 1 => items.concat(),
+        value => vec![unknown(value.source())],
+    };
+    Word { span: span.clone(), pieces }
+}
+
+/// An index into the outer line's commands means nothing in this one.
+fn from_outer_line(word: &Word) -> Vec<Piece> {
+    let translate = |piece: &Piece| match piece {
+        Piece::Unknown(Unknown { source: Source::Output(_), splits }) => {
+            Piece::Unknown(Unknown { source: Source::Other(Vec::new()), splits: *splits })
+        }
+        other => other.clone(),
+    };
+    word.pieces.iter().map(translate).collect()
+}
