@@ -1,1 +1,25 @@
 //! Acts on an approval: runs the command, confines it, fetches the URL.
+
+mod error;
+mod quote;
+pub mod ticket;
+
+use std::path::PathBuf;
+
+pub use error::Error;
+pub use quote::join;
+pub use ticket::{original, rewrite};
+
+/// What the gate said about a command that it approved.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Approval {
+    /// The project's main folder, then its linked worktrees. Empty when there is no project.
+    pub roots: Vec<PathBuf>,
+    pub confined: bool,
+    pub has_env: bool,
+}
+
+/// The `sayso` binary. Going by its folder also finds it from the app, and after an upgrade.
+fn sayso_program() -> std::io::Result<PathBuf> {
+    Ok(sayso_store::resolve(&std::env::current_exe()?).with_file_name("sayso"))
+}

@@ -1,0 +1,213 @@
+//! Lets an agent's own shell run a command that a hook has approved, with the project's env vars and
+//! in the sandbox. The line that the agent gets holds a ticket, never a value.
+//!
+//! A ticket is a file in the runtime folder, which the guards protect and the sandbox hides.
+
+use std::fs::{self, DirBuilder};
+use std::io::ErrorKind;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use sayso_policy::Request;
+use sayso_store::{Paths, digest, resolve};
+use serde::{Deserialize, Serialize};
+
+use crate::quote::quote;
+use crate::{Approval, Error, sayso_program};
+
+const VERSION: u32 = 1;
+const ID_BYTES: usize = 16;
+/// The agent may show a prompt of its own before it runs the line.
+const LIFETIME: Duration = Duration::from_mins(15);
+
+#[derive(Serialize, Deserialize)]
+struct Ticket {
+    version: u32,
+    expires: SystemTime,
+    /// A digest, since a command may spell out a secret.
+    command: String,
+    /// Without its command.
+    request: Request,
+    approval: Approval,
+}
+
+/// The line for the agent to run in place of the request's command, if it needs another.
+pub fn rewrite(paths: &Paths, request: &Request, approval: &Approval) -> Result<Option<String>, Error> {
+    let Some(command) = request.command.as_ref().filter(|_| approval.confined || approval.has_env) else {
+        return Ok(None);
+    };
+    let mut random = [0; ID_BYTES];
+    getrandom::fill(&mut random).map_err(|error| std::io::Error::other(error.to_string()))?;
+    let id = format!("{:032x}", u128::from_be_bytes(random));
+    let ticket = Ticket {
+        version: VERSION,
+        expires: SystemTime::now() + LIFETIME,
+        command: digest(command.as_bytes()),
+        request: Request { command: None, args: serde_json::Map::new(), ..request.clone() },
+        approval: approval.clone(),
+    };
+    paths.create_runtime()?;
+    let path = file(paths, &id)?;
+    let write = || {
+        DirBuilder::new().recursive(true).mode(0o700).create(folder(paths))?;
+        fs::write(&path, serde_json::to_vec(&ticket)?)
+    };
+    write().map_err(|error| sayso_store::Error::writing(&path, &error))?;
+    line(&id, command).map(Some)
+}
+
+/// The approved command, if `rewritten` is a line from [`rewrite`] that has not been run yet.
+#[must_use]
+pub fn original(paths: &Paths, rewritten: &str) -> Option<String> {
+    let words = shell_words::split(rewritten).ok()?;
+    let [_, _, id, _, command, rest @ ..] = words.as_slice() else { return None };
+    let command = if rest.is_empty() { command } else { command.strip_suffix(';')? };
+    let genuine = line(id, command).ok()? == rewritten && read(&file(paths, id).ok()?, command).is_ok();
+    genuine.then(|| command.to_owned())
+}
+
+/// Uses up a ticket, and gives what it was issued for.
+pub fn redeem(paths: &Paths, id: &str, command: &str, cwd: &Path) -> Result<(Request, Approval), Error> {
+    let path = file(paths, id)?;
+    let ticket = read(&path, command);
+    // Of two callers that have both read it, only one can remove it.
+    match fs::remove_file(&path) {
+        Ok(()) => remove_expired(paths),
+        Err(error) if error.kind() == ErrorKind::NotFound => return Err(UNKNOWN),
+        Err(_) => return Err(OUT_OF_REACH),
+    }
+    let Ticket { request, approval, .. } = ticket?;
+    if resolve(&request.cwd) != resolve(cwd) {
+        return Err(Error::Ticket("was issued for another folder"));
+    }
+    Ok((Request { command: Some(command.to_owned()), ..request }, approval))
+}
+
+/// Notes the folder that a ticket's command ended in, for [`epilogue`].
+pub fn note_folder(paths: &Paths, id: &str, ended_in: &str) -> Result<(), Error> {
+    Ok(fs::write(file(paths, id)?.with_extension("folder"), ended_in)?)
+}
+
+/// Shell text that moves the agent's shell to where the command ended, and keeps its exit status.
+#[must_use]
+pub fn epilogue(paths: &Paths, id: &str, status: u8) -> String {
+    let ended_in = file(paths, id).ok().map(|path| path.with_extension("folder")).and_then(|path| {
+        let ended_in = fs::read_to_string(&path).ok()?;
+        fs::remove_file(path).ok().map(|()| ended_in)
+    });
+    let change = ended_in.map(|folder| format!("builtin cd -- {}; ", quote(&folder)));
+    format!("{}(exit {status})", change.unwrap_or_default())
+}
+
+/// Whether a line could leave its shell in another folder.
+#[must_use]
+pub fn may_change_folder(command: &str) -> bool {
+    let mut words = command.split(|c: char| c.is_whitespace() || ";&|(){}'\"\\".contains(c));
+    words.any(|word| matches!(word, "cd" | "pushd" | "popd" | "source" | "." | "eval"))
+}
+
+const UNKNOWN: Error = Error::Ticket("has been used already, or was never issued");
+const OUT_OF_REACH: Error =
+    Error::Ticket("cannot be used up, as happens inside an agent's own sandbox; turn that one off");
+
+fn line(id: &str, command: &str) -> Result<String, Error> {
+    let program = sayso_program()?;
+    let program = program.to_string_lossy();
+    let exec = format!("{} exec", quote(&program));
+    let run = format!("{exec} {id} -- {}", quote(command));
+    Ok(if may_change_folder(command) { format!("{run}; eval \"$({exec} {id} --after $?)\"") } else { run })
+}
+
+fn folder(paths: &Paths) -> PathBuf {
+    paths.runtime().join("tickets")
+}
+
+fn file(paths: &Paths, id: &str) -> Result<PathBuf, Error> {
+    let well_formed = id.len() == 2 * ID_BYTES && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+    if well_formed { Ok(folder(paths).join(id)) } else { Err(UNKNOWN) }
+}
+
+fn read(path: &Path, command: &str) -> Result<Ticket, Error> {
+    let ticket = fs::read(path).ok().and_then(|bytes| serde_json::from_slice::<Ticket>(&bytes).ok());
+    let ticket = ticket.filter(|ticket| ticket.version == VERSION).ok_or(UNKNOWN)?;
+    // A clock that was set back must not lengthen its life.
+    if !ticket.expires.duration_since(SystemTime::now()).is_ok_and(|left| left <= LIFETIME) {
+        return Err(Error::Ticket("has expired"));
+    }
+    if ticket.command != digest(command.as_bytes()) {
+        return Err(Error::Ticket("was issued for another command"));
+    }
+    Ok(ticket)
+}
+
+fn remove_expired(paths: &Paths) {
+    for entry in fs::read_dir(folder(paths)).into_iter().flatten().flatten() {
+        let age = entry.metadata().and_then(|found| found.modified()).ok().and_then(|at| at.elapsed().ok());
+        if age.is_some_and(|age| age > LIFETIME) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CONFINED: Approval = Approval { roots: Vec::new(), confined: true, has_env: false };
+
+    fn issue(paths: &Paths, command: &str) -> (String, String) {
+        let line = rewrite(paths, &Request::bash(command, paths.home()), &CONFINED).unwrap().unwrap();
+        (shell_words::split(&line).unwrap()[2].clone(), line)
+    }
+
+    fn refusal(paths: &Paths, id: &str, command: &str, cwd: &Path) -> String {
+        redeem(paths, id, command, cwd).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn a_command_with_nothing_to_apply_is_left_alone() {
+        let home = tempfile::tempdir().unwrap();
+        let plain = Approval { confined: false, ..CONFINED };
+        assert_eq!(rewrite(&Paths::under(home.path()), &Request::bash("ls", "/"), &plain).unwrap(), None);
+    }
+
+    #[test]
+    fn a_ticket_works_once_for_its_own_command_and_folder() {
+        let home = tempfile::tempdir().unwrap();
+        let paths = Paths::under(home.path());
+        let (id, _) = issue(&paths, "make");
+        let redeemed = redeem(&paths, &id, "make", home.path()).unwrap();
+        assert_eq!(redeemed, (Request::bash("make", paths.home()), CONFINED));
+        assert!(refusal(&paths, &id, "make", home.path()).contains("used already"));
+        assert!(refusal(&paths, &issue(&paths, "make").0, "env", home.path()).contains("another command"));
+        assert!(refusal(&paths, &issue(&paths, "make").0, "make", Path::new("/")).contains("another folder"));
+        assert!(refusal(&paths, "../gate.sock", "make", home.path()).contains("never issued"));
+    }
+
+    #[test]
+    fn a_ticket_expires() {
+        let home = tempfile::tempdir().unwrap();
+        let paths = Paths::under(home.path());
+        for expires in [SystemTime::now() - Duration::from_secs(1), SystemTime::now() + 2 * LIFETIME] {
+            let (id, _) = issue(&paths, "make");
+            let path = file(&paths, &id).unwrap();
+            let ticket = Ticket { expires, ..read(&path, "make").unwrap() };
+            fs::write(path, serde_json::to_vec(&ticket).unwrap()).unwrap();
+            assert!(refusal(&paths, &id, "make", home.path()).contains("expired"));
+        }
+    }
+
+    #[test]
+    fn only_an_untouched_line_gives_its_original() {
+        let home = tempfile::tempdir().unwrap();
+        let paths = Paths::under(home.path());
+        for command in ["make", "cd 'a b' && make;", "cd", "echo 'x';"] {
+            let (id, line) = issue(&paths, command);
+            assert_eq!(original(&paths, &line).as_deref(), Some(command));
+            assert_eq!(original(&paths, &format!("{line}; rm x")), None);
+            let _ = redeem(&paths, &id, command, home.path()).unwrap();
+            assert_eq!(original(&paths, &line), None);
+        }
+    }
+}
