@@ -84,7 +84,7 @@ impl Error {
         })
     }
 
-    pub(crate) fn invalid(problem: impl Into<String>, help: impl Into<String>) -> Self {
+    pub fn invalid(problem: impl Into<String>, help: impl Into<String>) -> Self {
         Self::Invalid { problem: problem.into(), help: help.into() }
     }
 

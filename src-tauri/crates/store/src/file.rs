@@ -1,10 +1,11 @@
 //! Reading, writing and locking files, so that a crash leaves the old content or the new.
 
+use std::ffi::OsString;
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, Read, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rustix::fs::{Mode, OFlags};
@@ -125,15 +126,20 @@ pub fn resolve(path: &Path) -> PathBuf {
     let mut links = 0;
     loop {
         if let Ok(real) = existing.canonicalize() {
-            return missing.iter().rev().fold(real, |path, name| path.join(name));
+            // `..` after a folder that is not there yet leads back to ones that are, and may be links.
+            let rejoin = |path: PathBuf, name: &OsString| match path.parent() {
+                Some(parent) if name == ".." => parent.to_owned(),
+                _ => path.join(name).canonicalize().unwrap_or_else(|_| path.join(name)),
+            };
+            return missing.iter().rev().fold(real, rejoin);
         }
-        match (fs::read_link(&existing), existing.file_name()) {
+        match (fs::read_link(&existing), existing.components().next_back()) {
             (Ok(target), _) if links < MAX_LINKS => {
                 links += 1;
                 existing.set_file_name(target);
             }
-            (Err(_), Some(name)) => {
-                missing.push(name.to_owned());
+            (Err(_), Some(name @ (Component::Normal(_) | Component::ParentDir))) => {
+                missing.push(name.as_os_str().to_owned());
                 existing.pop();
             }
             _ => return path.to_owned(),

@@ -16,20 +16,22 @@ const RUNS: [usize; 5] = [20, 16, 12, 8, 4];
 
 /// Text can hold a secret only if it has as long a run of letters and digits as that secret has.
 /// Few commands have one as long as a key's, so few cost a trip to the keyring.
-pub(crate) struct KnownSecrets {
+pub struct KnownSecrets {
     project: PathBuf,
     telltale_run: Option<usize>,
     spellings: OnceCell<Vec<String>>,
 }
 
 impl KnownSecrets {
-    pub(crate) fn of(store: &EnvStore, project: &Path) -> Self {
+    #[must_use]
+    pub fn of(store: &EnvStore, project: &Path) -> Self {
         let telltale_run = store.index(project).ok().flatten().and_then(|index| index.telltale_run);
         Self { project: project.to_owned(), telltale_run, spellings: OnceCell::new() }
     }
 
     /// Never raises an unlock dialog: while the keyring is locked, no value is known.
-    pub(crate) fn remove(&self, text: &str) -> String {
+    #[must_use]
+    pub fn remove(&self, text: &str) -> String {
         if self.telltale_run.is_none_or(|run| longest_run(text) < run) {
             return text.to_owned();
         }

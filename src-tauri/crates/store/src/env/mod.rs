@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use dotenv::parse_dotenv;
-pub(crate) use known::KnownSecrets;
+pub use known::KnownSecrets;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 

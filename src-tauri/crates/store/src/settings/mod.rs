@@ -17,7 +17,7 @@ use stamp::Stamp;
 pub use watch::SettingsWatcher;
 
 use crate::file::{Lock, path_key};
-use crate::{Error, Paths, RuleEdit, read_text, write_atomic};
+use crate::{Error, Paths, RuleEdit, read_text};
 
 /// How long an editor's save may leave the file missing or half written.
 const EDITOR_PAUSE: Duration = Duration::from_millis(300);
@@ -107,7 +107,7 @@ impl SettingsFile {
             let (old_text, old) = self.read_whole()?;
             let mut settings = old.clone();
             let outcome = change(&mut settings)?;
-            if settings == old && old_text.is_some() {
+            if settings == old && old_text.is_some() && self.read()? == old_text {
                 return Ok(outcome);
             }
             let text = format::print(settings)?;
@@ -203,7 +203,7 @@ impl SettingsFile {
     fn keep_as_last_good(&self, text: &str) {
         // An older copy could allow what has since been denied. With none, everything asks.
         if let Some(copy) = &self.last_good
-            && write_atomic(copy, text).is_err()
+            && replace::always(copy, text).is_err()
         {
             let _ = fs::remove_file(copy);
         }

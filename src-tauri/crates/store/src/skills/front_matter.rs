@@ -45,6 +45,13 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<FrontMatter, Error> {
         value.as_str().map(|text| text.trim().to_owned())
     };
     let policy = policy_in(&fields).map_err(|problem| Error::broken(path, line.unwrap_or(1), problem))?;
+    if let (None, Some(line)) = (&policy, line) {
+        return Err(Error::broken(
+            path,
+            line,
+            "`tool_policy` is inside another value, and must be a key at the top level",
+        ));
+    }
     Ok(FrontMatter { name: text_of("name"), description: text_of("description"), policy })
 }
 
@@ -67,18 +74,15 @@ fn letters(key: &str) -> String {
 }
 
 fn resembles_key(key: &str) -> bool {
-    let key = letters(key);
-    key.len() <= 2 * KEY.len()
-        && (key.ends_with("toolpolicies")
-            || key.starts_with(KEY)
-            || strsim::osa_distance(&key, KEY) <= MAX_TYPOS)
+    let key = letters(key).replace("policies", "policy");
+    key.len() <= 2 * KEY.len() && (key.starts_with(KEY) || strsim::osa_distance(&key, KEY) <= MAX_TYPOS)
 }
 
 /// The first line that has something like the key `tool_policy`, valid YAML or not.
 fn policy_line(text: &str) -> Option<usize> {
     let has_key = |line: &str| {
-        let mut keys = line.split([':', '=', '{', ',']).map(str::trim);
-        !line.trim_start().starts_with('#') && keys.any(|key| !key.contains(' ') && resembles_key(key))
+        let mut keys = line.split(['{', ',']).filter_map(|item| Some(item.split_once([':', '='])?.0));
+        !line.trim_start().starts_with('#') && (keys.any(resembles_key) || letters(line) == KEY)
     };
     text.lines().position(has_key).map(|index| index + 1)
 }
