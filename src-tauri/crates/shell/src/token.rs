@@ -21,6 +21,7 @@ pub enum TokenKind {
     Operator,
     Keyword,
     Comment,
+    /// A body, without its delimiters.
     Heredoc,
 }
 

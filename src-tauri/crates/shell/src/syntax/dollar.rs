@@ -3,7 +3,7 @@
 use super::scanner::{AMBIGUOUS_QUOTES, SYNTAX_ERROR, Scanner, ZSH_ONLY};
 use super::tree::{List, Missing, Operator, Parameter, Part, Quoting, RawWord, Reach};
 use super::word::is_quote_or_expansion;
-use super::{is_name, is_name_char};
+use super::{is_name, is_name_char, old_bash};
 use crate::{Limit, TokenKind};
 
 const SPECIAL_PARAMETERS: &str = "@*#?-$!";
@@ -191,7 +191,14 @@ impl Scanner<'_, '_> {
     pub fn substitution(&mut self, start: usize) -> Result<List, Limit> {
         self.colour(start..self.at, TokenKind::Operator);
         let outer = (std::mem::take(&mut self.heredocs), std::mem::replace(&mut self.in_substitution, true));
+        let (inside, ahead) = (self.at, self.rest());
         let list = self.nested(Self::script)?;
+        if cfg!(target_os = "macos") && self.since(inside).contains("<<") {
+            self.notes.budget.spend(ahead.len() / 4)?;
+            if old_bash::ends_elsewhere(ahead, self.at - inside) {
+                self.flag(start, "a heredoc that the bash of macOS reads differently");
+            }
+        }
         (self.heredocs, self.in_substitution) = outer;
         let end = self.at;
         self.close(")", start);

@@ -23,7 +23,7 @@ impl Scanner<'_, '_> {
     pub fn heredoc(&mut self, start: usize, strips_tabs: bool) -> Result<Target, Limit> {
         let written = self.at;
         let word = self.word()?;
-        self.colour(written..self.at, TokenKind::Heredoc);
+        self.colour(written..self.at, TokenKind::Operator);
         let mut pending =
             Pending { start, delimiter: String::new(), quoted: false, strips_tabs, body: Rc::default() };
         for part in &word.parts {
@@ -56,9 +56,9 @@ impl Scanner<'_, '_> {
                 word.push(Part::Quoted(text));
             } else {
                 word.push_text("", Quoting::Quoted);
-                self.inner(&text, start..end)?.enclosed(&mut word, Enclosure::Heredoc)?;
+                self.inner(&text, start..end, TokenKind::Heredoc)?.enclosed(&mut word, Enclosure::Heredoc)?;
             }
-            self.colour(end..self.at, TokenKind::Heredoc);
+            self.colour(end..end + self.since(end).trim_end_matches('\n').len(), TokenKind::Operator);
             pending.body.get_or_init(|| word);
         }
         Ok(())

@@ -11,6 +11,7 @@ mod grammar;
 mod heredoc;
 mod keyword;
 mod lexeme;
+mod old_bash;
 mod scanner;
 mod simple;
 mod tree;

@@ -64,15 +64,21 @@ impl<'a, 'b> Scanner<'a, 'b> {
         Self { text, at: 0, origin, notes, heredocs: Vec::new(), in_substitution: false }
     }
 
-    /// A scanner for `text`, which was made from the stretch `from`.
-    pub fn inner<'c>(&'c mut self, text: &'c str, from: Span) -> Result<Scanner<'c, 'b>, Limit> {
+    /// A scanner for `text`, which was made from the stretch `from`. If that changed it, the whole
+    /// stretch is coloured as `kind`.
+    pub fn inner<'c>(
+        &'c mut self,
+        text: &'c str,
+        from: Span,
+        kind: TokenKind,
+    ) -> Result<Scanner<'c, 'b>, Limit> {
         self.notes.budget.spend(text.len())?;
         let origin = match &self.origin {
             Origin::At(offset) if self.text.get(from.clone()) == Some(text) => {
                 Origin::At(offset + from.start)
             }
             _ => {
-                self.colour(from.clone(), TokenKind::String);
+                self.colour(from.clone(), kind);
                 Origin::Within(self.locate(from))
             }
         };

@@ -46,7 +46,11 @@ impl Scanner<'_, '_> {
             } else if (arguments.is_empty() || declares)
                 && let Some(binding) = self.binding(arguments.is_empty())?
             {
-                if declares { arguments.push(Argument::Binding(binding)) } else { bindings.push(binding) }
+                if declares {
+                    arguments.push(Argument::Binding(Box::new(binding)))
+                } else {
+                    bindings.push(binding)
+                }
             } else {
                 let word = self.word()?;
                 if arguments.is_empty() {

@@ -86,7 +86,7 @@ pub struct Function {
 pub enum Argument {
     Word(RawWord),
     /// `NAME=value` after `export`, `local` and their kind, which is neither split nor globbed.
-    Binding(Binding),
+    Binding(Box<Binding>),
 }
 
 pub struct Binding {

@@ -108,7 +108,12 @@ impl<'a> Scanner<'a, '_> {
             let start = self.at;
             match next {
                 '"' if enclosure == Enclosure::DoubleQuotes => break,
-                '$' => self.dollar(word, Quoting::Quoted)?,
+                '$' => {
+                    self.dollar(word, Quoting::Quoted)?;
+                    if self.since(start) == "$" {
+                        self.colour(start..self.at, kind);
+                    }
+                }
                 '`' => self.backticks(word, Quoting::Quoted, Some(enclosure))?,
                 '\\' => {
                     self.escaped(word, escapable);
@@ -163,7 +168,7 @@ impl<'a> Scanner<'a, '_> {
         }
         self.colour(start..inside.start, TokenKind::Operator);
         self.colour(inside.end..self.at, TokenKind::Operator);
-        let list = self.nested(|scanner| scanner.inner(&text, inside)?.script())?;
+        let list = self.nested(|scanner| scanner.inner(&text, inside, TokenKind::String)?.script())?;
         word.push(Part::Substitution(list, quoting));
         Ok(())
     }

@@ -4,6 +4,8 @@ use crate::limit::{Budget, ITEM_BYTES};
 use crate::syntax::{Part, Quoting, is_name_char};
 use crate::{Limit, MAX_BRACE_WORDS, MAX_NESTING};
 
+pub const AMBIGUOUS_BRACES: &str = "braces that shells expand in different ways";
+
 /// One unquoted character, or any other part of the word.
 #[derive(Clone, Copy)]
 pub enum Atom<'a> {

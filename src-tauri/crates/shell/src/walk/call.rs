@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::rc::Rc;
 
-use super::state::{Definitions, State, Variable};
+use super::state::{Definitions, Folders, State, Variable};
 use super::value::{Value, made_from};
 use super::{Call, Walker};
 use crate::syntax::{self, Function, Origin};
@@ -13,7 +13,15 @@ use crate::{Limit, Span, Word};
 pub struct Trap {
     text: String,
     span: Span,
-    only_at_exit: bool,
+    fires: Fires,
+}
+
+#[derive(PartialEq, Eq)]
+enum Fires {
+    AtExit,
+    OnSignal,
+    /// `ERR`, `DEBUG` and `RETURN` may fire inside subshells too, in states that are not kept.
+    Anywhere,
 }
 
 impl Walker<'_> {
@@ -36,8 +44,9 @@ impl Walker<'_> {
             return Ok(());
         }
         function.called.set(true);
-        self.spend(arguments.weight())?;
+        self.spend(arguments.weight() + self.state.arguments.weight() / 8)?;
         let outer_arguments = mem::replace(&mut self.state.arguments, Rc::new(arguments));
+        let outer_folders = Rc::clone(&self.state.folders);
         let outer_returned = self.jumps.returned.take();
         let outer_aborted = self.jumps.aborted.take();
         self.calls.push(Call { function: Rc::clone(function), shadowed: BTreeMap::new() });
@@ -49,7 +58,11 @@ impl Walker<'_> {
         let shadowed = self.calls.pop().map(|call| call.shadowed).unwrap_or_default();
         let aborted = mem::replace(&mut self.jumps.aborted, outer_aborted);
         let leave = |mut state: State| -> Result<State, Limit> {
-            state.arguments = Rc::clone(&outer_arguments);
+            state.arguments =
+                match (state.folders != outer_folders).then(|| outer_arguments.after_moving()).flatten() {
+                    Some(moved) => Rc::new(moved),
+                    None => Rc::clone(&outer_arguments),
+                };
             for (name, outside) in &shadowed {
                 let outside = outside.clone().unwrap_or_else(|| Rc::new(Variable::untouched(name)));
                 let inside = state.variable(name);
@@ -117,17 +130,17 @@ impl Walker<'_> {
             Some("" | "-") => return false,
             Some(_) if signals.is_empty() => return false,
             Some(text) => {
-                let only_at_exit = signals.iter().all(|signal| matches!(signal.text(), Some("EXIT" | "0")));
-                // These also run inside functions and subshells, where the state is not followed.
-                let pervasive = |signal: &Word| {
-                    signal
-                        .text()
-                        .is_none_or(|name| ["DEBUG", "RETURN"].iter().any(|it| name.eq_ignore_ascii_case(it)))
+                let anywhere = |name: &str| {
+                    ["DEBUG", "ERR", "RETURN", "ZERR"].iter().any(|it| name.eq_ignore_ascii_case(it))
                 };
-                if signals.iter().any(pervasive) {
-                    self.flag(span, "a trap that runs between commands");
-                }
-                self.jumps.traps.push(Trap { text: text.to_owned(), span: span.clone(), only_at_exit });
+                let fires = match () {
+                    () if signals.iter().all(|signal| matches!(signal.text(), Some("EXIT" | "0"))) => {
+                        Fires::AtExit
+                    }
+                    () if signals.iter().any(|signal| signal.text().is_none_or(anywhere)) => Fires::Anywhere,
+                    () => Fires::OnSignal,
+                };
+                self.jumps.traps.push(Trap { text: text.to_owned(), span: span.clone(), fires });
             }
         }
         true
@@ -145,18 +158,24 @@ impl Walker<'_> {
     pub fn leave_shell(&mut self) -> Result<(), Limit> {
         self.settle()?;
         self.note_for_traps()?;
-        for Trap { text, span, only_at_exit } in mem::take(&mut self.jumps.traps) {
-            let trapped = self.jumps.trapped.clone().unwrap_or_else(|| self.state.clone());
+        for Trap { text, span, fires } in mem::take(&mut self.jumps.traps) {
+            let mut start = self.jumps.trapped.clone().unwrap_or_else(|| self.state.clone());
             let end = self.subshell(|walker| {
-                walker.state = trapped.clone();
+                walker.state = start.clone();
+                if fires == Fires::Anywhere {
+                    walker.forget_variables()?;
+                    walker.state.folders = Folders::default();
+                    walker.state.arguments = Rc::new(Value::anything());
+                    start = walker.state.clone();
+                }
                 walker.run_text(&text, &span)?;
                 walker.nested(Self::leave_shell)
             })?;
-            let moves = end.variables != trapped.variables
-                || end.functions != trapped.functions
-                || end.folders != trapped.folders
-                || end.arguments != trapped.arguments;
-            if moves && !only_at_exit {
+            let moves = end.variables != start.variables
+                || end.functions != start.functions
+                || !Rc::ptr_eq(&end.folders, &start.folders)
+                || end.arguments != start.arguments;
+            if moves && fires != Fires::AtExit {
                 self.flag(&span, "a trap that changes the shell");
             }
             self.writer = None;

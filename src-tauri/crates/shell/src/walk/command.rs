@@ -7,9 +7,9 @@ use super::arithmetic::prints_numbers;
 use super::declare::Declared;
 use super::redirect::Opened;
 use super::state::{Definitions, Exported, Variable};
-use super::value::{Value, append};
-use super::{Walker, builtin};
-use crate::syntax::{Argument, Binding, Statement};
+use super::value::{Value, append, made_from};
+use super::{Walker, brace, builtin};
+use crate::syntax::{Argument, Binding, Bound, Statement};
 use crate::{Command, Limit, Piece, Stdin, Word};
 
 /// A variable that is set for one command: what it was before, and what it was set to.
@@ -83,16 +83,17 @@ impl Walker<'_> {
         words: &mut Vec<Word>,
         declared: &mut Declared,
     ) -> Result<(), Limit> {
+        // Unlike in a plain assignment, `export a={b,c}` expands the braces.
+        if matches!(&binding.value, Bound::Scalar(word) if brace::may_expand(&word.parts)) {
+            self.flag(&binding.span, brace::AMBIGUOUS_BRACES);
+        }
         let value = self.bound_value(binding)?;
         let mut pieces = vec![Piece::Text(format!("{}=", binding.name))];
         super::variable::as_word(&value, &binding.span)
             .pieces
             .into_iter()
             .for_each(|piece| append(&mut pieces, piece));
-        declared.insert(
-            words.len(),
-            (binding.name.clone(), value, matches!(binding.value, crate::syntax::Bound::Array(_))),
-        );
+        declared.insert(words.len(), (binding.name.clone(), value, matches!(binding.value, Bound::Array(_))));
         words.push(Word { span: binding.span.clone(), pieces });
         Ok(())
     }
@@ -119,7 +120,11 @@ impl Walker<'_> {
         let mut temporaries = Vec::new();
         for binding in bindings {
             let name = binding.name.as_str();
-            let value = self.bound_value(binding)?;
+            let mut value = self.bound_value(binding)?;
+            // Before a command, `a=(b c)` is that very text.
+            if matches!(binding.value, Bound::Array(_)) {
+                value = Value::Vague(made_from([value.source()]));
+            }
             let before = self.state.variables.get(name).cloned();
             command.assignments.push(self.assign(name, value, &binding.span)?);
             self.change(name, |variable| variable.exported = Exported::Yes)?;
@@ -132,13 +137,7 @@ impl Walker<'_> {
     fn restore(&mut self, temporaries: Vec<Temporary>, persists: bool) -> Result<(), Limit> {
         let budget = self.notes.budget;
         for Temporary { name, before, during } in temporaries.into_iter().rev() {
-            let jumps = &mut self.jumps;
-            let loops = jumps.loops.iter_mut().flat_map(|open| [&mut open.broke, &mut open.continued]);
-            let left = [&mut jumps.aborted, &mut jumps.returned]
-                .into_iter()
-                .chain(loops)
-                .filter(|_| persists)
-                .flatten();
+            let left = self.jumps.states().filter(|_| persists);
             for state in [&mut self.state].into_iter().chain(&mut self.failed).chain(left) {
                 let now = state.variable(name);
                 budget.spend(now.value.weight())?;

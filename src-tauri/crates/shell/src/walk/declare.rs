@@ -8,7 +8,7 @@ use super::builtin::Options;
 use super::state::{Assigning, Exported, Variable};
 use super::value::{Value, append, is_one_word, made_from};
 use crate::syntax::is_name;
-use crate::{Command, Limit, Piece, Span, Word};
+use crate::{Command, Limit, Piece, Source, Span, Word};
 
 pub const UNKNOWN_NAME: &str = "a variable whose name is not known";
 
@@ -65,6 +65,9 @@ impl Walker<'_> {
                 self.flag(span, UNKNOWN_NAME);
                 continue;
             };
+            if builtin != "export" {
+                self.check_steering(&name, span);
+            }
             if options.has("aA") {
                 self.make_array(&name, span);
             }
@@ -131,7 +134,7 @@ impl Walker<'_> {
             // Unsetting a local, or a variable set for one command, uncovers the one outside.
             let uncovers = !self.calls.is_empty()
                 || self.notes.depth > 0 && self.state.variable(name).exported != Exported::No;
-            let value = if uncovers { Value::anything() } else { Value::Items(Vec::new()) };
+            let value = if uncovers { self.outer_values(name)? } else { Value::Items(Vec::new()) };
             command.assignments.push(self.assign(name, value, span)?);
             self.change(name, |variable| {
                 if variable.exported == Exported::Yes {
@@ -140,6 +143,13 @@ impl Walker<'_> {
             })?;
         }
         Ok(())
+    }
+
+    fn outer_values(&self, name: &str) -> Result<Value, Limit> {
+        let shadowed = self.calls.iter().filter_map(|call| call.shadowed.get(name)?.as_ref());
+        self.spend(shadowed.clone().map(|variable| variable.value.weight()).sum())?;
+        let sources = shadowed.map(|variable| variable.value.source());
+        Ok(Value::Vague(made_from(sources.chain([Source::Environment(name.to_owned())]))))
     }
 
     /// The name that a builtin is given. Anything but a plain one may hold a subscript that runs code.

@@ -36,7 +36,7 @@ impl Walker<'_> {
             let mut braces = Braces { budget: self.notes.budget, unreadable: false };
             let variants: Vec<_> = braces.expand(&word.parts)?.iter().map(|atoms| gather(atoms)).collect();
             if braces.unreadable {
-                self.flag(&word.span, "braces that shells expand in different ways");
+                self.flag(&word.span, brace::AMBIGUOUS_BRACES);
             }
             let tildes = if assigns && variants.len() == 1 { Tildes::InAssignment } else { Tildes::AtStart };
             (variants, tildes)

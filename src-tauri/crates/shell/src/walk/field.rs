@@ -1,10 +1,10 @@
 //! Builds the words that one written word comes to: field splitting, and finding the globs.
 
-use super::value::{append, cut_from};
+use super::value::{append, cut_from, is_one_word, source_of};
 use crate::syntax::Quoting;
 use crate::{Piece, Source, Unknown};
 
-const BLANKS: &str = " \t\n";
+pub const BLANKS: &str = " \t\n";
 /// The longest `[..]` that is read as a glob. A longer one is an unknown value.
 const LONGEST_BRACKET: usize = 256;
 
@@ -169,8 +169,8 @@ fn find_globs(stretches: Vec<Stretch>, splits: bool) -> Vec<Piece> {
         append(&mut pieces, Piece::Text(rest.to_owned()));
     }
     // A backslash that came out of a variable escapes, but only in a word that is a glob.
-    if escapes && (!splits || pieces.iter().any(|piece| matches!(piece, Piece::Glob(_)))) {
-        return vec![Piece::Unknown(Unknown { source: super::value::source_of(&pieces), splits })];
+    if escapes && (!splits || !is_one_word(&pieces)) {
+        return vec![Piece::Unknown(Unknown { source: source_of(&pieces), splits })];
     }
     pieces
 }

@@ -50,8 +50,22 @@ impl Walker<'_> {
             self.state.previous = Folders::default();
         }
         self.state.pushed = Rc::new(pushed);
-        // `pushd` and `popd` also fail when they cannot print, and have moved by then.
+        self.forget_matches()?;
         self.failed = Some(if sure { before.unreached() } else { before });
+        Ok(())
+    }
+
+    fn forget_matches(&mut self) -> Result<(), Limit> {
+        for (name, variable) in Rc::clone(&self.state.variables).iter() {
+            self.spend(variable.value.weight() / 8)?;
+            if let Some(value) = variable.value.after_moving() {
+                self.change(name, |variable| variable.value = value)?;
+            }
+        }
+        self.spend(self.state.arguments.weight() / 8)?;
+        if let Some(arguments) = self.state.arguments.after_moving() {
+            self.state.arguments = Rc::new(arguments);
+        }
         Ok(())
     }
 

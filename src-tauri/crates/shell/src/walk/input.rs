@@ -29,7 +29,7 @@ impl Walker<'_> {
                     self.flag(span, "a callback that `mapfile` runs");
                 }
                 let names = vec![options.operands.first().cloned().unwrap_or_else(|| default("MAPFILE"))];
-                let source = read_source(&command.stdin, &options, !options.has("O"));
+                let source = read_source(&command.stdin, &options, true);
                 (options, names, source)
             }
             "getopts" => {
@@ -43,7 +43,7 @@ impl Walker<'_> {
                 options.open_ended &=
                     !arguments.iter().flat_map(|word| &word.pieces).all(|it| self.is_numeric_piece(it));
                 let names = options.values_of('p').cloned().collect();
-                (options, names, Source::Number)
+                (options, names, from_arguments())
             }
             _ => {
                 let mut options = Options::read(arguments, "v");
@@ -62,8 +62,7 @@ impl Walker<'_> {
             self.flag(span, UNKNOWN_NAME);
         }
         let fills_array = options.has("a") || matches!(builtin, "mapfile" | "readarray");
-        // On an error in its options, or a closed input, a builtin leaves the variable as it was.
-        let before = self.state.clone();
+        let before = (!names.is_empty()).then(|| self.state.clone());
         for word in &names {
             let Some(name) = self.variable_name(word, span) else { continue };
             let mut value = Value::Vague(source.clone());
@@ -74,10 +73,26 @@ impl Walker<'_> {
             }
             command.assignments.push(self.assign(name, value, span)?);
         }
-        if builtin == "read" {
-            self.failed = self.joined(Some(before), self.state.clone())?;
+        // After an error in its options or its input, a builtin leaves the variable as it was.
+        if options.letters.contains(|letter| !plain_letters(builtin).contains(letter)) {
+            self.merge(before)?;
+        } else if !matches!(
+            (builtin, &command.stdin),
+            ("read" | "mapfile" | "readarray", Stdin::Command(_) | Stdin::Text(_))
+        ) {
+            self.failed = self.joined(before, self.state.clone())?;
         }
         Ok(())
+    }
+}
+
+/// Options with which a builtin that succeeds has surely set its variables.
+fn plain_letters(builtin: &str) -> &'static str {
+    match builtin {
+        "read" => "adr",
+        "mapfile" | "readarray" => "dt",
+        "printf" => "v",
+        _ => "",
     }
 }
 
@@ -85,7 +100,7 @@ impl Walker<'_> {
 fn read_source(stdin: &Stdin, options: &Options, whole: bool) -> Source {
     let by_lines = options.values_of('d').all(|delimiter| matches!(delimiter.text(), Some("" | "\n")));
     match stdin {
-        Stdin::Command(index) if whole && by_lines && !options.has("nNui") => Source::Output(*index),
+        Stdin::Command(index) if whole && by_lines => Source::Output(*index),
         Stdin::Text(word) => made_from([source_of(&word.pieces)]),
         _ => Source::Other(Vec::new()),
     }

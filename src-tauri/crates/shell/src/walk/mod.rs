@@ -54,6 +54,7 @@ pub fn walk<'a>(list: &List, start: &'a Start<'a>, notes: Notes<'a>) -> Result<L
         counters: BTreeSet::new(),
         side_writers: 0,
         arrays: BTreeSet::new(),
+        inheritable: BTreeSet::new(),
         exports_all: false,
         folders_may_vanish: false,
     };
@@ -83,6 +84,8 @@ struct Walker<'a> {
     side_writers: usize,
     /// Variables that may be arrays.
     arrays: BTreeSet<String>,
+    /// Variables that a command may inherit, in some state or other.
+    inheritable: BTreeSet<String>,
     /// `set -a` may be on.
     exports_all: bool,
     /// A command may have removed a folder, so that `cd` into it fails.
@@ -102,6 +105,13 @@ struct Jumps {
     trapped: Option<State>,
     /// How many of the walker's calls were open when this process began.
     outer_calls: usize,
+}
+
+impl Jumps {
+    fn states(&mut self) -> impl Iterator<Item = &mut State> {
+        let loops = self.loops.iter_mut().flat_map(|open| [&mut open.broke, &mut open.continued]);
+        [&mut self.aborted, &mut self.returned].into_iter().chain(loops).flatten()
+    }
 }
 
 #[derive(Default)]

@@ -44,9 +44,14 @@ impl Walker<'_> {
             }
             Operator::Keys => Value::Vague(made_from([value.source()])),
             Operator::Require => {
-                self.skippable(operand)?;
+                let message = made_from([self.skippable(operand)?]);
                 self.may_abort()?;
-                value
+                // The message is printed, so what went into it counts as part of the word.
+                if message == made_from([]) {
+                    value
+                } else {
+                    Value::Vague(made_from([value.source(), message]))
+                }
             }
             Operator::Default(missing) | Operator::Assign(missing) | Operator::Alternative(missing) => {
                 let is_missing = if items == Items::One { is_missing(&value, missing) } else { None };

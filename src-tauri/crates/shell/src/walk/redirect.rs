@@ -33,13 +33,14 @@ impl Walker<'_> {
         walk: impl FnOnce(&mut Self) -> Result<(), Limit>,
     ) -> Result<(), Limit> {
         let not_run = opened.may_fail.then(|| self.state.clone());
-        let outer = opened.stdin.map(|stdin| std::mem::replace(&mut self.state.stdin, Rc::new(stdin)));
+        let inner = opened.stdin.map(Rc::new);
+        let outer = inner.clone().map(|inner| std::mem::replace(&mut self.state.stdin, inner));
         walk(self)?;
-        if let Some(outer) = outer {
-            if let Some(failed) = &mut self.failed {
-                failed.stdin = Rc::clone(&outer);
+        if let Some((inner, outer)) = inner.zip(outer) {
+            let left = self.jumps.states().filter(|state| Rc::ptr_eq(&state.stdin, &inner));
+            for state in [&mut self.state].into_iter().chain(&mut self.failed).chain(left) {
+                state.stdin = Rc::clone(&outer);
             }
-            self.state.stdin = outer;
         }
         if not_run.is_some() {
             let failed = self.take_failed();

@@ -3,8 +3,8 @@
 use std::mem;
 use std::rc::Rc;
 
-use super::state::{Folders, State};
-use super::value::{Value, is_one_word, made_from, unknown};
+use super::state::{Assigning, Folders, State};
+use super::value::{Value, common_source, is_one_word, made_from, unknown};
 use super::{Loop, Walker};
 use crate::syntax::{Header, List, RawWord};
 use crate::{Limit, Piece, Source, Span, Word};
@@ -71,16 +71,25 @@ impl Walker<'_> {
         let values = match () {
             () if select => vec![Value::Vague(made_from(values.iter().map(Value::source)))],
             () if values.len() > MOST_UNROLLED => {
-                vec![Value::Vague(super::value::common_source(values.iter().map(Value::source)))]
+                vec![Value::Vague(common_source(values.iter().map(Value::source)))]
             }
             () => values,
         };
         if values.is_empty() {
             return self.perhaps(|walker| walker.iteration(body));
         }
+        let folders = Rc::clone(&self.state.folders);
+        let here = |walker: &Self, value: Value| match value.after_moving() {
+            Some(moved) if walker.state.folders != folders => moved,
+            _ => value,
+        };
         for value in values {
+            // A loop ends when its variable turns out to be read-only.
+            if self.assigning(name) != Assigning::Stores {
+                self.leave_iteration(true, false)?;
+            }
             let Value::Vague(source) = value else {
-                self.assign_alone(name, value, span)?;
+                self.assign_alone(name, here(self, value), span)?;
                 self.iteration(body)?;
                 continue;
             };
@@ -88,7 +97,11 @@ impl Walker<'_> {
                 if select {
                     walker.assign("REPLY", Value::anything(), span)?;
                 }
-                walker.assign_alone(name, Value::scalar(vec![unknown(source.clone())]), span)?;
+                walker.assign_alone(
+                    name,
+                    here(walker, Value::scalar(vec![unknown(source.clone())])),
+                    span,
+                )?;
                 walker.iteration(body)?;
                 Ok(None)
             })?;
@@ -108,8 +121,7 @@ impl Walker<'_> {
     }
 
     fn absolute_glob(&self, word: &Word) -> Option<String> {
-        // The text of a match is relative, so it names that path only while the folder stays, and
-        // a literal `*` in a folder's name could not be told from a wildcard.
+        // A literal `*` in a name could not be told from a wildcard.
         let literal = |text: &str| !text.contains(['*', '?', '[', '\\']);
         let mut glob = String::new();
         for piece in &word.pieces {

@@ -32,7 +32,7 @@ pub struct State {
 /// Every folder that it may be. Empty when it is unknown.
 pub type Folders = Rc<[PathBuf]>;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Variable {
     pub value: Value,
     pub exported: Exported,
@@ -70,6 +70,8 @@ impl PartialEq for Definitions {
     }
 }
 
+impl Eq for Definitions {}
+
 impl Variable {
     pub fn untouched(name: &str) -> Self {
         let value = Value::Vague(Source::Environment(name.to_owned()));
@@ -100,6 +102,7 @@ impl State {
         variable: Option<Rc<Variable>>,
         budget: &Budget,
     ) -> Result<(), Limit> {
+        budget.spend(name.len())?;
         let variables = unshared(&mut self.variables, budget)?;
         match variable {
             Some(variable) => variables.insert(name.into(), variable),
@@ -109,6 +112,7 @@ impl State {
     }
 
     pub fn define(&mut self, name: &str, definitions: Definitions, budget: &Budget) -> Result<(), Limit> {
+        budget.spend(name.len())?;
         unshared(&mut self.functions, budget)?.insert(name.into(), Rc::new(definitions));
         Ok(())
     }

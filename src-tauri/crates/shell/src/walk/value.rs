@@ -58,6 +58,18 @@ impl Value {
         if self == other { self.clone() } else { Self::Vague(common_source([self.source(), other.source()])) }
     }
 
+    /// What is left of a value after `cd`, if that differs. A match is spelled relative to the folder
+    /// that it was found in, so elsewhere it names another path.
+    pub fn after_moving(&self) -> Option<Self> {
+        let is_match =
+            |piece: &Piece| matches!(piece, Piece::Unknown(Unknown { source: Source::Match(_), .. }));
+        let holds_match = match self {
+            Self::Items(items) => items.iter().flatten().any(is_match),
+            Self::Vague(source) => matches!(source, Source::Match(_)),
+        };
+        holds_match.then(|| Self::Vague(made_from([self.source()])))
+    }
+
     pub fn weight(&self) -> usize {
         match self {
             Self::Items(items) => items.iter().map(|item| weight(item)).sum(),

@@ -4,10 +4,14 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::Walker;
+use super::field::BLANKS;
 use super::state::{Assigning, Exported, State, Variable};
 use super::value::{Value, append, made_from, unknown};
+use crate::limit::ITEM_BYTES;
 use crate::syntax::{Binding, Bound, is_name};
 use crate::{Assignment, Limit, Piece, Source, Span, Unknown, Word};
+
+const STEERS: &str = "a variable that steers the shell";
 
 /// Setting one of these makes bash or zsh run text, or read the rest of the line differently.
 const STEERING: [&str; 22] = [
@@ -66,9 +70,9 @@ fn is_volatile(name: &str) -> bool {
         || name.starts_with("BASH_")
 }
 
-/// Such a variable may be exported already, so that a plain assignment reaches later commands.
-fn may_be_in_environment(name: &str) -> bool {
-    !name.starts_with(|first: char| first.is_ascii_lowercase())
+/// Some names may be exported already, so that a plain assignment reaches later commands.
+fn is_inheritable(name: &str, variable: &Variable) -> bool {
+    variable.exported != Exported::No || !name.starts_with(|first: char| first.is_ascii_lowercase())
         || name.ends_with("_proxy")
         || ["npm_", "pnpm_", "yarn_"].iter().any(|family| name.starts_with(family))
         // zsh ties these to PATH and its kind.
@@ -85,14 +89,15 @@ impl Walker<'_> {
                 Rc::new(Value::of_words(words.into_iter().chain(arguments).map(from_outer_line)));
         }
         for Assignment { name, value } in self.start.inherited {
+            // A name such as `BASH_FUNC_ls%%` defines a function.
             if STEERING.contains(&name.as_str()) || !is_name(name) {
-                self.flag(&(0..0), "a variable that steers the shell");
+                self.flag(&(0..0), STEERS);
             }
             // Shells differ on whether they take IFS from the environment.
             let value =
                 if name == "IFS" { Value::anything() } else { Value::of_words([from_outer_line(value)]) };
             let variable = Variable { value, exported: Exported::Yes, assigning: Assigning::Stores };
-            self.state.store(name, Some(Rc::new(variable)), self.notes.budget)?;
+            self.store(name, variable)?;
         }
         Ok(())
     }
@@ -120,13 +125,14 @@ impl Walker<'_> {
                 (Some(variable), _) if variable.value != Variable::untouched(name).value => {
                     variable.value.clone()
                 }
+                (_, "IFS") => Value::text(BLANKS),
                 (_, "HOME") => path(self.start.home),
                 (_, "PWD") => folder(&self.state.folders),
                 (_, "OLDPWD") => folder(&self.state.previous),
                 _ => Variable::untouched(name).value,
             },
         };
-        self.spend(value.weight())?;
+        self.spend(name.len() + ITEM_BYTES / 2 + value.weight())?;
         Ok(value)
     }
 
@@ -137,11 +143,9 @@ impl Walker<'_> {
         if name == "PWD" && value.known_text().is_some() && value == self.lookup(name)? {
             return Ok(assignment);
         }
-        if STEERING.contains(&name) {
-            self.flag(span, "a variable that steers the shell");
-        }
+        self.check_steering(name, span);
         let old = self.state.variable(name);
-        let assigning = if COUNTERS.contains(&name) { Assigning::Evaluates } else { old.assigning };
+        let assigning = self.assigning(name);
         if assigning == Assigning::Evaluates && !self.is_numeric(&value) {
             self.flag(span, super::arithmetic::NOT_NUMBERS);
         }
@@ -165,8 +169,18 @@ impl Walker<'_> {
             Exported::No if self.exports_all => Exported::Maybe,
             exported => exported,
         };
-        self.state.store(name, Some(Rc::new(Variable { value, exported, assigning })), self.notes.budget)?;
+        self.store(name, Variable { value, exported, assigning })?;
         Ok(assignment)
+    }
+
+    pub fn check_steering(&mut self, name: &str, span: &Span) {
+        if STEERING.contains(&name) {
+            self.flag(span, STEERS);
+        }
+    }
+
+    pub fn assigning(&self, name: &str) -> Assigning {
+        if COUNTERS.contains(&name) { Assigning::Evaluates } else { self.state.variable(name).assigning }
     }
 
     /// Sets a variable where no command does: in a loop's header, in arithmetic, in `${x:=..}`.
@@ -200,7 +214,7 @@ impl Walker<'_> {
 
     pub fn make_array(&mut self, name: &str, span: &Span) {
         if ZSH_TABLES.contains(&name) {
-            self.flag(span, "a variable that steers the shell");
+            self.flag(span, STEERS);
         }
         self.arrays.insert(name.to_owned());
     }
@@ -244,6 +258,13 @@ impl Walker<'_> {
         let mut variable = Rc::unwrap_or_clone(self.state.variable(name));
         self.spend(variable.value.weight())?;
         change(&mut variable);
+        self.store(name, variable)
+    }
+
+    fn store(&mut self, name: &str, variable: Variable) -> Result<(), Limit> {
+        if is_inheritable(name, &variable) {
+            self.inheritable.insert(name.to_owned());
+        }
         self.state.store(name, Some(Rc::new(variable)), self.notes.budget)
     }
 
@@ -263,16 +284,18 @@ impl Walker<'_> {
     /// A variable that may not be exported has an unknown value: a child may see it, or the old one.
     pub fn inherited(&self, span: &Span) -> Result<Vec<Assignment>, Limit> {
         let mut inherited = Vec::new();
-        self.spend(self.state.variables.len() / 2)?;
-        for (name, variable) in self.state.variables.iter() {
-            if variable.exported == Exported::No && !may_be_in_environment(name) {
+        for name in &self.inheritable {
+            self.spend(name.len() + ITEM_BYTES / 4)?;
+            let Some(variable) =
+                self.state.variables.get(name.as_str()).filter(|it| is_inheritable(name, it))
+            else {
                 continue;
-            }
-            self.spend(name.len() + variable.value.weight())?;
+            };
+            self.spend(variable.value.weight())?;
             let value = match &variable.value {
                 Value::Items(items)
                     if variable.exported == Exported::Yes
-                        && !self.arrays.contains(&**name)
+                        && !self.arrays.contains(name)
                         && items.len() == 1 =>
                 {
                     as_word(&variable.value, span)
@@ -280,7 +303,7 @@ impl Walker<'_> {
                 _ if self.is_untouched(name) => continue,
                 value => Word { span: span.clone(), pieces: vec![unknown(made_from([value.source()]))] },
             };
-            inherited.push(Assignment { name: name.to_string(), value });
+            inherited.push(Assignment { name: name.clone(), value });
         }
         Ok(inherited)
     }
