@@ -1,1 +1,43 @@
 //! Answers requests, and holds those that wait for a person.
+//!
+//! A caller uses [`ask`]. The app or `sayso serve` hosts a [`Gate`]. A [`Checker`] only explains.
+
+mod answer;
+mod checker;
+mod classifier;
+mod client;
+mod disk;
+mod ending;
+mod history;
+mod host;
+mod mask;
+mod outcome;
+mod project;
+mod prompt;
+mod seal;
+mod skills;
+mod wire;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::UNIX_EPOCH;
+
+pub use answer::{Always, Answer, AnswerError, Scope};
+pub use checker::{Checker, Explanation, invalid};
+pub use classifier::{Classification, ClassifierError, Label, test_classifier};
+pub use client::{ask, ask_async, ask_noting, is_running, signal};
+pub use history::{ChangedCall, Planned, Preview, PreviewError, Suggestion};
+pub use host::{Approval, Event, Gate, StartError};
+pub use outcome::{Grant, Outcome, Refusal};
+pub use project::Project;
+pub use prompt::*;
+pub use skills::forget_skills;
+pub use wire::{Signal, WireError};
+
+/// One call's panic must not take the gate from the others.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn now_ms() -> u64 {
+    UNIX_EPOCH.elapsed().ok().and_then(|since| since.as_millis().try_into().ok()).unwrap_or_default()
+}

@@ -1,0 +1,165 @@
+//! Gathers the facts about a request and has the engine decide it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use sayso_policy::{
+    ActiveSkill, Cause, Decision, Facts, Part, PartKind, Policy, Request, TeamRules, Verdict, decide, visible,
+};
+use sayso_store::{EnvStore, Paths, SettingsFile, Skill, TeamFile};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::disk::{self, RealDisk};
+use crate::mask::Mask;
+use crate::prompt::segment;
+use crate::{Project, Segment, skills};
+
+/// Decides as the gate would, but with no session approvals, no classifier and no record.
+#[derive(Debug)]
+pub struct Checker {
+    pub(crate) paths: Paths,
+    settings: SettingsFile,
+    own: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct Explanation {
+    pub decision: Decision,
+    /// The request's command, highlighted.
+    pub segments: Vec<Segment>,
+}
+
+/// What a request is decided against, apart from the settings.
+pub(crate) struct Scene {
+    pub(crate) project: Project,
+    pub(crate) skills: Vec<ActiveSkill>,
+    team: Option<TeamRules>,
+    env_names: Vec<String>,
+    pub(crate) has_env: bool,
+    edits_allowed: bool,
+}
+
+/// A decision as it would be with a person at hand, and what it was made from.
+pub(crate) struct Case {
+    pub(crate) policy: Arc<Policy>,
+    pub(crate) scene: Scene,
+    pub(crate) decision: Decision,
+}
+
+impl Checker {
+    #[must_use]
+    pub fn new(paths: Paths) -> Self {
+        let settings = SettingsFile::new(&paths);
+        Self::with_settings(paths, settings)
+    }
+
+    #[must_use]
+    pub fn with_settings(paths: Paths, settings: SettingsFile) -> Self {
+        Self { own: paths.own(), paths, settings }
+    }
+
+    #[must_use]
+    pub fn settings(&self) -> &SettingsFile {
+        &self.settings
+    }
+
+    pub fn check(&self, request: &Request) -> Decision {
+        let Case { policy, decision, .. } = self.judge(request, |_| false);
+        if request.unattended { decision.without_a_person(policy.settings().unattended) } else { decision }
+    }
+
+    #[must_use]
+    pub fn explain(&self, request: &Request) -> Explanation {
+        let decision = self.check(request);
+        let line = request.command.as_deref().unwrap_or_default();
+        Explanation { segments: segment::command(line, &decision.parts, &Mask::default()), decision }
+    }
+
+    /// `edits_allowed` is asked about the project's main folder.
+    pub(crate) fn judge(&self, request: &Request, edits_allowed: impl FnOnce(&Path) -> bool) -> Case {
+        let policy = self.settings.load().policy;
+        let mut scene = self.scene(&policy, request);
+        scene.edits_allowed = scene.project.main().is_some_and(edits_allowed);
+        Case { decision: self.decide(&policy, request, &scene), policy, scene }
+    }
+
+    pub(crate) fn scene(&self, policy: &Policy, request: &Request) -> Scene {
+        let home = self.paths.home();
+        let start = request.project.as_ref().map(|pinned| disk::absolute(pinned, &request.cwd, home));
+        let project = Project::find(home, &policy.settings().projects, start.as_ref().unwrap_or(&request.cwd));
+        let named = request.skill.iter().map(|folder| disk::absolute(folder, &request.cwd, home));
+        let mut skills: Vec<ActiveSkill> = named.map(|folder| Skill::read(&folder).into()).collect();
+        skills.extend(request.session.iter().flat_map(|session| skills::active(&self.paths, session)));
+        let env = project.main().map_or(Ok(Vec::new()), |main| EnvStore::new(&self.paths).list(main));
+        Scene {
+            team: self.team_rules(&project),
+            // If the names cannot be read, whoever fetches the values says why, and runs nothing.
+            has_env: !env.as_ref().is_ok_and(Vec::is_empty),
+            env_names: env.into_iter().flatten().map(|listed| listed.name).collect(),
+            edits_allowed: false,
+            skills,
+            project,
+        }
+    }
+
+    /// A worktree on a branch from before the file was added still obeys the main one's.
+    fn team_rules(&self, project: &Project) -> Option<TeamRules> {
+        let (main, tree) = project.main().zip(project.tree())?;
+        let read = |tree| TeamFile::read(&self.paths, main, tree);
+        read(tree).or_else(|| (tree != main).then(|| read(main))?).map(TeamRules::from)
+    }
+
+    pub(crate) fn facts<'a>(&'a self, scene: &'a Scene) -> Facts<'a> {
+        Facts {
+            disk: &RealDisk,
+            home: self.paths.home(),
+            roots: scene.project.roots(),
+            own: &self.own,
+            skills: &scene.skills,
+            team: scene.team.as_ref(),
+            env_names: &scene.env_names,
+            edits_allowed: scene.edits_allowed,
+            folds_case: cfg!(target_os = "macos"),
+        }
+    }
+
+    /// Leaves an Ask open even if the caller is unattended: a session approval or the classifier may
+    /// still answer it.
+    pub(crate) fn decide(&self, policy: &Policy, request: &Request, scene: &Scene) -> Decision {
+        if !request.cwd.is_absolute() {
+            return invalid("The request's `cwd` is not an absolute path");
+        }
+        let attended = request.unattended.then(|| Request { unattended: false, ..request.clone() });
+        let request = attended.as_ref().unwrap_or(request);
+        catch_unwind(AssertUnwindSafe(|| decide(policy, request, &self.facts(scene))))
+            .unwrap_or_else(|_| invalid("Sayso failed while it judged this call"))
+    }
+}
+
+/// The Deny for a request that cannot be judged.
+pub fn invalid(reason: &str) -> Decision {
+    let reason = visible(reason).into_owned();
+    let part = Part {
+        kind: PartKind::Unreadable,
+        text: String::new(),
+        span: None,
+        summary: "Cannot be judged".to_owned(),
+        verdict: Verdict::Deny,
+        cause: Cause::Invalid,
+        reason: reason.clone(),
+    };
+    Decision {
+        verdict: Verdict::Deny,
+        reasons: vec![reason],
+        cacheable: false,
+        always: Vec::new(),
+        choices: Vec::new(),
+        parts: vec![part],
+        scripts: Vec::new(),
+        confined: false,
+        classifiable: false,
+        offers_edits: false,
+    }
+}

@@ -1,0 +1,97 @@
+//! The ways a call can end, and what its caller and the activity are told of each.
+
+use std::path::Path;
+
+use sayso_policy::{Request, Verdict};
+use sayso_store::{DecidedBy, Paths, Record};
+
+use crate::checker::Case;
+use crate::{Answer, Classification, Grant, Outcome, skills};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Ending {
+    /// The engine allowed or denied it.
+    Decided,
+    /// A session approval answered it.
+    Remembered,
+    Classified(Classification),
+    /// It asks, and nobody can be asked.
+    Unattended,
+    Answered(Answer),
+    TimedOut,
+    Withdrawn,
+    /// It asks, and a fault kept it from the person.
+    Failed(String),
+}
+
+impl Case {
+    /// What the caller is told. A skill that the call loads is active from here on.
+    pub(crate) fn close(&self, paths: &Paths, request: &Request, ending: &Ending) -> Outcome {
+        let outcome = self.outcome(ending);
+        if let Outcome::Approved(_) = outcome
+            && let Err(error) = skills::activate(paths, request, &self.scene.project)
+        {
+            return Outcome::failed(format!("the skill's tool policy cannot be put in force: {error}"));
+        }
+        outcome
+    }
+
+    fn outcome(&self, ending: &Ending) -> Outcome {
+        let by_verdict = |verdict, reasons: &[String]| match verdict {
+            Verdict::Allow => self.approved(reasons.first().map_or("Allowed", String::as_str), false),
+            Verdict::Ask | Verdict::Deny => Outcome::denied(reasons),
+        };
+        match ending {
+            Ending::Decided => by_verdict(self.decision.verdict, &self.decision.reasons),
+            Ending::Unattended => {
+                let mut decision = self.decision.clone().without_a_person(self.policy.settings().unattended);
+                decision.reasons.rotate_right(1);
+                by_verdict(decision.verdict, &decision.reasons)
+            }
+            Ending::Remembered => self.approved("Allowed earlier in this session", true),
+            Ending::Classified(_) => self.approved("The classifier labelled it SAFE", false),
+            Ending::Answered(Answer::Skip { note }) => Outcome::skipped(note.as_deref()),
+            Ending::Answered(Answer::Allow | Answer::AllowOnce | Answer::AllowEdits | Answer::Always(_)) => {
+                self.approved("Allowed by the person", true)
+            }
+            Ending::TimedOut => Outcome::timed_out(),
+            Ending::Withdrawn => Outcome::failed("the request was withdrawn"),
+            Ending::Failed(problem) => Outcome::failed(problem),
+        }
+    }
+
+    fn approved(&self, reason: &str, by_person: bool) -> Outcome {
+        Outcome::Approved(Grant {
+            project: self.scene.project.main().map(Path::to_owned),
+            roots: self.scene.project.roots().to_vec(),
+            confined: self.decision.confined,
+            has_env: self.scene.has_env,
+            by_person,
+            reason: reason.to_owned(),
+        })
+    }
+
+    pub(crate) fn record(&self, request: &Request, ending: &Ending, outcome: &Outcome) -> Record {
+        let (decided_by, note) = match ending {
+            Ending::Decided => (DecidedBy::of(&self.decision), None),
+            Ending::Remembered => (DecidedBy::Session, None),
+            Ending::Classified(label) => (DecidedBy::Classifier, Some(label.reason.clone())),
+            Ending::Unattended => (DecidedBy::Unattended, None),
+            Ending::Answered(Answer::Allow | Answer::AllowEdits) => (DecidedBy::Allow, None),
+            Ending::Answered(Answer::AllowOnce) => (DecidedBy::AllowOnce, None),
+            Ending::Answered(Answer::Always(_)) => (DecidedBy::AlwaysAllow, None),
+            Ending::Answered(Answer::Skip { note }) => (DecidedBy::Skip, note.clone()),
+            Ending::TimedOut => (DecidedBy::TimedOut, None),
+            Ending::Withdrawn => (DecidedBy::Withdrawn, None),
+            Ending::Failed(problem) => (DecidedBy::Withdrawn, Some(problem.clone())),
+        };
+        Record {
+            request: request.clone(),
+            project: self.scene.project.main().map(Path::to_owned),
+            decision: self.decision.clone(),
+            verdict: if matches!(outcome, Outcome::Approved(_)) { Verdict::Allow } else { Verdict::Deny },
+            decided_by,
+            note: note.filter(|note| !note.trim().is_empty()),
+        }
+    }
+}

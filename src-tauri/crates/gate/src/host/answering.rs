@@ -1,0 +1,167 @@
+//! Acts on the person's answer, and on whatever else may have settled a waiting call.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use sayso_policy::{Policy, RememberError, Request, Rule, Settings, Verdict, remember};
+
+use super::approvals::CallKey;
+use super::question::{Judged, Shown};
+use super::{Event, Gate};
+use crate::checker::Scene;
+use crate::ending::Ending;
+use crate::{Always, Answer, AnswerError, Scope, lock};
+
+impl Gate {
+    /// Answers the prompt with this `id`. Waiting calls that the answer settles go too.
+    pub fn answer(&self, id: u32, answer: Answer) -> Result<(), AnswerError> {
+        let remembers = matches!(answer, Answer::Allow | Answer::AllowEdits);
+        let turn = lock(&self.0.answering);
+        let answered = self.shown(id).and_then(|shown| self.apply(&shown, answer));
+        if answered.is_ok() {
+            self.reconsider_all();
+        }
+        drop(turn);
+        if matches!(answered, Ok(()) | Err(AnswerError::Changed)) {
+            self.emit(Event::Waiting);
+        }
+        if remembers && answered.is_ok() {
+            self.emit(Event::Approvals);
+        }
+        answered
+    }
+
+    /// The whole rule list as "Always allow" would leave it. Saves nothing.
+    pub fn rules_after(&self, id: u32, always: &Always) -> Result<Vec<Rule>, AnswerError> {
+        let shown = self.shown(id)?;
+        let policy = if shown.call.is_trial { Arc::clone(&shown.case.policy) } else { self.settings().load().policy };
+        let facts = self.0.checker.facts(&shown.case.scene);
+        Ok(remember(&policy, &chosen_rules(&shown, always)?, &shown.call.request, &facts)?)
+    }
+
+    fn shown(&self, id: u32) -> Result<Arc<Shown>, AnswerError> {
+        self.state().queue.iter().find(|shown| shown.prompt.id == id).cloned().ok_or(AnswerError::Gone)
+    }
+
+    fn apply(&self, shown: &Arc<Shown>, answer: Answer) -> Result<(), AnswerError> {
+        let (call, prompt) = (&shown.call, &shown.prompt);
+        if call.is_trial || matches!(answer, Answer::Skip { .. }) {
+            self.take(shown)?;
+            self.end(call, &shown.case, Ending::Answered(answer));
+            return Ok(());
+        }
+        // The person has answered what they saw. A rule, a script or a link may have changed since.
+        let now = self.judge_again(call);
+        if now.case.decision.verdict == Verdict::Deny || !shown.seal.holds(&now.case.decision, &now.sources) {
+            return match self.update(shown, now) {
+                Some(Verdict::Allow) => Ok(()),
+                Some(Verdict::Ask | Verdict::Deny) | None => Err(AnswerError::Changed),
+            };
+        }
+        let project = now.case.scene.project.main();
+        match &answer {
+            Answer::Always(always) => {
+                self.save_rules(&chosen_rules(shown, always)?, &call.request, &now.case.scene)?;
+                if self.take(shown).is_err() {
+                    return Ok(());
+                }
+            }
+            Answer::AllowEdits => {
+                let project = project.filter(|_| prompt.offers_edits).ok_or(AnswerError::NotOffered)?;
+                self.take(shown)?;
+                self.state().approvals.allow_edits(project, prompt);
+            }
+            Answer::Allow if prompt.cacheable => {
+                self.take(shown)?;
+                let key = CallKey::of(&call.request, &now.case);
+                self.state().approvals.remember(key, prompt, &now.case, shown.seal.clone());
+            }
+            Answer::Allow | Answer::AllowOnce | Answer::Skip { .. } => self.take(shown)?,
+        }
+        self.end(call, &now.case, Ending::Answered(answer));
+        Ok(())
+    }
+
+    fn take(&self, shown: &Arc<Shown>) -> Result<(), AnswerError> {
+        self.state().take(|queued| Arc::ptr_eq(queued, shown)).map(drop).ok_or(AnswerError::Gone)
+    }
+
+    /// Saves `rules` where they let `request` pass and take no ground from a Deny or another Ask.
+    pub(crate) fn save_rules(&self, rules: &[Rule], request: &Request, scene: &Scene) -> Result<(), AnswerError> {
+        self.settings().update(|settings: &mut Settings| {
+            let policy = Policy::new(settings.clone()).map_err(RememberError::Pattern)?;
+            settings.rules = remember(&policy, rules, request, &self.0.checker.facts(scene))?;
+            Ok(())
+        })
+    }
+
+    /// Decides the waiting calls again. The gate does so by itself when the settings change; this is
+    /// for whatever else a decision rests on, such as the review of a team's rules.
+    pub fn refresh(&self) {
+        let turn = lock(&self.0.answering);
+        let sandbox = self.settings().load().policy.settings().sandbox.clone();
+        let lapsed = self.state().approvals.lapse(&sandbox);
+        let changed = self.reconsider_all();
+        drop(turn);
+        if lapsed {
+            self.emit(Event::Approvals);
+        }
+        if changed {
+            self.emit(Event::Waiting);
+        }
+    }
+
+    fn reconsider_all(&self) -> bool {
+        let mut state = self.state();
+        state.revision += 1;
+        let queue = state.queue.clone();
+        drop(state);
+        queue.iter().filter(|shown| self.reconsider(shown)).count() > 0
+    }
+
+    /// Whether the call went, or its prompt was replaced.
+    pub(super) fn reconsider(&self, shown: &Arc<Shown>) -> bool {
+        if shown.call.is_trial {
+            return false;
+        }
+        let now = self.judge_again(&shown.call);
+        let same = now.ending.is_none()
+            && now.case.decision == shown.case.decision
+            && shown.seal.holds(&now.case.decision, &now.sources);
+        !same && self.update(shown, now).is_some()
+    }
+
+    /// Ends the call or shows it anew, and gives how it stands. `None` if it was no longer waiting.
+    fn update(&self, shown: &Arc<Shown>, mut now: Judged) -> Option<Verdict> {
+        if let Some(ending) = now.ending.take() {
+            self.take(shown).ok()?;
+            self.end(&shown.call, &now.case, ending);
+            return Some(if now.case.decision.verdict == Verdict::Deny { Verdict::Deny } else { Verdict::Allow });
+        }
+        let anew = self.show(&shown.call, now);
+        *self.state().queue.iter_mut().find(|queued| Arc::ptr_eq(queued, shown))? = anew;
+        Some(Verdict::Ask)
+    }
+}
+
+fn chosen_rules(shown: &Shown, always: &Always) -> Result<Vec<Rule>, AnswerError> {
+    let offered = shown.choices.get(always.choice).zip(shown.prompt.choices.get(always.choice));
+    let (choice, as_shown) = offered.ok_or(AnswerError::NotOffered)?;
+    let mut rules = choice.rules.clone();
+    if let Some(patterns) = &always.patterns {
+        if patterns.len() != rules.len() {
+            return Err(AnswerError::NotOffered);
+        }
+        for ((rule, as_shown), pattern) in rules.iter_mut().zip(&as_shown.rules).zip(patterns) {
+            // What was shown has hidden characters spelt out, so it stands for the pattern.
+            if *pattern != as_shown.pattern {
+                pattern.trim().clone_into(&mut rule.pattern);
+            }
+        }
+    }
+    let project = match always.scope {
+        Scope::Project => Some(shown.case.scene.project.main().ok_or(AnswerError::NoProject)?),
+        Scope::Everywhere => None,
+    };
+    Ok(rules.into_iter().map(|rule| Rule { project: project.map(Path::to_owned), ..rule }).collect())
+}

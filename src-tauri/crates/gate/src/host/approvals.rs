@@ -1,0 +1,121 @@
+//! What Allow remembers until the gate stops.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use sayso_policy::{Request, SandboxSettings, Tool};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::checker::Case;
+use crate::seal::{Seal, Source};
+use crate::{ProjectName, Prompt, Segment, Subject, now_ms};
+
+/// A session approval, as Settings lists it. Its text holds no hidden character.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct Approval {
+    pub id: u32,
+    /// The command or other call. Absent for "Allow edits in this project".
+    pub call: Option<String>,
+    pub project: Option<ProjectName>,
+    pub folder: String,
+    /// Milliseconds since 1970.
+    #[ts(type = "number")]
+    pub time: u64,
+}
+
+/// The same call, in the same folder of the same project, whichever agent makes it.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct CallKey(String);
+
+impl CallKey {
+    pub(super) fn of(request: &Request, case: &Case) -> Self {
+        let Request { command, url, more_urls, query, path, glob, edits, args, sandbox, .. } = request;
+        let tool = Tool::named(&request.tool).names().first().copied().unwrap_or(&request.tool);
+        let place = (case.scene.project.main(), sayso_store::resolve(&request.cwd));
+        let call = (place, tool, command, url, more_urls, query, path, glob, edits, args, sandbox);
+        Self(sayso_store::digest(format!("{call:?}").as_bytes()))
+    }
+}
+
+struct Remembered {
+    listed: Approval,
+    seal: Seal,
+    sandbox: SandboxSettings,
+}
+
+#[derive(Default)]
+pub(super) struct Approvals {
+    calls: HashMap<CallKey, Remembered>,
+    edits: HashMap<PathBuf, Approval>,
+}
+
+/// What became of a call's approval.
+#[derive(PartialEq, Eq)]
+pub(super) enum Standing {
+    Holds,
+    Lapsed,
+    Absent,
+}
+
+impl Approvals {
+    pub(super) fn remember(&mut self, key: CallKey, prompt: &Prompt, case: &Case, seal: Seal) {
+        let listed = listed(prompt, Some(call_text(&prompt.subject)), &prompt.folder);
+        self.calls.insert(key, Remembered { listed, seal, sandbox: case.policy.settings().sandbox.clone() });
+    }
+
+    pub(super) fn allow_edits(&mut self, project: &Path, prompt: &Prompt) {
+        let folder = prompt.project.as_ref().map_or(&prompt.folder, |project| &project.path);
+        self.edits.insert(project.to_owned(), listed(prompt, None, folder));
+    }
+
+    pub(super) fn edits_allowed(&self, project: &Path) -> bool {
+        self.edits.contains_key(project)
+    }
+
+    pub(super) fn standing(&mut self, key: &CallKey, case: &Case, sources: &[Source]) -> Standing {
+        let Some(remembered) = self.calls.get(key) else { return Standing::Absent };
+        if remembered.sandbox == case.policy.settings().sandbox && remembered.seal.holds(&case.decision, sources) {
+            return Standing::Holds;
+        }
+        self.calls.remove(key);
+        Standing::Lapsed
+    }
+
+    /// Drops those given under another sandbox setting, and says whether there were any.
+    pub(super) fn lapse(&mut self, sandbox: &SandboxSettings) -> bool {
+        self.calls.extract_if(|_, remembered| remembered.sandbox != *sandbox).count() > 0
+    }
+
+    /// The latest first.
+    pub(super) fn list(&self) -> Vec<Approval> {
+        let calls = self.calls.values().map(|remembered| &remembered.listed);
+        let mut all: Vec<Approval> = calls.chain(self.edits.values()).cloned().collect();
+        all.sort_by_key(|approval| std::cmp::Reverse((approval.time, approval.id)));
+        all
+    }
+
+    pub(super) fn revoke(&mut self, id: u32) {
+        self.calls.retain(|_, remembered| remembered.listed.id != id);
+        self.edits.retain(|_, approval| approval.id != id);
+    }
+}
+
+fn listed(prompt: &Prompt, call: Option<String>, folder: &str) -> Approval {
+    Approval { id: prompt.id, call, project: prompt.project.clone(), folder: folder.to_owned(), time: now_ms() }
+}
+
+fn call_text(subject: &Subject) -> String {
+    let joined = |segments: &[Segment]| segments.iter().map(|part| part.text.as_str()).collect::<String>();
+    let words: Vec<String> = match subject {
+        Subject::Command { segments } => return joined(segments),
+        Subject::Connect { address, .. } => return address.url.clone(),
+        Subject::Fetch { addresses } => addresses.iter().map(|address| address.url.clone()).collect(),
+        Subject::Files { files } => files.iter().map(|file| format!("{} {}", file.action.word(), file.path)).collect(),
+        Subject::Tool { name, args } => {
+            let args = args.iter().map(|arg| format!("{}={}", arg.name, joined(&arg.value)));
+            std::iter::once(name.clone()).chain(args).collect()
+        }
+    };
+    words.join(" ")
+}

@@ -1,0 +1,188 @@
+//! One call's way through the gate: decided, then remembered or classified, then put to the person.
+
+use std::io::{ErrorKind, Read};
+use std::net::Shutdown;
+use std::os::unix::net::UnixStream;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use sayso_policy::{Choice, Request, Verdict};
+
+use super::approvals::{CallKey, Standing};
+use super::{Event, Gate};
+use crate::checker::Case;
+use crate::classifier::{self, Consulted};
+use crate::ending::Ending;
+use crate::mask::Mask;
+use crate::prompt::Drafter;
+use crate::seal::{Seal, Source};
+use crate::wire::{self, Reply};
+use crate::{Outcome, Prompt, now_ms};
+
+const MAX_WAITING: usize = 1000;
+pub(super) const QUITTING: &str = "Sayso quit before anyone answered";
+
+/// A call that waits for the person.
+pub(super) struct Call {
+    pub(super) request: Request,
+    caller: UnixStream,
+    consulted: Consulted,
+    expires: Instant,
+    /// It is shown whatever the rules say, and leaves no trace.
+    pub(super) is_trial: bool,
+    /// Set by whoever takes the call out of the queue.
+    ended: OnceLock<(Ending, Outcome)>,
+}
+
+/// A call as the person is shown it.
+pub(super) struct Shown {
+    pub(super) call: Arc<Call>,
+    pub(super) prompt: Arc<Prompt>,
+    pub(super) case: Case,
+    pub(super) seal: Seal,
+    /// What the prompt's choices stand for.
+    pub(super) choices: Vec<Choice>,
+}
+
+/// A call decided with all that this session knows.
+pub(super) struct Judged {
+    pub(super) case: Case,
+    pub(super) sources: Vec<Source>,
+    /// `None` if it needs the person.
+    pub(super) ending: Option<Ending>,
+}
+
+impl Call {
+    pub(super) fn trial(request: Request, caller: UnixStream, expires: Instant) -> Self {
+        Self { request, caller, consulted: None, expires, is_trial: true, ended: OnceLock::new() }
+    }
+
+    /// Sleeps until the call is ended, its caller goes or its time is up.
+    fn sleep(&self) -> Ending {
+        while let Some(left) = self.expires.checked_duration_since(Instant::now()).filter(|left| !left.is_zero()) {
+            let read = self.caller.set_read_timeout(Some(left)).and_then(|()| (&self.caller).read(&mut [0]));
+            match read.map_err(|error| error.kind()) {
+                Err(ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted) => {}
+                Ok(_) | Err(_) => return Ending::Withdrawn,
+            }
+        }
+        Ending::TimedOut
+    }
+}
+
+impl Gate {
+    pub(super) fn take_question(&self, caller: UnixStream, request: Request, patience: Option<Duration>) {
+        let deadline = patience.and_then(|patience| Instant::now().checked_add(patience));
+        let mut revision = self.state().revision;
+        let mut judged = self.judge(&request, &None);
+        let mut consulted = None;
+        if judged.ending.is_none() {
+            consulted = self.0.classifier.consult(self.paths(), &request, &judged.case, deadline);
+        }
+        if consulted.is_some() {
+            // The model took its time, and a rule may have come since.
+            revision = self.state().revision;
+            judged = self.judge(&request, &consulted);
+        }
+        if let Some(ending) = judged.ending.take().or(request.unattended.then_some(Ending::Unattended)) {
+            let outcome = judged.case.close(self.paths(), &request, &ending);
+            let _ = wire::send(&caller, &Reply::Outcome(outcome.clone()));
+            drop(caller);
+            return self.0.recorder.record(judged.case.record(&request, &ending, &outcome));
+        }
+        let expires = expiry(&judged.case);
+        let expires = deadline.map_or(expires, |deadline| deadline.min(expires));
+        let call = Arc::new(Call { request, caller, consulted, expires, is_trial: false, ended: OnceLock::new() });
+        let _ = wire::send(&call.caller, &Reply::Waiting);
+        let (_, outcome) = self.wait(&call, judged, revision);
+        let _ = wire::send(&call.caller, &Reply::Outcome(outcome));
+    }
+
+    fn judge(&self, request: &Request, consulted: &Consulted) -> Judged {
+        let case = self.0.checker.judge(request, |project| self.state().approvals.edits_allowed(project));
+        if case.decision.verdict != Verdict::Ask {
+            return Judged { case, sources: Vec::new(), ending: Some(Ending::Decided) };
+        }
+        let sources = Source::read_all(&case.decision);
+        let ending = match consulted {
+            _ if self.is_approved(request, &case, &sources) => Some(Ending::Remembered),
+            Some(Ok(label)) if label.is_safe() && classifier::has_a_say(&case) => {
+                Some(Ending::Classified(label.clone()))
+            }
+            _ => None,
+        };
+        Judged { case, sources, ending }
+    }
+
+    pub(super) fn judge_again(&self, call: &Call) -> Judged {
+        self.judge(&call.request, &call.consulted)
+    }
+
+    fn is_approved(&self, request: &Request, case: &Case, sources: &[Source]) -> bool {
+        if !case.decision.cacheable {
+            return false;
+        }
+        let key = CallKey::of(request, case);
+        let standing = self.state().approvals.standing(&key, case, sources);
+        if standing == Standing::Lapsed {
+            self.emit(Event::Approvals);
+        }
+        standing == Standing::Holds
+    }
+
+    /// Puts a call to the person. `revision` is the state's from before it was judged.
+    pub(super) fn wait(&self, call: &Arc<Call>, judged: Judged, revision: u64) -> (Ending, Outcome) {
+        let shown = self.show(call, judged);
+        let mut state = self.state();
+        let obstacle = if self.0.socket.is_stopped() {
+            Some(QUITTING.to_owned())
+        } else {
+            (state.queue.len() >= MAX_WAITING).then(|| format!("{MAX_WAITING} calls are waiting, which is the limit"))
+        };
+        state.queue.extend(obstacle.is_none().then(|| Arc::clone(&shown)));
+        let missed_an_answer = state.revision != revision;
+        drop(state);
+        if let Some(obstacle) = obstacle {
+            self.end(call, &shown.case, Ending::Failed(obstacle));
+        } else {
+            if missed_an_answer {
+                self.reconsider(&shown);
+            }
+            drop(shown);
+            self.emit(Event::Waiting);
+            let ending = call.sleep();
+            let unanswered = self.state().take(|shown| Arc::ptr_eq(&shown.call, call));
+            if let Some(shown) = unanswered {
+                self.end(call, &shown.case, ending);
+                self.emit(Event::Waiting);
+            }
+        }
+        call.ended.wait().clone()
+    }
+
+    pub(super) fn show(&self, call: &Arc<Call>, Judged { case, sources, .. }: Judged) -> Arc<Shown> {
+        let left = call.expires.saturating_duration_since(Instant::now());
+        let expires_at = now_ms() + u64::try_from(left.as_millis()).unwrap_or_default();
+        let mask = Mask::of(self.paths(), case.scene.project.main());
+        let id = self.state().next_id();
+        let drafter = Drafter { home: self.paths().home(), mask: &mask };
+        let prompt = drafter.draft(id, &call.request, &case, &sources, &call.consulted, expires_at);
+        let seal = Seal::new(&case.decision, &sources);
+        let choices = mask.choices(&case.decision).cloned().collect();
+        Arc::new(Shown { call: Arc::clone(call), prompt: Arc::new(prompt), case, seal, choices })
+    }
+
+    /// For whoever has taken `call` out of the queue. Its own thread tells the caller, who may stall.
+    pub(super) fn end(&self, call: &Call, case: &Case, ending: Ending) {
+        let outcome = case.close(self.paths(), &call.request, &ending);
+        if !call.is_trial {
+            self.0.recorder.record(case.record(&call.request, &ending, &outcome));
+        }
+        let _ = call.ended.set((ending, outcome));
+        let _ = call.caller.shutdown(Shutdown::Read);
+    }
+}
+
+pub(super) fn expiry(case: &Case) -> Instant {
+    Instant::now() + Duration::from_secs(case.policy.settings().ask_timeout_seconds.into())
+}

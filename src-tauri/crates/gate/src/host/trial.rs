@@ -1,0 +1,32 @@
+//! A request that shows a newcomer the popup. Nothing runs, and no answer to it is kept.
+
+use std::os::unix::net::UnixStream;
+use std::sync::Arc;
+
+use sayso_policy::{Policy, Request, Settings};
+
+use super::Gate;
+use super::question::{Call, Judged, expiry};
+use crate::Answer;
+use crate::checker::Case;
+use crate::ending::Ending;
+
+const COMMAND: &str = "git status && npm install left-pad";
+
+impl Gate {
+    /// Shows the trial whatever the rules say, and blocks until it is answered. `None` if it is not.
+    #[must_use]
+    pub fn trial(&self) -> Option<Answer> {
+        let folder = self.paths().home().join("trial-project");
+        let request = Request { agent: Some("A trial agent".to_owned()), ..Request::bash(COMMAND, folder) };
+        let policy = Arc::new(Policy::new(Settings::default()).ok()?);
+        let scene = self.0.checker.scene(&policy, &request);
+        let case = Case { decision: self.0.checker.decide(&policy, &request, &scene), policy, scene };
+        let (caller, _kept_open) = UnixStream::pair().ok()?;
+        let call = Arc::new(Call::trial(request, caller, expiry(&case)));
+        match self.wait(&call, Judged { case, sources: Vec::new(), ending: None }, 0).0 {
+            Ending::Answered(answer) => Some(answer),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! How a call ended, as its caller is told.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+#[must_use]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Approved(Grant),
+    Refused(Refusal),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Grant {
+    /// The project's main folder.
+    pub project: Option<PathBuf>,
+    /// The project's main folder, then its linked worktrees.
+    pub roots: Vec<PathBuf>,
+    /// The command must run in the sandbox.
+    pub confined: bool,
+    /// The project has env vars to give a command.
+    pub has_env: bool,
+    /// A person approved it, now or earlier in this session.
+    pub by_person: bool,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Refusal {
+    /// For the agent: why, and what to do now.
+    pub message: String,
+    /// Nobody answered in time.
+    pub timed_out: bool,
+}
+
+/// The message goes into the agent's context.
+const MAX_REASONS: usize = 10;
+const ANOTHER_WAY: &str = "Do not repeat it or disguise it: try another way, or ask the person.";
+
+impl Outcome {
+    fn refused(message: String) -> Self {
+        Self::Refused(Refusal { message, timed_out: false })
+    }
+
+    pub(crate) fn denied(reasons: &[String]) -> Self {
+        let told = reasons.iter().take(MAX_REASONS);
+        let mut told: String = told.flat_map(|reason| [reason.trim_end_matches('.'), ". "]).collect();
+        if reasons.len() > MAX_REASONS {
+            told += &format!("There are {} more reasons. ", reasons.len() - MAX_REASONS);
+        }
+        Self::refused(format!("Sayso refused this call. {told}{ANOTHER_WAY}"))
+    }
+
+    pub(crate) fn skipped(note: Option<&str>) -> Self {
+        let note = note.map(str::trim).filter(|note| !note.is_empty());
+        let note = note.map(|note| format!(" Their note: {note}")).unwrap_or_default();
+        Self::refused(format!("The person skipped this call in Sayso, so it did not run. {ANOTHER_WAY}{note}"))
+    }
+
+    pub(crate) fn timed_out() -> Self {
+        let message = "The request for approval in Sayso timed out, so this call was skipped and did not run. \
+            Try another way, or wait until the person is back.";
+        Self::Refused(Refusal { message: message.to_owned(), timed_out: true })
+    }
+
+    /// Sayso itself could not settle the call.
+    pub(crate) fn failed(problem: impl std::fmt::Display) -> Self {
+        Self::refused(format!("Sayso could not approve this call, so it did not run: {problem}. Tell the person."))
+    }
+}

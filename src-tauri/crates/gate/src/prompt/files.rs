@@ -1,0 +1,111 @@
+//! The files and scripts that a call names, as far as they may be shown.
+
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+
+use sayso_policy::{Change, Request, Script, Tool, places};
+use sayso_store::resolve;
+
+use super::diff::{self, Before};
+use super::{DiffKind, Drafter, FileAction, FileChange, ScriptSource, segment};
+use crate::disk;
+use crate::seal::Source;
+
+const CREDENTIALS: &str = "it holds credentials";
+
+impl Drafter<'_> {
+    pub(super) fn files(&self, request: &Request, tool: Tool) -> Vec<FileChange> {
+        let mut files: Vec<(&str, Vec<&Change>)> = Vec::new();
+        let mut places = HashMap::new();
+        let named = request.path.iter().map(|path| (path, None));
+        for (path, change) in named.chain(request.edits.iter().map(|edit| (&edit.path, Some(&edit.change)))) {
+            let place = *places.entry(path).or_insert(files.len());
+            match files.get_mut(place) {
+                Some((_, changes)) => changes.extend(change),
+                None => files.push((path, change.into_iter().collect())),
+            }
+        }
+        if files.is_empty() {
+            files.push((".", Vec::new()));
+        }
+        let cwd = resolve(&request.cwd);
+        files.into_iter().map(|(path, changes)| self.file(&request.cwd, &cwd, path, tool, changes)).collect()
+    }
+
+    fn file(&self, cwd: &Path, real_cwd: &Path, path: &str, tool: Tool, mut changes: Vec<&Change>) -> FileChange {
+        let path = Path::new(path);
+        let named = disk::absolute(path.strip_prefix(cwd).unwrap_or(path), real_cwd, self.home);
+        let (real, named) = (resolve(&named), without_dots(&named));
+        let shown = |path: &Path| match path.strip_prefix(real_cwd) {
+            Ok(inside) if !inside.as_os_str().is_empty() => self.mask.line(&inside.to_string_lossy()),
+            Ok(_) | Err(_) => self.path(path),
+        };
+        if tool == Tool::DeleteFile {
+            changes = vec![&Change::Delete];
+        }
+        let action = match tool {
+            Tool::ReadFile => FileAction::Read,
+            Tool::ListDir => FileAction::List,
+            Tool::SearchFiles => FileAction::Search,
+            _ if changes.last() == Some(&&Change::Delete) => FileAction::Delete,
+            _ if real.exists() => FileAction::Change,
+            _ => FileAction::Create,
+        };
+        let secret = self.holds_credentials(&named) || self.holds_credentials(&real);
+        let (diff, note) = if changes.is_empty() {
+            (Vec::new(), None)
+        } else if secret && action != FileAction::Create {
+            diff::lines(&Before::NotShown(CREDENTIALS.to_owned()), &changes, self.mask)
+        } else {
+            diff::lines(&disk::read(&real, diff::MAX_FILE_BYTES as u64).into(), &changes, self.mask)
+        };
+        let count = |kind| diff.iter().filter(|line| line.kind == kind).count().try_into().unwrap_or(u32::MAX);
+        FileChange {
+            path: shown(&named),
+            target: (real != named).then(|| self.path(&real)),
+            action,
+            added: count(DiffKind::Added),
+            removed: count(DiffKind::Removed),
+            diff,
+            note,
+        }
+    }
+
+    pub(super) fn script(&self, script: &Script, source: &Source) -> ScriptSource {
+        let secret = self.holds_credentials(&script.path) || self.holds_credentials(&resolve(&script.path));
+        let text = match source.text() {
+            Ok(_) if secret => Err(CREDENTIALS),
+            text => text,
+        };
+        let skill = script.skill.as_deref().and_then(Path::file_name);
+        ScriptSource {
+            path: self.path(&script.path),
+            skill: skill.map(|name| self.mask.line(&name.to_string_lossy())),
+            source: text.map(|text| segment::plain(&text.replace("\r\n", "\n"), self.mask)).unwrap_or_default(),
+            note: text.err().map(|why| format!("Its source is not shown: {why}")),
+        }
+    }
+
+    fn holds_credentials(&self, path: &Path) -> bool {
+        let folded = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
+        let below_home = folded(path).strip_prefix(folded(self.home)).map(Path::to_owned);
+        let is_listed = |rest: PathBuf| {
+            places::HOME_CREDENTIALS.iter().any(|place| rest.starts_with(folded(Path::new(place))))
+        };
+        path.file_name().is_some_and(|name| places::is_credential_name(&name.to_string_lossy()))
+            || below_home.is_ok_and(is_listed)
+    }
+}
+
+/// Where `path` would lead if it held no link.
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        if component == Component::ParentDir {
+            plain.pop();
+        } else {
+            plain.push(component);
+        }
+    }
+    plain
+}

@@ -1,0 +1,171 @@
+//! Draws up what the popup and the terminal show, so that neither has to trust the agent's text.
+
+mod diff;
+mod files;
+pub(crate) mod segment;
+mod view;
+
+use std::path::Path;
+
+use sayso_policy::{Cause, Choice, Part, Request, SandboxUse, Tool, Verdict};
+pub use segment::{Segment, SegmentKind};
+use serde_json::Value;
+pub use view::*;
+
+use crate::checker::Case;
+use crate::classifier::Consulted;
+use crate::mask::Mask;
+use crate::seal::Source;
+
+pub(crate) struct Drafter<'a> {
+    pub(crate) home: &'a Path,
+    pub(crate) mask: &'a Mask,
+}
+
+impl Drafter<'_> {
+    /// `sources` are those of the decision's scripts, in order.
+    pub(crate) fn draft(
+        &self,
+        id: u32,
+        request: &Request,
+        case: &Case,
+        sources: &[Source],
+        consulted: &Consulted,
+        expires_at: u64,
+    ) -> Prompt {
+        let (decision, tool) = (&case.decision, Tool::named(&request.tool));
+        let subject = self.subject(request, tool, &decision.parts);
+        let scripts = decision.scripts.iter().zip(sources).map(|(script, source)| self.script(script, source));
+        let scripts: Vec<_> = scripts.collect();
+        Prompt {
+            id,
+            agent: self.mask.line(request.agent.as_deref().unwrap_or("An agent")),
+            title: title(tool, &subject, scripts.iter().any(|script| script.skill.is_some())).to_owned(),
+            category: tool.category(),
+            project: case.scene.project.main().map(|main| self.project(main)),
+            folder: self.path(&request.cwd),
+            subject,
+            parts: decision.parts.iter().map(|part| self.part(part)).collect(),
+            scripts,
+            skills: case.scene.skills.iter().map(|skill| self.mask.line(&skill.name)).collect(),
+            sandbox: sandbox_note(request, tool, case),
+            classification: consulted.clone().and_then(Result::ok),
+            classifier_problem: consulted.clone().and_then(Result::err).map(|error| error.to_string()),
+            cacheable: decision.cacheable,
+            offers_edits: decision.offers_edits && case.scene.project.main().is_some(),
+            choices: self.mask.choices(decision).map(|choice| self.choice(choice)).collect(),
+            expires_at,
+        }
+    }
+
+    pub(crate) fn path(&self, path: &Path) -> String {
+        let short = path.strip_prefix(self.home).map(|rest| Path::new("~").join(rest));
+        let short: std::path::PathBuf = short.as_deref().unwrap_or(path).components().collect();
+        self.mask.line(&short.to_string_lossy())
+    }
+
+    pub(crate) fn project(&self, main: &Path) -> ProjectName {
+        let name = main.file_name().unwrap_or(main.as_os_str());
+        ProjectName { name: self.mask.line(&name.to_string_lossy()), path: self.path(main) }
+    }
+
+    fn subject(&self, request: &Request, tool: Tool, parts: &[Part]) -> Subject {
+        let line = request.command.as_deref().unwrap_or_default();
+        match tool {
+            Tool::Bash | Tool::BrowserShell => {
+                Subject::Command { segments: segment::command(line, parts, self.mask) }
+            }
+            Tool::Fetch => {
+                let urls = request.url.iter().chain(&request.more_urls);
+                Subject::Fetch { addresses: urls.map(|url| self.address(url)).collect() }
+            }
+            Tool::Connect => Subject::Connect {
+                address: self.address(request.url.as_deref().unwrap_or_default()),
+                command: segment::command(line, &[], self.mask),
+            },
+            Tool::ReadFile | Tool::ListDir | Tool::SearchFiles | Tool::WriteFile | Tool::DeleteFile => {
+                Subject::Files { files: self.files(request, tool) }
+            }
+            _ => Subject::Tool { name: self.mask.line(&request.tool), args: self.args(request) },
+        }
+    }
+
+    fn address(&self, text: &str) -> Address {
+        let url = url::Url::parse(text).ok();
+        let host = url.as_ref().and_then(url::Url::host_str);
+        let port = url.as_ref().and_then(url::Url::port).map(|port| format!(":{port}")).unwrap_or_default();
+        Address {
+            url: self.mask.line(text),
+            domain: host.map(|host| self.mask.line(&format!("{host}{port}"))),
+            look_alike: host.is_some_and(|host| host.split('.').any(|label| label.starts_with("xn--"))),
+        }
+    }
+
+    fn args(&self, request: &Request) -> Vec<Argument> {
+        let argument = |name: &str, text: &str| Argument {
+            name: self.mask.line(name),
+            value: segment::plain(text, self.mask),
+        };
+        let Request { query, path, url, command, .. } = request;
+        let fields = [("query", query), ("path", path), ("url", url), ("command", command)];
+        let fields = fields.into_iter().filter_map(|(name, text)| Some(argument(name, text.as_deref()?)));
+        let args = request.args.iter().map(|(name, value)| match value {
+            Value::String(text) => argument(name, text),
+            value => argument(name, &format!("{value:#}")),
+        });
+        fields.chain(args).collect()
+    }
+
+    fn part(&self, part: &Part) -> PromptPart {
+        PromptPart {
+            kind: part.kind,
+            text: self.mask.line(&part.text),
+            summary: self.mask.line(&part.summary),
+            verdict: part.verdict,
+            reason: self.mask.line(&part.reason),
+            guarded: part.verdict != Verdict::Allow && matches!(part.cause, Cause::Guard { .. }),
+        }
+    }
+
+    fn choice(&self, choice: &Choice) -> PromptChoice {
+        let rules = choice.rules.iter();
+        let rules = rules.map(|rule| PromptRule { kind: rule.kind, pattern: self.mask.line(&rule.pattern) });
+        PromptChoice { exact: choice.exact, rules: rules.collect() }
+    }
+}
+
+fn title(tool: Tool, subject: &Subject, of_a_skill: bool) -> &'static str {
+    match subject {
+        Subject::Command { .. } if of_a_skill => "wants to run a skill's script",
+        Subject::Command { .. } if tool == Tool::BrowserShell => "wants to run a browser command",
+        Subject::Command { .. } => "wants to run a command",
+        Subject::Fetch { addresses } if addresses.len() > 1 => "wants to fetch pages",
+        Subject::Fetch { .. } => "wants to fetch a page",
+        Subject::Connect { .. } => "wants to connect to a host",
+        Subject::Files { files } => match files.as_slice() {
+            [file] => match file.action {
+                FileAction::Read => "wants to read a file",
+                FileAction::List => "wants to list a folder",
+                FileAction::Search => "wants to search files",
+                FileAction::Create => "wants to create a file",
+                FileAction::Change => "wants to edit a file",
+                FileAction::Delete => "wants to delete a file",
+            },
+            _ => "wants to change files",
+        },
+        Subject::Tool { .. } if tool == Tool::WebSearch => "wants to search the web",
+        Subject::Tool { .. } if tool == Tool::Skill => "wants to use a skill",
+        Subject::Tool { .. } => "wants to use a tool",
+    }
+}
+
+fn sandbox_note(request: &Request, tool: Tool, case: &Case) -> Option<SandboxNote> {
+    let enabled = case.policy.settings().sandbox.enabled;
+    match request.sandbox {
+        SandboxUse::OutsideAgents => Some(SandboxNote::LeavesAgents),
+        _ if !matches!(tool, Tool::Bash | Tool::BrowserShell) => None,
+        _ if case.decision.confined => Some(SandboxNote::Confined),
+        SandboxUse::Outside => enabled.then_some(SandboxNote::LeavesSayso),
+        SandboxUse::Inside | SandboxUse::Unable => enabled.then_some(SandboxNote::Unconfined),
+    }
+}

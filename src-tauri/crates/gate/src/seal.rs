@@ -1,0 +1,75 @@
+//! What an approval rests on besides the call's own text. When any of it changes, the approval is
+//! for something that the person has not seen.
+
+use std::collections::HashSet;
+use std::io::ErrorKind;
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+
+use sayso_policy::{Decision, Part, PartKind, Script, Verdict};
+
+use crate::disk;
+
+/// A larger file is a program rather than a script, and is known by its size and times.
+const MAX_SCRIPT_BYTES: u64 = 1 << 20;
+
+/// A script's bytes, or why they are not at hand. Read once, so what is shown is what is sealed.
+pub(crate) struct Source {
+    bytes: Result<Vec<u8>, String>,
+    fingerprint: String,
+}
+
+impl Source {
+    pub(crate) fn read_all(decision: &Decision) -> Vec<Self> {
+        decision.scripts.iter().map(Self::read).collect()
+    }
+
+    fn read(script: &Script) -> Self {
+        let error = match disk::read(&script.path, MAX_SCRIPT_BYTES) {
+            Ok(bytes) => return Self { fingerprint: sayso_store::digest(&bytes), bytes: Ok(bytes) },
+            Err(error) => error,
+        };
+        let stamp = script.path.metadata().ok().filter(std::fs::Metadata::is_file);
+        let stamp = stamp.map(|file| (file.ino(), file.len(), file.ctime(), file.ctime_nsec()));
+        let missing = error.kind() == ErrorKind::NotFound;
+        let why = if missing { "the file is not there yet".to_owned() } else { error.to_string() };
+        Self { bytes: Err(why), fingerprint: format!("{stamp:?}") }
+    }
+
+    pub(crate) fn text(&self) -> Result<&str, &str> {
+        let bytes = self.bytes.as_ref().map_err(String::as_str)?;
+        str::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).ok_or("it is not text")
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Seal {
+    scripts: Vec<(PathBuf, String)>,
+    /// The files that the call reaches. A link or a glob may lead elsewhere later.
+    paths: HashSet<String>,
+    confined: bool,
+}
+
+impl Seal {
+    pub(crate) fn new(decision: &Decision, sources: &[Source]) -> Self {
+        let scripts = decision.scripts.iter().zip(sources);
+        Self {
+            scripts: scripts.map(|(script, source)| (script.path.clone(), source.fingerprint.clone())).collect(),
+            paths: decision.parts.iter().filter_map(path_of).collect(),
+            confined: decision.confined,
+        }
+    }
+
+    /// Whether `decision`, made later for the same call, asks nothing new.
+    pub(crate) fn holds(&self, decision: &Decision, sources: &[Source]) -> bool {
+        let now = Self::new(decision, sources);
+        let asking = decision.parts.iter().filter(|part| part.verdict == Verdict::Ask);
+        self.scripts == now.scripts
+            && self.confined == now.confined
+            && asking.filter_map(path_of).all(|path| self.paths.contains(&path))
+    }
+}
+
+fn path_of(part: &Part) -> Option<String> {
+    matches!(part.kind, PartKind::Read | PartKind::Write).then(|| part.text.clone())
+}
