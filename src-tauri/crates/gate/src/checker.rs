@@ -88,7 +88,8 @@ impl Checker {
     pub(crate) fn scene(&self, policy: &Policy, request: &Request) -> Scene {
         let home = self.paths.home();
         let start = request.project.as_ref().map(|pinned| disk::absolute(pinned, &request.cwd, home));
-        let project = Project::find(home, &policy.settings().projects, start.as_ref().unwrap_or(&request.cwd));
+        let project =
+            Project::find(home, &policy.settings().projects, start.as_ref().unwrap_or(&request.cwd));
         let named = request.skill.iter().map(|folder| disk::absolute(folder, &request.cwd, home));
         let mut skills: Vec<ActiveSkill> = named.map(|folder| Skill::read(&folder).into()).collect();
         skills.extend(request.session.iter().flat_map(|session| skills::active(&self.paths, session)));

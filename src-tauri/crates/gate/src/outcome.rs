@@ -56,7 +56,9 @@ impl Outcome {
     pub(crate) fn skipped(note: Option<&str>) -> Self {
         let note = note.map(str::trim).filter(|note| !note.is_empty());
         let note = note.map(|note| format!(" Their note: {note}")).unwrap_or_default();
-        Self::refused(format!("The person skipped this call in Sayso, so it did not run. {ANOTHER_WAY}{note}"))
+        Self::refused(format!(
+            "The person skipped this call in Sayso, so it did not run. {ANOTHER_WAY}{note}"
+        ))
     }
 
     pub(crate) fn timed_out() -> Self {
@@ -67,6 +69,8 @@ impl Outcome {
 
     /// Sayso itself could not settle the call.
     pub(crate) fn failed(problem: impl std::fmt::Display) -> Self {
-        Self::refused(format!("Sayso could not approve this call, so it did not run: {problem}. Tell the person."))
+        Self::refused(format!(
+            "Sayso could not approve this call, so it did not run: {problem}. Tell the person."
+        ))
     }
 }

@@ -54,7 +54,9 @@ impl Seal {
     pub(crate) fn new(decision: &Decision, sources: &[Source]) -> Self {
         let scripts = decision.scripts.iter().zip(sources);
         Self {
-            scripts: scripts.map(|(script, source)| (script.path.clone(), source.fingerprint.clone())).collect(),
+            scripts: scripts
+                .map(|(script, source)| (script.path.clone(), source.fingerprint.clone()))
+                .collect(),
             paths: decision.parts.iter().filter_map(path_of).collect(),
             confined: decision.confined,
         }

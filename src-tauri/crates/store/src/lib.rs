@@ -18,7 +18,7 @@ mod team;
 
 pub use activity::{
     Activity, DayCount, DecidedBy, Entry, ExportFormat, Page, PastCall, Query, Record, Recorder, RuleHits,
-    Source, spool,
+    Source, call_text, spool,
 };
 pub use classifier_key::ClassifierKey;
 pub use env::{EnvName, EnvStore, EnvVar, KnownSecrets, check_env_name, parse_dotenv};

@@ -88,7 +88,8 @@ fn request(
             json!({ "model": model, "max_tokens": MAX_TOKENS, "system": INSTRUCTIONS, "messages": [asked] }),
         ),
     };
-    let url = Url::parse(settings.endpoint.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url =
+        Url::parse(settings.endpoint.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let mut url = url.ok_or(ClassifierError::BadEndpoint)?;
     let base = url.path().trim_end_matches('/').trim_end_matches(path).trim_end_matches('/').to_owned();
     url.set_path(&format!("{}/{path}", if base.is_empty() { "/v1" } else { &base }));
@@ -105,6 +106,7 @@ fn request(
 
 fn client(url: &Url) -> Result<Client, ClassifierError> {
     // It fails only if a provider is installed already.
+    #[expect(deprecated, reason = "ring lacks only post-quantum key exchange, and is far smaller than aws-lc")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     // A redirect would take the key to another host.
     let mut builder = Client::builder().redirect(Policy::none());

@@ -87,7 +87,8 @@ impl Classifier {
         if let Some(known) = lock(&self.answers).get(&key) {
             return Ok(known.clone());
         }
-        let left = deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
+        let left =
+            deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
         let patience = Duration::from_secs(settings.timeout_seconds.into()).min(left);
         let answer = label::parse(&endpoint::ask(paths, settings, question, patience)?)?;
         let mut answers = lock(&self.answers);
@@ -106,7 +107,10 @@ pub(crate) fn has_a_say(case: &Case) -> bool {
 }
 
 /// Has the model label a harmless command, to show that `settings` and the saved key work. Blocks.
-pub fn test_classifier(paths: &Paths, settings: &ClassifierSettings) -> Result<Classification, ClassifierError> {
+pub fn test_classifier(
+    paths: &Paths,
+    settings: &ClassifierSettings,
+) -> Result<Classification, ClassifierError> {
     let question = json!({ "line": "cargo --version", "commands_in_it": ["cargo --version"] });
     Classifier::default().classify(paths, settings, &question.to_string(), None)
 }

@@ -67,7 +67,8 @@ impl Caller<'_> {
         if let Some(line) = self.line {
             line.attach(stream)?;
         }
-        let left = self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now() + HEAD_START));
+        let left =
+            self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now() + HEAD_START));
         let patience_ms = left.and_then(|left| u64::try_from(left.as_millis()).ok());
         wire::send(stream, &Message::Ask { request: Box::new(Cow::Borrowed(request)), patience_ms })?;
         let mut replies = Receiver::new(stream);
@@ -82,7 +83,11 @@ impl Caller<'_> {
                 // Other faults are the ping's own. If the host has gone, the next read says so.
                 Err(WireError::Silent) => {
                     if matches!(tell(self.paths, &Message::Ping, self.step()), Err(WireError::Silent)) {
-                        return if self.is_late() { Ok(Outcome::timed_out()) } else { Err(WireError::Silent) };
+                        return if self.is_late() {
+                            Ok(Outcome::timed_out())
+                        } else {
+                            Err(WireError::Silent)
+                        };
                     }
                 }
                 Err(error) => return Err(error),

@@ -26,7 +26,12 @@ pub fn ask(paths: &Paths, request: &Request, deadline: Option<Instant>) -> Outco
 }
 
 /// As [`ask`], and calls `waiting` if the call starts to wait for a person.
-pub fn ask_noting(paths: &Paths, request: &Request, deadline: Option<Instant>, waiting: &dyn Fn()) -> Outcome {
+pub fn ask_noting(
+    paths: &Paths,
+    request: &Request,
+    deadline: Option<Instant>,
+    waiting: &dyn Fn(),
+) -> Outcome {
     Caller { paths, deadline, waiting, line: None }.ask(request)
 }
 

@@ -39,9 +39,11 @@ impl Gate {
     /// The latest first, each call once, back to when the list was cleared.
     pub fn planned(&self) -> Result<Vec<Planned>, Error> {
         let cleared = read_text(&self.cleared_file())?.and_then(|text| serde_json::from_str(&text).ok());
-        let since = cleared.filter(|cleared: &Cleared| cleared.version == VERSION).map(|cleared| cleared.time);
+        let since =
+            cleared.filter(|cleared: &Cleared| cleared.version == VERSION).map(|cleared| cleared.time);
         let since = since.and_then(|time| i64::try_from(time + 1).ok());
-        let query = Query { decided_by: Some(DecidedBy::Plan), since, limit: Some(MAX_LISTED), ..Query::default() };
+        let query =
+            Query { decided_by: Some(DecidedBy::Plan), since, limit: Some(MAX_LISTED), ..Query::default() };
         let mask = Mask::default();
         let drafter = Drafter { home: self.paths().home(), mask: &mask };
         let mut seen = HashSet::new();

@@ -43,7 +43,8 @@ impl Gate {
                 return ControlFlow::Break(());
             }
             let scene = scenes.of(checker, &policy, &past.request);
-            let allows = |policy: &Policy| checker.decide(policy, &past.request, scene).verdict == Verdict::Allow;
+            let allows =
+                |policy: &Policy| checker.decide(policy, &past.request, scene).verdict == Verdict::Allow;
             if !allows(&policy) {
                 offered.retain(|(_, proposed)| !allows(proposed));
             }
@@ -52,7 +53,11 @@ impl Gate {
         Ok(offered.into_iter().map(|(suggestion, _)| suggestion).collect())
     }
 
-    fn candidates(&self, policy: &Policy, scenes: &mut Scenes) -> Result<Vec<Suggestion>, sayso_store::Error> {
+    fn candidates(
+        &self,
+        policy: &Policy,
+        scenes: &mut Scenes,
+    ) -> Result<Vec<Suggestion>, sayso_store::Error> {
         let mut groups: Vec<(Vec<Rule>, Suggestion)> = Vec::new();
         for past in self.activity().most_approved(CALLS_LOOKED_AT)? {
             let scene = scenes.of(self.checker(), policy, &past.request);

@@ -34,7 +34,8 @@ impl Gate {
     /// The whole rule list as "Always allow" would leave it. Saves nothing.
     pub fn rules_after(&self, id: u32, always: &Always) -> Result<Vec<Rule>, AnswerError> {
         let shown = self.shown(id)?;
-        let policy = if shown.call.is_trial { Arc::clone(&shown.case.policy) } else { self.settings().load().policy };
+        let policy =
+            if shown.call.is_trial { Arc::clone(&shown.case.policy) } else { self.settings().load().policy };
         let facts = self.0.checker.facts(&shown.case.scene);
         Ok(remember(&policy, &chosen_rules(&shown, always)?, &shown.call.request, &facts)?)
     }
@@ -87,7 +88,12 @@ impl Gate {
     }
 
     /// Saves `rules` where they let `request` pass and take no ground from a Deny or another Ask.
-    pub(crate) fn save_rules(&self, rules: &[Rule], request: &Request, scene: &Scene) -> Result<(), AnswerError> {
+    pub(crate) fn save_rules(
+        &self,
+        rules: &[Rule],
+        request: &Request,
+        scene: &Scene,
+    ) -> Result<(), AnswerError> {
         self.settings().update(|settings: &mut Settings| {
             let policy = Policy::new(settings.clone()).map_err(RememberError::Pattern)?;
             settings.rules = remember(&policy, rules, request, &self.0.checker.facts(scene))?;
@@ -136,7 +142,11 @@ impl Gate {
         if let Some(ending) = now.ending.take() {
             self.take(shown).ok()?;
             self.end(&shown.call, &now.case, ending);
-            return Some(if now.case.decision.verdict == Verdict::Deny { Verdict::Deny } else { Verdict::Allow });
+            return Some(if now.case.decision.verdict == Verdict::Deny {
+                Verdict::Deny
+            } else {
+                Verdict::Allow
+            });
         }
         let anew = self.show(&shown.call, now);
         *self.state().queue.iter_mut().find(|queued| Arc::ptr_eq(queued, shown))? = anew;

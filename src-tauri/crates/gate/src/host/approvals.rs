@@ -75,7 +75,9 @@ impl Approvals {
 
     pub(super) fn standing(&mut self, key: &CallKey, case: &Case, sources: &[Source]) -> Standing {
         let Some(remembered) = self.calls.get(key) else { return Standing::Absent };
-        if remembered.sandbox == case.policy.settings().sandbox && remembered.seal.holds(&case.decision, sources) {
+        if remembered.sandbox == case.policy.settings().sandbox
+            && remembered.seal.holds(&case.decision, sources)
+        {
             return Standing::Holds;
         }
         self.calls.remove(key);
@@ -102,7 +104,13 @@ impl Approvals {
 }
 
 fn listed(prompt: &Prompt, call: Option<String>, folder: &str) -> Approval {
-    Approval { id: prompt.id, call, project: prompt.project.clone(), folder: folder.to_owned(), time: now_ms() }
+    Approval {
+        id: prompt.id,
+        call,
+        project: prompt.project.clone(),
+        folder: folder.to_owned(),
+        time: now_ms(),
+    }
 }
 
 fn call_text(subject: &Subject) -> String {
@@ -111,7 +119,9 @@ fn call_text(subject: &Subject) -> String {
         Subject::Command { segments } => return joined(segments),
         Subject::Connect { address, .. } => return address.url.clone(),
         Subject::Fetch { addresses } => addresses.iter().map(|address| address.url.clone()).collect(),
-        Subject::Files { files } => files.iter().map(|file| format!("{} {}", file.action.word(), file.path)).collect(),
+        Subject::Files { files } => {
+            files.iter().map(|file| format!("{} {}", file.action.word(), file.path)).collect()
+        }
         Subject::Tool { name, args } => {
             let args = args.iter().map(|arg| format!("{}={}", arg.name, joined(&arg.value)));
             std::iter::once(name.clone()).chain(args).collect()

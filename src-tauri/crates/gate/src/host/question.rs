@@ -59,7 +59,9 @@ impl Call {
 
     /// Sleeps until the call is ended, its caller goes or its time is up.
     fn sleep(&self) -> Ending {
-        while let Some(left) = self.expires.checked_duration_since(Instant::now()).filter(|left| !left.is_zero()) {
+        while let Some(left) =
+            self.expires.checked_duration_since(Instant::now()).filter(|left| !left.is_zero())
+        {
             let read = self.caller.set_read_timeout(Some(left)).and_then(|()| (&self.caller).read(&mut [0]));
             match read.map_err(|error| error.kind()) {
                 Err(ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted) => {}
@@ -92,7 +94,8 @@ impl Gate {
         }
         let expires = expiry(&judged.case);
         let expires = deadline.map_or(expires, |deadline| deadline.min(expires));
-        let call = Arc::new(Call { request, caller, consulted, expires, is_trial: false, ended: OnceLock::new() });
+        let call =
+            Arc::new(Call { request, caller, consulted, expires, is_trial: false, ended: OnceLock::new() });
         let _ = wire::send(&call.caller, &Reply::Waiting);
         let (_, outcome) = self.wait(&call, judged, revision);
         let _ = wire::send(&call.caller, &Reply::Outcome(outcome));
@@ -137,7 +140,8 @@ impl Gate {
         let obstacle = if self.0.socket.is_stopped() {
             Some(QUITTING.to_owned())
         } else {
-            (state.queue.len() >= MAX_WAITING).then(|| format!("{MAX_WAITING} calls are waiting, which is the limit"))
+            (state.queue.len() >= MAX_WAITING)
+                .then(|| format!("{MAX_WAITING} calls are waiting, which is the limit"))
         };
         state.queue.extend(obstacle.is_none().then(|| Arc::clone(&shown)));
         let missed_an_answer = state.revision != revision;

@@ -52,7 +52,8 @@ impl Socket {
         // With the lock held, a socket that is there is one that a dead gate left.
         let _ = fs::remove_file(&path);
         let listener = UnixListener::bind(&path).map_err(|error| Error::writing(&path, &error))?;
-        fs::set_permissions(&path, Permissions::from_mode(0o600)).map_err(|error| Error::writing(&path, &error))?;
+        fs::set_permissions(&path, Permissions::from_mode(0o600))
+            .map_err(|error| Error::writing(&path, &error))?;
         make_room_for_callers();
         Ok(Self {
             path,
@@ -91,7 +92,9 @@ fn make_room_for_callers() {
 impl Gate {
     pub(super) fn add_thread(&self) -> io::Result<()> {
         let socket = &self.0.socket;
-        let Some(listener) = lock(&socket.open).as_ref().map(|open| Arc::clone(&open.0)) else { return Ok(()) };
+        let Some(listener) = lock(&socket.open).as_ref().map(|open| Arc::clone(&open.0)) else {
+            return Ok(());
+        };
         if socket.threads.load(SeqCst) >= MAX_THREADS {
             return Ok(());
         }

@@ -32,7 +32,14 @@ impl Drafter<'_> {
         files.into_iter().map(|(path, changes)| self.file(&request.cwd, &cwd, path, tool, changes)).collect()
     }
 
-    fn file(&self, cwd: &Path, real_cwd: &Path, path: &str, tool: Tool, mut changes: Vec<&Change>) -> FileChange {
+    fn file(
+        &self,
+        cwd: &Path,
+        real_cwd: &Path,
+        path: &str,
+        tool: Tool,
+        mut changes: Vec<&Change>,
+    ) -> FileChange {
         let path = Path::new(path);
         let named = disk::absolute(path.strip_prefix(cwd).unwrap_or(path), real_cwd, self.home);
         let (real, named) = (resolve(&named), without_dots(&named));
@@ -59,7 +66,8 @@ impl Drafter<'_> {
         } else {
             diff::lines(&disk::read(&real, diff::MAX_FILE_BYTES as u64).into(), &changes, self.mask)
         };
-        let count = |kind| diff.iter().filter(|line| line.kind == kind).count().try_into().unwrap_or(u32::MAX);
+        let count =
+            |kind| diff.iter().filter(|line| line.kind == kind).count().try_into().unwrap_or(u32::MAX);
         FileChange {
             path: shown(&named),
             target: (real != named).then(|| self.path(&real)),
@@ -81,7 +89,9 @@ impl Drafter<'_> {
         ScriptSource {
             path: self.path(&script.path),
             skill: skill.map(|name| self.mask.line(&name.to_string_lossy())),
-            source: text.map(|text| segment::plain(&text.replace("\r\n", "\n"), self.mask)).unwrap_or_default(),
+            source: text
+                .map(|text| segment::plain(&text.replace("\r\n", "\n"), self.mask))
+                .unwrap_or_default(),
             note: text.err().map(|why| format!("Its source is not shown: {why}")),
         }
     }

@@ -35,7 +35,8 @@ impl Drafter<'_> {
     ) -> Prompt {
         let (decision, tool) = (&case.decision, Tool::named(&request.tool));
         let subject = self.subject(request, tool, &decision.parts);
-        let scripts = decision.scripts.iter().zip(sources).map(|(script, source)| self.script(script, source));
+        let scripts =
+            decision.scripts.iter().zip(sources).map(|(script, source)| self.script(script, source));
         let scripts: Vec<_> = scripts.collect();
         Prompt {
             id,

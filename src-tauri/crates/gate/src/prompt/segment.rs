@@ -170,6 +170,9 @@ mod tests {
         let segments = cut("ab cd e", &tokens, vec![3..4, 1..5]);
         let segments: Vec<_> = segments.iter().map(|s| (s.text.as_str(), s.kind, s.asks)).collect();
         use SegmentKind::{Plain, Program};
-        assert_eq!(segments, [("a", Program, false), ("b", Program, true), (" cd", Plain, true), (" e", Plain, false)]);
+        assert_eq!(
+            segments,
+            [("a", Program, false), ("b", Program, true), (" cd", Plain, true), (" e", Plain, false)]
+        );
     }
 }

@@ -50,13 +50,25 @@ pub struct ProjectName {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Subject {
-    Command { segments: Vec<Segment> },
-    Fetch { addresses: Vec<Address> },
+    Command {
+        segments: Vec<Segment>,
+    },
+    Fetch {
+        addresses: Vec<Address>,
+    },
     /// A confined command opens a connection.
-    Connect { address: Address, command: Vec<Segment> },
-    Files { files: Vec<FileChange> },
+    Connect {
+        address: Address,
+        command: Vec<Segment>,
+    },
+    Files {
+        files: Vec<FileChange>,
+    },
     /// Any other tool, and a web search.
-    Tool { name: String, args: Vec<Argument> },
+    Tool {
+        name: String,
+        args: Vec<Argument>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]

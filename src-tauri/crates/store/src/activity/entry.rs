@@ -164,7 +164,9 @@ pub(super) fn rule_key(rule: &Rule) -> String {
     digest(&serde_json::to_vec(&identity).unwrap_or_default())
 }
 
-pub(super) fn call_text(request: &Request) -> String {
+/// The command, URL, path or tool, as the agent wrote it.
+#[must_use]
+pub fn call_text(request: &Request) -> String {
     let subject = request.url.as_ref().or(request.path.as_ref()).or(request.query.as_ref());
     let mut subjects: Vec<&str> = subject.into_iter().chain(&request.more_urls).map(String::as_str).collect();
     subjects.extend(request.edits.iter().map(|edit| edit.path.as_str()));
