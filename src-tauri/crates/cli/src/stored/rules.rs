@@ -1,0 +1,223 @@
+//! `sayso rules`.
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use sayso_policy::{Rule, RuleKind, Verdict, visible};
+use sayso_store::{Error, Paths, RuleEdit, SettingsFile, export_rules, parse_rules};
+use serde_json::Value;
+
+use super::output::{self, DIM};
+use super::{Done, input, team};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  sayso rules add allow 'cargo test *'
+  sayso rules add deny 'git push --force' --reason 'Open a pull request'
+  sayso rules add allow docs.rs --kind domain
+  sayso rules add deny 'secrets/**' --kind read --project
+  sayso rules move 4 1
+  sayso rules export > rules.json
+
+The last rule that matches decides.";
+
+#[derive(Debug, clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Action {
+    /// List the rules in order
+    List {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Add a rule at the end, where it wins
+    Add(NewRule),
+    /// Give a rule another action
+    Set {
+        number: NonZeroUsize,
+        #[arg(value_parser = verdict(), ignore_case = true)]
+        action: Verdict,
+    },
+    /// Move a rule to another place in the list
+    Move { number: NonZeroUsize, to: NonZeroUsize },
+    /// Delete a rule
+    #[command(aliases = ["remove", "rm"])]
+    Delete { number: NonZeroUsize },
+    /// Print the rules as a file that `import` reads
+    Export,
+    /// Add the rules in a file at the end
+    Import {
+        /// A file that `export` wrote, or - for standard input
+        file: PathBuf,
+        /// Drop the present rules first
+        #[arg(long)]
+        replace: bool,
+    },
+    /// Show a project's .sayso/rules.json, and accept its Allow rules
+    Review(team::Review),
+}
+
+#[derive(Debug, clap::Args)]
+struct NewRule {
+    #[arg(value_parser = verdict(), ignore_case = true)]
+    action: Verdict,
+    /// Quote it, so that the shell leaves its stars alone
+    pattern: String,
+    /// What the pattern is matched against
+    #[arg(long, default_value = "command", value_parser = kind(), ignore_case = true)]
+    kind: RuleKind,
+    /// Match this command or path alone
+    #[arg(long)]
+    exact: bool,
+    /// Hold only in the project of this folder, or of the current one
+    #[arg(long, value_name = "DIR", num_args = 0..=1, default_missing_value = ".")]
+    project: Option<PathBuf>,
+    /// What the agent is told
+    #[arg(long, value_name = "TEXT")]
+    reason: Option<String>,
+    /// For a tool rule: a value that the call must have, as JSON or as text
+    #[arg(long = "arg", value_name = "FIELD=VALUE", value_parser = field)]
+    args: Vec<(String, Value)>,
+    /// Put it at this place in the list
+    #[arg(long, value_name = "NUMBER")]
+    at: Option<NonZeroUsize>,
+}
+
+pub fn verdict() -> impl TypedValueParser<Value = Verdict> {
+    PossibleValuesParser::new(Verdict::ALL.iter().map(|choice| choice.as_str()))
+        .try_map(|word| word.parse::<Verdict>())
+}
+
+fn kind() -> impl TypedValueParser<Value = RuleKind> {
+    PossibleValuesParser::new(RuleKind::ALL.iter().map(|choice| choice.as_str()))
+        .try_map(|word| word.parse::<RuleKind>())
+}
+
+fn field(text: &str) -> Result<(String, Value), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as FIELD=VALUE")?;
+    Ok((name.to_owned(), serde_json::from_str(value).unwrap_or_else(|_| value.into())))
+}
+
+impl Args {
+    pub(super) fn run(self, paths: &Paths, out: &mut impl Write) -> Done {
+        let file = SettingsFile::new(paths);
+        match self.action.unwrap_or(Action::List { json: self.json }) {
+            Action::List { json: true } => output::json(&file.settings()?.rules, out)?,
+            Action::List { json: false } => list(&file, out)?,
+            Action::Add(new) => add(new, paths, &file, out)?,
+            Action::Set { number, action } => {
+                let (index, old) = numbered(&file, number)?;
+                let new = Rule { action, ..old.clone() };
+                file.edit_rules(&RuleEdit::Change { index, old, new: new.clone() })?;
+                writeln!(out, "Rule {number} is now: {}", describe(&new))?;
+            }
+            Action::Move { number, to } => {
+                let ((index, rule), (place, _)) = (numbered(&file, number)?, numbered(&file, to)?);
+                file.edit_rules(&RuleEdit::Move { index, rule: rule.clone(), to: place })?;
+                writeln!(out, "Rule {to} is now: {}", describe(&rule))?;
+            }
+            Action::Delete { number } => {
+                let (index, rule) = numbered(&file, number)?;
+                file.edit_rules(&RuleEdit::Delete { index, rule: rule.clone() })?;
+                writeln!(out, "Deleted rule {number}: {}", describe(&rule))?;
+            }
+            Action::Export => write!(out, "{}", export_rules(&file.settings()?.rules)?)?,
+            Action::Import { file: source, replace } => {
+                let rules = parse_rules(&input::text(&source)?, &source)?.rules().to_vec();
+                let imported = output::count(rules.len(), "rule");
+                file.edit_rules(&RuleEdit::Import { rules, replace })?;
+                writeln!(out, "Imported {imported}")?;
+            }
+            Action::Review(review) => review.run(paths, out)?,
+        }
+        Ok(())
+    }
+}
+
+fn list(file: &SettingsFile, out: &mut impl Write) -> Done {
+    let loaded = file.load();
+    loaded.problem.map_or(Ok(()), Err)?;
+    let rules = &loaded.policy.settings().rules;
+    if rules.is_empty() {
+        output::note("No rules yet. Add one with `sayso rules add allow 'cargo test *'`.");
+    }
+    Ok(table(rules, &loaded.policy.shadows(), out)?)
+}
+
+fn add(new: NewRule, paths: &Paths, file: &SettingsFile, out: &mut impl Write) -> Done {
+    let rule = Rule {
+        exact: new.exact,
+        args: new.args.into_iter().collect(),
+        project: new.project.map(|folder| input::project(paths, &folder)).transpose()?,
+        reason: new.reason,
+        ..Rule::new(new.action, new.kind, new.pattern)
+    };
+    let edit = RuleEdit::Add { rule: rule.clone(), at: new.at.map(|number| number.get() - 1) };
+    let number = file.update(|settings| {
+        edit.apply(&mut settings.rules)?;
+        Ok::<_, Error>(settings.rules.iter().take_while(|listed| **listed != rule).count() + 1)
+    })?;
+    writeln!(out, "Added rule {number}: {}", describe(&rule))?;
+
+    let policy = file.load().policy;
+    for ((earlier, shadow), place) in policy.settings().rules.iter().zip(policy.shadows()).zip(1..) {
+        if shadow == Some(number - 1) && earlier.action > rule.action {
+            writeln!(out, "It overrides rule {place}: {}", describe(earlier))?;
+        }
+    }
+    Ok(())
+}
+
+/// The index of the rule that the list shows under `number`, and the rule.
+fn numbered(file: &SettingsFile, number: NonZeroUsize) -> Result<(usize, Rule), Error> {
+    let (index, rules) = (number.get() - 1, file.settings()?.rules);
+    let rule = rules.get(index).cloned().ok_or_else(|| {
+        let problem =
+            format!("there is no rule {number}: the list has {}", output::count(rules.len(), "rule"));
+        Error::invalid(problem, "`sayso rules list` shows the numbers")
+    })?;
+    Ok((index, rule))
+}
+
+pub fn table(rules: &[Rule], shadows: &[Option<usize>], out: &mut impl Write) -> io::Result<()> {
+    let width = rules.len().to_string().len();
+    for (index, rule) in rules.iter().enumerate() {
+        let shadow = shadows.get(index).copied().flatten();
+        let notes = notes(rule, shadow.map(|later| format!("shadowed by rule {}", later + 1)));
+        let (number, style, pattern) = (index + 1, output::colour(rule.action), visible(&rule.pattern));
+        writeln!(
+            out,
+            "{number:>width$}  {style}{:5}{style:#}  {:7}  {pattern}{notes}",
+            rule.action, rule.kind
+        )?;
+    }
+    Ok(())
+}
+
+fn describe(rule: &Rule) -> String {
+    let style = output::colour(rule.action);
+    format!("{style}{}{style:#} {} `{}`{}", rule.action, rule.kind, visible(&rule.pattern), notes(rule, None))
+}
+
+fn notes(rule: &Rule, more: Option<String>) -> String {
+    let notes = [
+        rule.exact.then(|| "exact".to_owned()),
+        (!rule.args.is_empty()).then(|| format!("with {}", Value::from(rule.args.clone()))),
+        rule.project.as_ref().map(|project| format!("in {}", project.display())),
+        rule.reason.as_ref().map(|reason| format!("\"{reason}\"")),
+        more,
+    ];
+    let notes = notes.into_iter().flatten().collect::<Vec<_>>().join("; ");
+    if notes.is_empty() { notes } else { format!("  {DIM}({}){DIM:#}", visible(&notes)) }
+}
