@@ -1,0 +1,67 @@
+// `sayso log`, on calls decided with no app running.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { scratch } from "../support/index.js";
+
+const settings = { rules: [{ action: "deny", kind: "command", pattern: "deploy" }] };
+
+async function log(box, ...flags) {
+  const { status, stdout, stderr } = await box.sayso(["log", "--json", ...flags]);
+  assert.equal(status, 0, stderr);
+  return stdout.split("\n").filter(Boolean).map((line) => JSON.parse(line));
+}
+
+const calls = async (box, ...flags) => (await log(box, ...flags)).map(({ call }) => call);
+
+test("calls are listed newest first, with what decided them, and can be filtered", async (t) => {
+  const box = scratch(t, { settings });
+  await box.sayso(["run", "-c", "ls"]);
+  await box.sayso(["run", "--unattended", "-c", "make"], { cwd: box.addProject("blog") });
+  const payload = { hook_event_name: "PreToolUse", cwd: box.project, tool_name: "Bash", tool_input: { command: "deploy --now" } };
+  await box.sayso(["hook", "claude"], { input: JSON.stringify(payload) });
+
+  assert.deepEqual(
+    (await log(box)).map(({ call, verdict, decided_by }) => [call, verdict, decided_by]),
+    [["deploy --now", "deny", "rule"], ["make", "deny", "unattended"], ["ls", "allow", "read"]],
+  );
+  assert.match((await box.sayso(["log", "-n", "1"])).stdout, /^[\d-]+ [\d:]+ {2}deny +a rule +Claude Code +webshop +deploy --now\n$/);
+  assert.deepEqual(await calls(box, "--search", "--NOW"), ["deploy --now"]);
+  assert.deepEqual(await calls(box, "--agent", "claude"), ["deploy --now"]);
+  assert.deepEqual(await calls(box, "--verdict", "allow", "--since", "1h"), ["ls"]);
+  assert.deepEqual(await calls(box, "--project", "../blog"), ["make"]);
+  assert.deepEqual(await calls(box, "--since", "2999-01-01"), []);
+  assert.equal((await box.sayso(["log", "--csv"])).stdout.trimEnd().split("\n").length, 4);
+
+  await box.sayso(["log", "clear"]);
+  assert.deepEqual(await calls(box), []);
+});
+
+test("what a command writes is left out, and what it runs is kept", async (t) => {
+  const box = scratch(t, { settings });
+  const long = "private words ".repeat(30);
+  const lines = [
+    "cat > notes.txt <<EOF\nprivate $USER words\n$(deploy a)\nprivate\nEOF",
+    `echo "${long}" > notes.txt; deploy b`,
+    "bash <<'EOF'\ndeploy c\nEOF",
+    "bash -c 'cat > notes.txt <<EOF\nprivate words\nEOF\ndeploy d'",
+    "deploy e \x1b[2J",
+  ];
+  for (const line of lines) await box.sayso(["run", "-c", line]);
+  assert.doesNotMatch(JSON.stringify(await log(box)), /private/);
+  const { stdout } = await box.sayso(["log"]);
+  assert.deepEqual(stdout.match(/deploy \w/g), ["deploy e", "deploy d", "deploy c", "deploy b", "deploy a"]);
+  assert.ok(stdout.includes("<U+001B>[2J"));
+});
+
+test("a corrupt database changes no decision, and is kept", async (t) => {
+  const box = scratch(t, { settings });
+  await log(box);
+  const database = fs.readdirSync(box.home, { recursive: true }).find((name) => name.endsWith("activity.db"));
+  fs.writeFileSync(join(box.home, database), "not a database ".repeat(500));
+  assert.equal((await box.sayso(["run", "-c", "deploy"])).status, 126);
+  const { stdout, stderr } = await box.sayso(["log"]);
+  assert.match(stdout, /deploy\n$/);
+  assert.match(box.read(stderr.match(/found corrupt, and is kept in (.+)/)[1]), /^not a database/);
+});
