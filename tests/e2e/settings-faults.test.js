@@ -5,7 +5,7 @@ import fs from "node:fs";
 import { dirname } from "node:path";
 import { test } from "node:test";
 import { setTimeout as delay } from "node:timers/promises";
-import { needs, scratch, which } from "../support/index.js";
+import { needs, scratch, until, which } from "../support/index.js";
 
 const ROUNDS = Number(process.env.SAYSO_KILL_ROUNDS ?? 40);
 const rule = (action, pattern) => ({ action, kind: "command", pattern });
@@ -30,7 +30,7 @@ test("kill -9 while saving leaves a file that opens, with every acknowledged rul
     // Each writer saves for as long as it lives, and prints what `sayso` has acknowledged.
     const script = 'for ((n = 0; ; n++)); do sayso rules add deny "$0-$n" || exit; done';
     const writers = ["a", "b"].map((name) => box.spawn("bash", ["-c", script, `${name}${round}`]));
-    await Promise.race(writers.map((writer) => writer.expect(/Added/).catch(() => {})));
+    await until("a save", () => writers.some((writer) => writer.stdout || !writer.running));
     await delay(Math.random() * 30);
     for (const writer of writers) {
       assert.ok(writer.running, writer.stderr);

@@ -110,7 +110,9 @@ fn entry(account: &str, unlock: Unlock) -> keyring_core::Result<Entry> {
 #[cfg(not(target_os = "macos"))]
 fn explain(error: &keyring_core::Error) -> Error {
     use keyring_core::Error::{NoStorageAccess, PlatformFailure};
-    use secret_service::Error::{Locked, NoResult, Prompt, Unavailable};
+    use secret_service::Error::{Locked, NoResult, Prompt, Unavailable, Zbus};
+
+    const ABSENT: &str = "no Secret Service is running";
 
     let (NoStorageAccess(inner) | PlatformFailure(inner)) = error else {
         return Error::Keyring { cause: error.to_string() };
@@ -118,7 +120,10 @@ fn explain(error: &keyring_core::Error) -> Error {
     let cause = match inner.downcast_ref() {
         Some(Locked | Prompt) => return Error::KeyringLocked,
         Some(NoResult) => "it has no default collection".to_owned(),
-        Some(Unavailable) => "no Secret Service is running".to_owned(),
+        Some(Unavailable | Zbus(zbus::Error::Connection(..))) => ABSENT.to_owned(),
+        Some(Zbus(zbus::Error::MethodError(name, ..))) if name.ends_with(".ServiceUnknown") => {
+            ABSENT.to_owned()
+        }
         _ => inner.to_string(),
     };
     Error::Keyring { cause }

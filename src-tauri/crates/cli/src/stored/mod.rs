@@ -5,7 +5,7 @@ mod env;
 mod input;
 mod log;
 mod manual;
-mod output;
+pub(crate) mod output;
 mod rules;
 mod team;
 
