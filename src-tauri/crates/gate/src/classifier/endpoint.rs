@@ -106,7 +106,10 @@ fn request(
 
 fn client(url: &Url) -> Result<Client, ClassifierError> {
     // It fails only if a provider is installed already.
-    #[expect(deprecated, reason = "ring lacks only post-quantum key exchange, and is far smaller than aws-lc")]
+    #[expect(
+        deprecated,
+        reason = "ring lacks only post-quantum key exchange, and is far smaller than aws-lc"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     // A redirect would take the key to another host.
     let mut builder = Client::builder().redirect(Policy::none());

@@ -1,0 +1,107 @@
+//! The answers that the terminal offers, and the reading of a typed one.
+
+use std::io::{self, Write};
+
+use anstyle::Style;
+use sayso_gate::{Always, Answer, Prompt, PromptChoice, Scope};
+use sayso_policy::RuleKind;
+
+use crate::stored::output::DIM;
+
+const KEY: Style = Style::new().bold();
+/// Between the patterns of a choice that saves several rules. No command pattern holds it.
+const PATTERN_BREAK: &str = ";;";
+
+/// One way to answer.
+struct Offer {
+    key: &'static str,
+    words: String,
+    answer: Answer,
+}
+
+fn offers(prompt: &Prompt) -> Vec<Offer> {
+    let offer = |key, words: &str, answer| Offer { key, words: words.to_owned(), answer };
+    let allow = if prompt.cacheable { "Allow, and do not ask again until Sayso stops" } else { "Allow" };
+    let mut offers = vec![
+        offer("y", allow, Answer::Allow),
+        offer("n", "Skip (or `n NOTE`, to tell the agent why)", Answer::Skip { note: None }),
+        offer("o", "Allow once", Answer::AllowOnce),
+    ];
+    if prompt.offers_edits {
+        offers.push(offer("e", "Allow edits in this project until Sayso stops", Answer::AllowEdits));
+    }
+    for (index, (choice, [here, everywhere])) in
+        prompt.choices.iter().zip([["a", "aa"], ["x", "xx"]]).enumerate()
+    {
+        let always = |scope| Answer::Always(Always { choice: index, patterns: None, scope });
+        let what = described(choice);
+        if prompt.project.is_some() {
+            offers.push(offer(here, &format!("Always allow {what} in this project"), always(Scope::Project)));
+        }
+        offers.push(offer(
+            everywhere,
+            &format!("Always allow {what} in all projects"),
+            always(Scope::Everywhere),
+        ));
+    }
+    offers
+}
+
+fn described(choice: &PromptChoice) -> String {
+    if choice.exact {
+        return "exactly this call".to_owned();
+    }
+    let rules = choice.rules.iter().map(|rule| match rule.kind {
+        RuleKind::Command => format!("`{}`", rule.pattern),
+        kind => format!("{kind} `{}`", rule.pattern),
+    });
+    rules.collect::<Vec<_>>().join(" and ")
+}
+
+pub fn offer(prompt: &Prompt, out: &mut impl Write) -> io::Result<()> {
+    writeln!(out)?;
+    for Offer { key, words, .. } in offers(prompt) {
+        writeln!(out, "  {KEY}{:2}{KEY:#}  {words}", key.to_uppercase())?;
+    }
+    if let Some(choice) = prompt.choices.first().filter(|choice| !choice.exact) {
+        let patterns = vec!["PATTERN"; choice.rules.len()].join(&format!(" {PATTERN_BREAK} "));
+        let key = if prompt.project.is_some() { "a" } else { "aa" };
+        writeln!(out, "      {DIM}`{key} {patterns}` saves your own instead{DIM:#}")?;
+    }
+    ask(out)
+}
+
+pub fn ask(out: &mut impl Write) -> io::Result<()> {
+    write!(out, "{KEY}Allow? [y/n]{KEY:#} ")
+}
+
+/// `None` for anything that is not plainly one of the offers.
+pub fn parse(prompt: &Prompt, line: &str) -> Option<Answer> {
+    let (word, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
+    let word = word.to_lowercase();
+    let key = match word.as_str() {
+        "yes" => "y",
+        "no" | "no," | "n," => "n",
+        word => word,
+    };
+    let answer = offers(prompt).into_iter().find(|offer| offer.key == key)?.answer;
+    match (answer, rest.trim()) {
+        (answer, "") => Some(answer),
+        (Answer::Skip { .. }, note) => Some(Answer::Skip { note: Some(note.to_owned()) }),
+        (Answer::Always(always), patterns) if !prompt.choices.get(always.choice)?.exact => {
+            let patterns = patterns.split(PATTERN_BREAK).map(|pattern| pattern.trim().to_owned());
+            Some(Answer::Always(Always { patterns: Some(patterns.collect()), ..always }))
+        }
+        _ => None,
+    }
+}
+
+pub fn done(answer: &Answer) -> &'static str {
+    match answer {
+        Answer::Allow => "Allowed.",
+        Answer::AllowOnce => "Allowed once.",
+        Answer::AllowEdits => "Allowed, and so are further edits in this project.",
+        Answer::Always(_) => "Allowed, and the rule is saved.",
+        Answer::Skip { .. } => "Skipped.",
+    }
+}
