@@ -190,7 +190,8 @@ impl Scanner<'_, '_> {
     /// The commands up to the `)` that closes the `$(`, `<(` or `>(` at `start`.
     pub fn substitution(&mut self, start: usize) -> Result<List, Limit> {
         self.colour(start..self.at, TokenKind::Operator);
-        let outer = (std::mem::take(&mut self.heredocs), std::mem::replace(&mut self.in_substitution, true));
+        let outer = (std::mem::take(&mut self.heredocs), self.in_substitution, self.had_heredoc);
+        (self.in_substitution, self.had_heredoc) = (true, false);
         let (inside, ahead) = (self.at, self.rest());
         let list = self.nested(Self::script)?;
         if cfg!(target_os = "macos") && self.since(inside).contains("<<") {
@@ -199,7 +200,7 @@ impl Scanner<'_, '_> {
                 self.flag(start, "a heredoc that the bash of macOS reads differently");
             }
         }
-        (self.heredocs, self.in_substitution) = outer;
+        (self.heredocs, self.in_substitution, self.had_heredoc) = outer;
         let end = self.at;
         self.close(")", start);
         self.colour(end..self.at, TokenKind::Operator);

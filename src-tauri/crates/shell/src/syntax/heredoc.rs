@@ -42,6 +42,7 @@ impl Scanner<'_, '_> {
         }
         let target = Target::Heredoc(Rc::clone(&pending.body));
         self.heredocs.push(pending);
+        self.had_heredoc = true;
         Ok(target)
     }
 

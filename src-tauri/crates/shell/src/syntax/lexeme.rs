@@ -45,6 +45,8 @@ pub struct Lexemes {
     /// What closes each compound command that is open.
     open: Vec<&'static str>,
     pub prefix: Prefix,
+    /// It has more than simple commands joined by newlines, `|`, `&&` and `||`.
+    intricate: bool,
 }
 
 impl Lexemes {
@@ -94,6 +96,11 @@ impl Scanner<'_, '_> {
         }
         self.abandon_heredocs();
         self.notes.depth = depth;
+        // Bash 5.2 prints a substitution's commands and parses them again. Around a heredoc it loses
+        // a `;`, which makes one command of two, and misplaces the body in a compound command.
+        if self.in_substitution && self.had_heredoc && lexemes.intricate {
+            self.flag(start, "a heredoc among other commands in a substitution");
+        }
         if lexemes.prefix.present {
             self.flag(start, SYNTAX_ERROR);
         }
@@ -188,6 +195,8 @@ impl Scanner<'_, '_> {
             return Err(Limit::Commands);
         }
         let span = self.locate(span);
+        lexemes.intricate |=
+            !matches!(kind, Kind::Command(_) | Kind::End(End::Newline) | Kind::Mark("|" | "&&" | "||"));
         // Bash needs no `;` between the end of a compound command and a keyword. The grammar does.
         let continues = matches!(kind, Kind::Close(..) | Kind::Mark("then" | "do" | "elif" | "else"));
         // It also takes `;;` for a `;`, unless there is one before it.

@@ -57,11 +57,12 @@ pub struct Scanner<'a, 'b> {
     pub notes: &'a mut Notes<'b>,
     pub heredocs: Vec<Pending>,
     pub in_substitution: bool,
+    pub had_heredoc: bool,
 }
 
 impl<'a, 'b> Scanner<'a, 'b> {
     pub fn new(text: &'a str, origin: Origin, notes: &'a mut Notes<'b>) -> Self {
-        Self { text, at: 0, origin, notes, heredocs: Vec::new(), in_substitution: false }
+        Self { text, at: 0, origin, notes, heredocs: Vec::new(), in_substitution: false, had_heredoc: false }
     }
 
     /// A scanner for `text`, which was made from the stretch `from`. If that changed it, the whole

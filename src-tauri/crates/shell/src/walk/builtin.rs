@@ -175,7 +175,7 @@ impl Walker<'_> {
             "set" => self.set(arguments, span),
             "shift" => self.shift(arguments)?,
             "exit" => self.state.reached &= !plain,
-            "return" => self.leave_function(plain)?,
+            "return" => self.leave_function(plain, span)?,
             "break" | "continue" => self.leave_iteration(name == "break", arguments.is_empty())?,
             "source" | "." => self.forget_variables()?,
             "rm" | "rmdir" | "mv" | "chmod" | "unlink" => self.folders_may_vanish = true,

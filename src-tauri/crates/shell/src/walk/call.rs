@@ -80,7 +80,11 @@ impl Walker<'_> {
         Ok(())
     }
 
-    pub fn leave_function(&mut self, plain: bool) -> Result<(), Limit> {
+    pub fn leave_function(&mut self, plain: bool, span: &Span) -> Result<(), Limit> {
+        // In `f() { eval return | a; }` the stage's process leaves `f`, and runs the rest of the line too.
+        if self.evals > 0 && !self.calls.is_empty() && self.calls.len() == self.jumps.outer_calls {
+            self.flag(span, "a `return` from `eval` in a subshell");
+        }
         let returned = self.jumps.returned.take();
         self.jumps.returned = self.joined(returned, self.state.clone())?;
         self.state.reached &= !plain || self.calls.len() == self.jumps.outer_calls;
@@ -115,7 +119,10 @@ impl Walker<'_> {
         self.nested(|walker| {
             walker.notes.commands = 0;
             let list = syntax::parse(text, Origin::Within(span.clone()), &mut walker.notes)?;
-            walker.script(&list)
+            walker.evals += 1;
+            walker.script(&list)?;
+            walker.evals -= 1;
+            Ok(())
         })
     }
 

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use super::Walker;
 use super::brace::{self, Atom, Braces};
 use super::field::{Fields, Splitting};
-use super::value::{Value, append, made_from, unknown, weight};
+use super::value::{Value, append, made_from, source_of, unknown, weight};
 use crate::syntax::{Descriptor, List, Part, Quoting, RawWord, Redirection, is_name};
-use crate::{Command, Limit, Opens, Piece, Source, Stdin, Word};
+use crate::{Command, Limit, Opens, Piece, Source, Stdin, Unknown, Word};
 
 /// A part of a word, after braces.
 enum Segment<'a> {
@@ -30,8 +30,10 @@ pub enum Tildes {
 impl Walker<'_> {
     /// Adds the words that an argument comes to.
     pub fn fields(&mut self, word: &RawWord, words: &mut Vec<Word>) -> Result<(), Limit> {
-        let assigns = matches!(word.parts.first(), Some(Part::Bare(text))
-            if text.split_once('=').is_some_and(|(name, _)| is_name(name.strip_suffix('+').unwrap_or(name))));
+        let assigns = matches!(word.parts.first(), Some(Part::Bare(text)) if starts_assignment(text));
+        // Some versions of bash do not split a word that has a lone `$`, as in `^$x$`.
+        let may_stay_whole =
+            word.parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('$')));
         let (variants, tildes) = if brace::may_expand(&word.parts) {
             let mut braces = Braces { budget: self.notes.budget, unreadable: false };
             let variants: Vec<_> = braces.expand(&word.parts)?.iter().map(|atoms| gather(atoms)).collect();
@@ -46,7 +48,12 @@ impl Walker<'_> {
         for segments in variants {
             let mut fields = Fields::new(self.splitting());
             self.segments(&segments, tildes, Fields::written, &mut fields)?;
-            for pieces in fields.finish() {
+            let mut fields = fields.finish();
+            if may_stay_whole && fields.len() > 1 {
+                let source = made_from(fields.iter().map(|pieces| source_of(pieces)));
+                fields = vec![vec![Piece::Unknown(Unknown { source, splits: true })]];
+            }
+            for pieces in fields {
                 self.spend(weight(&pieces))?;
                 words.push(Word { span: word.span.clone(), pieces });
             }
@@ -219,6 +226,13 @@ fn known_output(command: &Command, redirections: &[Redirection]) -> Option<Vec<P
         append(&mut pieces, Piece::Text(last.trim_end_matches('\n').to_owned()));
     }
     Some(pieces)
+}
+
+/// `NAME=`, `NAME+=` or `NAME[..]=`.
+fn starts_assignment(text: &str) -> bool {
+    let Some((target, _)) = text.split_once('=') else { return false };
+    let target = target.strip_suffix('+').unwrap_or(target);
+    is_name(target.strip_suffix(']').and_then(|it| it.split_once('[')).map_or(target, |(name, _)| name))
 }
 
 fn segments(word: &RawWord) -> Vec<Segment<'_>> {

@@ -70,6 +70,10 @@ impl Walker<'_> {
             [only] => self.statement(only)?,
             stages => self.stages(stages)?,
         }
+        // When a redirection of a compound command fails, bash forgets the `!`.
+        if pipeline.negated && pipeline.stages.iter().any(|stage| !stage.redirections.is_empty()) {
+            self.settle()?;
+        }
         if pipeline.negated
             && let Some(failed) = &mut self.failed
         {

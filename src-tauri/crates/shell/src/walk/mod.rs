@@ -49,6 +49,7 @@ pub fn walk<'a>(list: &List, start: &'a Start<'a>, notes: Notes<'a>) -> Result<L
         failed: None,
         jumps: Jumps::default(),
         calls: Vec::new(),
+        evals: 0,
         defined: Vec::new(),
         writer: None,
         counters: BTreeSet::new(),
@@ -75,6 +76,8 @@ struct Walker<'a> {
     failed: Option<State>,
     jumps: Jumps,
     calls: Vec<Call>,
+    /// How many texts of `eval` or `trap` are open.
+    evals: usize,
     defined: Vec<Rc<Function>>,
     /// After a statement: the command whose output is all of the statement's output.
     writer: Option<usize>,

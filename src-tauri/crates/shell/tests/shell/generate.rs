@@ -269,6 +269,8 @@ const EXPANSIONS: &[&str] = &[
     "`a \\`b\\``",
     "$(cat <<'E'\n%H\nE\n)",
     "$(cat <<E\n%H\nE\n)",
+    "$(a <<E && %R\n%H\nE\n%R\n%R)",
+    "$(%R\nn <<'E' | %R || %R <<F\n%H\nE\n%H\nF\n%R)",
 ];
 
 const HEREDOC_LINES: &[&str] =

@@ -39,6 +39,7 @@ fn braces_tildes_and_globs_are_expanded_in_order() {
         ("a {} {b} '{c,d}' HEAD@{1}..HEAD@{0} {a}b,c}", "a {} {b} {c,d} HEAD@{1}..HEAD@{0} a}b c"),
         ("a ~ ~/b '~' b~ of=~/c --d=~/e {~,f}", "a /h /h/b ~ b~ of=/h/c --d=~/e /h f"),
         ("a ~root/b ~+ \"$HOME\" $PWD", "a {?}/b /p /h /p"),
+        ("a b[1]=~/c", "a b([1])=/h/c"),
         ("HOME=/x; a ~", "HOME=/x; ^HOME={?} a /x"),
         ("a *.rs '*' b?[cd] [ ] src/**/e", "a (*).rs * b(?[cd]) [ ] src/(**)/e"),
         ("x='*.rs'; a $x \"$x\"", "x=*.rs; a (*).rs *.rs"),
@@ -115,6 +116,7 @@ fn a_variable_is_known_only_where_every_path_agrees() {
     check(&[
         ("x='b c'; a $x \"$x\" ${x}d", "x=[b c]; a b c [b c] b cd"),
         ("x=; $x a \"$x\"", "x=[]; a []"),
+        ("x='a b'; c ^$x$", "x=[a b]; c {?..}"),
         ("x=a; x+=b; c $x", "x=a; x=ab; c ab"),
         ("x=a; x=b c $x; c $x", "x=a; x=b c a; c a"),
         ("x=a; b && x=c; d $x", "x=a; b; x=c; d {?..}"),
@@ -205,6 +207,7 @@ fn cd_leaves_every_folder_that_is_possible() {
         ("cd new || exit 1; a", "cd new; exit 1; a @/p/new"),
         ("cd new || exit 1 >b; a", "cd new; exit 1 >b; a @/p/new,/p"),
         ("if ! cd new; then a; else b; fi", "cd new; a; b @/p/new"),
+        ("! { cd src; } <a && exit; b", "<a; cd src <<file:a; exit @/p/src,/p; b @/p/src,/p"),
         ("a && cd src; b", "a; cd src; b @/p/src,/p"),
         ("cd src >b; a", "cd src >b; a @/p/src,/p"),
         ("rmdir src; cd src; a", "rmdir src; cd src; a @/p/src,/p"),

@@ -57,6 +57,11 @@ const REASONS: &[(&str, &[&str])] = &[
     ("a command whose name is not known", &["command $X", "builtin \"$X\" a"]),
     ("a trap whose text is not known", &["trap \"$X\" EXIT"]),
     ("a trap that changes the shell", &["trap 'cd /' DEBUG; a", "trap x=a INT; b"]),
+    (
+        "a heredoc among other commands in a substitution",
+        &["a $(b <<E\nE\nc; d)", "a <(if b <<E\nE\nthen c\nfi)"],
+    ),
+    ("a `return` from `eval` in a subshell", &["f() { eval return | a; }; f"]),
     ("a function that calls itself", &["f() { f | f & }; f"]),
     (
         "a function that runs without being called",
