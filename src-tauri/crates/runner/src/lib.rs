@@ -1,13 +1,28 @@
 //! Acts on an approval: runs the command, confines it, fetches the URL.
 
+mod address;
 mod error;
+pub mod fetch;
+mod keeper;
+mod login;
+mod mask;
+mod process;
+mod program;
+mod proxy;
 mod quote;
+mod sandbox;
 pub mod ticket;
+mod wire;
 
 use std::path::PathBuf;
 
 pub use error::Error;
-pub use quote::join;
+pub use keeper::keep;
+pub use login::login_path;
+pub use process::{Control, Ended, Job, Running, exit_like};
+pub use program::Program;
+pub use proxy::AskHost;
+pub use sandbox::{SandboxDescription, SandboxGroup, SelfTest, describe, self_test, tidy};
 pub use ticket::{original, rewrite};
 
 /// What the gate said about a command that it approved.

@@ -24,8 +24,7 @@ fn single_quoted(word: &str) -> String {
 }
 
 /// The line that runs the program `words[0]` with the other words as its arguments.
-#[must_use]
-pub fn join(words: &[String]) -> String {
+pub(crate) fn join(words: &[String]) -> String {
     let quoted = words.iter().enumerate().map(|(index, word)| {
         let is_syntax = index == 0 && (word.contains('=') || KEYWORDS.contains(&word.as_str()));
         if is_syntax { Cow::Owned(single_quoted(word)) } else { quote(word) }

@@ -91,11 +91,14 @@ pub fn note_folder(paths: &Paths, id: &str, ended_in: &str) -> Result<(), Error>
 
 /// Shell text that moves the agent's shell to where the command ended, and keeps its exit status.
 #[must_use]
-pub fn epilogue(paths: &Paths, id: &str, status: u8) -> String {
-    let ended_in = file(paths, id).ok().map(|path| path.with_extension("folder")).and_then(|path| {
-        let ended_in = fs::read_to_string(&path).ok()?;
-        fs::remove_file(path).ok().map(|()| ended_in)
-    });
+pub fn epilogue(paths: Option<&Paths>, id: &str, status: u8) -> String {
+    let ended_in = paths
+        .and_then(|paths| file(paths, id).ok())
+        .map(|path| path.with_extension("folder"))
+        .and_then(|path| {
+            let ended_in = fs::read_to_string(&path).ok()?;
+            fs::remove_file(path).ok().map(|()| ended_in)
+        });
     let change = ended_in.map(|folder| format!("builtin cd -- {}; ", quote(&folder)));
     format!("{}(exit {status})", change.unwrap_or_default())
 }

@@ -1,0 +1,132 @@
+//! Replaces secrets in a stream of output. It holds back only bytes that could still become one.
+
+use aho_corasick::AhoCorasick;
+
+const MARK: &[u8] = b"[secret]";
+/// Shorter lines of a many-line secret, such as a lone `}`, give nothing away.
+const MIN_LINE_BYTES: usize = 16;
+
+#[derive(Clone)]
+pub(crate) struct Mask {
+    spellings: Vec<Vec<u8>>,
+    finder: AhoCorasick,
+    held: Vec<u8>,
+    /// How many of the held bytes belong to a secret whose mark is out already.
+    covered: usize,
+}
+
+impl Mask {
+    /// `None` if there is nothing to mask.
+    pub(crate) fn new<'a>(secrets: impl Iterator<Item = &'a str>) -> std::io::Result<Option<Self>> {
+        let mut spellings: Vec<Vec<u8>> = secrets.flat_map(spellings).map(String::into_bytes).collect();
+        spellings.sort();
+        spellings.dedup();
+        if spellings.is_empty() {
+            return Ok(None);
+        }
+        let finder = AhoCorasick::new(&spellings).map_err(std::io::Error::other)?;
+        Ok(Some(Self { spellings, finder, held: Vec::new(), covered: 0 }))
+    }
+
+    /// What may be shown now that `chunk` has come.
+    pub(crate) fn push(&mut self, chunk: &[u8]) -> Vec<u8> {
+        self.held.extend_from_slice(chunk);
+        let unfinished = self.spellings.iter().map(|secret| unfinished(&self.held, secret)).max();
+        self.release(self.held.len() - unfinished.unwrap_or(0))
+    }
+
+    /// The rest, once the stream has ended.
+    pub(crate) fn finish(&mut self) -> Vec<u8> {
+        self.release(self.held.len())
+    }
+
+    fn release(&mut self, count: usize) -> Vec<u8> {
+        // Secrets may overlap, and none of either may show.
+        let mut found: Vec<_> = self.finder.find_overlapping_iter(&self.held).map(|at| at.range()).collect();
+        found.retain(|range| range.start < count);
+        found.sort_unstable_by_key(|range| range.start);
+        let mut shown = Vec::with_capacity(count);
+        let mut done = self.covered;
+        for range in found {
+            if let Some(between) = self.held.get(done..range.start) {
+                shown.extend_from_slice(between);
+                shown.extend_from_slice(MARK);
+            }
+            done = done.max(range.end);
+        }
+        shown.extend_from_slice(self.held.get(done..count).unwrap_or_default());
+        self.covered = done.saturating_sub(count);
+        self.held.drain(..count);
+        shown
+    }
+}
+
+/// The ways that a program commonly prints a value: trimmed, inside JSON or a URL, or line by line.
+fn spellings(secret: &str) -> Vec<String> {
+    let secret = secret.trim();
+    let json = serde_json::Value::from(secret).to_string();
+    let json = json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or_default();
+    let url: String = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
+    let lines = secret.lines().map(str::trim).filter(|line| line.len() >= MIN_LINE_BYTES);
+    [secret, json, &url].into_iter().chain(lines).filter(|text| !text.is_empty()).map(str::to_owned).collect()
+}
+
+/// The length of the longest end of `text` that is the start of `secret`, but not all of it.
+fn unfinished(text: &[u8], secret: &[u8]) -> usize {
+    let is_start = |length: &usize| {
+        let end = text.get(text.len() - length..).unwrap_or_default();
+        end.first() == secret.first() && secret.starts_with(end)
+    };
+    (1..secret.len().min(text.len() + 1)).rev().find(is_start).unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn mask(secrets: &[&str]) -> Mask {
+        Mask::new(secrets.iter().copied()).unwrap().unwrap()
+    }
+
+    #[test]
+    fn every_way_to_cut_the_stream_gives_the_same_output() {
+        let rows: &[(&[&str], &str, &str)] = &[
+            (&["hunter2"], "a hunter2 b hunter hunter2", "a [secret] b hunter [secret]"),
+            (&["hunter2"], "hunter2hunter2 hunt", "[secret][secret] hunt"),
+            (&["abcd", "cdef"], "x abcdef y", "x [secret] y"),
+            (&["abc", "abcdef"], "abcde abcdef", "[secret]de [secret]"),
+            (&["bc", "abcd"], "abc abcd", "a[secret] [secret]"),
+            (&["aab"], "aaaab", "aa[secret]"),
+            (&["aba"], "ababa!", "[secret]!"),
+            (
+                &["p\"w/d\n"],
+                r#"p"w/d {"k":"p\"w/d"} ?k=p%22w%2Fd"#,
+                r#"[secret] {"k":"[secret]"} ?k=[secret]"#,
+            ),
+            (&["{\n0123456789abcdef\n}"], "{ 0123456789abcdef }", "{ [secret] }"),
+        ];
+        for (secrets, text, expected) in rows {
+            for size in 1..=text.len() {
+                let mut mask = mask(secrets);
+                let mut shown: Vec<u8> =
+                    text.as_bytes().chunks(size).flat_map(|part| mask.push(part)).collect();
+                shown.extend(mask.finish());
+                assert_eq!(String::from_utf8(shown).unwrap(), *expected, "in chunks of {size}");
+            }
+        }
+    }
+
+    #[test]
+    fn only_what_could_become_a_secret_is_held_back() {
+        let mut mask = mask(&["hunter2"]);
+        assert_eq!(mask.push(b"Password: "), b"Password: ");
+        assert_eq!(mask.push(b"go hun"), b"go ");
+        assert_eq!(mask.push(b"ting"), b"hunting");
+        assert_eq!(mask.push(b" hunter2"), b" [secret]");
+    }
+
+    #[test]
+    fn an_empty_value_masks_nothing() {
+        assert!(Mask::new(["", " "].into_iter()).unwrap().is_none());
+    }
+}

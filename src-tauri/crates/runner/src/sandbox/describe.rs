@@ -1,0 +1,94 @@
+//! Says in plain words what the sandbox confines, from the lists that it is built from.
+
+use std::path::{Path, PathBuf};
+
+use sayso_policy::places::{HOME_CREDENTIALS, HOME_RUNS_LATER, PROJECT_RUNS_LATER};
+use sayso_policy::{Network, RuleKind, Settings, Verdict};
+use sayso_store::Paths;
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::plan::{AGENT_FOLDERS, Folders, caches, writable};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct SandboxDescription {
+    pub writable: Vec<SandboxGroup>,
+    pub read_only: Vec<SandboxGroup>,
+    pub hidden: Vec<SandboxGroup>,
+    pub network: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct SandboxGroup {
+    pub what: String,
+    /// Empty where the words say it all.
+    pub paths: Vec<String>,
+}
+
+#[must_use]
+pub fn describe(paths: &Paths, settings: &Settings, project: Option<&Path>) -> SandboxDescription {
+    let home = paths.home();
+    let group = |what: &str, paths: Vec<String>| Some(SandboxGroup { what: what.to_owned(), paths });
+    let if_any = |what: &str, paths: Vec<String>| if paths.is_empty() { None } else { group(what, paths) };
+    let existing = |places: Vec<PathBuf>| -> Vec<String> {
+        let short =
+            |path: PathBuf| path.strip_prefix(home).map_or(path.clone(), |rest| Path::new("~").join(rest));
+        places
+            .into_iter()
+            .filter(|path| path.exists())
+            .map(|path| short(path).display().to_string())
+            .collect()
+    };
+    let in_home = |names: &[&str]| existing(names.iter().map(|name| home.join(name)).collect());
+    let denied = |kind: RuleKind| {
+        let applies = |only: &PathBuf| project.is_none_or(|project| project == only);
+        let rules = settings.rules.iter().filter(|rule| rule.action == Verdict::Deny && rule.kind == kind);
+        rules
+            .filter(|rule| rule.project.as_ref().is_none_or(applies))
+            .map(|rule| rule.pattern.clone())
+            .collect()
+    };
+    let in_no_agent_folder =
+        |name: &&&str| !AGENT_FOLDERS.iter().any(|folder| Path::new(name).starts_with(folder));
+    let in_project = AGENT_FOLDERS.iter().chain(PROJECT_RUNS_LATER.iter().filter(in_no_agent_folder));
+    let folders = Folders::from_env(home);
+
+    let writable = [
+        group("The project", existing(project.into_iter().map(Path::to_owned).collect())),
+        group("Temporary space", existing(writable::temporary(&folders))),
+        if_any("Allowed paths outside the project", settings.allowed_outside_paths.clone()),
+        group("Package caches", existing(caches::all(&folders).map(|(cache, _)| cache).collect())),
+    ];
+    let read_only = [
+        group(
+            "Git's hooks and settings, and the agents' configuration",
+            in_project.map(|&name| name.to_owned()).collect(),
+        ),
+        group("Files in your home folder that run later", in_home(HOME_RUNS_LATER)),
+        if_any("What your rules deny writing", denied(RuleKind::Write)),
+        group("Everything else on this computer", Vec::new()),
+    ];
+    let hidden = [
+        group("Credentials", in_home(HOME_CREDENTIALS)),
+        group("The project's .env files and private keys, unless a rule allows reading them", Vec::new()),
+        if_any("What your rules deny reading", denied(RuleKind::Read)),
+        group(
+            "Sayso's own settings, activity and socket",
+            existing(paths.own().into_iter().filter(|own| own.is_dir()).collect()),
+        ),
+        group("The keyring, the display, and other programs' sockets, such as Docker's", Vec::new()),
+    ];
+    let network = match settings.sandbox.network {
+        Network::Off => "Commands have no network. Their own test servers on localhost work.",
+        Network::Ask => "Commands reach the hosts that your domain rules allow. Any other host asks first.",
+        Network::On => {
+            "Commands can reach any host. Domain rules apply only to hosts that a command spells out."
+        }
+    };
+    SandboxDescription {
+        writable: writable.into_iter().flatten().collect(),
+        read_only: read_only.into_iter().flatten().collect(),
+        hidden: hidden.into_iter().flatten().collect(),
+        network: network.to_owned(),
+    }
+}

@@ -1,0 +1,67 @@
+//! Looks for credential files and nested repositories near the top of a project and on the way to the
+//! command's folder. It looks at a fixed amount, however large the project is.
+
+use std::collections::VecDeque;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use sayso_policy::places::is_credential_name;
+
+const MAX_FOLDERS: usize = 80;
+const MAX_ENTRIES: usize = 1000;
+/// Asked for by name in a folder that cannot be listed within the limit.
+const LIKELY: &[&str] = &[".env", ".env.local", ".env.production", ".env.development", ".git"];
+const NOT_THE_PROJECTS_OWN: &[&str] =
+    &["node_modules", "target", "vendor", "dist", "build", "venv", "__pycache__"];
+
+#[derive(Default)]
+pub(super) struct Survey {
+    pub credentials: Vec<PathBuf>,
+    pub repositories: Vec<PathBuf>,
+}
+
+pub(super) fn survey(trees: &[PathBuf], cwd: &Path) -> Survey {
+    let on_the_way = cwd.ancestors().filter(|above| trees.iter().any(|tree| above.starts_with(tree)));
+    let mut first: Vec<PathBuf> = trees.iter().cloned().chain(on_the_way.map(Path::to_owned)).collect();
+    first.sort();
+    first.dedup();
+    let mut queue = VecDeque::from(first.clone());
+    let mut survey = Survey::default();
+    let mut entries_left = MAX_ENTRIES;
+    for _ in 0..MAX_FOLDERS {
+        let Some(folder) = queue.pop_front() else { break };
+        let listing = (entries_left > 0).then(|| fs::read_dir(&folder));
+        if matches!(listing, Some(Err(_))) {
+            // The command could open it up, and there is no knowing what it holds.
+            survey.credentials.push(folder.clone());
+        }
+        for entry in listing.into_iter().flatten().flatten().flatten().take(entries_left) {
+            entries_left -= 1;
+            let name = entry.file_name();
+            let name = name.to_string_lossy();
+            survey.note(&folder, &name);
+            let is_own = !name.starts_with('.') && !NOT_THE_PROJECTS_OWN.contains(&&*name);
+            if is_own && queue.len() < MAX_FOLDERS && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                queue.extend(Some(entry.path()).filter(|path| !first.contains(path)));
+            }
+        }
+        if entries_left == 0 {
+            for name in LIKELY.iter().filter(|name| folder.join(name).exists()) {
+                survey.note(&folder, name);
+            }
+        }
+    }
+    survey.repositories.retain(|folder| !trees.contains(folder));
+    survey
+}
+
+impl Survey {
+    fn note(&mut self, folder: &Path, name: &str) {
+        if name == ".git" {
+            self.repositories.push(folder.to_owned());
+        // A folder named `.env` is a Python environment.
+        } else if is_credential_name(name) && folder.join(name).is_file() {
+            self.credentials.push(folder.join(name));
+        }
+    }
+}
