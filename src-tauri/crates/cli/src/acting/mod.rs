@@ -1,12 +1,30 @@
 //! Subcommands that ask the gate and then act.
 
+mod caller;
+mod exec;
+mod fetch;
+mod run;
+
 use crate::Outcome;
 
 #[derive(Debug, clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Ask the gate about a command, then run it in this folder
+    #[command(after_help = run::EXAMPLES)]
+    Run(run::Args),
+    /// Ask the gate about a URL, then print what is there
+    #[command(after_help = fetch::EXAMPLES)]
+    Fetch(fetch::Args),
+    #[command(hide = true)]
+    Exec(exec::Args),
+}
 
 impl Command {
     pub fn run(self) -> Outcome {
-        match self {}
+        match self {
+            Self::Run(args) => run::run(args),
+            Self::Fetch(args) => fetch::run(args),
+            Self::Exec(args) => exec::run(args),
+        }
     }
 }

@@ -1,0 +1,70 @@
+//! `sayso run`.
+
+use std::io::{IsTerminal, Write};
+use std::sync::Arc;
+
+use sayso_policy::{Request, SandboxUse};
+use sayso_runner::{Approval, Ended, Job, Program, exit_like};
+use sayso_store::Paths;
+
+use super::caller::{Caller, approval, connection, failure, granted, refusal};
+use crate::{Failure, Outcome};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  sayso run -c 'npm test 2>&1 | tail'
+  sayso run -- cargo build --release
+  sayso run --unattended -- make deploy
+
+The exit status is the command's own, or 126 if it was not approved.";
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A line for bash
+    #[arg(short = 'c', value_name = "LINE", allow_hyphen_values = true)]
+    #[arg(conflicts_with = "words", required_unless_present = "words")]
+    line: Option<String>,
+    /// A program and its arguments, run with no shell
+    #[arg(value_name = "PROGRAM", trailing_var_arg = true)]
+    words: Vec<String>,
+    /// Run it outside the sandbox. The person is always asked
+    #[arg(long)]
+    outside: bool,
+    #[command(flatten)]
+    caller: Caller,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let (paths, context) = args.caller.context()?;
+    let program = args.line.map_or(Program::Words(args.words), Program::Line);
+    let sandbox = if args.outside { SandboxUse::Outside } else { SandboxUse::Inside };
+    let request = Request { command: Some(program.line()), sandbox, ..context };
+    let grant = granted(sayso_gate::ask_noting(&paths, &request, None, &note_waiting)).map_err(refusal)?;
+    Ok(exit_like(carry_out(&paths, request, program, &approval(grant), false)?.status))
+}
+
+pub fn note_waiting() {
+    if std::io::stderr().is_terminal() {
+        eprintln!("sayso: waiting for approval");
+    }
+}
+
+/// Runs an approved request's command on this process's streams.
+pub fn carry_out(
+    paths: &Paths,
+    request: Request,
+    program: Program,
+    approval: &Approval,
+    reports_folder: bool,
+) -> Result<Ended, Failure> {
+    let (cwd, gate) = (request.cwd.clone(), paths.clone());
+    let ask_host = Arc::new(move |url: &str| {
+        granted(sayso_gate::ask(&gate, &connection(&request, url), None)).map(drop)
+    });
+    let job = Job { paths, program, cwd: &cwd, approval, search_path: None, reports_folder, ask_host };
+    let ended = job.run().map_err(|error| failure(&error))?;
+    if let Some(note) = &ended.note {
+        let _ = writeln!(std::io::stderr(), "{note}");
+    }
+    Ok(ended)
+}
