@@ -84,9 +84,15 @@ impl Fetched {
         self.response.status()
     }
 
+    /// `body` in the character set that the server names. `None` if it is not text.
     #[must_use]
-    pub fn content_type(&self) -> Option<&str> {
-        self.response.headers().get(CONTENT_TYPE)?.to_str().ok()
+    pub fn text(&self, body: &[u8]) -> Option<String> {
+        let kind = self.response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
+        let named = kind.and_then(|kind| kind.parse::<mime::Mime>().ok()).and_then(|kind| {
+            encoding_rs::Encoding::for_label(kind.get_param(mime::CHARSET)?.as_str().as_bytes())
+        });
+        let (text, ..) = named.unwrap_or(encoding_rs::UTF_8).decode(body);
+        (!text.contains('\0')).then(|| text.into_owned())
     }
 
     /// Fails early if the server says that the body is over the limit.

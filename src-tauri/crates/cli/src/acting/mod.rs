@@ -3,6 +3,7 @@
 mod caller;
 mod exec;
 mod fetch;
+mod mcp;
 mod run;
 
 use crate::Outcome;
@@ -15,6 +16,9 @@ pub enum Command {
     /// Ask the gate about a URL, then print what is there
     #[command(after_help = fetch::EXAMPLES)]
     Fetch(fetch::Args),
+    /// Serve gated bash, fetch and run_skill_script tools to an MCP client, on standard input and output
+    #[command(after_help = mcp::EXAMPLES)]
+    Mcp(mcp::Args),
     #[command(hide = true)]
     Exec(exec::Args),
 }
@@ -24,6 +28,7 @@ impl Command {
         match self {
             Self::Run(args) => run::run(args),
             Self::Fetch(args) => fetch::run(args),
+            Self::Mcp(args) => mcp::run(args),
             Self::Exec(args) => exec::run(args),
         }
     }

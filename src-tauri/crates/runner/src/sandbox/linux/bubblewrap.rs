@@ -13,7 +13,11 @@ use crate::sandbox::confinement::{Access, Confinement, Kind, Place};
 const ALWAYS: &str = "--new-session --unshare-pid --unshare-ipc --as-pid-1 --cap-drop ALL --ro-bind / /";
 const FRESH: &str = "--dev /dev --proc /proc";
 
-pub(super) fn arguments(confinement: &Confinement, is_folder: &dyn Fn(&Path) -> bool) -> Vec<OsString> {
+pub(super) fn arguments(
+    confinement: &Confinement,
+    as_root: bool,
+    is_folder: &dyn Fn(&Path) -> bool,
+) -> Vec<OsString> {
     // A mount point cannot be renamed.
     let pinned = confinement.pinned().into_iter().filter(|folder| is_folder(folder));
     let mut mounts: BTreeMap<&Path, Place> =
@@ -31,6 +35,10 @@ pub(super) fn arguments(confinement: &Confinement, is_folder: &dyn Fn(&Path) -> 
         arguments.extend(words("--bind / /"));
     }
     arguments.extend(words(FRESH));
+    if as_root {
+        // Root needs no capability to change the kernel's settings.
+        arguments.extend(words("--ro-bind /proc/sys /proc/sys"));
+    }
     // In path order, a mount comes after the one that it lies in.
     for (path, Place { access, kind }) in mounts {
         let (option, from_itself) = match (access, kind) {
@@ -57,7 +65,7 @@ mod tests {
     use crate::sandbox::confinement::example;
 
     fn rendered(network: Network) -> String {
-        arguments(&example(network), &|path| !path.ends_with(".vscode"))
+        arguments(&example(network), false, &|path| !path.ends_with(".vscode"))
             .join(OsStr::new(" "))
             .into_string()
             .unwrap()

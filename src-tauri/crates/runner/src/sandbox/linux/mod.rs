@@ -41,7 +41,9 @@ pub(super) fn command(confinement: &Confinement) -> Result<(Command, Vec<Watched
     let watched = missing.chain(&confinement.links).map(|path| Watched::new(path)).collect();
 
     let mut command = Command::new(bwrap);
-    command.args(bubblewrap::arguments(&confinement, &Path::is_dir)).process_group(0);
+    command
+        .args(bubblewrap::arguments(&confinement, rustix::process::geteuid().is_root(), &Path::is_dir))
+        .process_group(0);
     // Version managers such as fnm put links on PATH in a folder that the sandbox empties.
     let is_emptied = |folder: &Path| folder.starts_with("/run");
     if std::env::split_paths(&search_path).any(|folder| is_emptied(&folder)) {
