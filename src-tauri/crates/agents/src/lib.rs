@@ -1,1 +1,27 @@
 //! Speaks the hook protocol of each coding agent, and connects it.
+//!
+//! There is one module for each agent. It turns payloads into requests and decides nothing.
+
+mod agent;
+mod claude;
+mod codex;
+mod config;
+mod connect;
+mod copilot;
+mod cursor;
+mod error;
+mod gemini;
+mod hook;
+mod launch;
+mod machine;
+mod opencode;
+mod rules;
+mod status;
+
+pub use agent::Agent;
+pub use connect::{ConnectionPlan, FileAction, FileChange, OwnPrompt, plan_connect, plan_disconnect};
+pub use error::AgentError;
+pub use hook::{Call, Event, Hindrance, PATIENCE, Reply, read_event};
+pub use machine::Machine;
+pub use rules::{ImportPreview, ImportSource, Skipped, preview_import};
+pub use status::{AgentStatus, Check, Health, OwnPromptStatus, status};

@@ -1,0 +1,84 @@
+//! The agents that Sayso knows, and what each one's module provides.
+
+use std::path::{Path, PathBuf};
+
+use sayso_policy::UnknownKeyword;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::connect::Wiring;
+use crate::hook::{Fields, Unreadable};
+use crate::rules::OwnRules;
+use crate::{Check, Event, Machine, claude, codex, copilot, gemini, opencode};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Agent {
+    Claude,
+    Codex,
+    Gemini,
+    Copilot,
+    Opencode,
+}
+
+impl Agent {
+    pub const ALL: [Self; 5] = [Self::Claude, Self::Codex, Self::Gemini, Self::Copilot, Self::Opencode];
+
+    /// Its name on the command line, ours and its own.
+    #[must_use]
+    pub const fn id(self) -> &'static str {
+        match self {
+            Self::Claude => "claude",
+            Self::Codex => "codex",
+            Self::Gemini => "gemini",
+            Self::Copilot => "copilot",
+            Self::Opencode => "opencode",
+        }
+    }
+
+    #[must_use]
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Claude => "Claude Code",
+            Self::Codex => "Codex",
+            Self::Gemini => "Gemini CLI",
+            Self::Copilot => "Copilot CLI",
+            Self::Opencode => "opencode",
+        }
+    }
+
+    pub(crate) fn adapter(self) -> &'static dyn Adapter {
+        match self {
+            Self::Claude => &claude::Claude,
+            Self::Codex => &codex::Codex,
+            Self::Gemini => &gemini::Gemini,
+            Self::Copilot => &copilot::Copilot,
+            Self::Opencode => &opencode::Opencode,
+        }
+    }
+}
+
+impl std::str::FromStr for Agent {
+    type Err = UnknownKeyword;
+
+    fn from_str(word: &str) -> Result<Self, Self::Err> {
+        use Agent::{Claude, Codex, Copilot, Gemini, Opencode};
+        const IDS: &[&str] = &[Claude.id(), Codex.id(), Gemini.id(), Copilot.id(), Opencode.id()];
+        let found = Self::ALL.into_iter().find(|agent| agent.id().eq_ignore_ascii_case(word));
+        found.ok_or_else(|| UnknownKeyword { found: word.to_owned(), choices: IDS })
+    }
+}
+
+pub(crate) trait Adapter {
+    /// Where it keeps the person's settings.
+    fn folder(&self, machine: &Machine) -> PathBuf;
+    fn read(&self, machine: &Machine, payload: Fields) -> Result<Event, Unreadable>;
+    /// The rules in its files: the machine's, the person's and the project's.
+    fn rules(&self, machine: &Machine, project: Option<&Path>) -> OwnRules;
+    /// What connects it to the `sayso` at `program`.
+    fn wiring(&self, machine: &Machine, program: &str) -> Wiring;
+    /// Whatever in its own settings keeps an installed hook from running.
+    fn obstacles(&self, machine: &Machine, project: Option<&Path>) -> Vec<Check>;
+    /// What Sayso cannot see or do there.
+    fn limits(&self) -> &'static [&'static str];
+}

@@ -1,0 +1,79 @@
+//! Claude Code.
+
+mod hook;
+mod rules;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use hook::requests;
+
+use crate::agent::Adapter;
+use crate::connect::{Content, Wiring, standard_events};
+use crate::hook::{Fields, Unreadable};
+use crate::rules::OwnRules;
+use crate::{Agent, Check, Event, Machine, config};
+
+pub(crate) struct Claude;
+
+/// One settings file.
+struct Layer<'a> {
+    path: PathBuf,
+    project: Option<&'a Path>,
+}
+
+impl Claude {
+    /// From the weakest to the strongest.
+    fn layers<'a>(&self, machine: &Machine, project: Option<&'a Path>) -> Vec<Layer<'a>> {
+        let everywhere = |path| Layer { path, project: None };
+        let mut layers = vec![everywhere(self.folder(machine).join("settings.json"))];
+        for folder in project.map(config::down_to).unwrap_or_default() {
+            let files = ["settings.json", "settings.local.json"].map(|name| folder.join(".claude").join(name));
+            layers.extend(files.map(|path| Layer { path, project: Some(folder) }));
+        }
+        let managed = machine.system_folder("etc/claude-code", "Library/Application Support/ClaudeCode");
+        layers.push(everywhere(managed.join("managed-settings.json")));
+        layers.extend(config::files_in(&managed.join("managed-settings.d"), "json").into_iter().map(everywhere));
+        layers.push(everywhere(self.folder(machine).join("remote-settings.json")));
+        layers
+    }
+}
+
+impl Adapter for Claude {
+    fn folder(&self, machine: &Machine) -> PathBuf {
+        machine.path_in("CLAUDE_CONFIG_DIR").unwrap_or_else(|| machine.home().join(".claude"))
+    }
+
+    fn read(&self, machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
+        hook::read(machine, payload)
+    }
+
+    fn rules(&self, machine: &Machine, project: Option<&Path>) -> OwnRules {
+        let mut own = OwnRules::default();
+        rules::from_files(&mut own, machine, project);
+        own.strictest_last();
+        own
+    }
+
+    fn wiring(&self, machine: &Machine, program: &str) -> Wiring {
+        vec![(self.folder(machine).join("settings.json"), Content::Hooks(standard_events(program, Agent::Claude)))]
+    }
+
+    fn obstacles(&self, machine: &Machine, project: Option<&Path>) -> Vec<Check> {
+        let files: Vec<PathBuf> = self.layers(machine, project).into_iter().map(|layer| layer.path).collect();
+        let obstacle = |key: &str| {
+            let (path, value) = config::strongest(&files, &format!("/{key}"))?;
+            (value == true).then(|| Check::switched_off(&path, key))
+        };
+        ["disableAllHooks", "allowManagedHooksOnly"].into_iter().filter_map(obstacle).collect()
+    }
+
+    fn limits(&self) -> &'static [&'static str] {
+        &[
+            "A skill's inline !`command` and a file mentioned with @ reach no hook.",
+            "Started with --bare or --safe-mode, it runs no hooks.",
+            "While its own sandbox is on, commands get neither env vars nor Sayso's sandbox.",
+            "Before version 2.1.295, a hook that is missing or killed lets the call through.",
+            "Cursor runs this hook too. That is untested, and there commands get neither env vars nor the sandbox.",
+        ]
+    }
+}

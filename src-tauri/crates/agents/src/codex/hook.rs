@@ -1,0 +1,135 @@
+//! Codex's payloads. `PreToolUse` sees every call, and only `PermissionRequest` answers its prompt.
+
+use std::path::Path;
+
+use sayso_policy::AgentMode;
+
+use super::rules;
+use super::turn::Turn;
+use crate::hook::pass::{self, Earned, Pass};
+use crate::hook::tools::{Requests, Tools};
+use crate::hook::{Dialect, Fields, Unreadable, caller, patch};
+use crate::rules::OwnRules;
+use crate::{Agent, Call, Event, Machine, launch};
+
+const QUESTIONS: &[&str] = &["request_user_input", "request_permissions"];
+
+const BOOKKEEPING: &[&str] = &[
+    "update_plan", "tool_search", "list_agent_models", "list_agents", "wait", "wait_agent", "close_agent",
+    "resume_agent", "send_input", "send_message", "followup_task", "interrupt_agent", "get_goal", "create_goal",
+    "update_goal", "list_mcp_resources", "list_mcp_resource_templates",
+];
+
+pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
+    match payload.optional("hook_event_name")?.unwrap_or("PreToolUse") {
+        "PreToolUse" => before(machine, payload),
+        "PermissionRequest" => Ok(permission(machine, payload)
+            .unwrap_or_else(|unreadable| Event::Settled(unreadable.refusal(Dialect::PermissionRequest)))),
+        "UserPromptSubmit" => Ok(Event::new_prompt(payload.optional("session_id")?)),
+        other => Err(Unreadable::event(other)),
+    }
+}
+
+fn before(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
+    let (turn_id, subject) = (payload.optional("turn_id")?.unwrap_or_default(), subject(payload)?);
+    // A patch that is sent through the shell comes a second time, as a patch.
+    let repeats = |parent| pass::redeem(machine, &[turn_id, "within", parent], &subject);
+    if QUESTIONS.contains(&payload.text("tool_name")?) || payload.optional("parent_tool_use_id")?.is_some_and(repeats) {
+        return Ok(Event::no_opinion());
+    }
+    let (mut call, turn) = call(machine, payload, Dialect::Codex)?;
+    if !call.acts() {
+        return Ok(call.into());
+    }
+    let earned = match (call.shell(), turn.sandboxed, turn.escalated) {
+        (None, ..) => Earned::Always,
+        (_, _, Some(true)) => Earned::Always,
+        (_, Some(false), _) => Earned::ByPerson,
+        (_, _, Some(false)) if turn.asks_on_request => Earned::ByPerson,
+        _ => Earned::Never,
+    };
+    let name = payload.text("tool_name")?;
+    match patch::in_shell(&subject).filter(|_| name == "Bash" && call.shell().is_none()) {
+        Some(patch) => {
+            let id = payload.optional("tool_use_id")?.unwrap_or_default();
+            call.passes.push(Pass::new(&[turn_id, "within", id], patch.trim_end(), earned));
+            call.passes.push(Pass::new(&[turn_id, "apply_patch"], patch.trim_end(), earned));
+        }
+        None => call.passes.push(Pass::new(&[turn_id, name], subject.as_str(), earned)),
+    }
+    if call.shell().is_some() {
+        if turn.escalated == Some(true) && turn.sandboxed != Some(false) {
+            call.leave_agents_sandbox();
+        }
+        obey(machine, &mut call);
+        if turn.sandboxed == Some(true) {
+            call.inside_sandbox_of(Agent::Codex, "--sandbox danger-full-access");
+        }
+    }
+    Ok(call.into())
+}
+
+/// Approving this event for a command lets it out of Codex's sandbox, and the payload does not say
+/// so. Unless the first popup showed that, the person is asked now.
+fn permission(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
+    let scope = [payload.optional("turn_id")?.unwrap_or_default(), payload.text("tool_name")?];
+    let reason = payload.object("tool_input")?.get("description").and_then(|reason| reason.as_str());
+    // Its network proxy asks about one host while the command runs, which no popup of ours shows.
+    if reason.is_some_and(|reason| reason.starts_with("network-access")) {
+        return Ok(Event::no_opinion());
+    }
+    if pass::redeem(machine, &scope, &subject(payload)?) {
+        return Ok(Event::Settled(Dialect::PermissionRequest.allow(true, None, None)));
+    }
+    let (mut call, _) = call(machine, payload, Dialect::PermissionRequest)?;
+    if payload.text("tool_name")? == "Bash" {
+        call.leave_agents_sandbox();
+        obey(machine, &mut call);
+        call.hinder("Codex lets no hook change a command at this point", "have it run the command again");
+    }
+    Ok(call.into())
+}
+
+fn obey(machine: &Machine, call: &mut Call) {
+    let project = call.shell().and_then(|request| request.project.clone());
+    call.obey(rules::read(OwnRules::strict(), machine, project.as_deref()));
+}
+
+fn subject(payload: Fields) -> Result<String, Unreadable> {
+    let command = || payload.object("tool_input")?.text("command");
+    Ok(match payload.text("tool_name")? {
+        "Bash" => command()?.to_owned(),
+        "apply_patch" => command()?.trim_end().to_owned(),
+        _ => payload.get("tool_input").map(ToString::to_string).unwrap_or_default(),
+    })
+}
+
+fn call(machine: &Machine, payload: Fields, dialect: Dialect) -> Result<(Call, Turn), Unreadable> {
+    let (name, input, cwd) = (payload.text("tool_name")?, payload.object("tool_input")?, payload.folder("cwd")?);
+    let id = payload.optional("tool_use_id")?;
+    let turn = payload.optional("transcript_path")?.map(|path| Turn::read(Path::new(path), id)).unwrap_or_default();
+    // `cwd` follows the model's choice of folder. With no transcript, the hook's own folder tells.
+    let project = turn.project.clone().or_else(|| machine.hook_folder()).unwrap_or_else(|| cwd.clone());
+    let mut caller = caller(Agent::Codex.name(), cwd, project, payload.optional("session_id")?);
+    if turn.plans || payload.optional("permission_mode")? == Some("plan") {
+        caller.agent_mode = AgentMode::Plan;
+    }
+    if let Some(shell) = turn.shell.as_deref().filter(|shell| name == "Bash" && !launch::is_shell(shell)) {
+        return Err(Unreadable(format!("it is for `{shell}`; leave out `shell`, and name that program in the command")));
+    }
+    Ok((Call::new(dialect, requests(name, Tools { caller: &caller, input })?, input), turn))
+}
+
+fn requests(name: &str, tools: Tools) -> Requests {
+    match name {
+        "Bash" => match patch::in_shell(tools.input.text("command")?) {
+            Some(patch) => tools.patch(patch),
+            None => tools.shell(None),
+        },
+        "apply_patch" => tools.patch(tools.input.text("command")?),
+        "view_image" => tools.file("read_file", "path"),
+        "spawn_agent" => tools.subagent(),
+        _ if BOOKKEEPING.contains(&name) => tools.bookkeeping(),
+        _ => tools.other(name),
+    }
+}

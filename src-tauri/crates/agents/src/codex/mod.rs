@@ -1,0 +1,83 @@
+//! Codex CLI.
+
+mod hook;
+mod rules;
+mod starlark;
+mod trust;
+mod turn;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use trust::{HooksChange, retrust};
+
+use crate::agent::Adapter;
+use crate::connect::{Content, Wiring, standard_events};
+use crate::hook::{Fields, Unreadable};
+use crate::rules::OwnRules;
+use crate::{Agent, Check, Event, Machine, config};
+
+pub(crate) struct Codex;
+
+fn system_folder(machine: &Machine) -> PathBuf {
+    machine.system_folder("etc/codex", "etc/codex")
+}
+
+impl Codex {
+    /// Its folders of settings, from the weakest to the strongest, each with its project.
+    fn layers<'a>(&self, machine: &Machine, project: Option<&'a Path>) -> Vec<(PathBuf, Option<&'a Path>)> {
+        let mut layers = vec![(system_folder(machine), None), (self.folder(machine), None)];
+        let folders = project.map(config::down_to).unwrap_or_default().into_iter();
+        layers.extend(folders.filter(|&folder| folder != machine.home()).map(|folder| (folder.join(".codex"), project)));
+        layers
+    }
+}
+
+impl Adapter for Codex {
+    fn folder(&self, machine: &Machine) -> PathBuf {
+        let moved = machine.path_in("CODEX_HOME").map(|folder| folder.canonicalize().unwrap_or(folder));
+        moved.unwrap_or_else(|| machine.home().join(".codex"))
+    }
+
+    fn read(&self, machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
+        hook::read(machine, payload)
+    }
+
+    fn rules(&self, machine: &Machine, project: Option<&Path>) -> OwnRules {
+        rules::read(OwnRules::default(), machine, project)
+    }
+
+    fn wiring(&self, machine: &Machine, program: &str) -> Wiring {
+        let folder = self.folder(machine);
+        let hooks = Content::Hooks(standard_events(program, Agent::Codex));
+        vec![(folder.join("hooks.json"), hooks), (folder.join("config.toml"), Content::CodexTrust)]
+    }
+
+    fn obstacles(&self, machine: &Machine, project: Option<&Path>) -> Vec<Check> {
+        let mut files: Vec<PathBuf> =
+            self.layers(machine, project).into_iter().map(|(folder, _)| folder.join("config.toml")).collect();
+        files.push(system_folder(machine).join("requirements.toml"));
+        let obstacle = |keys: &[&str], bad: bool| {
+            let (path, value) = files.iter().rev().find_map(|path| {
+                let file = config::read_toml(path).ok()??;
+                Some((path, keys.iter().try_fold(file.as_item(), |item, key| item.get(key))?.as_bool()?))
+            })?;
+            (value == bad).then(|| Check::switched_off(path, &keys.join(".")))
+        };
+        let switches = [
+            obstacle(&["features", "hooks"], false),
+            obstacle(&["features", "codex_hooks"], false),
+            obstacle(&["allow_managed_hooks_only"], true),
+        ];
+        switches.into_iter().flatten().collect()
+    }
+
+    fn limits(&self) -> &'static [&'static str] {
+        &[
+            "What it types into a running command (write_stdin) reaches no hook.",
+            "Its web search runs at the provider and reaches no hook.",
+            "Inside its own sandbox, commands get neither env vars nor Sayso's sandbox. Start it with \
+             --sandbox danger-full-access to use Sayso's.",
+            "It has no tool that loads a skill, so a skill's tool_policy does not bind it.",
+        ]
+    }
+}

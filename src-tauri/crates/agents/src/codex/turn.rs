@@ -1,0 +1,49 @@
+//! What Codex's payloads leave out, read from its transcript: where it was started, whether its
+//! sandbox is on, and whether a command asks to leave it.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::hook::transcript::{self, text};
+
+/// Each field is absent if the transcript does not tell.
+#[derive(Debug, Default)]
+pub(super) struct Turn {
+    pub(super) project: Option<PathBuf>,
+    pub(super) sandboxed: Option<bool>,
+    /// Under this policy, approving a command does not also approve a retry outside the sandbox.
+    pub(super) asks_on_request: bool,
+    pub(super) plans: bool,
+    pub(super) escalated: Option<bool>,
+    /// The program that the model chose to read the command.
+    pub(super) shell: Option<String>,
+}
+
+impl Turn {
+    pub(super) fn read(path: &Path, call_id: Option<&str>) -> Self {
+        let mut turn = Self::default();
+        let marks = ["\"turn_context\"", &format!("\"call_id\":{}", Value::from(call_id.unwrap_or_default()))];
+        transcript::last(path, &marks, |record| {
+            let payload = record.get("payload")?;
+            if text(record, "/type")? == "turn_context" {
+                turn.context(payload);
+                return Some(());
+            }
+            if turn.escalated.is_none() && text(payload, "/type")? == "function_call" && text(payload, "/call_id") == call_id {
+                let arguments: Value = serde_json::from_str(text(payload, "/arguments")?).ok()?;
+                turn.escalated = Some(text(&arguments, "/sandbox_permissions").is_some_and(|wish| wish != "use_default"));
+                turn.shell = text(&arguments, "/shell").map(str::to_owned);
+            }
+            None
+        });
+        turn
+    }
+
+    fn context(&mut self, context: &Value) {
+        self.project = text(context, "/cwd").map(PathBuf::from).filter(|cwd| cwd.is_absolute());
+        self.sandboxed = text(context, "/sandbox_policy/type").map(|policy| policy != "danger-full-access");
+        self.asks_on_request = text(context, "/approval_policy") == Some("on-request");
+        self.plans = text(context, "/collaboration_mode/mode") == Some("plan");
+    }
+}

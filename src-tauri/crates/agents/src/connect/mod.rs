@@ -1,0 +1,209 @@
+//! Connecting and disconnecting, as a plan that can be shown before it is applied.
+
+mod hooks_file;
+mod undo;
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use sayso_policy::{redact, visible};
+use sayso_store::{Error, write_atomic};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use similar::TextDiff;
+use ts_rs::TS;
+
+pub(crate) use hooks_file::{command, is_ours, program_in, standard_events};
+
+use crate::{Agent, AgentError, Machine, codex};
+
+const BOM: &str = "\u{feff}";
+
+/// What becomes of the agent's own prompt, where a hook cannot skip it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum OwnPrompt {
+    #[default]
+    Unchanged,
+    Keep,
+    Remove,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct ConnectionPlan {
+    pub agent: Agent,
+    /// Empty if there is nothing to do.
+    pub changes: Vec<FileChange>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct FileChange {
+    pub path: PathBuf,
+    pub action: FileAction,
+    /// A unified diff that is safe to print.
+    pub diff: String,
+    #[serde(skip)]
+    before: Option<String>,
+    #[serde(skip)]
+    after: Option<String>,
+    #[serde(skip)]
+    undo: undo::Note,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum FileAction {
+    Create,
+    Update,
+    Delete,
+}
+
+/// The files that connect an agent. The first holds the hook.
+pub(crate) type Wiring = Vec<(PathBuf, Content)>;
+
+pub(crate) enum Content {
+    /// One matcher group for each event, among the person's own hooks.
+    Hooks(Vec<(&'static str, Value)>),
+    /// Codex's approval of the hooks in the first file.
+    CodexTrust,
+    /// A file that is ours alone.
+    Whole(String),
+    /// The same, but there only while the agent's own prompt is removed.
+    NoPrompt { text: String, warning: &'static str },
+}
+
+pub fn plan_connect(machine: &Machine, agent: Agent, prompt: OwnPrompt) -> Result<ConnectionPlan, AgentError> {
+    let mut plan = plan(machine, agent, Some((&machine.program()?, prompt)))?;
+    plan.notes.extend(agent.adapter().obstacles(machine, None).into_iter().map(|check| check.text));
+    if !plan.changes.is_empty() {
+        plan.notes.push(format!("Restart {} if it is running: it reads its hooks when it starts.", agent.name()));
+    }
+    Ok(plan)
+}
+
+pub fn plan_disconnect(machine: &Machine, agent: Agent) -> Result<ConnectionPlan, AgentError> {
+    plan(machine, agent, None)
+}
+
+/// `wanted` is the `sayso` to connect to, or nothing to disconnect.
+pub(crate) fn plan(
+    machine: &Machine,
+    agent: Agent,
+    wanted: Option<(&str, OwnPrompt)>,
+) -> Result<ConnectionPlan, AgentError> {
+    let mut plan = ConnectionPlan { agent, changes: Vec::new(), notes: Vec::new() };
+    let mut hooks = codex::HooksChange::default();
+    for (path, content) in agent.adapter().wiring(machine, wanted.map_or("sayso", |(program, _)| program)) {
+        let before = read_exactly(&path)?;
+        let mut undo = undo::Note::new(machine, &path);
+        let after = match content {
+            Content::Whole(text) => whole(&path, before.as_deref(), agent, wanted.map(|_| text))?,
+            Content::NoPrompt { text, warning } => {
+                let removed = match wanted {
+                    Some((_, OwnPrompt::Unchanged)) => before.is_some(),
+                    Some((_, OwnPrompt::Remove)) => true,
+                    Some((_, OwnPrompt::Keep)) | None => false,
+                };
+                plan.notes.extend(removed.then(|| warning.to_owned()));
+                whole(&path, before.as_deref(), agent, removed.then_some(text))?
+            }
+            Content::Hooks(events) => {
+                let set = |text: &str, connect| hooks_file::set(text, &path, agent, if connect { &events } else { &[] });
+                let after = shared(before.as_deref(), wanted.is_some(), &mut undo, set)?;
+                hooks = codex::HooksChange { path: path.clone(), before: before.clone(), after: after.clone() };
+                after
+            }
+            Content::CodexTrust => {
+                let set = |text: &str, connect| codex::retrust(text, &path, &hooks, connect);
+                shared(before.as_deref(), wanted.is_some(), &mut undo, set)?
+            }
+        };
+        if after != before {
+            plan.changes.push(FileChange::new(path, before, after, undo));
+        }
+    }
+    // Whatever opens the agent wide must go before the hook does.
+    if wanted.is_none() {
+        plan.changes.reverse();
+    }
+    Ok(plan)
+}
+
+fn whole(path: &Path, before: Option<&str>, agent: Agent, after: Option<String>) -> Result<Option<String>, AgentError> {
+    let is_ours = |text: &str| ["hook", "connect"].iter().any(|verb| text.contains(&format!(" {verb} {}", agent.id())));
+    match before.filter(|text| !is_ours(text)) {
+        Some(_) if after.is_some() => Err(AgentError::shape(path, "this file is in the way, and Sayso did not write it")),
+        Some(theirs) => Ok(Some(theirs.to_owned())),
+        None => Ok(after),
+    }
+}
+
+/// A file that holds the person's settings too. `set` puts our part in, or takes it out.
+fn shared(
+    before: Option<&str>,
+    connect: bool,
+    undo: &mut undo::Note,
+    set: impl Fn(&str, bool) -> Result<String, AgentError>,
+) -> Result<Option<String>, AgentError> {
+    let edit = |text: &str, connect| match text.strip_prefix(BOM) {
+        Some(rest) => Ok(format!("{BOM}{}", set(rest, connect)?)),
+        None => set(text, connect),
+    };
+    let original = match before {
+        Some(text) => undo.original(text).map_or_else(|| edit(text, false).map(Some), Ok)?,
+        None => None,
+    };
+    if !connect {
+        return Ok(original);
+    }
+    let after = edit(before.unwrap_or_default(), true)?;
+    undo.record(&after, original.as_deref());
+    Ok(Some(after))
+}
+
+/// With its byte order mark and its line ends, which the person's editor will want to find again.
+pub(crate) fn read_exactly(path: &Path) -> Result<Option<String>, AgentError> {
+    // This refuses what is not a text file of a sensible size.
+    let found = sayso_store::read_text(path)?;
+    Ok(found.map(|_| fs::read_to_string(path)).transpose().map_err(|error| Error::reading(path, &error))?)
+}
+
+impl FileChange {
+    fn new(path: PathBuf, before: Option<String>, after: Option<String>, undo: undo::Note) -> Self {
+        let action = match (&before, &after) {
+            (None, _) => FileAction::Create,
+            (_, None) => FileAction::Delete,
+            _ => FileAction::Update,
+        };
+        let lines = TextDiff::from_lines(before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
+        let diff = lines.unified_diff().context_radius(1).missing_newline_hint(false).to_string();
+        let diff = diff.lines().map(|line| format!("{}\n", visible(&redact(line)))).collect();
+        Self { path, action, diff, before, after, undo }
+    }
+
+    fn apply(&self) -> Result<(), AgentError> {
+        match &self.after {
+            Some(text) => write_atomic(&self.path, text)?,
+            None => remove(&self.path).map_err(|error| Error::writing(&self.path, &error))?,
+        }
+        self.undo.save()
+    }
+}
+
+/// Of a link that led nowhere before Sayso wrote through it, only the target goes.
+fn remove(path: &Path) -> io::Result<()> {
+    fs::remove_file(path.canonicalize()?)
+}
+
+impl ConnectionPlan {
+    /// Changes nothing if a file is no longer as the plan found it.
+    pub fn apply(&self) -> Result<(), AgentError> {
+        for change in &self.changes {
+            if read_exactly(&change.path)? != change.before {
+                return Err(AgentError::Changed { path: change.path.clone() });
+            }
+        }
+        self.changes.iter().try_for_each(FileChange::apply)
+    }
+}

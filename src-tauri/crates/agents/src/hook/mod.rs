@@ -1,0 +1,170 @@
+//! One firing of a hook: what the agent asked, and the reply for each way that it can end.
+
+mod fields;
+pub(crate) mod pass;
+pub(crate) mod patch;
+mod reply;
+pub(crate) mod tools;
+pub(crate) mod transcript;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub(crate) use fields::{Fields, Unreadable};
+use pass::Pass;
+pub(crate) use reply::Dialect;
+pub use reply::Reply;
+use sayso_policy::{Request, SandboxUse, Tool};
+use serde_json::{Map, Value};
+
+use crate::rules::OwnRules;
+use crate::{Agent, Machine, status};
+
+/// How long an agent is told to wait for the hook. Some run the call when their time is up.
+pub(crate) const AGENT_TIMEOUT_SECONDS: u64 = 86_400;
+
+/// How long the hook waits for the gate, so that it always answers first.
+pub const PATIENCE: Duration = Duration::from_secs(AGENT_TIMEOUT_SECONDS - 600);
+
+#[derive(Debug)]
+pub enum Event {
+    Call(Box<Call>),
+    /// The person has written a new prompt, which ends the skills of that session.
+    NewPrompt { session: String },
+    /// There is nothing for the gate to decide.
+    Settled(Reply),
+}
+
+#[derive(Debug)]
+pub struct Call {
+    /// The gate must approve each. There are several only when a search names several folders.
+    pub requests: Vec<Request>,
+    /// Why the command cannot be rewritten, and so can have neither env vars nor the sandbox.
+    pub hindrance: Option<Hindrance>,
+    pub(crate) dialect: Dialect,
+    /// The tool's arguments, to send back whole if one changes.
+    pub(crate) input: Map<String, Value>,
+    pub(crate) corrected: bool,
+    /// The agent has a rule that Sayso cannot follow, so an approval must not skip its own checks.
+    pub(crate) defers: bool,
+    pub(crate) passes: Vec<Pass>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hindrance {
+    pub cause: String,
+    pub fix: String,
+}
+
+/// Whatever cannot be read comes out as the agent's own form of Deny.
+#[must_use]
+pub fn read_event(machine: &Machine, agent: Agent, payload: &str) -> Event {
+    let read = || {
+        if payload.trim().is_empty() {
+            return Err(Unreadable("it is empty".to_owned()));
+        }
+        let payload: Value = serde_json::from_str(payload).map_err(|error| Unreadable(error.to_string()))?;
+        let fields = Fields::of(&payload)?;
+        status::note_call(machine, agent);
+        agent.adapter().read(machine, fields)
+    };
+    let event = read().unwrap_or_else(|unreadable| Event::Settled(unreadable.refusal(Dialect::of(agent))));
+    if matches!(event, Event::NewPrompt { .. }) {
+        pass::sweep(machine);
+    }
+    event
+}
+
+impl Event {
+    pub(crate) fn no_opinion() -> Self {
+        Self::Settled(Reply::default())
+    }
+
+    pub(crate) fn new_prompt(session: Option<&str>) -> Self {
+        session.map_or_else(Self::no_opinion, |session| Self::NewPrompt { session: session.to_owned() })
+    }
+}
+
+impl From<Call> for Event {
+    fn from(call: Call) -> Self {
+        Self::Call(Box::new(call))
+    }
+}
+
+/// What all the requests of one payload share.
+pub(crate) fn caller(name: &str, cwd: PathBuf, project: PathBuf, session: Option<&str>) -> Request {
+    let (agent, session) = (Some(name.to_owned()), session.map(str::to_owned));
+    Request { agent, session, project: Some(project), ..Request::new("", cwd) }
+}
+
+impl Call {
+    pub(crate) fn new(dialect: Dialect, requests: Vec<Request>, input: Fields) -> Self {
+        let input = input.to_map();
+        Self { requests, hindrance: None, dialect, input, corrected: false, defers: false, passes: Vec::new() }
+    }
+
+    /// The request, if this call runs a shell line.
+    #[must_use]
+    pub fn shell(&self) -> Option<&Request> {
+        self.requests.first().filter(|request| Tool::named(&request.tool) == Tool::Bash)
+    }
+
+    /// Bookkeeping and skills need none of the agent's rules: no reply of ours lifts one for them.
+    pub(crate) fn acts(&self) -> bool {
+        self.requests.iter().any(|request| !matches!(Tool::named(&request.tool), Tool::Bookkeeping | Tool::Skill))
+    }
+
+    pub(crate) fn leave_agents_sandbox(&mut self) {
+        self.requests.iter_mut().for_each(|request| request.sandbox = SandboxUse::OutsideAgents);
+    }
+
+    pub(crate) fn hinder(&mut self, cause: impl Into<String>, fix: impl Into<String>) {
+        if self.shell().is_none() || self.hindrance.is_some() {
+            return;
+        }
+        self.hindrance = Some(Hindrance { cause: cause.into(), fix: fix.into() });
+        for request in self.requests.iter_mut().filter(|request| request.sandbox == SandboxUse::Inside) {
+            request.sandbox = SandboxUse::Unable;
+        }
+    }
+
+    /// For an agent whose own sandbox is on, which keeps `sayso exec` from the keyring and the gate.
+    pub(crate) fn inside_sandbox_of(&mut self, agent: Agent, switch: &str) {
+        if self.shell().is_some_and(|request| request.sandbox != SandboxUse::OutsideAgents) {
+            let name = agent.name();
+            self.hinder(format!("{name} runs it inside its own sandbox"), format!("turn that one off with {switch}"));
+        }
+    }
+
+    /// Has the gate enforce the agent's own rules. Where one cannot be expressed, the call is left
+    /// as it is for the agent to check.
+    pub(crate) fn obey(&mut self, own: OwnRules) {
+        let doubt = self.requests.iter().find_map(|request| own.doubt_about(request));
+        if let Some(doubt) = doubt {
+            self.defers = true;
+            self.passes.iter_mut().for_each(Pass::withhold);
+            self.hinder(
+                format!("that would hide it from the agent's own rule `{}` ({})", doubt.rule, doubt.reason),
+                "correct that rule, or replace it with one in Sayso",
+            );
+        }
+        let rules = own.into_enforced();
+        self.requests.iter_mut().for_each(|request| request.agent_rules.clone_from(&rules));
+    }
+
+    #[must_use]
+    pub fn refuse(&self, message: &str) -> Reply {
+        self.dialect.deny(message)
+    }
+
+    /// `command` replaces the shell line. `notice` is for the model, where the agent passes one on.
+    #[must_use]
+    pub fn approve(mut self, machine: &Machine, by_person: bool, command: Option<String>, notice: Option<&str>) -> Reply {
+        let changed = self.corrected || command.is_some();
+        self.passes.iter().for_each(|pass| pass.leave(machine, by_person, command.as_deref()));
+        if let Some(command) = command {
+            self.input.insert("command".to_owned(), command.into());
+        }
+        self.dialect.allow(!self.defers, changed.then_some(self.input), notice)
+    }
+}

@@ -1,0 +1,87 @@
+//! Lets the hook recognise an agent's second event for a call that the gate has just approved.
+//!
+//! A pass is an empty file in the runtime folder, named by a digest and used once. Losing one costs
+//! a second prompt and nothing else.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use sha2::{Digest, Sha256};
+
+use crate::{Machine, config};
+
+const LIFETIME: Duration = Duration::from_secs(15 * 60);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Earned {
+    Never,
+    /// The agent would prompt because the person told it to, so only the person can answer.
+    ByPerson,
+    Always,
+}
+
+#[derive(Debug)]
+pub(crate) struct Pass {
+    scope: String,
+    subject: String,
+    earned: Earned,
+}
+
+impl Pass {
+    /// `subject` is the call as the second event will name it: for a shell call, its command.
+    pub(crate) fn new(scope: &[&str], subject: impl Into<String>, earned: Earned) -> Self {
+        Self { scope: scope.join("\0"), subject: subject.into(), earned }
+    }
+
+    pub(crate) fn withhold(&mut self) {
+        self.earned = Earned::Never;
+    }
+
+    pub(crate) fn leave(&self, machine: &Machine, by_person: bool, rewritten: Option<&str>) {
+        let path = file(machine, &self.scope, rewritten.unwrap_or(&self.subject));
+        let earned = match self.earned {
+            Earned::Never => false,
+            Earned::ByPerson => by_person,
+            Earned::Always => true,
+        };
+        if earned {
+            touch(machine, &path);
+        } else {
+            // An earlier call's unused pass must not answer for this one.
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
+pub(crate) fn redeem(machine: &Machine, scope: &[&str], subject: &str) -> bool {
+    let path = file(machine, &scope.join("\0"), subject);
+    is_fresh(&path) && machine.paths().create_runtime().is_ok() && fs::remove_file(path).is_ok()
+}
+
+pub(crate) fn sweep(machine: &Machine) {
+    for path in config::listing(&folder(machine)).into_iter().filter(|path| !is_fresh(path)) {
+        let _ = fs::remove_file(path);
+    }
+}
+
+/// Makes an empty file below the runtime folder, or renews its time.
+pub(crate) fn touch(machine: &Machine, path: &Path) {
+    if machine.paths().create_runtime().is_ok() && File::create(path).is_err() {
+        let _ = path.parent().map(fs::create_dir).map(|_| File::create(path));
+    }
+}
+
+fn is_fresh(path: &Path) -> bool {
+    let age = path.metadata().and_then(|found| found.modified()).ok().and_then(|made| made.elapsed().ok());
+    age.is_some_and(|age| age < LIFETIME)
+}
+
+fn folder(machine: &Machine) -> PathBuf {
+    machine.paths().runtime().join("passes-1")
+}
+
+fn file(machine: &Machine, scope: &str, subject: &str) -> PathBuf {
+    let digest = Sha256::new().chain_update(Sha256::digest(scope)).chain_update(subject).finalize();
+    folder(machine).join(format!("{digest:x}"))
+}

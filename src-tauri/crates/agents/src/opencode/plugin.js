@@ -1,0 +1,86 @@
+// Written by `sayso connect opencode`, and removed by `sayso disconnect opencode`.
+// It hands each call to Sayso, and serves opencode 1 (`server`) and 2 (`setup`).
+
+import { spawn } from "node:child_process";
+
+const SAYSO = "sayso";
+const REMEMBERED_CALLS = 1000;
+
+/** Resolves to Sayso's reply. Any failure is a refusal. */
+function tell(payload) {
+  return new Promise((resolve) => {
+    const fail = (cause) =>
+      resolve({ decision: "deny", reason: `Sayso could not judge this call, so it did not run: ${cause}` });
+    const hook = spawn(SAYSO, ["hook", "opencode"], { stdio: ["pipe", "pipe", "ignore"] });
+    let reply = "";
+    hook.on("error", (error) => fail(error.message));
+    hook.stdin.on("error", () => {});
+    hook.stdout.setEncoding("utf8").on("data", (text) => (reply += text));
+    hook.on("close", (status, signal) => {
+      try {
+        if (status === 0) resolve(JSON.parse(reply));
+        else fail(`the hook ended with ${signal ?? status}`);
+      } catch {
+        fail("the hook gave no answer");
+      }
+    });
+    hook.stdin.end(JSON.stringify(payload));
+  });
+}
+
+/** The calls that Sayso approved, whose prompts in opencode it may answer. */
+const approved = new Set();
+
+/** Throws to refuse the call. Resolves to its new arguments, if it has any. */
+async function judge(call, payload) {
+  approved.delete(call);
+  const { decision, reason, args } = await tell(payload);
+  if (decision !== "allow" && decision !== "defer") throw new Error(reason);
+  if (decision === "allow") approved.add(call);
+  if (approved.size > REMEMBERED_CALLS) approved.delete(approved.values().next().value);
+  return args;
+}
+
+// `doom_loop` asks whether to go on repeating a call, which no popup of Sayso's has asked.
+const answers = (call, permission) => approved.has(call) && permission !== "doom_loop";
+
+export default {
+  id: "sayso",
+
+  async server({ client, directory, worktree }) {
+    const agents = new Map();
+    return {
+      async "chat.message"({ sessionID }, { message }) {
+        agents.set(sessionID, message.agent);
+        await tell({ prompted: sessionID });
+      },
+      async "tool.execute.before"(input, output) {
+        const payload = { input, output, directory, worktree, agent: agents.get(input.sessionID) };
+        // opencode 1 ignores a new object.
+        Object.assign(output.args, await judge(`${input.sessionID} ${input.callID}`, payload));
+      },
+      async event({ event: { type, properties: asked } }) {
+        if (type === "permission.asked" && answers(`${asked.sessionID} ${asked.tool?.callID}`, asked.permission)) {
+          const path = { id: asked.sessionID, permissionID: asked.id };
+          await client.postSessionIdPermissionsPermissionId({ path, body: { response: "once" } });
+        }
+      },
+    };
+  },
+
+  async setup(context) {
+    // opencode 1 calls this too, with no tools to hook.
+    if (!context.tool) return;
+    const { directory } = context.location;
+    await context.tool.hook("execute.before", async (event) => {
+      const args = await judge(`${event.sessionID} ${event.id}`, { event, directory });
+      if (args) event.input = args;
+    });
+    await context.permission.hook("evaluate", (asked) => {
+      if (asked.effect === "ask" && answers(`${asked.sessionID} ${asked.source?.id}`, asked.action)) {
+        asked.effect = "allow";
+      }
+    });
+    await context.session.hook("prompt", async ({ sessionID }) => void (await tell({ prompted: sessionID })));
+  },
+};

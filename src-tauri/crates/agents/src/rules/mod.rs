@@ -1,0 +1,233 @@
+//! An agent's own rules in our terms. `sayso import` and the hook use the same translation.
+
+mod import;
+mod toporic;
+
+use std::path::{Path, PathBuf};
+
+pub use import::{ImportPreview, ImportSource, preview_import};
+use sayso_policy::{Request, Rule, RuleKind, RuleSet, Tool, Verdict, visible};
+use serde::Serialize;
+use serde_json::Value;
+use ts_rs::TS;
+
+use crate::error::shown;
+use crate::{AgentError, config};
+
+/// A rule that Sayso cannot express.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct Skipped {
+    /// As the agent's file has it.
+    pub rule: String,
+    pub reason: String,
+}
+
+/// The calls that a rule might apply to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Reach {
+    /// None that a reply of ours could take from it.
+    Nothing,
+    /// The shell lines that contain this text.
+    Commands(String),
+    /// The calls of a tool whose name contains this text.
+    Tool(&'static str),
+    Everything,
+}
+
+#[derive(Debug)]
+pub(crate) struct Inexpressible {
+    reason: String,
+    reach: Reach,
+}
+
+pub(crate) type Translated = Result<Vec<Rule>, Inexpressible>;
+
+pub(crate) fn cannot(reason: impl Into<String>, reach: Reach) -> Translated {
+    Err(Inexpressible { reason: reason.into(), reach })
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct OwnRules {
+    /// The last match wins.
+    pub(crate) rules: Vec<Rule>,
+    /// Folders outside the project that the agent may use.
+    outside_paths: Vec<String>,
+    /// The project that the rules being added belong to.
+    pub(crate) scope: Option<PathBuf>,
+    /// Allow rules are left out: in a hook they are of use only as exceptions.
+    pub(crate) strict_only: bool,
+    skipped: Vec<(Skipped, Reach)>,
+    errors: Vec<AgentError>,
+    files: Vec<PathBuf>,
+}
+
+impl OwnRules {
+    pub(crate) fn strict() -> Self {
+        Self { strict_only: true, ..Self::default() }
+    }
+
+    pub(crate) fn errors(&self) -> &[AgentError] {
+        &self.errors
+    }
+
+    pub(crate) fn wants(&self, action: Verdict) -> bool {
+        !(self.strict_only && action == Verdict::Allow)
+    }
+
+    /// What was read from `path`. A file that cannot be read might have denied anything.
+    pub(crate) fn open<T>(&mut self, path: &Path, read: Result<Option<T>, AgentError>) -> Option<T> {
+        let content = read.unwrap_or_else(|error| {
+            self.fail(path, error);
+            None
+        });
+        self.files.extend(content.is_some().then(|| path.to_owned()));
+        content
+    }
+
+    pub(crate) fn open_json(&mut self, path: &Path) -> Option<Value> {
+        self.open(path, config::read_json(path))
+    }
+
+    /// For rules that Sayso does not read, and that might deny something.
+    pub(crate) fn unknown(&mut self, rule: &str, reason: &str, reach: Reach) {
+        self.skipped.push((Skipped { rule: visible(rule).into_owned(), reason: reason.to_owned() }, reach));
+    }
+
+    pub(crate) fn fail(&mut self, path: &Path, error: AgentError) {
+        self.unknown(&shown(path), &error.to_string(), Reach::Everything);
+        self.errors.push(error);
+    }
+
+    /// The list of text at a JSON pointer. Anything else there makes the file unreadable.
+    pub(crate) fn list<'a>(&mut self, path: &Path, settings: &'a Value, pointer: &str) -> Vec<&'a str> {
+        let Some(found) = settings.pointer(pointer).filter(|found| !found.is_null()) else { return Vec::new() };
+        let items = found.as_array().map(Vec::as_slice);
+        let texts: Vec<&str> = items.into_iter().flatten().filter_map(Value::as_str).collect();
+        if items.is_none_or(|items| items.len() != texts.len()) {
+            let key = pointer.trim_start_matches('/').replace('/', ".");
+            self.fail(path, AgentError::shape(path, format!("`{key}` is not a list of text")));
+        }
+        texts
+    }
+
+    /// `original` is the rule in the agent's words.
+    pub(crate) fn add(&mut self, action: Verdict, original: &str, translated: Translated) {
+        let checked = translated.and_then(|rules| match RuleSet::new(&rules) {
+            Ok(_) => Ok(rules),
+            Err(error) => cannot(format!("as a Sayso rule it {}", error.problem), Reach::Everything),
+        });
+        match checked {
+            Ok(rules) => self.rules.extend(rules.into_iter().map(|rule| Rule { project: self.scope.clone(), ..rule })),
+            Err(Inexpressible { reason, reach }) => {
+                let reach = if action == Verdict::Allow { Reach::Nothing } else { reach };
+                self.unknown(&format!("{action} {original}"), &reason, reach);
+            }
+        }
+    }
+
+    pub(crate) fn allow_outside(&mut self, folder: &str) {
+        let reason = match (&self.scope, folder.starts_with('/') || folder.starts_with("~/")) {
+            (None, true) => return self.outside_paths.push(folder.to_owned()),
+            (None, false) => "it is not an absolute path",
+            (Some(_), _) => "allowed_outside_paths would open it to every project",
+        };
+        self.add(Verdict::Allow, &format!("the folder {folder}"), cannot(reason, Reach::Nothing));
+    }
+
+    /// For an agent where the strictest match wins, wherever it stands.
+    pub(crate) fn strictest_last(&mut self) {
+        self.rules.sort_by_key(|rule| rule.action);
+    }
+
+    pub(crate) fn doubt_about(&self, request: &Request) -> Option<&Skipped> {
+        let applies = |reach: &Reach| match reach {
+            Reach::Nothing => false,
+            Reach::Commands(text) => request.command.as_ref().is_some_and(|line| {
+                line.replace(['\'', '"', '\\'], "").contains(text.as_str())
+            }),
+            Reach::Tool(name) => request.tool.contains(name),
+            Reach::Everything => true,
+        };
+        self.skipped.iter().find(|(_, reach)| applies(reach)).map(|(skipped, _)| skipped)
+    }
+
+    /// The rules for `Request::agent_rules`.
+    pub(crate) fn into_enforced(self) -> Vec<Rule> {
+        let mut enforced = Vec::new();
+        for rule in self.rules.into_iter().skip_while(|rule| rule.action == Verdict::Allow) {
+            // The agent reads a relative path from where it was started, which may be below the project.
+            let relative = matches!(rule.kind, RuleKind::Read | RuleKind::Write)
+                && !["/", "~", "**"].iter().any(|start| rule.pattern.starts_with(start));
+            if let Some(start) = rule.project.as_ref().filter(|start| relative && !start.join(".git").exists()) {
+                let pattern = format!("{}/{}", literal_path(start), rule.pattern);
+                enforced.push(Rule { pattern, project: None, ..rule.clone() });
+            }
+            enforced.push(Rule { project: None, ..rule });
+        }
+        enforced
+    }
+}
+
+/// A glob that matches this path alone.
+pub(crate) fn literal_path(path: &Path) -> String {
+    let escape = |c: char| if "*?[]{}".contains(c) { format!("[{c}]") } else { c.to_string() };
+    path.to_string_lossy().chars().map(escape).collect()
+}
+
+pub(crate) fn one(action: Verdict, kind: RuleKind, pattern: impl Into<String>) -> Translated {
+    Ok(vec![Rule::new(action, kind, pattern)])
+}
+
+/// A pattern that must match the whole command, with `*` for any text.
+pub(crate) fn whole_command(action: Verdict, pattern: &str) -> Translated {
+    Ok(vec![Rule { exact: !pattern.contains('*'), ..Rule::new(action, RuleKind::Command, pattern.trim()) }])
+}
+
+/// A command that starts with these words.
+pub(crate) fn command_prefix(action: Verdict, words: &str) -> Translated {
+    if words.contains('*') {
+        return cannot("a `*` in it would match any text in Sayso", commands_like(words));
+    }
+    one(action, RuleKind::Command, words.trim())
+}
+
+/// The commands that hold the plain word which a pattern or a regular expression starts with.
+pub(crate) fn commands_like(pattern: &str) -> Reach {
+    let pattern = pattern.trim_start_matches('^');
+    let word: String = pattern.chars().take_while(|&c| c.is_ascii_alphanumeric() || c == '-' || c == '_').collect();
+    let optional = pattern.chars().nth(word.len()).is_some_and(|next| "?*{".contains(next));
+    let mut depth = 0;
+    let branches = pattern.chars().any(|c| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        c == '|' && (depth <= 0 || pattern.contains(['\\', '[']))
+    });
+    Reach::Commands(if optional || branches { String::new() } else { word })
+}
+
+/// A rule on a whole tool of ours, or on one that keeps its name.
+pub(crate) fn whole_tool(action: Verdict, name: &str) -> Translated {
+    match Tool::named(name) {
+        Tool::Bash => one(action, RuleKind::Command, "*"),
+        Tool::Bookkeeping => cannot("Sayso does not tell the agent's bookkeeping tools apart", Reach::Nothing),
+        _ => one(action, RuleKind::Tool, name),
+    }
+}
+
+/// `Name(argument)` or `Name`.
+pub(crate) fn name_and_argument(rule: &str) -> Option<(&str, Option<&str>)> {
+    match rule.trim().split_once('(') {
+        Some((name, rest)) => Some((name.trim(), Some(rest.strip_suffix(')')?))),
+        None => Some((rule.trim(), None)),
+    }
+}
+
+/// A host, or a URL that may hold `*`. A rule on part of a site can only be made stricter.
+pub(crate) fn site(action: Verdict, pattern: &str) -> Translated {
+    let rest = pattern.split_once("://").map_or(pattern, |(_, rest)| rest);
+    let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
+    let port = authority.rsplit_once(':').filter(|(_, port)| !port.contains(']'));
+    if action == Verdict::Allow && (port.is_some() || !matches!(path, "" | "*")) {
+        return cannot("Sayso allows a whole host, not one port or path of it", Reach::Nothing);
+    }
+    one(action, RuleKind::Domain, port.map_or(authority, |(host, _)| host))
+}

@@ -1,0 +1,144 @@
+// How to start each pinned agent against the mock model, and how its model words a call.
+
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import process from "node:process";
+import { fileURLToPath } from "node:url";
+
+import { MODEL_URL } from "./session.js";
+
+const installed = (path) => fileURLToPath(new URL(`../clis/node_modules/${path}`, import.meta.url));
+const PLATFORM = `${process.platform}-${process.arch}`;
+const KEY = "dummy-key";
+
+/** Writes text, or anything else as JSON, and makes the folders above it. */
+export function write(folder, name, content) {
+  const path = join(folder, name);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, typeof content === "string" ? content : JSON.stringify(content, null, 2));
+}
+
+export const claude = {
+  id: "claude",
+  name: "Claude Code",
+  command: [installed(`@anthropic-ai/claude-code-${PLATFORM}/claude`), "-p", "go", "--permission-mode", "manual"],
+  env: { ANTHROPIC_BASE_URL: MODEL_URL, ANTHROPIC_API_KEY: KEY, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
+  prepare: ({ home }) => write(home, ".claude/settings.json", {}),
+  shell: (command) => ({ tool: "Bash", args: { command, description: "A step" } }),
+  create: (path, content) => ({ tool: "Write", args: { file_path: path, content } }),
+  forbid: ({ project }, words) =>
+    write(project, ".claude/settings.json", { permissions: { deny: [`Bash(${words} *)`] } }),
+};
+
+const CODEX = [process.execPath, installed("@openai/codex/bin/codex.js")];
+
+export const codex = {
+  id: "codex",
+  name: "Codex",
+  program: CODEX,
+  command: [...CODEX, "exec", "go"],
+  env: { MOCK_KEY: KEY },
+  prepare: ({ home, project }) =>
+    write(
+      home,
+      ".codex/config.toml",
+      `model = "gpt-5.5"
+model_provider = "mock"
+check_for_update_on_startup = false
+
+[model_providers.mock]
+name = "mock"
+base_url = "${MODEL_URL}/v1"
+env_key = "MOCK_KEY"
+wire_api = "responses"
+
+[projects."${project}"]
+trust_level = "trusted"
+`,
+    ),
+  shell: (cmd) => ({ tool: "exec_command", args: { cmd, login: false, yield_time_ms: 30000 } }),
+  create: (path, content) => ({
+    tool: "apply_patch",
+    args: `*** Begin Patch\n*** Add File: ${path}\n+${content}\n*** End Patch\n`,
+  }),
+  forbid: ({ home }, words) =>
+    write(
+      home,
+      ".codex/rules/default.rules",
+      `prefix_rule(pattern=${JSON.stringify(words.split(" "))}, decision="forbidden")\n`,
+    ),
+};
+
+export const gemini = {
+  id: "gemini",
+  name: "Gemini CLI",
+  command: [process.execPath, installed("@google/gemini-cli/bundle/gemini.js"), "-m", "gemini-2.5-flash", "-p", "go"],
+  env: { GOOGLE_GEMINI_BASE_URL: MODEL_URL, GEMINI_API_KEY: KEY, GEMINI_CLI_NO_RELAUNCH: "1" },
+  prepare({ home, project }) {
+    write(home, ".gemini/settings.json", {
+      security: { auth: { selectedType: "gemini-api-key" } },
+      privacy: { usageStatisticsEnabled: false },
+    });
+    write(home, ".gemini/trustedFolders.json", { [project]: "TRUST_FOLDER" });
+  },
+  shell: (command) => ({ tool: "run_shell_command", args: { command, description: "A step" } }),
+  create: (path, content) => ({ tool: "write_file", args: { file_path: path, content } }),
+  forbid: ({ home }, words) =>
+    write(
+      home,
+      ".gemini/policies/mine.toml",
+      `[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "${words}"\ndecision = "deny"\npriority = 100\n`,
+    ),
+};
+
+export const copilot = {
+  id: "copilot",
+  name: "Copilot CLI",
+  command: [installed(`@github/copilot-${PLATFORM}/copilot`), "-p", "go", "--disable-builtin-mcps"],
+  env: {
+    COPILOT_PROVIDER_BASE_URL: `${MODEL_URL}/v1`,
+    COPILOT_PROVIDER_API_KEY: KEY,
+    COPILOT_MODEL: "gpt-4.1",
+    COPILOT_OFFLINE: "true",
+  },
+  prepare: ({ home }) => write(home, ".copilot/settings.json", {}),
+  shell: (command) => ({ tool: "bash", args: { command, description: "A step" } }),
+  create: (path, content) => ({ tool: "create", args: { path, file_text: content } }),
+};
+
+function opencode(name, command, shellTool, pathKey) {
+  return {
+    id: "opencode",
+    name,
+    command,
+    env: { OPENCODE_DISABLE_MODELS_FETCH: "1", OPENCODE_DISABLE_AUTOUPDATE: "1", OPENCODE_DISABLE_DEFAULT_PLUGINS: "1" },
+    prepare({ home }) {
+      const folder = join(home, ".config/opencode");
+      const options = { baseURL: `${MODEL_URL}/v1`, apiKey: KEY };
+      const mock = { npm: "@ai-sdk/openai-compatible", options, models: { mock: { name: "mock" } } };
+      write(folder, "opencode.json", { model: "mock/mock", provider: { mock } });
+      // With these in place, opencode does not try to install its plugin types.
+      const dependencies = { "@opencode-ai/plugin": "*" };
+      write(folder, "package.json", { dependencies });
+      write(folder, "package-lock.json", { packages: { "": { dependencies } } });
+      mkdirSync(join(folder, "node_modules"));
+    },
+    shell: (line) => ({ tool: shellTool, args: { command: line, description: "A step" } }),
+    create: (path, content) => ({ tool: "write", args: { [pathKey]: path, content } }),
+    forbid: ({ project }, words) => write(project, "opencode.json", { permission: { bash: { [`${words} *`]: "deny" } } }),
+  };
+}
+
+export const opencode1 = opencode(
+  "opencode 1",
+  [installed(`opencode-${PLATFORM}/bin/opencode`), "run", "go"],
+  "bash",
+  "filePath",
+);
+
+export const opencode2 = opencode(
+  "opencode 2",
+  [installed(`@opencode/cli-${PLATFORM}/bin/opencode`), "run", "--standalone", "go"],
+  "shell",
+  "path",
+);
