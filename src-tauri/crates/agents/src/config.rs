@@ -72,7 +72,8 @@ pub(crate) fn is_on(settings: &Value, pointer: &str) -> bool {
 
 /// The entries of a folder, in the order of their names.
 pub(crate) fn listing(folder: &Path) -> Vec<PathBuf> {
-    let mut found: Vec<PathBuf> = folder.read_dir().into_iter().flatten().flatten().map(|e| e.path()).collect();
+    let mut found: Vec<PathBuf> =
+        folder.read_dir().into_iter().flatten().flatten().map(|e| e.path()).collect();
     found.sort();
     found
 }

@@ -32,6 +32,9 @@ fn event(payload: Fields) -> Result<Event, Unreadable> {
         _ => claude::requests(name, tools),
     };
     let mut call = Call::new(Dialect::Cursor, requests?, input);
-    call.hinder("Sayso has not been tested with Cursor, and changes none of its commands", "use another agent");
+    call.hinder(
+        "Sayso has not been tested with Cursor, and changes none of its commands",
+        "use another agent",
+    );
     Ok(call.into())
 }

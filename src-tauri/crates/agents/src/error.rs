@@ -26,7 +26,9 @@ impl AgentError {
             Self::File(error) => error.help(),
             Self::Shape { .. } => Some("correct it in an editor; Sayso has left the file as it is"),
             Self::Missing { .. } => None,
-            Self::NoProgram { .. } => Some("install sayso beside sayso-app, in a folder where both will stay"),
+            Self::NoProgram { .. } => {
+                Some("install sayso beside sayso-app, in a folder where both will stay")
+            }
             Self::Changed { .. } => Some("try again"),
         }
     }

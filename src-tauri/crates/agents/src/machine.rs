@@ -105,7 +105,8 @@ impl Machine {
         if real.iter().any(|name| name == "AppTranslocation") {
             return Err(missing());
         }
-        let linked = self.on_path("sayso").into_iter().find(|path| path.canonicalize().is_ok_and(|to| to == real));
+        let linked =
+            self.on_path("sayso").into_iter().find(|path| path.canonicalize().is_ok_and(|to| to == real));
         linked.unwrap_or_else(|| beside.clone()).into_os_string().into_string().map_err(|_| missing())
     }
 }

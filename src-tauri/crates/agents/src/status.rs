@@ -91,12 +91,17 @@ pub fn status(machine: &Machine, agent: Agent, project: Option<&Path>) -> AgentS
         }
     }
     let own_prompt = wiring.iter().find_map(|(path, content)| match content {
-        Content::NoPrompt { warning, .. } => Some(OwnPromptStatus { removed: path.exists(), warning: (*warning).to_owned() }),
+        Content::NoPrompt { warning, .. } => {
+            Some(OwnPromptStatus { removed: path.exists(), warning: (*warning).to_owned() })
+        }
         _ => None,
     });
     if !connected && own_prompt.as_ref().is_some_and(|prompt| prompt.removed) {
         let text = "Its own prompt is removed and the hook is gone, so nothing asks.";
-        checks.push(Check::failed(text, format!("Run `sayso connect {0}` or `sayso disconnect {0}`.", agent.id())));
+        checks.push(Check::failed(
+            text,
+            format!("Run `sayso connect {0}` or `sayso disconnect {0}`.", agent.id()),
+        ));
     }
     let installed = !machine.on_path(agent.id()).is_empty() || adapter.folder(machine).is_dir();
     let health = match (checks.iter().all(|check| check.ok), connected, installed) {
@@ -122,7 +127,8 @@ pub fn status(machine: &Machine, agent: Agent, project: Option<&Path>) -> AgentS
 fn hook_checks(machine: &Machine, agent: Agent, path: &Path, program: &str) -> Vec<Check> {
     let reconnect = format!("Run `sayso connect {}`.", agent.id());
     if !is_executable(Path::new(program)) {
-        let text = format!("The hook runs {}, which is not the path of a program.", shown(Path::new(program)));
+        let text =
+            format!("The hook runs {}, which is not the path of a program.", shown(Path::new(program)));
         return vec![Check::failed(text, reconnect)];
     }
     let pending = match connect::plan(machine, agent, Some((program, OwnPrompt::Unchanged))) {
@@ -133,10 +139,13 @@ fn hook_checks(machine: &Machine, agent: Agent, path: &Path, program: &str) -> V
         let stale = pending.iter().any(|change| change.path == file);
         match (content, stale) {
             (Content::CodexTrust, false) => Some(Check::passed("Codex trusts the hook.".to_owned())),
-            (Content::CodexTrust, true) => {
-                Some(Check::failed("Codex does not trust the hook, or has it turned off, and skips it.", &reconnect))
+            (Content::CodexTrust, true) => Some(Check::failed(
+                "Codex does not trust the hook, or has it turned off, and skips it.",
+                &reconnect,
+            )),
+            (_, true) => {
+                Some(Check::failed(format!("{} is not as Sayso wrote it.", shown(&file)), &reconnect))
             }
-            (_, true) => Some(Check::failed(format!("{} is not as Sayso wrote it.", shown(&file)), &reconnect)),
             (_, false) => (file == path).then(|| Check::passed(format!("The hook is in {}.", shown(path)))),
         }
     };

@@ -5,16 +5,36 @@ use sayso_policy::AgentMode;
 use super::rules;
 use crate::hook::pass::{self, Earned, Pass};
 use crate::hook::tools::{Requests, Tools};
-use crate::hook::{Dialect, Fields, Unreadable, caller};
+use crate::hook::{Dialect, Fields, Unreadable, caller, prompted};
 use crate::rules::OwnRules;
 use crate::{Agent, Call, Event, Machine, copilot, cursor};
 
-const QUESTIONS: &[&str] = &["AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "ProposeSkills", "ProposeGoal"];
+const QUESTIONS: &[&str] =
+    &["AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "ProposeSkills", "ProposeGoal"];
 
 const BOOKKEEPING: &[&str] = &[
-    "TodoWrite", "TodoRead", "TaskCreate", "TaskGet", "TaskUpdate", "TaskList", "TaskOutput", "TaskStop", "BashOutput",
-    "KillShell", "KillBash", "ToolSearch", "ListAgents", "SendMessage", "ReportFindings", "ScheduleWakeup", "CronList",
-    "ReadNotifications", "PushNotification", "StructuredOutput", "ListMcpResourcesTool", "RefreshMcpTools",
+    "TodoWrite",
+    "TodoRead",
+    "TaskCreate",
+    "TaskGet",
+    "TaskUpdate",
+    "TaskList",
+    "TaskOutput",
+    "TaskStop",
+    "BashOutput",
+    "KillShell",
+    "KillBash",
+    "ToolSearch",
+    "ListAgents",
+    "SendMessage",
+    "ReportFindings",
+    "ScheduleWakeup",
+    "CronList",
+    "ReadNotifications",
+    "PushNotification",
+    "StructuredOutput",
+    "ListMcpResourcesTool",
+    "RefreshMcpTools",
 ];
 
 const REPLACEMENT: [&str; 3] = ["old_string", "new_string", "replace_all"];
@@ -34,7 +54,7 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
             let approved = pass::redeem(machine, &scope, &subject);
             Ok(Event::Settled(Dialect::PermissionRequest.allow(approved, None, None)))
         }
-        "UserPromptSubmit" => Ok(Event::new_prompt(session)),
+        "UserPromptSubmit" => prompted(Agent::Claude, payload, '/'),
         other => Err(Unreadable::event(other)),
     }
 }

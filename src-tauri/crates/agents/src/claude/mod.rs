@@ -27,12 +27,15 @@ impl Claude {
         let everywhere = |path| Layer { path, project: None };
         let mut layers = vec![everywhere(self.folder(machine).join("settings.json"))];
         for folder in project.map(config::down_to).unwrap_or_default() {
-            let files = ["settings.json", "settings.local.json"].map(|name| folder.join(".claude").join(name));
+            let files =
+                ["settings.json", "settings.local.json"].map(|name| folder.join(".claude").join(name));
             layers.extend(files.map(|path| Layer { path, project: Some(folder) }));
         }
         let managed = machine.system_folder("etc/claude-code", "Library/Application Support/ClaudeCode");
         layers.push(everywhere(managed.join("managed-settings.json")));
-        layers.extend(config::files_in(&managed.join("managed-settings.d"), "json").into_iter().map(everywhere));
+        layers.extend(
+            config::files_in(&managed.join("managed-settings.d"), "json").into_iter().map(everywhere),
+        );
         layers.push(everywhere(self.folder(machine).join("remote-settings.json")));
         layers
     }
@@ -55,7 +58,10 @@ impl Adapter for Claude {
     }
 
     fn wiring(&self, machine: &Machine, program: &str) -> Wiring {
-        vec![(self.folder(machine).join("settings.json"), Content::Hooks(standard_events(program, Agent::Claude)))]
+        vec![(
+            self.folder(machine).join("settings.json"),
+            Content::Hooks(standard_events(program, Agent::Claude)),
+        )]
     }
 
     fn obstacles(&self, machine: &Machine, project: Option<&Path>) -> Vec<Check> {

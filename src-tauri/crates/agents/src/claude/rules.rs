@@ -6,7 +6,9 @@ use sayso_policy::{Rule, RuleKind, Verdict};
 use serde_json::Value;
 
 use super::Claude;
-use crate::rules::{OwnRules, Reach, Translated, cannot, literal_path, name_and_argument, one, whole_command, whole_tool};
+use crate::rules::{
+    OwnRules, Reach, Translated, cannot, literal_path, name_and_argument, one, whole_command, whole_tool,
+};
 use crate::{Machine, config, launch};
 
 /// Also says whether its own sandbox is on, if a file says.
@@ -66,9 +68,15 @@ fn translate(action: Verdict, rule: &str, root: Option<&Path>) -> Translated {
         ("Bash", Some(pattern)) => {
             let pattern = pattern.replace("\\(", "(").replace("\\)", ")");
             if pattern.contains("\\*") {
-                return cannot("a `*` in it would match any text in Sayso", crate::rules::commands_like(&pattern));
+                return cannot(
+                    "a `*` in it would match any text in Sayso",
+                    crate::rules::commands_like(&pattern),
+                );
             }
-            whole_command(action, &pattern.strip_suffix(":*").map_or(pattern.clone(), |start| format!("{start} *")))
+            whole_command(
+                action,
+                &pattern.strip_suffix(":*").map_or(pattern.clone(), |start| format!("{start} *")),
+            )
         }
         ("Read" | "Grep" | "Glob", Some(pattern)) => paths(action, RuleKind::Read, pattern, root),
         ("Edit" | "Write" | "MultiEdit", Some(pattern)) => paths(action, RuleKind::Write, pattern, root),
@@ -80,12 +88,17 @@ fn translate(action: Verdict, rule: &str, root: Option<&Path>) -> Translated {
             let args = serde_json::Map::from_iter([("name".to_owned(), skill.into())]);
             Ok(vec![Rule { args, ..Rule::new(action, RuleKind::Tool, "skill") }])
         }
-        (_, Some(_)) => cannot(format!("Sayso has no rule on the argument of {}", sayso_policy::visible(name)), Reach::Nothing),
+        (_, Some(_)) => cannot(
+            format!("Sayso has no rule on the argument of {}", sayso_policy::visible(name)),
+            Reach::Nothing,
+        ),
         ("NotebookEdit" | "NotebookRead" | "MultiEdit" | "Write", None) => {
             cannot("Sayso does not tell this tool from the others that change or read files", Reach::Nothing)
         }
         ("Agent" | "Task", None) => cannot("Sayso judges a subagent's calls, not its start", Reach::Nothing),
-        (server, None) if server.strip_prefix("mcp__").is_some_and(|rest| !rest.contains("__") && rest != "*") => {
+        (server, None)
+            if server.strip_prefix("mcp__").is_some_and(|rest| !rest.contains("__") && rest != "*") =>
+        {
             one(action, RuleKind::Tool, format!("{server}__*"))
         }
         (_, None) => whole_tool(action, name),

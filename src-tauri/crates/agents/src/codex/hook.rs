@@ -8,16 +8,30 @@ use super::rules;
 use super::turn::Turn;
 use crate::hook::pass::{self, Earned, Pass};
 use crate::hook::tools::{Requests, Tools};
-use crate::hook::{Dialect, Fields, Unreadable, caller, patch};
+use crate::hook::{Dialect, Fields, Unreadable, caller, patch, prompted};
 use crate::rules::OwnRules;
 use crate::{Agent, Call, Event, Machine, launch};
 
 const QUESTIONS: &[&str] = &["request_user_input", "request_permissions"];
 
 const BOOKKEEPING: &[&str] = &[
-    "update_plan", "tool_search", "list_agent_models", "list_agents", "wait", "wait_agent", "close_agent",
-    "resume_agent", "send_input", "send_message", "followup_task", "interrupt_agent", "get_goal", "create_goal",
-    "update_goal", "list_mcp_resources", "list_mcp_resource_templates",
+    "update_plan",
+    "tool_search",
+    "list_agent_models",
+    "list_agents",
+    "wait",
+    "wait_agent",
+    "close_agent",
+    "resume_agent",
+    "send_input",
+    "send_message",
+    "followup_task",
+    "interrupt_agent",
+    "get_goal",
+    "create_goal",
+    "update_goal",
+    "list_mcp_resources",
+    "list_mcp_resource_templates",
 ];
 
 pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
@@ -25,7 +39,7 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
         "PreToolUse" => before(machine, payload),
         "PermissionRequest" => Ok(permission(machine, payload)
             .unwrap_or_else(|unreadable| Event::Settled(unreadable.refusal(Dialect::PermissionRequest)))),
-        "UserPromptSubmit" => Ok(Event::new_prompt(payload.optional("session_id")?)),
+        "UserPromptSubmit" => prompted(Agent::Codex, payload, '$'),
         other => Err(Unreadable::event(other)),
     }
 }
@@ -34,7 +48,9 @@ fn before(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
     let (turn_id, subject) = (payload.optional("turn_id")?.unwrap_or_default(), subject(payload)?);
     // A patch that is sent through the shell comes a second time, as a patch.
     let repeats = |parent| pass::redeem(machine, &[turn_id, "within", parent], &subject);
-    if QUESTIONS.contains(&payload.text("tool_name")?) || payload.optional("parent_tool_use_id")?.is_some_and(repeats) {
+    if QUESTIONS.contains(&payload.text("tool_name")?)
+        || payload.optional("parent_tool_use_id")?.is_some_and(repeats)
+    {
         return Ok(Event::no_opinion());
     }
     let (mut call, turn) = call(machine, payload, Dialect::Codex)?;
@@ -105,9 +121,11 @@ fn subject(payload: Fields) -> Result<String, Unreadable> {
 }
 
 fn call(machine: &Machine, payload: Fields, dialect: Dialect) -> Result<(Call, Turn), Unreadable> {
-    let (name, input, cwd) = (payload.text("tool_name")?, payload.object("tool_input")?, payload.folder("cwd")?);
+    let (name, input, cwd) =
+        (payload.text("tool_name")?, payload.object("tool_input")?, payload.folder("cwd")?);
     let id = payload.optional("tool_use_id")?;
-    let turn = payload.optional("transcript_path")?.map(|path| Turn::read(Path::new(path), id)).unwrap_or_default();
+    let turn =
+        payload.optional("transcript_path")?.map(|path| Turn::read(Path::new(path), id)).unwrap_or_default();
     // `cwd` follows the model's choice of folder. With no transcript, the hook's own folder tells.
     let project = turn.project.clone().or_else(|| machine.hook_folder()).unwrap_or_else(|| cwd.clone());
     let mut caller = caller(Agent::Codex.name(), cwd, project, payload.optional("session_id")?);
@@ -115,7 +133,9 @@ fn call(machine: &Machine, payload: Fields, dialect: Dialect) -> Result<(Call, T
         caller.agent_mode = AgentMode::Plan;
     }
     if let Some(shell) = turn.shell.as_deref().filter(|shell| name == "Bash" && !launch::is_shell(shell)) {
-        return Err(Unreadable(format!("it is for `{shell}`; leave out `shell`, and name that program in the command")));
+        return Err(Unreadable(format!(
+            "it is for `{shell}`; leave out `shell`, and name that program in the command"
+        )));
     }
     Ok((Call::new(dialect, requests(name, Tools { caller: &caller, input })?, input), turn))
 }

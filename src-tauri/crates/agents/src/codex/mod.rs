@@ -27,7 +27,9 @@ impl Codex {
     fn layers<'a>(&self, machine: &Machine, project: Option<&'a Path>) -> Vec<(PathBuf, Option<&'a Path>)> {
         let mut layers = vec![(system_folder(machine), None), (self.folder(machine), None)];
         let folders = project.map(config::down_to).unwrap_or_default().into_iter();
-        layers.extend(folders.filter(|&folder| folder != machine.home()).map(|folder| (folder.join(".codex"), project)));
+        layers.extend(
+            folders.filter(|&folder| folder != machine.home()).map(|folder| (folder.join(".codex"), project)),
+        );
         layers
     }
 }
@@ -77,7 +79,7 @@ impl Adapter for Codex {
             "Its web search runs at the provider and reaches no hook.",
             "Inside its own sandbox, commands get neither env vars nor Sayso's sandbox. Start it with \
              --sandbox danger-full-access to use Sayso's.",
-            "It has no tool that loads a skill, so a skill's tool_policy does not bind it.",
+            "It has no tool that loads a skill, so a tool_policy binds it only when the prompt starts with $skill.",
         ]
     }
 }

@@ -17,7 +17,9 @@ pub(super) fn read(mut own: OwnRules, machine: &Machine, project: Option<&Path>)
     for (folder, scope) in Codex.layers(machine, project) {
         own.scope = scope.map(Path::to_owned);
         for path in config::files_in(&folder.join("rules"), "rules") {
-            let Some(text) = own.open(&path, sayso_store::read_text(&path).map_err(Into::into)) else { continue };
+            let Some(text) = own.open(&path, sayso_store::read_text(&path).map_err(Into::into)) else {
+                continue;
+            };
             let (statements, stuck) = starlark::parse(&text);
             statements.iter().for_each(|statement| add(&mut own, statement));
             if let Some(line) = stuck {
@@ -51,8 +53,13 @@ fn add(own: &mut OwnRules, Statement { function, arguments }: &Statement) {
         _ => cannot("Sayso does not know this kind of rule", Reach::Everything),
     };
     let reason = text("justification").map(str::to_owned);
-    let explained = |rules: Vec<Rule>| rules.into_iter().map(|rule| Rule { reason: reason.clone(), ..rule }).collect();
-    own.add(action, &format!("{function}({})", arguments.get("pattern").unwrap_or(&Value::Null)), translated.map(explained));
+    let explained =
+        |rules: Vec<Rule>| rules.into_iter().map(|rule| Rule { reason: reason.clone(), ..rule }).collect();
+    own.add(
+        action,
+        &format!("{function}({})", arguments.get("pattern").unwrap_or(&Value::Null)),
+        translated.map(explained),
+    );
 }
 
 /// A word of the pattern may be a list of choices. Each way to choose becomes a rule.
@@ -64,9 +71,14 @@ fn prefixes(action: Verdict, words: &[Value]) -> Translated {
             return cannot("its pattern is not a list of words", Reach::Everything);
         };
         if spellings.len() * choices.len() > MAX_SPELLINGS {
-            return cannot(format!("it stands for more than the limit of {MAX_SPELLINGS} rules"), Reach::Everything);
+            return cannot(
+                format!("it stands for more than the limit of {MAX_SPELLINGS} rules"),
+                Reach::Everything,
+            );
         }
-        let longer = spellings.iter().flat_map(|start| choices.iter().map(|&choice| [start.as_slice(), &[choice]].concat()));
+        let longer = spellings
+            .iter()
+            .flat_map(|start| choices.iter().map(|&choice| [start.as_slice(), &[choice]].concat()));
         spellings = longer.collect();
     }
     let rules = spellings.iter().map(|words| command_prefix(action, &shell_words::join(words)));

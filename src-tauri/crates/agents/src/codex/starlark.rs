@@ -50,7 +50,8 @@ impl Reader<'_> {
 
     fn name(&mut self, followed_by: char) -> Option<String> {
         self.peek();
-        let name: String = std::iter::from_fn(|| self.rest.next_if(|&c| c.is_ascii_alphanumeric() || c == '_')).collect();
+        let name: String =
+            std::iter::from_fn(|| self.rest.next_if(|&c| c.is_ascii_alphanumeric() || c == '_')).collect();
         (!name.is_empty() && self.eat(followed_by)).then_some(name)
     }
 

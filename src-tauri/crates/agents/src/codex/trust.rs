@@ -4,7 +4,6 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 use toml_edit::{Item, Table, TableLike};
 
 use crate::connect::is_ours;
@@ -25,12 +24,19 @@ struct Handler {
 }
 
 /// `text` trusting our hooks or not. The person's own keep their trust when their position changes.
-pub(crate) fn retrust(text: &str, path: &Path, hooks: &HooksChange, connect: bool) -> Result<String, AgentError> {
-    let (before, after) = (handlers(&hooks.path, hooks.before.as_deref())?, handlers(&hooks.path, hooks.after.as_deref())?);
+pub(crate) fn retrust(
+    text: &str,
+    path: &Path,
+    hooks: &HooksChange,
+    connect: bool,
+) -> Result<String, AgentError> {
+    let (before, after) =
+        (handlers(&hooks.path, hooks.before.as_deref())?, handlers(&hooks.path, hooks.after.as_deref())?);
     let mut file = config::parse_toml(text, path)?;
     let untouched = file.to_string();
     let wrong = || AgentError::shape(path, "`hooks.state` is not a table");
-    let state = table(file.as_table_mut(), "hooks").and_then(|hooks| table(hooks, "state")).ok_or_else(wrong)?;
+    let state =
+        table(file.as_table_mut(), "hooks").and_then(|hooks| table(hooks, "state")).ok_or_else(wrong)?;
 
     let stays = |old: &Handler| connect && after.iter().any(|new| new.ours && new.key == old.key);
     for old in before.iter().filter(|old| old.ours && !stays(old)) {
@@ -76,9 +82,14 @@ fn handlers(path: &Path, text: Option<&str>) -> Result<Vec<Handler>, AgentError>
     for (event, groups) in file.get("hooks").and_then(Value::as_object).into_iter().flatten() {
         let event = snake_case(event);
         for (g, group) in groups.as_array().into_iter().flatten().enumerate() {
-            for (h, handler) in group.get("hooks").and_then(Value::as_array).into_iter().flatten().enumerate() {
+            for (h, handler) in group.get("hooks").and_then(Value::as_array).into_iter().flatten().enumerate()
+            {
                 let key = format!("{}:{event}:{g}:{h}", path.display());
-                found.push(Handler { key, digest: digest(&event, group, handler), ours: is_ours(handler, Agent::Codex) });
+                found.push(Handler {
+                    key,
+                    digest: digest(&event, group, handler),
+                    ours: is_ours(handler, Agent::Codex),
+                });
             }
         }
     }
@@ -94,10 +105,12 @@ fn digest(event: &str, group: &Value, handler: &Value) -> String {
         identity.insert("matcher".to_owned(), matcher.clone());
     }
     identity.sort_all_objects();
-    format!("sha256:{:x}", Sha256::digest(identity.to_string()))
+    format!("sha256:{}", sayso_store::digest(identity.to_string().as_bytes()))
 }
 
 fn snake_case(name: &str) -> String {
-    let letter = |(at, c): (usize, char)| (at > 0 && c.is_ascii_uppercase()).then_some('_').into_iter().chain([c.to_ascii_lowercase()]);
+    let letter = |(at, c): (usize, char)| {
+        (at > 0 && c.is_ascii_uppercase()).then_some('_').into_iter().chain([c.to_ascii_lowercase()])
+    };
     name.chars().enumerate().flat_map(letter).collect()
 }

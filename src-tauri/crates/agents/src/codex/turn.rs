@@ -23,16 +23,21 @@ pub(super) struct Turn {
 impl Turn {
     pub(super) fn read(path: &Path, call_id: Option<&str>) -> Self {
         let mut turn = Self::default();
-        let marks = ["\"turn_context\"", &format!("\"call_id\":{}", Value::from(call_id.unwrap_or_default()))];
+        let marks =
+            ["\"turn_context\"", &format!("\"call_id\":{}", Value::from(call_id.unwrap_or_default()))];
         transcript::last(path, &marks, |record| {
             let payload = record.get("payload")?;
             if text(record, "/type")? == "turn_context" {
                 turn.context(payload);
                 return Some(());
             }
-            if turn.escalated.is_none() && text(payload, "/type")? == "function_call" && text(payload, "/call_id") == call_id {
+            if turn.escalated.is_none()
+                && text(payload, "/type")? == "function_call"
+                && text(payload, "/call_id") == call_id
+            {
                 let arguments: Value = serde_json::from_str(text(payload, "/arguments")?).ok()?;
-                turn.escalated = Some(text(&arguments, "/sandbox_permissions").is_some_and(|wish| wish != "use_default"));
+                turn.escalated =
+                    Some(text(&arguments, "/sandbox_permissions").is_some_and(|wish| wish != "use_default"));
                 turn.shell = text(&arguments, "/shell").map(str::to_owned);
             }
             None

@@ -29,7 +29,9 @@ pub(crate) fn standard_events(program: &str, agent: Agent) -> Vec<(&'static str,
 
 fn program_of(command: &str, agent: Agent) -> Option<String> {
     match shell_words::split(command).ok()?.as_slice() {
-        [program, verb, id, ..] if Path::new(program).ends_with("sayso") && verb == "hook" && id == agent.id() => {
+        [program, verb, id, ..]
+            if Path::new(program).ends_with("sayso") && verb == "hook" && id == agent.id() =>
+        {
             Some(program.clone())
         }
         _ => None,
@@ -44,7 +46,8 @@ pub(crate) fn is_ours(handler: &Value, agent: Agent) -> bool {
 pub(crate) fn program_in(text: &str, agent: Agent) -> Option<String> {
     let lines = text.lines().filter(|line| line.contains("sayso") && !line.trim_start().starts_with("//"));
     let starts = lines.flat_map(|line| line.match_indices('"').filter_map(move |(at, _)| line.get(at..)));
-    let mut strings = starts.filter_map(|rest| serde_json::Deserializer::from_str(rest).into_iter::<String>().next()?.ok());
+    let mut strings =
+        starts.filter_map(|rest| serde_json::Deserializer::from_str(rest).into_iter::<String>().next()?.ok());
     strings.find_map(|string| match agent {
         Agent::Opencode => string.ends_with("/sayso").then_some(string),
         _ => program_of(&string, agent),
@@ -52,12 +55,19 @@ pub(crate) fn program_in(text: &str, agent: Agent) -> Option<String> {
 }
 
 /// `text` with exactly these hooks of ours.
-pub(super) fn set(text: &str, path: &Path, agent: Agent, events: &[(&str, Value)]) -> Result<String, AgentError> {
+pub(super) fn set(
+    text: &str,
+    path: &Path,
+    agent: Agent,
+    events: &[(&str, Value)],
+) -> Result<String, AgentError> {
     let root = CstRootNode::parse(text, &JSONC).map_err(|error| broken_json(path, &error))?;
-    if events.is_empty() && root.object_value().and_then(|settings| settings.object_value("hooks")).is_none() {
+    if events.is_empty() && root.object_value().and_then(|settings| settings.object_value("hooks")).is_none()
+    {
         return Ok(text.to_owned());
     }
-    let settings = root.object_value_or_create().ok_or_else(|| AgentError::shape(path, "this is not a JSON object"))?;
+    let settings =
+        root.object_value_or_create().ok_or_else(|| AgentError::shape(path, "this is not a JSON object"))?;
     only_once(&settings, "hooks", path)?;
     let hooks = settings.object_value_or_create("hooks");
     let hooks = hooks.ok_or_else(|| AgentError::shape(path, "`hooks` is not an object"))?;
@@ -71,14 +81,20 @@ pub(super) fn set(text: &str, path: &Path, agent: Agent, events: &[(&str, Value)
         removed |= dropped;
         if kept {
             in_place.push(name);
-        } else if dropped && wanted.is_none() && groups.elements().is_empty() && !has_comment(&groups.children()) {
+        } else if dropped
+            && wanted.is_none()
+            && groups.elements().is_empty()
+            && !has_comment(&groups.children())
+        {
             property.remove();
         }
     }
     for (event, group) in events.iter().filter(|(event, _)| !in_place.iter().any(|name| name == event)) {
         only_once(&hooks, event, path)?;
         let groups = hooks.array_value_or_create(event);
-        groups.ok_or_else(|| AgentError::shape(path, format!("`hooks.{event}` is not a list")))?.append(input(group));
+        groups
+            .ok_or_else(|| AgentError::shape(path, format!("`hooks.{event}` is not a list")))?
+            .append(input(group));
     }
     if removed && hooks.properties().is_empty() && !has_comment(&hooks.children()) {
         settings.get("hooks").into_iter().for_each(|property| property.remove());
@@ -97,7 +113,8 @@ fn prune(groups: &CstArray, agent: Agent, wanted: Option<&Value>) -> (bool, bool
         }
         let handlers = group.as_object().and_then(|group| group.array_value("hooks"));
         let handlers = handlers.map(|handlers| handlers.elements()).unwrap_or_default();
-        let (ours, theirs): (Vec<_>, Vec<_>) = handlers.into_iter().partition(|handler| is_ours(&value(handler), agent));
+        let (ours, theirs): (Vec<_>, Vec<_>) =
+            handlers.into_iter().partition(|handler| is_ours(&value(handler), agent));
         dropped |= !ours.is_empty();
         if theirs.is_empty() && !ours.is_empty() {
             group.remove();
@@ -110,7 +127,8 @@ fn prune(groups: &CstArray, agent: Agent, wanted: Option<&Value>) -> (bool, bool
 
 /// An agent reads the last of two equal keys, and we would edit the first.
 fn only_once(object: &CstObject, key: &str, path: &Path) -> Result<(), AgentError> {
-    let count = object.properties().iter().filter(|property| property.decoded_name().as_deref() == Some(key)).count();
+    let count =
+        object.properties().iter().filter(|property| property.decoded_name().as_deref() == Some(key)).count();
     if count > 1 { Err(AgentError::shape(path, format!("the key `{key}` appears twice"))) } else { Ok(()) }
 }
 
@@ -129,6 +147,8 @@ fn input(value: &Value) -> CstInputValue {
         Value::Number(number) => CstInputValue::Number(number.to_string()),
         Value::String(text) => CstInputValue::String(text.clone()),
         Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
-        Value::Object(fields) => CstInputValue::Object(fields.iter().map(|(key, v)| (key.clone(), input(v))).collect()),
+        Value::Object(fields) => {
+            CstInputValue::Object(fields.iter().map(|(key, v)| (key.clone(), input(v))).collect())
+        }
     }
 }

@@ -73,11 +73,16 @@ pub(crate) enum Content {
     NoPrompt { text: String, warning: &'static str },
 }
 
-pub fn plan_connect(machine: &Machine, agent: Agent, prompt: OwnPrompt) -> Result<ConnectionPlan, AgentError> {
+pub fn plan_connect(
+    machine: &Machine,
+    agent: Agent,
+    prompt: OwnPrompt,
+) -> Result<ConnectionPlan, AgentError> {
     let mut plan = plan(machine, agent, Some((&machine.program()?, prompt)))?;
     plan.notes.extend(agent.adapter().obstacles(machine, None).into_iter().map(|check| check.text));
     if !plan.changes.is_empty() {
-        plan.notes.push(format!("Restart {} if it is running: it reads its hooks when it starts.", agent.name()));
+        plan.notes
+            .push(format!("Restart {} if it is running: it reads its hooks when it starts.", agent.name()));
     }
     Ok(plan)
 }
@@ -109,9 +114,12 @@ pub(crate) fn plan(
                 whole(&path, before.as_deref(), agent, removed.then_some(text))?
             }
             Content::Hooks(events) => {
-                let set = |text: &str, connect| hooks_file::set(text, &path, agent, if connect { &events } else { &[] });
+                let set = |text: &str, connect| {
+                    hooks_file::set(text, &path, agent, if connect { &events } else { &[] })
+                };
                 let after = shared(before.as_deref(), wanted.is_some(), &mut undo, set)?;
-                hooks = codex::HooksChange { path: path.clone(), before: before.clone(), after: after.clone() };
+                hooks =
+                    codex::HooksChange { path: path.clone(), before: before.clone(), after: after.clone() };
                 after
             }
             Content::CodexTrust => {
@@ -130,10 +138,18 @@ pub(crate) fn plan(
     Ok(plan)
 }
 
-fn whole(path: &Path, before: Option<&str>, agent: Agent, after: Option<String>) -> Result<Option<String>, AgentError> {
-    let is_ours = |text: &str| ["hook", "connect"].iter().any(|verb| text.contains(&format!(" {verb} {}", agent.id())));
+fn whole(
+    path: &Path,
+    before: Option<&str>,
+    agent: Agent,
+    after: Option<String>,
+) -> Result<Option<String>, AgentError> {
+    let is_ours =
+        |text: &str| ["hook", "connect"].iter().any(|verb| text.contains(&format!(" {verb} {}", agent.id())));
     match before.filter(|text| !is_ours(text)) {
-        Some(_) if after.is_some() => Err(AgentError::shape(path, "this file is in the way, and Sayso did not write it")),
+        Some(_) if after.is_some() => {
+            Err(AgentError::shape(path, "this file is in the way, and Sayso did not write it"))
+        }
         Some(theirs) => Ok(Some(theirs.to_owned())),
         None => Ok(after),
     }
@@ -176,7 +192,8 @@ impl FileChange {
             (_, None) => FileAction::Delete,
             _ => FileAction::Update,
         };
-        let lines = TextDiff::from_lines(before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
+        let lines =
+            TextDiff::from_lines(before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
         let diff = lines.unified_diff().context_radius(1).missing_newline_hint(false).to_string();
         let diff = diff.lines().map(|line| format!("{}\n", visible(&redact(line)))).collect();
         Self { path, action, diff, before, after, undo }

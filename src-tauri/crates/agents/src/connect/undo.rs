@@ -5,8 +5,8 @@
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use sayso_store::digest;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::{AgentError, Machine};
@@ -47,17 +47,23 @@ impl Note {
             }
             original + rest.as_str()
         };
-        (record.version == VERSION && record.digest == digest(text.as_bytes())).then(|| record.steps.map(undo))
+        (record.version == VERSION && record.digest == digest(text.as_bytes()))
+            .then(|| record.steps.map(undo))
     }
 
     pub(super) fn record(&mut self, connected: &str, original: Option<&str>) {
         let steps = original.map(|original| {
-            let (from, to): (Vec<char>, Vec<char>) = (connected.chars().collect(), original.chars().collect());
-            let step = |(tag, old, new): (DiffTag, std::ops::Range<usize>, std::ops::Range<usize>)| match tag {
+            let (from, to): (Vec<char>, Vec<char>) =
+                (connected.chars().collect(), original.chars().collect());
+            let step = |(tag, old, new): (DiffTag, std::ops::Range<usize>, std::ops::Range<usize>)| match tag
+            {
                 DiffTag::Equal => (old.len(), 0, String::new()),
                 _ => (0, old.len(), to.get(new).unwrap_or_default().iter().collect()),
             };
-            capture_diff_slices(Algorithm::Myers, &from, &to).iter().map(|op| step(op.as_tag_tuple())).collect()
+            capture_diff_slices(Algorithm::Myers, &from, &to)
+                .iter()
+                .map(|op| step(op.as_tag_tuple()))
+                .collect()
         });
         self.record = Some(Record { version: VERSION, digest: digest(connected.as_bytes()), steps });
     }
@@ -69,8 +75,4 @@ impl Note {
         }
         Ok(())
     }
-}
-
-fn digest(bytes: &[u8]) -> String {
-    format!("{:x}", Sha256::digest(bytes))
 }

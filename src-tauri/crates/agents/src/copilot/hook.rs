@@ -17,8 +17,20 @@ use crate::{Agent, Call, Event, Machine, config, launch};
 const QUESTIONS: &[&str] = &["ask_user", "exit_plan_mode", "AskUserQuestion"];
 
 const BOOKKEEPING: &[&str] = &[
-    "read_bash", "stop_bash", "list_bash", "fetch_copilot_cli_documentation", "sql", "session_store_sql", "read_agent",
-    "list_agents", "write_agent", "task_complete", "report_intent", "update_todo", "tool_search_tool", "TodoWrite",
+    "read_bash",
+    "stop_bash",
+    "list_bash",
+    "fetch_copilot_cli_documentation",
+    "sql",
+    "session_store_sql",
+    "read_agent",
+    "list_agents",
+    "write_agent",
+    "task_complete",
+    "report_intent",
+    "update_todo",
+    "tool_search_tool",
+    "TodoWrite",
 ];
 
 const OWN_KEYS: [&str; 3] = ["sessionId", "toolName", "toolArgs"];
@@ -45,14 +57,23 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
 /// Copilot also runs the hooks in a project's `.claude` folder. If it has ours, that one asks.
 pub(crate) fn read_borrowed(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
     let is_copilot = machine.variable("COPILOT_CLI").is_some();
-    if is_copilot && Copilot.hooks_file(machine).exists() { Ok(Event::no_opinion()) } else { read(machine, payload) }
+    if is_copilot && Copilot.hooks_file(machine).exists() {
+        Ok(Event::no_opinion())
+    } else {
+        read(machine, payload)
+    }
 }
 
 fn scope(session: Option<&str>) -> [&str; 2] {
     [Agent::Copilot.id(), session.unwrap_or_default()]
 }
 
-fn call(machine: &Machine, payload: Fields, keys: [&str; 3], session: Option<&str>) -> Result<Event, Unreadable> {
+fn call(
+    machine: &Machine,
+    payload: Fields,
+    keys: [&str; 3],
+    session: Option<&str>,
+) -> Result<Event, Unreadable> {
     let ([_, name, arguments], cwd) = (keys, payload.folder("cwd")?);
     let name = payload.text(name)?;
     if QUESTIONS.contains(&name) {
@@ -98,15 +119,22 @@ fn call(machine: &Machine, payload: Fields, keys: [&str; 3], session: Option<&st
 
 /// Its log of the session says, once it has been written. Until then, how it was started does.
 fn plans(machine: &Machine, session: Option<&str>, launched: &[String]) -> bool {
-    let log = Copilot.folder(machine).join("session-state").join(session.unwrap_or_default()).join("events.jsonl");
-    let logged = transcript::last(&log, &["\"session.mode_changed\"", "\"user.message\""], |event| {
-        match text(event, "/type")? {
-            "session.mode_changed" => Some(text(event, "/data/newMode") == Some("plan")),
-            "user.message" if event.get("agentId").is_none() => Some(text(event, "/data/agentMode") == Some("plan")),
-            _ => None,
-        }
-    });
-    let asked = || launched.iter().any(|word| word == "--plan") || launch::values(launched, &["--mode"]).contains(&"plan");
+    let log =
+        Copilot.folder(machine).join("session-state").join(session.unwrap_or_default()).join("events.jsonl");
+    let logged =
+        transcript::last(&log, &["\"session.mode_changed\"", "\"user.message\""], |event| {
+            match text(event, "/type")? {
+                "session.mode_changed" => Some(text(event, "/data/newMode") == Some("plan")),
+                "user.message" if event.get("agentId").is_none() => {
+                    Some(text(event, "/data/agentMode") == Some("plan"))
+                }
+                _ => None,
+            }
+        });
+    let asked = || {
+        launched.iter().any(|word| word == "--plan")
+            || launch::values(launched, &["--mode"]).contains(&"plan")
+    };
     logged.unwrap_or_else(asked)
 }
 
@@ -119,7 +147,9 @@ fn requests(name: &str, tools: Tools, machine: &Machine) -> Requests {
         "glob" | "Glob" => tools.glob(paths),
         "grep" | "rg" | "Grep" => tools.search(paths, "glob"),
         "create" | "Write" => tools.write("path", "file_text"),
-        "apply_patch" | "Edit" if !input.has("path") => tools.patch(input.optional("patch")?.map_or_else(|| input.text("input"), Ok)?),
+        "apply_patch" | "Edit" if !input.has("path") => {
+            tools.patch(input.optional("patch")?.map_or_else(|| input.text("input"), Ok)?)
+        }
         "edit" | "Edit" => tools.replace("path", ["old_str", "new_str", "replace_all"]),
         "web_fetch" | "WebFetch" => tools.fetch(&[input.text("url")?]),
         "web_search" | "WebSearch" => tools.web_search(),
@@ -132,7 +162,11 @@ fn requests(name: &str, tools: Tools, machine: &Machine) -> Requests {
 
 fn servers(machine: &Machine, project: Option<&Path>) -> Vec<String> {
     let mut files = vec![Copilot.folder(machine).join("mcp-config.json")];
-    files.extend(project.into_iter().flat_map(|project| [".mcp.json", ".github/mcp.json"].map(|name| project.join(name))));
+    files.extend(
+        project
+            .into_iter()
+            .flat_map(|project| [".mcp.json", ".github/mcp.json"].map(|name| project.join(name))),
+    );
     let mut names = vec!["github-mcp-server".to_owned()];
     for listed in files.iter().filter_map(|path| config::setting(path, "/mcpServers")) {
         names.extend(listed.as_object().into_iter().flat_map(|servers| servers.keys().cloned()));

@@ -23,7 +23,8 @@ impl Copilot {
 
     /// From the weakest to the strongest, each with its project.
     fn settings<'a>(&self, machine: &Machine, project: Option<&'a Path>) -> Vec<(PathBuf, Option<&'a Path>)> {
-        let mut files = Vec::from(["config.json", "settings.json"].map(|name| (self.folder(machine).join(name), None)));
+        let mut files =
+            Vec::from(["config.json", "settings.json"].map(|name| (self.folder(machine).join(name), None)));
         for folder in project.map(config::down_to).unwrap_or_default() {
             let names = ["settings.json", "settings.local.json"];
             files.extend(names.map(|name| (folder.join(".github/copilot").join(name), project)));
@@ -56,7 +57,10 @@ impl Adapter for Copilot {
             "permissionRequest": handler(10),
             "userPromptSubmitted": handler(10),
         });
-        vec![(self.hooks_file(machine), Content::Whole(format!("{:#}\n", json!({ "version": 1, "hooks": hooks }))))]
+        vec![(
+            self.hooks_file(machine),
+            Content::Whole(format!("{:#}\n", json!({ "version": 1, "hooks": hooks }))),
+        )]
     }
 
     fn obstacles(&self, machine: &Machine, project: Option<&Path>) -> Vec<Check> {

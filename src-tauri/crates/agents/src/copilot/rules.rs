@@ -7,7 +7,9 @@ use serde_json::Value;
 
 use super::Copilot;
 use crate::agent::Adapter;
-use crate::rules::{OwnRules, Reach, Translated, cannot, command_prefix, name_and_argument, one, site, whole_tool};
+use crate::rules::{
+    OwnRules, Reach, Translated, cannot, command_prefix, name_and_argument, one, site, whole_tool,
+};
 use crate::{Machine, config, launch};
 
 /// Also says whether its own sandbox is on.
@@ -17,9 +19,15 @@ pub(super) fn from_settings(own: &mut OwnRules, machine: &Machine, project: Opti
         let Some(settings) = own.open_json(&path) else { continue };
         own.scope = scope.map(Path::to_owned);
         sandboxed |= config::is_on(&settings, "/sandbox/enabled");
-        for (pointer, action) in [("/allowedUrls", Verdict::Allow), ("/deniedUrls", Verdict::Deny), ("/denied_urls", Verdict::Deny)] {
+        for (pointer, action) in [
+            ("/allowedUrls", Verdict::Allow),
+            ("/deniedUrls", Verdict::Deny),
+            ("/denied_urls", Verdict::Deny),
+        ] {
             if own.wants(action) {
-                own.list(&path, &settings, pointer).into_iter().for_each(|url| own.add(action, url, site(action, url)));
+                own.list(&path, &settings, pointer)
+                    .into_iter()
+                    .for_each(|url| own.add(action, url, site(action, url)));
             }
         }
     }
@@ -27,7 +35,8 @@ pub(super) fn from_settings(own: &mut OwnRules, machine: &Machine, project: Opti
 }
 
 pub(super) fn from_arguments(own: &mut OwnRules, arguments: &[String]) {
-    let entries = |flag| launch::values(arguments, &[flag]).into_iter().flat_map(|list| launch::entries(list, &[',']));
+    let entries =
+        |flag| launch::values(arguments, &[flag]).into_iter().flat_map(|list| launch::entries(list, &[',']));
     entries("--deny-tool").for_each(|rule| own.add(Verdict::Deny, rule, denied(rule)));
     entries("--deny-url").for_each(|url| own.add(Verdict::Deny, url, site(Verdict::Deny, url)));
 }
@@ -38,9 +47,17 @@ fn denied(rule: &str) -> Translated {
         return cannot("its bracket is not closed", Reach::Everything);
     };
     // A relative path matches at any depth.
-    let anywhere = |path: &str| if path.starts_with(['/', '~']) { path.to_owned() } else { format!("**/{}", path.trim_start_matches("./")) };
+    let anywhere = |path: &str| {
+        if path.starts_with(['/', '~']) {
+            path.to_owned()
+        } else {
+            format!("**/{}", path.trim_start_matches("./"))
+        }
+    };
     match (kind, argument.filter(|argument| !matches!(*argument, "" | "*"))) {
-        ("shell", Some(command)) => one(DENY, RuleKind::Command, command.strip_suffix(":*").unwrap_or(command)),
+        ("shell", Some(command)) => {
+            one(DENY, RuleKind::Command, command.strip_suffix(":*").unwrap_or(command))
+        }
         ("shell" | "write", None) => whole_tool(DENY, kind),
         ("read", path) => one(DENY, RuleKind::Read, path.map_or("/**".to_owned(), anywhere)),
         ("write", Some(path)) => one(DENY, RuleKind::Write, anywhere(path)),
@@ -67,13 +84,17 @@ pub(super) fn from_approvals(own: &mut OwnRules, machine: &Machine) {
                     continue;
                 }
                 (Some(kind @ ("read" | "write")), _) => whole_tool(Verdict::Allow, kind),
-                (Some("mcp"), Some(server)) => {
-                    one(Verdict::Allow, RuleKind::Tool, format!("mcp__{server}__{}", text("toolName").unwrap_or("*")))
-                }
+                (Some("mcp"), Some(server)) => one(
+                    Verdict::Allow,
+                    RuleKind::Tool,
+                    format!("mcp__{server}__{}", text("toolName").unwrap_or("*")),
+                ),
                 _ => cannot("Sayso does not know this kind of approval", Reach::Nothing),
             };
             own.add(Verdict::Allow, &approval.to_string(), translated);
         }
-        own.list(&path, saved, "/allowed_directories").into_iter().for_each(|folder| own.allow_outside(folder));
+        own.list(&path, saved, "/allowed_directories")
+            .into_iter()
+            .for_each(|folder| own.allow_outside(folder));
     }
 }

@@ -10,9 +10,19 @@ use crate::{Agent, Call, Event, Machine};
 const QUESTIONS: &[&str] = &["ask_user", "enter_plan_mode", "exit_plan_mode"];
 
 const BOOKKEEPING: &[&str] = &[
-    "write_todos", "update_topic", "complete_task", "get_internal_docs", "list_background_processes",
-    "read_background_output", "list_mcp_resources", "tracker_create_task", "tracker_update_task", "tracker_get_task",
-    "tracker_list_tasks", "tracker_add_dependency", "tracker_visualize",
+    "write_todos",
+    "update_topic",
+    "complete_task",
+    "get_internal_docs",
+    "list_background_processes",
+    "read_background_output",
+    "list_mcp_resources",
+    "tracker_create_task",
+    "tracker_update_task",
+    "tracker_get_task",
+    "tracker_list_tasks",
+    "tracker_add_dependency",
+    "tracker_visualize",
 ];
 
 pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
@@ -22,7 +32,8 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
         "BeforeAgent" => return Ok(Event::new_prompt(session)),
         other => return Err(Unreadable::event(other)),
     }
-    let (name, input, cwd) = (payload.text("tool_name")?, payload.object("tool_input")?, payload.folder("cwd")?);
+    let (name, input, cwd) =
+        (payload.text("tool_name")?, payload.object("tool_input")?, payload.folder("cwd")?);
     if QUESTIONS.contains(&name) {
         return Ok(Event::no_opinion());
     }
@@ -57,9 +68,14 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
 
 /// Gemini drops NULs and a leading `@` and decodes `%2e`, so it would open a file we did not judge.
 fn plain_path(path: &str) -> Result<(), Unreadable> {
-    let encoded = path.as_bytes().windows(3).any(|three| matches!(three, [b'%', a, b] if a.is_ascii_hexdigit() && b.is_ascii_hexdigit()));
+    let encoded = path
+        .as_bytes()
+        .windows(3)
+        .any(|three| matches!(three, [b'%', a, b] if a.is_ascii_hexdigit() && b.is_ascii_hexdigit()));
     if encoded || path.contains('\0') || path.starts_with('@') || path.starts_with("file:") {
-        return Err(Unreadable(format!("the path `{path}` is ambiguous; give it as an absolute path, with no %-escapes")));
+        return Err(Unreadable(format!(
+            "the path `{path}` is ambiguous; give it as an absolute path, with no %-escapes"
+        )));
     }
     Ok(())
 }
@@ -87,7 +103,8 @@ fn requests(name: &str, tools: Tools) -> Requests {
         "web_fetch" => {
             let prompt = tools.input.optional("prompt")?.unwrap_or_default();
             let words = prompt.split(|c: char| c.is_whitespace() || c == '\u{feff}');
-            let urls = tools.input.optional("url")?.into_iter().chain(words.filter(|word| word.contains("://")));
+            let urls =
+                tools.input.optional("url")?.into_iter().chain(words.filter(|word| word.contains("://")));
             tools.fetch(&urls.collect::<Vec<_>>())
         }
         "google_web_search" => tools.web_search(),

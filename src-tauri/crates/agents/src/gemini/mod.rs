@@ -50,10 +50,15 @@ impl Gemini {
 
     /// The entry for the nearest folder decides.
     fn trusts(&self, machine: &Machine, project: &Path) -> bool {
-        let listed = config::setting(&self.folder(machine).join("trustedFolders.json"), "").unwrap_or_default();
+        let listed =
+            config::setting(&self.folder(machine).join("trustedFolders.json"), "").unwrap_or_default();
         let covering = listed.as_object().into_iter().flatten().filter(|&(folder, level)| {
             let folder = Path::new(folder);
-            project.starts_with(if level == "TRUST_PARENT" { folder.parent().unwrap_or(folder) } else { folder })
+            project.starts_with(if level == "TRUST_PARENT" {
+                folder.parent().unwrap_or(folder)
+            } else {
+                folder
+            })
         });
         covering.max_by_key(|(folder, _)| folder.len()).is_some_and(|(_, level)| level != "DO_NOT_TRUST")
     }
@@ -75,10 +80,10 @@ impl Adapter for Gemini {
     fn wiring(&self, machine: &Machine, program: &str) -> Wiring {
         let command = command(program, Agent::Gemini);
         // Gemini has no option to fail closed, but it takes status 2 with a message as a refusal.
-        let guarded = format!("{command} || {{ echo 'Sayso could not judge this call, so it did not run.' >&2; exit 2; }}");
-        let handler = |command: &str, seconds: u64| {
-            json!({ "name": HOOK_NAME, "type": "command", "command": command, "timeout": seconds * 1000 })
-        };
+        let guarded = format!(
+            "{command} || {{ echo 'Sayso could not judge this call, so it did not run.' >&2; exit 2; }}"
+        );
+        let handler = |command: &str, seconds: u64| json!({ "name": HOOK_NAME, "type": "command", "command": command, "timeout": seconds * 1000 });
         let events = vec![
             ("BeforeTool", json!({ "matcher": ".*", "hooks": [handler(&guarded, AGENT_TIMEOUT_SECONDS)] })),
             ("BeforeAgent", json!({ "hooks": [handler(&command, 10)] })),
@@ -92,14 +97,18 @@ impl Adapter for Gemini {
         let files: Vec<PathBuf> = self.settings(machine, project).into_iter().map(|(path, _)| path).collect();
         let off = |pointer| config::strongest(&files, pointer).filter(|(_, value)| value == false);
         let mut checks = Vec::new();
-        checks.extend(off("/hooksConfig/enabled").map(|(path, _)| Check::switched_off(&path, "hooksConfig.enabled")));
+        checks.extend(
+            off("/hooksConfig/enabled").map(|(path, _)| Check::switched_off(&path, "hooksConfig.enabled")),
+        );
         for path in &files {
             let disabled = config::setting(path, "/hooksConfig/disabled").unwrap_or_default();
             if disabled.as_array().is_some_and(|names| names.contains(&Value::from(HOOK_NAME))) {
                 checks.push(Check::switched_off(path, "hooksConfig.disabled"));
             }
         }
-        let untrusted = |project: &&Path| off("/security/folderTrust/enabled").is_none() && !self.trusts(machine, project);
+        let untrusted = |project: &&Path| {
+            off("/security/folderTrust/enabled").is_none() && !self.trusts(machine, project)
+        };
         checks.extend(project.filter(untrusted).map(|project| {
             let text = format!("Gemini CLI does not trust {}, so it runs no hook there.", shown(project));
             Check::failed(text, "Start Gemini CLI there and trust the folder.")

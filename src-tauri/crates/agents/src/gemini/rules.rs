@@ -7,7 +7,9 @@ use toml_edit::{Item, TableLike};
 
 use super::{Gemini, OPEN_POLICY_FILE, system_folder};
 use crate::agent::Adapter;
-use crate::rules::{OwnRules, Reach, Translated, cannot, command_prefix, commands_like, name_and_argument, one, whole_tool};
+use crate::rules::{
+    OwnRules, Reach, Translated, cannot, command_prefix, commands_like, name_and_argument, one, whole_tool,
+};
 use crate::{Machine, config, launch};
 
 const SHELL: &str = "run_shell_command";
@@ -36,9 +38,14 @@ struct Entry<'a> {
 pub(super) fn read(machine: &Machine, project: Option<&Path>, arguments: &[String]) -> (OwnRules, bool) {
     let (mut own, mut entries, mut sandboxed) = (OwnRules::default(), Vec::new(), false);
     let folder = Gemini.folder(machine);
-    let mut places = vec![(folder.join("policies"), USER, None), (system_folder(machine).join("policies"), ADMIN, None)];
-    places.extend(config::listing(&folder.join("extensions")).iter().map(|one| (one.join("policies"), EXTENSION, None)));
-    places.extend(project.filter(|&p| p != machine.home()).map(|p| (p.join(".gemini/policies"), WORKSPACE, project)));
+    let mut places =
+        vec![(folder.join("policies"), USER, None), (system_folder(machine).join("policies"), ADMIN, None)];
+    places.extend(
+        config::listing(&folder.join("extensions")).iter().map(|one| (one.join("policies"), EXTENSION, None)),
+    );
+    places.extend(
+        project.filter(|&p| p != machine.home()).map(|p| (p.join(".gemini/policies"), WORKSPACE, project)),
+    );
     let place = |given: &str| match given.strip_prefix("~/") {
         Some(below) => machine.home().join(below),
         None => project.unwrap_or(machine.home()).join(given),
@@ -52,15 +59,25 @@ pub(super) fn read(machine: &Machine, project: Option<&Path>, arguments: &[Strin
         let Some(settings) = own.open_json(&path) else { continue };
         sandboxed |= config::is_on(&settings, "/security/toolSandboxing");
         for (pointer, tier) in [("/policyPaths", USER), ("/adminPolicyPaths", ADMIN)] {
-            places.extend(own.list(&path, &settings, pointer).into_iter().map(|given| (place(given), tier, scope)));
+            places.extend(
+                own.list(&path, &settings, pointer).into_iter().map(|given| (place(given), tier, scope)),
+            );
         }
         for (pointer, action, priority) in LISTS {
-            entries.extend(own.list(&path, &settings, pointer).into_iter().map(|rule| {
-                Entry { priority, action, original: rule.to_owned(), translated: listed(action, rule), scope }
+            entries.extend(own.list(&path, &settings, pointer).into_iter().map(|rule| Entry {
+                priority,
+                action,
+                original: rule.to_owned(),
+                translated: listed(action, rule),
+                scope,
             }));
         }
         if own.list(&path, &settings, "/tools/core").iter().any(|tool| tool.contains('(')) {
-            own.unknown("tools.core", "Sayso has no list that shuts out all other commands", Reach::Commands(String::new()));
+            own.unknown(
+                "tools.core",
+                "Sayso has no list that shuts out all other commands",
+                Reach::Commands(String::new()),
+            );
         }
     }
     for (place, tier, scope) in places {
@@ -79,18 +96,25 @@ pub(super) fn read(machine: &Machine, project: Option<&Path>, arguments: &[Strin
 }
 
 fn policy_files(place: PathBuf) -> Vec<PathBuf> {
-    if place.extension().is_some_and(|end| end == "toml") { vec![place] } else { config::files_in(&place, "toml") }
+    if place.extension().is_some_and(|end| end == "toml") {
+        vec![place]
+    } else {
+        config::files_in(&place, "toml")
+    }
 }
 
 fn tables(rules: Option<&Item>) -> Vec<&dyn TableLike> {
-    let headed = rules.and_then(Item::as_array_of_tables).into_iter().flatten().map(|rule| rule as &dyn TableLike);
-    let inline = rules.and_then(Item::as_array).into_iter().flatten().filter_map(|rule| rule.as_inline_table());
+    let headed =
+        rules.and_then(Item::as_array_of_tables).into_iter().flatten().map(|rule| rule as &dyn TableLike);
+    let inline =
+        rules.and_then(Item::as_array).into_iter().flatten().filter_map(|rule| rule.as_inline_table());
     headed.chain(inline.map(|rule| rule as &dyn TableLike)).collect()
 }
 
 /// One text or a list of them.
 fn texts<'a>(rule: &'a dyn TableLike, key: &str) -> Vec<&'a str> {
-    let listed = rule.get(key).and_then(Item::as_array).into_iter().flatten().filter_map(|item| item.as_str());
+    let listed =
+        rule.get(key).and_then(Item::as_array).into_iter().flatten().filter_map(|item| item.as_str());
     listed.chain(rule.get(key).and_then(Item::as_str)).collect()
 }
 
@@ -101,28 +125,42 @@ fn policy<'a>(rule: &dyn TableLike, tier: i64, scope: Option<&'a Path>) -> Entry
         _ => Verdict::Deny,
     };
     let conditions = rule.iter().filter(|(key, _)| !matches!(*key, "decision" | "priority" | "denyMessage"));
-    let original: Vec<String> = conditions.map(|(key, value)| format!("{key} = {}", value.to_string().trim())).collect();
+    let original: Vec<String> =
+        conditions.map(|(key, value)| format!("{key} = {}", value.to_string().trim())).collect();
     let reason = rule.get("denyMessage").and_then(Item::as_str).map(str::to_owned);
-    let explained = |rules: Vec<Rule>| rules.into_iter().map(|rule| Rule { reason: reason.clone(), ..rule }).collect();
+    let explained =
+        |rules: Vec<Rule>| rules.into_iter().map(|rule| Rule { reason: reason.clone(), ..rule }).collect();
     let priority = tier + rule.get("priority").and_then(Item::as_integer).unwrap_or_default().clamp(0, 999);
-    Entry { priority, action, original: original.join(", "), translated: translate(action, rule).map(explained), scope }
+    Entry {
+        priority,
+        action,
+        original: original.join(", "),
+        translated: translate(action, rule).map(explained),
+        scope,
+    }
 }
 
 fn translate(action: Verdict, rule: &dyn TableLike) -> Translated {
-    let (names, prefixes, modes) = (texts(rule, "toolName"), texts(rule, "commandPrefix"), texts(rule, "modes"));
+    let (names, prefixes, modes) =
+        (texts(rule, "toolName"), texts(rule, "commandPrefix"), texts(rule, "modes"));
     let server = rule.get("mcpName").and_then(Item::as_str);
-    let is_shell = server.is_none() && (names.is_empty() || names.iter().any(|&name| name == SHELL || name == "*"));
+    let is_shell =
+        server.is_none() && (names.is_empty() || names.iter().any(|&name| name == SHELL || name == "*"));
     // No reply lifts a rule of Gemini's. Only a rewrite can, and only one that looks at the command.
     let reach = match (is_shell, rule.get("commandRegex").and_then(Item::as_str), prefixes.as_slice()) {
         (true, Some(regex), _) => commands_like(regex),
         (true, None, [prefix]) => commands_like(prefix),
-        (true, None, several) if !several.is_empty() || rule.contains_key("argsPattern") => Reach::Commands(String::new()),
+        (true, None, several) if !several.is_empty() || rule.contains_key("argsPattern") => {
+            Reach::Commands(String::new())
+        }
         _ => Reach::Nothing,
     };
     if rule.contains_key("commandRegex") || rule.contains_key("argsPattern") {
         return cannot("Sayso has no regular expressions", reach);
     }
-    if let Some(key) = ["subagent", "toolAnnotations", "interactive"].into_iter().find(|key| rule.contains_key(key)) {
+    if let Some(key) =
+        ["subagent", "toolAnnotations", "interactive"].into_iter().find(|key| rule.contains_key(key))
+    {
         return cannot(format!("Sayso cannot tell a call's `{key}`"), reach);
     }
     if !modes.is_empty() && !modes.contains(&"default") {
@@ -131,7 +169,9 @@ fn translate(action: Verdict, rule: &dyn TableLike) -> Translated {
     let rules: Result<Vec<Vec<Rule>>, _> = match (server, names.as_slice()) {
         _ if !prefixes.is_empty() => prefixes.iter().map(|prefix| command_prefix(action, prefix)).collect(),
         (Some(server), []) => return one(action, RuleKind::Tool, format!("mcp__{server}__*")),
-        (Some(server), _) => names.iter().map(|name| one(action, RuleKind::Tool, format!("mcp__{server}__{name}"))).collect(),
+        (Some(server), _) => {
+            names.iter().map(|name| one(action, RuleKind::Tool, format!("mcp__{server}__{name}"))).collect()
+        }
         (None, []) => return cannot("it names no tool", Reach::Nothing),
         (None, _) => names.iter().map(|name| tool(action, name)).collect(),
     };

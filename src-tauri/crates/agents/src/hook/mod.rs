@@ -30,7 +30,11 @@ pub const PATIENCE: Duration = Duration::from_secs(AGENT_TIMEOUT_SECONDS - 600);
 pub enum Event {
     Call(Box<Call>),
     /// The person has written a new prompt, which ends the skills of that session.
-    NewPrompt { session: String },
+    /// `skill` activates the one that the prompt may call for by name.
+    NewPrompt {
+        session: String,
+        skill: Option<Box<Request>>,
+    },
     /// There is nothing for the gate to decide.
     Settled(Reply),
 }
@@ -81,8 +85,24 @@ impl Event {
     }
 
     pub(crate) fn new_prompt(session: Option<&str>) -> Self {
-        session.map_or_else(Self::no_opinion, |session| Self::NewPrompt { session: session.to_owned() })
+        session.map_or_else(Self::no_opinion, |session| Self::NewPrompt {
+            session: session.to_owned(),
+            skill: None,
+        })
     }
+}
+
+/// A prompt that starts with `sigil` and a skill's name loads that skill with no tool call.
+pub(crate) fn prompted(agent: Agent, payload: Fields, sigil: char) -> Result<Event, Unreadable> {
+    let Some(session) = payload.optional("session_id")? else { return Ok(Event::no_opinion()) };
+    let first = payload.optional("prompt")?.and_then(|prompt| prompt.split_whitespace().next());
+    let skill =
+        first.and_then(|word| word.strip_prefix(sigil)).zip(payload.folder("cwd").ok()).map(|(name, cwd)| {
+            let args = Map::from_iter([("name".to_owned(), name.into())]);
+            let caller = caller(agent.name(), cwd.clone(), cwd, Some(session));
+            Box::new(Request { tool: "skill".to_owned(), args, unattended: true, ..caller })
+        });
+    Ok(Event::NewPrompt { session: session.to_owned(), skill })
 }
 
 impl From<Call> for Event {
@@ -100,7 +120,15 @@ pub(crate) fn caller(name: &str, cwd: PathBuf, project: PathBuf, session: Option
 impl Call {
     pub(crate) fn new(dialect: Dialect, requests: Vec<Request>, input: Fields) -> Self {
         let input = input.to_map();
-        Self { requests, hindrance: None, dialect, input, corrected: false, defers: false, passes: Vec::new() }
+        Self {
+            requests,
+            hindrance: None,
+            dialect,
+            input,
+            corrected: false,
+            defers: false,
+            passes: Vec::new(),
+        }
     }
 
     /// The request, if this call runs a shell line.
@@ -111,7 +139,9 @@ impl Call {
 
     /// Bookkeeping and skills need none of the agent's rules: no reply of ours lifts one for them.
     pub(crate) fn acts(&self) -> bool {
-        self.requests.iter().any(|request| !matches!(Tool::named(&request.tool), Tool::Bookkeeping | Tool::Skill))
+        self.requests
+            .iter()
+            .any(|request| !matches!(Tool::named(&request.tool), Tool::Bookkeeping | Tool::Skill))
     }
 
     pub(crate) fn leave_agents_sandbox(&mut self) {
@@ -132,7 +162,10 @@ impl Call {
     pub(crate) fn inside_sandbox_of(&mut self, agent: Agent, switch: &str) {
         if self.shell().is_some_and(|request| request.sandbox != SandboxUse::OutsideAgents) {
             let name = agent.name();
-            self.hinder(format!("{name} runs it inside its own sandbox"), format!("turn that one off with {switch}"));
+            self.hinder(
+                format!("{name} runs it inside its own sandbox"),
+                format!("turn that one off with {switch}"),
+            );
         }
     }
 
@@ -159,7 +192,13 @@ impl Call {
 
     /// `command` replaces the shell line. `notice` is for the model, where the agent passes one on.
     #[must_use]
-    pub fn approve(mut self, machine: &Machine, by_person: bool, command: Option<String>, notice: Option<&str>) -> Reply {
+    pub fn approve(
+        mut self,
+        machine: &Machine,
+        by_person: bool,
+        command: Option<String>,
+        notice: Option<&str>,
+    ) -> Reply {
         let changed = self.corrected || command.is_some();
         self.passes.iter().for_each(|pass| pass.leave(machine, by_person, command.as_deref()));
         if let Some(command) = command {

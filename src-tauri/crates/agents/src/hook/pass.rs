@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use sha2::{Digest, Sha256};
+use sayso_store::digest;
 
 use crate::{Machine, config};
 
@@ -82,6 +82,5 @@ fn folder(machine: &Machine) -> PathBuf {
 }
 
 fn file(machine: &Machine, scope: &str, subject: &str) -> PathBuf {
-    let digest = Sha256::new().chain_update(Sha256::digest(scope)).chain_update(subject).finalize();
-    folder(machine).join(format!("{digest:x}"))
+    folder(machine).join(digest((digest(scope.as_bytes()) + subject).as_bytes()))
 }

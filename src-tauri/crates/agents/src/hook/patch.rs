@@ -11,7 +11,8 @@ pub(crate) fn edits(patch: &str) -> Result<Vec<Edit>, Unreadable> {
     let mut adding = false;
     for line in patch.lines() {
         let bare = line.trim_matches(is_padding);
-        let header = |name: &str| bare.strip_prefix(name).map(|path| path.trim_matches(is_padding).to_owned());
+        let header =
+            |name: &str| bare.strip_prefix(name).map(|path| path.trim_matches(is_padding).to_owned());
         let patched = Change::Patch { diff: String::new() };
         if let Some(path) = header("*** Add File:") {
             adding = true;
@@ -28,7 +29,9 @@ pub(crate) fn edits(patch: &str) -> Result<Vec<Edit>, Unreadable> {
             edits.push(Edit { path, change: patched });
         } else if !line.starts_with("***") {
             match edits.last_mut().map(|edit| &mut edit.change) {
-                Some(Change::Write { content }) => content.extend([line.strip_prefix('+').unwrap_or(line), "\n"]),
+                Some(Change::Write { content }) => {
+                    content.extend([line.strip_prefix('+').unwrap_or(line), "\n"])
+                }
                 Some(Change::Patch { diff }) => diff.extend([line, "\n"]),
                 Some(Change::Delete | Change::Replace { .. }) | None => {}
             }
@@ -48,7 +51,8 @@ fn is_padding(c: char) -> bool {
 /// The patch in a shell line that does nothing but feed one, unexpanded, to `apply_patch`.
 pub(crate) fn in_shell(line: &str) -> Option<&str> {
     let (opening, rest) = line.trim_end_matches('\n').split_once('\n')?;
-    let quoted = opening.strip_prefix("apply_patch")?.trim_start_matches(' ').strip_prefix("<<")?.trim_matches(' ');
+    let quoted =
+        opening.strip_prefix("apply_patch")?.trim_start_matches(' ').strip_prefix("<<")?.trim_matches(' ');
     let end = ['\'', '"'].into_iter().find_map(|quote| quoted.strip_prefix(quote)?.strip_suffix(quote))?;
     let (patch, closing) = rest.rsplit_once('\n')?;
     let is_word = !end.is_empty() && end.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');

@@ -61,30 +61,39 @@ impl Dialect {
         let decision = decision.map(|(key, text)| (key, Some(text.into())));
         match self {
             Self::Claude | Self::Codex => specific("PreToolUse", decision),
-            Self::PermissionRequest => {
-                specific("PermissionRequest", [("decision", Some(json!({ "behavior": "deny", "message": message })))])
-            }
+            Self::PermissionRequest => specific(
+                "PermissionRequest",
+                [("decision", Some(json!({ "behavior": "deny", "message": message })))],
+            ),
             Self::Gemini | Self::Opencode => Reply::json(&json!({ "decision": "deny", "reason": message })),
             Self::Copilot | Self::CopilotAsClaude => plain(decision),
             Self::CopilotPermission => Reply::json(&json!({ "behavior": "deny", "message": message })),
             // Cursor can lose the output of a hook that exits quickly, so the status says it too.
             Self::Cursor => Reply {
-                stdout: Reply::json(&json!({ "permission": "deny", "user_message": message, "agent_message": message }))
-                    .stdout,
+                stdout: Reply::json(
+                    &json!({ "permission": "deny", "user_message": message, "agent_message": message }),
+                )
+                .stdout,
                 ..Reply::blocking(message)
             },
         }
     }
 
     /// Without `decides`, the agent goes on to its own rules and prompt.
-    pub(crate) fn allow(self, decides: bool, input: Option<Map<String, Value>>, notice: Option<&str>) -> Reply {
+    pub(crate) fn allow(
+        self,
+        decides: bool,
+        input: Option<Map<String, Value>>,
+        notice: Option<&str>,
+    ) -> Reply {
         let (input, notice) = (input.map(Value::Object), notice.map(Value::from));
         let allow = decides.then(|| Value::from("allow"));
         match self {
             Self::Claude | Self::Codex => {
                 // Codex takes an `allow` without a rewrite for a broken hook.
                 let allow = allow.filter(|_| self == Self::Claude || input.is_some());
-                let fields = [("permissionDecision", allow), ("updatedInput", input), ("additionalContext", notice)];
+                let fields =
+                    [("permissionDecision", allow), ("updatedInput", input), ("additionalContext", notice)];
                 specific("PreToolUse", fields)
             }
             Self::PermissionRequest => {

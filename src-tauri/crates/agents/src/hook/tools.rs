@@ -30,10 +30,13 @@ impl Tools<'_> {
 
     /// `folder` names the argument that moves the command elsewhere.
     pub(crate) fn shell(self, folder: Option<&str>) -> Requests {
-        let mut request = Request { command: Some(self.input.text("command")?.to_owned()), ..self.request("bash") };
+        let mut request =
+            Request { command: Some(self.input.text("command")?.to_owned()), ..self.request("bash") };
         if let Some(folder) = folder.map(|key| self.input.optional(key)).transpose()?.flatten() {
             if folder.starts_with('~') {
-                return Err(Unreadable(format!("the folder `{folder}` is ambiguous; give its absolute path")));
+                return Err(Unreadable(format!(
+                    "the folder `{folder}` is ambiguous; give its absolute path"
+                )));
             }
             request.cwd = request.cwd.join(folder).components().collect();
         }
@@ -50,7 +53,10 @@ impl Tools<'_> {
         if folders.is_empty() {
             folders.push("");
         }
-        Ok(folders.into_iter().map(|folder| if folder.is_empty() { "." } else { folder }.to_owned()).collect())
+        Ok(folders
+            .into_iter()
+            .map(|folder| if folder.is_empty() { "." } else { folder }.to_owned())
+            .collect())
     }
 
     pub(crate) fn list(self, path: &str) -> Requests {
@@ -154,7 +160,11 @@ impl Tools<'_> {
     }
 }
 
-pub(crate) fn split_mcp<'a>(name: &'a str, separator: char, servers: &[String]) -> Option<(&'a str, &'a str)> {
+pub(crate) fn split_mcp<'a>(
+    name: &'a str,
+    separator: char,
+    servers: &[String],
+) -> Option<(&'a str, &'a str)> {
     let known = servers.iter().filter_map(|server| {
         let (start, rest) = name.split_at_checked(server.len())?;
         Some((start, rest.strip_prefix(separator)?)).filter(|_| start == server)
@@ -177,7 +187,8 @@ fn replacement(path: &str, fields: Fields, [old, new, all]: [&str; 3]) -> Result
 
 /// Claude Code splits a filter at spaces and commas, and `!` turns one inside out.
 fn is_one_glob(filter: &str) -> bool {
-    let outside_braces = filter.split('{').map(|piece| piece.split_once('}').map_or(piece, |(_, after)| after));
+    let outside_braces =
+        filter.split('{').map(|piece| piece.split_once('}').map_or(piece, |(_, after)| after));
     !filter.is_empty()
         && !filter.contains(|c: char| c.is_whitespace() || c == '!')
         && !outside_braces.into_iter().any(|piece| piece.contains(','))

@@ -21,18 +21,28 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
         let event = payload.object("event")?;
         (event, event.object("input")?, event.optional("agent")?, "path")
     } else {
-        (payload.object("input")?, payload.object("output")?.object("args")?, payload.optional("agent")?, "filePath")
+        (
+            payload.object("input")?,
+            payload.object("output")?.object("args")?,
+            payload.optional("agent")?,
+            "filePath",
+        )
     };
     let (name, project) = (about.text("tool")?, payload.folder("directory")?);
     if QUESTIONS.contains(&name) {
         return Ok(Event::Settled(Dialect::Opencode.allow(false, None, None)));
     }
-    let mut caller = caller(Agent::Opencode.name(), project.clone(), project.clone(), about.optional("sessionID")?);
+    let mut caller =
+        caller(Agent::Opencode.name(), project.clone(), project.clone(), about.optional("sessionID")?);
     if agent == Some("plan") {
         caller.agent_mode = AgentMode::Plan;
     }
     let (own, servers) = rules::read(machine, Some(&project), Some(agent.unwrap_or("build")));
-    let mut call = Call::new(Dialect::Opencode, requests(name, Tools { caller: &caller, input }, path, &servers)?, input);
+    let mut call = Call::new(
+        Dialect::Opencode,
+        requests(name, Tools { caller: &caller, input }, path, &servers)?,
+        input,
+    );
     if call.acts() {
         call.obey(own);
     } else {
@@ -76,7 +86,9 @@ fn is_one_call(code: &str) -> bool {
     };
     let code = code.trim().trim_end_matches(';');
     let code = ["return ", "await "].iter().fold(code, |code, word| code.strip_prefix(word).unwrap_or(code));
-    let Some((callee, argument)) = code.strip_suffix(')').and_then(|call| call.split_once('(')) else { return false };
+    let Some((callee, argument)) = code.strip_suffix(')').and_then(|call| call.split_once('(')) else {
+        return false;
+    };
     let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     let mut names = callee.split('.');
     names.next() == Some("tools")

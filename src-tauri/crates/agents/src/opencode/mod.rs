@@ -37,7 +37,9 @@ impl Adapter for Opencode {
 
     fn obstacles(&self, machine: &Machine, _project: Option<&Path>) -> Vec<Check> {
         let pure = machine.variable("OPENCODE_PURE").filter(|value| value != "0" && value != "false");
-        pure.map(|_| Check::failed("OPENCODE_PURE is set, so opencode loads no plugins.", "Unset it.")).into_iter().collect()
+        pure.map(|_| Check::failed("OPENCODE_PURE is set, so opencode loads no plugins.", "Unset it."))
+            .into_iter()
+            .collect()
     }
 
     fn limits(&self) -> &'static [&'static str] {

@@ -9,7 +9,9 @@ use super::Opencode;
 use crate::agent::Adapter;
 use crate::error::shown;
 use crate::hook::tools::split_mcp;
-use crate::rules::{OwnRules, Reach, Translated, cannot, commands_like, one, site, whole_command, whole_tool};
+use crate::rules::{
+    OwnRules, Reach, Translated, cannot, commands_like, one, site, whole_command, whole_tool,
+};
 use crate::{AgentError, Machine, config};
 
 const NO_ARGUMENT: &str = "Sayso has no rule on the argument of this tool";
@@ -22,24 +24,37 @@ struct Entry<'a> {
 }
 
 /// Also gives the names of its MCP servers. `agent` is the one of its agents that is calling.
-pub(super) fn read(machine: &Machine, project: Option<&Path>, agent: Option<&str>) -> (OwnRules, Vec<String>) {
+pub(super) fn read(
+    machine: &Machine,
+    project: Option<&Path>,
+    agent: Option<&str>,
+) -> (OwnRules, Vec<String>) {
     let mut own = OwnRules::default();
     let layers = layers(&mut own, machine, project, agent);
     let mut servers = Vec::new();
     let mut entries: Vec<Entry> = Vec::new();
     for (path, settings, scope) in &layers {
-        for listed in ["/mcp", "/mcp/servers"].into_iter().filter_map(|pointer| settings.pointer(pointer)?.as_object()) {
+        for listed in
+            ["/mcp", "/mcp/servers"].into_iter().filter_map(|pointer| settings.pointer(pointer)?.as_object())
+        {
             servers.extend(listed.keys().cloned());
         }
         merge(&mut entries, &mut own, path, settings, *scope);
     }
     for (path, settings, scope) in &layers {
-        let agents = ["agent", "agents"].into_iter().filter_map(|key| settings.get(key)?.as_object()).flatten();
+        let agents =
+            ["agent", "agents"].into_iter().filter_map(|key| settings.get(key)?.as_object()).flatten();
         for (name, settings) in agents {
             if agent == Some(name) {
                 merge(&mut entries, &mut own, path, settings, *scope);
-            } else if agent.is_none() && (settings.get("permission").is_some() || settings.get("permissions").is_some()) {
-                own.unknown(&format!("agent.{name}"), "Sayso's rules hold for all of its agents alike", Reach::Nothing);
+            } else if agent.is_none()
+                && (settings.get("permission").is_some() || settings.get("permissions").is_some())
+            {
+                own.unknown(
+                    &format!("agent.{name}"),
+                    "Sayso's rules hold for all of its agents alike",
+                    Reach::Nothing,
+                );
             }
         }
     }
@@ -48,7 +63,11 @@ pub(super) fn read(machine: &Machine, project: Option<&Path>, agent: Option<&str
         if permission == "external_directory" && action == Verdict::Allow {
             own.allow_outside(pattern.trim_end_matches('*').trim_end_matches('/'));
         } else {
-            own.add(action, &format!("{permission} {pattern}"), translate(action, &permission, &pattern, &servers));
+            own.add(
+                action,
+                &format!("{permission} {pattern}"),
+                translate(action, &permission, &pattern, &servers),
+            );
         }
     }
     (own, servers)
@@ -74,17 +93,30 @@ fn layers<'a>(
     files.extend(machine.path_in("OPENCODE_CONFIG").map(|path| (path, None)));
     for (folder, scope) in &folders {
         files.extend(["opencode.json", "opencode.jsonc"].map(|name| (folder.join(name), *scope)));
-        let described = agent.into_iter().flat_map(|name| ["agent", "agents"].map(|place| folder.join(format!("{place}/{name}.md"))));
+        let described = agent
+            .into_iter()
+            .flat_map(|name| ["agent", "agents"].map(|place| folder.join(format!("{place}/{name}.md"))));
         for path in described.filter(|path| has_own_rules(path)) {
-            own.unknown(&shown(&path), "Sayso does not read the rules in an agent's front matter", Reach::Everything);
+            own.unknown(
+                &shown(&path),
+                "Sayso does not read the rules in an agent's front matter",
+                Reach::Everything,
+            );
         }
     }
-    let mut layers: Vec<_> = files.into_iter().filter_map(|(path, scope)| Some((path.clone(), own.open_json(&path)?, scope))).collect();
+    let mut layers: Vec<_> = files
+        .into_iter()
+        .filter_map(|(path, scope)| Some((path.clone(), own.open_json(&path)?, scope)))
+        .collect();
     for (variable, key) in [("OPENCODE_CONFIG_CONTENT", None), ("OPENCODE_PERMISSION", Some("permission"))] {
         let name = Path::new(variable);
         let given = machine.variable(variable).map(|text| config::parse_json(&text.to_string_lossy(), name));
         if let Some(settings) = own.open(name, given.transpose()) {
-            layers.push((name.to_owned(), key.map_or(settings.clone(), |key| json!({ key: settings })), None));
+            layers.push((
+                name.to_owned(),
+                key.map_or(settings.clone(), |key| json!({ key: settings })),
+                None,
+            ));
         }
     }
     layers
@@ -92,12 +124,20 @@ fn layers<'a>(
 
 fn has_own_rules(path: &Path) -> bool {
     let text = sayso_store::read_text(path).ok().flatten().unwrap_or_default();
-    text.split("---").nth(1).is_some_and(|front| front.contains("permission") && (front.contains("deny") || front.contains("ask")))
+    text.split("---").nth(1).is_some_and(|front| {
+        front.contains("permission") && (front.contains("deny") || front.contains("ask"))
+    })
 }
 
 /// Version 1 merges a repeated key where it first stood. An Allow stays there, and anything
 /// stricter goes last, which is at least as strict as either version.
-fn merge<'a>(entries: &mut Vec<Entry<'a>>, own: &mut OwnRules, path: &Path, settings: &Value, scope: Option<&'a Path>) {
+fn merge<'a>(
+    entries: &mut Vec<Entry<'a>>,
+    own: &mut OwnRules,
+    path: &Path,
+    settings: &Value,
+    scope: Option<&'a Path>,
+) {
     let Some(found) = flatten(settings) else {
         return own.fail(path, AgentError::shape(path, "a permission in it is not allow, ask or deny"));
     };
@@ -129,7 +169,10 @@ fn flatten(settings: &Value) -> Option<Vec<(&str, &str, Verdict)>> {
         }
         Some(all) => found.push(("*", "*", action(all)?)),
     }
-    for rule in settings.get("permissions").map_or(Some([].as_slice()), |rules| rules.as_array().map(Vec::as_slice))? {
+    for rule in settings
+        .get("permissions")
+        .map_or(Some([].as_slice()), |rules| rules.as_array().map(Vec::as_slice))?
+    {
         let resource = rule.get("resource").map_or(Some("*"), Value::as_str)?;
         found.push((rule.get("action")?.as_str()?, resource, action(rule.get("effect")?)?));
     }
@@ -138,10 +181,18 @@ fn flatten(settings: &Value) -> Option<Vec<(&str, &str, Verdict)>> {
 
 fn translate(action: Verdict, permission: &str, pattern: &str, servers: &[String]) -> Translated {
     match (permission, pattern) {
-        (_, "*") if action == Verdict::Ask => cannot("Sayso asks wherever its own rules do not decide", Reach::Nothing),
-        ("external_directory", _) if action == Verdict::Ask => cannot("Sayso asks at the project's boundary", Reach::Nothing),
-        ("external_directory", _) => cannot("Sayso has no rule on a command's folder", Reach::Commands(String::new())),
-        ("bash" | "shell", _) if pattern.contains('?') => cannot("Sayso's commands have no `?`", commands_like(pattern)),
+        (_, "*") if action == Verdict::Ask => {
+            cannot("Sayso asks wherever its own rules do not decide", Reach::Nothing)
+        }
+        ("external_directory", _) if action == Verdict::Ask => {
+            cannot("Sayso asks at the project's boundary", Reach::Nothing)
+        }
+        ("external_directory", _) => {
+            cannot("Sayso has no rule on a command's folder", Reach::Commands(String::new()))
+        }
+        ("bash" | "shell", _) if pattern.contains('?') => {
+            cannot("Sayso's commands have no `?`", commands_like(pattern))
+        }
         ("bash" | "shell", _) => whole_command(action, pattern),
         ("doom_loop" | "question" | "task" | "subagent" | "plan_enter" | "plan_exit", _) => {
             cannot("Sayso leaves this to opencode", Reach::Nothing)

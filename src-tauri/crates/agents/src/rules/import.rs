@@ -39,7 +39,9 @@ pub fn preview_import(
     current: &Settings,
 ) -> Result<ImportPreview, AgentError> {
     let (own, switches) = match source {
-        ImportSource::Agent { agent } => (agent.adapter().rules(machine, project), toporic::Switches::default()),
+        ImportSource::Agent { agent } => {
+            (agent.adapter().rules(machine, project), toporic::Switches::default())
+        }
         ImportSource::Toporic { path } => toporic::read(path)?,
     };
     if let Some(error) = own.errors.into_iter().next() {
@@ -50,7 +52,8 @@ pub fn preview_import(
     rules.reverse();
     let outside_paths = missing(own.outside_paths, &current.allowed_outside_paths);
     let mut settings = switches.describe(current);
-    settings.extend(outside_paths.iter().map(|path| format!("Adds {} to allowed_outside_paths", visible(path))));
+    settings
+        .extend(outside_paths.iter().map(|path| format!("Adds {} to allowed_outside_paths", visible(path))));
     let skipped = own.skipped.into_iter().map(|(skipped, _)| skipped).collect();
     Ok(ImportPreview { files: own.files, rules, settings, skipped, outside_paths, switches })
 }

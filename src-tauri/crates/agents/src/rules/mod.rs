@@ -100,7 +100,9 @@ impl OwnRules {
 
     /// The list of text at a JSON pointer. Anything else there makes the file unreadable.
     pub(crate) fn list<'a>(&mut self, path: &Path, settings: &'a Value, pointer: &str) -> Vec<&'a str> {
-        let Some(found) = settings.pointer(pointer).filter(|found| !found.is_null()) else { return Vec::new() };
+        let Some(found) = settings.pointer(pointer).filter(|found| !found.is_null()) else {
+            return Vec::new();
+        };
         let items = found.as_array().map(Vec::as_slice);
         let texts: Vec<&str> = items.into_iter().flatten().filter_map(Value::as_str).collect();
         if items.is_none_or(|items| items.len() != texts.len()) {
@@ -117,7 +119,9 @@ impl OwnRules {
             Err(error) => cannot(format!("as a Sayso rule it {}", error.problem), Reach::Everything),
         });
         match checked {
-            Ok(rules) => self.rules.extend(rules.into_iter().map(|rule| Rule { project: self.scope.clone(), ..rule })),
+            Ok(rules) => {
+                self.rules.extend(rules.into_iter().map(|rule| Rule { project: self.scope.clone(), ..rule }))
+            }
             Err(Inexpressible { reason, reach }) => {
                 let reach = if action == Verdict::Allow { Reach::Nothing } else { reach };
                 self.unknown(&format!("{action} {original}"), &reason, reach);
@@ -142,9 +146,10 @@ impl OwnRules {
     pub(crate) fn doubt_about(&self, request: &Request) -> Option<&Skipped> {
         let applies = |reach: &Reach| match reach {
             Reach::Nothing => false,
-            Reach::Commands(text) => request.command.as_ref().is_some_and(|line| {
-                line.replace(['\'', '"', '\\'], "").contains(text.as_str())
-            }),
+            Reach::Commands(text) => request
+                .command
+                .as_ref()
+                .is_some_and(|line| line.replace(['\'', '"', '\\'], "").contains(text.as_str())),
             Reach::Tool(name) => request.tool.contains(name),
             Reach::Everything => true,
         };
@@ -158,7 +163,9 @@ impl OwnRules {
             // The agent reads a relative path from where it was started, which may be below the project.
             let relative = matches!(rule.kind, RuleKind::Read | RuleKind::Write)
                 && !["/", "~", "**"].iter().any(|start| rule.pattern.starts_with(start));
-            if let Some(start) = rule.project.as_ref().filter(|start| relative && !start.join(".git").exists()) {
+            if let Some(start) =
+                rule.project.as_ref().filter(|start| relative && !start.join(".git").exists())
+            {
                 let pattern = format!("{}/{}", literal_path(start), rule.pattern);
                 enforced.push(Rule { pattern, project: None, ..rule.clone() });
             }
@@ -194,7 +201,8 @@ pub(crate) fn command_prefix(action: Verdict, words: &str) -> Translated {
 /// The commands that hold the plain word which a pattern or a regular expression starts with.
 pub(crate) fn commands_like(pattern: &str) -> Reach {
     let pattern = pattern.trim_start_matches('^');
-    let word: String = pattern.chars().take_while(|&c| c.is_ascii_alphanumeric() || c == '-' || c == '_').collect();
+    let word: String =
+        pattern.chars().take_while(|&c| c.is_ascii_alphanumeric() || c == '-' || c == '_').collect();
     let optional = pattern.chars().nth(word.len()).is_some_and(|next| "?*{".contains(next));
     let mut depth = 0;
     let branches = pattern.chars().any(|c| {
@@ -208,7 +216,9 @@ pub(crate) fn commands_like(pattern: &str) -> Reach {
 pub(crate) fn whole_tool(action: Verdict, name: &str) -> Translated {
     match Tool::named(name) {
         Tool::Bash => one(action, RuleKind::Command, "*"),
-        Tool::Bookkeeping => cannot("Sayso does not tell the agent's bookkeeping tools apart", Reach::Nothing),
+        Tool::Bookkeeping => {
+            cannot("Sayso does not tell the agent's bookkeeping tools apart", Reach::Nothing)
+        }
         _ => one(action, RuleKind::Tool, name),
     }
 }

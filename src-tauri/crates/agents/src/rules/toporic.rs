@@ -34,7 +34,8 @@ pub(super) fn read(path: &Path) -> Result<(OwnRules, Switches), AgentError> {
     }
     let paths = own.list(path, &file, &format!("/permissions/{PATHS}"));
     paths.into_iter().for_each(|path| own.allow_outside(path));
-    for key in permissions.keys().filter(|key| ![READS, CLASSIFIER, COMMANDS, PATHS].contains(&key.as_str())) {
+    for key in permissions.keys().filter(|key| ![READS, CLASSIFIER, COMMANDS, PATHS].contains(&key.as_str()))
+    {
         own.unknown(key, "Sayso has no such setting", Reach::Nothing);
     }
     Ok((own, switches))
@@ -42,8 +43,10 @@ pub(super) fn read(path: &Path) -> Result<(OwnRules, Switches), AgentError> {
 
 impl Switches {
     pub(super) fn describe(self, current: &Settings) -> Vec<String> {
-        let switches =
-            [(READS, self.reads, current.auto_approve_reads), (CLASSIFIER, self.classifier, current.enable_llm_classifier)];
+        let switches = [
+            (READS, self.reads, current.auto_approve_reads),
+            (CLASSIFIER, self.classifier, current.enable_llm_classifier),
+        ];
         let changed = switches.into_iter().filter(|&(_, wanted, now)| wanted == Some(!now));
         changed.map(|(key, _, now)| format!("Turns {key} {}", if now { "off" } else { "on" })).collect()
     }

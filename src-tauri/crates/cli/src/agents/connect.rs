@@ -1,0 +1,121 @@
+//! `sayso connect` and `sayso disconnect`.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anstyle::Style;
+use sayso_agents::{
+    Agent, ConnectionPlan, FileAction, Machine, OwnPrompt, plan_connect, plan_disconnect, status,
+};
+use sayso_policy::Verdict;
+
+use super::{Consent, agent, failure};
+use crate::stored::output;
+use crate::{Failure, Outcome};
+
+pub const EXAMPLES: &str = "Examples:
+  sayso connect claude
+  sayso connect codex --dry-run
+  sayso connect gemini --remove-own-prompt";
+
+#[derive(Debug, clap::Args)]
+pub struct Connect {
+    #[arg(value_parser = agent())]
+    agent: Agent,
+    /// Gemini only: stop it asking again after Sayso, so that nothing asks if the hook does not run
+    #[arg(long)]
+    remove_own_prompt: bool,
+    /// Gemini only: undo --remove-own-prompt
+    #[arg(long, conflicts_with = "remove_own_prompt")]
+    keep_own_prompt: bool,
+    #[command(flatten)]
+    consent: Consent,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Disconnect {
+    #[arg(value_parser = agent())]
+    agent: Agent,
+    #[command(flatten)]
+    consent: Consent,
+}
+
+impl Connect {
+    pub(super) fn run(self, machine: &Machine) -> Outcome {
+        let (id, name) = (self.agent.id(), self.agent.name());
+        let own_prompt = status(machine, self.agent, None).own_prompt;
+        let wish = match (self.remove_own_prompt, self.keep_own_prompt) {
+            (false, false) => OwnPrompt::Unchanged,
+            _ if own_prompt.is_none() => {
+                return Err(Failure::new(format!("{name} has no prompt of its own for Sayso to remove")));
+            }
+            (true, _) => OwnPrompt::Remove,
+            (false, true) => OwnPrompt::Keep,
+        };
+        let mut plan = plan_connect(machine, self.agent, wish).map_err(failure)?;
+        if wish == OwnPrompt::Unchanged && own_prompt.is_some_and(|prompt| !prompt.removed) {
+            plan.notes.push(format!(
+                "{name} will ask again after Sayso. See --remove-own-prompt in `sayso help connect`."
+            ));
+        }
+        let done = format!(
+            "{name} is connected. `sayso import {id}` takes over its rules, and `sayso doctor` checks it."
+        );
+        if carry_out(&plan, &self.consent, &format!("{name} is connected already."), &done)? {
+            machine.paths().record_folders().map_err(failure)?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+impl Disconnect {
+    pub(super) fn run(self, machine: &Machine) -> Outcome {
+        let (name, plan) = (self.agent.name(), plan_disconnect(machine, self.agent).map_err(failure)?);
+        carry_out(
+            &plan,
+            &self.consent,
+            &format!("{name} is not connected."),
+            &format!("{name} is disconnected."),
+        )?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Says whether it changed anything.
+fn carry_out(
+    plan: &ConnectionPlan,
+    consent: &Consent,
+    nothing_to_do: &str,
+    done: &str,
+) -> Result<bool, Failure> {
+    let mut out = output::stdout();
+    for change in &plan.changes {
+        let verb = match change.action {
+            FileAction::Create => "Create",
+            FileAction::Update => "Change",
+            FileAction::Delete => "Delete",
+        };
+        let bold = Style::new().bold();
+        writeln!(out, "{bold}{verb} {}{bold:#}", output::path(&change.path))?;
+        for line in change.diff.lines() {
+            let style = match line.chars().next() {
+                Some('+') => output::colour(Verdict::Allow),
+                Some('-') => output::colour(Verdict::Deny),
+                _ => output::DIM,
+            };
+            writeln!(out, "  {style}{line}{style:#}")?;
+        }
+        writeln!(out)?;
+    }
+    plan.notes.iter().try_for_each(|note| writeln!(out, "{note}"))?;
+    if plan.changes.is_empty() {
+        writeln!(out, "{nothing_to_do}")?;
+        return Ok(false);
+    }
+    let given = consent.given(&mut out)?;
+    if given {
+        plan.apply().map_err(failure)?;
+        writeln!(out, "{done}")?;
+    }
+    Ok(given)
+}

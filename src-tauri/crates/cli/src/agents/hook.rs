@@ -1,0 +1,136 @@
+//! `sayso hook`: the agent's payload in, the gate's answer out in the agent's words.
+//!
+//! It runs on every call. Most agents go ahead when a hook fails, so every failure becomes a Deny.
+
+use std::io::{self, Read, Write};
+use std::panic::{self, UnwindSafe};
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use sayso_agents::{Agent, Call, Event, Hindrance, Machine, PATIENCE, Reply, read_event};
+use sayso_gate::{Grant, Outcome};
+use sayso_policy::{Request, SandboxUse};
+use sayso_runner::Approval;
+use sayso_store::{Paths, SettingsFile, Skill};
+
+/// An agent that cannot finish writing may take the hook for broken, so the rest is read and dropped.
+const MAX_DROPPED_BYTES: u64 = 1 << 30;
+
+#[must_use]
+pub fn hook(agent: &str) -> ExitCode {
+    let reply = match agent.parse() {
+        Ok(agent) => never_panicking(agent, || answer(agent)),
+        Err(unknown) => Reply::blocking(&format!("sayso: the agent {unknown}")),
+    };
+    let mut out = io::stdout().lock();
+    let written = out.write_all(reply.stdout.as_bytes()).and_then(|()| out.flush());
+    let reply = written.map_or_else(|error| Reply::blocking(&cannot(error)), |()| reply);
+    let _ = io::stderr().write_all(reply.stderr.as_bytes());
+    ExitCode::from(reply.status)
+}
+
+fn never_panicking(agent: Agent, answer: impl FnOnce() -> Reply + UnwindSafe) -> Reply {
+    panic::catch_unwind(answer).unwrap_or_else(|_| Reply::refusal(agent, &cannot("the hook crashed")))
+}
+
+fn cannot(problem: impl std::fmt::Display) -> String {
+    format!("Sayso could not judge this call, so it did not run: {problem}. Tell the person.")
+}
+
+fn answer(agent: Agent) -> Reply {
+    let payload = sayso_store::decode_text(io::stdin().lock(), Path::new("the payload")).inspect_err(|_| {
+        let _ = io::copy(&mut io::stdin().take(MAX_DROPPED_BYTES), &mut io::sink());
+    });
+    let (payload, paths) = match payload.and_then(|payload| Ok((payload, Paths::from_env()?))) {
+        Ok(both) => both,
+        Err(error) => return Reply::refusal(agent, &cannot(error)),
+    };
+    let machine = Machine::new(&paths);
+    match read_event(&machine, agent, &payload) {
+        Event::Settled(reply) => reply,
+        Event::Call(call) => settle(&machine, *call),
+        Event::NewPrompt { session, skill } => {
+            // If this fails the skills stay active, which refuses more and never less.
+            let _ = sayso_gate::forget_skills(&paths, &session);
+            if let Some(skill) = skill.filter(|request| names_a_skill(&paths, request)) {
+                let _ = sayso_gate::ask(&paths, &skill, None);
+            }
+            Reply::default()
+        }
+    }
+}
+
+/// Most slash commands are not skills, and do not belong in the activity.
+fn names_a_skill(paths: &Paths, request: &Request) -> bool {
+    let name = request.args.get("name").and_then(|name| name.as_str()).unwrap_or_default();
+    let folders: Vec<_> = request.cwd.ancestors().map(Path::to_owned).collect();
+    !Skill::named(paths.home(), &folders, name).is_empty()
+}
+
+fn settle(machine: &Machine, call: Call) -> Reply {
+    let (paths, deadline) = (machine.paths(), Instant::now() + PATIENCE);
+    let mut granted = None;
+    for request in &call.requests {
+        match sayso_gate::ask(paths, request, Some(deadline)) {
+            Outcome::Approved(grant) => granted = Some(grant),
+            Outcome::Refused(refusal) => {
+                let sandboxed = || SettingsFile::new(paths).load().policy.settings().sandbox.enabled;
+                let hindrance =
+                    call.hindrance.as_ref().filter(|_| request.sandbox == SandboxUse::Unable && sandboxed());
+                return call.refuse(&hindrance.map_or(refusal.message.clone(), |hindrance| {
+                    format!("{} {}", refusal.message, unconfinable(hindrance))
+                }));
+            }
+        }
+    }
+    match granted {
+        Some(grant) => carry_out(machine, call, grant),
+        None => call.refuse(&cannot("it asks for nothing")),
+    }
+}
+
+fn carry_out(machine: &Machine, call: Call, grant: Grant) -> Reply {
+    let Grant { roots, confined, has_env, by_person, .. } = grant;
+    let Some(request) = call.shell() else { return call.approve(machine, by_person, None, None) };
+    match &call.hindrance {
+        Some(hindrance) if confined => call.refuse(&unconfinable(hindrance)),
+        Some(Hindrance { cause, fix }) => {
+            let notice = has_env.then(|| {
+                format!("Sayso could not give this command the project's env vars, because {cause}. The person can {fix}.")
+            });
+            call.approve(machine, by_person, None, notice.as_deref())
+        }
+        None => match sayso_runner::rewrite(machine.paths(), request, &Approval { roots, confined, has_env })
+        {
+            Ok(line) => call.approve(machine, by_person, line, None),
+            Err(error) => call.refuse(&cannot(error)),
+        },
+    }
+}
+
+fn unconfinable(Hindrance { cause, fix }: &Hindrance) -> String {
+    format!(
+        "Sayso cannot put this command in its sandbox, because {cause}. The person can {fix}, or turn Sayso's sandbox off."
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_reaches_each_agent_as_its_own_deny() {
+        for agent in Agent::ALL {
+            let reply = never_panicking(agent, || panic!("a fault"));
+            let said: serde_json::Value = serde_json::from_str(&reply.stdout).unwrap();
+            let decision = match agent {
+                Agent::Claude | Agent::Codex => &said["hookSpecificOutput"]["permissionDecision"],
+                Agent::Copilot => &said["permissionDecision"],
+                Agent::Gemini | Agent::Opencode => &said["decision"],
+            };
+            assert_eq!((decision.as_str(), reply.status), (Some("deny"), 0));
+            assert!(reply.stdout.contains("the hook crashed"));
+        }
+    }
+}
