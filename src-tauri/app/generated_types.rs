@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 fn export(folder: &Path) {
     let config = ts_rs::Config::new().with_large_int("number").with_out_dir(folder);
     crate::settings::export_types(&config).unwrap();
+    crate::popup::export_types(&config).unwrap();
 }
 
 fn files(root: &Path) -> BTreeMap<PathBuf, String> {

@@ -7,6 +7,8 @@ export class BackendError extends Error {
   constructor(
     readonly code: string,
     message: string,
+    /** The remedy. */
+    readonly help: string | null = null,
   ) {
     super(message);
   }
@@ -18,8 +20,8 @@ export async function call<T = void>(command: string, args?: Record<string, unkn
     return await invoke<T>(command, args);
   } catch (error) {
     // Tauri's own refusals are plain strings.
-    const { code = "failed", message = String(error) } = error as Partial<BackendError>;
-    throw new BackendError(code, message);
+    const { code = "failed", message = String(error), help } = error as Partial<BackendError>;
+    throw new BackendError(code, message, help);
   }
 }
 

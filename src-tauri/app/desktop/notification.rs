@@ -1,0 +1,42 @@
+//! A notification for when the popup may be out of sight. It can answer nothing, and it leaves the
+//! call out, since notifications are kept in a history and shown on a locked screen.
+
+use sayso_gate::Prompt;
+use tauri::AppHandle;
+use tauri_plugin_notification::{NotificationExt, Result};
+
+use super::{is_wayland, platform};
+use crate::error::report;
+use crate::popup;
+
+pub struct Notice {
+    app: AppHandle,
+    sent: bool,
+}
+
+impl Notice {
+    pub fn new(app: &AppHandle) -> Self {
+        let handle = app.clone();
+        let clicked = app.notification().on_action(move |_| report("focus the popup", popup::focus(&handle)));
+        report("follow notifications", clicked);
+        Self { app: app.clone(), sent: false }
+    }
+
+    /// One notification stands for the whole queue, and goes with it.
+    pub fn update(&mut self, first: Option<&Prompt>) -> Result<()> {
+        let notifications = self.app.notification();
+        match first {
+            // Wayland lets no window keep itself on top.
+            Some(prompt) if !self.sent && (is_wayland() || platform::is_full_screen(&self.app)) => {
+                self.sent = true;
+                let title = format!("{} {}", prompt.agent, prompt.title);
+                notifications.builder().title(title).body("Sayso is waiting for your answer.").show()
+            }
+            None if self.sent => {
+                self.sent = false;
+                notifications.remove_all_active()
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! The running gate, and the way from its events to the windows and the desktop.
+
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+
+use sayso_gate::{Event, Gate};
+use sayso_store::Paths;
+use tauri::{AppHandle, Emitter, Manager};
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::error::report;
+use crate::windows::{self, SETTINGS};
+use crate::{desktop, popup};
+
+pub struct Host {
+    pub paths: Paths,
+    pub gate: Gate,
+}
+
+pub fn follow(app: &AppHandle, events: Receiver<Event>) {
+    quit_on_signals(app);
+
+    // The desktop has a thread of its own: a slow tray or session bus must not hold the popup up.
+    let (wake_desktop, changes) = mpsc::sync_channel(1);
+    let handle = app.clone();
+    thread::spawn(move || desktop::follow(&handle, &changes));
+
+    let app = app.clone();
+    thread::spawn(move || {
+        for event in events {
+            if matches!(event, Event::Waiting | Event::Settings) {
+                let _ = wake_desktop.try_send(());
+            }
+            let handle = app.clone();
+            let _ = app.run_on_main_thread(move || report("update a window", show(&handle, event)));
+        }
+    });
+}
+
+fn show(app: &AppHandle, event: Event) -> tauri::Result<()> {
+    match event {
+        Event::Waiting => popup::refresh(app).and(app.emit_to(SETTINGS, "gate-changed", ())),
+        Event::Approvals => app.emit_to(SETTINGS, "gate-changed", ()),
+        Event::Activity => app.emit_to(SETTINGS, "activity-changed", ()),
+        Event::Settings => app.emit_to(SETTINGS, "settings-changed", ()),
+        Event::OpenSettings => windows::open_settings(app),
+        Event::FocusPopup => popup::focus(app),
+    }
+}
+
+/// So that logging out and Ctrl+C refuse what waits, as Quit does.
+fn quit_on_signals(app: &AppHandle) {
+    for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
+        let app = app.clone();
+        tauri::async_runtime::spawn(async move {
+            if let Ok(mut signals) = signal(kind) {
+                signals.recv().await;
+                app.state::<Host>().gate.stop();
+                app.exit(0);
+            }
+        });
+    }
+}

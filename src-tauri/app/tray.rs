@@ -1,0 +1,138 @@
+//! The tray icon: how many requests wait, Confirm Commands, and the mode selector with Sandbox.
+
+use sayso_policy::{Mode, Settings};
+use tauri::image::Image;
+use tauri::menu::{CheckMenuItem, MenuBuilder, MenuItem, PredefinedMenuItem, Submenu};
+use tauri::tray::{TrayIcon, TrayIconBuilder};
+use tauri::{AppHandle, Manager, Wry, include_image};
+
+use crate::error::report;
+use crate::host::Host;
+use crate::{desktop, popup, windows};
+
+const IDLE: Image = include_image!("icons/tray.png");
+const WAITING: Image = include_image!("icons/tray-waiting.png");
+
+#[derive(Clone)]
+pub struct Tray {
+    icon: TrayIcon,
+    menu: Items,
+}
+
+#[derive(Clone)]
+struct Items {
+    waiting: MenuItem<Wry>,
+    confirm: CheckMenuItem<Wry>,
+    selector: Submenu<Wry>,
+    modes: Vec<(Mode, CheckMenuItem<Wry>)>,
+    sandbox: CheckMenuItem<Wry>,
+}
+
+impl Tray {
+    pub fn new(app: &AppHandle) -> tauri::Result<Self> {
+        let check = |id: &str, text: &str| CheckMenuItem::with_id(app, id, text, true, false, None::<&str>);
+        let items = Items {
+            waiting: MenuItem::with_id(app, "waiting", count(0), false, None::<&str>)?,
+            confirm: check("confirm", "Confirm Commands")?,
+            selector: Submenu::new(app, "Mode", true)?,
+            modes: (Mode::ALL.iter())
+                .map(|&mode| Ok((mode, check(mode.as_str(), name(mode))?)))
+                .collect::<tauri::Result<_>>()?,
+            sandbox: check("sandbox", "Sandbox")?,
+        };
+        for (_, item) in &items.modes {
+            items.selector.append(item)?;
+        }
+        items.selector.append_items(&[&PredefinedMenuItem::separator(app)?, &items.sandbox])?;
+        let mut menu = MenuBuilder::new(app)
+            .item(&items.waiting)
+            .separator()
+            .items(&[&items.confirm, &items.selector])
+            .separator()
+            .text("settings", "Settings…");
+        if cfg!(target_os = "macos") {
+            menu = menu.text("link", "Install the sayso Command…");
+        }
+        let menu = menu.text("quit", "Quit Sayso").build()?;
+
+        let clicked = items.clone();
+        let icon = TrayIconBuilder::new()
+            .icon_templated(IDLE)
+            .menu(&menu)
+            .on_menu_event(move |app, event| report("act on the tray menu", clicked.act(app, &event.id.0)))
+            .build(app)?;
+        Ok(Self { icon, menu: items })
+    }
+
+    pub fn show_waiting(&self, waiting: usize) -> tauri::Result<()> {
+        self.menu.waiting.set_text(count(waiting))?;
+        self.menu.waiting.set_enabled(waiting > 0)?;
+        self.icon.set_icon_templated(Some(if waiting > 0 { WAITING } else { IDLE }))?;
+        self.icon.set_tooltip(Some(format!("Sayso: {}", count(waiting).to_lowercase())))?;
+        // macOS draws the title beside the icon; elsewhere it is the item's name.
+        self.icon.set_title(Some(match waiting {
+            _ if !cfg!(target_os = "macos") => "Sayso".to_owned(),
+            0 => String::new(),
+            _ => waiting.to_string(),
+        }))
+    }
+
+    pub fn show_settings(&self, settings: &Settings) -> tauri::Result<()> {
+        self.menu.show(settings)
+    }
+}
+
+impl Items {
+    fn show(&self, settings: &Settings) -> tauri::Result<()> {
+        self.confirm.set_checked(settings.confirm_commands)?;
+        self.sandbox.set_checked(settings.sandbox.enabled)?;
+        let sandboxed = if settings.sandbox.enabled { ", sandboxed" } else { "" };
+        self.selector.set_text(format!("Mode: {}{sandboxed}", name(settings.mode)))?;
+        self.modes.iter().try_for_each(|(mode, item)| item.set_checked(*mode == settings.mode))
+    }
+
+    fn act(&self, app: &AppHandle, id: &str) -> tauri::Result<()> {
+        match id {
+            "waiting" => popup::focus(app)?,
+            "settings" => windows::open_settings(app)?,
+            "link" => desktop::link_command(app),
+            "quit" => app.exit(0),
+            "confirm" => self.save(app, |settings| settings.confirm_commands ^= true),
+            "sandbox" => self.save(app, |settings| settings.sandbox.enabled ^= true),
+            _ => id.parse().into_iter().for_each(|mode| self.save(app, move |settings| settings.mode = mode)),
+        }
+        Ok(())
+    }
+
+    fn save(&self, app: &AppHandle, change: impl Fn(&mut Settings) + Send + 'static) {
+        let (app, items) = (app.clone(), self.clone());
+        tauri::async_runtime::spawn_blocking(move || {
+            let file = app.state::<Host>().inner().gate.settings();
+            let saved = file.update(|settings| {
+                change(settings);
+                Ok::<_, sayso_store::Error>(())
+            });
+            if let Err(error) = saved {
+                desktop::alert(&app, "The setting was not changed", &error.to_string());
+            }
+            // A click flips the tick by itself, even when nothing was saved.
+            report("update the tray", items.show(file.load().policy.settings()));
+        });
+    }
+}
+
+fn name(mode: Mode) -> &'static str {
+    match mode {
+        Mode::Auto => "Auto",
+        Mode::Build => "Build",
+        Mode::Plan => "Plan",
+    }
+}
+
+fn count(waiting: usize) -> String {
+    match waiting {
+        0 => "Nothing waiting".to_owned(),
+        1 => "1 request waiting".to_owned(),
+        _ => format!("{waiting} requests waiting"),
+    }
+}

@@ -1,0 +1,163 @@
+<!-- @component "Always allow": one click saves the rule that it shows, which can be edited first. -->
+<script lang="ts">
+  import ChevronDown from "@lucide/svelte/icons/chevron-down";
+  import Forever from "@lucide/svelte/icons/infinity";
+  import { untrack } from "svelte";
+  import type { Always } from "../generated/Always";
+  import type { Answer } from "../generated/Answer";
+  import type { Preview } from "../generated/Preview";
+  import type { Prompt } from "../generated/Prompt";
+  import type { Scope } from "../generated/Scope";
+  import type { BackendError } from "../shared/backend";
+  import { preview as findPreview } from "./commands";
+  import Effect from "./Effect.svelte";
+  import Offer from "./Offer.svelte";
+  import Problem from "./Problem.svelte";
+  import Segmented from "./Segmented.svelte";
+
+  interface Props {
+    prompt: Prompt;
+    /** The preview waits for this, so as not to delay the first paint. */
+    painted: boolean;
+    send: (answer: Answer) => void;
+  }
+
+  const VERBS = { command: "", tool: "", domain: "", read: "reading", write: "writing" };
+  const SCOPES: [Scope, string][] = [
+    ["project", "This project"],
+    ["everywhere", "All projects"],
+  ];
+
+  const { prompt, painted, send }: Props = $props();
+  const { id, choices, project } = untrack(() => prompt);
+
+  let editing = $state(false);
+  let choice = $state(0);
+  let scope = $state<Scope>(project ? "project" : "everywhere");
+  const drafts = $state(choices.map(({ rules }) => rules.map((rule) => ({ ...rule }))));
+  let preview = $state.raw<Preview>();
+  let problem = $state.raw<BackendError>();
+
+  const exact = $derived(choices[choice]?.exact ?? false);
+  const rules = $derived(drafts[choice] ?? []);
+  const always: Always = $derived.by(() => {
+    const edited = rules.some(({ pattern }, index) => pattern !== choices[choice]?.rules[index]?.pattern);
+    return { choice, scope, patterns: edited ? rules.map(({ pattern }) => pattern) : undefined };
+  });
+
+  $effect(() => {
+    if (!painted) return;
+    let current = true;
+    let ended = false;
+    const show = (found?: Preview, error?: BackendError): void => {
+      if (current) [preview, problem] = [found, error];
+    };
+    findPreview(id, always, (soFar) => ended || show(soFar))
+      .then(show, (error: BackendError) => show(undefined, error))
+      .then(() => (ended = true));
+    return () => (current = false);
+  });
+</script>
+
+<div class="always">
+  <div class="bar">
+    <Offer icon={Forever} disabled={problem?.code === "pattern"} onclick={() => send({ kind: "always", ...always })}>
+      <b>Always allow</b>
+      {#if exact}
+        <b>exactly this call</b>
+      {:else}
+        {#each rules as { kind, pattern }, index (index)}{`${index > 0 ? " and " : ""}${VERBS[kind]}`} <code>{pattern}</code>{/each}
+      {/if}
+      in {scope === "project" ? project?.name : "all projects"}
+    </Offer>
+    <button type="button" class="edit" aria-expanded={editing} onclick={() => (editing = !editing)}>
+      Edit<ChevronDown size={14} />
+    </button>
+  </div>
+  {#if editing}
+    <div class="editor">
+      {#each exact ? [] : rules as rule, index (index)}
+        <input
+          name="pattern"
+          aria-label="Pattern {rules.length > 1 ? index + 1 : ''}"
+          aria-invalid={problem?.code === "pattern"}
+          autocomplete="off"
+          autocapitalize="off"
+          spellcheck="false"
+          bind:value={rule.pattern}
+        />
+      {/each}
+      <div class="options">
+        {#if choices.length > 1}
+          <Segmented
+            label="What to allow"
+            options={choices.map((each, index) => [index, each.exact ? "Exactly this call" : "Pattern"])}
+            bind:value={choice}
+          />
+        {/if}
+        {#if project}<Segmented label="Where" options={SCOPES} bind:value={scope} />{/if}
+      </div>
+    </div>
+  {/if}
+  {#if problem && editing}<Problem {problem} />{/if}
+  {#if preview}<Effect {preview} detailed={editing} />{/if}
+</div>
+
+<style>
+  .always {
+    margin-top: 10px;
+    border: 1px solid var(--border);
+    border-radius: var(--radius);
+    background: var(--surface);
+  }
+  .bar {
+    display: flex;
+  }
+  code {
+    padding: 1px 5px;
+    border-radius: var(--radius-sm);
+    background: var(--accent-soft);
+    color: var(--accent-text);
+    font-weight: 500;
+    -webkit-user-select: none;
+    user-select: none;
+  }
+  .edit {
+    display: flex;
+    flex: none;
+    align-items: center;
+    gap: 3px;
+    margin: 0;
+    padding: 0 8px 0 11px;
+    border: 0;
+    border-left: 1px solid var(--border);
+    border-radius: 0 7px 7px 0;
+    background: none;
+    color: var(--text-muted);
+    font-size: var(--text-sm);
+    outline-offset: -2px;
+  }
+  .edit:hover {
+    background: var(--hover);
+    color: var(--text);
+  }
+  .edit[aria-expanded="true"] :global(svg) {
+    rotate: 180deg;
+  }
+  .editor {
+    display: grid;
+    gap: 8px;
+    padding: 11px;
+    border-top: 1px solid var(--border);
+  }
+  input {
+    font-family: var(--font-mono);
+    font-size: var(--text-sm);
+  }
+  .options {
+    display: flex;
+    flex-wrap: wrap;
+    justify-content: space-between;
+    gap: 8px;
+  }
+</style>

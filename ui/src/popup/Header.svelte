@@ -1,0 +1,103 @@
+<script lang="ts">
+  import FilePen from "@lucide/svelte/icons/file-pen";
+  import Folder from "@lucide/svelte/icons/folder";
+  import Globe from "@lucide/svelte/icons/globe";
+  import Network from "@lucide/svelte/icons/network";
+  import Terminal from "@lucide/svelte/icons/terminal";
+  import Wrench from "@lucide/svelte/icons/wrench";
+  import X from "@lucide/svelte/icons/x";
+  import type { Prompt } from "../generated/Prompt";
+  import Badge from "../shared/Badge.svelte";
+  import Button from "../shared/Button.svelte";
+
+  interface Props {
+    prompt: Prompt;
+    waiting: number;
+    /** The system draws a close button over the top left corner. */
+    native: boolean;
+    onclose: () => void;
+  }
+
+  const ICONS = { command: Terminal, fetch: Globe, connect: Network, files: FilePen, tool: Wrench };
+
+  const { prompt, waiting, native, onclose }: Props = $props();
+  const Icon = $derived(ICONS[prompt.subject.kind]);
+</script>
+
+<div class={["bar", { native }]} data-tauri-drag-region>
+  {#if !native}<span class="tile"><Icon size={19} strokeWidth={2.25} /></span>{/if}
+  <div class="words" role="alert">
+    <h1 id="title"><b>{prompt.agent}</b> {prompt.title}</h1>
+    <p>
+      <Folder size={12} />
+      {#if prompt.project}<b>{prompt.project.name}</b>{/if}
+      <span>{prompt.folder}</span>
+    </p>
+  </div>
+  <span class="count" role="status">
+    {#if waiting > 1}<Badge tone="accent">{waiting - 1} more waiting</Badge>{/if}
+  </span>
+  {#if !native}
+    <Button variant="ghost" size="small" icon={X} aria-label="Close and skip" tabindex={-1} data-answer onclick={onclose} />
+  {/if}
+</div>
+
+<style>
+  .bar {
+    display: flex;
+    align-items: flex-start;
+    gap: 6px;
+    padding: 16px 12px 14px var(--gutter);
+  }
+  .native {
+    padding-left: 86px;
+  }
+  /* So that a press anywhere on the bar drags the window. */
+  .bar > :not(:global(button)) {
+    pointer-events: none;
+  }
+  .tile {
+    display: grid;
+    flex: none;
+    place-items: center;
+    width: 38px;
+    height: 38px;
+    margin-right: 6px;
+    border-radius: 10px;
+    background: linear-gradient(160deg, #7a72ff, #4134d4);
+    box-shadow: inset 0 1px 0 rgb(255 255 255 / 22%), var(--shadow-sm);
+    color: #fff;
+  }
+  .words {
+    flex: 1;
+    min-width: 0;
+    overflow-wrap: anywhere;
+  }
+  h1 {
+    font-size: var(--text-lg);
+    font-weight: 400;
+    letter-spacing: -0.01em;
+    line-height: 20px;
+  }
+  b {
+    font-weight: 600;
+  }
+  p {
+    margin-top: 1px;
+    color: var(--text-muted);
+    font-size: var(--text-sm);
+  }
+  p :global(svg) {
+    margin-right: 1px;
+    vertical-align: -1.5px;
+  }
+  p b {
+    margin-right: 3px;
+    color: var(--text);
+    font-weight: 500;
+  }
+  .count {
+    display: flex;
+    margin-top: 3px;
+  }
+</style>

@@ -1,0 +1,29 @@
+<!-- @component What to know before reading the call: that it leaves a sandbox, and how a model rated it. -->
+<script lang="ts">
+  import ShieldOff from "@lucide/svelte/icons/shield-off";
+  import Sparkles from "@lucide/svelte/icons/sparkles";
+  import type { Prompt } from "../generated/Prompt";
+  import Notice from "./Notice.svelte";
+
+  const UNCONFINED = {
+    leaves_sayso: "Asks to run outside the sandbox",
+    leaves_agents: "Asks to run outside the agent’s own sandbox",
+    unconfined: "Cannot be confined, so it would run outside the sandbox",
+  };
+  const TONES = { safe: "neutral", risky: "ask", dangerous: "deny" } as const;
+
+  const { prompt }: { prompt: Prompt } = $props();
+  const { sandbox, classification, classifier_problem } = $derived(prompt);
+</script>
+
+{#if sandbox && sandbox !== "confined"}
+  <Notice tone={sandbox === "unconfined" ? "ask" : "deny"} icon={ShieldOff} title={UNCONFINED[sandbox]}>
+    That sandbox would not keep it from your files, your credentials or the network.
+  </Notice>
+{/if}
+{#if classification}
+  {const { label, reason } = $derived(classification)}
+  <Notice tone={TONES[label]} icon={Sparkles} title="The classifier says {label.toUpperCase()}">{reason}</Notice>
+{:else if classifier_problem}
+  <Notice tone="neutral" icon={Sparkles} title="The classifier gave no label">{classifier_problem}</Notice>
+{/if}

@@ -1,0 +1,24 @@
+<script lang="ts">
+  import type { PopupSetup } from "../generated/PopupSetup";
+  import type { Prompt } from "../generated/Prompt";
+  import { attach } from "./commands";
+  import Request from "./Request.svelte";
+
+  let setup = $state.raw<PopupSetup>();
+  let prompt = $state.raw<Prompt>();
+  let waiting = $state(0);
+  let shortcut = $state<string | null>(null);
+
+  attach((update) => {
+    if (update.kind === "request") ({ prompt, waiting, shortcut } = update);
+    else if (update.kind === "count") waiting = update.waiting;
+    else prompt = undefined;
+  }).then((found) => (setup = found));
+</script>
+
+<svelte:window oncontextmenu={(event) => event.target instanceof HTMLInputElement || event.preventDefault()} />
+
+<!-- Keyed, so that nothing typed, pressed or focused for one request carries over to the next. -->
+{#each prompt ? [prompt] : [] as shown (shown.id)}
+  {#if setup}<Request prompt={shown} {setup} {waiting} {shortcut} />{/if}
+{/each}

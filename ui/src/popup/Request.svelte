@@ -1,0 +1,144 @@
+<!-- @component One request: laid out, measured, shown, armed, and answered at most once. -->
+<script lang="ts">
+  import { onMount } from "svelte";
+  import type { Answer } from "../generated/Answer";
+  import type { PopupSetup } from "../generated/PopupSetup";
+  import type { Prompt } from "../generated/Prompt";
+  import type { BackendError } from "../shared/backend";
+  import Answers from "./Answers.svelte";
+  import * as commands from "./commands";
+  import { Guard } from "./guard.svelte";
+  import Header from "./Header.svelte";
+  import Hints from "./Hints.svelte";
+  import Notices from "./Notices.svelte";
+  import Parts from "./Parts.svelte";
+  import Script from "./Script.svelte";
+  import Subject from "./Subject.svelte";
+
+  interface Props {
+    prompt: Prompt;
+    setup: PopupSetup;
+    waiting: number;
+    shortcut: string | null;
+  }
+
+  const { prompt, setup, waiting, shortcut }: Props = $props();
+  const guard = new Guard();
+
+  let frame: HTMLElement;
+  let header: HTMLElement;
+  let details: HTMLElement;
+  let answers: HTMLElement;
+  let paintedAt = $state<number>();
+  let problem = $state.raw<BackendError>();
+  let sending = false;
+
+  function fit(): Promise<void> {
+    const height = [header, details, answers].reduce((sum, part) => sum + part.getBoundingClientRect().height, 0);
+    return commands.fit(prompt.id, Math.ceil(height) / frame.offsetWidth);
+  }
+
+  async function appear(): Promise<void> {
+    await fit();
+    // Frames run only while the window shows. The timer fires when this one has been drawn.
+    await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
+    paintedAt = Date.now();
+    await commands.painted(prompt.id);
+    guard.start(setup.arming_ms);
+  }
+
+  onMount(() => {
+    void appear();
+    const resized = new ResizeObserver(() => void fit());
+    for (const part of [header, details, answers]) resized.observe(part);
+    return () => resized.disconnect();
+  });
+
+  async function send(answer: Answer): Promise<void> {
+    if (sending) return;
+    sending = true;
+    try {
+      await commands.answer(prompt.id, answer);
+    } catch (error) {
+      problem = error as BackendError;
+      sending = false;
+    }
+  }
+</script>
+
+<svelte:window
+  onpointerdowncapture={() => guard.pointerDown()}
+  onclickcapture={(event) => guard.click(event)}
+  onkeydowncapture={(event) => guard.keyDown(event)}
+  onfocus={() => guard.focus()}
+  onblur={() => guard.blur()}
+/>
+
+<main
+  bind:this={frame}
+  class={setup.frame}
+  aria-labelledby="title"
+  data-request={prompt.id}
+  data-armed={guard.armed}
+  data-painted-at={paintedAt}
+>
+  <header bind:this={header}>
+    <Header {prompt} {waiting} native={setup.frame === "native"} onclose={() => send({ kind: "skip" })} />
+  </header>
+  <div class="scroller">
+    <div class="details" bind:this={details}>
+      <Notices {prompt} />
+      <Subject {prompt} />
+      {#each prompt.scripts as script, index (index)}<Script {script} />{/each}
+      <Parts {prompt} />
+    </div>
+  </div>
+  <footer>
+    <div class="answers" bind:this={answers}>
+      <Answers {prompt} {problem} painted={paintedAt !== undefined} {send} />
+      <Hints {prompt} {shortcut} />
+    </div>
+  </footer>
+</main>
+
+<style>
+  main {
+    position: relative;
+    display: flex;
+    flex-direction: column;
+    height: 100%;
+    overflow: hidden;
+    background: var(--surface);
+  }
+  main:not(.native)::after {
+    content: "";
+    position: absolute;
+    inset: 0;
+    border: 1px solid var(--border-strong);
+    border-radius: inherit;
+    pointer-events: none;
+  }
+  .rounded {
+    border-radius: 14px;
+  }
+  .scroller {
+    flex: 0 1000 auto;
+    min-height: 48px;
+    overflow-y: auto;
+  }
+  .details {
+    display: flex;
+    flex-direction: column;
+    gap: 12px;
+    padding: 0 var(--gutter) 16px;
+  }
+  footer {
+    flex: 1 1 auto;
+    overflow-y: auto;
+    background: var(--bg);
+  }
+  .answers {
+    padding: 14px var(--gutter) 11px;
+    border-top: 1px solid var(--border);
+  }
+</style>
