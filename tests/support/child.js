@@ -2,18 +2,25 @@ import { spawn } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
 import { until } from "./until.js";
 
+const alive = new Set();
+
+// Each child has a group of its own, so an interrupted run would otherwise leave them all behind.
+process.on("exit", () => alive.forEach((child) => child.stop()));
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
+
 /** A process in a group of its own, with all that it has printed so far. */
 export class Child {
   stdout = "";
   stderr = "";
   running = true;
+  stopSignal = "SIGKILL";
   #seen = { stdout: 0, stderr: 0 };
-  #closed = false;
 
   /** Standard input gets `input` and is closed, unless `input` is null. */
   constructor(program, args, { input = "", ...options }) {
     this.process = spawn(program, args, { ...options, detached: true });
     this.pid = this.process.pid;
+    alive.add(this);
     for (const stream of ["stdout", "stderr"]) {
       this.process[stream].setEncoding("utf8").on("data", (text) => (this[stream] += text));
     }
@@ -27,7 +34,7 @@ export class Child {
     /** @type {Promise<{status: number | null, signal: string | null, stdout: string, stderr: string}>} */
     this.done = new Promise((resolve, reject) => {
       this.process.on("error", reject).on("close", (status, signal) => {
-        this.#closed = true;
+        alive.delete(this);
         resolve({ status, signal, stdout: this.stdout, stderr: this.stderr });
       });
     });
@@ -57,9 +64,9 @@ export class Child {
   /** Kills the whole group. */
   async stop() {
     // Once everything has closed, the group's id may be someone else's.
-    if (this.#closed || this.pid === undefined) return;
+    if (!alive.has(this) || this.pid === undefined) return;
     try {
-      process.kill(-this.pid, "SIGKILL");
+      process.kill(-this.pid, this.stopSignal);
     } catch (error) {
       if (error.code !== "ESRCH" && error.code !== "EPERM") throw error;
     }
