@@ -24,7 +24,7 @@ use std::time::UNIX_EPOCH;
 pub use answer::{Always, Answer, AnswerError, Scope};
 pub use checker::{Checker, Explanation, invalid};
 pub use classifier::{Classification, ClassifierError, Label, test_classifier};
-pub use client::{ask, ask_async, ask_noting, is_running, signal};
+pub use client::{ask, ask_async, ask_noting, flush_activity, is_running, signal};
 pub use history::{ChangedCall, Planned, Preview, PreviewError, Suggestion};
 pub use host::{Approval, Event, Gate, StartError};
 pub use outcome::{Grant, Outcome, Refusal};

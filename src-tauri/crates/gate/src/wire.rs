@@ -29,6 +29,8 @@ pub(crate) enum Message<'a> {
         patience_ms: Option<u64>,
     },
     Ping,
+    /// Write out the activity that is still in memory.
+    Flush,
     Signal(Signal),
 }
 

@@ -69,6 +69,7 @@ fn moment(text: &str) -> Result<i64, &'static str> {
 
 impl Args {
     pub(super) fn run(self, paths: &Paths, out: &mut impl Write) -> Done {
+        sayso_gate::flush_activity(paths);
         let activity = Activity::new(paths);
         if let Some(Action::Clear) = self.action {
             activity.clear()?;

@@ -108,6 +108,11 @@ pub fn signal(paths: &Paths, signal: Signal) -> Result<bool, WireError> {
     tell(paths, &Message::Signal(signal), FROZEN)
 }
 
+/// Has a running gate write out its latest decisions. If it cannot, they only show up later.
+pub fn flush_activity(paths: &Paths) {
+    let _ = tell(paths, &Message::Flush, QUIET);
+}
+
 /// Whether a gate is running. One that is frozen, or of another version, is an error.
 pub fn is_running(paths: &Paths) -> Result<bool, WireError> {
     tell(paths, &Message::Ping, FROZEN)

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub(crate) use connection::connect;
-pub use connection::{is_running, signal};
+pub use connection::{flush_activity, is_running, signal};
 use line::{HangUp, Line};
 use sayso_policy::{Request, Verdict};
 use sayso_store::Paths;

@@ -140,6 +140,7 @@ impl Gate {
             }
             // A gate that is stuck on its own state must look frozen.
             Ok(Message::Ping) => drop(self.state()),
+            Ok(Message::Flush) => self.recorder().flush(),
             Ok(Message::Signal(Signal::OpenSettings)) => self.emit(Event::OpenSettings),
             Ok(Message::Signal(Signal::FocusPopup)) => self.emit(Event::FocusPopup),
             Err(WireError::Silent) => return Ok(()),
