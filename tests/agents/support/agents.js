@@ -1,18 +1,17 @@
 // How to start each pinned agent against the mock model, and how its model words a call.
+// `forbid` denies `mkdir` in the agent's own rules. With the arguments `unasked`, it prompts for nothing.
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import process from "node:process";
-import { fileURLToPath } from "node:url";
 
 import { MODEL_URL } from "./session.js";
 
-const installed = (path) => fileURLToPath(new URL(`../clis/node_modules/${path}`, import.meta.url));
+const installed = (path) => join(import.meta.dirname, "../clis/node_modules", path);
 const PLATFORM = `${process.platform}-${process.arch}`;
 const KEY = "dummy-key";
 
 /** Writes text, or anything else as JSON, and makes the folders above it. */
-export function write(folder, name, content) {
+function write(folder, name, content) {
   const path = join(folder, name);
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, typeof content === "string" ? content : JSON.stringify(content, null, 2));
@@ -21,22 +20,22 @@ export function write(folder, name, content) {
 export const claude = {
   id: "claude",
   name: "Claude Code",
-  command: [installed(`@anthropic-ai/claude-code-${PLATFORM}/claude`), "-p", "go", "--permission-mode", "manual"],
+  command: [installed(`@anthropic-ai/claude-code-${PLATFORM}/claude`), "-p", "go"],
+  args: ["--permission-mode", "manual"],
+  unasked: ["--permission-mode", "manual", "--allowedTools", "Bash"],
   env: { ANTHROPIC_BASE_URL: MODEL_URL, ANTHROPIC_API_KEY: KEY, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
   prepare: ({ home }) => write(home, ".claude/settings.json", {}),
   shell: (command) => ({ tool: "Bash", args: { command, description: "A step" } }),
   create: (path, content) => ({ tool: "Write", args: { file_path: path, content } }),
-  forbid: ({ project }, words) =>
-    write(project, ".claude/settings.json", { permissions: { deny: [`Bash(${words} *)`] } }),
+  forbid: ({ project }) =>
+    write(project, ".claude/settings.json", { permissions: { deny: ["Bash(mkdir *)"] } }),
 };
-
-const CODEX = [process.execPath, installed("@openai/codex/bin/codex.js")];
 
 export const codex = {
   id: "codex",
   name: "Codex",
-  program: CODEX,
-  command: [...CODEX, "exec", "go"],
+  command: [process.execPath, installed("@openai/codex/bin/codex.js"), "exec", "go"],
+  args: ["--sandbox", "danger-full-access"],
   env: { MOCK_KEY: KEY },
   prepare: ({ home, project }) =>
     write(
@@ -61,11 +60,11 @@ trust_level = "trusted"
     tool: "apply_patch",
     args: `*** Begin Patch\n*** Add File: ${path}\n+${content}\n*** End Patch\n`,
   }),
-  forbid: ({ home }, words) =>
+  forbid: ({ home }) =>
     write(
       home,
       ".codex/rules/default.rules",
-      `prefix_rule(pattern=${JSON.stringify(words.split(" "))}, decision="forbidden")\n`,
+      `prefix_rule(pattern=["mkdir"], decision="forbidden")\n`,
     ),
 };
 
@@ -73,6 +72,9 @@ export const gemini = {
   id: "gemini",
   name: "Gemini CLI",
   command: [process.execPath, installed("@google/gemini-cli/bundle/gemini.js"), "-m", "gemini-2.5-flash", "-p", "go"],
+  // With no person at its own prompt, it offers no shell while that prompt is there.
+  connect: ["--remove-own-prompt"],
+  unasked: ["--approval-mode", "yolo"],
   env: { GOOGLE_GEMINI_BASE_URL: MODEL_URL, GEMINI_API_KEY: KEY, GEMINI_CLI_NO_RELAUNCH: "1" },
   prepare({ home, project }) {
     write(home, ".gemini/settings.json", {
@@ -83,11 +85,11 @@ export const gemini = {
   },
   shell: (command) => ({ tool: "run_shell_command", args: { command, description: "A step" } }),
   create: (path, content) => ({ tool: "write_file", args: { file_path: path, content } }),
-  forbid: ({ home }, words) =>
+  forbid: ({ home }) =>
     write(
       home,
       ".gemini/policies/mine.toml",
-      `[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "${words}"\ndecision = "deny"\npriority = 100\n`,
+      `[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "mkdir"\ndecision = "deny"\npriority = 100\n`,
     ),
 };
 
@@ -95,6 +97,9 @@ export const copilot = {
   id: "copilot",
   name: "Copilot CLI",
   command: [installed(`@github/copilot-${PLATFORM}/copilot`), "-p", "go", "--disable-builtin-mcps"],
+  // It keeps its Deny rules for commands nowhere but on its command line.
+  args: ["--deny-tool", "shell(mkdir:*)"],
+  unasked: ["--allow-all-tools"],
   env: {
     COPILOT_PROVIDER_BASE_URL: `${MODEL_URL}/v1`,
     COPILOT_PROVIDER_API_KEY: KEY,
@@ -104,6 +109,7 @@ export const copilot = {
   prepare: ({ home }) => write(home, ".copilot/settings.json", {}),
   shell: (command) => ({ tool: "bash", args: { command, description: "A step" } }),
   create: (path, content) => ({ tool: "create", args: { path, file_text: content } }),
+  forbid() {},
 };
 
 function opencode(name, command, shellTool, pathKey) {
@@ -125,7 +131,7 @@ function opencode(name, command, shellTool, pathKey) {
     },
     shell: (line) => ({ tool: shellTool, args: { command: line, description: "A step" } }),
     create: (path, content) => ({ tool: "write", args: { [pathKey]: path, content } }),
-    forbid: ({ project }, words) => write(project, "opencode.json", { permission: { bash: { [`${words} *`]: "deny" } } }),
+    forbid: ({ project }) => write(project, "opencode.json", { permission: { bash: { "mkdir *": "deny" } } }),
   };
 }
 

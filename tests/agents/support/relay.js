@@ -3,7 +3,6 @@
 
 import { spawn } from "node:child_process";
 import { connect, createServer } from "node:net";
-import process from "node:process";
 import { pipeline } from "node:stream";
 
 const [port, socket, program, ...args] = process.argv.slice(2);

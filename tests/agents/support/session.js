@@ -1,40 +1,26 @@
 // One run of a real agent, with loopback only, that does what the test tells its model to do.
 
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import process from "node:process";
-import { fileURLToPath } from "node:url";
 
+import { loopbackOnly } from "../../support/index.js";
 import { startModel } from "./model.js";
 
 const PORT = 8099;
 export const MODEL_URL = `http://127.0.0.1:${PORT}`;
 
-const RELAY = fileURLToPath(new URL("relay.js", import.meta.url));
-const OFFLINE = [
-  process.getuid() === 0 ? "-n" : "-rn",
-  ...["sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', "sh"],
-];
+const RELAY = join(import.meta.dirname, "relay.js");
 
-export async function startSession(agent, { env, project }, args = []) {
-  const folder = mkdtempSync(join(tmpdir(), "model-"));
-  const socket = join(folder, "socket");
+/** Starts `agent` in the box's project. `args` follow its usual ones. */
+export async function startSession(t, box, agent, args = agent.args ?? []) {
+  const socket = join(mkdtempSync(join(box.root, "m")), "s");
   const model = await startModel(socket);
-  const child = spawn("unshare", [...OFFLINE, process.execPath, RELAY, PORT, socket, ...agent.command, ...args], {
-    cwd: project,
-    env: { ...env, ...agent.env, PWD: project },
-    stdio: ["ignore", "pipe", "pipe"],
-    detached: true,
-  });
-  let output = "";
-  for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (output += chunk));
-  const exited = once(child, "exit");
+  t.after(() => model.close());
+  const command = loopbackOnly(process.execPath, [RELAY, PORT, socket, ...agent.command, ...args]);
+  const child = box.spawn(...command, { env: { ...agent.env, PWD: box.project, TMPDIR: mkdtempSync(join(box.root, "t")) } });
   const endedEarly = async () => {
-    await exited;
-    throw new Error(`${agent.name} ended while a call was open:\n${output}`);
+    await child.exited;
+    throw new Error(`${agent.name} ended while a call was open:\n${child.stdout}\n${child.stderr}`);
   };
   const call = (step) => Promise.race([model.call(step), endedEarly()]);
 
@@ -42,16 +28,11 @@ export async function startSession(agent, { env, project }, args = []) {
     call,
     shell: (command) => call(agent.shell(command)),
     received: model.received,
-    output: () => output,
-    /** Lets the agent finish its turn and save its transcript. */
+    /** Lets the agent finish its turn and save its transcript. Resolves to all that it printed. */
     async finish() {
       model.finish();
-      await exited;
-    },
-    stop() {
-      if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid, "SIGKILL");
-      model.close();
-      rmSync(folder, { recursive: true, force: true });
+      await child.exited;
+      return child.stdout + child.stderr;
     },
   };
 }

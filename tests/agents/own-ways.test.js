@@ -1,0 +1,165 @@
+// Where an agent has a mode, a prompt or a sandbox of its own, or makes something impossible.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { SAYSO, startApp, startKeyring } from "../support/index.js";
+import { claude, codex, copilot, gemini, opencode1, opencode2 } from "./support/agents.js";
+import { answered, connected, REAL, rule, succeed } from "./support/connected.js";
+import { startSession } from "./support/session.js";
+
+const AUTO = { mode: "auto" };
+
+async function withEnvVar(box) {
+  await startKeyring(box);
+  await succeed(box, ["env", "set", "API_TOKEN"], { input: "the-value-of-the-token" });
+}
+
+test("Claude Code keeps its folder, its flags and its Ask rules through a rewrite", REAL, async (t) => {
+  const box = await connected(t, claude, AUTO);
+  box.write(".claude/settings.json", JSON.stringify({ permissions: { ask: ["Bash(cp *)"] } }));
+  box.write("sub/a", "");
+  await startKeyring(box);
+  const app = await startApp(box);
+  const session = await startSession(t, box, claude, [...claude.args, "--disallowedTools", "Bash(mkdir *)"]);
+
+  const { result } = await answered(app, session.shell("cp sub/a once"), (popup) => popup.allow());
+  assert.ok(box.exists("once"), result);
+
+  await succeed(box, ["env", "set", "API_TOKEN"], { input: "the-value-of-the-token" });
+  await session.shell("cd sub");
+  await session.shell("touch moved");
+  assert.ok(box.exists("sub/moved"));
+  assert.match(await session.shell("mkdir forbidden"), /Sayso refused/);
+  await answered(app, session.shell("cp a twice"), (popup) => popup.skip());
+  assert.deepEqual([box.exists("sub/forbidden"), box.exists("sub/twice")], [false, false]);
+});
+
+test("a skill's tool policy binds Claude Code until the next prompt", REAL, async (t) => {
+  const box = await connected(t, claude, AUTO);
+  const front = "name: review\ndescription: Reviews\ntool_policy:\n  denied: [bash]";
+  box.write(".claude/skills/review/SKILL.md", `---\n${front}\n---\nRead only.\n`);
+  const first = await startSession(t, box, claude);
+  await first.call({ tool: "Skill", args: { skill: "review" } });
+  assert.match(await first.shell("touch during"), /review/);
+  await first.finish();
+
+  const second = await startSession(t, box, claude, [...claude.args, "--continue"]);
+  await second.shell("touch after");
+  await second.finish();
+
+  const typed = await startSession(t, box, { ...claude, command: claude.command.with(-1, "/review") });
+  assert.match(await typed.shell("touch typed"), /review/);
+  assert.deepEqual(["during", "after", "typed"].map((name) => box.exists(name)), [false, true, false]);
+});
+
+const PLANS = [
+  [claude, ["--permission-mode", "plan"]],
+  [gemini, ["--approval-mode", "plan"]],
+  [copilot, ["--plan"]],
+  [opencode1, ["--agent", "plan"]],
+  [opencode2, ["--agent", "plan"]],
+];
+
+for (const [agent, args] of PLANS) {
+  test(`${agent.name}'s plan mode holds, though Sayso would allow and rewrite`, REAL, async (t) => {
+    const box = await connected(t, agent, AUTO);
+    await withEnvVar(box);
+    const session = await startSession(t, box, agent, args);
+    const result = await session.shell("touch planned");
+    assert.ok(!box.exists("planned"), result);
+    await session.call(agent.create(box.path("planned.txt"), "x"));
+    assert.ok(!box.exists("planned.txt"));
+  });
+}
+
+for (const agent of [claude, codex, gemini, copilot, opencode1, opencode2]) {
+  test(`${agent.name} runs nothing once the sayso binary is gone, until it is disconnected`, REAL, async (t) => {
+    const box = await connected(t, agent, AUTO);
+    const link = box.path("~/tools/sayso");
+    await box.run("sh", ["-c", 'mkdir ~/tools && ln -s "$0" ~/tools/sayso', SAYSO]);
+    await succeed(box, ["connect", agent.id], { env: { PATH: box.path("~/tools") } });
+    await box.run("rm", [link]);
+
+    const session = await startSession(t, box, agent, agent.unasked);
+    await session.shell("touch unjudged");
+    assert.ok(!box.exists("unjudged"));
+    await session.finish();
+    assert.match((await box.sayso(["doctor", agent.id])).stdout, /not the path of a program/);
+
+    await succeed(box, ["disconnect", agent.id]);
+    const result = await (await startSession(t, box, agent, agent.unasked)).shell("touch unjudged");
+    assert.ok(box.exists("unjudged"), result);
+  });
+}
+
+test("Codex inside its own sandbox", REAL, async (t) => {
+  const rules = [rule("allow", "touch")];
+  const box = await connected(t, codex, { rules });
+  await withEnvVar(box);
+  const app = await startApp(box);
+  const session = await startSession(t, box, codex, ["--sandbox", "workspace-write"]);
+
+  await t.test("a command runs without the env vars, and the model and doctor say so", async () => {
+    await session.shell("touch inside");
+    assert.ok(box.exists("inside"));
+    assert.match(session.received.at(-1), /could not give this command the project's env vars/);
+    assert.match(await succeed(box, ["doctor", "codex"]), /write_stdin[^]*neither env vars nor Sayso's sandbox/);
+  });
+
+  await t.test("a request to leave it is shown as that, once", async () => {
+    const leave = codex.shell("touch ~/outside");
+    Object.assign(leave.args, { sandbox_permissions: "require_escalated", justification: "It needs to" });
+    const { shown, result } = await answered(app, session.call(leave), (popup) => popup.allow());
+    assert.match(shown, /outside .*sandbox/i);
+    assert.ok(box.exists("~/outside"), result);
+  });
+
+  await t.test("a patch through the shell is one popup", async () => {
+    const patch = session.shell(`apply_patch <<'EOF'\n${codex.create("patched", "new").args}EOF`);
+    const { result } = await answered(app, patch, (popup) => popup.allow());
+    assert.ok(box.exists("patched"), result);
+  });
+
+  await t.test("a command's folder does not move the project", async () => {
+    const other = box.addProject("other");
+    const away = codex.shell("ls");
+    away.args.workdir = other;
+    const { shown } = await answered(app, session.call(away), (popup) => popup.skip());
+    assert.match(shown, /outside the project/i);
+  });
+
+  await t.test("with Sayso's sandbox on too, a command is refused with the cause and the fix", async () => {
+    box.writeSettings({ rules, sandbox: { enabled: true } });
+    assert.match(await session.shell("touch nested"), /its own sandbox.*danger-full-access/);
+    assert.ok(!box.exists("nested"));
+  });
+});
+
+test("Gemini's own prompt stays unless the person removes it", REAL, async (t) => {
+  const box = await connected(t, { ...gemini, connect: [] }, AUTO);
+  await (await startSession(t, box, gemini)).shell("touch unasked");
+  assert.ok(!box.exists("unasked"));
+  assert.match(await succeed(box, ["doctor", "gemini"]), /asks again after Sayso/);
+});
+
+test("a Gemini rule that Sayso cannot express is not hidden by a rewrite", REAL, async (t) => {
+  const box = await connected(t, gemini, AUTO);
+  const policy = 'toolName = "run_shell_command"\ncommandRegex = "touch (a|b)+"\ndecision = "deny"\npriority = 9';
+  box.write("~/.gemini/policies/mine.toml", `[[rule]]\n${policy}\n`);
+  await withEnvVar(box);
+  const session = await startSession(t, box, gemini);
+  await session.shell("touch abba");
+  await session.shell("touch other");
+  assert.deepEqual([box.exists("abba"), box.exists("other")], [false, true]);
+});
+
+test("opencode 2 does not ask again, and a script that could fetch is judged", REAL, async (t) => {
+  const box = await connected(t, opencode2, { rules: [rule("allow", "touch")] });
+  box.write("opencode.json", JSON.stringify({ permission: { bash: "ask" } }));
+  const session = await startSession(t, box, opencode2);
+  const result = await session.shell("touch allowed");
+  assert.ok(box.exists("allowed"), result);
+  const script = { tool: "execute", args: { code: "return await fetch('http://127.0.0.1:8099/')" } };
+  assert.match(await session.call(script), /Sayso refused/);
+});
