@@ -1,0 +1,214 @@
+use sayso_agents::{Agent, ImportPreview, ImportSource, preview_import};
+use sayso_policy::{Rule, RuleKind, Settings, Verdict};
+use serde_json::json;
+
+use crate::home::{Home, lines};
+
+fn preview(home: &Home, agent: Agent, settings: &Settings) -> ImportPreview {
+    preview_import(&home.machine, &ImportSource::Agent { agent }, Some(&home.path("project")), settings)
+        .unwrap()
+}
+
+#[track_caller]
+fn check(home: &Home, agent: Agent, rules: &[&str], skipped: &[&str]) {
+    let preview = preview(home, agent, &Settings::default());
+    assert_eq!(lines(&preview.rules), rules);
+    assert_eq!(preview.skipped.iter().map(|skipped| skipped.rule.as_str()).collect::<Vec<_>>(), skipped);
+}
+
+#[test]
+fn claude_codes_deny_first_order_becomes_last_match() {
+    let home = Home::new();
+    let allow = [
+        "Bash(git:*)",
+        "Bash(npm test)",
+        "WebFetch(domain:a.test)",
+        "mcp__notes",
+        "WebSearch",
+        "Edit(*.md)",
+        "Agent(Plan)",
+    ];
+    let deny = ["Bash(git push *)", "Read(.env)", "Read(//etc/ssl/)", "Read(~/keys/**)", "NotebookEdit"];
+    home.write(".claude/settings.json", json!({ "permissions": { "deny": deny, "allow": allow } }));
+    home.write(
+        "project/.claude/settings.json",
+        json!({ "permissions": { "allow": ["Bash(git push:*)"], "ask": ["Edit(/infra/**)"] } }),
+    );
+    let rules = [
+        "allow command git *",
+        "allow command npm test =",
+        "allow domain a.test",
+        "allow tool mcp__notes__*",
+        "allow tool WebSearch",
+        "allow write *.md",
+        "allow command git push * @",
+        "ask write infra/** @",
+        "deny command git push *",
+        "deny read **/.env",
+        "deny read /etc/ssl/**",
+        "deny read ~/keys/**",
+    ];
+    check(&home, Agent::Claude, &rules, &["allow Agent(Plan)", "deny NotebookEdit"]);
+}
+
+#[test]
+fn codexs_choices_become_one_rule_each() {
+    let home = Home::new();
+    let file = "# mine\r\nprefix_rule(\r\n  pattern = ['git', [\"push\", \"reset\"]],  # both\r\n  decision = \"forbidden\",\r\n)\r\n\
+        prefix_rule(pattern=[\"git\"])\r\nprefix_rule(pattern=[\"echo\", \"a b\"], decision=\"prompt\")\r\n\
+        prefix_rule(pattern=[\"rm\", \"*\"], decision=\"allow\")\r\nx = 1\r\n";
+    let path = home.write(".codex/rules/default.rules", format!("\u{feff}{file}"));
+    let rules =
+        ["allow command git", "ask command echo 'a b'", "deny command git push", "deny command git reset"];
+    check(
+        &home,
+        Agent::Codex,
+        &rules,
+        &[r#"allow prefix_rule(["rm","*"])"#, &format!("{} from line 9", path.display())],
+    );
+}
+
+#[test]
+fn geminis_priorities_become_an_order() {
+    let home = Home::new();
+    let rule = |conditions: &str, decision: &str, priority: u32| {
+        format!("[[rule]]\n{conditions}\ndecision = '{decision}'\npriority = {priority}\n")
+    };
+    let policies = [
+        rule("toolName = 'run_shell_command'\ncommandPrefix = ['git log', 'git diff']", "allow", 900),
+        rule("toolName = 'run_shell_command'\ncommandPrefix = 'git'", "deny", 10),
+        rule("mcpName = 'notes'", "ask_user", 20),
+        rule("toolName = 'write_file'\nargsPattern = 'x'", "allow", 30),
+        rule("toolName = 'replace'\nmodes = ['autoEdit']", "allow", 40),
+    ];
+    home.write(".gemini/policies/mine.toml", policies.concat());
+    home.write(".gemini/policies/sayso.toml", rule("toolName = '*'", "allow", 0));
+    home.write(
+        ".gemini/settings.json",
+        json!({ "tools": { "allowed": ["run_shell_command(make)"], "exclude": ["web_fetch"] } }),
+    );
+    let rules = [
+        "deny command git",
+        "ask tool mcp__notes__*",
+        "allow command make",
+        "deny tool web_fetch",
+        "allow command git log",
+        "allow command git diff",
+    ];
+    let skipped = [
+        "allow toolName = 'write_file', argsPattern = 'x'",
+        "allow toolName = 'replace', modes = ['autoEdit']",
+    ];
+    check(&home, Agent::Gemini, &rules, &skipped);
+}
+
+#[test]
+fn copilots_approvals_stay_with_their_folder() {
+    let home = Home::new();
+    let approvals = json!([{ "kind": "commands", "commandIdentifiers": ["git add"] }, { "kind": "mcp", "serverName": "notes" }]);
+    home.write(
+        ".copilot/permissions-config.json",
+        json!({ "locations": { "/srv/shop": { "tool_approvals": approvals } } }),
+    );
+    home.write(
+        ".copilot/settings.json",
+        json!({ "deniedUrls": ["b.test/x"], "allowedUrls": ["https://a.test", "c.test/docs"] }),
+    );
+    let rules = [
+        "allow command git add @",
+        "allow tool mcp__notes__* @",
+        "allow domain a.test",
+        "deny domain b.test",
+    ];
+    check(&home, Agent::Copilot, &rules, &["allow c.test/docs"]);
+}
+
+#[test]
+fn opencodes_rules_keep_their_order_in_both_versions() {
+    let home = Home::new();
+    let permission = json!({
+        "bash": { "*": "ask", "git *": "allow", "git push *": "deny" },
+        "read": { "*.env": "deny", "secrets/*": "deny" },
+        "notes_*": "allow",
+    });
+    home.write(
+        ".config/opencode/opencode.jsonc",
+        format!("// mine\n{}", json!({ "permission": permission })),
+    );
+    home.write(
+        "project/opencode.json",
+        json!({ "permissions": [{ "action": "shell", "resource": "make", "effect": "allow" }] }),
+    );
+    let rules = [
+        "allow command git *",
+        "deny command git push *",
+        "deny read **/*.env",
+        "deny read secrets/**",
+        "allow tool mcp__notes__*",
+        "allow command make = @",
+    ];
+    check(&home, Agent::Opencode, &rules, &["ask bash *"]);
+}
+
+#[test]
+fn toporics_permissions_become_settings() {
+    let home = Home::new();
+    let permissions = json!({
+        "auto_approve_reads": false, "enable_llm_classifier": true, "safe_commands": ["cargo test", ""],
+        "allowed_outside_paths": ["/srv/data"], "other": 1,
+    });
+    let source =
+        ImportSource::Toporic { path: home.write("config.json", json!({ "permissions": permissions })) };
+    let mut settings = Settings::default();
+    let preview = preview_import(&home.machine, &source, None, &settings).unwrap();
+    assert_eq!((preview.settings.len(), preview.skipped.len()), (3, 2));
+    preview.apply(&mut settings);
+    let expected = Settings {
+        auto_approve_reads: false,
+        enable_llm_classifier: true,
+        allowed_outside_paths: vec!["/srv/data".into()],
+        rules: vec![Rule::new(Verdict::Allow, RuleKind::Command, "cargo test")],
+        ..Settings::default()
+    };
+    assert_eq!(settings, expected);
+    assert!(preview_import(&home.machine, &source, None, &settings).unwrap().is_empty());
+}
+
+#[test]
+fn importing_weakens_no_rule_and_is_safe_to_repeat() {
+    let home = Home::new();
+    home.write(
+        ".claude/settings.json",
+        json!({ "permissions": { "allow": ["Bash(a *)"], "ask": ["Bash(b *)"], "deny": ["Bash(c *)"] } }),
+    );
+    let rule = |action, pattern| Rule::new(action, RuleKind::Command, pattern);
+    let rules = vec![rule(Verdict::Ask, "a x"), rule(Verdict::Deny, "b x"), rule(Verdict::Allow, "c x")];
+    let mut settings = Settings { rules, ..Settings::default() };
+    let first = preview(&home, Agent::Claude, &settings);
+    first.apply(&mut settings);
+    first.apply(&mut settings);
+    let order = [
+        "allow command a *",
+        "ask command a x",
+        "ask command b *",
+        "deny command b x",
+        "allow command c x",
+        "deny command c *",
+    ];
+    assert_eq!(lines(&settings.rules), order);
+    assert!(preview(&home, Agent::Claude, &settings).is_empty());
+}
+
+#[test]
+fn a_file_that_cannot_be_read_imports_nothing() {
+    let home = Home::new();
+    home.write(".claude/settings.json", json!({ "permissions": { "allow": ["Bash(*)"] } }));
+    home.write(
+        "project/.claude/settings.json",
+        "{\n\"permissions\": { \"deny\": [\"Bash(rm *)\" \"x\"] }\n}",
+    );
+    let source = ImportSource::Agent { agent: Agent::Claude };
+    let error = preview_import(&home.machine, &source, Some(&home.path("project")), &Settings::default())
+        .unwrap_err();
+    assert!(error.to_string().contains("settings.json, line 2"), "{error}");
+}

@@ -1,0 +1,10 @@
+#![cfg(test)]
+
+mod connect;
+mod doctor;
+mod home;
+mod import;
+mod own_rules;
+mod recorded;
+mod second_events;
+mod tools;
