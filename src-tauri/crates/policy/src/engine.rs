@@ -1,28 +1,41 @@
-//! The engine's entry points.
+//! Decides a request: cuts it into acts, has each judged, and lets the strictest verdict win.
 
-use std::borrow::Cow;
+use std::cell::Cell;
+use std::collections::HashSet;
 
+use crate::act::{Access, Act, By, Deed, Place};
+use crate::boundary::Boundary;
+use crate::judge::{Judge, Ruling};
+use crate::path::Resolver;
+use crate::survey::Survey;
 use crate::{
-    Cause, Choice, Decision, Facts, Part, PartKind, Request, Rule, RuleError, RuleKind, RuleSet, Settings,
-    Verdict, visible,
+    Cause, Decision, Facts, Part, PartKind, Request, RuleError, RuleSet, SandboxUse, Script, Settings, Tool,
+    Verdict, call, skill, suggest, sweep,
 };
+
+/// As the first line of a command, asks to run it outside the sandbox.
+pub const OUTSIDE_MARK: &str = "# sayso: outside the sandbox";
+/// How many reasons a decision lists before it counts the rest.
+const MOST_REASONS: usize = 12;
 
 /// Settings, checked and ready to decide with.
 #[derive(Debug)]
 pub struct Policy {
     settings: Settings,
     rules: RuleSet,
+    /// Why the person's own settings are not these.
+    problem: Option<String>,
 }
 
 impl Policy {
     pub fn new(settings: Settings) -> Result<Self, RuleError> {
-        Ok(Self { rules: RuleSet::new(&settings.rules)?, settings })
+        Ok(Self { rules: RuleSet::new(&settings.rules)?, settings, problem: None })
     }
 
     /// For when the settings cannot be read: every call asks, and gives `problem` as the reason.
     #[must_use]
-    pub fn asking_everything(_problem: String) -> Self {
-        Self { settings: Settings::default(), rules: RuleSet::default() }
+    pub fn asking_everything(problem: String) -> Self {
+        Self { settings: Settings::default(), rules: RuleSet::default(), problem: Some(problem) }
     }
 
     #[must_use]
@@ -30,83 +43,187 @@ impl Policy {
         &self.settings
     }
 
+    #[must_use]
+    pub fn rules(&self) -> &RuleSet {
+        &self.rules
+    }
+
     /// For each rule, the index of a later one that matches all that it does.
     #[must_use]
     pub fn shadows(&self) -> Vec<Option<usize>> {
-        vec![None; self.rules.rules().len()]
+        self.rules.shadows()
     }
 }
 
-pub fn decide(policy: &Policy, request: &Request, _facts: &Facts) -> Decision {
-    let text = request.command.as_deref().or(request.url.as_deref()).unwrap_or(&request.tool);
-    let found = policy.rules.rules().iter().enumerate().rfind(|(_, rule)| rule.pattern == text);
-    let (verdict, cause) = found.map_or((Verdict::Ask, Cause::Fallback), |(index, rule)| {
-        (rule.action, Cause::Rule { source: crate::RuleSource::Settings, index, rule: rule.clone() })
+pub fn decide(policy: &Policy, request: &Request, facts: &Facts) -> Decision {
+    let decision = judge(policy, request, facts).unwrap_or_else(|problem| {
+        let ruling = Ruling::new(Verdict::Deny, Cause::Invalid, problem);
+        conclude(vec![ruling.part(PartKind::Tool, &request.tool, "Cannot be judged", None)])
     });
-    let reason = if found.is_some() { "A rule names it" } else { "No rule allows it" }.to_owned();
-    let always = vec![Rule { exact: true, ..Rule::new(Verdict::Allow, RuleKind::Command, text) }];
-    let span = request.command.as_ref().map(|line| (0, line.len()));
-    let text = visible(text).into_owned();
-    let decision = Decision {
-        verdict,
-        reasons: vec![reason.clone()],
-        cacheable: found.is_none(),
-        choices: vec![Choice { exact: true, rules: always.clone() }],
-        always,
-        parts: vec![Part {
-            kind: PartKind::Command,
-            summary: format!("Runs {text}"),
-            text,
-            span,
-            verdict,
-            cause,
-            reason,
-        }],
-        scripts: Vec::new(),
-        confined: policy.settings.sandbox.enabled,
-        classifiable: found.is_none(),
-        offers_edits: false,
-    };
     if request.unattended { decision.without_a_person(policy.settings.unattended) } else { decision }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum RememberError {
-    #[error("the pattern {}", .0.problem)]
-    Pattern(RuleError),
-    #[error("the pattern does not cover this call")]
-    DoesNotCover,
-    #[error("the pattern would also override rule {number}, `{pattern}`")]
-    Overrides { number: usize, pattern: String },
+fn judge(policy: &Policy, request: &Request, facts: &Facts) -> Result<Decision, String> {
+    let paths = Resolver::new(facts);
+    let boundary = Boundary::new(&paths, &policy.settings.allowed_outside_paths);
+    let cwd = request
+        .cwd
+        .is_absolute()
+        .then(|| paths.real(&request.cwd))
+        .flatten()
+        .ok_or("`cwd` must be an absolute path")?;
+    let agent_rules =
+        RuleSet::new(&request.agent_rules).map_err(|error| format!("the agent's own {error}"))?;
+    let tool = Tool::named(&request.tool);
+    let (acts, scripts) = if matches!(tool, Tool::Bash | Tool::BrowserShell) {
+        let team = facts.team.and_then(|team| team.rules.as_ref().ok());
+        let rules: Vec<&RuleSet> = [&policy.rules, &agent_rules].into_iter().chain(team).collect();
+        shell_acts(Survey::new(&policy.settings, &rules, &paths, &boundary, &cwd), request)?
+    } else if request.tool.trim().is_empty() {
+        return Err("the request names no tool".to_owned());
+    } else {
+        (call::acts(request, tool, &cwd, &paths)?, Vec::new())
+    };
+    let judge = Judge {
+        settings: &policy.settings,
+        rules: &policy.rules,
+        agent_rules: &agent_rules,
+        trial: None,
+        request,
+        tool,
+        facts,
+        paths: &paths,
+        boundary: &boundary,
+        acts: &acts,
+        walk_budget: Cell::new(sweep::MOST_NAMES),
+    };
+    let judged: Vec<(&Act, Part)> = acts.iter().filter_map(|act| Some((act, judge.part(act)?))).collect();
+    let whole = whole_call(policy, &judge);
+    let mut decision = conclude(whole.iter().chain(judged.iter().map(|(_, part)| part)).cloned().collect());
+    decision.scripts = scripts;
+    decision.confined = judge.confines();
+    if decision.verdict == Verdict::Ask && whole.is_empty() {
+        let asking: Vec<&(&Act, Part)> =
+            judged.iter().filter(|(_, part)| part.verdict == Verdict::Ask).collect();
+        offer(&mut decision, &asking, &judge);
+    }
+    Ok(decision)
 }
 
-/// The rule list after "Always allow" has saved `rules` for `request`.
-pub fn remember(
-    policy: &Policy,
-    rules: &[Rule],
-    _request: &Request,
-    _facts: &Facts,
-) -> Result<Vec<Rule>, RememberError> {
-    RuleSet::new(rules).map_err(RememberError::Pattern)?;
-    Ok([rules, &policy.settings.rules].concat())
+fn shell_acts(mut survey: Survey, request: &Request) -> Result<(Vec<Act>, Vec<Script>), String> {
+    let line =
+        request.command.as_deref().ok_or_else(|| format!("a {} request needs a `command`", request.tool))?;
+    if line.contains('\0') {
+        return Err("the command has a NUL character".to_owned());
+    }
+    survey.read(line).map_err(|limit| limit.to_string())?;
+    if !survey.acts.iter().any(|act| matches!(act.deed, Deed::Run(_)) && !act.hearsay) {
+        survey.acts.push(Act { span: None, hearsay: false, deed: Deed::Use });
+    }
+    Ok((survey.acts, survey.scripts))
 }
 
-/// `text` with whatever looks like a token, a key or a password replaced by `[secret]`.
-#[must_use]
-pub fn redact(text: &str) -> Cow<'_, str> {
-    Cow::Borrowed(text)
+/// The parts that belong to no one act.
+fn whole_call(policy: &Policy, judge: &Judge) -> Vec<Part> {
+    let part =
+        |summary: &str, ruling: Ruling| ruling.part(PartKind::Tool, &judge.request.tool, summary, None);
+    let doubt =
+        |summary: &str, problem: &String| part(summary, Ruling::new(Verdict::Ask, Cause::Doubt, problem));
+    let leaves = |summary: &str| {
+        part(
+            summary,
+            Ruling::new(Verdict::Ask, Cause::LeavesSandbox, "Leaving a sandbox always needs approval"),
+        )
+    };
+    let mut parts = Vec::new();
+    if let Some(reason) = skill::refusal(judge.facts.skills, judge.request, judge.tool) {
+        parts.push(part(
+            &format!("Uses the tool {}", judge.request.tool),
+            Ruling::new(Verdict::Deny, Cause::Skill, reason),
+        ));
+    }
+    if judge.tool != Tool::Bookkeeping {
+        parts.extend(
+            policy
+                .problem
+                .as_ref()
+                .map(|problem| doubt("The settings cannot be read, so everything asks", problem)),
+        );
+        let broken_team = judge.facts.team.and_then(|team| team.rules.as_ref().err());
+        parts.extend(
+            broken_team
+                .map(|problem| doubt("The project's rules cannot be read, so everything asks", problem)),
+        );
+    }
+    parts.extend(judge.asks_to_leave().then(|| leaves("Runs outside the sandbox")));
+    parts.extend(
+        (judge.request.sandbox == SandboxUse::OutsideAgents)
+            .then(|| leaves("Runs outside the agent's own sandbox")),
+    );
+    parts
 }
 
-/// A built-in guard, as Settings lists it.
-#[derive(Clone, Debug, serde::Serialize, ts_rs::TS)]
-pub struct GuardInfo {
-    pub id: &'static str,
-    pub verdict: Verdict,
-    pub title: &'static str,
-    pub examples: &'static [&'static str],
+fn conclude(mut parts: Vec<Part>) -> Decision {
+    let mut seen = HashSet::new();
+    parts.retain(|part| seen.insert((part.span, part.text.clone(), part.summary.clone(), part.verdict)));
+    let verdict = parts.iter().map(|part| part.verdict).max().unwrap_or(Verdict::Ask);
+    let mut told = HashSet::new();
+    let sentences = parts
+        .iter()
+        .filter(|part| part.verdict == verdict)
+        .map(|part| format!("{}: {}", part.summary, lower_first(&part.reason)));
+    let mut reasons: Vec<String> = sentences.filter(|sentence| told.insert(sentence.clone())).collect();
+    if let Some(more) = reasons.len().checked_sub(MOST_REASONS).filter(|more| *more > 1) {
+        reasons.truncate(MOST_REASONS);
+        reasons.push(format!("And {more} more"));
+    }
+    Decision {
+        verdict,
+        reasons,
+        cacheable: false,
+        always: Vec::new(),
+        choices: Vec::new(),
+        parts,
+        scripts: Vec::new(),
+        confined: false,
+        classifiable: false,
+        offers_edits: false,
+    }
 }
 
-#[must_use]
-pub fn guards() -> Vec<GuardInfo> {
-    Vec::new()
+/// A reason as the second half of a sentence. Names and rules' own wording keep their capital.
+fn lower_first(reason: &str) -> String {
+    match reason.split_once(' ') {
+        Some((first @ ("It" | "No" | "The" | "Its"), rest)) => format!("{} {rest}", first.to_lowercase()),
+        _ => reason.to_owned(),
+    }
+}
+
+/// Works out which answers an Ask can have.
+fn offer(decision: &mut Decision, asking: &[&(&Act, Part)], judge: &Judge) {
+    let is_shell = matches!(judge.tool, Tool::Bash | Tool::BrowserShell);
+    let repeats = |(act, part): &&(&Act, Part)| {
+        matches!(part.cause, Cause::Boundary | Cause::Fallback)
+            && match &act.deed {
+                Deed::Run(run) => !run.varies,
+                Deed::Touch(touch) => {
+                    matches!(touch.place, Place::At { .. }) && (is_shell || !touch.access.changes())
+                }
+                Deed::Visit(visit) => is_shell && visit.address.is_some(),
+                Deed::Unreadable { .. } => false,
+                Deed::Use => judge.tool != Tool::LspEdit,
+            }
+    };
+    let at_fallback =
+        asking.iter().all(|(_, part)| part.cause == Cause::Fallback && part.kind != PartKind::Unreadable);
+    let is_edit = |(act, _): &&(&Act, Part)| {
+        matches!(&act.deed, Deed::Touch(touch) if touch.by == By::Tool && touch.sweep.is_none()
+            && matches!(touch.access, Access::Write | Access::Delete)
+            && matches!(&touch.place, Place::At { real, .. } if judge.boundary.in_project(real)))
+    };
+    decision.cacheable = asking.iter().all(repeats);
+    decision.classifiable = is_shell && at_fallback;
+    decision.offers_edits = at_fallback && asking.iter().all(is_edit);
+    decision.choices = suggest::choices(asking, judge);
+    decision.always = decision.choices.first().map(|choice| choice.rules.clone()).unwrap_or_default();
 }

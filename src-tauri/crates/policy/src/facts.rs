@@ -10,6 +10,10 @@ pub trait Disk {
     fn entry(&self, path: &Path) -> Entry;
     /// The names in a folder and what each is. Empty if it cannot be listed.
     fn list(&self, folder: &Path) -> Vec<(String, Entry)>;
+    /// The content of a small regular file. Without it, no `.gitignore` keeps a search from a file.
+    fn text(&self, _path: &Path) -> Option<String> {
+        None
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,25 +2,44 @@
 //!
 //! It opens no file, reads no clock and looks at no environment: callers pass [`Facts`].
 
+mod act;
+mod arg;
+mod boundary;
+mod call;
+mod catalogue;
 mod decision;
+mod dialect;
 mod engine;
 mod facts;
+mod guard;
+mod judge;
 mod keyword;
+mod path;
+mod pattern;
 pub mod places;
+mod redact;
+mod remember;
 mod request;
 mod rule;
 mod ruleset;
 mod settings;
+mod skill;
+mod suggest;
+mod survey;
+mod sweep;
 mod tool;
 mod visible;
 
 pub use decision::*;
 pub use engine::*;
 pub use facts::*;
+pub use guard::{GuardInfo, guards};
 pub use keyword::UnknownKeyword;
+pub use redact::redact;
+pub use remember::{RememberError, remember};
 pub use request::*;
 pub use rule::*;
-pub use ruleset::*;
+pub use ruleset::{RuleError, RuleSet};
 pub use settings::*;
 pub use tool::*;
 pub use visible::*;

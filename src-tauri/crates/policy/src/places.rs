@@ -15,6 +15,7 @@ pub const HOME_CREDENTIALS: &[&str] = &[
     ".pgpass",
     ".my.cnf",
     ".git-credentials",
+    ".Xauthority",
     ".vault-token",
     ".password-store",
     ".docker/config.json",
@@ -159,3 +160,56 @@ pub fn is_credential_name(name: &str) -> bool {
     let env_file = name == ".env" || name.starts_with(".env.") || name == ".dev.vars";
     (env_file && !SAMPLES.iter().any(|end| name.ends_with(end))) || KEYS.contains(&name.as_str())
 }
+
+/// Where agents keep their plans and to-do lists, below the home folder.
+pub const AGENT_PLANS: &[&str] = &[
+    ".claude/plans",
+    ".claude/todos",
+    ".claude/tasks",
+    ".copilot/session-state",
+    ".local/share/opencode/plans",
+];
+
+/// Package caches and plugins that an agent may read, below the home folder.
+pub const DEPENDENCY_SOURCES: &[&str] = &[
+    ".cargo/registry",
+    ".cargo/git/checkouts",
+    ".rustup/toolchains",
+    "go/pkg/mod",
+    ".m2/repository",
+    ".gradle/caches/modules-2",
+    ".nuget/packages",
+    ".gem/ruby",
+    ".local/share/gem",
+    ".pub-cache/hosted",
+    ".bun/install/cache",
+    ".local/share/pnpm/store",
+    "Library/pnpm/store",
+    ".cache/uv",
+    ".pyenv/versions",
+    ".rbenv/versions",
+    ".claude/plugins/cache",
+    ".claude/plugins/marketplaces",
+    ".codex/plugins/cache",
+];
+
+/// Folders that a build or a package manager makes again.
+pub const BUILD_OUTPUT: &[&str] = &[
+    "node_modules",
+    "target",
+    "dist",
+    "build",
+    "_build",
+    ".build",
+    "coverage",
+    ".venv",
+    "venv",
+    ".tox",
+    ".next",
+    ".turbo",
+    ".gradle",
+    "__pycache__",
+    ".pytest_cache",
+    ".mypy_cache",
+    ".ruff_cache",
+];

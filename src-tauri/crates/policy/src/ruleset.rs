@@ -1,6 +1,9 @@
-//! An ordered list of rules, checked and ready to match.
+//! An ordered list of rules, checked and filed so that a part meets only those that could match it.
 
-use crate::Rule;
+use std::collections::{HashMap, HashSet};
+
+use crate::pattern::{CommandPattern, DomainPattern, PathPattern, Problem};
+use crate::{Rule, RuleKind, Verdict, visible};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("rule {number} {problem}")]
@@ -11,25 +14,147 @@ pub struct RuleError {
     pub help: &'static str,
 }
 
+#[derive(Debug)]
+pub(crate) enum Pattern {
+    Command(CommandPattern),
+    Tool,
+    Domain(DomainPattern),
+    Path(PathPattern),
+}
+
 #[derive(Debug, Default)]
 pub struct RuleSet {
     rules: Vec<Rule>,
+    patterns: Vec<Pattern>,
+    /// Command rules that name their program, by its key.
+    by_program: HashMap<String, Vec<usize>>,
+    restricted_programs: HashSet<String>,
+    /// All the others.
+    by_kind: HashMap<RuleKind, Vec<usize>>,
+    /// The Deny and Ask rules.
+    restrictions: HashMap<RuleKind, Vec<usize>>,
+}
+
+fn compile(rule: &Rule) -> Result<Pattern, Problem> {
+    if rule.pattern.trim().is_empty() {
+        let help = match rule.kind {
+            RuleKind::Command => "write a command, such as `git push --force`",
+            RuleKind::Tool => "write a tool's name, such as `write_file` or `mcp__github__*`",
+            RuleKind::Domain => "write a host, such as `docs.rs`",
+            RuleKind::Read | RuleKind::Write => "write a path glob, such as `src/**`",
+        };
+        return Err(("has an empty pattern".to_owned(), help));
+    }
+    if !rule.args.is_empty() && rule.kind != RuleKind::Tool {
+        return Err((
+            "has `args`, which only a tool rule can have".to_owned(),
+            "remove `args`, or make it a tool rule",
+        ));
+    }
+    if rule.project.as_ref().is_some_and(|project| !project.is_absolute() && !project.starts_with("~")) {
+        return Err(("has a relative `project`".to_owned(), "start the project's path with `/` or `~`"));
+    }
+    let pattern = match rule.kind {
+        RuleKind::Command => CommandPattern::new(&rule.pattern, rule.exact).map(Pattern::Command),
+        RuleKind::Tool if rule.pattern.contains('(') => Err((
+            "is not a tool's name".to_owned(),
+            "write the name alone, and a command or path rule for what is in brackets",
+        )),
+        RuleKind::Tool => Ok(Pattern::Tool),
+        RuleKind::Domain => DomainPattern::new(&rule.pattern).map(Pattern::Domain),
+        RuleKind::Read | RuleKind::Write => PathPattern::new(&rule.pattern, rule.exact).map(Pattern::Path),
+    };
+    pattern.map_err(|(problem, help)| {
+        (format!("has the pattern `{}`, which {problem}", visible(&rule.pattern)), help)
+    })
 }
 
 impl RuleSet {
     pub fn new(rules: &[Rule]) -> Result<Self, RuleError> {
-        match rules.iter().position(|rule| rule.pattern.trim().is_empty()) {
-            Some(index) => Err(RuleError {
-                number: index + 1,
-                problem: "has an empty pattern".to_owned(),
-                help: "write a command, such as `git push --force`",
-            }),
-            None => Ok(Self { rules: rules.to_vec() }),
+        let mut set = Self { rules: rules.to_vec(), ..Self::default() };
+        for (index, rule) in rules.iter().enumerate() {
+            let pattern =
+                compile(rule).map_err(|(problem, help)| RuleError { number: index + 1, problem, help })?;
+            match pattern.key() {
+                Some(key) => set.by_program.entry(key).or_default().push(index),
+                None => set.by_kind.entry(rule.kind).or_default().push(index),
+            }
+            if rule.action != Verdict::Allow {
+                set.restrictions.entry(rule.kind).or_default().push(index);
+                set.restricted_programs.extend(pattern.key());
+            }
+            set.patterns.push(pattern);
         }
+        Ok(set)
     }
 
     #[must_use]
     pub fn rules(&self) -> &[Rule] {
         &self.rules
     }
+
+    pub(crate) fn get(&self, index: usize) -> Option<(&Rule, &Pattern)> {
+        self.rules.get(index).zip(self.patterns.get(index))
+    }
+
+    /// The rules of these kinds, last first. Of those that name a program, only the ones for `programs`.
+    pub(crate) fn candidates<'k>(
+        &self,
+        kinds: &[RuleKind],
+        programs: impl Iterator<Item = &'k str>,
+    ) -> impl Iterator<Item = (usize, &Rule, &Pattern)> {
+        let general = kinds.iter().filter_map(|kind| self.by_kind.get(kind));
+        let mut indexes: Vec<usize> =
+            general.chain(programs.filter_map(|key| self.by_program.get(key))).flatten().copied().collect();
+        indexes.sort();
+        indexes.dedup();
+        indexes
+            .into_iter()
+            .rev()
+            .filter_map(|index| self.get(index).map(|(rule, pattern)| (index, rule, pattern)))
+    }
+
+    pub(crate) fn restrictions(&self, kind: RuleKind) -> impl Iterator<Item = (&Rule, &Pattern)> {
+        self.restrictions.get(&kind).into_iter().flatten().filter_map(|index| self.get(*index))
+    }
+
+    pub(crate) fn restricts_program(&self, key: &str) -> bool {
+        self.restricted_programs.contains(key)
+    }
+
+    /// For each rule, the last of the later ones that matches all that it does.
+    pub(crate) fn shadows(&self) -> Vec<Option<usize>> {
+        let shadow = |(index, (rule, pattern)): (usize, (&Rule, &Pattern))| {
+            let key = pattern.key();
+            let candidates = self.candidates(std::slice::from_ref(&rule.kind), key.as_deref().into_iter());
+            let mut later = candidates.take_while(|(at, ..)| *at > index);
+            later.find(|(_, other, others)| covers((other, others), (rule, pattern))).map(|(at, ..)| at)
+        };
+        self.rules.iter().zip(&self.patterns).enumerate().map(shadow).collect()
+    }
+}
+
+impl Pattern {
+    fn key(&self) -> Option<String> {
+        match self {
+            Self::Command(pattern) => pattern.key(),
+            Self::Tool | Self::Domain(_) | Self::Path(_) => None,
+        }
+    }
+}
+
+/// Whether the first rule matches every call that the second does.
+pub(crate) fn covers((wide, wider): (&Rule, &Pattern), (narrow, narrower): (&Rule, &Pattern)) -> bool {
+    wide.kind == narrow.kind
+        && (wide.project.is_none() || wide.project == narrow.project)
+        && match (wider, narrower) {
+            (Pattern::Command(wide), Pattern::Command(narrow)) => wide.covers(narrow),
+            (Pattern::Domain(wide), Pattern::Domain(narrow)) => wide.covers(narrow),
+            (Pattern::Path(wide), Pattern::Path(narrow)) => wide.covers(narrow),
+            _ => {
+                let args = wide.args.iter().all(|(field, value)| narrow.args.get(field) == Some(value));
+                let exact = !wide.exact || (narrow.exact && wide.args == narrow.args);
+                crate::pattern::names_tool(&wide.pattern, &narrow.pattern) && args && exact
+            }
+        }
 }

@@ -1,0 +1,145 @@
+//! The things that a call would do, before any of them is judged.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use sayso_shell::Span;
+
+use crate::catalogue::{Class, Reach, Suggest};
+use crate::guard::Guard;
+use crate::pattern::{Address, Shape, Spelling};
+
+#[derive(Debug)]
+pub(crate) struct Act {
+    pub span: Option<Span>,
+    /// It only may happen: the words follow a program that could be a wrapper, or could not be
+    /// read. It counts only if a guard or a Deny or Ask rule would stop it, and then it asks.
+    pub hearsay: bool,
+    pub deed: Deed,
+}
+
+#[derive(Debug)]
+pub(crate) enum Deed {
+    Run(Box<Run>),
+    Touch(Touch),
+    Visit(Visit),
+    Unreadable {
+        text: String,
+        why: &'static str,
+        guard: Option<Guard>,
+    },
+    /// A call of a tool that names no file, host or command.
+    Use,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Run {
+    /// As it is shown and saved: quoted, without harmless dressing.
+    pub words: Vec<String>,
+    /// What an Allow rule may match: its own spellings, then those of the wrappers around it.
+    pub spellings: Vec<Rc<Spelling>>,
+    /// What a Deny or Ask rule may match.
+    pub shape: Shape,
+    /// The name that the list of programs must have. `None` for the shell's own commands.
+    pub program: Option<String>,
+    pub class: Class,
+    pub guards: Vec<(Guard, usize)>,
+    pub suggest: Suggest,
+    /// How many of `words` a suggested pattern keeps.
+    pub stem: usize,
+    /// The suggestion for the runner around it covers it.
+    pub in_runner: bool,
+    /// It runs code that is not in its words, so no exact rule can stand for it.
+    pub fed: bool,
+    /// It has a value that is only known when it runs.
+    pub varies: bool,
+    /// It deletes or empties something in the project that a build would not make again.
+    pub destroys: bool,
+    pub summary: String,
+    /// Why it is not a read, or not covered by a preset, when it looks like one that is.
+    pub doubt: Option<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Touch {
+    pub place: Place,
+    pub access: Access,
+    /// Set when it goes into a folder.
+    pub sweep: Option<Sweep>,
+    pub by: By,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    At {
+        /// With every link followed.
+        real: PathBuf,
+        /// With only `.` and `..` taken out.
+        written: PathBuf,
+    },
+    Unknown(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    /// The command runs in this folder.
+    Enter,
+    List,
+    Read,
+    Write,
+    Delete,
+    /// A program is given this path, and may read it.
+    MayRead,
+    MayWrite,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum By {
+    /// The [`Run`] at this place among the acts.
+    Command(usize),
+    Redirect {
+        /// It only empties the file.
+        empties: bool,
+    },
+    Tool,
+}
+
+/// Which files below a folder are reached.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Sweep {
+    pub reach: Reach,
+    /// Globs on the file name. Empty for every file.
+    pub include: Vec<String>,
+    pub exclude: Vec<String>,
+    /// Globs on the names of folders that are not entered.
+    pub prune: Vec<String>,
+    /// It stands for the paths that a command listed, so a link to a file is followed.
+    pub file_links: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Visit {
+    pub text: String,
+    /// `None` when the host is only known at run time.
+    pub address: Option<Address>,
+    /// Programs disagree on which host this names.
+    pub ambiguous: bool,
+    /// A command names it, so with no rule of its own it shares that command's verdict.
+    pub by_command: bool,
+}
+
+impl Access {
+    pub fn changes(self) -> bool {
+        matches!(self, Self::Write | Self::Delete | Self::MayWrite)
+    }
+
+    pub fn is_guess(self) -> bool {
+        matches!(self, Self::MayRead | Self::MayWrite)
+    }
+}
+
+impl Sweep {
+    pub fn of(reach: Reach) -> Self {
+        Self { reach, ..Self::default() }
+    }
+}

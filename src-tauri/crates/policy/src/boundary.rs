@@ -1,0 +1,72 @@
+//! The places that count as the project's: its folders, those that the person opened, and the
+//! agent's own.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use crate::act::Place;
+use crate::path::Resolver;
+use crate::places::{AGENT_PLANS, DEPENDENCY_SOURCES, SKILL_FOLDERS};
+
+const TEMPORARY: &[&str] = &["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/private/var/folders"];
+
+pub(crate) struct Boundary<'a> {
+    paths: &'a Resolver<'a>,
+    typed: &'a [String],
+    opened: OnceCell<Vec<PathBuf>>,
+}
+
+impl<'a> Boundary<'a> {
+    pub fn new(paths: &'a Resolver<'a>, allowed_outside_paths: &'a [String]) -> Self {
+        Self { paths, typed: allowed_outside_paths, opened: OnceCell::new() }
+    }
+
+    pub fn in_project(&self, real: &Path) -> bool {
+        self.paths.facts.roots.iter().any(|root| self.paths.within(real, root))
+    }
+
+    /// In the project, in `allowed_outside_paths`, or among the agent's plans and memory.
+    pub fn holds(&self, real: &Path) -> bool {
+        self.in_project(real) || self.is_opened(real) || self.is_plan(real) || self.is_memory(real)
+    }
+
+    /// As [`Self::holds`], and also the agent's skills and the sources of dependencies.
+    pub fn holds_to_read(&self, real: &Path) -> bool {
+        self.holds(real) || self.in_home(real, SKILL_FOLDERS) || self.in_home(real, DEPENDENCY_SOURCES)
+    }
+
+    pub fn is_plan(&self, real: &Path) -> bool {
+        self.in_home(real, AGENT_PLANS)
+    }
+
+    /// Something in a temporary folder, where deleting is routine.
+    pub fn is_temporary(&self, real: &Path) -> bool {
+        let inside = |folder: &&str| real.starts_with(folder) && real != Path::new(folder);
+        TEMPORARY.iter().any(inside) && !real.starts_with(self.paths.facts.home)
+    }
+
+    fn is_memory(&self, real: &Path) -> bool {
+        let projects = self.paths.facts.home.join(".claude/projects");
+        let in_claude = real
+            .strip_prefix(projects)
+            .is_ok_and(|rest| rest.iter().nth(1).is_some_and(|name| name == "memory"));
+        in_claude || self.in_home(real, &[".codex/memories"])
+    }
+
+    fn in_home(&self, real: &Path, places: &[&str]) -> bool {
+        real.strip_prefix(self.paths.facts.home)
+            .is_ok_and(|rest| places.iter().any(|place| rest.starts_with(place)))
+    }
+
+    fn is_opened(&self, real: &Path) -> bool {
+        let resolve = |text: &String| {
+            let text = text.trim().strip_suffix("/**").unwrap_or(text.trim());
+            match self.paths.typed(text, self.paths.facts.roots.first().map(PathBuf::as_path), true) {
+                Place::At { real, .. } => Some(real),
+                Place::Unknown(_) => None,
+            }
+        };
+        let opened = self.opened.get_or_init(|| self.typed.iter().filter_map(resolve).collect());
+        opened.iter().any(|folder| self.paths.within(real, folder))
+    }
+}

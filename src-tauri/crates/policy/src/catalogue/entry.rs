@@ -1,0 +1,306 @@
+//! The shape of a catalogue entry.
+
+use serde::Deserialize;
+use serde::de::IntoDeserializer;
+
+use super::condition::Condition;
+use super::flag::Flags;
+use crate::guard::Guard;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Entry {
+    pub does: Class,
+    pub flags: Flags,
+    /// Flags that its subcommands take too.
+    pub shared: Flags,
+    /// A flag that is not listed does not change what it does.
+    pub open: bool,
+    pub operands: Option<Roles>,
+    /// Given no file, it works on the current folder.
+    pub here: bool,
+    /// It and its subcommands work on the current folder, whatever files they are given.
+    pub in_folder: bool,
+    pub reach: Reach,
+    pub prints: Prints,
+    pub guard: Option<Guard>,
+    pub suggest: Suggest,
+    pub says: Option<String>,
+    pub cases: Vec<Case>,
+    pub dialect: Option<Dialect>,
+    /// Long flags have one dash, and short ones do not cluster.
+    pub one_dash: bool,
+    /// No variable but those that steer every program changes what it does.
+    pub plain: bool,
+    pub builtin: bool,
+    /// A task that the project does not have is looked for among the programs.
+    pub starts_programs: bool,
+    /// Also found under a version or a dotted suffix.
+    pub family: bool,
+}
+
+impl Entry {
+    /// Whether its first operand names the task to run.
+    pub fn takes_task(&self) -> bool {
+        self.operands.as_ref().is_some_and(|roles| roles.leading(0) == Some(Role::Task))
+    }
+}
+
+/// What holds instead when the call meets a condition. Later cases win.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Case {
+    #[serde(rename = "if")]
+    pub condition: Condition,
+    pub does: Option<Class>,
+    pub operands: Option<Roles>,
+    pub here: Option<bool>,
+    pub reach: Option<Reach>,
+    pub prints: Option<Prints>,
+    pub guard: Option<Guard>,
+    pub suggest: Option<Suggest>,
+    pub says: Option<String>,
+    /// A flag that this is another way to write, for Deny and Ask rules.
+    pub means: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Class {
+    /// Has no effect of its own, like `cd`, or only starts another command, like `timeout`.
+    Nothing,
+    Read,
+    /// Covered by the preset of that name.
+    Edit,
+    Build,
+    Git,
+    /// Reads from the project's forge, like `gh pr view`. The `git` preset covers it.
+    Browse,
+    /// Starts a command in the project's environment, like `uv run`.
+    Runner,
+    /// Starts a program by its package name, and may download it, like `npx`.
+    Package,
+    #[default]
+    Other,
+}
+
+/// What an operand or a flag's value is to the program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Role {
+    Text,
+    /// May be a file or a URL.
+    Any,
+    Read,
+    /// Its name and size are looked at, and not its content.
+    List,
+    /// A git revision, path or `revision:path`.
+    Tracked,
+    Write,
+    /// A folder that it writes files into.
+    Fill,
+    /// Its content is thrown away.
+    Wipe,
+    Delete,
+    Move,
+    /// Where `cp` puts things: a file, or a folder to put them in.
+    Dest,
+    /// What a new link points at.
+    Link,
+    /// The folder that it changes to first.
+    Dir,
+    Url,
+    /// `host:path`, or a local file that is read or, in last place, written.
+    Copy,
+    /// A file that is sent.
+    Send,
+    /// Text that is sent, or `@file`.
+    Data,
+    /// This word and the rest are a command.
+    Command,
+    /// This word and the rest are a command that runs somewhere else.
+    Remote,
+    /// A shell line.
+    Line,
+    /// This word and the rest, joined, are a shell line.
+    Words,
+    /// A file of shell, or with none, the input.
+    Shell,
+    /// A file of another language, or with none, the input.
+    Script,
+    /// A program in another language.
+    Code,
+    /// This value and the rest are a command, as for `python -m`.
+    Module,
+    /// The name of one of the project's tasks.
+    Task,
+    /// A program in the entry's dialect.
+    Program,
+    /// The name of a variable that is printed.
+    Variable,
+    /// A glob that limits a search to some files, or with `!`, leaves them out.
+    Include,
+    Exclude,
+    /// A glob for folders that a search does not enter.
+    Prune,
+    /// The name of a git remote, a path or a URL.
+    Repository,
+    /// Text that the input's items take the place of.
+    Slot,
+    /// A setting that can start another program or choose another host, like `git -c`'s.
+    Setting,
+    /// An ssh `-o` option.
+    SshOption,
+    /// It points the program at other code, so no preset covers the call.
+    Risky,
+    /// A build file, which must be the project's own.
+    Makefile,
+    /// A package or a file of the project's to load.
+    ModuleName,
+    /// This word and the rest go to a task or to the project's own program.
+    Passed,
+    /// A Maven phase, or a plugin's goal.
+    Goal,
+    /// A path that git writes from its history.
+    Restore,
+    /// `folder:place`, shared with a container.
+    Mount,
+}
+
+impl Role {
+    pub fn parse(word: &str) -> Result<Self, String> {
+        Self::deserialize(word.into_deserializer())
+            .map_err(|error: serde::de::value::Error| error.to_string())
+    }
+
+    /// What follows belongs to the thing that is started, flags included.
+    pub fn ends_flags(self) -> bool {
+        matches!(self, Self::Command | Self::Remote | Self::Words | Self::Shell | Self::Script | Self::Module)
+    }
+}
+
+/// The roles of the operands, in order. One may repeat: `read* dest`.
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub(crate) struct Roles {
+    before: Vec<Role>,
+    repeated: Option<Role>,
+    after: Vec<Role>,
+}
+
+impl TryFrom<String> for Roles {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let mut roles = Self { before: Vec::new(), repeated: None, after: Vec::new() };
+        for word in text.split_whitespace() {
+            match (word.strip_suffix('*'), roles.repeated) {
+                (Some(word), _) => roles.repeated = Some(Role::parse(word)?),
+                (None, None) => roles.before.push(Role::parse(word)?),
+                (None, Some(_)) => roles.after.push(Role::parse(word)?),
+            }
+        }
+        Ok(roles)
+    }
+}
+
+impl Roles {
+    /// The role of operand `index` of `count`. `None` for one more than the program takes.
+    pub fn of(&self, index: usize, count: usize) -> Option<Role> {
+        let last = || self.after.get((index + self.after.len()).checked_sub(count)?);
+        self.leading(index).or_else(|| last().copied()).or(self.repeated)
+    }
+
+    /// Whether operand `index` is the last word that the program itself looks at.
+    pub fn hands_over(&self, index: usize) -> bool {
+        let passes_rest =
+            self.repeated == Some(Role::Passed) && self.before.get(index..) == Some(&[Role::Task]);
+        passes_rest || self.leading(index).is_some_and(Role::ends_flags)
+    }
+
+    pub fn leading(&self, index: usize) -> Option<Role> {
+        self.before.get(index).copied()
+    }
+
+    /// The role that the current folder has when no file is given.
+    pub fn repeated(&self) -> Option<Role> {
+        self.repeated
+    }
+}
+
+/// How far into a folder it goes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Reach {
+    #[default]
+    Shallow,
+    /// All below it, but for hidden and git-ignored files.
+    Visible,
+    /// All below it, but for git-ignored files.
+    Unignored,
+    Deep,
+    /// All below it, and through links.
+    Links,
+}
+
+/// What is known of its output, for a command that uses it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Prints {
+    #[default]
+    Anything,
+    /// Nothing at all, so it cannot give a secret away.
+    Nothing,
+    /// Names that are never flags: a commit, a branch, a number.
+    Names,
+    /// Paths below those that it was given.
+    Paths,
+    /// Paths of files that git tracks.
+    Tracked,
+    /// Some of the lines of its input.
+    Lines,
+    /// A new path in the temporary folder.
+    Temp,
+    /// What it downloaded.
+    Download,
+}
+
+/// What "Always allow" offers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Suggest {
+    #[default]
+    Pattern,
+    Exact,
+    Nothing,
+}
+
+/// Arguments that are a small language of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Dialect {
+    Sed,
+    Awk,
+    Jq,
+    Find,
+    /// `if=FILE of=FILE`.
+    Dd,
+    /// The first word may be flags without a dash.
+    Tar,
+    /// `NAME=value` words come before the command.
+    Env,
+    /// Items of its input are added to the command.
+    Xargs,
+    /// A shell that the reader can read.
+    Bash,
+    /// A shell that may be dash, which reads some of bash's syntax as other commands.
+    Posix,
+    /// A shell that the reader cannot read.
+    Foreign,
+    /// `tool@version` words come before the command.
+    Mise,
+    /// The command may be a Python file.
+    Scripts,
+    /// A service, then a verb: `aws ec2 describe-instances`.
+    Verbs,
+}

@@ -1,0 +1,246 @@
+//! Sorts a command's words into subcommands, flags and operands, the way that its program would.
+//! Commands and the patterns of Deny and Ask rules are read alike, so spelling does not matter.
+
+use std::ops::Range;
+
+use super::flag::FlagSpec;
+use super::{Dialect, Entry, Known, Role};
+use crate::arg::Arg;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Flag {
+    /// Canonical if the flag is known.
+    pub name: String,
+    pub values: Vec<(Role, Arg)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Invocation {
+    /// The program, then each subcommand. Empty for a program that is not in the catalogue.
+    pub path: Vec<Known>,
+    /// How many of the words it takes to get past the last subcommand.
+    pub named: usize,
+    pub flags: Vec<Flag>,
+    /// Each with its place among the words.
+    pub operands: Vec<(usize, Arg)>,
+    /// The words that an Allow rule looks past.
+    pub dressing: Vec<Range<usize>>,
+    pub unknown_flag: Option<String>,
+    /// A value that only running the line would tell stands where a flag could.
+    pub hidden_flag: bool,
+    /// An unknown flag came first, so what looks like the subcommand may be its value.
+    pub shaky: bool,
+}
+
+impl Invocation {
+    /// `words` starts with the program, which `program` is the entry of.
+    pub fn parse(program: Option<Known>, words: &[Arg]) -> Self {
+        let mut call = Self { path: program.into_iter().collect(), named: 1, ..Self::default() };
+        let mut flags_over = false;
+        let mut at = 1;
+        while let Some(word) = words.get(at) {
+            let dialect = call.entry().and_then(|entry| entry.dialect);
+            let bare_cluster = at == 1 && dialect == Some(Dialect::Tar) && !word.text.starts_with('-');
+            if flags_over || dialect == Some(Dialect::Find) {
+                call.hidden_flag |= !flags_over && word.splits_freely();
+                call.operands.push((at, word.clone()));
+            } else if word.is("--") {
+                call.flags.push(Flag { name: "--".to_owned(), values: Vec::new() });
+                flags_over = true;
+            } else if bare_cluster {
+                at = call.bare_cluster(words);
+            } else if call.is_flag(word) {
+                at = call.flag(words, at);
+                let last = call.flags.last().and_then(|flag| flag.values.last());
+                flags_over = last.is_some_and(|(role, _)| role.ends_flags());
+            } else {
+                flags_over = call.operand(words, at);
+            }
+            at += 1;
+        }
+        call
+    }
+
+    pub fn entry(&self) -> Option<&'static Entry> {
+        self.path.last().map(|known| known.entry())
+    }
+
+    /// Whether the program, or a subcommand on the way to this one, is so.
+    pub fn any_entry(&self, test: impl Fn(&Entry) -> bool) -> bool {
+        self.path.iter().any(|known| test(known.entry()))
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.flags.iter().any(|flag| flag.name == name)
+    }
+
+    pub fn values<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Arg> {
+        self.flags
+            .iter()
+            .filter(move |flag| flag.name == name)
+            .flat_map(|flag| &flag.values)
+            .map(|(_, arg)| arg)
+    }
+
+    pub fn flag_values(&self) -> impl Iterator<Item = (Role, &Arg)> {
+        self.flags.iter().flat_map(|flag| &flag.values).map(|(role, arg)| (*role, arg))
+    }
+
+    fn specs(&self) -> impl Iterator<Item = &'static FlagSpec> {
+        let own = self.entry().into_iter().flat_map(|entry| &entry.flags.0);
+        own.chain(self.path.iter().rev().flat_map(|known| &known.entry().shared.0))
+    }
+
+    pub(super) fn spec(&self, name: &str) -> Option<&'static FlagSpec> {
+        self.specs().find(|spec| spec.names.iter().any(|known| known == name))
+    }
+
+    fn is_flag(&self, word: &Arg) -> bool {
+        let text = word.known_start();
+        let plus = text.starts_with('+') && self.operands.is_empty() && self.spec("+").is_some();
+        plus || (text.starts_with('-') && (word.text != "-" || self.spec("-").is_some()))
+    }
+
+    /// Takes the operand or subcommand at `at`. True if no flags follow it.
+    fn operand(&mut self, words: &[Arg], at: usize) -> bool {
+        let Some(word) = words.get(at) else { return false };
+        let follows_flag = |at: usize| words.get(at - 1).is_some_and(|word| word.text.starts_with('-'));
+        let first = self.operands.is_empty();
+        let may_descend = first
+            || (self.unknown_flag.is_some()
+                && self.operands.len() < 8
+                && self.operands.iter().all(|(at, _)| follows_flag(*at)));
+        let below = self.path.last().filter(|_| may_descend && word.is_known());
+        if let Some(subcommand) = below.and_then(|known| known.subcommand(&word.text)) {
+            self.shaky |= self.unknown_flag.is_some();
+            self.operands.clear();
+            self.path.push(subcommand);
+            self.named = at + 1;
+            return false;
+        }
+        let roles = self.entry().and_then(|entry| entry.operands.as_ref());
+        let ends = roles.is_some_and(|roles| roles.hands_over(self.operands.len()));
+        self.hidden_flag |= word.may_be_flag();
+        self.operands.push((at, word.clone()));
+        ends
+    }
+
+    /// Takes the flag or flags at `at`, and returns the place of the last word that they use.
+    fn flag(&mut self, words: &[Arg], at: usize) -> usize {
+        let Some(word) = words.get(at) else { return at };
+        let text = word.known_start();
+        let one_dash = self.any_entry(|entry| entry.one_dash);
+        let name = text.split('=').next().unwrap_or(text);
+        let attached = (name.len() < text.len()).then(|| word.after(name.len() + 1));
+        let whole = word.is_known() || attached.is_some();
+        let numeric = name.len() > 1 && name.bytes().skip(1).all(|byte| byte.is_ascii_digit());
+        let spec = self.spec(name).filter(|_| whole && (name.len() != 2 || attached.is_none() || one_dash));
+        let spec = spec
+            .or_else(|| self.spec(name.get(1..)?).filter(|_| whole && one_dash))
+            .or_else(|| self.spec("-#").filter(|_| whole && numeric))
+            .or_else(|| self.spec("+").filter(|_| text.starts_with('+')));
+        if let Some(spec) = spec {
+            return self.take(spec, attached, words, at, at);
+        }
+        if !one_dash && !text.starts_with("--") {
+            return self.cluster(words, at);
+        }
+        self.hidden_flag |= !whole || word.splits_freely();
+        // GNU programs and git take any unambiguous start of a long flag.
+        let abbreviates = |spec: &&FlagSpec| spec.names.iter().any(|known| known.starts_with(name));
+        let abbreviated = self.specs().find(abbreviates).filter(|_| name.len() > 2 && !one_dash);
+        self.unknown_flag.get_or_insert_with(|| name.to_owned());
+        match abbreviated {
+            Some(spec) if spec.values.is_empty() || attached.is_some() => {
+                self.take(spec, attached, words, at, at)
+            }
+            Some(spec) => {
+                self.flags.push(Flag { name: spec.name().to_owned(), values: Vec::new() });
+                at
+            }
+            None => {
+                let name =
+                    name.strip_prefix('-').filter(|rest| one_dash && rest.starts_with('-')).unwrap_or(name);
+                let values = attached.map(|value| (Role::Any, value)).into_iter().collect();
+                self.flags.push(Flag { name: name.to_owned(), values });
+                at
+            }
+        }
+    }
+
+    fn cluster(&mut self, words: &[Arg], at: usize) -> usize {
+        /// No program has this many short flags.
+        const LONGEST: usize = 64;
+        let Some(word) = words.get(at) else { return at };
+        for (offset, letter) in word.known_start().char_indices().skip(1).take(LONGEST) {
+            let name = format!("-{letter}");
+            match self.spec(&name).or_else(|| self.spec("-#").filter(|_| letter.is_ascii_digit())) {
+                Some(spec) if !spec.values.is_empty() => {
+                    let rest = word.after(offset + letter.len_utf8());
+                    // Some programs drop the `=` of `-o=file`, and the path without it is the riskier.
+                    let rest = if rest.text.starts_with('=') { rest.after(1) } else { rest };
+                    return self.take(spec, (!rest.text.is_empty()).then_some(rest), words, at, at);
+                }
+                Some(spec) => self.push(spec, Vec::new()),
+                None => {
+                    self.unknown_flag.get_or_insert_with(|| name.clone());
+                    self.flags.push(Flag { name, values: Vec::new() });
+                }
+            }
+        }
+        self.hidden_flag |= !word.is_known() || word.text.len() > LONGEST;
+        at
+    }
+
+    /// `tar czf FILE`: each letter that takes a value takes the next word.
+    fn bare_cluster(&mut self, words: &[Arg]) -> usize {
+        let mut last = 1;
+        for letter in words.get(1).into_iter().flat_map(|word| word.text.chars()) {
+            match self.spec(&format!("-{letter}")) {
+                Some(spec) => last = self.take(spec, None, words, 1, last),
+                None => self.unknown_flag = Some(letter.to_string()),
+            }
+        }
+        last
+    }
+
+    fn take(
+        &mut self,
+        spec: &FlagSpec,
+        mut attached: Option<Arg>,
+        words: &[Arg],
+        at: usize,
+        mut last: usize,
+    ) -> usize {
+        let mut values = Vec::new();
+        for &role in &spec.values {
+            let next = || {
+                let next = words.get(last + 1).filter(|_| !spec.optional)?;
+                last += 1;
+                Some(next.clone())
+            };
+            values.extend(attached.take().or_else(next).map(|value| (role, value)));
+        }
+        values.extend(attached.map(|value| (Role::Text, value)));
+        self.hidden_flag |= values.iter().any(|(_, value)| value.splits_freely());
+        if spec.dressing
+            && words.get(at).is_some_and(|word| spec.names.iter().any(|name| word.text.starts_with(name)))
+        {
+            self.dressing.push(at..last + 1);
+        }
+        self.push(spec, values);
+        last
+    }
+
+    fn push(&mut self, spec: &FlagSpec, mut values: Vec<(Role, Arg)>) {
+        if spec.stands_for.is_empty() {
+            self.flags.push(Flag { name: spec.name().to_owned(), values });
+        } else {
+            let flags = spec
+                .stands_for
+                .iter()
+                .map(|name| Flag { name: name.clone(), values: std::mem::take(&mut values) });
+            self.flags.extend(flags);
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! What Sayso knows about programs. The knowledge is data, in `catalogue/*.toml`; the format is
+//! described in `catalogue/README.md`. An entry is parsed the first time that it is looked up.
+
+mod condition;
+mod entry;
+mod flag;
+mod invocation;
+mod profile;
+
+use std::sync::{LazyLock, OnceLock};
+
+pub(crate) use entry::{Class, Dialect, Entry, Prints, Reach, Role, Suggest};
+pub(crate) use invocation::{Flag, Invocation};
+pub(crate) use profile::Profile;
+
+type Place = (u32, u32);
+
+include!(concat!(env!("OUT_DIR"), "/catalogue.rs"));
+
+static PARSED: LazyLock<Vec<OnceLock<Box<Entry>>>> =
+    LazyLock::new(|| ENTRIES.iter().map(|_| OnceLock::new()).collect());
+
+/// A program, or one of its subcommands.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Known {
+    /// The canonical spelling, such as `npm install` for `npm i`.
+    pub key: &'static str,
+    index: usize,
+}
+
+fn text((start, end): Place) -> &'static str {
+    TEXT.get(start as usize..end as usize).unwrap_or_default()
+}
+
+fn find(typed: &str) -> Option<Known> {
+    let at = KEYS.binary_search_by(|(key, ..)| text(*key).cmp(typed)).ok()?;
+    KEYS.get(at).map(|&(_, key, index)| Known { key: text(key), index: index as usize })
+}
+
+/// Looks a program up by its file name. `python3.12` and `mkfs.ext4` are found by their stem.
+pub(crate) fn program(name: &str) -> Option<Known> {
+    if name.contains(' ') {
+        return None;
+    }
+    let unversioned = || find(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-'));
+    let family = || find(name.split_once(['.', '_'])?.0).filter(|known| known.entry().family);
+    find(name).or_else(|| unversioned().filter(|known| known.entry().family)).or_else(family)
+}
+
+/// The name that every spelling of a program shares: `/usr/bin/python3.12` gives `python`.
+pub(crate) fn program_key(word: &str) -> String {
+    let name = word.rsplit('/').next().unwrap_or(word).to_lowercase();
+    program(&name).map_or(name, |known| known.key.to_owned())
+}
+
+impl Known {
+    pub fn subcommand(self, word: &str) -> Option<Self> {
+        (!word.contains(' ')).then(|| find(&format!("{} {word}", self.key))).flatten()
+    }
+
+    pub fn has_subcommands(self) -> bool {
+        let head = format!("{} ", self.key);
+        let at = KEYS.partition_point(|(key, ..)| text(*key) < head.as_str());
+        KEYS.get(at).is_some_and(|(key, ..)| text(*key).starts_with(&head))
+    }
+
+    #[expect(clippy::expect_used, clippy::indexing_slicing, reason = "a test loads every entry")]
+    pub fn entry(self) -> &'static Entry {
+        PARSED[self.index].get_or_init(|| serde_json::from_str(text(ENTRIES[self.index])).expect(self.key))
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,36 @@
+//! awk programs, which can run commands, open files and print the environment.
+
+/// Each `print` is scanned to the end of its statement, so length is bounded.
+const LONGEST: usize = 16 * 1024;
+
+pub(crate) fn only_prints(program: &str) -> bool {
+    const REACHES_OUT: &[&str] = &["system", "getline", "ENVIRON", "ARGV", "ARGC", "SYMTAB", "@", "\\\n"];
+    program.len() <= LONGEST
+        && !REACHES_OUT.iter().any(|word| program.contains(word))
+        && !program.match_indices("print").any(|(at, _)| redirects(program.get(at..).unwrap_or_default()))
+}
+
+/// Whether the statement at the start of `text` may send its output to a file or a command.
+fn redirects(text: &str) -> bool {
+    let mut rest = text.chars();
+    let mut depth = 0_usize;
+    while let Some(c) = rest.next() {
+        match c {
+            '"' => {
+                while let Some(c) = rest.next().filter(|c| *c != '"') {
+                    if c == '\\' {
+                        rest.next();
+                    }
+                }
+            }
+            '(' => depth += 1,
+            ')' => depth = depth.saturating_sub(1),
+            '>' | '|' if depth == 0 => return true,
+            ';' | '}' => return false,
+            // A regular expression or a comment can hide any of the above.
+            '/' | '#' => return rest.as_str().contains(['>', '|']),
+            _ => {}
+        }
+    }
+    false
+}

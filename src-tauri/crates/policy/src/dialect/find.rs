@@ -1,0 +1,109 @@
+//! The expression of `find`, which can delete, write and start other programs.
+
+use std::ops::Range;
+
+use crate::arg::Arg;
+
+const ALONE: &str = "( ) ! -not -a -and -print -print0 -prune -quit -empty -depth -d -xdev -mount -true -false \
+    -readable -writable -executable -nouser -nogroup -daystart -noleaf -ignore_readdir_race";
+const WITH_VALUE: &str = "-type -xtype -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -ilname \
+    -maxdepth -mindepth -size -perm -user -group -uid -gid -links -inum -mtime -atime -ctime -Btime -mmin -amin \
+    -cmin -Bmin -newer -anewer -cnewer -newermt -newerct -newerat -samefile -fstype -flags";
+
+#[derive(Debug, Default)]
+pub(crate) struct Find {
+    pub roots: Vec<Arg>,
+    /// Every file that it acts on has a name like one of these. Empty if that is not certain.
+    pub names: Vec<String>,
+    pub follows_links: bool,
+    pub deletes: bool,
+    pub writes: Vec<Arg>,
+    /// The words of each command, and whether it runs in the folder of each file.
+    pub commands: Vec<(Range<usize>, bool)>,
+    /// It prints more than paths.
+    pub formats: bool,
+    pub unknown: Option<String>,
+}
+
+fn is_one_of(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|known| known == word)
+}
+
+impl Find {
+    /// `words` starts with the program.
+    pub fn parse(words: &[Arg]) -> Self {
+        let mut find = Self::default();
+        let mut at = 1;
+        while let Some(option) = words.get(at).filter(|word| is_one_of("-H -L -P -E -s -x", &word.text)) {
+            find.follows_links |= option.is("-L");
+            at += 1;
+        }
+        while let Some(root) =
+            words.get(at).filter(|word| !word.text.starts_with('-') && !word.is("(") && !word.is("!"))
+        {
+            find.unknown = find.unknown.or_else(|| root.may_be_flag().then(|| root.text.clone()));
+            find.roots.push(root.clone());
+            at += 1;
+        }
+        if find.roots.is_empty() {
+            find.roots.push(Arg::known("."));
+        }
+        find.expression(words, at);
+        find
+    }
+
+    fn expression(&mut self, words: &[Arg], mut at: usize) {
+        let text = |at: usize| words.get(at).map_or("", |word| word.text.as_str());
+        let is_name = |at: usize| {
+            is_one_of("-name -iname", text(at)) && !is_one_of("! -not", text(at.saturating_sub(1)))
+        };
+        let (mut by_name, mut acted) = (true, false);
+        while let Some(word) = words.get(at) {
+            let value = words.get(at + 1);
+            match word.text.as_str() {
+                "-name" | "-iname" => {
+                    by_name &= !acted && value.is_some_and(Arg::is_known);
+                    self.names.extend(value.filter(|_| is_name(at)).map(|name| name.text.clone()));
+                    at += 1;
+                }
+                "-o" | "-or" | "," => {
+                    by_name &= word.text != "," && is_name(at.saturating_sub(2)) && is_name(at + 1)
+                }
+                "-exec" | "-ok" | "-execdir" | "-okdir" => {
+                    let ends =
+                        |end: &usize| text(*end) == ";" || (text(*end) == "+" && text(end - 1) == "{}");
+                    let end = (at + 1..words.len()).find(ends).unwrap_or(words.len());
+                    // An unknown word may be the `;`, and then what follows is find's again.
+                    let open = words
+                        .get(at..end)
+                        .unwrap_or_default()
+                        .iter()
+                        .rev()
+                        .skip(2)
+                        .find(|word| word.may_be_flag());
+                    self.unknown = self.unknown.take().or(open.map(|word| word.text.clone()));
+                    self.commands.push((at + 1..end, word.text.ends_with("dir")));
+                    (at, acted, self.formats) = (end, true, true);
+                }
+                "-delete" => (self.deletes, acted) = (true, true),
+                "-follow" => self.follows_links = true,
+                "-ls" => self.formats = true,
+                "-printf" => (at, self.formats) = (at + 1, true),
+                "-fprint" | "-fprint0" | "-fls" | "-fprintf" => {
+                    self.writes.extend(value.cloned());
+                    at += if word.is("-fprintf") { 2 } else { 1 };
+                }
+                known if is_one_of(WITH_VALUE, known) => at += 1,
+                known if is_one_of(ALONE, known) => {
+                    acted |= known.starts_with("-print");
+                    by_name &= !(is_one_of("! -not", known) && is_one_of("( ! -not", text(at + 1)));
+                }
+                other => self.unknown = Some(other.to_owned()),
+            }
+            at += 1;
+        }
+        if !by_name {
+            self.names.clear();
+        }
+    }
+}

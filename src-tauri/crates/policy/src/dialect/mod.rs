@@ -1,0 +1,7 @@
+//! Arguments that are small languages of their own. Each reader says only whether the text does
+//! more than read and print, and says that it does whenever it is unsure.
+
+pub(crate) mod awk;
+pub(crate) mod find;
+pub(crate) mod jq;
+pub(crate) mod sed;

@@ -1,0 +1,126 @@
+//! The verdict on what a search or a recursive change would reach inside a folder.
+
+use std::path::{Path, PathBuf};
+
+use super::rules::rule_or_guard;
+use super::{Judge, Ruling};
+use crate::act::{Access, By, Place, Sweep, Touch};
+use crate::catalogue::Reach;
+use crate::guard::Guard;
+use crate::pattern::PathPattern;
+use crate::places::is_credential_name;
+use crate::ruleset::Pattern;
+use crate::sweep::{Found, Walk};
+use crate::{Cause, Entry, RuleKind, Verdict};
+
+impl Judge<'_> {
+    pub(super) fn search(&self, touch: &Touch, root: &Path, sweep: &Sweep) -> Option<Ruling> {
+        let reads = touch.access == Access::Read;
+        if !(reads || touch.access.changes()) || !self.paths.is_folder(root) {
+            return None;
+        }
+        let walk = Walk::new(self.paths, sweep);
+        let ruled = self.ruled_places(root, if reads { RuleKind::Read } else { RuleKind::Write });
+        let names_credentials =
+            sweep.include.iter().any(|glob| glob.contains(".env") || glob.contains("id_"));
+        let credentials = reads
+            && (names_credentials
+                || [".env", ".env.local", ".env.production"].iter().any(|name| walk.takes(name)));
+        if ruled.is_empty() && !credentials && sweep.reach != Reach::Links && !sweep.file_links {
+            return None;
+        }
+        let test = |path: &Path, linked: bool| {
+            let is_credential =
+                reads && path.file_name().and_then(|name| name.to_str()).is_some_and(is_credential_name);
+            if !is_credential
+                && !linked
+                && !ruled.iter().any(|(pattern, bases)| pattern.stops(path, bases, self.paths))
+            {
+                return None;
+            }
+            let file = Touch {
+                place: Place::At { real: path.to_owned(), written: path.to_owned() },
+                sweep: None,
+                by: By::Redirect { empties: false },
+                ..*touch
+            };
+            let guard = self
+                .sentry()
+                .by_name(path, touch.access)
+                .filter(|guard| linked || *guard == Guard::Credentials);
+            let outside = || {
+                (linked && self.confirms() && !self.is_inside(&file))
+                    .then(|| Ruling::new(Verdict::Ask, Cause::Doubt, "It is outside the project"))
+            };
+            rule_or_guard(self.by_path_rules(&file, guard), guard)
+                .or_else(outside)
+                .filter(|ruling| ruling.verdict != Verdict::Allow)
+        };
+        let enters =
+            |folder: &Path| ruled.iter().flat_map(|(_, bases)| bases).any(|base| base.starts_with(folder));
+        let mut budget = self.walk_budget.get();
+        let found = walk.find(root, &mut budget, enters, test);
+        self.walk_budget.set(budget);
+        match found {
+            Found::Nothing => None,
+            Found::TooLarge => Some(Ruling::new(
+                Verdict::Ask,
+                Cause::Doubt,
+                "It has too many files to check; name a smaller folder",
+            )),
+            Found::File(path, ruling) => {
+                let reached = format!("It would reach {}. {}", self.paths.show(&path), ruling.reason);
+                if touch.access == Access::Delete {
+                    return Some(Ruling { reason: reached, ..ruling });
+                }
+                let cause =
+                    if matches!(ruling.cause, Cause::Guard { .. }) { ruling.cause } else { Cause::Doubt };
+                Some(Ruling::new(
+                    Verdict::Ask,
+                    cause,
+                    format!("{reached}. {}", self.other_spelling(touch, root, &path)),
+                ))
+            }
+        }
+    }
+
+    /// The Deny and Ask path rules that could match something that is there below `root`.
+    fn ruled_places(&self, root: &Path, kind: RuleKind) -> Vec<(&PathPattern, Vec<PathBuf>)> {
+        let near = |base: &PathBuf| {
+            (self.paths.within(base, root) || self.paths.within(root, base))
+                && self.paths.entry(base) != Entry::Missing
+        };
+        let rules = self
+            .rule_sets()
+            .flat_map(|rules| rules.restrictions(kind))
+            .filter(|(rule, _)| self.holds_here(rule));
+        let patterns =
+            rules.filter_map(
+                |(_, pattern)| if let Pattern::Path(pattern) = pattern { Some(pattern) } else { None },
+            );
+        patterns
+            .map(|pattern| (pattern, pattern.bases(self.paths, true)))
+            .filter(|(_, bases)| bases.iter().any(near))
+            .collect()
+    }
+
+    fn other_spelling(&self, touch: &Touch, root: &Path, path: &Path) -> String {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let folder = path.strip_prefix(root).ok().and_then(|below| below.parent()?.iter().next());
+        match (touch.by, touch.access, folder) {
+            _ if touch.sweep.as_ref().is_some_and(|sweep| sweep.file_links) => {
+                "Listing only the files that are needed would leave it out".to_owned()
+            }
+            (By::Command(_), Access::Read, _) if name.starts_with('.') => {
+                format!("`grep --exclude={name}` or plain `rg` would leave it out")
+            }
+            (By::Command(_), Access::Read, Some(folder)) => {
+                format!("`grep --exclude-dir={0}` or `rg -g '!{0}'` would leave it out", folder.display())
+            }
+            (By::Command(_), Access::Read, None) => {
+                format!("`grep --exclude={name}` or `rg -g '!{name}'` would leave it out")
+            }
+            _ => "A narrower folder or file glob would leave it out".to_owned(),
+        }
+    }
+}

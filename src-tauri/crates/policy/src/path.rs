@@ -1,0 +1,240 @@
+//! Turns a path as it was typed into the place that it leads to, and a glob into its matches.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+
+use globset::{GlobBuilder, GlobMatcher};
+
+use crate::act::Place;
+use crate::{Entry, Facts};
+
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
+/// Longer than any path that a kernel takes.
+pub(crate) const LONGEST_PATH: usize = 4096;
+/// How many names one call's globs may be tried on. Past it, a glob is an unknown path.
+const MOST_GLOB_NAMES: usize = 200_000;
+
+/// The disk as one decision sees it: each path is looked at once.
+pub(crate) struct Resolver<'a> {
+    pub facts: &'a Facts<'a>,
+    seen: RefCell<HashMap<PathBuf, Entry>>,
+    glob_names: RefCell<usize>,
+}
+
+pub(crate) fn compile_glob(glob: &str, fold_case: bool) -> Result<GlobMatcher, globset::Error> {
+    let mut builder = GlobBuilder::new(glob);
+    builder.literal_separator(true).backslash_escape(true).case_insensitive(fold_case);
+    Ok(builder.build()?.compile_matcher())
+}
+
+/// Takes out `.` and `..` without looking at the disk.
+pub(crate) fn normalise(path: &Path) -> PathBuf {
+    let mut clean = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(clean.pop()),
+            Component::CurDir => {}
+            other => clean.push(other),
+        }
+    }
+    clean
+}
+
+/// What follows `~/` or `$HOME/`, if the text starts so.
+pub(crate) fn below_home(text: &str) -> Option<&str> {
+    let rest = ["~", "$HOME", "${HOME}"].iter().find_map(|home| text.strip_prefix(home))?;
+    if rest.is_empty() { Some(rest) } else { Some(rest.strip_prefix('/')?.trim_start_matches('/')) }
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(facts: &'a Facts<'a>) -> Self {
+        Self { facts, seen: RefCell::default(), glob_names: RefCell::default() }
+    }
+
+    pub fn entry(&self, path: &Path) -> Entry {
+        if self.facts.roots.iter().any(|root| root.starts_with(path)) {
+            return Entry::Folder;
+        }
+        if let Some(entry) = self.seen.borrow().get(path) {
+            return entry.clone();
+        }
+        let entry = self.facts.disk.entry(path);
+        self.seen.borrow_mut().insert(path.to_owned(), entry.clone());
+        entry
+    }
+
+    pub fn is_folder(&self, path: &Path) -> bool {
+        self.real(path).is_some_and(|real| self.entry(&real) == Entry::Folder)
+    }
+
+    /// Follows every link in an absolute path, as far as it exists. `None` for a loop of links,
+    /// and for the links in `/proc` and `/dev/fd`, which lead elsewhere for the command than for us.
+    pub fn real(&self, path: &Path) -> Option<PathBuf> {
+        let names = |path: &Path| {
+            path.components().rev().map(|name| name.as_os_str().to_owned()).collect::<Vec<OsString>>()
+        };
+        let (mut real, mut rest, mut links) = (PathBuf::from("/"), names(path), 0);
+        while let Some(name) = rest.pop() {
+            if name == ".." {
+                real.pop();
+            } else if name != "." {
+                real.push(name);
+                if real.starts_with("/proc") || real.starts_with("/dev/fd") {
+                    let inner =
+                        real.ends_with("cwd") || real.ends_with("root") || real.parent()?.ends_with("fd");
+                    if inner {
+                        return None;
+                    }
+                } else if let Entry::Link(target) = self.entry(&real) {
+                    links += 1;
+                    if links > MOST_LINKS {
+                        return None;
+                    }
+                    real.pop();
+                    rest.extend(names(&target));
+                }
+            }
+        }
+        Some(real)
+    }
+
+    /// Where `text` leads from `folder`. Deleting a link does not `follow` it.
+    pub fn place(&self, text: &str, folder: Option<&Path>, follow: bool) -> Place {
+        let start = if text.starts_with('/') { Some(Path::new("/")) } else { folder };
+        let resolve = |start: &Path| {
+            let path = start.join(text);
+            let whole = follow || text.ends_with(['/', '.']);
+            let real = match (path.parent(), path.file_name()) {
+                (Some(parent), Some(name)) if !whole => self.real(parent)?.join(name),
+                _ => self.real(&path)?,
+            };
+            Some(Place::At { real, written: normalise(&path) })
+        };
+        start
+            .filter(|_| text.len() <= LONGEST_PATH)
+            .and_then(resolve)
+            .unwrap_or_else(|| Place::Unknown(text.to_owned()))
+    }
+
+    /// Where a path in the settings or in a tool's call leads: these may start with `~`.
+    pub fn typed(&self, text: &str, folder: Option<&Path>, follow: bool) -> Place {
+        match below_home(text) {
+            Some(rest) => self.place(rest, Some(self.facts.home), follow),
+            None => self.place(text, folder, follow),
+        }
+    }
+
+    /// The words that the shell would put in a glob's place. `None` if they cannot be told.
+    pub fn expand(&self, glob: &str, folder: Option<&Path>) -> Option<Vec<String>> {
+        let start = if glob.starts_with('/') { Path::new("/") } else { folder? };
+        let mut found = vec![if glob.starts_with('/') { "/".to_owned() } else { String::new() }];
+        let mut globbed = false;
+        for segment in glob.split_inclusive('/').filter(|segment| *segment != "/") {
+            let (name, slash) = segment.strip_suffix('/').map_or((segment, ""), |name| (name, "/"));
+            let literal = unescape(name);
+            let Some(literal) = literal else {
+                found = self.matches(start, &found, name, slash)?;
+                globbed = true;
+                continue;
+            };
+            found.iter_mut().for_each(|head| head.extend([&literal, slash]));
+            if globbed {
+                found.retain(|path| {
+                    self.real(&start.join(path)).is_none_or(|real| self.entry(&real) != Entry::Missing)
+                });
+            }
+        }
+        found.sort();
+        Some(found)
+    }
+
+    fn matches(&self, start: &Path, heads: &[String], glob: &str, slash: &str) -> Option<Vec<String>> {
+        let matcher = compile_glob(&glob.replace("**", "*"), false).ok().filter(|_| !glob.contains("[:"))?;
+        let mut found = Vec::new();
+        for head in heads {
+            let folder = self.real(&start.join(head))?;
+            let mut names = self.facts.disk.list(&folder);
+            *self.glob_names.borrow_mut() += names.len() + 1;
+            if *self.glob_names.borrow() > MOST_GLOB_NAMES {
+                return None;
+            }
+            // Before version 5.2, bash lets `.*` match the parent folder.
+            names.extend((!slash.is_empty()).then(|| ("..".to_owned(), Entry::Folder)));
+            for (name, entry) in names {
+                let shown = !name.starts_with('.') || glob.starts_with('.');
+                if shown && (slash.is_empty() || entry != Entry::File) && matcher.is_match(&name) {
+                    found.push(format!("{head}{name}{slash}"));
+                    self.seen.borrow_mut().insert(folder.join(name), entry);
+                }
+            }
+        }
+        // zsh takes `**/` to any depth.
+        if glob == "**" && !slash.is_empty() && !found.is_empty() {
+            found.retain(|path| self.entry(&normalise(&start.join(path))) == Entry::Folder);
+            found = self.matches(start, &found, glob, slash)?;
+        }
+        found.extend(heads.iter().filter(|_| glob == "**" && !slash.is_empty()).cloned());
+        Some(found)
+    }
+
+    /// Whether `path` is `folder` or below it.
+    pub fn within(&self, path: &Path, folder: &Path) -> bool {
+        self.below(path, folder).is_some()
+    }
+
+    /// What is left of `path` after `folder`.
+    pub fn below<'p>(&self, path: &'p Path, folder: &Path) -> Option<&'p Path> {
+        let mut rest = path.components();
+        for wanted in folder.components() {
+            let found = rest.next()?;
+            if found != wanted && !(self.facts.folds_case && found.as_os_str().eq_ignore_ascii_case(wanted)) {
+                return None;
+            }
+        }
+        Some(rest.as_path())
+    }
+
+    /// The path as a person would write it: from the project, or from `~`.
+    pub fn show(&self, path: &Path) -> String {
+        let in_project = self.facts.roots.first().and_then(|root| path.strip_prefix(root).ok());
+        match (in_project, path.strip_prefix(self.facts.home)) {
+            (Some(rest), _) if rest.as_os_str().is_empty() => ".".to_owned(),
+            (Some(rest), _) => rest.display().to_string(),
+            (None, Ok(rest)) if rest.as_os_str().is_empty() => "~".to_owned(),
+            (None, Ok(rest)) => format!("~/{}", rest.display()),
+            (None, Err(_)) => path.display().to_string(),
+        }
+    }
+
+    /// The path as a sentence names it. A folder ends in a slash.
+    pub fn name(&self, path: &Path) -> String {
+        match self.show(path) {
+            shown if shown == "." => "the project".to_owned(),
+            shown if shown == "~" => "the home folder".to_owned(),
+            shown if shown != "/" && self.entry(path) == Entry::Folder => format!("{shown}/"),
+            shown => shown,
+        }
+    }
+}
+
+/// `text` as a glob that matches only itself.
+pub(crate) fn escape(text: &str) -> String {
+    let escaped = |c: char| r"*?[]{}\".contains(c).then_some('\\').into_iter().chain([c]);
+    text.chars().flat_map(escaped).collect()
+}
+
+/// The one name that a glob matches, or `None` if it has a wildcard.
+pub(crate) fn unescape(glob: &str) -> Option<String> {
+    let (mut name, mut chars) = (String::new(), glob.chars());
+    while let Some(c) = chars.next() {
+        match c {
+            '\\' => name.push(chars.next()?),
+            '*' | '?' | '[' | '{' => return None,
+            c => name.push(c),
+        }
+    }
+    Some(name)
+}

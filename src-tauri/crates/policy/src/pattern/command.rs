@@ -1,0 +1,216 @@
+//! Command patterns. An Allow matches a command as it is spelt; a Deny or Ask matches its shape.
+
+use std::borrow::Cow;
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::OnceLock;
+
+use super::{Fit, Problem, Shape, wildcard};
+use crate::act::Run;
+use crate::arg::{Arg, Value};
+use crate::catalogue::{self, Class, Invocation, Profile, Suggest};
+use crate::path::below_home;
+use crate::survey::assignment;
+
+/// Between words, where no word can have it.
+const GAP: &str = "\0";
+/// In place of an unknown value, so that only a `*` can match it.
+const UNKNOWN: char = '\u{1}';
+
+/// A command's words, as an Allow rule sees them.
+#[derive(Clone, Debug)]
+pub(crate) struct Spelling {
+    line: Rc<str>,
+    words: usize,
+    /// What the rules that could match it are filed under.
+    pub key: String,
+    has_glob: bool,
+    /// Set when these are the words of a wrapper around the command.
+    pub wraps: Option<Wraps>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Wraps {
+    /// How many of the last words are the inner command.
+    pub tail: usize,
+    /// For a runner, the number of words that name it: 2 for `uv run`.
+    pub runner: Option<usize>,
+}
+
+impl Spelling {
+    pub fn new<'a>(words: impl Iterator<Item = &'a Arg>, key: &str) -> Self {
+        let (mut line, mut has_glob, mut count) = (String::new(), false, 0);
+        for word in words {
+            line.push_str(if count == 0 { "" } else { GAP });
+            line.push_str(if word.value == Value::Numbered { "" } else { word.known_start() });
+            line.extend((!word.is_fixed()).then_some(UNKNOWN));
+            has_glob |= matches!(word.value, Value::Glob(_));
+            count += 1;
+        }
+        Self { line: line.into(), words: count, key: key.to_owned(), has_glob, wraps: None }
+    }
+
+    /// The same words, as the spelling of a command that they start.
+    pub fn around(&self, wraps: Wraps) -> Self {
+        // A glob's matches would move the place where the inner command starts.
+        let tail = if self.has_glob { 1 } else { wraps.tail };
+        Self { wraps: Some(Wraps { tail, ..wraps }), ..self.clone() }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct CommandPattern {
+    words: Vec<String>,
+    line: String,
+    exact: bool,
+    /// It has a glob character outside quotes: `rm *` and `rm '*'` are different exact commands.
+    has_glob: bool,
+    shape: OnceLock<Box<Shape>>,
+}
+
+/// The characters of `text` that are neither quoted nor escaped.
+fn unquoted(text: &str) -> impl Iterator<Item = char> {
+    let (mut quote, mut escaped) = (None, false);
+    text.chars().filter(move |&c| {
+        let bare = quote.is_none() && !escaped;
+        match (std::mem::take(&mut escaped), quote, c) {
+            (false, None | Some('"'), '\\') => escaped = true,
+            (false, None, '\'' | '"') => quote = Some(c),
+            (false, Some(open), _) if open == c => quote = None,
+            _ => {}
+        }
+        bare
+    })
+}
+
+fn with_home<'a>(word: &'a str, home: &Path) -> Cow<'a, str> {
+    match below_home(word) {
+        Some("") if !word.ends_with('/') => home.to_string_lossy().into_owned().into(),
+        Some(rest) => format!("{}/{rest}", home.display()).into(),
+        None => word.into(),
+    }
+}
+
+impl CommandPattern {
+    pub fn new(text: &str, exact: bool) -> Result<Self, Problem> {
+        let words = shell_words::split(text).map_err(|_| {
+            ("has a quote that is not closed".to_owned(), "close the quote, or put a `\\` before it")
+        })?;
+        if words.is_empty() || text.contains(['\0', UNKNOWN]) {
+            return Err(("names no command".to_owned(), "write a command, such as `git push --force`"));
+        }
+        if let Some(operator) = unquoted(text.trim()).find(|c| "|&;<>\n".contains(*c)) {
+            let help = "write a rule for each command, and a `write` rule for a redirect";
+            return Err((format!("has `{}`, but a pattern is one command", operator.escape_default()), help));
+        }
+        let has_glob = unquoted(text).any(|c| "*?[".contains(c));
+        Ok(Self { line: words.join(GAP), words, exact, has_glob, shape: OnceLock::new() })
+    }
+
+    /// The words from the program on.
+    fn command(&self) -> &[String] {
+        let at = self.words.iter().take_while(|word| assignment(word).is_some()).count();
+        self.words.get(at..).unwrap_or_default()
+    }
+
+    /// The [`Spelling::key`] of all that it can match. `None` if the program is a wildcard.
+    pub fn key(&self) -> Option<String> {
+        let wild = |word: &String| !self.exact && word.contains('*');
+        let program = self.command().first().filter(|_| !self.words.first().is_some_and(wild))?;
+        (!wild(program)).then(|| catalogue::program_key(program))
+    }
+
+    /// How many words come before the first wildcard.
+    fn literal_words(&self) -> usize {
+        self.words.iter().take_while(|word| self.exact || !word.contains('*')).count()
+    }
+
+    pub fn words(&self) -> &[String] {
+        &self.words
+    }
+
+    fn matches_line(&self, pattern: &str, line: &str, gap: &str) -> bool {
+        if self.exact {
+            pattern == line
+        } else if pattern.contains('*') {
+            let bare = pattern.strip_suffix('*').and_then(|pattern| pattern.strip_suffix(gap));
+            wildcard(pattern, line) || bare.is_some_and(|bare| wildcard(bare, line))
+        } else {
+            line.strip_prefix(pattern).is_some_and(|rest| rest.is_empty() || rest.starts_with(gap))
+        }
+    }
+
+    fn line(&self, home: &Path) -> Cow<'_, str> {
+        if self.line.contains(['~', '$']) {
+            self.words.iter().map(|word| with_home(word, home)).collect::<Vec<_>>().join(GAP).into()
+        } else {
+            Cow::Borrowed(&self.line)
+        }
+    }
+
+    pub fn takes(&self, spelling: &Spelling, home: &Path) -> bool {
+        let same_globs = !self.exact || self.has_glob || !spelling.has_glob;
+        same_globs && self.matches_line(&self.line(home), &spelling.line, GAP)
+    }
+
+    pub fn allows(&self, run: &Run, home: &Path) -> bool {
+        let reaches = |spelling: &Spelling, wraps: Wraps| {
+            // `timeout *` must not allow whatever follows. `uv run *` means to, short of the drastic.
+            let mild = run.suggest == Suggest::Pattern || run.shape.call.path.is_empty();
+            let by_runner = |named| mild && (self.literal_words() >= named || run.class == Class::Build);
+            self.literal_words() + wraps.tail > spelling.words || wraps.runner.is_some_and(by_runner)
+        };
+        let fits = |spelling: &Spelling| {
+            self.takes(spelling, home) && spelling.wraps.is_none_or(|wraps| reaches(spelling, wraps))
+        };
+        !(self.exact && run.fed) && run.spellings.iter().any(|spelling| fits(spelling))
+    }
+
+    pub fn stops(&self, run: &Run, home: &Path) -> Fit {
+        let line = self.line(home).replace(GAP, " ");
+        let own = run.spellings.iter().filter(|spelling| spelling.wraps.is_none());
+        let mut lines = own.map(|spelling| &*spelling.line).chain([run.shape.line.as_str()]);
+        if lines.any(|spelt| self.matches_line(&line, &spelt.replace(GAP, " "), " ")) {
+            return Fit::Yes;
+        }
+        if self.command().len() < self.words.len() {
+            return Fit::No;
+        }
+        self.shape().fit(&run.shape, self.exact, &|word| with_home(word, home))
+    }
+
+    fn shape(&self) -> &Shape {
+        self.shape.get_or_init(|| Box::new(Shape::of_pattern(self.command())))
+    }
+
+    /// Whether the pattern's own words raise each guard that `run` does.
+    pub fn names_guards_of(&self, run: &Run) -> bool {
+        let from_program = self.words.iter().skip_while(|word| catalogue::program_key(word) != run.shape.key);
+        let words: Vec<Arg> =
+            from_program.filter(|word| self.exact || *word != "*").map(Arg::known).collect();
+        let call = Invocation::parse(catalogue::program(&run.shape.key), &words);
+        let same_command =
+            call.path.last().map(|known| known.key) == run.shape.call.path.last().map(|known| known.key);
+        let named = Profile::of(&call, &|_| self.exact).guards;
+        !words.is_empty() && same_command && run.guards.iter().all(|guard| named.contains(guard))
+    }
+
+    /// Whether it matches every command that `other` does, as far as their text shows.
+    pub fn covers(&self, other: &Self) -> bool {
+        if self.exact {
+            return other.exact && self.line == other.line;
+        }
+        let is_prefix = !other.exact && !other.line.contains('*');
+        let fits = |line: &str| self.matches_line(&self.line, line, GAP);
+        let bare = other.line.strip_suffix("\0*").filter(|_| !other.exact);
+        fits(&other.line)
+            && bare.is_none_or(fits)
+            && (!is_prefix || fits(&format!("{}{GAP}{UNKNOWN}", other.line)))
+    }
+
+    /// Whether no command can match both, as far as the program and its subcommands show.
+    pub fn is_apart_from(&self, other: &Self) -> bool {
+        let mut paths = self.shape().call.path.iter().zip(&other.shape().call.path);
+        self.key().zip(other.key()).is_some_and(|(a, b)| a != b) || paths.any(|(a, b)| a.key != b.key)
+    }
+}

@@ -1,0 +1,143 @@
+//! A command with its spelling taken away: the program, its subcommands, a set of flags, and operands.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use super::{Fit, wildcard};
+use crate::arg::Arg;
+use crate::catalogue::{self, Flag, Invocation};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Shape {
+    /// See [`catalogue::program_key`].
+    pub key: String,
+    pub call: Invocation,
+    /// The program's file name and its arguments, globs matched.
+    pub line: String,
+    pub folder: Option<PathBuf>,
+}
+
+/// `./build/` and `build` are one operand.
+fn bare(path: &str) -> &str {
+    let trimmed = path.trim_start_matches("./").trim_end_matches('/');
+    if trimmed.is_empty() { path } else { trimmed }
+}
+
+impl Shape {
+    pub(super) fn of_pattern(words: &[String]) -> Self {
+        let key = words.first().map(|program| catalogue::program_key(program)).unwrap_or_default();
+        let words: Vec<Arg> = words.iter().map(Arg::known).collect();
+        Self { call: Invocation::parse(catalogue::program(&key), &words), key, ..Self::default() }
+    }
+
+    /// Whether `command` does what this pattern describes.
+    pub(super) fn fit(&self, command: &Self, exact: bool, with_home: &dyn Fn(&str) -> Cow<str>) -> Fit {
+        if !wildcard(&self.key, &command.key) {
+            return Fit::No;
+        }
+        let like = |pattern: &str, arg: &Arg| {
+            let pattern = with_home(pattern);
+            let same = |text: &str| {
+                if exact { bare(&pattern) == bare(text) } else { wildcard(bare(&pattern), bare(text)) }
+            };
+            let from_folder = |text: &str| {
+                let folder = command.folder.as_ref()?.to_str()?;
+                Some(match text.strip_prefix(folder).and_then(|rest| rest.strip_prefix('/')) {
+                    Some(rest) => same(rest),
+                    None => {
+                        !pattern.starts_with("/*")
+                            && !text.starts_with('/')
+                            && pattern.starts_with(folder)
+                            && same(&format!("{folder}/{}", bare(text)))
+                    }
+                })
+            };
+            arg.fit(&pattern, |text| {
+                same(text) || (!exact && wildcard(&pattern, text)) || from_folder(text) == Some(true)
+            })
+        };
+        let same_size = || self.call.flags.len() == command.call.flags.len() && self.size() == command.size();
+        if exact && !same_size() {
+            return Fit::No;
+        }
+        let flags = self.call.flags.iter().filter(|flag| flag.name != "--" || self.call.flags.len() == 1);
+        flags.map(|flag| command.has_flag(flag, &like)).fold(self.fit_words(command, &like), Fit::min)
+    }
+
+    fn size(&self) -> usize {
+        self.call.path.len() + self.call.operands.len()
+    }
+
+    fn has_flag(&self, wanted: &Flag, like: &dyn Fn(&str, &Arg) -> Fit) -> Fit {
+        // A flag that is not known may have its value in the next word.
+        let operands = || self.call.operands.iter().map(|(_, arg)| arg);
+        let value = |flag: &Flag| match (wanted.values.first(), flag.values.first()) {
+            (None, _) => Fit::Yes,
+            (Some((_, wanted)), Some((_, found))) => {
+                like(&wanted.text.to_lowercase(), &Arg { text: found.text.to_lowercase(), ..found.clone() })
+                    .max(like(&wanted.text, found))
+            }
+            (Some((_, wanted)), None) => {
+                operands().map(|arg| like(&wanted.text, arg)).fold(Fit::No, Fit::max)
+            }
+        };
+        let is_any = wanted.name == "-*";
+        let named = self.call.flags.iter().filter(|flag| wildcard(&wanted.name, &flag.name));
+        let otherwise = if self.call.hidden_flag { Fit::Maybe } else { Fit::No };
+        named.map(value).fold(otherwise.max(is_any.into()), Fit::max)
+    }
+
+    /// Compares the subcommands and operands.
+    fn fit_words(&self, command: &Self, like: &dyn Fn(&str, &Arg) -> Fit) -> Fit {
+        let subcommands = |call: &Invocation| -> Vec<Arg> {
+            call.path
+                .iter()
+                .skip(1)
+                .map(|known| Arg::known(known.key.rsplit(' ').next().unwrap_or_default()))
+                .collect()
+        };
+        let (wanted_subcommands, found_subcommands) = (subcommands(&self.call), subcommands(&command.call));
+        let wanted = wanted_subcommands.iter().chain(self.call.operands.iter().map(|(_, arg)| arg));
+        let values =
+            command.call.flag_values().filter(|(role, _)| *role == catalogue::Role::Any).map(|(_, arg)| arg);
+        let found: Vec<&Arg> = found_subcommands
+            .iter()
+            .chain(command.call.operands.iter().map(|(_, arg)| arg))
+            .chain(values)
+            .collect();
+
+        // A subcommand is in its place or it is not one: `git log push` pushes nothing.
+        let is_group = self
+            .call
+            .path
+            .last()
+            .is_some_and(|known| known.has_subcommands() && known.entry().operands.is_none());
+        let placed = wanted_subcommands.len()
+            + usize::from(is_group || found_subcommands.len() > wanted_subcommands.len());
+        let unknown_program = command.call.path.is_empty();
+        let (mut fit, mut at, mut free) = (Fit::Yes, 0, false);
+        for (index, word) in wanted.enumerate() {
+            if word.text == "*" {
+                free = true;
+                continue;
+            }
+            let rest = found.get(at..).unwrap_or_default();
+            let in_place = index < placed && !free && !command.call.shaky;
+            let fits =
+                rest.iter().take(if in_place { 1 } else { usize::MAX }).map(|arg| like(&word.text, arg));
+            let Some((offset, best)) =
+                fits.enumerate().min_by_key(|(_, fit)| !*fit).filter(|(_, fit)| *fit != Fit::No)
+            else {
+                return Fit::No;
+            };
+            // What was passed over may be a flag's value, or the real subcommand.
+            let unsure = offset > 0
+                && !free
+                && if unknown_program { offset > command.call.flags.len() } else { index < placed };
+            fit = fit.min(best).min(if unsure { Fit::Maybe } else { Fit::Yes });
+            let splits = rest.get(offset).is_some_and(|arg| arg.splits_freely());
+            at += offset + usize::from(!splits);
+        }
+        fit
+    }
+}

@@ -1,0 +1,148 @@
+//! What "Always allow" offers: the rules that a careful person would write for a call. A choice is
+//! offered only if the call would pass with it, and never holds a secret.
+
+use std::path::Path;
+
+use crate::act::{Access, Act, By, Deed, Place, Run, Touch};
+use crate::catalogue::Suggest;
+use crate::judge::Judge;
+use crate::path::escape;
+use crate::{
+    Cause, Choice, Entry, Part, Rule, RuleKind, RuleSet, RuleSource, Tool, Verdict, is_hidden, redact,
+};
+
+/// More rules than this are no longer something that a person has read.
+const MOST_RULES: usize = 12;
+const LONGEST_PATTERN: usize = 1000;
+
+/// `asking` is each part that asks, with its act.
+pub(crate) fn choices(asking: &[&(&Act, Part)], judge: &Judge) -> Vec<Choice> {
+    let choice = |exact: bool| {
+        let mut rules: Vec<Rule> = Vec::new();
+        for (act, part) in asking {
+            let found = rule_for(act, part, exact, judge).filter(|_| rules.len() <= MOST_RULES);
+            let covered = matches!(&act.deed, Deed::Run(run) if run.in_runner)
+                && !rules.is_empty()
+                && passes(&[&(act, part.clone())], &rules, judge);
+            if !covered {
+                let rule = found.filter(is_safe_to_store)?;
+                rules.extend((!rules.contains(&rule)).then_some(rule));
+            }
+        }
+        (rules.len() <= MOST_RULES && passes(asking, &rules, judge))
+            .then(|| Choice { exact: rules.iter().all(|rule| rule.exact), rules })
+    };
+    let mut choices: Vec<Choice> = [false, true].into_iter().filter_map(choice).collect();
+    choices.dedup();
+    choices
+}
+
+fn is_safe_to_store(rule: &Rule) -> bool {
+    let text = format!("{} {}", rule.pattern, serde_json::Value::Object(rule.args.clone()));
+    text.len() <= LONGEST_PATTERN && redact(&text) == text && !text.chars().any(|c| c == '\n' || is_hidden(c))
+}
+
+/// A part that one of the person's Ask rules holds passes once its rule is placed after that one.
+fn passes(asking: &[&(&Act, Part)], rules: &[Rule], judge: &Judge) -> bool {
+    let Ok(trial) = RuleSet::new(rules) else { return false };
+    let none = RuleSet::default();
+    asking.iter().all(|(act, part)| {
+        let held = matches!(part.cause, Cause::Rule { source: RuleSource::Settings, .. });
+        let judge = Judge {
+            trial: Some(&trial),
+            rules: if held { &none } else { judge.rules },
+            walk_budget: judge.walk_budget.clone(),
+            ..*judge
+        };
+        judge.part(act).is_none_or(|part| part.verdict == Verdict::Allow)
+    })
+}
+
+fn rule_for(act: &Act, part: &Part, exact: bool, judge: &Judge) -> Option<Rule> {
+    let exact = match &part.cause {
+        Cause::Boundary | Cause::Fallback => exact,
+        // A pattern would undo the Ask rule or the guard.
+        Cause::Rule { source: RuleSource::Settings, .. } => true,
+        Cause::Guard { id } if id == "sudo" => true,
+        _ => return None,
+    };
+    let allow = |kind, pattern: String| Rule::new(Verdict::Allow, kind, pattern);
+    match &act.deed {
+        Deed::Run(run) => command_rule(run, exact),
+        Deed::Touch(touch) => file_rule(touch, exact, judge),
+        Deed::Visit(visit) => Some(allow(RuleKind::Domain, visit.address.as_ref()?.host.clone())),
+        Deed::Unreadable { .. } => None,
+        Deed::Use if judge.request.tool.contains('*') => None,
+        Deed::Use if exact && judge.request.query.is_none() => Some(Rule {
+            exact,
+            args: judge.request.args.clone(),
+            ..allow(RuleKind::Tool, judge.request.tool.clone())
+        }),
+        Deed::Use => (!exact).then(|| allow(RuleKind::Tool, judge.request.tool.clone())),
+    }
+}
+
+fn command_rule(run: &Run, exact: bool) -> Option<Rule> {
+    let allow = |pattern: String| Rule::new(Verdict::Allow, RuleKind::Command, pattern);
+    let stem = run
+        .words
+        .get(..run.stem)
+        .map(|words| words.join(" "))
+        .filter(|stem| !stem.is_empty() && !stem.contains(['*', '$']));
+    match (run.suggest, stem) {
+        (Suggest::Pattern, Some(stem)) if !exact => Some(allow(format!("{stem} *"))),
+        (Suggest::Pattern | Suggest::Exact, _) if !run.varies => {
+            Some(Rule { exact: true, ..allow(run.words.join(" ")) })
+        }
+        _ => None,
+    }
+}
+
+fn file_rule(touch: &Touch, exact: bool, judge: &Judge) -> Option<Rule> {
+    let Place::At { real, .. } = &touch.place else { return None };
+    let paths = judge.paths;
+    let kind = if touch.access.changes() { RuleKind::Write } else { RuleKind::Read };
+    let shown = |path: &Path| {
+        let in_project = judge.facts.roots.iter().find_map(|root| path.strip_prefix(root).ok()?.to_str());
+        let shown = in_project.map_or_else(
+            || paths.show(path),
+            |rest| format!("{}{rest}", if rest.starts_with(['~', '$']) { "./" } else { "" }),
+        );
+        Some(shown).filter(|shown| !shown.contains("$(…)"))
+    };
+    // The home folder and what is above it are never opened whole.
+    let all_in = |folder: &Path| {
+        let pattern = format!("{}/**", escape(&shown(folder)?)).trim_start_matches("/**").to_owned();
+        let pattern = if pattern.is_empty() { "**".to_owned() } else { pattern };
+        (!judge.facts.home.starts_with(folder)).then(|| Rule::new(Verdict::Allow, kind, pattern))
+    };
+    let single = || {
+        Some(Rule {
+            exact: true,
+            ..Rule::new(
+                Verdict::Allow,
+                kind,
+                shown(real).filter(|path| !path.is_empty()).or(Some(".".to_owned()))?,
+            )
+        })
+    };
+    let is_folder = paths.is_folder(real);
+    if is_folder && touch.sweep.is_some() {
+        return all_in(real).filter(|_| !exact && kind == RuleKind::Read);
+    }
+    if exact {
+        return single();
+    }
+    if touch.by == By::Tool && judge.is_inside(touch) && touch.access != Access::Delete {
+        let name = if judge.tool == Tool::Other {
+            judge.request.tool.as_str()
+        } else {
+            judge.tool.names().first()?
+        };
+        return Some(Rule::new(Verdict::Allow, RuleKind::Tool, name));
+    }
+    // To read in another repository is to read around in it.
+    let repository = real.ancestors().find(|folder| paths.entry(&folder.join(".git")) != Entry::Missing);
+    let wider = repository.or(is_folder.then_some(real)).filter(|_| kind == RuleKind::Read);
+    wider.and_then(all_in).or_else(single)
+}

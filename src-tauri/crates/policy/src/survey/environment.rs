@@ -1,0 +1,173 @@
+//! Variables: which are harmless dressing, which steer every program, and which may be secret.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use sayso_shell::{Assignment, Command, Piece, Source, Word};
+
+use super::word::to_word;
+use crate::arg::Arg;
+use crate::pattern::wildcard;
+
+/// They change how much is printed, or what is built, and never what is run.
+const HARMLESS: &str = "CI DEBUG VERBOSE QUIET TZ LANG LANGUAGE LC_* TERM COLUMNS LINES NO_COLOR *COLOR *COLORS \
+    CLICOLOR_FORCE LOG_LEVEL *_LOG_LEVEL *_VERBOSE RUST_LOG RUST_LOG_STYLE RUST_BACKTRACE RUST_LIB_BACKTRACE \
+    RUST_MIN_STACK RUST_TEST_THREADS RUST_TEST_NOCAPTURE CARGO_INCREMENTAL CARGO_BUILD_JOBS CARGO_NET_OFFLINE \
+    CARGO_TERM_QUIET GOOS GOARCH GOARM GOMAXPROCS GOGC GOTRACEBACK GO111MODULE GOEXPERIMENT CGO_ENABLED NODE_ENV \
+    NODE_NO_WARNINGS NODE_DEBUG PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE PYTHONIOENCODING PYTHONHASHSEED \
+    PYTHONUTF8 PYTHONFAULTHANDLER PYTHONDEVMODE OMP_NUM_THREADS *_TIMEOUT *_TELEMETRY_DISABLED \
+    *_TELEMETRY_OPTOUT DO_NOT_TRACK DOTNET_NOLOGO DEBIAN_FRONTEND GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS \
+    GH_PROMPT_DISABLED GH_NO_UPDATE_NOTIFIER HOMEBREW_NO_AUTO_UPDATE PORT IFS";
+/// Harmless with these values alone.
+const HARMLESS_VALUES: &[(&str, &[&str])] = &[
+    ("PAGER *_PAGER", &["", "cat"]),
+    ("EDITOR VISUAL GIT_EDITOR GIT_SEQUENCE_EDITOR", &["true", ":"]),
+    ("RAILS_ENV RACK_ENV MIX_ENV APP_ENV", &["test"]),
+];
+/// They choose what code runs or where it connects, and are often exported already, so that a bare
+/// assignment is enough. zsh ties `path` to `PATH`.
+const STEERING: &str = "PATH path fpath HOME SHELL ENV ZDOTDIR CDPATH TMPDIR PROMPT_COMMAND PS0 PS1 PS4 BASH* SHELLOPTS \
+    GLOBIGNORE POSIXLY_CORRECT LD_* DYLD_* GCONV_PATH LOCPATH NLSPATH XDG_* PAGER EDITOR VISUAL BROWSER LESS* \
+    MANPAGER GREP_OPTIONS RIPGREP_* AWKPATH AWKLIBPATH TAR_OPTIONS GIT_* GH_* SSH_* *_PROXY *_proxy NODE_* NPM_* \
+    npm_* PYTHON* PIP_* UV_* VIRTUAL_ENV PERL* RUBY* GEM_* BUNDLE_* CARGO* RUST* GOFLAGS GOPATH GOROOT GOPROXY \
+    JAVA_* JDK_* CLASSPATH CC CXX MAKEFLAGS KUBECONFIG DOCKER_* AWS_* SAYSO_*";
+/// They name code to load, which is the project's own when the path is inside it.
+const SEARCH_PATHS: &str = "PYTHONPATH NODE_PATH RUBYLIB PERL5LIB";
+const NEVER_SECRET: &str = "PATH HOME PWD OLDPWD USER LOGNAME UID EUID HOSTNAME SHELL SHLVL OSTYPE MACHTYPE TMPDIR TERM \
+    TERM_PROGRAM EDITOR DISPLAY BASH_VERSION ZSH_VERSION SECONDS PIPESTATUS pipestatus VIRTUAL_ENV CONDA_PREFIX \
+    GOPATH GOROOT GOBIN PYTHONPATH NODE_PATH *_HOME *_DIR *_ROOT *_VERSION";
+
+fn is_among(names: &str, name: &str) -> bool {
+    names.split_whitespace().any(|pattern| wildcard(pattern, name))
+}
+
+/// The name and value of a `NAME=value` word.
+pub(crate) fn assignment(word: &str) -> Option<(&str, &str)> {
+    let is_name =
+        |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    word.split_once('=').filter(|(name, _)| is_name(name))
+}
+
+pub(super) fn may_be_secret(name: &str, project_names: &[String]) -> bool {
+    project_names.iter().any(|own| own == name) || !(is_among(NEVER_SECRET, name) || is_among(HARMLESS, name))
+}
+
+/// The first variable of the environment in `words` that may hold a secret.
+pub(super) fn secret_in<'w>(
+    words: impl Iterator<Item = &'w Word>,
+    project_names: &[String],
+) -> Option<String> {
+    let names = |piece: &'w Piece| match piece {
+        Piece::Unknown(unknown) => match &unknown.source {
+            Source::Environment(name) => std::slice::from_ref(name),
+            Source::Other(names) => names.as_slice(),
+            Source::Output(_) | Source::Match(_) | Source::Number | Source::Pipe => &[],
+        },
+        Piece::Text(_) | Piece::Glob(_) => &[],
+    };
+    words
+        .flat_map(|word| &word.pieces)
+        .flat_map(names)
+        .find(|name| may_be_secret(name, project_names))
+        .cloned()
+}
+
+/// A variable that the line has set for a command.
+#[derive(Clone, Debug)]
+pub(super) struct Variable {
+    pub name: String,
+    pub value: Rc<Arg>,
+    pub exported: bool,
+}
+
+impl Variable {
+    pub fn is_harmless(&self) -> bool {
+        let by_value = |(names, values): &(&str, &[&str])| {
+            is_among(names, &self.name) && values.iter().any(|value| self.value.is(value))
+        };
+        is_among(HARMLESS, &self.name) || HARMLESS_VALUES.iter().any(by_value)
+    }
+
+    pub fn steers(&self) -> bool {
+        is_among(STEERING, &self.name) && !self.is_harmless()
+    }
+
+    /// Whether it could change what a command does. A `plain` program has no variables of its own.
+    pub fn matters(&self, plain: bool) -> bool {
+        self.steers() || (self.exported && !plain && !self.is_harmless())
+    }
+
+    /// The folders that it adds to a language's search path, if that is what it does.
+    pub fn search_path(&self) -> Option<impl Iterator<Item = &str>> {
+        let kept = format!("${}", self.name);
+        is_among(SEARCH_PATHS, &self.name)
+            .then(|| self.value.text.split(':').filter(move |folder| *folder != kept))
+    }
+
+    pub fn as_word(&self) -> Arg {
+        self.value.with_prefix(&format!("{}=", self.name))
+    }
+
+    pub fn for_shell(&self) -> Option<Assignment> {
+        (self.exported || self.steers())
+            .then(|| Assignment { name: self.name.clone(), value: to_word(&self.value) })
+    }
+
+    pub fn size(&self) -> usize {
+        self.name.len() + self.value.text.len()
+    }
+}
+
+/// Which of a line's variables stay in the shell, as far as the line has got.
+#[derive(Default)]
+pub(super) struct Exports {
+    kept: HashSet<String>,
+    exported: HashSet<String>,
+    all: bool,
+}
+
+impl Exports {
+    pub fn note(&mut self, command: &Command) {
+        let mut words = command.words.iter().map(|word| match word.pieces.first() {
+            Some(Piece::Text(text)) => text.as_str(),
+            _ => "",
+        });
+        let program = words.next();
+        let has_flag =
+            |letter: char| words.clone().any(|word| word.starts_with('-') && word.contains(letter));
+        let set = command.assignments.iter().map(|assignment| assignment.name.clone());
+        match program {
+            Some("set") => self.all |= has_flag('a') || words.any(|word| word == "allexport"),
+            Some("export" | "declare" | "typeset" | "local" | "readonly")
+                if program == Some("export") || has_flag('x') =>
+            {
+                self.exported.extend(set.chain(words.map(str::to_owned)));
+            }
+            None
+            | Some(
+                "declare" | "typeset" | "local" | "readonly" | "read" | "mapfile" | "readarray" | "printf"
+                | "unset",
+            ) => self.kept.extend(set),
+            Some(_) => {}
+        }
+    }
+
+    /// Adds the variables that `command` runs with to those of the line around it.
+    pub fn apply(&self, command: &Command, variables: &mut Vec<Variable>, arg: &dyn Fn(&Word) -> Arg) {
+        let inherited = command.inherited.iter().map(|assignment| (assignment, false));
+        let own = command.assignments.iter().map(|assignment| (assignment, !command.words.is_empty()));
+        for (Assignment { name, value }, is_own) in inherited.chain(own) {
+            let exported = is_own
+                || self.all
+                || self.exported.contains(name)
+                || !self.kept.contains(name)
+                || (!command.words.is_empty() && value.text().is_some());
+            let earlier =
+                variables.iter().position(|variable| variable.name == *name).map(|at| variables.remove(at));
+            let exported = exported || earlier.is_some_and(|variable| variable.exported);
+            if exported || is_among(STEERING, name) {
+                variables.push(Variable { name: name.clone(), value: Rc::new(arg(value)), exported });
+            }
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! Cuts a shell line into acts: every command in it, inside wrappers and `sh -c` too, every file
+//! that those are known to use, and every host that they name. It judges none of them.
+
+mod command;
+mod environment;
+mod files;
+mod hearsay;
+mod names;
+mod nested;
+mod summary;
+mod uses;
+mod word;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+pub(crate) use environment::assignment;
+use environment::{Exports, Variable};
+use sayso_shell::{Command, Opens, Redirect, Span, Start, Stdin, Word};
+
+use crate::act::{Access, Act, By, Deed};
+use crate::arg::{Arg, Origin};
+use crate::boundary::Boundary;
+use crate::guard::Guard;
+use crate::path::Resolver;
+use crate::pattern::Spelling;
+use crate::{RuleSet, Script, Settings};
+
+/// Counted over the whole call, like the reader's own limits on one line.
+const MOST_COMMANDS: usize = 10_000;
+const MOST_DEPTH: usize = 64;
+const MOST_FILES: usize = 100_000;
+const MOST_BYTES: usize = 32 << 20;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Limit {
+    #[error(transparent)]
+    Shell(#[from] sayso_shell::Limit),
+    #[error("the call has more than 10,000 commands")]
+    Commands,
+    #[error("the call has more than 64 levels of nesting")]
+    Depth,
+    #[error("the call names more than 100,000 files")]
+    Files,
+    #[error("the call's commands come to more than 32 MiB once they are expanded")]
+    Bytes,
+}
+
+/// What a command's input is.
+#[derive(Clone, Debug, Default)]
+enum Input {
+    #[default]
+    Inherited,
+    Text(Rc<Arg>),
+    File(Arg),
+    Pipe(Origin),
+}
+
+/// Where and how a command runs.
+#[derive(Clone, Debug, Default)]
+struct Scene {
+    /// The place in the request's own line.
+    span: Option<Span>,
+    folder: Option<PathBuf>,
+    variables: Vec<Variable>,
+    input: Input,
+    /// The spellings of the wrappers around it.
+    around: Vec<Rc<Spelling>>,
+    /// A variable in its words or input that may hold a secret.
+    secret: Option<String>,
+    depth: usize,
+    hearsay: bool,
+    in_runner: bool,
+    /// The shell that reads it may be dash.
+    posix: bool,
+}
+
+pub(crate) struct Survey<'a> {
+    settings: &'a Settings,
+    rules: &'a [&'a RuleSet],
+    paths: &'a Resolver<'a>,
+    boundary: &'a Boundary<'a>,
+    /// The folder that the request came from.
+    cwd: &'a Path,
+    pub acts: Vec<Act>,
+    pub scripts: Vec<Script>,
+    commands: usize,
+    files: usize,
+    bytes: usize,
+    /// How many more commands may be tried as hearsay.
+    guesses: usize,
+    /// Some command has downloaded something, into these files or to its output.
+    downloads: Option<HashSet<PathBuf>>,
+    /// The line makes a file whose name starts with a dash, which a later glob would pass as a flag.
+    plants_flag: bool,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(
+        settings: &'a Settings,
+        rules: &'a [&'a RuleSet],
+        paths: &'a Resolver,
+        boundary: &'a Boundary,
+        cwd: &'a Path,
+    ) -> Self {
+        Self {
+            settings,
+            rules,
+            paths,
+            boundary,
+            cwd,
+            acts: Vec::new(),
+            scripts: Vec::new(),
+            commands: 0,
+            files: 0,
+            bytes: 0,
+            guesses: hearsay::MOST_GUESSES,
+            downloads: None,
+            plants_flag: false,
+        }
+    }
+
+    pub fn read(&mut self, text: &str) -> Result<(), Limit> {
+        self.line(text, &[], &Scene { folder: Some(self.cwd.to_owned()), ..Scene::default() })
+    }
+
+    fn line(&mut self, text: &str, arguments: &[Word], outer: &Scene) -> Result<(), Limit> {
+        let inherited: Vec<_> = outer.variables.iter().filter_map(Variable::for_shell).collect();
+        let start = Start {
+            home: self.paths.facts.home,
+            folders: outer.folder.as_slice(),
+            is_folder: &|path| self.paths.is_folder(path),
+            arguments,
+            inherited: &inherited,
+        };
+        let line =
+            if outer.posix { sayso_shell::read_sh(text, &start) } else { sayso_shell::read(text, &start) }?;
+        let (mut outputs, mut exports) = (Vec::new(), Exports::default());
+        for command in &line.commands {
+            exports.note(command);
+            let output = self.simple(command, &outputs, &exports, outer)?;
+            outputs.push(output);
+        }
+        for unreadable in &line.unreadable {
+            let scene = Scene { span: outer.span.clone().or(Some(unreadable.span.clone())), ..outer.clone() };
+            let stretch = text.get(unreadable.span.clone()).unwrap_or(text);
+            self.unreadable(stretch, unreadable.why, None, &scene);
+            self.suspect_text(stretch, &scene)?;
+        }
+        Ok(())
+    }
+
+    /// Surveys a command in each folder that it may run in, and tells what its output is.
+    fn simple(
+        &mut self,
+        command: &Command,
+        outputs: &[Origin],
+        exports: &Exports,
+        outer: &Scene,
+    ) -> Result<Origin, Limit> {
+        self.commands += usize::from(!command.words.is_empty());
+        if self.commands > MOST_COMMANDS + outer.depth {
+            return Err(Limit::Commands);
+        }
+        let arg = |word: &Word| word::to_arg(word, outputs);
+        let words: Vec<Arg> = command.words.iter().map(arg).collect();
+        let fed = if let Stdin::Text(text) = &command.stdin { Some(text) } else { None };
+        let mut scene = Scene {
+            span: outer.span.clone().or(Some(command.span.clone())),
+            input: match &command.stdin {
+                Stdin::Inherited => outer.input.clone(),
+                Stdin::Text(text) => Input::Text(Rc::new(arg(text))),
+                Stdin::File(file) => Input::File(arg(file)),
+                Stdin::Command(index) => {
+                    Input::Pipe(outputs.get(*index).cloned().unwrap_or(Origin::Anywhere))
+                }
+                Stdin::Unknown => Input::Pipe(Origin::Anywhere),
+            },
+            secret: environment::secret_in(command.words.iter().chain(fed), self.paths.facts.env_names),
+            ..outer.clone()
+        };
+        exports.apply(command, &mut scene.variables, &arg);
+        self.spend(scene.variables.iter().map(Variable::size).sum())?;
+
+        let folders: Vec<Option<&PathBuf>> =
+            if command.folders.is_empty() { vec![None] } else { command.folders.iter().map(Some).collect() };
+        let mut output = Origin::Anywhere;
+        for folder in &folders {
+            scene.folder = folder.and_then(|folder| self.paths.real(folder));
+            if words.is_empty() {
+                self.assignments(command, &scene);
+            } else {
+                output = self.command(&words, &scene)?.output;
+            }
+            for redirect in &command.redirects {
+                let bare = words.first().is_none_or(|program| program.is(":") || program.is("true"));
+                self.redirect(redirect, &arg(&redirect.target), bare, &output, outer.span.as_ref(), &scene)?;
+            }
+        }
+        Ok(if folders.len() > 1 && matches!(output, Origin::Listed(_)) { Origin::Anywhere } else { output })
+    }
+
+    fn redirect(
+        &mut self,
+        redirect: &Redirect,
+        target: &Arg,
+        bare: bool,
+        output: &Origin,
+        outer: Option<&Span>,
+        scene: &Scene,
+    ) -> Result<(), Limit> {
+        let scene = Scene { span: Some(outer.unwrap_or(&redirect.span).clone()), ..scene.clone() };
+        let socket = ["/dev/tcp/", "/dev/udp/"].iter().find_map(|start| target.text.strip_prefix(start));
+        if let Some(address) = socket {
+            let address = Arg {
+                text: address.replacen('/', ":", 1),
+                ..target.after(target.text.len() - address.len())
+            };
+            self.visit(&address, false, &scene);
+            return Ok(());
+        }
+        let accesses: &[Access] = match redirect.opens {
+            Opens::Read => &[Access::Read],
+            Opens::Overwrite | Opens::Append => &[Access::Write],
+            Opens::ReadWrite => &[Access::Read, Access::Write],
+        };
+        let first = self.acts.len();
+        for target in self.expand(std::slice::from_ref(target), &scene).iter() {
+            for &access in accesses {
+                let empties = bare && redirect.opens == Opens::Overwrite;
+                self.touch(target, access, None, By::Redirect { empties }, &scene)?;
+            }
+        }
+        if *output == Origin::Download {
+            self.note_downloads(first);
+        }
+        Ok(())
+    }
+
+    fn unreadable(&mut self, text: &str, why: &'static str, guard: Option<Guard>, scene: &Scene) {
+        let guard = guard.or(self.downloads.as_ref().map(|_| Guard::PipedCode));
+        self.push(Deed::Unreadable { text: text.to_owned(), why, guard }, scene);
+    }
+
+    fn push(&mut self, deed: Deed, scene: &Scene) -> usize {
+        self.acts.push(Act { span: scene.span.clone(), hearsay: scene.hearsay, deed });
+        self.acts.len() - 1
+    }
+
+    fn spend(&mut self, bytes: usize) -> Result<(), Limit> {
+        self.bytes += bytes;
+        if self.bytes > MOST_BYTES { Err(Limit::Bytes) } else { Ok(()) }
+    }
+}

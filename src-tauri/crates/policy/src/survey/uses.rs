@@ -1,0 +1,303 @@
+//! Gives each argument of a command its role, and follows that role to a file, a host or a command.
+
+use std::sync::Arc;
+
+use super::command::Call;
+use super::environment::assignment;
+use super::{Input, Limit, Survey};
+use crate::act::{Access, Sweep};
+use crate::arg::{Arg, Listing, Origin};
+use crate::catalogue::{Class, Dialect, Prints, Reach, Role, Suggest};
+use crate::dialect::find::Find;
+use crate::dialect::{awk, jq, sed};
+use crate::pattern::wildcard;
+
+/// An argument in its role. An operand has its place among the words.
+pub(super) type Use = (Role, Arg, Option<usize>);
+
+fn is_file(role: Role) -> bool {
+    use Role::{Delete, Fill, List, Move, Read, Restore, Tracked, Wipe, Write};
+    matches!(role, Read | List | Tracked | Write | Fill | Wipe | Delete | Move | Restore)
+}
+
+impl Call<'_> {
+    pub fn dialect(&self) -> Option<Dialect> {
+        self.parsed.entry().and_then(|entry| entry.dialect)
+    }
+
+    fn uses(&self) -> Vec<Use> {
+        let mut operands: Vec<&(usize, Arg)> = self.parsed.operands.iter().collect();
+        let dialect = self.dialect();
+        // BSD sed takes the suffix of `-i` as a word of its own.
+        if dialect == Some(Dialect::Sed) && operands.first().is_some_and(|(_, first)| first.is("")) {
+            operands.remove(0);
+        }
+        let operand = |(index, (at, arg)): (usize, &&(usize, Arg))| {
+            let role = self.profile.role(index, operands.len()).unwrap_or(Role::Any);
+            match (dialect, assignment(arg.known_start())) {
+                (Some(Dialect::Dd), Some(("if", _))) => (Role::Read, arg.after(3), None),
+                (Some(Dialect::Dd), Some(("of", _))) => (Role::Wipe, arg.after(3), None),
+                _ => (role, arg.clone(), Some(*at)),
+            }
+        };
+        let flag = |(role, arg): (Role, &Arg)| match (dialect, role) {
+            (Some(Dialect::Tar), Role::Dest)
+                if self.profile.operands.and_then(|roles| roles.repeated()) == Some(Role::Read) =>
+            {
+                (Role::Write, arg.clone(), None)
+            }
+            (Some(Dialect::Tar), Role::Dest) => (Role::Read, arg.clone(), None),
+            _ => (role, arg.clone(), None),
+        };
+        let mut uses: Vec<Use> = operands.iter().enumerate().map(operand).collect();
+        let piped = !matches!(self.scene.input, Input::Inherited) && self.profile.reach == Reach::Visible;
+        if self.profile.here && !piped && !uses.iter().any(|(role, ..)| is_file(*role)) {
+            uses.extend(
+                self.profile
+                    .operands
+                    .and_then(|roles| roles.repeated())
+                    .map(|role| (role, Arg::known("."), None)),
+            );
+        }
+        uses.extend(self.parsed.flag_values().map(flag));
+        uses
+    }
+
+    /// What a search or a recursive change reaches in a folder.
+    fn sweep(&self) -> Sweep {
+        let mut sweep = Sweep::of(self.profile.reach);
+        let mut sure = true;
+        for (role, glob) in self.parsed.flag_values() {
+            match (role, glob.text.strip_prefix('!')) {
+                (Role::Include, _) if !glob.is_known() => (sure, sweep.reach) = (false, Reach::Deep),
+                (Role::Include, Some(left_out)) => {
+                    sweep.exclude.push(left_out.to_owned());
+                    sweep.prune.push(left_out.to_owned());
+                }
+                (Role::Include, None) => {
+                    // A later glob wins over an earlier one that left files out. grep also searches
+                    // whatever no glob names, if the first one leaves files out.
+                    sure &= sweep.exclude.is_empty() || sweep.reach < Reach::Deep;
+                    sweep.exclude.clear();
+                    sweep.include.push(glob.text.clone());
+                }
+                (Role::Exclude, _) => sweep.exclude.push(glob.text.clone()),
+                (Role::Prune, _) => sweep.prune.push(glob.text.clone()),
+                _ => {}
+            }
+        }
+        if !sure {
+            sweep.include.clear();
+        }
+        sweep
+    }
+}
+
+impl Survey<'_> {
+    pub(super) fn effects(&mut self, call: &mut Call) -> Result<(), Limit> {
+        if self.declared_wrapper(call)? {
+            return Ok(());
+        }
+        if call.dialect() == Some(Dialect::Find) {
+            return self.find(call);
+        }
+        let (mut uses, sweep, first) = (call.uses(), call.sweep(), self.acts.len());
+        let named = self.programs(call, &mut uses);
+        uses.extend(named);
+        let mut started = false;
+        for (role, arg, at) in &uses {
+            match role {
+                Role::Any if started && at.is_some() => {}
+                Role::Command | Role::Module | Role::Words | Role::Remote => {
+                    started = *role != Role::Remote;
+                    self.start(call, *role, arg, *at)?;
+                    if *role == Role::Module {
+                        break;
+                    }
+                }
+                Role::Line => self.shell_text(call, arg, *at)?,
+                Role::Shell | Role::Script => {
+                    if !uses.iter().any(|(role, ..)| matches!(role, Role::Code | Role::Module)) {
+                        self.script(call, *role, Some(arg), *at)?;
+                    }
+                }
+                Role::Code | Role::Variable | Role::Setting | Role::SshOption | Role::Risky => {
+                    self.steering(call, *role, arg)?
+                }
+                Role::Task | Role::Goal | Role::Passed | Role::Makefile | Role::ModuleName => {
+                    self.task(call, *role, arg, *at)?
+                }
+                _ => self.file_or_host(call, *role, arg, &uses, &sweep)?,
+            }
+        }
+        self.without_operand(call, &uses)?;
+        self.output(call, &uses, sweep, first);
+        let may_wrap = call.parsed.path.is_empty()
+            || (call.profile.doubt.is_some() && call.parsed.unknown_flag.is_some() && started);
+        if may_wrap && !self.declared_read(call) {
+            self.suspect_tail(call.words.get(1..).unwrap_or_default(), &call.scene)?;
+        } else if !call.parsed.path.is_empty() {
+            self.declared_read(call);
+        }
+        Ok(())
+    }
+
+    /// Reads the sed, awk or jq programs, and returns the files and commands that they name.
+    fn programs(&mut self, call: &mut Call, uses: &mut [Use]) -> Vec<Use> {
+        let programs: Vec<&Arg> =
+            uses.iter().filter(|(role, ..)| *role == Role::Program).map(|(_, arg, _)| arg).collect();
+        if programs.is_empty() {
+            return Vec::new();
+        }
+        let text = programs.iter().map(|program| program.text.as_str()).collect::<Vec<_>>().join("\n");
+        let named = match call.dialect() {
+            _ if !programs.iter().all(|program| program.is_known()) => None,
+            Some(Dialect::Sed) => sed::effects(&text),
+            Some(Dialect::Awk) => awk::only_prints(&text).then(Vec::new),
+            _ => jq::only_filters(&text).then(Vec::new),
+        };
+        if named.is_none() {
+            call.profile.demote("Its program may do more than print".to_owned());
+        }
+        named.into_iter().flatten().map(|(role, text)| (role, Arg::known(text), None)).collect()
+    }
+
+    /// What a program does when the operand that it is waiting for is not there.
+    fn without_operand(&mut self, call: &mut Call, uses: &[Use]) -> Result<(), Limit> {
+        let first = call.profile.operands.and_then(|roles| roles.leading(0).or(roles.repeated()));
+        let has_code = uses.iter().any(|(role, ..)| matches!(role, Role::Code | Role::Module));
+        if call.parsed.has("-s")
+            && !call.parsed.has("-c")
+            && matches!(call.dialect(), Some(Dialect::Bash | Dialect::Posix))
+        {
+            return self.script(call, Role::Shell, None, None);
+        }
+        if call.dialect() == Some(Dialect::Tar) && call.parsed.has("-x") && !call.parsed.has("-O") {
+            let folder = call.parsed.values("-C").last().cloned().unwrap_or(Arg::known("."));
+            self.file_or_host(call, Role::Fill, &folder, uses, &Sweep::default())?;
+        }
+        match first.filter(|_| call.parsed.operands.is_empty() && !has_code) {
+            Some(role @ (Role::Shell | Role::Script)) => self.script(call, role, None, None)?,
+            Some(Role::Task)
+                if call.parsed.path.len() == 1
+                    || call.parsed.entry().is_some_and(|entry| entry.takes_task()) =>
+            {
+                call.profile.suggest = call.profile.suggest.max(Suggest::Exact);
+            }
+            _ => {}
+        }
+        if matches!(call.profile.class, Class::Runner | Class::Package) {
+            call.profile.class = Class::Other;
+            call.profile.suggest = call.profile.suggest.max(Suggest::Exact);
+        }
+        Ok(())
+    }
+
+    /// Works out what the command prints. `first` is the place of its first act.
+    fn output(&mut self, call: &mut Call, uses: &[Use], sweep: Sweep, first: usize) {
+        let files: Vec<&Arg> =
+            uses.iter().filter(|(role, ..)| is_file(*role)).map(|(_, arg, _)| arg).collect();
+        let has_flag =
+            |arg: &Arg| !arg.is_known() || arg.text.split_whitespace().any(|word| word.starts_with('-'));
+        call.output = match (call.profile.prints, &call.scene.input) {
+            (Prints::Names, _)
+                if !call.parsed.operands.iter().any(|(_, arg)| has_flag(arg) && !arg.is_name()) =>
+            {
+                Origin::Name
+            }
+            (Prints::Temp, _) => Origin::Temp,
+            (Prints::Lines, Input::Pipe(origin)) if files.is_empty() => origin.clone(),
+            (Prints::Tracked, _) => listing(call, &[&Arg::known(".")], Sweep::of(Reach::Visible)),
+            (Prints::Paths, _) => listing(call, &files, sweep),
+            (Prints::Download, _) => {
+                self.note_downloads(first);
+                self.note_saved_under_own_name(call, uses);
+                Origin::Download
+            }
+            _ => return,
+        };
+    }
+
+    fn find(&mut self, call: &mut Call) -> Result<(), Limit> {
+        let find = Find::parse(call.words);
+        let reach = if find.follows_links { Reach::Links } else { Reach::Deep };
+        // Taking `.git` by its name is taking everything.
+        let include = if find.names.iter().any(|name| wildcard(name, ".git")) {
+            Vec::new()
+        } else {
+            find.names.clone()
+        };
+        let found =
+            listing(call, &find.roots.iter().collect::<Vec<_>>(), Sweep { include, ..Sweep::of(reach) });
+        let item = Arg::open("{}", false, found.clone());
+        call.profile.suggest = Suggest::Exact;
+        for root in &find.roots {
+            self.file(call, root, Access::List, None)?;
+        }
+        for file in &find.writes {
+            self.file_or_host(call, Role::Write, file, &[], &Sweep::default())?;
+        }
+        if find.deletes {
+            call.profile.demote("It deletes what it finds".to_owned());
+            self.file(call, &item, Access::Delete, Some(Sweep::of(reach)))?;
+        }
+        if let Some(word) = &find.unknown {
+            call.profile.demote(format!("Sayso does not know its `{word}`"));
+        }
+        for (range, moves) in &find.commands {
+            let words = call.words.get(range.clone()).unwrap_or_default();
+            let words: Vec<Arg> = words.iter().map(|word| word.filled("{}", &item)).collect();
+            let mut scene = self.inner_scene(call, range.start, None);
+            scene.folder = scene.folder.filter(|_| !moves);
+            if !words.is_empty() {
+                self.command(&words, &scene)?;
+            }
+        }
+        call.output = if find.formats || find.unknown.is_some() { Origin::Anywhere } else { found };
+        Ok(())
+    }
+
+    /// Whether the person vouches for the command as a read, which then makes it one.
+    fn declared_read(&mut self, call: &mut Call) -> bool {
+        let is_declared = |text: &String| {
+            let pattern = crate::pattern::CommandPattern::new(text, false);
+            pattern.is_ok_and(|pattern| {
+                call.spellings.iter().any(|spelling| pattern.takes(spelling, self.paths.facts.home))
+            })
+        };
+        let declared =
+            call.scene.secret.is_none() && self.settings.read_only_commands.iter().any(is_declared);
+        if declared {
+            call.profile.class = Class::Read;
+            call.profile.doubt = None;
+            // What it was thought to perhaps use, it is now known to read.
+            for act in self.acts.iter_mut().skip(call.index) {
+                if let crate::act::Deed::Touch(touch) = &mut act.deed
+                    && touch.access.is_guess()
+                {
+                    touch.access = Access::Read;
+                }
+            }
+        }
+        declared
+    }
+}
+
+fn listing(call: &Call, roots: &[&Arg], mut sweep: Sweep) -> Origin {
+    let Some(folder) = call.scene.folder.clone() else { return Origin::Anywhere };
+    if let [one] = roots
+        && let Some(origin @ Origin::Listed(_)) = one.origin().filter(|_| sweep.reach == Reach::Shallow)
+    {
+        return origin.clone();
+    }
+    if roots.is_empty() || !roots.iter().all(|root| root.is_known()) {
+        return Origin::Anywhere;
+    }
+    sweep.file_links = true;
+    sweep.reach = if sweep.reach == Reach::Shallow { Reach::Visible } else { sweep.reach };
+    Origin::Listed(Arc::new(Listing {
+        folder,
+        roots: roots.iter().map(|root| root.text.clone()).collect(),
+        sweep,
+    }))
+}

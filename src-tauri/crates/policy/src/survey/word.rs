@@ -1,0 +1,118 @@
+//! From the shell reader's words to arguments, and from globs to their matches.
+
+use std::borrow::Cow;
+
+use sayso_shell::{Piece, Source, Unknown, Word};
+
+use super::{Scene, Survey};
+use crate::arg::{Arg, Origin, Value};
+use crate::path::escape;
+
+/// `outputs` tells what each earlier command of the line prints.
+pub(super) fn to_arg(word: &Word, outputs: &[Origin]) -> Arg {
+    if let Some(text) = word.text() {
+        return Arg::known(text);
+    }
+    let (mut text, mut glob) = (String::new(), String::new());
+    let (mut value, mut has_glob) = (Value::Known, false);
+    for (index, piece) in word.pieces.iter().enumerate() {
+        let known = match piece {
+            Piece::Text(known) => known.as_str(),
+            Piece::Glob(wild) => {
+                has_glob = true;
+                text.push_str(wild);
+                glob.push_str(wild);
+                continue;
+            }
+            Piece::Unknown(Unknown { source: Source::Pipe, .. }) => "/dev/fd/63",
+            Piece::Unknown(Unknown { source: Source::Number, .. }) => {
+                value = if value == Value::Known { Value::Numbered } else { value };
+                "1"
+            }
+            Piece::Unknown(unknown) => {
+                let origin = origin(unknown, word.pieces.get(index + 1..).unwrap_or_default(), outputs);
+                value = match value {
+                    Value::Open { known, splits, origin: first } => {
+                        let origin = if first == Origin::Name && origin == Origin::Name {
+                            origin
+                        } else {
+                            Origin::Anywhere
+                        };
+                        Value::Open { known, splits: splits || unknown.splits, origin }
+                    }
+                    _ => Value::Open {
+                        known: if has_glob { 0 } else { text.len() },
+                        splits: unknown.splits,
+                        origin,
+                    },
+                };
+                match &unknown.source {
+                    Source::Environment(name) => text.extend(["$", name]),
+                    _ => text.push_str("$(…)"),
+                }
+                continue;
+            }
+        };
+        text.push_str(known);
+        glob.push_str(&escape(known));
+    }
+    Arg { text, value: if has_glob && value == Value::Known { Value::Glob(glob) } else { value } }
+}
+
+/// What is known of a value, given the pieces that follow it in its word.
+fn origin(unknown: &Unknown, after: &[Piece], outputs: &[Origin]) -> Origin {
+    let suffix = match after {
+        [] => Some(""),
+        [Piece::Text(text)] if !text.contains("..") => Some(text.as_str()),
+        _ => None,
+    };
+    match (&unknown.source, suffix) {
+        (Source::Match(glob), Some(suffix)) => Origin::Match(glob.clone(), suffix.to_owned()),
+        (Source::Output(index), _) => match (outputs.get(*index), suffix) {
+            (Some(origin @ Origin::Name), _) | (Some(origin @ Origin::Temp), Some(_)) => origin.clone(),
+            (Some(origin @ Origin::Listed(_)), Some("")) => origin.clone(),
+            _ => Origin::Anywhere,
+        },
+        _ => Origin::Anywhere,
+    }
+}
+
+/// For an inner shell, which needs to know only whether the value is known.
+pub(super) fn to_word(arg: &Arg) -> Word {
+    if arg.is_fixed() {
+        return Word::known(&arg.text, 0..0);
+    }
+    Word {
+        span: 0..0,
+        pieces: vec![Piece::Unknown(Unknown {
+            source: Source::Other(Vec::new()),
+            splits: arg.splits_freely(),
+        })],
+    }
+}
+
+impl Survey<'_> {
+    /// The words with each glob's matches in its place, so that a file named like a flag is seen as one.
+    pub(super) fn expand<'w>(&self, words: &'w [Arg], scene: &Scene) -> Cow<'w, [Arg]> {
+        if !words.iter().any(|word| matches!(word.value, Value::Glob(_))) {
+            return Cow::Borrowed(words);
+        }
+        let mut expanded = Vec::new();
+        for word in words {
+            let Value::Glob(glob) = &word.value else {
+                expanded.push(word.clone());
+                continue;
+            };
+            let everything = ["/*", "/.*", "/**", "/*/"].iter().any(|end| format!("/{glob}").ends_with(end));
+            let value = if everything { Value::Everything } else { Value::Known };
+            match self.paths.expand(glob, scene.folder.as_deref()).filter(|_| !self.plants_flag) {
+                Some(paths) if paths.is_empty() => expanded.push(Arg { text: word.text.clone(), value }),
+                Some(paths) => {
+                    expanded.extend(paths.into_iter().map(|text| Arg { text, value: value.clone() }))
+                }
+                None => expanded.push(Arg::open(&word.text, true, Origin::Anywhere)),
+            }
+        }
+        Cow::Owned(expanded)
+    }
+}

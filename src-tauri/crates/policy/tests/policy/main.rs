@@ -1,0 +1,11 @@
+//! The engine from outside. No command in here is ever executed.
+#![expect(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic, reason = "a test fails by panicking")]
+
+mod always;
+mod cases;
+mod explanations;
+mod limits;
+mod properties;
+mod redaction;
+mod rules;
+mod world;
