@@ -1,5 +1,6 @@
 //! Why a subcommand stopped, as the person is told it.
 
+use std::io::Write;
 use std::process::ExitCode;
 
 pub type Outcome = Result<ExitCode, Failure>;
@@ -27,10 +28,9 @@ impl Failure {
     }
 
     pub fn report(self) -> ExitCode {
-        eprintln!("sayso: {}", self.message);
-        if let Some(help) = self.help {
-            eprintln!("help: {help}");
-        }
+        let help = self.help.map(|help| format!("help: {help}\n")).unwrap_or_default();
+        // With stderr closed, the status is all that can be told.
+        let _ = write!(std::io::stderr(), "sayso: {}\n{help}", self.message);
         ExitCode::from(self.status)
     }
 }

@@ -27,6 +27,13 @@ enum Command {
 
 #[must_use]
 pub fn main() -> ExitCode {
+    // The hook runs on every call of an agent's, and building clap's tables would double its time.
+    let mut words = std::env::args_os().skip(1);
+    if let (Some(command), Some(agent), None) = (words.next(), words.next(), words.next())
+        && let Some(agent) = agent.to_str().filter(|agent| command == "hook" && !agent.starts_with('-'))
+    {
+        return agents::hook(agent);
+    }
     let outcome = match Command::parse() {
         Command::Acting(command) => command.run(),
         Command::Asking(command) => command.run(),

@@ -36,7 +36,10 @@ impl<'a> Boundary<'a> {
     }
 
     pub fn is_plan(&self, real: &Path) -> bool {
-        self.in_home(real, AGENT_PLANS)
+        let has_plans = real.parent().is_some_and(|folder| folder.iter().any(|name| name == "plans"));
+        let in_project =
+            self.paths.facts.roots.iter().any(|root| real.starts_with(root.join(".opencode/plans")));
+        in_project || self.in_home(real, AGENT_PLANS) || (has_plans && self.in_home(real, &[".gemini/tmp"]))
     }
 
     /// Something in a temporary folder, where deleting is routine.

@@ -56,10 +56,7 @@ impl Policy {
 }
 
 pub fn decide(policy: &Policy, request: &Request, facts: &Facts) -> Decision {
-    let decision = judge(policy, request, facts).unwrap_or_else(|problem| {
-        let ruling = Ruling::new(Verdict::Deny, Cause::Invalid, problem);
-        conclude(vec![ruling.part(PartKind::Tool, &request.tool, "Cannot be judged", None)])
-    });
+    let decision = judge(policy, request, facts).unwrap_or_else(|problem| Decision::invalid(&problem));
     if request.unattended { decision.without_a_person(policy.settings.unattended) } else { decision }
 }
 
@@ -75,7 +72,7 @@ fn judge(policy: &Policy, request: &Request, facts: &Facts) -> Result<Decision, 
     let agent_rules =
         RuleSet::new(&request.agent_rules).map_err(|error| format!("the agent's own {error}"))?;
     let tool = Tool::named(&request.tool);
-    let (acts, scripts) = if matches!(tool, Tool::Bash | Tool::BrowserShell) {
+    let (acts, scripts) = if tool.is_shell() {
         let team = facts.team.and_then(|team| team.rules.as_ref().ok());
         let rules: Vec<&RuleSet> = [&policy.rules, &agent_rules].into_iter().chain(team).collect();
         shell_acts(Survey::new(&policy.settings, &rules, &paths, &boundary, &cwd), request)?
@@ -125,42 +122,52 @@ fn shell_acts(mut survey: Survey, request: &Request) -> Result<(Vec<Act>, Vec<Sc
 
 /// The parts that belong to no one act.
 fn whole_call(policy: &Policy, judge: &Judge) -> Vec<Part> {
-    let part =
-        |summary: &str, ruling: Ruling| ruling.part(PartKind::Tool, &judge.request.tool, summary, None);
-    let doubt =
-        |summary: &str, problem: &String| part(summary, Ruling::new(Verdict::Ask, Cause::Doubt, problem));
-    let leaves = |summary: &str| {
-        part(
-            summary,
-            Ruling::new(Verdict::Ask, Cause::LeavesSandbox, "Leaving a sandbox always needs approval"),
-        )
-    };
+    let Judge { request, facts, tool, .. } = *judge;
     let mut parts = Vec::new();
-    if let Some(reason) = skill::refusal(judge.facts.skills, judge.request, judge.tool) {
-        parts.push(part(
-            &format!("Uses the tool {}", judge.request.tool),
-            Ruling::new(Verdict::Deny, Cause::Skill, reason),
-        ));
+    let mut add = |summary: &str, verdict, cause, reason: &str| {
+        parts.push(Ruling::new(verdict, cause, reason).part(PartKind::Tool, &request.tool, summary, None));
+    };
+    if let Some(reason) = skill::refusal(facts.skills, request, tool) {
+        add(&format!("Uses the tool {}", request.tool), Verdict::Deny, Cause::Skill, &reason);
     }
-    if judge.tool != Tool::Bookkeeping {
-        parts.extend(
-            policy
-                .problem
-                .as_ref()
-                .map(|problem| doubt("The settings cannot be read, so everything asks", problem)),
-        );
-        let broken_team = judge.facts.team.and_then(|team| team.rules.as_ref().err());
-        parts.extend(
-            broken_team
-                .map(|problem| doubt("The project's rules cannot be read, so everything asks", problem)),
+    let team_problem = facts.team.and_then(|team| team.rules.as_ref().err());
+    for (what, problem) in [("settings", policy.problem.as_ref()), ("project's rules", team_problem)] {
+        if let Some(problem) = problem.filter(|_| tool != Tool::Bookkeeping) {
+            add(
+                &format!("The {what} cannot be read, so everything asks"),
+                Verdict::Ask,
+                Cause::Doubt,
+                problem,
+            );
+        }
+    }
+    let leaving = "Leaving a sandbox always needs approval";
+    if judge.asks_to_leave() {
+        add("Runs outside the sandbox", Verdict::Ask, Cause::LeavesSandbox, leaving);
+    } else if request.sandbox == SandboxUse::Unable && tool.is_shell() && policy.settings.sandbox.enabled {
+        add(
+            "Would run unconfined",
+            Verdict::Deny,
+            Cause::LeavesSandbox,
+            "The sandbox is on, and cannot be put around it",
         );
     }
-    parts.extend(judge.asks_to_leave().then(|| leaves("Runs outside the sandbox")));
-    parts.extend(
-        (judge.request.sandbox == SandboxUse::OutsideAgents)
-            .then(|| leaves("Runs outside the agent's own sandbox")),
-    );
+    if request.sandbox == SandboxUse::OutsideAgents {
+        add("Runs outside the agent's own sandbox", Verdict::Ask, Cause::LeavesSandbox, leaving);
+    }
     parts
+}
+
+impl Decision {
+    /// The Deny for a request that cannot be judged.
+    pub fn invalid(problem: &str) -> Self {
+        conclude(vec![Ruling::new(Verdict::Deny, Cause::Invalid, problem).part(
+            PartKind::Unreadable,
+            "",
+            "Cannot be judged",
+            None,
+        )])
+    }
 }
 
 fn conclude(mut parts: Vec<Part>) -> Decision {
@@ -201,7 +208,7 @@ fn lower_first(reason: &str) -> String {
 
 /// Works out which answers an Ask can have.
 fn offer(decision: &mut Decision, asking: &[&(&Act, Part)], judge: &Judge) {
-    let is_shell = matches!(judge.tool, Tool::Bash | Tool::BrowserShell);
+    let is_shell = judge.tool.is_shell();
     let repeats = |(act, part): &&(&Act, Part)| {
         matches!(part.cause, Cause::Boundary | Cause::Fallback)
             && match &act.deed {

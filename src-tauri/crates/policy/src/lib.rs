@@ -35,6 +35,7 @@ pub use engine::*;
 pub use facts::*;
 pub use guard::{GuardInfo, guards};
 pub use keyword::UnknownKeyword;
+pub use path::{below_home, compile_glob, normalise};
 pub use redact::redact;
 pub use remember::{RememberError, remember};
 pub use request::*;

@@ -24,14 +24,16 @@ pub(crate) struct Resolver<'a> {
     glob_names: RefCell<usize>,
 }
 
-pub(crate) fn compile_glob(glob: &str, fold_case: bool) -> Result<GlobMatcher, globset::Error> {
+/// In a path glob, `*` stays within one name.
+pub fn compile_glob(glob: &str, fold_case: bool) -> Result<GlobMatcher, globset::Error> {
     let mut builder = GlobBuilder::new(glob);
     builder.literal_separator(true).backslash_escape(true).case_insensitive(fold_case);
     Ok(builder.build()?.compile_matcher())
 }
 
 /// Takes out `.` and `..` without looking at the disk.
-pub(crate) fn normalise(path: &Path) -> PathBuf {
+#[must_use]
+pub fn normalise(path: &Path) -> PathBuf {
     let mut clean = PathBuf::new();
     for component in path.components() {
         match component {
@@ -44,7 +46,8 @@ pub(crate) fn normalise(path: &Path) -> PathBuf {
 }
 
 /// What follows `~/` or `$HOME/`, if the text starts so.
-pub(crate) fn below_home(text: &str) -> Option<&str> {
+#[must_use]
+pub fn below_home(text: &str) -> Option<&str> {
     let rest = ["~", "$HOME", "${HOME}"].iter().find_map(|home| text.strip_prefix(home))?;
     if rest.is_empty() { Some(rest) } else { Some(rest.strip_prefix('/')?.trim_start_matches('/')) }
 }

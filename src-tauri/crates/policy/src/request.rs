@@ -76,7 +76,7 @@ pub enum SandboxUse {
     /// The caller confines the command if the sandbox is on.
     #[default]
     Inside,
-    /// The caller has no way to confine it.
+    /// The caller has no way to confine it, so it is refused while the sandbox is on.
     Unable,
     /// The agent asks to run it outside Sayso's sandbox. Always asks while the sandbox is on.
     Outside,

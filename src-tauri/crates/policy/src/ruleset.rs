@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::pattern::{CommandPattern, DomainPattern, PathPattern, Problem};
-use crate::{Rule, RuleKind, Verdict, visible};
+use crate::{Rule, RuleKind, Verdict, is_hidden, visible};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("rule {number} {problem}")]
@@ -44,6 +44,10 @@ fn compile(rule: &Rule) -> Result<Pattern, Problem> {
             RuleKind::Read | RuleKind::Write => "write a path glob, such as `src/**`",
         };
         return Err(("has an empty pattern".to_owned(), help));
+    }
+    if !rule.exact && rule.pattern.trim().contains(is_hidden) {
+        let problem = format!("has a hidden character in `{}`", visible(&rule.pattern));
+        return Err((problem, "type the pattern again, with ordinary spaces"));
     }
     if !rule.args.is_empty() && rule.kind != RuleKind::Tool {
         return Err((

@@ -7,6 +7,7 @@ use crate::act::{Access, Act, By, Deed, Place, Run, Touch};
 use crate::catalogue::Suggest;
 use crate::judge::Judge;
 use crate::path::escape;
+use crate::pattern::with_numbers_marked;
 use crate::{
     Cause, Choice, Entry, Part, Rule, RuleKind, RuleSet, RuleSource, Tool, Verdict, is_hidden, redact,
 };
@@ -91,7 +92,8 @@ fn command_rule(run: &Run, exact: bool) -> Option<Rule> {
         .filter(|stem| !stem.is_empty() && !stem.contains(['*', '$']));
     match (run.suggest, stem) {
         (Suggest::Pattern, Some(stem)) if !exact => Some(allow(format!("{stem} *"))),
-        (Suggest::Pattern | Suggest::Exact, _) if !run.varies => {
+        (Suggest::Endpoint, Some(stem)) if !exact => Some(allow(format!("{} *", with_numbers_marked(&stem)))),
+        (Suggest::Pattern | Suggest::Endpoint | Suggest::Exact, _) if !run.varies => {
             Some(Rule { exact: true, ..allow(run.words.join(" ")) })
         }
         _ => None,
@@ -143,6 +145,15 @@ fn file_rule(touch: &Touch, exact: bool, judge: &Judge) -> Option<Rule> {
     }
     // To read in another repository is to read around in it.
     let repository = real.ancestors().find(|folder| paths.entry(&folder.join(".git")) != Entry::Missing);
-    let wider = repository.or(is_folder.then_some(real)).filter(|_| kind == RuleKind::Read);
+    // Elsewhere the folder will do, unless it is as broad as `~/Documents` or `/etc`.
+    let is_file = paths.entry(real) == Entry::File
+        || (!is_folder && touch.access == Access::Read && touch.sweep.is_none());
+    let depth = |folder: &Path| {
+        folder
+            .strip_prefix(judge.facts.home)
+            .map_or_else(|_| folder.iter().count() - 1, |rest| rest.iter().count())
+    };
+    let folder = if is_file { real.parent() } else { Some(real) }.filter(|folder| depth(folder) >= 2);
+    let wider = repository.or(folder).filter(|_| kind == RuleKind::Read && !judge.is_inside(touch));
     wider.and_then(all_in).or_else(single)
 }

@@ -113,6 +113,11 @@ impl Tool {
         }
     }
 
+    #[must_use]
+    pub fn is_shell(self) -> bool {
+        self.category() == Category::Shell
+    }
+
     /// Whether it can change anything. A shell call is judged by the commands in it.
     #[must_use]
     pub fn mutates(self) -> bool {

@@ -271,6 +271,8 @@ pub(crate) enum Prints {
 pub(crate) enum Suggest {
     #[default]
     Pattern,
+    /// A pattern up to its first operand, an API path, with `{n}` for each number in that.
+    Endpoint,
     Exact,
     Nothing,
 }

@@ -71,8 +71,7 @@ impl Judge<'_> {
         // Clearing up in a temporary folder that the person has opened is routine.
         let is_scratch =
             guard == Some(Guard::DeleteOutside) && real.is_some_and(|real| self.boundary.is_temporary(real));
-        guard = guard
-            .filter(|&guard| !(is_scratch && self.is_inside(touch)) && !self.command_names(touch, guard));
+        guard.take_if(|guard| (is_scratch && self.is_inside(touch)) || self.command_names(touch, *guard));
         let by_rule = self.by_path_rules(touch, guard.filter(|_| !is_scratch));
         let stopped = rule_or_guard(by_rule, guard);
         if guessed || hearsay {

@@ -5,11 +5,11 @@ use super::{Judge, Ruling};
 use crate::act::Visit;
 use crate::pattern::Fit;
 use crate::ruleset::Pattern;
-use crate::{Cause, Rule, RuleKind, Tool, Verdict};
+use crate::{Cause, Rule, RuleKind, Verdict};
 
 impl Judge<'_> {
     pub(super) fn visit(&self, visit: &Visit) -> Option<Ruling> {
-        let by_shell = matches!(self.tool, Tool::Bash | Tool::BrowserShell);
+        let by_shell = self.tool.is_shell();
         if self.plans() && by_shell && !visit.by_command {
             return Some(Ruling::plan());
         }

@@ -146,7 +146,7 @@ impl Judge<'_> {
     }
 
     pub fn confines(&self) -> bool {
-        let is_shell = matches!(self.tool, Tool::Bash | Tool::BrowserShell);
+        let is_shell = self.tool.is_shell();
         is_shell
             && self.settings.sandbox.enabled
             && self.request.sandbox == SandboxUse::Inside
@@ -220,7 +220,7 @@ impl Judge<'_> {
     }
 
     fn use_of_tool(&self) -> Ruling {
-        let is_shell = matches!(self.tool, Tool::Bash | Tool::BrowserShell);
+        let is_shell = self.tool.is_shell();
         if self.tool.mutates() && !is_shell && self.plans() {
             return Ruling::plan();
         }

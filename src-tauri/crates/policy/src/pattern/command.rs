@@ -17,6 +17,21 @@ const GAP: &str = "\0";
 /// In place of an unknown value, so that only a `*` can match it.
 const UNKNOWN: char = '\u{1}';
 
+/// In a pattern, one whole number in a path.
+const NUMBER: &str = "/{n}";
+
+/// `text` with `{n}` for each name after a slash that is all digits.
+pub(crate) fn with_numbers_marked(text: &str) -> String {
+    let mut names = text.split('/');
+    let first = names.next().unwrap_or_default().to_owned();
+    names.fold(first, |text, name| match name.trim_start_matches(|c: char| c.is_ascii_digit()) {
+        rest if rest.len() < name.len() && (rest.is_empty() || rest.starts_with([' ', '\0'])) => {
+            text + NUMBER + rest
+        }
+        _ => text + "/" + name,
+    })
+}
+
 /// A command's words, as an Allow rule sees them.
 #[derive(Clone, Debug)]
 pub(crate) struct Spelling {
@@ -93,7 +108,7 @@ fn with_home<'a>(word: &'a str, home: &Path) -> Cow<'a, str> {
 
 impl CommandPattern {
     pub fn new(text: &str, exact: bool) -> Result<Self, Problem> {
-        let words = shell_words::split(text).map_err(|_| {
+        let words = shell_words::split(text.trim()).map_err(|_| {
             ("has a quote that is not closed".to_owned(), "close the quote, or put a `\\` before it")
         })?;
         if words.is_empty() || text.contains(['\0', UNKNOWN]) {
@@ -130,6 +145,8 @@ impl CommandPattern {
     }
 
     fn matches_line(&self, pattern: &str, line: &str, gap: &str) -> bool {
+        let numbered = (!self.exact && pattern.contains(NUMBER)).then(|| with_numbers_marked(line));
+        let line = numbered.as_deref().unwrap_or(line);
         if self.exact {
             pattern == line
         } else if pattern.contains('*') {

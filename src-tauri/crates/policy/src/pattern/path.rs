@@ -22,7 +22,16 @@ enum Rest {
     /// `/**`: the base and all below it.
     Everything,
     /// Compiled when a path first gets this far; the second ignores letter case.
-    Glob(String, [OnceLock<Option<GlobMatcher>>; 2]),
+    Glob(String, Box<[OnceLock<Option<GlobMatcher>>; 2]>),
+}
+
+impl crate::Rule {
+    /// A path rule's names before its first wildcard, and the glob after them unless that is `**`.
+    #[must_use]
+    pub fn path_parts(&self) -> Option<(String, Option<String>)> {
+        let PathPattern { base, rest } = PathPattern::new(&self.pattern, self.exact).ok()?;
+        Some((base, if let Rest::Glob(glob, _) = rest { Some(glob) } else { None }))
+    }
 }
 
 impl PathPattern {
@@ -74,7 +83,8 @@ impl PathPattern {
         match &self.rest {
             Rest::Nothing => below.as_os_str().is_empty(),
             Rest::Everything => true,
-            Rest::Glob(glob, [exact, folded]) => {
+            Rest::Glob(glob, matchers) => {
+                let [exact, folded] = &**matchers;
                 let matcher =
                     if fold_case { folded } else { exact }.get_or_init(|| compile_glob(glob, fold_case).ok());
                 // `**/keys/**` takes the folder `keys` too.

@@ -291,7 +291,9 @@ impl Survey<'_> {
                 .path
                 .last()
                 .is_none_or(|known| known.has_subcommands() && known.entry().operands.is_none());
-            if call.dialect() == Some(catalogue::Dialect::Verbs) {
+            if call.profile.suggest == Suggest::Endpoint {
+                call.stem = call.parsed.operands.first().map_or(0, |(at, _)| at + 1);
+            } else if call.dialect() == Some(catalogue::Dialect::Verbs) {
                 verb_stem(call);
             } else if is_group && call.profile.class == Class::Other {
                 guess_stem(call, name);

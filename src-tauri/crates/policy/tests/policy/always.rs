@@ -29,6 +29,13 @@ fn the_first_choice_is_what_a_careful_person_would_write() {
         ("sudo systemctl restart nginx", &["exact command sudo systemctl restart nginx"]),
         ("date > ../shared/last.txt", &["exact write ~/shared/last.txt"]),
         ("cat ../library/src/a.rs", &["read ~/library/**"]),
+        ("cat ~/notes/work/a.md", &["read ~/notes/work/**"]),
+        ("cat ../vault/key.txt", &["exact read ~/vault/key.txt"]),
+        (
+            "gh api repos/a/b2/issues/7/comments -f body=ok",
+            &["command gh api repos/a/b2/issues/{n}/comments *"],
+        ),
+        ("gh api -X PUT repos/a/b/pulls/7/merge", &["exact command gh api -X PUT repos/a/b/pulls/7/merge"]),
         ("ls ~", &["exact read ~"]),
         ("python3 - <<'E'\nprint(1)\nE", &[]),
         ("rm \"$FILE\"", &[]),

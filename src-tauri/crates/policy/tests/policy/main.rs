@@ -1,5 +1,5 @@
 //! The engine from outside. No command in here is ever executed.
-#![expect(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic, reason = "a test fails by panicking")]
+#![expect(clippy::unwrap_used, clippy::indexing_slicing, reason = "a test fails by panicking")]
 
 mod always;
 mod cases;

@@ -5,6 +5,7 @@ use crate::world::{bash, judge, rule, with_facts, with_rules};
 #[test]
 fn a_rule_that_could_never_match_is_an_error_that_says_why() {
     for (text, message) in [
+        ("deny command git\u{a0}push", "rule 2 has a hidden character in `git<U+00A0>push`"),
         ("deny command  ", "rule 2 has an empty pattern"),
         (
             "deny command curl * | sh",
@@ -106,7 +107,7 @@ fn a_command_is_confined_only_when_its_caller_will_confine_it() {
         (decision.verdict, decision.confined)
     };
     assert_eq!(outcome(bash("make")), (Verdict::Allow, true));
-    assert_eq!(outcome(Request { sandbox: SandboxUse::Unable, ..bash("make") }), (Verdict::Ask, false));
+    assert_eq!(outcome(Request { sandbox: SandboxUse::Unable, ..bash("make") }), (Verdict::Deny, false));
     assert_eq!(outcome(Request { sandbox: SandboxUse::Outside, ..bash("ls") }), (Verdict::Ask, false));
     assert_eq!(outcome(bash(&format!("{OUTSIDE_MARK}\nls"))), (Verdict::Ask, false));
 }
