@@ -153,7 +153,8 @@ fn file_rule(touch: &Touch, exact: bool, judge: &Judge) -> Option<Rule> {
             .strip_prefix(judge.facts.home)
             .map_or_else(|_| folder.iter().count() - 1, |rest| rest.iter().count())
     };
-    let folder = if is_file { real.parent() } else { Some(real) }.filter(|folder| depth(folder) >= 2);
+    let folder =
+        if is_file { real.parent() } else { Some(real.as_path()) }.filter(|folder| depth(folder) >= 2);
     let wider = repository.or(folder).filter(|_| kind == RuleKind::Read && !judge.is_inside(touch));
     wider.and_then(all_in).or_else(single)
 }
