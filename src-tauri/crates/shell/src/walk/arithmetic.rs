@@ -1,12 +1,16 @@
 //! Arithmetic. Bash evaluates the value of any variable in it, and `a[$(cmd)]` in such a value runs
 //! `cmd`. So an expression is readable only when all that goes into it is known to be a number.
 
+use std::collections::BTreeSet;
+
 use super::Walker;
+use super::builtin::Options;
 use super::expand::Tildes;
 use super::field::Splitting;
-use super::value::Value;
+use super::hazard::may_start_with;
+use super::value::{Value, is_one_word, source_of};
 use crate::syntax::{RawWord, is_name, is_name_char};
-use crate::{Command, Limit, Piece, Source, Span, Word};
+use crate::{Command, Limit, Piece, Source, Span, Stdin, Word};
 
 pub const NOT_NUMBERS: &str = "arithmetic on a value that may not be a number";
 
@@ -123,12 +127,18 @@ fn starts_with_assignment(text: &str) -> bool {
 }
 
 /// Whether a command prints nothing but numbers. These are what agents count and time with.
-pub fn prints_numbers(command: &Command) -> bool {
+/// `counters` are the earlier commands that do.
+pub fn prints_numbers(command: &Command, counters: &BTreeSet<usize>) -> bool {
     let Some((program, arguments)) = command.words.split_first() else { return false };
-    let number = |word: &Word| super::value::source_of(&word.pieces) == Source::Number;
+    let number = |word: &Word| source_of(&word.pieces) == Source::Number;
     let all = |known: &dyn Fn(&str) -> bool| arguments.iter().all(|word| word.text().is_some_and(known));
     match program.text() {
         Some("seq") => arguments.iter().all(number),
+        Some("grep") => counts_matches(arguments),
+        Some("tr") => {
+            matches!(arguments, [flag, set] if flag.text() == Some("-d") && set.text().is_some())
+                && matches!(&command.stdin, Stdin::Command(index) if counters.contains(index))
+        }
         Some("nproc") => arguments.is_empty(),
         Some("wc") => all(&|flag| matches!(flag, "-l" | "-c" | "-w" | "-m")),
         Some("id") => !arguments.is_empty() && all(&|flag| matches!(flag, "-u" | "-g")),
@@ -138,4 +148,13 @@ pub fn prints_numbers(command: &Command) -> bool {
         }
         _ => false,
     }
+}
+
+/// `grep -c` on one input. Given several, it prints their names too.
+fn counts_matches(arguments: &[Word]) -> bool {
+    let options = Options::read(arguments, "");
+    options.has("c")
+        && options.letters.chars().all(|letter| "cEFivwx".contains(letter))
+        && options.operands.len() <= 2
+        && options.operands.iter().all(|word| is_one_word(&word.pieces) && !may_start_with(word, '-'))
 }

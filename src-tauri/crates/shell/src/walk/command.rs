@@ -67,7 +67,7 @@ impl Walker<'_> {
         self.writer = writer.filter(|_| side_writers == self.side_writers);
         if let Some(index) = writer {
             let counts = statement.redirections.iter().all(super::redirect::keeps_errors_apart)
-                && self.commands.get(index).is_some_and(prints_numbers);
+                && self.commands.get(index).is_some_and(|command| prints_numbers(command, &self.counters));
             if counts {
                 self.counters.insert(index)
             } else {

@@ -14,6 +14,7 @@ mod flow;
 mod folder;
 mod hazard;
 mod input;
+mod names;
 mod parameter;
 mod redirect;
 mod repeat;

@@ -65,17 +65,12 @@ impl Walker<'_> {
             }
             Operator::Slice => {
                 self.perhaps(|walker| walker.arithmetic(operand))?;
-                // `${@:0}` starts with the shell's own name.
-                let whole_items =
-                    items != Items::One && parameter.subscript.is_some() && value.known_text().is_none();
-                let source = if whole_items || value.source() == Source::Number && items == Items::One {
-                    value.source()
-                } else if items == Items::One {
+                // `${@:0}` starts with the shell's own name, and `${x[@]:1}` cuts a plain variable.
+                Value::Vague(if items == Items::One {
                     cut_from(value.source())
                 } else {
                     made_from([value.source()])
-                };
-                Value::Vague(source)
+                })
             }
             Operator::Rewrite => {
                 let replacement = self.skippable(operand)?;

@@ -147,6 +147,7 @@ fn an_unknown_value_says_where_it_comes_from() {
         ("x=$(a); b \"$x\" \"${x#.}\"", "a; x={#0}; b {#0} {?}"),
         ("a | while IFS= read -r x; do b \"$x\"; done", "a; IFS=[] x={#0} read -r x <<#0; b {#0} <<#0"),
         ("a | while IFS=. read x y; do b \"$y\"; done", "a; IFS=. x={?} y={?} read x y <<#0; b {?} <<#0"),
+        ("x=$(a); b \"${x[@]:1}\"", "a; x={#0}; b {?..}"),
         ("for x in $(a); do b \"$x\"; done", "a; x={#0}; b {#0}"),
         ("for x in src/*.rs; do b \"$x\"; done", "x={match /p/src/*.rs}; b {match /p/src/*.rs}"),
         ("for x in *; do (cd /; b \"$x\"); done", "x={match /p/*}; cd /; b {?} @/"),
