@@ -1,15 +1,126 @@
 //! The Settings window's commands. Each is also named in `commands.txt`, which grants it.
 
-use tauri::AppHandle;
+mod activity;
+mod agents;
+mod classifier;
+mod desktop;
+mod file;
+mod picker;
+mod projects;
+mod rules;
+mod sandbox;
+mod session;
+mod team;
+mod workbench;
+
 use tauri::ipc::Invoke;
+use tauri::{AppHandle, Manager};
+
+use crate::error::Result;
+use crate::host::Host;
 
 pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
-    tauri::generate_handler![]
+    tauri::generate_handler![
+        activity::activity,
+        activity::activity_summary,
+        activity::export_activity,
+        activity::clear_activity,
+        activity::keep_activity,
+        agents::agents,
+        agents::plan_wiring,
+        agents::apply_wiring,
+        agents::preview_import,
+        agents::apply_import,
+        classifier::has_classifier_key,
+        classifier::set_classifier_key,
+        classifier::delete_classifier_key,
+        classifier::test_classifier,
+        desktop::starts_at_login,
+        desktop::set_start_at_login,
+        desktop::shortcut_problem,
+        desktop::quit,
+        file::load_settings,
+        file::set_setting,
+        picker::choose_path,
+        projects::known_projects,
+        projects::projects,
+        projects::add_project,
+        projects::set_variable,
+        projects::reveal_variable,
+        projects::delete_variable,
+        projects::dotenv_names,
+        projects::import_dotenv,
+        projects::skills,
+        rules::edit_rules,
+        rules::rule_hits,
+        rules::rule_shadows,
+        rules::guards,
+        rules::suggestions,
+        rules::accept_suggestion,
+        rules::read_rules,
+        rules::export_rules,
+        sandbox::sandbox_self_test,
+        sandbox::describe_sandbox,
+        session::waiting,
+        session::approvals,
+        session::revoke_approval,
+        session::revoke_all_approvals,
+        session::planned,
+        session::clear_planned,
+        session::trial,
+        team::team_rules,
+        team::review_team_rules,
+        team::withdraw_team_review,
+        workbench::explain,
+        workbench::check_rule,
+        workbench::preview_rules,
+        workbench::stop_preview,
+        workbench::rule_from,
+    ]
 }
 
-pub fn setup(_app: &AppHandle) {}
+pub fn setup(app: &AppHandle) {
+    app.manage(workbench::WantedPreview::default());
+}
+
+/// Does a command's work on a thread where it may block, so that neither window waits for it.
+async fn work<T: Send + 'static>(
+    app: AppHandle,
+    job: impl FnOnce(&Host) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    tauri::async_runtime::spawn_blocking(move || job(&app.state::<Host>())).await?
+}
 
 #[cfg(test)]
-pub fn export_types(cfg: &ts_rs::Config) -> Result<(), ts_rs::ExportError> {
-    <sayso_policy::Settings as ts_rs::TS>::export_all(cfg)
+pub fn export_types(config: &ts_rs::Config) -> std::result::Result<(), ts_rs::ExportError> {
+    macro_rules! export {
+        ($($root:ty,)+) => { $(<$root as ts_rs::TS>::export_all(config)?;)+ };
+    }
+    export![
+        activity::ActivitySummary,
+        agents::Wiring,
+        file::SettingsView,
+        picker::Wanted,
+        projects::ProjectView,
+        team::TeamView,
+        workbench::Overlap,
+        sayso_agents::AgentStatus,
+        sayso_agents::ConnectionPlan,
+        sayso_agents::ImportPreview,
+        sayso_agents::ImportSource,
+        sayso_gate::Approval,
+        sayso_gate::Explanation,
+        sayso_gate::Planned,
+        sayso_gate::Suggestion,
+        sayso_policy::GuardInfo,
+        sayso_runner::SandboxDescription,
+        sayso_runner::SelfTest,
+        sayso_store::ExportFormat,
+        sayso_store::Page,
+        sayso_store::Query,
+        sayso_store::RuleEdit,
+        sayso_store::RuleHits,
+        sayso_store::Skill,
+    ];
+    Ok(())
 }

@@ -1,0 +1,133 @@
+//! The projects that Sayso knows of, with their env vars and skills.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use sayso_gate::Project;
+use sayso_store::{EnvName, EnvStore, EnvVar, Secret, Skill, parse_dotenv, resolve};
+use serde::Serialize;
+use tauri::AppHandle;
+use ts_rs::TS;
+
+use super::{picker, work};
+use crate::error::{Error, Result};
+use crate::host::Host;
+
+#[derive(Serialize, TS)]
+pub struct ProjectView {
+    path: PathBuf,
+    /// As the `projects` setting spells it, if it is there.
+    added_as: Option<PathBuf>,
+    missing: bool,
+    variables: Vec<EnvName>,
+    /// Why its variables cannot be listed.
+    problem: Option<String>,
+}
+
+/// Those that the person added, that have env vars, or that an agent has worked in. By name.
+pub fn known(host: &Host) -> Result<Vec<PathBuf>> {
+    // Activity that cannot be read must not keep the person from their env vars. Its own page says why.
+    let worked_in = host.gate.activity().projects().unwrap_or_default();
+    let worked_in =
+        worked_in.into_iter().map(|source| PathBuf::from(source.name)).filter(|path| path.is_dir());
+    let added = added(host).into_iter().map(|(main, _)| main);
+    let all: HashSet<_> = added.chain(EnvStore::new(&host.paths).projects()?).chain(worked_in).collect();
+    let mut all = Vec::from_iter(all);
+    all.sort_by(|a, b| (a.file_name(), a).cmp(&(b.file_name(), b)));
+    Ok(all)
+}
+
+/// Each entry of the `projects` setting, after the main folder of the project that it is in.
+fn added(host: &Host) -> Vec<(PathBuf, PathBuf)> {
+    let (home, policy) = (host.paths.home(), host.gate.settings().load().policy);
+    let entries = &policy.settings().projects;
+    let with_main = |entry: &PathBuf| {
+        let project = Project::find(home, entries, &picker::typed(&host.paths, home, entry));
+        Some((project.main()?.to_owned(), entry.clone()))
+    };
+    entries.iter().filter_map(with_main).collect()
+}
+
+#[tauri::command]
+pub async fn known_projects(app: AppHandle) -> Result<Vec<PathBuf>> {
+    work(app, known).await
+}
+
+#[tauri::command]
+pub async fn projects(app: AppHandle) -> Result<Vec<ProjectView>> {
+    work(app, |host| {
+        let (store, added) = (EnvStore::new(&host.paths), added(host));
+        let view = |path: PathBuf| {
+            let variables = store.list(&path);
+            ProjectView {
+                added_as: added.iter().find(|(main, _)| *main == path).map(|(_, entry)| entry.clone()),
+                missing: !path.is_dir(),
+                problem: variables.as_ref().err().map(ToString::to_string),
+                variables: variables.unwrap_or_default(),
+                path,
+            }
+        };
+        Ok(known(host)?.into_iter().map(view).collect())
+    })
+    .await
+}
+
+#[tauri::command]
+pub async fn add_project(app: AppHandle, folder: PathBuf) -> Result<()> {
+    work(app, move |host| {
+        let folder = resolve(&picker::typed(&host.paths, host.paths.home(), &folder));
+        if !folder.is_dir() {
+            return Err(Error::new("invalid", format!("there is no folder `{}`", folder.display())));
+        }
+        host.gate.settings().update(|settings| {
+            settings.projects.retain(|listed| *listed != folder);
+            settings.projects.push(folder.clone());
+            Ok(())
+        })
+    })
+    .await
+}
+
+#[tauri::command]
+pub async fn set_variable(
+    app: AppHandle,
+    project: PathBuf,
+    name: String,
+    value: Secret,
+    secret: bool,
+) -> Result<()> {
+    work(app, move |host| Ok(EnvStore::new(&host.paths).set(&project, &[EnvVar { name, value, secret }])?))
+        .await
+}
+
+#[tauri::command]
+pub async fn reveal_variable(app: AppHandle, project: PathBuf, name: String) -> Result<String> {
+    work(app, move |host| Ok(EnvStore::new(&host.paths).get(&project, &name)?.value.expose().to_owned()))
+        .await
+}
+
+#[tauri::command]
+pub async fn delete_variable(app: AppHandle, project: PathBuf, name: String) -> Result<()> {
+    work(app, move |host| Ok(EnvStore::new(&host.paths).delete(&project, &name)?)).await
+}
+
+#[tauri::command]
+pub async fn dotenv_names(app: AppHandle, project: PathBuf, file: PathBuf) -> Result<Vec<String>> {
+    work(app, move |host| Ok(dotenv(host, &project, &file)?.into_iter().map(|var| var.name).collect())).await
+}
+
+#[tauri::command]
+pub async fn import_dotenv(app: AppHandle, project: PathBuf, file: PathBuf) -> Result<()> {
+    work(app, move |host| Ok(EnvStore::new(&host.paths).set(&project, &dotenv(host, &project, &file)?)?))
+        .await
+}
+
+fn dotenv(host: &Host, project: &Path, file: &Path) -> Result<Vec<EnvVar>> {
+    let file = picker::typed(&host.paths, project, file);
+    Ok(parse_dotenv(&picker::read(&file)?, &file)?)
+}
+
+#[tauri::command]
+pub async fn skills(app: AppHandle) -> Result<Vec<Skill>> {
+    work(app, |host| Ok(Skill::all(host.paths.home(), &known(host)?))).await
+}

@@ -1,0 +1,109 @@
+<script lang="ts">
+  import type { DayCount } from "../../generated/DayCount";
+  import Section from "../controls/Section.svelte";
+  import { day, number } from "../format";
+
+  const SERIES = [
+    { key: "allowed", name: "Allowed" },
+    { key: "asked", name: "Asked" },
+    { key: "refused", name: "Refused" },
+  ] as const;
+
+  const { days }: { days: DayCount[] } = $props();
+
+  const busiest = $derived(Math.max(1, ...days.map(({ allowed, asked, refused }) => allowed + asked + refused)));
+  const date = (counts: DayCount): string => day(Date.parse(`${counts.date}T12:00`));
+  const words = (counts: DayCount): string =>
+    `${date(counts)}: ${SERIES.map(({ key }) => `${number(counts[key])} ${key}`).join(", ")}`;
+</script>
+
+<Section>
+  <div class="chart">
+    <dl>
+      {#each SERIES as { key, name } (key)}
+        <div>
+          <dt class="muted"><i class={key}></i>{name}</dt>
+          <dd>{number(days.reduce((sum, counts) => sum + counts[key], 0))}</dd>
+        </div>
+      {/each}
+    </dl>
+    <div class="plot">
+      <div class="days" role="group" aria-label="Calls a day">
+        {#each days as counts (counts.date)}
+          <div role="img" aria-label={words(counts)} title={words(counts)}>
+            {#each SERIES as { key } (key)}
+              {#if counts[key] > 0}<i class={key} style:height="{(100 * counts[key]) / busiest}%"></i>{/if}
+            {/each}
+          </div>
+        {/each}
+      </div>
+      <p class="muted"><span>{days[0] && date(days[0])}</span><span>Today</span></p>
+    </div>
+  </div>
+</Section>
+
+<style>
+  .chart {
+    display: flex;
+    flex-wrap: wrap;
+    align-items: center;
+    gap: 12px 32px;
+    padding: 16px 20px 10px;
+  }
+  dl {
+    display: flex;
+    gap: 26px;
+    padding-bottom: 6px;
+  }
+  dt {
+    display: flex;
+    align-items: center;
+    gap: 6px;
+  }
+  dt > i {
+    width: 10px;
+    height: 10px;
+  }
+  dd {
+    font-size: 24px;
+    font-weight: 650;
+    letter-spacing: -0.02em;
+  }
+  .plot {
+    flex: 1 1 220px;
+  }
+  .days {
+    display: flex;
+    gap: 5px;
+    height: 60px;
+  }
+  .days > div {
+    display: flex;
+    flex: 1;
+    flex-direction: column-reverse;
+    gap: 1px;
+    border-radius: 3px;
+    background: var(--surface-sunken);
+  }
+  p {
+    display: flex;
+    justify-content: space-between;
+    margin-top: 3px;
+    font-size: var(--text-xs);
+  }
+  i {
+    min-height: 3px;
+    border-radius: 3px;
+  }
+  /* Plain, hatched and hollow, so that the three differ without colour too. */
+  .allowed {
+    background: #3fb37a;
+  }
+  .asked {
+    background: repeating-linear-gradient(135deg, #e39d1b 0 2px, #f8d68c 2px 4px);
+  }
+  .refused {
+    box-shadow: inset 0 0 0 1.5px #e5534b;
+    background: var(--deny-soft);
+  }
+</style>

@@ -1,0 +1,61 @@
+<script lang="ts">
+  import type { Entry } from "../../generated/Entry";
+  import type { Rule } from "../../generated/Rule";
+  import VerdictBadge from "../../shared/VerdictBadge.svelte";
+  import * as api from "../api";
+  import Dialog from "../controls/Dialog.svelte";
+  import Path from "../controls/Path.svelte";
+  import Verbatim from "../controls/Verbatim.svelte";
+  import { moment } from "../format";
+  import Parts from "../rules/Parts.svelte";
+  import RuleDialog from "../rules/RuleDialog.svelte";
+  import { DECIDERS, outcome } from "./wording";
+
+  const { entry, onclose }: { entry: Entry; onclose: () => void } = $props();
+  let seed: Rule | undefined;
+  let rule = $state.raw<Rule>();
+</script>
+
+{#if rule}
+  <RuleDialog {rule} {onclose} />
+{:else}
+  <Dialog
+    wide
+    title={moment(entry.time)}
+    confirm="Make a rule from this"
+    onconfirm={async () => (seed = await api.ruleFrom(entry))}
+    onclose={() => (seed ? (rule = seed) : onclose())}
+  >
+    <pre class="well wrap"><Verbatim text={entry.call} lines /></pre>
+    {#if entry.abridged}<p class="muted">Secrets, file contents or very long text were left out of this record.</p>{/if}
+    <dl class="wrap">
+      <dt>Verdict</dt>
+      <dd><VerdictBadge verdict={entry.verdict} label={outcome(entry)} /></dd>
+      <dt>Decided by</dt>
+      <dd>{DECIDERS[entry.decided_by]}</dd>
+      {#if entry.note}<dt>Note</dt><dd><Verbatim text={entry.note} /></dd>{/if}
+      {#if entry.agent}<dt>Agent</dt><dd><Verbatim text={entry.agent} /></dd>{/if}
+      {#if entry.project}<dt>Project</dt><dd><Path path={entry.project} /></dd>{/if}
+      <dt>Folder</dt>
+      <dd><Path path={entry.request.cwd} /></dd>
+    </dl>
+    <Parts parts={entry.parts} />
+  </Dialog>
+{/if}
+
+<style>
+  pre {
+    white-space: pre-wrap;
+  }
+  dl {
+    display: grid;
+    grid-template-columns: auto minmax(0, 1fr);
+    gap: 6px 20px;
+  }
+  dt {
+    color: var(--text-muted);
+  }
+  dd {
+    display: block;
+  }
+</style>

@@ -1,0 +1,84 @@
+<script lang="ts">
+  import type { Entry } from "../../generated/Entry";
+  import VerdictBadge from "../../shared/VerdictBadge.svelte";
+  import Verbatim from "../controls/Verbatim.svelte";
+  import { clock, day, folderName } from "../format";
+  import { DECIDERS, outcome } from "./wording";
+
+  /** More than the widest window shows on one line. The detail view has the rest. */
+  const MAX_CHARACTERS = 300;
+
+  const { entries, onopen }: { entries: Entry[]; onopen: (entry: Entry) => void } = $props();
+  const days = $derived(entries.map(({ time }) => day(time)));
+</script>
+
+<ul aria-label="Decisions">
+  {#each entries as entry, index (entry.id)}
+    <li>
+      {#if days[index] !== days[index - 1]}<h2>{days[index] === day(Date.now()) ? "Today" : days[index]}</h2>{/if}
+      <button type="button" class="plain" onclick={() => onopen(entry)}>
+        <span class="time muted">{clock(entry.time)}</span>
+        <span class="verdict"><VerdictBadge verdict={entry.verdict} label={outcome(entry)} /></span>
+        <span class="call mono clip"><Verbatim text={entry.call.slice(0, MAX_CHARACTERS)} /></span>
+        <span class="by muted clip">{DECIDERS[entry.decided_by]}</span>
+        <span class="source muted clip">
+          <Verbatim text={[entry.agent, entry.project && folderName(entry.project)].filter(Boolean).join(" · ")} />
+        </span>
+      </button>
+    </li>
+  {/each}
+</ul>
+
+<style>
+  ul {
+    border-radius: 11px;
+    overflow: hidden;
+  }
+  li + li {
+    border-top: 1px solid var(--border);
+  }
+  h2 {
+    padding: 6px 16px;
+    border-bottom: 1px solid var(--border);
+    background: var(--surface-sunken);
+    color: var(--text-muted);
+    font-size: var(--text-xs);
+    font-weight: 600;
+  }
+  button {
+    display: grid;
+    grid-template: "time verdict call by source" / 36px 80px minmax(0, 1fr) 100px 150px;
+    align-items: center;
+    gap: 2px 10px;
+    width: 100%;
+    padding: 8px 16px;
+    border-radius: 0;
+    outline-offset: -2px;
+  }
+  button:hover {
+    background: var(--surface-sunken);
+  }
+  .time {
+    grid-area: time;
+    font-variant-numeric: tabular-nums;
+  }
+  .verdict {
+    display: flex;
+    grid-area: verdict;
+  }
+  .call {
+    grid-area: call;
+  }
+  .by {
+    grid-area: by;
+  }
+  .source {
+    grid-area: source;
+    text-align: end;
+  }
+  @media (width < 900px) {
+    button {
+      grid-template: "verdict call call" "time by source" / 80px auto minmax(0, 1fr);
+    }
+  }
+</style>

@@ -1,0 +1,121 @@
+// The commands of src-tauri/app/settings, typed.
+
+import type { ActivitySummary } from "../generated/ActivitySummary";
+import type { Agent } from "../generated/Agent";
+import type { AgentStatus } from "../generated/AgentStatus";
+import type { Answer } from "../generated/Answer";
+import type { Approval } from "../generated/Approval";
+import type { Classification } from "../generated/Classification";
+import type { ConnectionPlan } from "../generated/ConnectionPlan";
+import type { Entry } from "../generated/Entry";
+import type { Explanation } from "../generated/Explanation";
+import type { ExportFormat } from "../generated/ExportFormat";
+import type { GuardInfo } from "../generated/GuardInfo";
+import type { ImportPreview } from "../generated/ImportPreview";
+import type { ImportSource } from "../generated/ImportSource";
+import type { Overlap } from "../generated/Overlap";
+import type { Page } from "../generated/Page";
+import type { Planned } from "../generated/Planned";
+import type { Preview } from "../generated/Preview";
+import type { ProjectView } from "../generated/ProjectView";
+import type { Query } from "../generated/Query";
+import type { Rule } from "../generated/Rule";
+import type { RuleEdit } from "../generated/RuleEdit";
+import type { RuleHits } from "../generated/RuleHits";
+import type { SandboxDescription } from "../generated/SandboxDescription";
+import type { SelfTest } from "../generated/SelfTest";
+import type { SettingsView } from "../generated/SettingsView";
+import type { Skill } from "../generated/Skill";
+import type { Suggestion } from "../generated/Suggestion";
+import type { TeamView } from "../generated/TeamView";
+import type { Wanted } from "../generated/Wanted";
+import type { Wiring } from "../generated/Wiring";
+import { call, channel } from "../shared/backend";
+
+export const loadSettings = (): Promise<SettingsView> => call("load_settings");
+export const setSetting = (key: string, value: unknown): Promise<void> => call("set_setting", { key, value });
+export const choosePath = (wanted: Wanted, title: string): Promise<string | null> =>
+  call("choose_path", { wanted, title });
+export const startsAtLogin = (): Promise<boolean> => call("starts_at_login");
+export const setStartAtLogin = (start: boolean): Promise<void> => call("set_start_at_login", { start });
+export const shortcutProblem = (): Promise<string | null> => call("shortcut_problem");
+export const quit = (): Promise<void> => call("quit");
+
+export const waiting = (): Promise<number> => call("waiting");
+export const approvals = (): Promise<Approval[]> => call("approvals");
+export const revokeApproval = (id: number): Promise<void> => call("revoke_approval", { id });
+export const revokeAllApprovals = (): Promise<void> => call("revoke_all_approvals");
+export const planned = (): Promise<Planned[]> => call("planned");
+export const clearPlanned = (): Promise<void> => call("clear_planned");
+export const trial = (): Promise<Answer | null> => call("trial");
+
+export const editRules = (edit: RuleEdit): Promise<void> => call("edit_rules", { edit });
+export const ruleHits = (): Promise<RuleHits[]> => call("rule_hits");
+export const ruleShadows = (): Promise<(number | null)[]> => call("rule_shadows");
+export const guards = (): Promise<GuardInfo[]> => call("guards");
+export const suggestions = (): Promise<Suggestion[]> => call("suggestions");
+export const acceptSuggestion = (suggestion: Suggestion): Promise<void> => call("accept_suggestion", { suggestion });
+export const readRules = (file: string): Promise<Rule[]> => call("read_rules", { file });
+export const exportRules = (): Promise<string | null> => call("export_rules");
+export const teamRules = (): Promise<TeamView[]> => call("team_rules");
+export const reviewTeamRules = (project: string, hash: string): Promise<void> =>
+  call("review_team_rules", { project, hash });
+export const withdrawTeamReview = (project: string): Promise<void> => call("withdraw_team_review", { project });
+
+export const explain = (command: string, project: string | null): Promise<Explanation> =>
+  call("explain", { command, project });
+export const checkRule = (edit: RuleEdit): Promise<Overlap> => call("check_rule", { edit });
+export const ruleFrom = (entry: Entry): Promise<Rule> => call("rule_from", { entry });
+
+export const knownProjects = (): Promise<string[]> => call("known_projects");
+export const projects = (): Promise<ProjectView[]> => call("projects");
+export const addProject = (folder: string): Promise<void> => call("add_project", { folder });
+export const setVariable = (project: string, name: string, value: string, secret: boolean): Promise<void> =>
+  call("set_variable", { project, name, value, secret });
+export const revealVariable = (project: string, name: string): Promise<string> =>
+  call("reveal_variable", { project, name });
+export const deleteVariable = (project: string, name: string): Promise<void> =>
+  call("delete_variable", { project, name });
+export const dotenvNames = (project: string, file: string): Promise<string[]> =>
+  call("dotenv_names", { project, file });
+export const importDotenv = (project: string, file: string): Promise<void> =>
+  call("import_dotenv", { project, file });
+export const skills = (): Promise<Skill[]> => call("skills");
+
+export const sandboxSelfTest = (): Promise<SelfTest> => call("sandbox_self_test");
+export const describeSandbox = (project: string | null): Promise<SandboxDescription> =>
+  call("describe_sandbox", { project });
+
+export const hasClassifierKey = (): Promise<boolean> => call("has_classifier_key");
+export const setClassifierKey = (key: string): Promise<void> => call("set_classifier_key", { key });
+export const deleteClassifierKey = (): Promise<void> => call("delete_classifier_key");
+export const testClassifier = (): Promise<Classification> => call("test_classifier");
+
+export const activity = (query: Query): Promise<Page> => call("activity", { query });
+export const activitySummary = (): Promise<ActivitySummary> => call("activity_summary");
+export const exportActivity = (query: Query, format: ExportFormat): Promise<number | null> =>
+  call("export_activity", { query, format });
+export const keepActivity = (days: number): Promise<void> => call("keep_activity", { days });
+export const clearActivity = (): Promise<void> => call("clear_activity");
+
+export const agents = (project: string | null): Promise<AgentStatus[]> => call("agents", { project });
+export const planWiring = (agent: Agent, wiring: Wiring): Promise<ConnectionPlan> =>
+  call("plan_wiring", { agent, wiring });
+export const applyWiring = (agent: Agent, wiring: Wiring): Promise<void> => call("apply_wiring", { agent, wiring });
+export const previewImport = (source: ImportSource, project: string | null): Promise<ImportPreview> =>
+  call("preview_import", { source, project });
+export const applyImport = (source: ImportSource, project: string | null, shown: ImportPreview): Promise<void> =>
+  call("apply_import", { source, project, shown });
+
+/** Reports what has been found so far, and at last the whole, until the returned function is called. */
+export function previewRules(edits: RuleEdit[], report: (found: Preview) => void, fail: (error: unknown) => void): () => void {
+  let open = true;
+  const progress = channel<Preview>((found) => open && report(found));
+  call<Preview>("preview_rules", { edits, progress })
+    .then((found) => open && report(found), (error: unknown) => open && fail(error))
+    .finally(() => (open = false));
+  return () => {
+    if (open) void call("stop_preview", { channel: progress.id });
+    open = false;
+  };
+}

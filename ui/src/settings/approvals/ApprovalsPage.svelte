@@ -1,0 +1,44 @@
+<script lang="ts">
+  import CheckCheck from "@lucide/svelte/icons/check-check";
+  import Button from "../../shared/Button.svelte";
+  import * as api from "../api";
+  import CallItem from "../controls/CallItem.svelte";
+  import Empty from "../controls/Empty.svelte";
+  import Loaded from "../controls/Loaded.svelte";
+  import Page from "../controls/Page.svelte";
+  import Section from "../controls/Section.svelte";
+  import { ago } from "../format";
+  import { Remote } from "../state/remote.svelte";
+  import { attempt } from "../state/toast.svelte";
+
+  const EDITS = "All edits in this project";
+
+  const approvals = new Remote(api.approvals, "gate-changed");
+  const projects = $derived([...new Map(approvals.value?.map(({ project }) => [project?.path, project])).values()]);
+</script>
+
+<Page title="Session approvals" lead="What you allowed in a popup is not asked again, in that folder, until Sayso quits.">
+  {#snippet actions()}
+    {#if projects.length > 0}<Button size="small" onclick={() => attempt(api.revokeAllApprovals)}>Revoke all</Button>{/if}
+  {/snippet}
+
+  <Loaded from={approvals}>
+    {#snippet children(all)}
+      {#each projects as project (project?.path)}
+        <Section title={project?.name ?? "Outside any project"}>
+          <ul class="divided">
+            {#each all.filter((approval) => approval.project?.path === project?.path) as { id, call, folder, time } (id)}
+              <CallItem call={call ?? EDITS} facts={[call === null ? project?.path : folder, ago(time)]}>
+                <Button size="small" aria-label="Revoke {call ?? EDITS}" onclick={() => attempt(() => api.revokeApproval(id))}>Revoke</Button>
+              </CallItem>
+            {/each}
+          </ul>
+        </Section>
+      {:else}
+        <Section>
+          <Empty icon={CheckCheck} title="Nothing approved yet" text="Choose Allow in a popup and the command is listed here, where you can take it back." />
+        </Section>
+      {/each}
+    {/snippet}
+  </Loaded>
+</Page>

@@ -1,0 +1,56 @@
+<script lang="ts">
+  import * as api from "../api";
+  import FirstRun from "../first-run/FirstRun.svelte";
+  import { navigation } from "../state/navigation.svelte";
+  import { whenever } from "../state/remote.svelte";
+  import { stored } from "../state/stored.svelte";
+  import { attempt, toast } from "../state/toast.svelte";
+  import BrokenBanner from "./BrokenBanner.svelte";
+  import { PAGES } from "./pages";
+  import Sidebar from "./Sidebar.svelte";
+  import Toast from "./Toast.svelte";
+
+  const { view: View, name } = $derived(PAGES[navigation.page]);
+
+  whenever("settings-changed", () => void attempt(() => stored.refresh()));
+
+  function shortcut(event: KeyboardEvent): void {
+    if (!(event.metaKey || event.ctrlKey) || event.altKey || event.shiftKey) return;
+    const typing = event.target instanceof HTMLInputElement || event.target instanceof HTMLTextAreaElement;
+    if (event.key === "q") void attempt(api.quit);
+    else if (event.key === "z" && !typing) toast.undo();
+    else if (event.key === "f") document.querySelector<HTMLElement>("input[type=search]")?.focus();
+  }
+</script>
+
+<svelte:window onkeydown={shortcut} />
+
+{#if stored.settings.first_run_done || stored.view.problem}
+  <div class="window">
+    <Sidebar />
+    {#key navigation.page}
+      <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll a page that has no control) -->
+      <main aria-label={name} tabindex="0">
+        <BrokenBanner />
+        <View />
+      </main>
+    {/key}
+  </div>
+{:else}
+  <FirstRun />
+{/if}
+<Toast />
+
+<style>
+  .window {
+    display: flex;
+    height: 100%;
+  }
+  main {
+    position: relative;
+    flex: 1;
+    min-width: 0;
+    outline-offset: -2px;
+    overflow-y: auto;
+  }
+</style>

@@ -1,0 +1,54 @@
+<script lang="ts">
+  import { untrack } from "svelte";
+  import type { EnvName } from "../../generated/EnvName";
+  import type { ProjectView } from "../../generated/ProjectView";
+  import * as api from "../api";
+  import Dialog from "../controls/Dialog.svelte";
+  import Notice from "../controls/Notice.svelte";
+  import Problem from "../controls/Problem.svelte";
+  import TextInput from "../controls/TextInput.svelte";
+  import { Task } from "../state/task.svelte";
+
+  const { project, variable, onclose }: { project: ProjectView; variable?: EnvName; onclose: () => void } = $props();
+
+  const old = untrack(() => variable);
+  let name = $state(old?.name ?? "");
+  let secret = $state(old?.secret ?? true);
+  let value = $state("");
+  let shown = $state(false);
+
+  const reading = new Task();
+  if (old) void reading.run(async () => (value = await api.revealVariable(project.path, old.name)));
+</script>
+
+<Dialog
+  title={old ? `Edit ${old.name}` : "Add a variable"}
+  confirm="Save variable"
+  disabled={!name.trim() || reading.busy || (reading.error !== undefined && !value)}
+  onconfirm={() => api.setVariable(project.path, name.trim(), value, secret)}
+  {onclose}
+>
+  {#if !old}
+    <label class="field"><span>Name</span><TextInput placeholder="DATABASE_URL" bind:value={name} /></label>
+    {#if project.variables.some((other) => other.name === name.trim())}
+      <Notice tone="warning" title="This replaces the value that {name.trim()} has now." />
+    {/if}
+  {/if}
+  <!-- Not a password field: that would drop the line breaks of a pasted key. -->
+  <label class="field">
+    <span>Value</span>
+    <textarea class={["mono", !shown && "masked"]} rows="3" spellcheck="false" autocomplete="off" readonly={reading.busy} bind:value></textarea>
+  </label>
+  <Problem text={reading.error} />
+  <label class="check"><input type="checkbox" bind:checked={shown} />Show the value</label>
+  <label class="check"><input type="checkbox" bind:checked={secret} />Secret: mask it in what commands print</label>
+</Dialog>
+
+<style>
+  textarea {
+    resize: none;
+  }
+  .masked {
+    -webkit-text-security: disc;
+  }
+</style>

@@ -1,0 +1,73 @@
+<script lang="ts">
+  import Eye from "@lucide/svelte/icons/eye";
+  import EyeOff from "@lucide/svelte/icons/eye-off";
+  import Pencil from "@lucide/svelte/icons/pencil";
+  import Trash from "@lucide/svelte/icons/trash-2";
+  import type { EnvName } from "../../generated/EnvName";
+  import Badge from "../../shared/Badge.svelte";
+  import Button from "../../shared/Button.svelte";
+  import * as api from "../api";
+  import Verbatim from "../controls/Verbatim.svelte";
+  import { attempt } from "../state/toast.svelte";
+
+  interface Props {
+    project: string;
+    variable: EnvName;
+    onedit: () => void;
+    ondelete: () => void;
+  }
+
+  const { project, variable, onedit, ondelete }: Props = $props();
+  const { name, secret } = $derived(variable);
+  let value = $state<string>();
+
+  async function toggle(): Promise<void> {
+    value = value === undefined ? await api.revealVariable(project, name) : undefined;
+  }
+</script>
+
+<svelte:window onblur={() => (value = undefined)} />
+
+<li class="line">
+  <code class="key wrap">{name}</code>
+  <span class="grow wrap">
+    {#if value === undefined}
+      <span class="dots" role="img" aria-label="Hidden value">••••••••••••</span>
+    {:else}
+      <code><Verbatim text={value} lines /></code>
+    {/if}
+  </span>
+  {#if !secret}<Badge>Not secret</Badge>{/if}
+  <span class="buttons">
+    <Button
+      size="small"
+      variant="ghost"
+      icon={value === undefined ? Eye : EyeOff}
+      aria-label="{value === undefined ? 'Reveal' : 'Hide'} {name}"
+      onclick={() => attempt(toggle)}
+    />
+    <Button size="small" variant="ghost" icon={Pencil} aria-label="Edit {name}" onclick={onedit} />
+    <Button size="small" variant="ghost" icon={Trash} aria-label="Delete {name}" onclick={ondelete} />
+  </span>
+</li>
+
+<style>
+  li {
+    padding: 6px 12px 6px 16px;
+  }
+  .key {
+    width: 34%;
+    font-weight: 600;
+  }
+  .grow {
+    flex-basis: 90px;
+  }
+  .dots {
+    color: var(--text-muted);
+    letter-spacing: 1px;
+  }
+  .buttons {
+    display: flex;
+    gap: 2px;
+  }
+</style>

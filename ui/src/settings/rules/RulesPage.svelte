@@ -1,0 +1,103 @@
+<script lang="ts">
+  import ListChecks from "@lucide/svelte/icons/list-checks";
+  import { tick } from "svelte";
+  import type { Rule } from "../../generated/Rule";
+  import type { RuleKind } from "../../generated/RuleKind";
+  import * as api from "../api";
+  import Empty from "../controls/Empty.svelte";
+  import Page from "../controls/Page.svelte";
+  import SearchField from "../controls/SearchField.svelte";
+  import Section from "../controls/Section.svelte";
+  import { Remote } from "../state/remote.svelte";
+  import { stored } from "../state/stored.svelte";
+  import { type Placed, placed } from "./edits";
+  import Guards from "./Guards.svelte";
+  import NewRule from "./NewRule.svelte";
+  import RuleDialog from "./RuleDialog.svelte";
+  import RuleList from "./RuleList.svelte";
+  import RuleRow from "./RuleRow.svelte";
+  import Suggestions from "./Suggestions.svelte";
+  import TeamRules from "./TeamRules.svelte";
+  import Transfer from "./Transfer.svelte";
+  import Workbench from "./Workbench.svelte";
+
+  const BLOCKS: { title: string; kinds: RuleKind[] }[] = [
+    { title: "Command rules", kinds: ["command"] },
+    { title: "Tool rules", kinds: ["tool"] },
+    { title: "Path rules", kinds: ["read", "write"] },
+    { title: "Domain rules", kinds: ["domain"] },
+  ];
+
+  const hits = new Remote(api.ruleHits, "settings-changed", "activity-changed");
+  const shadows = new Remote(api.ruleShadows, "settings-changed");
+  const lists: (RuleList | null)[] = $state([]);
+  let search = $state("");
+  let editing = $state.raw<Placed>();
+
+  const words = $derived(search.toLowerCase().split(/\s+/).filter(Boolean));
+  const blocks = $derived(
+    BLOCKS.map(({ title, kinds }) => ({
+      title,
+      items: placed(stored.settings.rules, (rule) => kinds.includes(rule.kind) && isFound(rule)),
+    })),
+  );
+
+  function isFound({ action, kind, pattern, project = "", reason = "" }: Rule): boolean {
+    return words.every((word) => `${action} ${kind} ${pattern} ${project} ${reason}`.toLowerCase().includes(word));
+  }
+
+  async function mark(index: number): Promise<HTMLElement | null | undefined> {
+    search = "";
+    await tick();
+    return (await Promise.all(lists.map((list) => list?.reveal(index)))).find(Boolean);
+  }
+
+  async function reveal(index: number): Promise<void> {
+    (await mark(index))?.focus();
+  }
+</script>
+
+{#snippet searchField()}<div class="search"><SearchField label="Search rules" bind:value={search} /></div>{/snippet}
+
+<Page title="Rules" lead="Each part of a call gets the last rule that matches it, and the strictest part decides.">
+  {#snippet actions()}<Transfer />{/snippet}
+
+  <Workbench onreveal={reveal} />
+  <Suggestions />
+  <NewRule onadded={mark} />
+
+  {#each blocks as { title, items }, place (title)}
+    {#if place === 0 || items.length > 0}
+      <Section {title} actions={place === 0 && stored.settings.rules.length > 0 ? searchField : undefined}>
+        {#if items.length > 0}
+          <RuleList bind:this={lists[place]} label={title} {items} movable={words.length === 0}>
+            {#snippet row(item)}
+              <RuleRow
+                {item}
+                hits={hits.value?.[item.index]}
+                shadow={shadows.value?.[item.index]}
+                onedit={(chosen) => (editing = chosen)}
+                onreveal={reveal}
+              />
+            {/snippet}
+          </RuleList>
+        {:else if words.length > 0}
+          <p class="padded muted" role="status">No command rule matches this search.</p>
+        {:else}
+          <Empty icon={ListChecks} title="No command rules yet" text="Add one above, or choose Always allow in a popup and it will appear here." />
+        {/if}
+      </Section>
+    {/if}
+  {/each}
+
+  <TeamRules />
+  <Guards />
+</Page>
+
+{#if editing}<RuleDialog {...editing} onclose={() => (editing = undefined)} />{/if}
+
+<style>
+  .search {
+    width: 220px;
+  }
+</style>

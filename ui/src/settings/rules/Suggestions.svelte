@@ -1,0 +1,64 @@
+<script lang="ts">
+  import Lightbulb from "@lucide/svelte/icons/lightbulb";
+  import type { Suggestion } from "../../generated/Suggestion";
+  import Button from "../../shared/Button.svelte";
+  import * as api from "../api";
+  import Dialog from "../controls/Dialog.svelte";
+  import Section from "../controls/Section.svelte";
+  import Verbatim from "../controls/Verbatim.svelte";
+  import { count } from "../format";
+  import { Remote } from "../state/remote.svelte";
+  import { stored } from "../state/stored.svelte";
+  import Forecast from "./Forecast.svelte";
+  import RuleLines from "./RuleLines.svelte";
+
+  const MAX_SHOWN = 3;
+
+  const suggestions = new Remote(api.suggestions, "settings-changed", "gate-changed", "focus");
+  let open = $state.raw<Suggestion>();
+
+  const patterns = ({ rules }: Suggestion): string => rules.map(({ pattern }) => pattern).join(", ");
+</script>
+
+{#if suggestions.value?.length}
+  <Section title="Suggestions">
+    {#each suggestions.value.slice(0, MAX_SHOWN) as suggestion, index (index)}
+      <div class="line">
+        <Lightbulb size={15} />
+        <p class="grow wrap">
+          You allowed <code><Verbatim text={patterns(suggestion)} /></code>
+          {count(suggestion.times, "time")}. Always allow it?
+        </p>
+        <Button size="small" aria-label="Always allow {patterns(suggestion)}" onclick={() => (open = suggestion)}>Always allow…</Button>
+      </div>
+    {/each}
+  </Section>
+{/if}
+
+{#if open}
+  {const suggestion = $derived(open)}
+  <Dialog
+    wide
+    title="Always allow this?"
+    confirm="Save rule"
+    onconfirm={() => stored.change(() => api.acceptSuggestion(suggestion))}
+    onclose={() => (open = undefined)}
+  >
+    <RuleLines rules={suggestion.rules} />
+    <Forecast edits={suggestion.rules.map((rule, at) => ({ op: "add", rule, at }))} />
+  </Dialog>
+{/if}
+
+<style>
+  div {
+    padding: 8px 12px 8px 16px;
+  }
+  div > :global(svg) {
+    color: var(--accent-text);
+  }
+  code {
+    padding: 1px 4px;
+    border-radius: 4px;
+    background: var(--hover);
+  }
+</style>

@@ -1,0 +1,60 @@
+<script lang="ts">
+  import RotateCw from "@lucide/svelte/icons/rotate-cw";
+  import Button from "../../shared/Button.svelte";
+  import * as api from "../api";
+  import Loaded from "../controls/Loaded.svelte";
+  import Page from "../controls/Page.svelte";
+  import Progress from "../controls/Progress.svelte";
+  import Row from "../controls/Row.svelte";
+  import Section from "../controls/Section.svelte";
+  import Select from "../controls/Select.svelte";
+  import SwitchRow from "../controls/SwitchRow.svelte";
+  import { Remote } from "../state/remote.svelte";
+  import { stored } from "../state/stored.svelte";
+  import Confinement from "./Confinement.svelte";
+  import SandboxSwitch from "./SandboxSwitch.svelte";
+  import SelfTestResult from "./SelfTestResult.svelte";
+
+  const NETWORK_HINTS = {
+    off: "A confined command reaches nothing but its own servers on localhost.",
+    ask: "Your domain rules apply, and a host that none names raises a popup while the connection waits.",
+    on: "A confined command can reach any host.",
+  };
+
+  const sandbox = $derived(stored.settings.sandbox);
+  const test = new Remote(api.sandboxSelfTest);
+</script>
+
+<Page title="Sandbox" lead="Rules judge what a command says. The sandbox limits what it can do, whatever it says.">
+  <Section>
+    <SandboxSwitch warns={false} />
+    <SwitchRow
+      label="Run confined commands without asking"
+      hint="Rules, guards and Plan still hold. Edits by file tools, and commands that would destroy work in the project, still ask."
+      checked={sandbox.auto_allow}
+      onchange={(on) => stored.set("sandbox.auto_allow", on)}
+    />
+    <Row label="Network" hint={NETWORK_HINTS[sandbox.network]}>
+      {#snippet children(labelled)}
+        <Select
+          {...labelled}
+          options={[["off", "Off"], ["ask", "Ask for new hosts"], ["on", "On"]] as const}
+          value={sandbox.network}
+          onchange={(network) => stored.set("sandbox.network", network)}
+        />
+      {/snippet}
+    </Row>
+  </Section>
+
+  <Section title="Self-test" bare>
+    {#snippet actions()}
+      {#if test.busy && test.value}<Progress text="Testing…" />{/if}
+      <Button size="small" icon={RotateCw} onclick={() => test.reload()}>Test again</Button>
+    {/snippet}
+    <Loaded from={test} doing="Testing…">
+      {#snippet children(result)}<SelfTestResult test={result} />{/snippet}
+    </Loaded>
+  </Section>
+
+  <Confinement />
+</Page>

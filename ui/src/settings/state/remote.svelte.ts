@@ -1,0 +1,60 @@
+import { on as onWindow } from "svelte/events";
+import { on } from "../../shared/backend";
+import { explain } from "./failure";
+
+/** `focus` is for files that nothing watches: the person may have changed them in another window. */
+export type Change = "settings-changed" | "gate-changed" | "activity-changed" | "focus";
+
+/** Listens for as long as the calling component lives. */
+export function whenever(change: Change, handler: () => void): void {
+  $effect(() => (change === "focus" ? onWindow(window, change, handler) : on(change, handler)));
+}
+
+/**
+ * Something that the backend knows, kept current for as long as a component lives. It loads again
+ * when state that `load` reads changes, and on each of `changes`. An overtaken answer is dropped.
+ */
+export class Remote<T> {
+  value = $state.raw<T>();
+  error = $state<string>();
+  busy = $state(false);
+  #turn = $state(0);
+  #stale = false;
+
+  constructor(load: () => Promise<T> | undefined, ...changes: Change[]) {
+    $effect(() => {
+      void this.#turn;
+      let latest = true;
+      const settle = (value: T | undefined, error?: string): void => {
+        if (!latest) return;
+        [this.value, this.error, this.busy] = [value, error, false];
+        if (this.#stale) this.reload();
+      };
+      this.#stale = false;
+      this.busy = true;
+      Promise.resolve(load()).then(settle, (error: unknown) => settle(undefined, explain(error)));
+      return () => (latest = false);
+    });
+    for (const change of changes) whenever(change, () => this.reload());
+  }
+
+  /** However often it is called while a load runs, one more load follows. */
+  reload(): void {
+    if (this.busy) this.#stale = true;
+    else this.#turn += 1;
+  }
+}
+
+/** `read()`, once it has stopped changing for a moment. */
+export class Settled<T> {
+  value: T;
+
+  constructor(read: () => T, milliseconds = 120) {
+    this.value = $state.raw(read());
+    $effect(() => {
+      const next = read();
+      const timer = setTimeout(() => (this.value = next), milliseconds);
+      return () => clearTimeout(timer);
+    });
+  }
+}
