@@ -20,11 +20,11 @@ pub(crate) const ITEM_BYTES: usize = 32;
 pub enum Limit {
     #[error("the line is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20)]
     Length,
-    #[error("the line has more than the limit of {MAX_COMMANDS} commands")]
+    #[error("the line has more than the limit of {},{:03} commands", MAX_COMMANDS / 1000, MAX_COMMANDS % 1000)]
     Commands,
     #[error("the line is nested deeper than the limit of {MAX_NESTING} levels")]
     Nesting,
-    #[error("braces in the line expand past the limit of {MAX_BRACE_WORDS} words")]
+    #[error("braces in the line expand past the limit of {},{:03} words", MAX_BRACE_WORDS / 1000, MAX_BRACE_WORDS % 1000)]
     Braces,
     #[error("variables, braces and loops in the line expand past the limit of {} MiB", MAX_EXPANSION_BYTES >> 20)]
     Expansion,

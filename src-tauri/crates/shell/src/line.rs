@@ -81,6 +81,16 @@ pub enum Source {
 pub struct Assignment {
     pub name: String,
     pub value: Word,
+    /// The line may have exported it: as a prefix, by `export` or under `set -a`. After a bare `X=1`
+    /// this is false, and a child sees the value only if the environment had `X` already.
+    pub exported: bool,
+}
+
+impl Assignment {
+    #[must_use]
+    pub fn exported(name: &str, value: Word) -> Self {
+        Self { name: name.to_owned(), value, exported: true }
+    }
 }
 
 /// A redirect that opens a file. Copying or closing a descriptor is not one.

@@ -1,6 +1,5 @@
 //! Variables: which are harmless dressing, which steer every program, and which may be secret.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
 use sayso_shell::{Assignment, Command, Piece, Source, Word};
@@ -109,8 +108,11 @@ impl Variable {
     }
 
     pub fn for_shell(&self) -> Option<Assignment> {
-        (self.exported || self.steers())
-            .then(|| Assignment { name: self.name.clone(), value: to_word(&self.value) })
+        (self.exported || self.steers()).then(|| Assignment {
+            name: self.name.clone(),
+            value: to_word(&self.value),
+            exported: self.exported,
+        })
     }
 
     pub fn size(&self) -> usize {
@@ -118,56 +120,14 @@ impl Variable {
     }
 }
 
-/// Which of a line's variables stay in the shell, as far as the line has got.
-#[derive(Default)]
-pub(super) struct Exports {
-    kept: HashSet<String>,
-    exported: HashSet<String>,
-    all: bool,
-}
-
-impl Exports {
-    pub fn note(&mut self, command: &Command) {
-        let mut words = command.words.iter().map(|word| match word.pieces.first() {
-            Some(Piece::Text(text)) => text.as_str(),
-            _ => "",
-        });
-        let program = words.next();
-        let has_flag =
-            |letter: char| words.clone().any(|word| word.starts_with('-') && word.contains(letter));
-        let set = command.assignments.iter().map(|assignment| assignment.name.clone());
-        match program {
-            Some("set") => self.all |= has_flag('a') || words.any(|word| word == "allexport"),
-            Some("export" | "declare" | "typeset" | "local" | "readonly")
-                if program == Some("export") || has_flag('x') =>
-            {
-                self.exported.extend(set.chain(words.map(str::to_owned)));
-            }
-            None
-            | Some(
-                "declare" | "typeset" | "local" | "readonly" | "read" | "mapfile" | "readarray" | "printf"
-                | "unset",
-            ) => self.kept.extend(set),
-            Some(_) => {}
-        }
-    }
-
-    /// Adds the variables that `command` runs with to those of the line around it.
-    pub fn apply(&self, command: &Command, variables: &mut Vec<Variable>, arg: &dyn Fn(&Word) -> Arg) {
-        let inherited = command.inherited.iter().map(|assignment| (assignment, false));
-        let own = command.assignments.iter().map(|assignment| (assignment, !command.words.is_empty()));
-        for (Assignment { name, value }, is_own) in inherited.chain(own) {
-            let exported = is_own
-                || self.all
-                || self.exported.contains(name)
-                || !self.kept.contains(name)
-                || (!command.words.is_empty() && value.text().is_some());
-            let earlier =
-                variables.iter().position(|variable| variable.name == *name).map(|at| variables.remove(at));
-            let exported = exported || earlier.is_some_and(|variable| variable.exported);
-            if exported || is_among(STEERING, name) {
-                variables.push(Variable { name: name.clone(), value: Rc::new(arg(value)), exported });
-            }
+/// Adds the variables that `command` runs with to those of the line around it.
+pub(super) fn apply(command: &Command, variables: &mut Vec<Variable>, arg: &dyn Fn(&Word) -> Arg) {
+    for Assignment { name, value, exported } in command.inherited.iter().chain(&command.assignments) {
+        let earlier =
+            variables.iter().position(|variable| variable.name == *name).map(|at| variables.remove(at));
+        let exported = *exported || earlier.is_some_and(|variable| variable.exported);
+        if exported || is_among(STEERING, name) {
+            variables.push(Variable { name: name.clone(), value: Rc::new(arg(value)), exported });
         }
     }
 }

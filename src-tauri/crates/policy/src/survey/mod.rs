@@ -15,8 +15,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use environment::Variable;
 pub(crate) use environment::assignment;
-use environment::{Exports, Variable};
 use sayso_shell::{Command, Opens, Redirect, Span, Start, Stdin, Word};
 
 use crate::act::{Access, Act, By, Deed};
@@ -136,10 +136,9 @@ impl<'a> Survey<'a> {
         };
         let line =
             if outer.posix { sayso_shell::read_sh(text, &start) } else { sayso_shell::read(text, &start) }?;
-        let (mut outputs, mut exports) = (Vec::new(), Exports::default());
+        let mut outputs = Vec::new();
         for command in &line.commands {
-            exports.note(command);
-            let output = self.simple(command, &outputs, &exports, outer)?;
+            let output = self.simple(command, &outputs, outer)?;
             outputs.push(output);
         }
         for unreadable in &line.unreadable {
@@ -152,13 +151,7 @@ impl<'a> Survey<'a> {
     }
 
     /// Surveys a command in each folder that it may run in, and tells what its output is.
-    fn simple(
-        &mut self,
-        command: &Command,
-        outputs: &[Origin],
-        exports: &Exports,
-        outer: &Scene,
-    ) -> Result<Origin, Limit> {
+    fn simple(&mut self, command: &Command, outputs: &[Origin], outer: &Scene) -> Result<Origin, Limit> {
         self.commands += usize::from(!command.words.is_empty());
         if self.commands > MOST_COMMANDS + outer.depth {
             return Err(Limit::Commands);
@@ -180,7 +173,7 @@ impl<'a> Survey<'a> {
             secret: environment::secret_in(command.words.iter().chain(fed), self.paths.facts.env_names),
             ..outer.clone()
         };
-        exports.apply(command, &mut scene.variables, &arg);
+        environment::apply(command, &mut scene.variables, &arg);
         self.spend(scene.variables.iter().map(Variable::size).sum())?;
 
         let folders: Vec<Option<&PathBuf>> =

@@ -74,6 +74,10 @@ impl Scanner<'_, '_> {
         if zsh_reads_on {
             self.flag(start, ZSH_ONLY);
         }
+        // Brace expansion takes the end of `$${` for the start of a parameter.
+        if name == "$" && quoting == Quoting::Bare && self.sees("{") {
+            self.flag(start, AMBIGUOUS_QUOTES);
+        }
         if name.is_empty() {
             return word.push_text("$", quoting);
         }
@@ -178,6 +182,7 @@ impl Scanner<'_, '_> {
                 ),
             }
         }
+        self.nested_quotes += usize::from(quoting == Quoting::Quoted && self.since(start).contains('"'));
         // Bash ends `${x:-{a} #b}` at the first `}`, and zsh at the second.
         let opens_brace = |part: &Part| matches!(part, Part::Bare(text) if text.contains('{'));
         if quoting == Quoting::Bare && word.parts.iter().any(opens_brace) {

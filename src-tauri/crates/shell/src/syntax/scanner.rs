@@ -58,11 +58,22 @@ pub struct Scanner<'a, 'b> {
     pub heredocs: Vec<Pending>,
     pub in_substitution: bool,
     pub had_heredoc: bool,
+    /// How often double quotes stood in a `${..}` or backticks that were in double quotes themselves.
+    pub nested_quotes: usize,
 }
 
 impl<'a, 'b> Scanner<'a, 'b> {
     pub fn new(text: &'a str, origin: Origin, notes: &'a mut Notes<'b>) -> Self {
-        Self { text, at: 0, origin, notes, heredocs: Vec::new(), in_substitution: false, had_heredoc: false }
+        Self {
+            text,
+            at: 0,
+            origin,
+            notes,
+            heredocs: Vec::new(),
+            in_substitution: false,
+            had_heredoc: false,
+            nested_quotes: 0,
+        }
     }
 
     /// A scanner for `text`, which was made from the stretch `from`. If that changed it, the whole

@@ -13,6 +13,10 @@ pub fn is_quote_or_expansion(char: char) -> bool {
     matches!(char, '\\' | '\'' | '"' | '$' | '`')
 }
 
+fn has_braces(written: &str) -> bool {
+    written.matches('{').count() > written.matches("${").count() && written.contains([',', '.'])
+}
+
 /// Text in which `$` and backticks are live but nothing is split.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Enclosure {
@@ -32,11 +36,15 @@ impl<'a> Scanner<'a, '_> {
     pub fn word(&mut self) -> Result<RawWord, Limit> {
         self.peek();
         let start = self.at;
-        let mut word = RawWord::default();
+        let (mut word, nested_quotes) = (RawWord::default(), self.nested_quotes);
         while self.at_word() {
             self.word_part(&mut word, is_delimiter)?;
         }
         word.span = self.span_from(start);
+        // Brace expansion pairs quotes naively, so it reaches the braces in `"${x:-"{a,b}"}"`.
+        if self.nested_quotes > nested_quotes && has_braces(self.since(start)) {
+            self.flag(start, AMBIGUOUS_QUOTES);
+        }
         // In zsh, `=rm` is the path of rm.
         let after_equals = self.since(start).strip_prefix('=').and_then(|rest| rest.chars().next());
         if after_equals.is_some_and(|char| !matches!(char, '=' | '~')) {
@@ -163,6 +171,7 @@ impl<'a> Scanner<'a, '_> {
             text.push_str(escaped);
         }
         let inside = start + 1..self.at;
+        self.nested_quotes += usize::from(quoting == Quoting::Quoted && text.contains('"'));
         if !self.eat("`") {
             self.flag(start, SYNTAX_ERROR);
         }

@@ -116,7 +116,9 @@ impl Braces<'_> {
         let text: Option<String> = text.collect();
         let Some(range) = text.as_deref().and_then(Range::parse) else {
             // zsh expands `{1..$n}`, and either shell may make something of the rest.
-            self.unreadable |= text.is_none_or(|text| text.contains(['{', ',']) || text.chars().count() == 4);
+            self.unreadable |= text.is_none_or(|text| {
+                text.contains(['{', ',', '\r', '\x0b', '\x0c']) || text.chars().count() == 4
+            });
             return Ok(vec![[&[Atom::Char('{')], inside, &[Atom::Char('}')]].concat()]);
         };
         let count = usize::try_from(range.first.abs_diff(range.last) / range.step).unwrap_or(usize::MAX);

@@ -10,7 +10,7 @@ use super::state::{Definitions, Exported, Variable};
 use super::value::{Value, append, made_from};
 use super::{Walker, brace, builtin};
 use crate::syntax::{Argument, Binding, Bound, Statement};
-use crate::{Command, Limit, Piece, Stdin, Word};
+use crate::{Assignment, Command, Limit, Piece, Stdin, Word};
 
 /// A variable that is set for one command: what it was before, and what it was set to.
 struct Temporary<'a> {
@@ -126,7 +126,9 @@ impl Walker<'_> {
                 value = Value::Vague(made_from([value.source()]));
             }
             let before = self.state.variables.get(name).cloned();
-            command.assignments.push(self.assign(name, value, &binding.span)?);
+            command
+                .assignments
+                .push(Assignment { exported: true, ..self.assign(name, value, &binding.span)? });
             self.change(name, |variable| variable.exported = Exported::Yes)?;
             temporaries.push(Temporary { name, before, during: self.state.variable(name) });
         }

@@ -54,9 +54,12 @@ impl Walker<'_> {
         let local = declares && in_function && !options.has("g");
         let assigning = match () {
             () if options.has("i") => Assigning::Evaluates,
-            () if options.has("Alu") || (options.has("g") && in_function) => Assigning::Alters,
+            () if options.has("Alu") || (options.has("g") && (in_function || self.evals > 0)) => {
+                Assigning::Alters
+            }
             () => Assigning::Stores,
         };
+        let exports = builtin == "export" || options.has("x");
         let fails = (builtin == "local" && !in_function).then(|| self.state.clone());
 
         for (index, word) in (1 + arguments.len() - options.operands.len()..).zip(options.operands) {
@@ -81,13 +84,15 @@ impl Walker<'_> {
             }
             self.change(&name, |variable| variable.assigning = variable.assigning.max(assigning))?;
             if let Some(value) = value {
-                command.assignments.push(self.assign(&name, value, &word.span)?);
+                let mut assignment = self.assign(&name, value, &word.span)?;
+                assignment.exported |= exports;
+                command.assignments.push(assignment);
             }
             self.change(&name, |variable| {
                 if builtin == "readonly" || options.has("r") {
                     variable.assigning = variable.assigning.max(Assigning::Alters);
                 }
-                if builtin == "export" || options.has("x") {
+                if exports {
                     variable.exported = if options.has("n") { Exported::Maybe } else { Exported::Yes };
                 }
             })?;

@@ -13,7 +13,13 @@ use crate::{Limit, Source, Stdin};
 impl Walker<'_> {
     /// A list that bash reads line by line: the whole text, or that of an `eval`.
     pub fn script(&mut self, list: &List) -> Result<(), Limit> {
+        let mut stopped = None;
         for line in list.split_inclusive(|chain| chain.end != End::Semicolon) {
+            // `eval` stops at a line that bash rejects, and the shell goes on.
+            if self.evals > 0 {
+                self.settle()?;
+                stopped = self.joined(stopped, self.state.clone())?;
+            }
             self.list(line)?;
             if let Some(aborted) = self.jumps.aborted.clone() {
                 self.settle()?;
@@ -23,6 +29,10 @@ impl Walker<'_> {
                     self.jumps.aborted = None;
                 }
             }
+        }
+        if stopped.is_some() {
+            let failed = self.take_failed();
+            self.failed = self.joined(stopped, failed)?;
         }
         self.writer = self.writer.filter(|_| list.len() == 1);
         Ok(())

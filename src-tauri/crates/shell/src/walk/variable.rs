@@ -23,7 +23,7 @@ impl Walker<'_> {
             self.state.arguments =
                 Rc::new(Value::of_words(words.into_iter().chain(arguments).map(from_outer_line)));
         }
-        for Assignment { name, value } in self.start.inherited {
+        for Assignment { name, value, exported } in self.start.inherited {
             // A name such as `BASH_FUNC_ls%%` defines a function.
             if STEERING.contains(&name.as_str()) || !is_name(name) {
                 self.flag(&(0..0), STEERS);
@@ -31,7 +31,11 @@ impl Walker<'_> {
             // Shells differ on whether they take IFS from the environment.
             let value =
                 if name == "IFS" { Value::anything() } else { Value::of_words([from_outer_line(value)]) };
-            let variable = Variable { value, exported: Exported::Yes, assigning: Assigning::Stores };
+            let (value, exported) = match exported {
+                true => (value, Exported::Yes),
+                false => (Value::Vague(made_from([value.source()])), Exported::No),
+            };
+            let variable = Variable { value, exported, assigning: Assigning::Stores };
             self.store(name, variable)?;
         }
         Ok(())
@@ -74,12 +78,13 @@ impl Walker<'_> {
     /// Sets a variable, and gives the assignment for the command that does it.
     pub fn assign(&mut self, name: &str, value: Value, span: &Span) -> Result<Assignment, Limit> {
         self.spend(value.weight())?;
-        let assignment = Assignment { name: name.to_owned(), value: as_word(&value, span) };
+        let old = self.state.variable(name);
+        let exported = self.exports_all || old.exported != Exported::No;
+        let assignment = Assignment { name: name.to_owned(), value: as_word(&value, span), exported };
         if name == "PWD" && value.known_text().is_some() && value == self.lookup(name)? {
             return Ok(assignment);
         }
         self.check_steering(name, span);
-        let old = self.state.variable(name);
         let assigning = self.assigning(name);
         if assigning == Assigning::Evaluates && !self.is_numeric(&value) {
             self.flag(span, super::arithmetic::NOT_NUMBERS);
@@ -238,7 +243,11 @@ impl Walker<'_> {
                 _ if self.is_untouched(name) => continue,
                 value => Word { span: span.clone(), pieces: vec![unknown(made_from([value.source()]))] },
             };
-            inherited.push(Assignment { name: name.clone(), value });
+            inherited.push(Assignment {
+                name: name.clone(),
+                value,
+                exported: variable.exported != Exported::No,
+            });
         }
         Ok(inherited)
     }

@@ -87,7 +87,7 @@ fn what_multiplies_is_refused() {
 #[test]
 fn a_refusal_names_its_limit() {
     assert_eq!(Limit::Length.to_string(), "the line is longer than the limit of 8 MiB");
-    assert_eq!(Limit::Commands.to_string(), "the line has more than the limit of 10000 commands");
+    assert_eq!(Limit::Commands.to_string(), "the line has more than the limit of 10,000 commands");
     assert_eq!(Limit::Nesting.to_string(), "the line is nested deeper than the limit of 64 levels");
 }
 

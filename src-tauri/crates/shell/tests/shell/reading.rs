@@ -169,6 +169,30 @@ fn commands_inherit_what_may_be_exported() {
 }
 
 #[test]
+fn an_assignment_says_whether_the_line_exported_it() {
+    for (text, expected) in [
+        ("X=a", false),
+        ("X=a; b", false),
+        ("read X", false),
+        ("local X=a", false),
+        ("X=a b", true),
+        ("export X=a", true),
+        ("declare -x X=a", true),
+        ("export X; X=a", true),
+        ("X=a; b && export X; c", true),
+        ("set -a; X=a", true),
+        ("set -a; X=a; b", true),
+    ] {
+        let last = show::read(text).unwrap().commands.pop().unwrap();
+        assert_eq!(
+            last.inherited.iter().chain(&last.assignments).last().unwrap().exported,
+            expected,
+            "{text}"
+        );
+    }
+}
+
+#[test]
 fn arithmetic_on_numbers_is_readable() {
     check(&[
         ("x=1; a $((x + 2))", "x=1; a {number..}"),
@@ -195,6 +219,7 @@ fn loops_functions_eval_and_traps_are_read_in_place() {
         ("x=a; eval 'b $x;' c; builtin eval d", "x=a; b a; c; d"),
         ("x=a; trap 'b $x' EXIT; c", "x=a; c; b a"),
         ("x=a; trap 'b $x' EXIT; x=c", "x=a; x=c; b {?..}"),
+        ("x=a; eval '[[ b c ]]; x=d'; e $x", "x=a; [[ b c ]]; x=d; e {?..}"),
         ("trap - EXIT; trap '' INT", "trap - EXIT; trap [] INT"),
     ]);
 }
@@ -232,7 +257,7 @@ fn an_outer_line_supplies_arguments_and_variables() {
         pieces: vec![Piece::Unknown(Unknown { source: Source::Output(0), splits: false })],
     };
     let arguments = [known("sh"), known("b c"), output];
-    let inherited = [Assignment { name: "x".to_owned(), value: known("d") }];
+    let inherited = [Assignment::exported("x", known("d"))];
     let line = show::with_start(|start| {
         sayso_shell::read(
             "a $0 \"$@\" $3 $x",

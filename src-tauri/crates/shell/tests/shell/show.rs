@@ -30,7 +30,7 @@ pub fn line(line: &Line) -> String {
 }
 
 fn command(command: &Command) -> String {
-    let assignment = |Assignment { name, value }: &Assignment| format!("{name}={}", word(value));
+    let assignment = |Assignment { name, value, .. }: &Assignment| format!("{name}={}", word(value));
     let mut items: Vec<String> = command.inherited.iter().map(|it| format!("^{}", assignment(it))).collect();
     items.extend(command.assignments.iter().map(assignment));
     items.extend(command.words.iter().map(word));

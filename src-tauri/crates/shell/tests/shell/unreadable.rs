@@ -47,11 +47,18 @@ const REASONS: &[(&str, &[&str])] = &[
     ),
     (
         "quotes that shells read in different ways",
-        &[r#"a "${x:-'$(b)'}""#, r#"a "${x:-$'\x24(b)'}""#, r#"a "${x:-"$"(b)}""#],
+        &[
+            r#"a "${x:-'$(b)'}""#,
+            r#"a "${x:-$'\x24(b)'}""#,
+            r#"a "${x:-"$"(b)}""#,
+            r#"a "${x:-"{b,c}"}""#,
+            r#"a "`b "{c,d}"`""#,
+            "a {$${b,c}",
+        ],
     ),
     (
         "braces that shells expand in different ways",
-        &["a $x{b,c}", "a {$,}x", "a {Z..a}", "a {1..$x}", "export x={a,b}"],
+        &["a $x{b,c}", "a {$,}x", "a {Z..a}", "a {\r1..3}", "a {1..$x}", "export x={a,b}"],
     ),
     ("`eval` of text that is not known", &["eval \"$X\"", "eval $(a)", "command eval a *"]),
     ("a command whose name is not known", &["command $X", "builtin \"$X\" a"]),
