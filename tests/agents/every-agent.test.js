@@ -7,7 +7,7 @@ import { test } from "node:test";
 
 import { startApp, startKeyring } from "../support/index.js";
 import { claude, codex, copilot, gemini, opencode1, opencode2 } from "./support/agents.js";
-import { answered, connected, REAL, rule, succeed } from "./support/connected.js";
+import { answered, configure, connected, REAL, rule, succeed } from "./support/connected.js";
 import { startSession } from "./support/session.js";
 
 const SECRET = "wq7-the-value-of-the-token-9zk";
@@ -79,11 +79,11 @@ for (const agent of [claude, codex, gemini, copilot, opencode1, opencode2]) {
     await t.test("the sandbox holds", async () => {
       box.write("step.sh", 'touch "$HOME/$1"; touch "$1"');
       await session.shell("sh step.sh unconfined");
-      box.writeSettings({ rules: RULES, sandbox: { enabled: true } });
+      configure(box, { rules: RULES, sandbox: { enabled: true } });
       const result = await session.shell("sh step.sh confined");
       const made = ["~/unconfined", "~/confined", "confined"].map((name) => box.exists(name));
       assert.deepEqual(made, [true, false, true], result);
-      box.writeSettings({ rules: RULES });
+      configure(box, { rules: RULES });
     });
 
     await t.test("killing the app while it waits runs nothing", async () => {

@@ -5,7 +5,7 @@ import { test } from "node:test";
 
 import { SAYSO, startApp, startKeyring } from "../support/index.js";
 import { claude, codex, copilot, gemini, opencode1, opencode2 } from "./support/agents.js";
-import { answered, connected, REAL, rule, succeed } from "./support/connected.js";
+import { answered, configure, connected, REAL, rule, succeed } from "./support/connected.js";
 import { startSession } from "./support/session.js";
 
 const AUTO = { mode: "auto" };
@@ -130,7 +130,7 @@ test("Codex inside its own sandbox", REAL, async (t) => {
   });
 
   await t.test("with Sayso's sandbox on too, a command is refused with the cause and the fix", async () => {
-    box.writeSettings({ rules, sandbox: { enabled: true } });
+    configure(box, { rules, sandbox: { enabled: true } });
     assert.match(await session.shell("touch nested"), /its own sandbox.*danger-full-access/);
     assert.ok(!box.exists("nested"));
   });

@@ -7,9 +7,13 @@ export const REAL = { ...needs.namespaces, timeout: 240_000 };
 
 export const rule = (action, pattern, more) => ({ action, kind: "command", pattern, ...more });
 
+/** A popup that no test expects ends as a Skip, well before the test would time out. */
+export const configure = (box, settings) => box.writeSettings({ ask_timeout_seconds: 45, ...settings });
+
 /** A scratch home where `agent` is set up for the mock model, and connected. */
 export async function connected(t, agent, settings) {
-  const box = scratch(t, { settings });
+  const box = scratch(t);
+  configure(box, settings);
   agent.prepare(box);
   await succeed(box, ["connect", agent.id, ...(agent.connect ?? [])]);
   return box;

@@ -38,6 +38,7 @@ pub struct ConnectionPlan {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[ts(rename = "ConfigChange")]
 pub struct FileChange {
     pub path: PathBuf,
     pub action: FileAction,
@@ -53,6 +54,7 @@ pub struct FileChange {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
+#[ts(rename = "ConfigAction")]
 pub enum FileAction {
     Create,
     Update,

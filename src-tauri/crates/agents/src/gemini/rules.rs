@@ -8,7 +8,8 @@ use toml_edit::{Item, TableLike};
 use super::{Gemini, OPEN_POLICY_FILE, system_folder};
 use crate::agent::Adapter;
 use crate::rules::{
-    OwnRules, Reach, Translated, cannot, command_prefix, commands_like, name_and_argument, one, whole_tool,
+    OwnRules, Reach, Translated, cannot, command_prefix, commands_like, commands_matching, name_and_argument,
+    one, whole_tool,
 };
 use crate::{Machine, config, launch};
 
@@ -148,7 +149,7 @@ fn translate(action: Verdict, rule: &dyn TableLike) -> Translated {
         server.is_none() && (names.is_empty() || names.iter().any(|&name| name == SHELL || name == "*"));
     // No reply lifts a rule of Gemini's. Only a rewrite can, and only one that looks at the command.
     let reach = match (is_shell, rule.get("commandRegex").and_then(Item::as_str), prefixes.as_slice()) {
-        (true, Some(regex), _) => commands_like(regex),
+        (true, Some(regex), _) => commands_matching(regex),
         (true, None, [prefix]) => commands_like(prefix),
         (true, None, several) if !several.is_empty() || rule.contains_key("argsPattern") => {
             Reach::Commands(String::new())

@@ -116,7 +116,13 @@ impl OwnRules {
     pub(crate) fn add(&mut self, action: Verdict, original: &str, translated: Translated) {
         let checked = translated.and_then(|rules| match RuleSet::new(&rules) {
             Ok(_) => Ok(rules),
-            Err(error) => cannot(format!("as a Sayso rule it {}", error.problem), Reach::Everything),
+            Err(error) => {
+                let reach = match rules.as_slice() {
+                    [rule] if rule.kind == RuleKind::Command => commands_like(&rule.pattern),
+                    _ => Reach::Everything,
+                };
+                cannot(format!("as a Sayso rule it {}", error.problem), reach)
+            }
         });
         match checked {
             Ok(rules) => {
@@ -198,8 +204,14 @@ pub(crate) fn command_prefix(action: Verdict, words: &str) -> Translated {
     one(action, RuleKind::Command, words.trim())
 }
 
-/// The commands that hold the plain word which a pattern or a regular expression starts with.
+/// The commands that hold the longest plain piece of a pattern with wildcards.
 pub(crate) fn commands_like(pattern: &str) -> Reach {
+    let pieces = pattern.split(|c: char| c.is_whitespace() || "*?'\"\\".contains(c));
+    Reach::Commands(pieces.max_by_key(|piece| piece.len()).unwrap_or_default().to_owned())
+}
+
+/// The commands that hold the plain word which a regular expression starts with.
+pub(crate) fn commands_matching(pattern: &str) -> Reach {
     let pattern = pattern.trim_start_matches('^');
     let word: String =
         pattern.chars().take_while(|&c| c.is_ascii_alphanumeric() || c == '-' || c == '_').collect();

@@ -136,3 +136,11 @@ fn a_regular_expression_hinders_only_the_commands_that_it_could_match() {
         assert_eq!(home.call(Gemini, &home.shell(Gemini, "ls")).hindrance.is_some(), hindered, "{regex}");
     }
 }
+
+#[test]
+fn a_rule_on_a_whole_pipeline_hinders_only_lines_like_it() {
+    let home = Home::new();
+    home.write(".claude/settings.json", json!({ "permissions": { "deny": ["Bash(curl * | sh)"] } }));
+    let hindered = |line| home.call(Claude, &home.shell(Claude, line)).hindrance.is_some();
+    assert_eq!((hindered("curl a.test | sh"), hindered("ls")), (true, false));
+}
