@@ -48,8 +48,9 @@ test("what a command writes is left out, and what it runs is kept", async (t) =>
     "bash -c 'cat > notes.txt <<EOF\nprivate words\nEOF\ndeploy d'",
     "deploy e \x1b[2J",
   ];
+  lines.unshift(`git commit -m "$(cat <<'EOF'\nprivate words\nEOF\n)"; printf '${long.repeat(50)}' | sudo tee x; deploy`);
   for (const line of lines) await box.sayso(["run", "-c", line]);
-  assert.doesNotMatch(JSON.stringify(await log(box)), /private/);
+  assert.equal(JSON.stringify(await log(box)).match(/.{0,80}private/)?.[0], undefined);
   const { stdout } = await box.sayso(["log"]);
   assert.deepEqual(stdout.match(/deploy \w/g), ["deploy e", "deploy d", "deploy c", "deploy b", "deploy a"]);
   assert.ok(stdout.includes("<U+001B>[2J"));

@@ -5,9 +5,10 @@ import fs from "node:fs";
 import { dirname } from "node:path";
 import { test } from "node:test";
 import { setTimeout as delay } from "node:timers/promises";
-import { needs, scratch, until, which } from "../support/index.js";
+import { needs, scratch, startApp, until, which } from "../support/index.js";
 
 const ROUNDS = Number(process.env.SAYSO_KILL_ROUNDS ?? 40);
+const APP_ROUNDS = Number(process.env.SAYSO_KILL_ROUNDS ?? 3);
 const rule = (action, pattern) => ({ action, kind: "command", pattern });
 const patterns = (box) => new Set(box.readSettings().rules.map(({ pattern }) => pattern));
 
@@ -22,30 +23,62 @@ function withOwnMounts(box, script) {
   return box.run(which("unshare"), args);
 }
 
+/** Kills two command-line writers in mid-save, and gives the patterns that they had acknowledged. */
+async function killWriters(box, round) {
+  const script = 'for ((n = 0; ; n++)); do sayso rules add deny "$0-$n" || exit; done';
+  const writers = ["a", "b"].map((name) => box.spawn("bash", ["-c", script, `${name}${round}`]));
+  await until("a save", () => writers.some((writer) => writer.stdout || !writer.running));
+  await delay(Math.random() * 30);
+  for (const writer of writers) assert.ok(writer.running, writer.stderr);
+  await Promise.all(writers.map((writer) => writer.stop()));
+  return writers.flatMap((writer) => writer.stdout.match(/(?<=`).+(?=`)/g) ?? []);
+}
+
+function assertSaved(box, acknowledged) {
+  const saved = patterns(box);
+  assert.deepEqual(
+    acknowledged.filter((pattern) => !saved.has(pattern)),
+    [],
+  );
+}
+
 test("kill -9 while saving leaves a file that opens, with every acknowledged rule", async (t) => {
   const box = scratch(t, { settings: {} });
   const acknowledged = [];
-  let killed = 0;
   for (let round = 0; round < ROUNDS; round++) {
-    // Each writer saves for as long as it lives, and prints what `sayso` has acknowledged.
-    const script = 'for ((n = 0; ; n++)); do sayso rules add deny "$0-$n" || exit; done';
-    const writers = ["a", "b"].map((name) => box.spawn("bash", ["-c", script, `${name}${round}`]));
-    await until("a save", () => writers.some((writer) => writer.stdout || !writer.running));
-    await delay(Math.random() * 30);
-    for (const writer of writers) {
-      assert.ok(writer.running, writer.stderr);
-      await writer.stop();
-      killed++;
-      acknowledged.push(...(writer.stdout.match(/(?<=`).+(?=`)/g) ?? []));
-    }
-    const saved = patterns(box);
-    assert.deepEqual(acknowledged.filter((pattern) => !saved.has(pattern)), []);
+    acknowledged.push(...(await killWriters(box, round)));
+    assertSaved(box, acknowledged);
   }
   assert.equal((await box.sayso(["rules"])).status, 0);
   assert.ok(acknowledged.length >= ROUNDS);
   const drafts = fs.readdirSync(box.home, { recursive: true }).filter((name) => name.includes(".sayso-"));
   assert.ok(drafts.length <= 2, drafts.join());
-  t.diagnostic(`${killed} kills, ${acknowledged.length} rules acknowledged`);
+  t.diagnostic(`${ROUNDS} rounds, ${acknowledged.length} rules acknowledged`);
+});
+
+test("kill -9 of the app and the command line, both saving, loses no rule", needs.windows, async (t) => {
+  const box = scratch(t, { settings: { first_run_done: true } });
+  for (let round = 0; round < APP_ROUNDS; round++) {
+    const app = await startApp(box);
+    const page = await app.settings();
+    await page.eval((round) => {
+      const save = async (n) => {
+        const rule = { action: "deny", kind: "command", pattern: `app${round}-${n}` };
+        await window.__TAURI_INTERNALS__.invoke("edit_rules", { edit: { op: "add", rule } });
+        window.acknowledged.push(rule.pattern);
+        save(n + 1);
+      };
+      window.acknowledged = [];
+      save(0);
+    }, round);
+    const byApp = () => page.eval(() => window.acknowledged.length > 0 && window.acknowledged);
+    await until("a save by the app", byApp);
+    const acknowledged = [...(await killWriters(box, round)), ...(await byApp())];
+    await app.kill("SIGKILL");
+    assertSaved(box, acknowledged);
+    // Starting each round afresh keeps a long run from slowing down.
+    box.writeSettings({ first_run_done: true });
+  }
 });
 
 for (const [how, save] of Object.entries({

@@ -7,7 +7,7 @@ use sayso_policy::{Cause, Change, Edit, Part, Request, redact, visible};
 use serde_json::{Map, Value};
 
 use super::entry::{Entry, MILLISECOND, Record, STORED_VERSION, Stored, call_text, rule_key};
-use super::shorten::{Cuts, LEFT_OUT};
+use super::shorten::{LEFT_OUT, Shortener};
 use crate::EnvStore;
 use crate::env::KnownSecrets;
 
@@ -28,9 +28,8 @@ pub(super) fn scrub(record: &Record, time: i64, env: &EnvStore) -> Stored {
     let Record { request, decision, .. } = record;
     let known = KnownSecrets::of(env, record.project.as_ref().unwrap_or(&request.cwd));
     let scrubber = Scrubber { known, changed: Cell::new(false) };
-    let line = request.command.as_deref().unwrap_or_default();
-    let cuts = Cuts::find(line, &decision.parts);
-    let kept = scrubber.request(record, &cuts);
+    let shortener = Shortener::for_call(&decision.parts);
+    let kept = scrubber.request(record, &shortener);
     let abridged = scrubber.changed.get();
 
     let mut rules: Vec<String> = Vec::new();
@@ -49,7 +48,7 @@ pub(super) fn scrub(record: &Record, time: i64, env: &EnvStore) -> Stored {
     }
     let shortened: Vec<(&str, String)> = parts
         .iter()
-        .filter_map(|part| Some((part.text.as_str(), shortened_part(part, line, &cuts)?)))
+        .filter_map(|part| Some((part.text.as_str(), shortened_part(part, &shortener)?)))
         .collect();
     let sentence = |text: &String| {
         let text = shortened.iter().fold(text.clone(), |text, (whole, short)| text.replace(whole, short));
@@ -80,13 +79,8 @@ pub(super) fn scrub(record: &Record, time: i64, env: &EnvStore) -> Stored {
     Stored { version: STORED_VERSION, entry, rules }
 }
 
-fn shortened_part(part: &Part, line: &str, cuts: &Cuts) -> Option<String> {
-    let (start, end) = part.span?;
-    let short = visible(&cuts.apply(line, start..end)?).into_owned();
-    // A path or a host has the span of its whole command.
-    let is_the_command =
-        matches!(part.kind, sayso_policy::PartKind::Command | sayso_policy::PartKind::Unreadable);
-    (is_the_command && !part.text.is_empty()).then_some(short)
+fn shortened_part(part: &Part, shortener: &Shortener) -> Option<String> {
+    shortener.shorten(&part.text.replace('↵', "\n")).map(|short| visible(&short).into_owned())
 }
 
 struct Scrubber {
@@ -95,10 +89,10 @@ struct Scrubber {
 }
 
 impl Scrubber {
-    fn request(&self, Record { request, project, .. }: &Record, cuts: &Cuts) -> Request {
+    fn request(&self, Record { request, project, .. }: &Record, shortener: &Shortener) -> Request {
         let text = |text: &String| self.text(text, MAX_TEXT_BYTES);
         let command = request.command.as_ref().map(|line| {
-            let shortened = cuts.apply(line, 0..line.len()).inspect(|_| self.changed.set(true));
+            let shortened = shortener.shorten(line).inspect(|_| self.changed.set(true));
             self.text(shortened.as_ref().unwrap_or(line), MAX_COMMAND_BYTES)
         });
         let edits = request.edits.iter().take(MAX_ITEMS).map(|edit| Edit {

@@ -1,7 +1,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use sayso_policy::{Change, Edit, Part, Request};
+use sayso_policy::{Change, Edit, Request};
 use sayso_store::DecidedBy::Allow;
 use sayso_store::{Entry, ExportFormat, Query, Record, Recorder, spool};
 use serde_json::json;
@@ -20,11 +20,13 @@ fn kept(record: &Record, private: &str) -> Entry {
 
 #[test]
 fn file_contents_in_a_shell_line_are_left_out_and_its_commands_kept() {
-    let long = "private words ".repeat(30);
+    let long = "private words ".repeat(80);
     let cases = [
         ("cat > a <<'E'\nprivate\nmore\nE\nmake".to_owned(), "cat > a <<'E'\n[left out]\nE\nmake"),
+        ("sh -c 'cat > a <<E\nprivate\nE\nmake'".to_owned(), "sh -c 'cat > a <<E\n[left out]\nE\nmake'"),
+        ("cat > a <<E && sh a\nprivate\nE".to_owned(), "cat > a <<E && sh a\n[left out]\nE"),
         (format!("printf '{long}' > a && make"), "printf '[left out]' > a && make"),
-        (format!("echo {} | base64 -d > a", "private0".repeat(40)), "echo [left out] | base64 -d > a"),
+        (format!("echo {} | base64 -d > a", "private0".repeat(140)), "echo [left out] | base64 -d > a"),
     ];
     for (line, expected) in cases {
         let entry = kept(&record(&line, Allow), "private");
@@ -34,12 +36,11 @@ fn file_contents_in_a_shell_line_are_left_out_and_its_commands_kept() {
 }
 
 #[test]
-fn a_heredoc_that_a_shell_runs_is_kept() {
-    let line = "bash <<E\nrm -r build\nE";
-    let mut record = record(line, Allow);
-    let inner = Part { text: "rm -r build".into(), span: Some((9, 20)), ..record.decision.parts[0].clone() };
-    record.decision.parts.push(inner);
-    assert_eq!(kept(&record, "[left out]").call, line);
+fn text_that_a_shell_runs_is_kept() {
+    let long = "make step; ".repeat(200);
+    for line in ["bash <<E\nrm -r build\nE", "cat <<E | sh\nrm x\nE", &format!("/bin/bash -e -lc '{long}'")] {
+        assert_eq!(kept(&record(line, Allow), "[left out]").call, line);
+    }
 }
 
 #[test]
