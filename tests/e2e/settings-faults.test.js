@@ -8,7 +8,8 @@ import { setTimeout as delay } from "node:timers/promises";
 import { needs, scratch, startApp, until, which } from "../support/index.js";
 
 const ROUNDS = Number(process.env.SAYSO_KILL_ROUNDS ?? 40);
-const APP_ROUNDS = Number(process.env.SAYSO_KILL_ROUNDS ?? 3);
+// The app takes seconds to start, so it dies in one round of so many.
+const ROUNDS_PER_APP = 10;
 const rule = (action, pattern) => ({ action, kind: "command", pattern });
 const patterns = (box) => new Set(box.readSettings().rules.map(({ pattern }) => pattern));
 
@@ -58,7 +59,7 @@ test("kill -9 while saving leaves a file that opens, with every acknowledged rul
 
 test("kill -9 of the app and the command line, both saving, loses no rule", needs.windows, async (t) => {
   const box = scratch(t, { settings: { first_run_done: true } });
-  for (let round = 0; round < APP_ROUNDS; round++) {
+  for (let round = 0; round < ROUNDS; round += ROUNDS_PER_APP) {
     const app = await startApp(box);
     const page = await app.settings();
     await page.eval((round) => {
@@ -73,7 +74,9 @@ test("kill -9 of the app and the command line, both saving, loses no rule", need
     }, round);
     const byApp = () => page.eval(() => window.acknowledged.length > 0 && window.acknowledged);
     await until("a save by the app", byApp);
-    const acknowledged = [...(await killWriters(box, round)), ...(await byApp())];
+    const acknowledged = [];
+    for (let n = 0; n < ROUNDS_PER_APP; n++) acknowledged.push(...(await killWriters(box, round + n)));
+    acknowledged.push(...(await byApp()));
     await app.kill("SIGKILL");
     assertSaved(box, acknowledged);
     // Starting each round afresh keeps a long run from slowing down.

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
-use sayso_policy::{Cause, Change, Edit, Part, Request, redact, visible};
+use sayso_policy::{Cause, Change, Edit, Part, Request, redact};
 use serde_json::{Map, Value};
 
 use super::entry::{Entry, MILLISECOND, Record, STORED_VERSION, Stored, call_text, rule_key};
@@ -28,7 +28,7 @@ pub(super) fn scrub(record: &Record, time: i64, env: &EnvStore) -> Stored {
     let Record { request, decision, .. } = record;
     let known = KnownSecrets::of(env, record.project.as_ref().unwrap_or(&request.cwd));
     let scrubber = Scrubber { known, changed: Cell::new(false) };
-    let shortener = Shortener::for_call(&decision.parts);
+    let shortener = Shortener::new(request.command.as_deref().unwrap_or_default(), &decision.parts);
     let kept = scrubber.request(record, &shortener);
     let abridged = scrubber.changed.get();
 
@@ -46,10 +46,8 @@ pub(super) fn scrub(record: &Record, time: i64, env: &EnvStore) -> Stored {
         parts.sort_by_key(|part| std::cmp::Reverse(part.verdict));
         parts.truncate(MAX_ITEMS);
     }
-    let shortened: Vec<(&str, String)> = parts
-        .iter()
-        .filter_map(|part| Some((part.text.as_str(), shortened_part(part, &shortener)?)))
-        .collect();
+    let shortened: Vec<(&str, String)> =
+        parts.iter().filter_map(|part| Some((part.text.as_str(), shortener.part(part)?))).collect();
     let sentence = |text: &String| {
         let text = shortened.iter().fold(text.clone(), |text, (whole, short)| text.replace(whole, short));
         scrubber.text(&text, MAX_SENTENCE_BYTES)
@@ -79,10 +77,6 @@ pub(super) fn scrub(record: &Record, time: i64, env: &EnvStore) -> Stored {
     Stored { version: STORED_VERSION, entry, rules }
 }
 
-fn shortened_part(part: &Part, shortener: &Shortener) -> Option<String> {
-    shortener.shorten(&part.text.replace('↵', "\n")).map(|short| visible(&short).into_owned())
-}
-
 struct Scrubber {
     known: KnownSecrets,
     changed: Cell<bool>,
@@ -92,7 +86,7 @@ impl Scrubber {
     fn request(&self, Record { request, project, .. }: &Record, shortener: &Shortener) -> Request {
         let text = |text: &String| self.text(text, MAX_TEXT_BYTES);
         let command = request.command.as_ref().map(|line| {
-            let shortened = shortener.shorten(line).inspect(|_| self.changed.set(true));
+            let shortened = shortener.line().inspect(|_| self.changed.set(true));
             self.text(shortened.as_ref().unwrap_or(line), MAX_COMMAND_BYTES)
         });
         let edits = request.edits.iter().take(MAX_ITEMS).map(|edit| Edit {

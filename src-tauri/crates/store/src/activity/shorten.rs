@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sayso_policy::{Part, PartKind};
+use sayso_policy::{Part, PartKind, visible};
 use sayso_shell::{TokenKind, highlight};
 
 pub(super) const LEFT_OUT: &str = "[left out]";
@@ -15,37 +15,58 @@ const MAX_DEPTH: usize = 3;
 /// How far before a string or a heredoc the shell that runs it is looked for.
 const MAX_LEAD_BYTES: usize = 500;
 const SHELLS: [&str; 5] = ["sh", "bash", "zsh", "dash", "ksh"];
+/// The start of what was left out is recognised by this many bytes of it.
+const OPENING_BYTES: Range<usize> = 6..40;
+const MAX_OPENINGS: usize = 100;
 
-pub(super) struct Shortener {
+/// Shortens one call's line, and the parts that the engine made of it.
+pub(super) struct Shortener<'a> {
+    line: &'a str,
     longest: usize,
+    cuts: Vec<&'a str>,
 }
 
-impl Shortener {
-    pub(super) fn for_call(parts: &[Part]) -> Self {
+impl<'a> Shortener<'a> {
+    pub(super) fn new(line: &'a str, parts: &[Part]) -> Self {
         let writes = parts.iter().any(|part| part.kind == PartKind::Write);
-        Self { longest: if writes { MAX_STRING_BESIDE_A_WRITE } else { MAX_STRING } }
+        let longest = if writes { MAX_STRING_BESIDE_A_WRITE } else { MAX_STRING };
+        let uncut = Self { line, longest, cuts: Vec::new() };
+        Self { cuts: uncut.cuts_in(line), ..uncut }
     }
 
     /// `None` if there is nothing to leave out.
-    pub(super) fn shorten(&self, line: &str) -> Option<String> {
-        let encoded = line.split(|c: char| !c.is_ascii_alphanumeric() && !"+/=".contains(c));
-        let mut cuts: Vec<&str> = encoded.filter(|run| run.len() > self.longest).collect();
-        self.find_contents(line, 0, &mut cuts);
-        let mut cuts: Vec<_> =
-            cuts.iter().filter(|cut| !cut.is_empty()).map(|cut| inside(line, cut)).collect();
-        cuts.sort_by_key(|cut| cut.start);
-        cuts.first()?;
-        let (mut kept, mut from) = (String::new(), 0);
-        for cut in cuts {
-            if let Some(between) = line.get(from..cut.start) {
-                kept.extend([between, LEFT_OUT]);
-            }
-            from = from.max(cut.end);
-        }
-        Some(kept + line.get(from..).unwrap_or_default())
+    pub(super) fn line(&self) -> Option<String> {
+        (!self.cuts.is_empty()).then(|| without(self.line, &self.cuts))
     }
 
-    fn find_contents<'a>(&self, script: &'a str, depth: usize, cuts: &mut Vec<&'a str>) {
+    /// A part's text has its words expanded, so what a heredoc held can turn up there as an argument.
+    pub(super) fn part(&self, part: &Part) -> Option<String> {
+        if !matches!(part.kind, PartKind::Command | PartKind::Unreadable) {
+            return None;
+        }
+        let text = part.text.replace('↵', "\n");
+        let mut kept = without(&text, &self.cuts_in(&text));
+        for cut in self.cuts.iter().take(MAX_OPENINGS) {
+            let plain = cut.split(['\'', '"', '\\', '$']).next().unwrap_or_default();
+            let opening = plain.get(..plain.floor_char_boundary(OPENING_BYTES.end)).unwrap_or_default();
+            if let Some(start) = kept.find(opening).filter(|_| opening.len() >= OPENING_BYTES.start) {
+                kept.replace_range(start.., LEFT_OUT);
+            }
+        }
+        (kept != text).then(|| visible(&kept).into_owned())
+    }
+
+    /// Slices of `text`, in order.
+    fn cuts_in<'t>(&self, text: &'t str) -> Vec<&'t str> {
+        let encoded = text.split(|c: char| !c.is_ascii_alphanumeric() && !"+/=".contains(c));
+        let mut cuts: Vec<&str> = encoded.filter(|run| run.len() > self.longest).collect();
+        self.find_contents(text, 0, &mut cuts);
+        cuts.retain(|cut| !cut.is_empty());
+        cuts.sort_by_key(|cut| cut.as_ptr());
+        cuts
+    }
+
+    fn find_contents<'t>(&self, script: &'t str, depth: usize, cuts: &mut Vec<&'t str>) {
         if script.len() <= self.longest && !script.contains("<<") {
             return;
         }
@@ -95,8 +116,15 @@ fn feeds_a_shell(lead: &str) -> bool {
     pipelines.any(|pipeline| pipeline.contains("<<") && pipeline.split([' ', '|']).any(is_shell))
 }
 
-/// Where `slice`, which was cut from `line`, is in it.
-fn inside(line: &str, slice: &str) -> Range<usize> {
-    let start = slice.as_ptr().addr() - line.as_ptr().addr();
-    start..start + slice.len()
+/// `cuts` are slices of `text`, in order, and may overlap.
+fn without(text: &str, cuts: &[&str]) -> String {
+    let (mut kept, mut from) = (String::new(), 0);
+    for cut in cuts {
+        let start = cut.as_ptr().addr() - text.as_ptr().addr();
+        if let Some(between) = text.get(from..start) {
+            kept.extend([between, LEFT_OUT]);
+        }
+        from = from.max(start + cut.len());
+    }
+    kept + text.get(from..).unwrap_or_default()
 }
