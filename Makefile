@@ -32,7 +32,8 @@ test-agents: debug $(AGENT_CLIS)
 	$(NODE_TEST) --test-concurrency=1 tests/agents/*.test.js
 
 bench: test-tools release
-	SAYSO_BIN_DIR=$(TARGET)/release node tests/bench/main.js
+	cargo build --locked --release --example bare-window
+	SAYSO_BIN_DIR=$(TARGET)/release node tests/bench/main.js $(SECTIONS)
 
 screenshots: debug
 	node tests/screenshots/main.js

@@ -1,0 +1,64 @@
+import assert from "node:assert/strict";
+import { SAYSO, until } from "../support/index.js";
+import { USUAL_LINE } from "./fixtures.js";
+import { AGENTS, shellCall } from "./payloads.js";
+import { findCodex, findNah } from "./peers.js";
+import { peakMemory, race } from "./processes.js";
+import { count, sample, table } from "./report.js";
+
+function hook(name, box, agent, row) {
+  // The log shows that this very call reached the engine and was allowed.
+  const marker = `${agent}-${Math.random().toString().slice(2, 8)}`;
+  const command = USUAL_LINE.replace("--workspace", marker);
+  const check = async () => {
+    const logged = await until(`${name} in the log`, async () => {
+      const { stdout } = await box.sayso(["log", "--json", "-n", "1"]);
+      return stdout.includes(marker) && stdout;
+    });
+    assert.doesNotMatch(logged, /"verdict": ?"(deny|ask)"/);
+  };
+  return { name, box, command: [SAYSO, "hook", agent], input: shellCall(box, command, agent), check, ...row };
+}
+
+function peers(box, against) {
+  const [codex, nah] = [findCodex(), findNah()];
+  const policy = box.write("~/bench.rules", 'prefix_rule(pattern=["cargo", "test"], decision="allow")\n');
+  const entries = [
+    codex && {
+      name: "codex execpolicy check",
+      command: [codex, "execpolicy", "check", "--rules", policy, "cargo", "test", "--workspace"],
+      check: ({ stdout }) => assert.match(stdout, /"allow"/),
+    },
+    nah && {
+      name: "nah's hook",
+      command: [nah, "_claude-hook"],
+      input: shellCall(box, USUAL_LINE),
+      check: ({ stdout }) => assert.match(stdout, /permissionDecision/),
+    },
+  ];
+  return entries.filter(Boolean).map((entry) => ({ ...entry, box, against, offline: true }));
+}
+
+export async function measure(fixtures) {
+  const decisions = fixtures.size(1_000_000);
+  const [open, closed, used] = [fixtures.box(), fixtures.box(), await fixtures.usedBox(decisions)];
+  await fixtures.startApp(open);
+  await fixtures.startApp(used);
+
+  const floor = { name: "/bin/true", box: open, command: ["/bin/true"] };
+  const running = AGENTS.map((agent) => hook(`hook ${agent}, app running`, open, agent, { against: floor, atMost: 3 }));
+  const [claude] = running;
+  const alone = hook("hook claude, app closed", closed, "claude", { against: floor, atMost: 6 });
+  const name = `hook claude, ${count(fixtures.size(5000))} rules, ${count(decisions)} decisions`;
+  const loaded = hook(name, used, "claude", { against: claude, atMost: 1.2 });
+  claude.short = "hook claude";
+  const others = peers(closed, floor);
+  table("ms", await race([floor, ...running, alone, loaded, ...others]));
+
+  const memory = [];
+  for (const entry of [claude, alone, ...others]) {
+    const samples = await sample(9, () => peakMemory(entry));
+    memory.push({ name: `peak memory: ${entry.name}`, samples, atMost: entry.offline ? undefined : 5 });
+  }
+  table("MiB", memory);
+}
