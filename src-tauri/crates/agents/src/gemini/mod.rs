@@ -86,7 +86,7 @@ impl Adapter for Gemini {
         let handler = |command: &str, seconds: u64| json!({ "name": HOOK_NAME, "type": "command", "command": command, "timeout": seconds * 1000 });
         let events = vec![
             ("BeforeTool", json!({ "matcher": ".*", "hooks": [handler(&guarded, AGENT_TIMEOUT_SECONDS)] })),
-            ("BeforeAgent", json!({ "hooks": [handler(&command, 10)] })),
+            ("BeforeAgent", json!({ "hooks": [handler(&format!("{command} || true"), 10)] })),
         ];
         let folder = self.folder(machine);
         let open = Content::NoPrompt { text: OPEN_POLICY.to_owned(), warning: WARNING };
