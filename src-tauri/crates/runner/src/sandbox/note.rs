@@ -3,9 +3,7 @@
 use std::path::PathBuf;
 
 use aho_corasick::AhoCorasick;
-use sayso_policy::visible;
-
-const OUTSIDE_MARK: &str = "# sayso: outside the sandbox";
+use sayso_policy::{OUTSIDE_MARK, visible};
 
 /// How programs word what the sandbox does to them.
 const SIGNS: &[&str] = &[

@@ -164,7 +164,7 @@ impl Confinement {
                 sealed.insert(real, ());
             }
         }
-        sealed.extend(sockets::of_others().into_iter().map(|socket| (socket, ())));
+        sealed.extend(sockets::of_others().into_iter().chain(found.closed).map(|path| (path, ())));
 
         let mut credentials: Vec<PathBuf> = HOME_CREDENTIALS.iter().map(|name| home.join(name)).collect();
         credentials.extend([

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use globset::{GlobBuilder, GlobMatcher};
-use sayso_policy::{Rule, visible};
+use globset::GlobMatcher;
+use sayso_policy::{Rule, below_home, compile_glob, normalise, visible};
 use walkdir::WalkDir;
 
 use crate::Error;
@@ -22,34 +22,20 @@ pub(super) struct Pattern<'a> {
 
 /// The path that a setting names from `/` or the home folder, or else from `start`.
 pub(super) fn typed_path(text: &str, start: &Path, home: &Path) -> PathBuf {
-    let in_home = ["~", "$HOME", "${HOME}"].iter().find_map(|name| Path::new(text).strip_prefix(name).ok());
-    in_home.map_or_else(|| start.join(text), |rest| home.join(rest)).components().collect()
-}
-
-fn parts(rule: &Rule) -> (&str, Option<&str>) {
-    let text = rule.pattern.trim();
-    let wildcard = text.find(['*', '?', '[', '{']).filter(|_| !rule.exact);
-    let Some(wildcard) = wildcard else { return (text, None) };
-    let (base, glob) = text.split_at(text.split_at(wildcard).0.rfind('/').map_or(0, |slash| slash + 1));
-    (base, Some(glob).filter(|glob| !["**", "**/*"].contains(glob)))
+    normalise(&below_home(text).map_or_else(|| start.join(text), |rest| home.join(rest)))
 }
 
 impl<'a> Pattern<'a> {
     pub(super) fn of(rule: &'a Rule, trees: &[PathBuf], home: &Path) -> Self {
-        let (base, glob) = parts(rule);
+        let (base, glob) = rule.path_parts().unzip();
         let starts = trees.iter().map(PathBuf::as_path).chain([Path::new("")]);
-        let mut bases: Vec<PathBuf> =
-            starts.map(|start| typed_path(base, start, home)).filter(|base| base.is_absolute()).collect();
+        let bases = starts.filter_map(|start| Some(typed_path(base.as_ref()?, start, home)));
+        let mut bases: Vec<PathBuf> = bases.filter(|base| base.is_absolute()).collect();
         bases.dedup();
         // A folder that matches is taken with all in it.
-        let glob = glob.map(|glob| glob.trim_end_matches('/').trim_end_matches("/**")).and_then(|glob| {
-            GlobBuilder::new(glob)
-                .literal_separator(true)
-                .case_insensitive(cfg!(target_os = "macos"))
-                .build()
-                .ok()
-        });
-        Self { text: &rule.pattern, bases, glob: glob.map(|glob| glob.compile_matcher()) }
+        let compile =
+            |glob: String| compile_glob(glob.trim_end_matches("/**"), cfg!(target_os = "macos")).ok();
+        Self { text: &rule.pattern, bases, glob: glob.flatten().and_then(compile) }
     }
 
     pub(super) fn has_glob(&self) -> bool {

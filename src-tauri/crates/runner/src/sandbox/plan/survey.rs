@@ -5,19 +5,19 @@ use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use sayso_policy::places::is_credential_name;
+use sayso_policy::places::{BUILD_OUTPUT, is_credential_name};
 
 const MAX_FOLDERS: usize = 80;
 const MAX_ENTRIES: usize = 1000;
 /// Asked for by name in a folder that cannot be listed within the limit.
 const LIKELY: &[&str] = &[".env", ".env.local", ".env.production", ".env.development", ".git"];
-const NOT_THE_PROJECTS_OWN: &[&str] =
-    &["node_modules", "target", "vendor", "dist", "build", "venv", "__pycache__"];
 
 #[derive(Default)]
 pub(super) struct Survey {
     pub credentials: Vec<PathBuf>,
     pub repositories: Vec<PathBuf>,
+    /// Folders that cannot be listed. The command could open one up, whatever it holds.
+    pub closed: Vec<PathBuf>,
 }
 
 pub(super) fn survey(trees: &[PathBuf], cwd: &Path) -> Survey {
@@ -32,15 +32,14 @@ pub(super) fn survey(trees: &[PathBuf], cwd: &Path) -> Survey {
         let Some(folder) = queue.pop_front() else { break };
         let listing = (entries_left > 0).then(|| fs::read_dir(&folder));
         if matches!(listing, Some(Err(_))) {
-            // The command could open it up, and there is no knowing what it holds.
-            survey.credentials.push(folder.clone());
+            survey.closed.push(folder.clone());
         }
         for entry in listing.into_iter().flatten().flatten().flatten().take(entries_left) {
             entries_left -= 1;
             let name = entry.file_name();
             let name = name.to_string_lossy();
             survey.note(&folder, &name);
-            let is_own = !name.starts_with('.') && !NOT_THE_PROJECTS_OWN.contains(&&*name);
+            let is_own = !name.starts_with('.') && !BUILD_OUTPUT.contains(&&*name);
             if is_own && queue.len() < MAX_FOLDERS && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 queue.extend(Some(entry.path()).filter(|path| !first.contains(path)));
             }
