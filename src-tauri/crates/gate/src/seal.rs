@@ -2,7 +2,7 @@
 //! for something that the person has not seen.
 
 use std::collections::HashSet;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
@@ -12,6 +12,8 @@ use crate::disk;
 
 /// A larger file is a program rather than a script, and is known by its size and times.
 const MAX_SCRIPT_BYTES: u64 = 1 << 20;
+/// So are the scripts of one call that come after this many bytes.
+const MAX_TOTAL_BYTES: usize = 8 << 20;
 
 /// A script's bytes, or why they are not at hand. Read once, so what is shown is what is sealed.
 pub(crate) struct Source {
@@ -21,11 +23,21 @@ pub(crate) struct Source {
 
 impl Source {
     pub(crate) fn read_all(decision: &Decision) -> Vec<Self> {
-        decision.scripts.iter().map(Self::read).collect()
+        let mut total = 0;
+        let read = |script: &Script| {
+            let bytes = if total < MAX_TOTAL_BYTES {
+                disk::read(&script.path, MAX_SCRIPT_BYTES)
+            } else {
+                Err(io::Error::other("the call names too many scripts"))
+            };
+            total += bytes.as_ref().map_or(0, Vec::len);
+            Self::new(script, bytes)
+        };
+        decision.scripts.iter().map(read).collect()
     }
 
-    fn read(script: &Script) -> Self {
-        let error = match disk::read(&script.path, MAX_SCRIPT_BYTES) {
+    fn new(script: &Script, bytes: io::Result<Vec<u8>>) -> Self {
+        let error = match bytes {
             Ok(bytes) => return Self { fingerprint: sayso_store::digest(&bytes), bytes: Ok(bytes) },
             Err(error) => error,
         };
