@@ -4,9 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sayso_policy::{
-    ActiveSkill, Cause, Decision, Facts, Part, PartKind, Policy, Request, TeamRules, Verdict, decide, visible,
-};
+use sayso_policy::{ActiveSkill, Decision, Facts, Policy, Request, TeamRules, decide};
 use sayso_store::{EnvStore, Paths, SettingsFile, Skill, TeamFile};
 use serde::Serialize;
 use ts_rs::TS;
@@ -129,38 +127,9 @@ impl Checker {
     /// Leaves an Ask open even if the caller is unattended: a session approval or the classifier may
     /// still answer it.
     pub(crate) fn decide(&self, policy: &Policy, request: &Request, scene: &Scene) -> Decision {
-        if !request.cwd.is_absolute() {
-            return invalid("The request's `cwd` is not an absolute path");
-        }
         let attended = request.unattended.then(|| Request { unattended: false, ..request.clone() });
         let request = attended.as_ref().unwrap_or(request);
         catch_unwind(AssertUnwindSafe(|| decide(policy, request, &self.facts(scene))))
-            .unwrap_or_else(|_| invalid("Sayso failed while it judged this call"))
-    }
-}
-
-/// The Deny for a request that cannot be judged.
-pub fn invalid(reason: &str) -> Decision {
-    let reason = visible(reason).into_owned();
-    let part = Part {
-        kind: PartKind::Unreadable,
-        text: String::new(),
-        span: None,
-        summary: "Cannot be judged".to_owned(),
-        verdict: Verdict::Deny,
-        cause: Cause::Invalid,
-        reason: reason.clone(),
-    };
-    Decision {
-        verdict: Verdict::Deny,
-        reasons: vec![reason],
-        cacheable: false,
-        always: Vec::new(),
-        choices: Vec::new(),
-        parts: vec![part],
-        scripts: Vec::new(),
-        confined: false,
-        classifiable: false,
-        offers_edits: false,
+            .unwrap_or_else(|_| Decision::invalid("Sayso failed while it judged this call"))
     }
 }

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{Mode, OFlags};
 use sayso_policy::{Disk, Entry};
 
+const MAX_SMALL_BYTES: u64 = 1 << 20;
+
 pub(crate) struct RealDisk;
 
 impl Disk for RealDisk {
@@ -21,6 +23,10 @@ impl Disk for RealDisk {
             Some((found.file_name().to_string_lossy().into_owned(), entry))
         });
         named.collect()
+    }
+
+    fn text(&self, path: &Path) -> Option<String> {
+        String::from_utf8(read(path, MAX_SMALL_BYTES).ok()?).ok()
     }
 }
 
@@ -40,7 +46,7 @@ pub(crate) fn absolute(path: &Path, cwd: &Path, home: &Path) -> PathBuf {
 }
 
 /// Opens a regular file. An agent picks the path, and a pipe or a device would block or never end.
-pub(crate) fn open(path: &Path) -> io::Result<File> {
+fn open(path: &Path) -> io::Result<File> {
     if !fs::metadata(path)?.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }

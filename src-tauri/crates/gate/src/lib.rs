@@ -22,7 +22,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::UNIX_EPOCH;
 
 pub use answer::{Always, Answer, AnswerError, Scope};
-pub use checker::{Checker, Explanation, invalid};
+pub use checker::{Checker, Explanation};
 pub use classifier::{Classification, ClassifierError, Label, test_classifier};
 pub use client::{ask, ask_async, ask_noting, flush_activity, is_running, signal};
 pub use history::{ChangedCall, Planned, Preview, PreviewError, Suggestion};

@@ -35,8 +35,6 @@ pub struct Refusal {
     pub timed_out: bool,
 }
 
-/// The message goes into the agent's context.
-const MAX_REASONS: usize = 10;
 const ANOTHER_WAY: &str = "Do not repeat it or disguise it: try another way, or ask the person.";
 
 impl Outcome {
@@ -45,11 +43,7 @@ impl Outcome {
     }
 
     pub(crate) fn denied(reasons: &[String]) -> Self {
-        let told = reasons.iter().take(MAX_REASONS);
-        let mut told: String = told.flat_map(|reason| [reason.trim_end_matches('.'), ". "]).collect();
-        if reasons.len() > MAX_REASONS {
-            told += &format!("There are {} more reasons. ", reasons.len() - MAX_REASONS);
-        }
+        let told: String = reasons.iter().flat_map(|reason| [reason.trim_end_matches('.'), ". "]).collect();
         Self::refused(format!("Sayso refused this call. {told}{ANOTHER_WAY}"))
     }
 

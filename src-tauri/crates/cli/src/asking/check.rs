@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use sayso_gate::{Checker, invalid};
+use sayso_gate::Checker;
 use sayso_policy::{Decision, Part, Request, Rule, Verdict, visible};
 use sayso_store::{Loaded, Paths, SettingsFile};
 use serde::Serialize;
@@ -95,11 +95,11 @@ impl Args {
         while input.by_ref().take(limit as u64 + 1).read_until(b'\n', &mut line)? > 0 {
             let decision = if line.len() > limit && !line.ends_with(b"\n") {
                 input.skip_until(b'\n')?;
-                invalid(&format!("The request is larger than the limit of {MAX_REQUEST_MIB} MiB"))
+                Decision::invalid(&format!("The request is larger than the limit of {MAX_REQUEST_MIB} MiB"))
             } else {
                 match serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line)) {
                     Ok(request) => self.check(checker, request),
-                    Err(error) => invalid(&format!("The request cannot be read: {error}")),
+                    Err(error) => Decision::invalid(&format!("The request cannot be read: {error}")),
                 }
             };
             print_json(&decision, out)?;

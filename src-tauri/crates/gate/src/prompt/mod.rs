@@ -161,12 +161,13 @@ fn title(tool: Tool, subject: &Subject, of_a_skill: bool) -> &'static str {
 }
 
 fn sandbox_note(request: &Request, tool: Tool, case: &Case) -> Option<SandboxNote> {
-    let enabled = case.policy.settings().sandbox.enabled;
-    match request.sandbox {
-        SandboxUse::OutsideAgents => Some(SandboxNote::LeavesAgents),
-        _ if !matches!(tool, Tool::Bash | Tool::BrowserShell) => None,
-        _ if case.decision.confined => Some(SandboxNote::Confined),
-        SandboxUse::Outside => enabled.then_some(SandboxNote::LeavesSayso),
-        SandboxUse::Inside | SandboxUse::Unable => enabled.then_some(SandboxNote::Unconfined),
+    if request.sandbox == SandboxUse::OutsideAgents {
+        Some(SandboxNote::LeavesAgents)
+    } else if case.decision.parts.iter().any(|part| part.cause == Cause::LeavesSandbox) {
+        Some(SandboxNote::LeavesSayso)
+    } else if case.decision.confined {
+        Some(SandboxNote::Confined)
+    } else {
+        (tool.is_shell() && case.policy.settings().sandbox.enabled).then_some(SandboxNote::Unconfined)
     }
 }
