@@ -2,10 +2,9 @@
 
 use std::borrow::Cow;
 use std::io::{self, ErrorKind};
-use std::time::Duration;
 
+use imara_diff::{Algorithm, Hunk, InternedInput};
 use sayso_policy::{Change, redact};
-use similar::{ChangeTag, TextDiff};
 
 use super::{DiffKind, DiffLine};
 use crate::mask::Mask;
@@ -13,9 +12,7 @@ use crate::mask::Mask;
 pub(super) const MAX_FILE_BYTES: usize = 8 << 20;
 /// Edits times the size of the file, since each one copies it.
 const MAX_WORK_BYTES: usize = 256 << 20;
-/// After this the diff is still right, but longer than it need be.
-const EFFORT: Duration = Duration::from_millis(40);
-const CONTEXT_LINES: usize = 3;
+const CONTEXT_LINES: u32 = 3;
 
 /// The file as it is now.
 pub(super) enum Before {
@@ -119,20 +116,37 @@ impl Diff<'_> {
     }
 
     fn push_compared(&mut self, old: &str, new: &str, numbered: bool) {
-        // Not `diff_lines`, to which a lone `\r` ends a line.
-        let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-        let compared = TextDiff::configure().timeout(EFFORT).diff_slices(&old, &new);
-        let number = |index: Option<usize>| u32::try_from(index? + 1).ok().filter(|_| numbered);
-        for group in compared.grouped_ops(CONTEXT_LINES) {
-            self.push_gap();
-            for change in group.iter().flat_map(|op| compared.iter_changes(op)) {
-                let kind = match change.tag() {
-                    ChangeTag::Equal => DiffKind::Context,
-                    ChangeTag::Insert => DiffKind::Added,
-                    ChangeTag::Delete => DiffKind::Removed,
-                };
-                let text = change.value().strip_suffix('\n').unwrap_or(change.value());
-                self.push(kind, number(change.old_index()), number(change.new_index()), text);
+        let input = InternedInput::new(old, new);
+        // Its heuristics bound the work, at the price of a diff that may be longer than it need be.
+        let mut compared = imara_diff::Diff::compute(Algorithm::Myers, &input);
+        compared.postprocess_lines(&input);
+        let mut push = |kind, old: Option<u32>, new: Option<u32>| {
+            let token = match (old, new) {
+                (Some(index), _) => input.before.get(index as usize),
+                (None, Some(index)) => input.after.get(index as usize),
+                (None, None) => return self.push_gap(),
+            };
+            let text = token.map_or("", |token| input.interner[*token]);
+            let number = |index: Option<u32>| index.filter(|_| numbered).map(|index| index + 1);
+            self.push(kind, number(old), number(new), text.strip_suffix('\n').unwrap_or(text));
+        };
+        let mut hunks = compared.hunks().peekable();
+        let mut shown_to = 0;
+        while let Some(Hunk { before, after }) = hunks.next() {
+            let lead = CONTEXT_LINES.min(before.start - shown_to);
+            if before.start - lead > shown_to {
+                push(DiffKind::Gap, None, None);
+            }
+            let end = hunks.peek().map_or(input.before.len() as u32, |next| next.before.start);
+            let trail = CONTEXT_LINES.min(end - before.end);
+            shown_to = before.end + trail;
+            for back in (1..=lead).rev() {
+                push(DiffKind::Context, Some(before.start - back), Some(after.start - back));
+            }
+            before.clone().for_each(|index| push(DiffKind::Removed, Some(index), None));
+            after.clone().for_each(|index| push(DiffKind::Added, None, Some(index)));
+            for on in 0..trail {
+                push(DiffKind::Context, Some(before.end + on), Some(after.end + on));
             }
         }
     }
@@ -147,5 +161,37 @@ impl Diff<'_> {
         // What the agent adds is shown whole, or code could pose as a token and go unread.
         let text = if kind == DiffKind::Added { text.into() } else { redact(text) };
         self.lines.push(DiffLine { kind, old, new, text: self.mask.line(&text) });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_numbered_lines_are_those_of_the_two_texts_and_none_that_changed_is_missing() {
+        let text =
+            |bits: u32| (0..bits.ilog2()).map(|bit| format!("{}\n", bits >> bit & 1)).collect::<String>();
+        for (old, new) in
+            (1..1024).step_by(7).flat_map(|a| (1..1024).step_by(11).map(move |b| (text(a), text(b))))
+        {
+            let change = Change::Write { content: new.clone() };
+            let (diff, _) = lines(&Before::Text(old.clone()), &[&change], &Mask::default());
+            let rest = |text: &str, kind, number: fn(&DiffLine) -> Option<u32>| {
+                let mut rest: Vec<_> = text.lines().map(|line| Some(line.to_owned())).collect();
+                let numbered: Vec<_> =
+                    diff.iter().filter_map(|line| Some((number(line)? as usize - 1, line))).collect();
+                assert!(numbered.is_sorted_by(|a, b| a.0 < b.0), "{diff:?}");
+                for (index, line) in numbered {
+                    assert_eq!(rest[index].as_ref(), Some(&line.text));
+                    rest[index].take_if(|_| line.kind == kind);
+                }
+                rest.into_iter().flatten().collect::<Vec<_>>()
+            };
+            assert_eq!(
+                rest(&old, DiffKind::Removed, |line| line.old),
+                rest(&new, DiffKind::Added, |line| line.new)
+            );
+        }
     }
 }

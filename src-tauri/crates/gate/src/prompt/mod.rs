@@ -49,7 +49,7 @@ impl Drafter<'_> {
             parts: decision.parts.iter().map(|part| self.part(part)).collect(),
             scripts,
             skills: case.scene.skills.iter().map(|skill| self.mask.line(&skill.name)).collect(),
-            sandbox: sandbox_note(request, tool, case),
+            sandbox: sandbox_note(request, case),
             classification: consulted.clone().and_then(Result::ok),
             classifier_problem: consulted.clone().and_then(Result::err).map(|error| error.to_string()),
             cacheable: decision.cacheable,
@@ -160,14 +160,12 @@ fn title(tool: Tool, subject: &Subject, of_a_skill: bool) -> &'static str {
     }
 }
 
-fn sandbox_note(request: &Request, tool: Tool, case: &Case) -> Option<SandboxNote> {
+fn sandbox_note(request: &Request, case: &Case) -> Option<SandboxNote> {
     if request.sandbox == SandboxUse::OutsideAgents {
         Some(SandboxNote::LeavesAgents)
     } else if case.decision.parts.iter().any(|part| part.cause == Cause::LeavesSandbox) {
         Some(SandboxNote::LeavesSayso)
-    } else if case.decision.confined {
-        Some(SandboxNote::Confined)
     } else {
-        (tool.is_shell() && case.policy.settings().sandbox.enabled).then_some(SandboxNote::Unconfined)
+        case.decision.confined.then_some(SandboxNote::Confined)
     }
 }

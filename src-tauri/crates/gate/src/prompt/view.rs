@@ -174,8 +174,6 @@ pub struct ScriptSource {
 pub enum SandboxNote {
     /// It will run in Sayso's sandbox.
     Confined,
-    /// The sandbox is on, but this caller cannot confine it.
-    Unconfined,
     /// The agent asks to run it outside Sayso's sandbox.
     LeavesSayso,
     /// The agent asks to run it outside its own sandbox.
@@ -187,7 +185,6 @@ impl SandboxNote {
     pub fn words(self) -> &'static str {
         match self {
             Self::Confined => "It will run in the sandbox",
-            Self::Unconfined => "It cannot be confined, so it will run OUTSIDE the sandbox",
             Self::LeavesSayso => "The agent asks to run it OUTSIDE the sandbox",
             Self::LeavesAgents => "The agent asks to run it OUTSIDE its own sandbox",
         }
