@@ -82,8 +82,8 @@
     flex: 1;
     flex-direction: column-reverse;
     gap: 1px;
-    border-radius: 3px;
-    background: var(--surface-sunken);
+    padding-bottom: 2px;
+    border-bottom: 1px solid var(--border-strong);
   }
   p {
     display: flex;

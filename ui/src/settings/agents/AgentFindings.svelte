@@ -24,14 +24,17 @@
   </li>
 {/snippet}
 
-{#if status.connected && failed.length > 0}
+{#if failed.length > 0}
   <ul class="stack padded">
     {#each failed as { text, fix }, index (index)}{@render finding(TriangleAlert, "problem", [text, fix])}{/each}
   </ul>
 {/if}
 <Disclosure>
   {#snippet summary()}
-    <span class="muted">{count(passed.length, "check")} passed · {count(status.limits.length, "thing")} Sayso cannot see or do in {status.name}</span>
+    <span class="muted">
+      {#if passed.length > 0}{count(passed.length, "check")} passed ·{/if}
+      {count(status.limits.length, "thing")} Sayso cannot see or do in {status.name}
+    </span>
   {/snippet}
   <ul class="stack">
     {#each passed as { text }, index (index)}{@render finding(Check, "passed", [text])}{/each}

@@ -20,9 +20,9 @@
   let sheet = $state<"connect" | "disconnect" | "import">();
 
   const detail = $derived.by(() => {
-    if (health === "absent") return "Install it, then come back to connect it.";
+    if (health === "absent") return "Not found on this computer.";
     if (!connected) return "Its calls do not pass through Sayso.";
-    return last_call === null ? "No call seen yet. Start a new session of it." : `Last call ${ago(last_call * 1000)}`;
+    return last_call === null ? "No call seen yet. Restart it to load the hook." : `Last call ${ago(last_call * 1000)}`;
   });
 
   function close(): void {
@@ -40,7 +40,7 @@
   {#if health !== "absent"}
     <Button size="small" aria-label="Import rules from {name}" onclick={() => (sheet = "import")}>Import rules</Button>
   {/if}
-  {#if connected}
+  {#if connected || status.own_prompt?.removed}
     {#if status.own_prompt && health === "live"}
       <Button size="small" aria-label="Options for {name}" onclick={() => (sheet = "connect")}>Options</Button>
     {/if}

@@ -5,7 +5,7 @@
   const { text }: { text: string } = $props();
 </script>
 
-<span class="muted" role="status"><LoaderCircle size={14} />{text}</span>
+<span class="progress muted" role="status"><LoaderCircle size={14} />{text}</span>
 
 <style>
   span {

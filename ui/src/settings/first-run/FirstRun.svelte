@@ -1,4 +1,5 @@
 <script lang="ts">
+  import Check from "@lucide/svelte/icons/check";
   import Button from "../../shared/Button.svelte";
   import Logo from "../../shared/Logo.svelte";
   import Section from "../controls/Section.svelte";
@@ -10,10 +11,10 @@
   import Trial from "./Trial.svelte";
 
   const STEPS = [
-    { title: "Welcome to Sayso", lead: "One set of rules and one popup for all your coding agents. Start by connecting the ones you use." },
-    { title: "What may run unasked?", lead: "Reading the project already does. Each of these saves many popups, and lets more through." },
-    { title: "Keep it safe, and ready", lead: "Both are optional, and you can change them later in General." },
-    { title: "See it ask", lead: "This is what happens when an agent needs your say-so." },
+    { name: "Agents", title: "Welcome to Sayso", lead: "One set of rules and one popup for all your coding agents. Start by connecting the ones you use." },
+    { name: "Presets", title: "What may run unasked?", lead: "Reading the project already does. Each of these saves many popups, and lets more through." },
+    { name: "Sandbox", title: "Keep it safe, and ready", lead: "Both are optional, and you can change them later in General." },
+    { name: "Try it", title: "See it ask", lead: "This is what happens when an agent needs your say-so." },
   ] as const;
 
   let step = $state(0);
@@ -41,9 +42,13 @@
   </main>
   <footer>
     <div>{#if !last}<Button variant="ghost" onclick={finish}>Skip setup</Button>{/if}</div>
-    <div class="dots" role="img" aria-label="Step {step + 1} of {STEPS.length}">
-      {#each STEPS.keys() as index (index)}<i class={{ current: index === step }}></i>{/each}
-    </div>
+    <ol aria-label="Steps">
+      {#each STEPS as { name }, index (name)}
+        <li class={{ done: index < step }} aria-current={index === step ? "step" : undefined}>
+          <i>{#if index < step}<Check size={11} strokeWidth={3.5} />{:else}{index + 1}{/if}</i><span>{name}</span>
+        </li>
+      {/each}
+    </ol>
     <div class="line">
       {#if step > 0}<Button size="large" onclick={() => go(step - 1)}>Back</Button>{/if}
       <Button size="large" variant="primary" onclick={() => (last ? finish() : go(step + 1))}>{last ? "Finish" : "Continue"}</Button>
@@ -60,14 +65,15 @@
   main {
     position: relative;
     flex: 1;
-    padding: 6vh max(16px, 50% - 300px) 24px;
+    padding: max(24px, 50vh - 280px) max(16px, 50% - 300px) 24px;
+    background: radial-gradient(620px 300px at 50% 0, var(--accent-soft), transparent) no-repeat local;
     overflow-y: auto;
   }
   header {
     display: grid;
     justify-items: center;
     gap: 6px;
-    margin-bottom: 26px;
+    margin-bottom: 20px;
     text-align: center;
   }
   h1 {
@@ -78,6 +84,7 @@
   }
   p {
     max-width: 440px;
+    min-height: 2lh;
     color: var(--text-muted);
     font-size: 14px;
   }
@@ -92,19 +99,50 @@
   .line {
     justify-content: end;
   }
-  .dots {
+  ol {
     display: flex;
+    gap: 20px;
+  }
+  li {
+    display: flex;
+    align-items: center;
     gap: 6px;
+    color: var(--text-muted);
+    font-size: var(--text-sm);
+    font-weight: 500;
   }
   i {
-    width: 7px;
-    height: 7px;
-    border-radius: 4px;
-    background: var(--border-strong);
-    transition: width 160ms;
+    display: grid;
+    place-items: center;
+    width: 20px;
+    height: 20px;
+    border-radius: 50%;
+    box-shadow: inset 0 0 0 1px var(--border-strong);
+    font-size: var(--text-xs);
+    font-style: normal;
+    font-weight: 600;
   }
-  .current {
-    width: 22px;
+  .done > i {
+    box-shadow: inset 0 0 0 1px var(--accent-text);
+    color: var(--accent-text);
+  }
+  [aria-current] {
+    color: var(--text);
+  }
+  [aria-current] > i {
     background: var(--accent);
+    box-shadow: none;
+    color: var(--on-accent);
+  }
+  @media (width < 720px) {
+    main {
+      padding-top: 8px;
+    }
+    ol {
+      gap: 6px;
+    }
+    li > span {
+      display: none;
+    }
   }
 </style>

@@ -10,7 +10,7 @@
   const MODES = [
     { mode: "auto", name: "Auto", Icon: Zap, text: "Runs whatever no rule or guard stops." },
     { mode: "build", name: "Build", Icon: Hammer, text: "Asks before it changes or runs things." },
-    { mode: "plan", name: "Plan", Icon: Eye, text: "Only reads. All else is refused and listed." },
+    { mode: "plan", name: "Plan", Icon: Eye, text: "Only reads, and lists what it would do." },
   ] as const;
 
   // Runs ahead of the saved mode, and falls back to it if the save fails.

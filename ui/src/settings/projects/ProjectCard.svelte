@@ -14,7 +14,7 @@
   import Section from "../controls/Section.svelte";
   import Tile from "../controls/Tile.svelte";
   import Verbatim from "../controls/Verbatim.svelte";
-  import { folderName } from "../format";
+  import { count, folderName } from "../format";
   import { stored } from "../state/stored.svelte";
   import { attempt } from "../state/toast.svelte";
   import DotenvDialog from "./DotenvDialog.svelte";
@@ -38,7 +38,7 @@
     <Tile lit={project.variables.length > 0}><Folder size={17} /></Tile>
     <div class="grow wrap">
       <h2 class="name"><Verbatim text={name} /></h2>
-      <p class="muted"><Path path={project.path} /></p>
+      <p class="muted"><Path path={project.path} /> · {project.variables.length > 0 ? count(project.variables.length, "variable") : "no variables"}</p>
       <Problem text={project.problem} />
     </div>
     {#if project.missing}<Badge tone="ask">Folder is gone</Badge>{/if}

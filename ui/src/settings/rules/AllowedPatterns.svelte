@@ -2,17 +2,19 @@
 <script lang="ts">
   import type { RuleEdit } from "../../generated/RuleEdit";
   import type { RuleKind } from "../../generated/RuleKind";
+  import * as api from "../api";
   import AddField from "../controls/AddField.svelte";
   import Chip from "../controls/Chip.svelte";
   import Chips from "../controls/Chips.svelte";
   import ListBlock from "../controls/ListBlock.svelte";
   import { number } from "../format";
   import { navigation } from "../state/navigation.svelte";
+  import { Remote } from "../state/remote.svelte";
   import { stored } from "../state/stored.svelte";
   import { attempt } from "../state/toast.svelte";
-  import { placed, remove } from "./edits";
+  import { type Placed, placed, remove } from "./edits";
   import Forecast from "./Forecast.svelte";
-  import { limits } from "./wording";
+  import { ACTION_NAMES, limits } from "./wording";
 
   const MAX_SHOWN = 40;
 
@@ -26,17 +28,23 @@
 
   const { kind, title, hint, noun, placeholder }: Props = $props();
   const allowed = $derived(placed(stored.settings.rules, (rule) => rule.action === "allow" && rule.kind === kind));
+  const shadows = new Remote(api.ruleShadows, "settings-changed");
   let typed = $state("");
 
   // This view hides the Deny and Ask rules, so a pattern goes first, where it cannot override one.
   const adding = (pattern: string): RuleEdit => ({ op: "add", rule: { action: "allow", kind, pattern }, at: 0 });
+
+  function note({ index, rule }: Placed): string {
+    const later = stored.settings.rules[shadows.value?.[index] ?? -1];
+    return later && later.action !== "allow" ? `overridden: ${ACTION_NAMES[later.action]}` : limits(rule);
+  }
 </script>
 
 <ListBlock {title} {hint}>
   {#if allowed.length > 0}
     <Chips label={title}>
       {#each allowed.slice(0, MAX_SHOWN) as item (item.index)}
-        <Chip text={item.rule.pattern} note={limits(item.rule)} onremove={() => attempt(() => remove(item))} />
+        <Chip text={item.rule.pattern} note={note(item)} onremove={() => attempt(() => remove(item))} />
       {/each}
     </Chips>
   {/if}

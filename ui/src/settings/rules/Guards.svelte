@@ -14,7 +14,7 @@
 {#if guards.value?.length}
   <Section
     title="Built-in guards"
-    note="These hold in every mode. Nothing lifts one that denies. An Allow rule lifts one that asks only by naming the very thing: `git reset --hard *` does, `git *` does not."
+    note="They hold in every mode. An Allow rule lifts one that asks only if it names the guarded thing itself. Nothing lifts one that denies."
   >
     {#each guards.value as { id, verdict, title, examples } (id)}
       <Disclosure>

@@ -33,7 +33,7 @@
   {#if draft.pattern.includes("\n")}
     <textarea class="grow mono" aria-label="Pattern" rows="4" spellcheck="false" bind:value={draft.pattern}></textarea>
   {:else}
-    <TextInput class="grow" aria-label="Pattern" placeholder={KINDS[draft.kind].example} bind:value={draft.pattern} />
+    <TextInput class="grow" aria-label="Pattern" placeholder="A pattern, such as {KINDS[draft.kind].example}" bind:value={draft.pattern} />
   {/if}
   {@render children?.()}
 </div>

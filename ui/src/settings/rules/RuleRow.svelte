@@ -33,7 +33,7 @@
   />
 </span>
 <button type="button" class="pattern plain clip" aria-label="Edit {rule.pattern}" onclick={() => onedit(item)}>
-  {#if rule.kind !== "command" && rule.kind !== "tool"}<span class="kind muted">{KINDS[rule.kind].name}</span>{/if}
+  {#if rule.kind === "read" || rule.kind === "write"}<span class="kind muted">{KINDS[rule.kind].name}</span>{/if}
   <span class="mono"><Verbatim text={rule.pattern} /></span>
   <span class="muted"><Verbatim text={[limits(rule), rule.reason && `“${rule.reason}”`].filter(Boolean).join(" · ")} /></span>
 </button>
@@ -52,7 +52,7 @@
 
 <style>
   .number {
-    min-width: 2ch;
+    min-width: 18px;
     font-variant-numeric: tabular-nums;
     text-align: end;
   }
@@ -91,7 +91,7 @@
   }
   .kind {
     display: inline-block;
-    width: 48px;
+    width: 36px;
   }
   .mono {
     margin-right: 6px;

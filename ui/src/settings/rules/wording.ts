@@ -9,7 +9,7 @@ export const ACTIONS = Object.entries(ACTION_NAMES) as [Verdict, string][];
 export const KINDS: Record<RuleKind, { name: string; example: string; hint: string }> = {
   command: {
     name: "Command",
-    example: "git push *",
+    example: "cargo test *",
     hint: "`npm test` matches each command that starts with those words. `*` stands for any text.",
   },
   tool: {

@@ -30,7 +30,7 @@
     <SandboxSwitch warns={false} />
     <SwitchRow
       label="Run confined commands without asking"
-      hint="Rules, guards and Plan still hold. Edits by file tools, and commands that would destroy work in the project, still ask."
+      hint="Only while the sandbox is on. Rules, guards and Plan still hold. Edits by file tools, and commands that would destroy work in the project, still ask."
       checked={sandbox.auto_allow}
       onchange={(on) => stored.set("sandbox.auto_allow", on)}
     />

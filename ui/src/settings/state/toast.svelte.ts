@@ -4,6 +4,8 @@ interface Toast {
   text: string;
   failed?: boolean;
   undo?: () => Promise<unknown>;
+  /** Comes back once this one is undone, so that a run of changes can be undone in turn. */
+  earlier?: Toast;
 }
 
 /** The one message at the foot of the window. */
@@ -11,7 +13,7 @@ class Toaster {
   shown = $state.raw<Toast>();
 
   say(text: string, undo?: () => Promise<unknown>): void {
-    this.shown = { text, undo };
+    this.shown = { text, undo, earlier: this.shown?.undo && this.shown };
   }
 
   dismiss(): void {
@@ -19,9 +21,9 @@ class Toaster {
   }
 
   undo(): void {
-    const undo = this.shown?.undo;
+    const { undo, earlier } = this.shown ?? {};
     if (!undo) return;
-    this.dismiss();
+    this.shown = earlier;
     void attempt(undo);
   }
 }

@@ -1,0 +1,92 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { needs, until } from "../support/index.js";
+import { closed, goTo, labelled, openSettings, pickFile, put, rule, saved, verdict } from "./settings/window.js";
+
+const calls = (page) => page.eval(() => [...document.querySelectorAll("main li .call")].map((call) => call.innerText));
+
+async function shows(page, ...wanted) {
+  let shown;
+  await until(
+    () => `${wanted}, not ${shown}`,
+    async () => (shown = await calls(page)).join("\n") === wanted.join("\n"),
+  );
+}
+
+test("decisions appear live, with those made while the app was closed, and are searched and filtered", needs.windows, async (t) => {
+  const settings = { rules: [rule("deny", "npm publish")] };
+  const window = await openSettings(t, { settings, prepare: (box) => box.sayso(["run", "-c", "pwd"]) });
+  const { box, page } = window;
+  await goTo(page, "Activity");
+  await shows(page, "pwd");
+
+  await put(window, "npm publish");
+  await put(window, "npm install", (popup) => popup.skip(), { agent: "Codex", cwd: box.addProject("api") });
+  await shows(page, "npm install", "npm publish", "pwd");
+  await page.waitFor(/Refused\s+npm install\s+You skipped\s+Codex · api/, "main");
+  await page.waitFor(/Allowed\s+1\s+Asked\s+1\s+Refused\s+1/, "main dl");
+
+  await page.fill('[aria-label="Search activity"]', "NPM");
+  await shows(page, "npm install", "npm publish");
+  await page.select('[aria-label="Verdict"]', "Asked");
+  await shows(page, "npm install");
+  await page.select('[aria-label="Agent"]', "Claude Code");
+  await page.press("Show everything");
+  await shows(page, "npm install", "npm publish", "pwd");
+  await page.select('[aria-label="Decided by"]', "Rule");
+  await shows(page, "npm publish");
+  await page.select('[aria-label="Decided by"]', "Any decider");
+  await page.select('[aria-label="Project"]', "~/code/api");
+  await shows(page, "npm install");
+});
+
+test("an entry shows its details, and a rule is made from it", needs.windows, async (t) => {
+  const window = await openSettings(t);
+  const { box, page } = window;
+  await goTo(page, "Activity");
+  await page.waitFor("Nothing yet");
+  await put(window, "ls && npm install left-pad", (popup) => popup.skip("Use padStart"));
+
+  await page.click("main li button");
+  await page.waitFor(/You skipped.*Use padStart.*~\/code\/webshop.*Allow\s+ls.*Ask\s+npm install left-pad/s, "dialog");
+  await page.press("Make a rule from this");
+  await page.waitFor("change 1 of your 1 past call", "dialog");
+  await page.press("Save rule");
+  await closed(page);
+  assert.equal(await verdict(box, "npm install left-pad"), "deny");
+});
+
+test("a long record is read a page at a time, exported, kept for less, and cleared", needs.windows, async (t) => {
+  const window = await openSettings(t);
+  const { box, page } = window;
+  await goTo(page, "Activity");
+  const lines = Array.from({ length: 120 }, (_, index) => `ls folder${index}`);
+  for (const line of lines) await put(window, line);
+  const latestFirst = lines.toReversed();
+  await until("the last call", async () => (await calls(page))[0] === latestFirst[0]);
+  while (await page.count("main section .padded button")) {
+    const shown = (await calls(page)).length;
+    await page.press("Show older");
+    await until("older calls", async () => (await calls(page)).length > shown);
+  }
+  await shows(page, ...latestFirst);
+
+  await page.fill('[aria-label="Search activity"]', "folder11");
+  await page.press("Export");
+  await page.select("dialog select", "JSON, one decision a line");
+  await page.press("Save as");
+  await pickFile(box, "Export activity", box.path("~/calls.jsonl"));
+  await page.waitFor("Exported 11 decisions", "aside");
+  const exported = box.read("~/calls.jsonl").trim().split("\n").map((line) => JSON.parse(line).call);
+  assert.deepEqual(exported, latestFirst.filter((line) => line.includes("folder11")));
+
+  await page.select(await labelled(page, "Keep for"), "7 days");
+  await page.press("Erase older activity");
+  await saved(box, "the retention", (settings) => settings.activity_days === 7);
+  await closed(page);
+
+  await page.press("Clear");
+  await page.press("Clear activity");
+  await shows(page);
+  assert.doesNotMatch((await box.sayso(["log", "--json"])).stdout, /folder/);
+});
