@@ -37,7 +37,7 @@ test("a rule is added, changed, moved by keyboard, deleted and brought back", ne
   assert.equal(await verdict(box, "make deploy"), "allow");
   await until("the focus to follow", () => page.count('[aria-label="Move make deploy"]:focus'));
   await page.keys("ArrowDown");
-  await inOrder(box, "make *", "make deploy");
+  await page.waitFor(/make \*.*make deploy/s, COMMAND_RULES);
 
   await page.press("Delete make *");
   await page.waitFor("Deleted Allow", "aside");

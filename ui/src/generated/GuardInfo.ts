@@ -4,4 +4,8 @@ import type { Verdict } from "./Verdict";
 /**
  * A built-in guard, as Settings lists it.
  */
-export type GuardInfo = { id: string, verdict: Verdict, title: string, examples: Array<string>, };
+export type GuardInfo = { id: string, verdict: Verdict, title: string, examples: Array<string>, 
+/**
+ * Commands that look alike and do not raise it.
+ */
+near_misses: Array<string>, };

@@ -1,12 +1,12 @@
 <script lang="ts">
-  import type { ConnectionPlan } from "../../generated/ConnectionPlan";
+  import type { ConfigChange } from "../../generated/ConfigChange";
   import Badge from "../../shared/Badge.svelte";
   import Path from "../controls/Path.svelte";
   import Verbatim from "../controls/Verbatim.svelte";
 
   const ACTIONS = { create: "New file", update: "Changed", delete: "Deleted" };
 
-  const { change }: { change: ConnectionPlan["changes"][number] } = $props();
+  const { change }: { change: ConfigChange } = $props();
   const lines = $derived(change.diff.trimEnd().replace(/^--- .*\n\+\+\+ .*\n/, "").split("\n"));
 </script>
 

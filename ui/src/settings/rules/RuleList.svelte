@@ -22,7 +22,7 @@
   let scroller = $state<HTMLElement>();
   let scrolled = $state(0);
   let marked = $state<number>();
-  let drag = $state<{ from: number; to: number }>();
+  let drag = $state<{ item: Placed; from: number; to: number }>();
   let moving = false;
 
   const first = $derived(Math.max(0, Math.min(Math.floor(scrolled / ROW_HEIGHT), items.length) - SPARE_ROWS));
@@ -32,7 +32,16 @@
     // The dragged row holds the pointer, so it has to stay, however far the list scrolls.
     if (drag && drag.from < first) places.unshift(drag.from);
     if (drag && drag.from >= end) places.push(drag.from);
-    return places;
+    // Keyed by rule, so that an open dropdown stays with its own rule when a popup saves another.
+    const keys: string[] = [];
+    return places.flatMap((place) => {
+      const item = items[place];
+      if (!item) return [];
+      const identity = JSON.stringify({ ...item.rule, action: null });
+      const key = keys.includes(identity) ? `${identity}${item.index}` : identity;
+      keys.push(key);
+      return [{ key, place, item }];
+    });
   });
 
   /** Where the row at `place` is drawn, with room made for the one being dragged. */
@@ -59,9 +68,9 @@
     return scroller?.querySelector<HTMLElement>(".marked .handle");
   }
 
-  async function put(from: number, to: number): Promise<void> {
-    const [item, target] = [items[from], items[to]];
-    if (moving || !item || !target || from === to) return;
+  async function put(item: Placed, to: number): Promise<void> {
+    const target = items[to];
+    if (moving || !target || target.index === item.index) return;
     moving = true;
     await attempt(async () => {
       await move(item, target.index);
@@ -71,17 +80,17 @@
     moving = false;
   }
 
-  function step(event: KeyboardEvent, place: number): void {
+  function step(event: KeyboardEvent, item: Placed, place: number): void {
     const to = { ArrowUp: place - 1, ArrowDown: place + 1, Home: 0, End: items.length - 1 }[event.key];
     if (to === undefined || !movable) return;
     event.preventDefault();
-    void put(place, to);
+    void put(item, to);
   }
 
-  function grab(event: PointerEvent & { currentTarget: HTMLElement }, place: number): void {
+  function grab(event: PointerEvent & { currentTarget: HTMLElement }, item: Placed, place: number): void {
     if (event.button !== 0 || !movable) return;
     event.currentTarget.setPointerCapture(event.pointerId);
-    drag = { from: place, to: place };
+    drag = { item, from: place, to: place };
   }
 
   function follow({ clientY }: PointerEvent): void {
@@ -92,7 +101,7 @@
   }
 
   async function drop(): Promise<void> {
-    if (drag) await put(drag.from, drag.to);
+    if (drag) await put(drag.item, drag.to);
     drag = undefined;
   }
 </script>
@@ -105,30 +114,27 @@
   onscroll={({ currentTarget }) => (scrolled = currentTarget.scrollTop)}
 >
   <ol aria-label={label} class={{ dragging: drag }} style:height="{items.length * ROW_HEIGHT}px">
-    {#each drawn as place (place)}
-      {const item = $derived(items[place])}
-      {#if item}
-        <li
-          class={{ marked: item.index === marked, lifted: place === drag?.from }}
-          style:top="{slot(place) * ROW_HEIGHT}px"
-          style:height="{ROW_HEIGHT}px"
-          aria-posinset={place + 1}
-          aria-setsize={items.length}
+    {#each drawn as { key, place, item } (key)}
+      <li
+        class={{ marked: item.index === marked, lifted: place === drag?.from }}
+        style:top="{slot(place) * ROW_HEIGHT}px"
+        style:height="{ROW_HEIGHT}px"
+        aria-posinset={place + 1}
+        aria-setsize={items.length}
+      >
+        <button
+          type="button"
+          class="handle plain"
+          aria-label="Move {item.rule.pattern}"
+          aria-disabled={!movable}
+          title={movable ? "Drag, or press the arrow keys, Home or End" : "Clear the search to reorder"}
+          onkeydown={(event) => step(event, item, place)}
+          onpointerdown={(event) => grab(event, item, place)}
         >
-          <button
-            type="button"
-            class="handle plain"
-            aria-label="Move {item.rule.pattern}"
-            aria-disabled={!movable}
-            title={movable ? "Drag, or press the arrow keys, Home or End" : "Clear the search to reorder"}
-            onkeydown={(event) => step(event, place)}
-            onpointerdown={(event) => grab(event, place)}
-          >
-            <GripVertical size={14} />
-          </button>
-          {@render row(item)}
-        </li>
-      {/if}
+          <GripVertical size={14} />
+        </button>
+        {@render row(item)}
+      </li>
     {/each}
   </ol>
 </div>
