@@ -33,6 +33,12 @@ pub fn show_popup(window: &WebviewWindow) -> tauri::Result<()> {
     // A window manager forgets both when a window is hidden.
     window.set_always_on_top(true)?;
     window.set_visible_on_all_workspaces(true)?;
+    // After a click in the window, GDK would have the next showing take the keyboard. Only a change
+    // of this flag makes it forget that click.
+    if let Some(native) = window.gtk_window()?.window() {
+        native.set_focus_on_map(true);
+        native.set_focus_on_map(false);
+    }
     window.show()
 }
 

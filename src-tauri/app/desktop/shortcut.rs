@@ -83,7 +83,9 @@ fn take(app: &AppHandle, keys: &str) -> Result<Held, String> {
         }
     }));
     let manager = GlobalHotKeyManager::new().map_err(|error| error.to_string())?;
-    manager.register(hotkey).map_err(|error| match error {
+    // On X11 our own last hold on the keys ends a moment after it was released.
+    let again = |_| manager.register(hotkey);
+    manager.register(hotkey).or_else(again).or_else(again).map_err(|error| match error {
         global_hotkey::Error::AlreadyRegistered(_) => format!("another program has taken `{keys}`"),
         error => format!("`{keys}` cannot be used: {error}"),
     })?;

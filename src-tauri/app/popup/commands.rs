@@ -46,8 +46,13 @@ fn popup_attach(app: AppHandle, updates: Channel<PopupUpdate>) -> Result<PopupSe
 
 #[tauri::command]
 fn popup_fit(popup: WebviewWindow, id: u32, shape: f64) -> Result<()> {
-    let current = state(popup.app_handle()).arming.request() == Some(id);
-    if current { Ok(window::fit(&popup, shape)?) } else { Ok(()) }
+    let mut state = state(popup.app_handle());
+    if state.arming.request() != Some(id) {
+        return Ok(());
+    }
+    let appearing = !std::mem::replace(&mut state.shown, true);
+    drop(state);
+    Ok(window::fit(&popup, shape, appearing)?)
 }
 
 #[tauri::command]

@@ -33,6 +33,8 @@ pub struct Popup(Mutex<State>);
 struct State {
     page: Page,
     arming: Arming,
+    /// Kept here because the window itself is hidden only some time after it is told to be.
+    shown: bool,
     /// Since the page last painted.
     crashes: u32,
     previews: u64,
@@ -100,7 +102,7 @@ pub fn refresh(app: &AppHandle) -> tauri::Result<()> {
     let (first, waiting) = (gate.first(), gate.waiting());
     let mut state = state(app);
     let Some(prompt) = first else {
-        state.arming = Arming::Nothing;
+        (state.arming, state.shown) = (Arming::Nothing, false);
         if let Page::Ready(page) = &state.page {
             page.send(PopupUpdate::Empty)?;
         }
@@ -127,8 +129,12 @@ pub fn refresh(app: &AppHandle) -> tauri::Result<()> {
 }
 
 pub fn focus(app: &AppHandle) -> tauri::Result<()> {
+    if !state(app).shown {
+        return Ok(());
+    }
     let window = window(app)?;
-    if window.is_visible()? { window.set_focus() } else { Ok(()) }
+    window.unminimize()?;
+    window.set_focus()
 }
 
 /// What waits goes on waiting, and is shown in a new page.

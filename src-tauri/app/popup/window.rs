@@ -29,8 +29,7 @@ pub fn create(app: &AppHandle) -> tauri::Result<WebviewWindow> {
 
 /// `shape` is the content's height over its width, which holds at any zoom. Only the bottom edge
 /// moves, so that no button slides under the pointer.
-pub fn fit(window: &WebviewWindow, shape: f64) -> tauri::Result<()> {
-    let appearing = !window.is_visible()?;
+pub fn fit(window: &WebviewWindow, shape: f64, appearing: bool) -> tauri::Result<()> {
     let monitor = if appearing { monitor_in_use(window) } else { window.current_monitor()? };
     let mut height = (shape * WIDTH).round();
     if let Some(monitor) = monitor {

@@ -15,7 +15,7 @@
 </Panel>
 {#if address.look_alike}
   <Notice tone="deny" icon={TriangleAlert} title="This name may imitate another">
-    It has letters from outside the English alphabet. The name in bold is its real spelling.
+    It has letters from another alphabet. The top line is how it is really spelt.
   </Notice>
 {/if}
 

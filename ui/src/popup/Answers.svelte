@@ -6,6 +6,7 @@
   import type { Prompt } from "../generated/Prompt";
   import type { BackendError } from "../shared/backend";
   import Button from "../shared/Button.svelte";
+  import { isAlarming } from "./alarming";
   import Always from "./Always.svelte";
   import Offer from "./Offer.svelte";
   import Problem from "./Problem.svelte";
@@ -48,7 +49,7 @@
     {/if}
     <Button
       size="large"
-      variant="primary"
+      variant={isAlarming(prompt) ? "danger" : "primary"}
       class="allow"
       title={prompt.cacheable ? "Runs it, and does not ask for it again here until Sayso quits" : undefined}
       data-answer

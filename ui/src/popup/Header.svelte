@@ -1,5 +1,5 @@
 <script lang="ts">
-  import FilePen from "@lucide/svelte/icons/file-pen";
+  import FileText from "@lucide/svelte/icons/file-text";
   import Folder from "@lucide/svelte/icons/folder";
   import Globe from "@lucide/svelte/icons/globe";
   import Network from "@lucide/svelte/icons/network";
@@ -9,6 +9,7 @@
   import type { Prompt } from "../generated/Prompt";
   import Badge from "../shared/Badge.svelte";
   import Button from "../shared/Button.svelte";
+  import { isAlarming } from "./alarming";
 
   interface Props {
     prompt: Prompt;
@@ -18,14 +19,16 @@
     onclose: () => void;
   }
 
-  const ICONS = { command: Terminal, fetch: Globe, connect: Network, files: FilePen, tool: Wrench };
+  const ICONS = { command: Terminal, fetch: Globe, connect: Network, files: FileText, tool: Wrench };
 
   const { prompt, waiting, native, onclose }: Props = $props();
   const Icon = $derived(ICONS[prompt.subject.kind]);
 </script>
 
 <div class={["bar", { native }]} data-tauri-drag-region>
-  {#if !native}<span class="tile"><Icon size={19} strokeWidth={2.25} /></span>{/if}
+  {#if !native}
+    <span class={["tile", isAlarming(prompt) && "alarming"]}><Icon size={19} strokeWidth={2.25} /></span>
+  {/if}
   <div class="words" role="alert">
     <h1 id="title"><b>{prompt.agent}</b> {prompt.title}</h1>
     <p>
@@ -67,6 +70,9 @@
     background: linear-gradient(160deg, #7a72ff, #4134d4);
     box-shadow: inset 0 1px 0 rgb(255 255 255 / 22%), var(--shadow-sm);
     color: #fff;
+  }
+  .alarming {
+    background: linear-gradient(160deg, #f2665a, #bb261c);
   }
   .words {
     flex: 1;

@@ -18,7 +18,7 @@
 
 {#if sandbox && sandbox !== "confined"}
   <Notice tone={sandbox === "unconfined" ? "ask" : "deny"} icon={ShieldOff} title={UNCONFINED[sandbox]}>
-    That sandbox would not keep it from your files, your credentials or the network.
+    Out there it can reach your files, your credentials and the network.
   </Notice>
 {/if}
 {#if classification}

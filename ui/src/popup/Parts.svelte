@@ -106,7 +106,7 @@
     display: flex;
     flex-wrap: wrap;
     align-items: baseline;
-    gap: 0 8px;
+    gap: 0 6px;
   }
   /* Only a pointer into the command, which is shown whole above. */
   .reason > code {
@@ -116,6 +116,10 @@
     font-size: 11.5px;
     text-overflow: ellipsis;
     white-space: nowrap;
+  }
+  .reason > code + span::before {
+    content: "·";
+    margin-right: 6px;
   }
   .aside {
     line-height: 22px;

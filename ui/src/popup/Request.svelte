@@ -121,10 +121,20 @@
   .rounded {
     border-radius: 14px;
   }
+  /* So that the next request is noticed even when it looks like the last. */
+  header,
+  .details {
+    animation: slide-in 180ms ease-out;
+  }
+  @keyframes slide-in {
+    from {
+      translate: 14px 0;
+    }
+  }
   .scroller {
     flex: 0 1000 auto;
     min-height: 48px;
-    overflow-y: auto;
+    overflow: hidden auto;
   }
   .details {
     display: flex;

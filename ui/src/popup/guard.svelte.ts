@@ -51,7 +51,9 @@ export class Guard {
     const typing = event.target instanceof HTMLInputElement && event.key.length === 1;
     if (typing) return;
     if (ANSWERING_KEYS.has(event.key)) {
-      if (event.repeat || performance.now() < this.#keysHeldUntil) swallow(event);
+      // WebKit reports a held key as newly pressed when another key is let go.
+      if (event.repeat) this.#holdKeys();
+      if (performance.now() < this.#keysHeldUntil) swallow(event);
     } else if (event.key.length === 1) {
       // A letter with no field to go to: the person thinks that another window has the keyboard.
       this.#holdKeys();
