@@ -29,5 +29,5 @@ jobs:
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Install pytest, which the sandbox tests run
         if: runner.os == 'macOS'
-        run: brew install pytest
+        run: python3 -m pip install --break-system-packages pytest
       - run: bash .ci/run

@@ -1,6 +1,6 @@
 import { startBus } from "./bus.js";
 import { which } from "./programs.js";
-import { until } from "./until.js";
+import { PATIENCE_MS, until } from "./until.js";
 
 /** The windows' titles. */
 export const POPUP = "Sayso request";
@@ -33,7 +33,7 @@ export async function xprop(box, ...args) {
 
 /** Real keys, clicks and window management, through the X server. */
 export async function xdotool(box, ...args) {
-  return (await box.run(which("xdotool"), args.map(String))).stdout.trim();
+  return (await box.run(which("xdotool"), args.map(String), { timeout: PATIENCE_MS })).stdout.trim();
 }
 
 /** The id of the window on screen that has this title, or "". */

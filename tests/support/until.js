@@ -1,7 +1,7 @@
 import { setTimeout as pause } from "node:timers/promises";
 
 /** Long enough for a loaded machine. Only a failing test waits this long. */
-export const PATIENCE_MS = 60_000;
+export const PATIENCE_MS = Number(process.env.SAYSO_TEST_PATIENCE_MS ?? 60_000);
 
 /**
  * Resolves with the first truthy value that `probe` gives. A probe that throws is tried again.
