@@ -108,6 +108,8 @@ for (const [user, make] of USERS) {
         const script = "date > work; git add -A; git commit -qm work; git status -s; git ls-files";
         assert.deepEqual(await act(box, script, { cwd }).done, { status: 0, signal: null, stdout: "act.sh\nwork\n", stderr: "" });
       }
+      box.write(`${tree}/.env`, "content");
+      assert.equal((await act(box, read(`${tree}/.env`)).done).status, 2);
       const repository = join(box.project, ".git");
       for (const file of [".git", `${repository}/hooks/x`, `${repository}/config`, `${repository}/worktrees/feature/commondir`]) {
         assert.equal((await act(box, write(file), { cwd: tree }).done).status, 1, file);

@@ -82,6 +82,14 @@ test("a background job lives on, and is still masked", needs.keyring, async (t) 
   assert.equal((await run.done).stdout, "late [secret]\n");
 });
 
+test("a ticket finds the keyring for an agent that blanks its address", needs.keyring, async (t) => {
+  const { box } = await withSecret(t);
+  box.write("show.sh", 'echo "$API_TOKEN <$DBUS_SESSION_BUS_ADDRESS>"');
+  const { line } = await hooked(box, "bash show.sh");
+  const { stdout } = await box.run("bash", ["-c", line], { env: { DBUS_SESSION_BUS_ADDRESS: "" } });
+  assert.equal(stdout, "[secret] <>\n");
+});
+
 test("another project gets nothing, and its commands are not rewritten", needs.keyring, async (t) => {
   const { box } = await withSecret(t);
   assert.match((await hooked(box, "make")).line, /sayso exec [0-9a-f]{32} -- make$/);

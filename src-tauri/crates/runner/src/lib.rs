@@ -1,6 +1,7 @@
 //! Acts on an approval: runs the command, confines it, fetches the URL.
 
 mod address;
+mod desktop;
 mod error;
 pub mod fetch;
 mod keeper;
@@ -16,6 +17,7 @@ mod wire;
 
 use std::path::PathBuf;
 
+pub use desktop::Desktop;
 pub use error::Error;
 pub use keeper::keep;
 pub use login::login_path;

@@ -14,7 +14,7 @@ use sayso_store::{Paths, digest, resolve};
 use serde::{Deserialize, Serialize};
 
 use crate::quote::quote;
-use crate::{Approval, Error, sayso_program};
+use crate::{Approval, Desktop, Error, sayso_program};
 
 const VERSION: u32 = 1;
 const ID_BYTES: usize = 16;
@@ -30,6 +30,7 @@ struct Ticket {
     /// Without its command.
     request: Request,
     approval: Approval,
+    desktop: Desktop,
 }
 
 /// The line for the agent to run in place of the request's command, if it needs another.
@@ -46,6 +47,7 @@ pub fn rewrite(paths: &Paths, request: &Request, approval: &Approval) -> Result<
         command: digest(command.as_bytes()),
         request: Request { command: None, args: serde_json::Map::new(), ..request.clone() },
         approval: approval.clone(),
+        desktop: Desktop::current(),
     };
     paths.create_runtime()?;
     let path = file(paths, &id)?;
@@ -68,7 +70,12 @@ pub fn original(paths: &Paths, rewritten: &str) -> Option<String> {
 }
 
 /// Uses up a ticket, and gives what it was issued for.
-pub fn redeem(paths: &Paths, id: &str, command: &str, cwd: &Path) -> Result<(Request, Approval), Error> {
+pub fn redeem(
+    paths: &Paths,
+    id: &str,
+    command: &str,
+    cwd: &Path,
+) -> Result<(Request, Approval, Desktop), Error> {
     let path = file(paths, id)?;
     let ticket = read(&path, command);
     // Of two callers that have both read it, only one can remove it.
@@ -77,11 +84,11 @@ pub fn redeem(paths: &Paths, id: &str, command: &str, cwd: &Path) -> Result<(Req
         Err(error) if error.kind() == ErrorKind::NotFound => return Err(UNKNOWN),
         Err(_) => return Err(OUT_OF_REACH),
     }
-    let Ticket { request, approval, .. } = ticket?;
+    let Ticket { request, approval, desktop, .. } = ticket?;
     if resolve(&request.cwd) != resolve(cwd) {
         return Err(Error::Ticket("was issued for another folder"));
     }
-    Ok((Request { command: Some(command.to_owned()), ..request }, approval))
+    Ok((Request { command: Some(command.to_owned()), ..request }, approval, desktop))
 }
 
 /// Notes the folder that a ticket's command ended in, for [`epilogue`].
@@ -181,7 +188,7 @@ mod tests {
         let paths = Paths::under(home.path());
         let (id, _) = issue(&paths, "make");
         let redeemed = redeem(&paths, &id, "make", home.path()).unwrap();
-        assert_eq!(redeemed, (Request::bash("make", paths.home()), CONFINED));
+        assert_eq!(redeemed, (Request::bash("make", paths.home()), CONFINED, Desktop::current()));
         assert!(refusal(&paths, &id, "make", home.path()).contains("used already"));
         assert!(refusal(&paths, &issue(&paths, "make").0, "env", home.path()).contains("another command"));
         assert!(refusal(&paths, &issue(&paths, "make").0, "make", Path::new("/")).contains("another folder"));

@@ -43,10 +43,11 @@ pub fn run(args: Args) -> Outcome {
         return Ok(ExitCode::SUCCESS);
     }
     let (paths, command) = (paths?, args.command.unwrap_or_default());
-    let (request, approval) =
+    let (request, approval, desktop) =
         ticket::redeem(&paths, &id, &command, &std::env::current_dir()?).map_err(|error| failure(&error))?;
     let reports_folder = ticket::may_change_folder(&command);
-    let ended = carry_out(&paths, request, Program::Line(command), &approval, reports_folder)?;
+    let ended =
+        carry_out(&paths, request, Program::Line(command), &approval, &desktop.adopt(), reports_folder)?;
     if let Some(Err(error)) = ended.folder.map(|folder| ticket::note_folder(&paths, &id, &folder)) {
         eprintln!("sayso: the command's change of folder is lost: {error}");
     }

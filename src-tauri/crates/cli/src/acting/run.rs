@@ -40,7 +40,7 @@ pub fn run(args: Args) -> Outcome {
     let sandbox = if args.outside { SandboxUse::Outside } else { SandboxUse::Inside };
     let request = Request { command: Some(program.line()), sandbox, ..context };
     let grant = granted(sayso_gate::ask_noting(&paths, &request, None, &note_waiting)).map_err(refusal)?;
-    Ok(exit_like(carry_out(&paths, request, program, &approval(grant), false)?.status))
+    Ok(exit_like(carry_out(&paths, request, program, &approval(grant), &[], false)?.status))
 }
 
 pub fn note_waiting() {
@@ -55,13 +55,14 @@ pub fn carry_out(
     request: Request,
     program: Program,
     approval: &Approval,
+    env: &[(String, String)],
     reports_folder: bool,
 ) -> Result<Ended, Failure> {
     let (cwd, gate) = (request.cwd.clone(), paths.clone());
     let ask_host = Arc::new(move |url: &str| {
         granted(sayso_gate::ask(&gate, &connection(&request, url), None)).map(drop)
     });
-    let job = Job { paths, program, cwd: &cwd, approval, search_path: None, reports_folder, ask_host };
+    let job = Job { paths, program, cwd: &cwd, approval, env, reports_folder, ask_host };
     let ended = job.run().map_err(|error| failure(&error))?;
     if let Some(note) = &ended.note {
         let _ = writeln!(std::io::stderr(), "{note}");

@@ -38,7 +38,10 @@ pub fn keep() -> io::Result<()> {
         Ok(listener) => listener.flatten(),
         Err(cause) => return wire::send(&control, &Report::NotConfined { cause }, &[]),
     };
-    std::env::set_current_dir(&launch.cwd)?;
+    if let Err(error) = std::env::set_current_dir(&launch.cwd) {
+        let (program, cause) = (launch.cwd.display().to_string(), error.to_string());
+        return wire::send(&control, &Report::NotStarted { program, found: true, cause }, &[]);
+    }
 
     let folder_pipe = launch.reports_folder.then(io::pipe).transpose()?;
     let mut command = match &folder_pipe {

@@ -21,8 +21,8 @@ pub struct Job<'a> {
     pub program: Program,
     pub cwd: &'a Path,
     pub approval: &'a Approval,
-    /// In place of this process's PATH.
-    pub search_path: Option<&'a str>,
+    /// Variables in which the command differs from this process, apart from the project's.
+    pub env: &'a [(String, String)],
     /// Fill in [`Ended::folder`].
     pub reports_folder: bool,
     pub ask_host: AskHost,
@@ -59,14 +59,13 @@ impl Job<'_> {
     fn variables(&self) -> Result<Vec<Variable>, Error> {
         let project = self.approval.roots.first().filter(|_| self.approval.has_env);
         let stored = project.map(|project| EnvStore::new(self.paths).values(project)).transpose()?;
-        let path =
-            self.search_path.map(|path| Variable { name: "PATH".into(), value: path.into(), secret: false });
+        let own = self.env.iter().cloned().map(|(name, value)| Variable { name, value, secret: false });
         let stored = stored.into_iter().flatten().map(|variable| Variable {
             name: variable.name,
             value: variable.value.expose().to_owned(),
             secret: variable.secret,
         });
-        Ok(path.into_iter().chain(stored).collect())
+        Ok(own.chain(stored).collect())
     }
 
     fn launch(

@@ -21,7 +21,6 @@ pub struct Running {
     keeper: Child,
     control: Control,
     proxy: Option<Proxy>,
-    confined: bool,
     /// Removed when this is dropped.
     _placeholders: Placeholders,
 }
@@ -94,13 +93,8 @@ impl Running {
         let keeper = command.stdout(placeholders.lifeline()?).spawn()?;
         drop(command);
         spawned()?;
-        let mut running = Self {
-            keeper,
-            control: Control(Arc::new(control)),
-            proxy: None,
-            confined: confinement.is_some(),
-            _placeholders: placeholders,
-        };
+        let mut running =
+            Self { keeper, control: Control(Arc::new(control)), proxy: None, _placeholders: placeholders };
         let report =
             wire::send(&running.control.0, launch, &streams).and_then(|()| wire::receive(&running.control.0));
         let cause = match report {
@@ -115,7 +109,11 @@ impl Running {
         running.keeper.wait()?;
         // A command that may have started is never tried again.
         let never_started = !cause.is_empty();
-        Err(if running.confined && never_started { sandbox::broken(&cause) } else { keeper_lost(&cause) })
+        Err(if confinement.is_some() && never_started {
+            sandbox::broken(&cause)
+        } else {
+            keeper_lost(&cause)
+        })
     }
 
     #[must_use]
@@ -133,13 +131,10 @@ impl Running {
             status = ExitStatus::from_raw(1 << 8);
         }
         let note = sandbox::note(ending.looks_blocked, &refused, &ending.set_aside);
-        if self.confined {
-            self.keeper.wait()?;
-        } else {
-            // It stays for as long as something in the background has output to mask.
-            let mut keeper = self.keeper;
-            std::thread::spawn(move || keeper.wait());
-        }
+        // A sandbox is empty by now, and takes a while to come down. Outside one, the keeper stays for
+        // as long as something in the background has output to mask.
+        let mut keeper = self.keeper;
+        std::thread::spawn(move || keeper.wait());
         Ok(Ended { status, folder: ending.folder, note })
     }
 

@@ -1,6 +1,7 @@
 //! What a confined command may touch, as data.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound::{Included, Unbounded};
 use std::path::{Path, PathBuf};
 
 use sayso_policy::Network;
@@ -45,7 +46,15 @@ pub(crate) struct Confinement {
 
 /// What a map has for the nearest path that is, or holds, `path`.
 pub(super) fn nearest<'a, T>(map: &'a BTreeMap<PathBuf, T>, path: &Path) -> Option<&'a T> {
-    path.ancestors().find_map(|above| map.get(above))
+    let mut above = path;
+    loop {
+        // The key just before a path either holds it, or shares with it every key that does.
+        let (before, value) = map.range::<Path, _>((Unbounded, Included(above))).next_back()?;
+        match above.ancestors().find(|part| before.starts_with(part))? {
+            shared if shared == before => return Some(value),
+            shared => above = shared,
+        }
+    }
 }
 
 impl Confinement {
@@ -58,7 +67,9 @@ impl Confinement {
         let protected = self.places.iter().filter(|(_, place)| place.access != Access::Write);
         let above =
             protected.map(|(path, _)| path).chain(&self.links).flat_map(|path| path.ancestors().skip(1));
-        above.filter(|folder| self.access(folder) == Access::Write).collect()
+        let mut above: BTreeSet<&Path> = above.collect();
+        above.retain(|folder| self.access(folder) == Access::Write);
+        above
     }
 
     /// The places inside `path` that are easier on the command than it is.
@@ -100,5 +111,27 @@ pub(super) fn example(network: Network) -> Confinement {
         network,
         project: vec!["/home/me/app".into()],
         forbidden: Vec::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_goes_by_the_nearest_place_that_holds_it() {
+        let places: BTreeMap<PathBuf, &str> =
+            ["/a", "/a/b/c", "/a/b/e/f", "/a b", "/z"].into_iter().map(|path| (path.into(), path)).collect();
+        for (path, expected) in [
+            ("/a/b/c/d", Some("/a/b/c")),
+            ("/a/b/e/g", Some("/a")),
+            ("/a/b", Some("/a")),
+            ("/a b/c", Some("/a b")),
+            ("/z", Some("/z")),
+            ("/ab", None),
+            ("/", None),
+        ] {
+            assert_eq!(nearest(&places, Path::new(path)).copied(), expected, "{path}");
+        }
     }
 }

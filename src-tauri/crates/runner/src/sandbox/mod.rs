@@ -21,18 +21,8 @@ pub(crate) use plan::Surroundings;
 pub(crate) use self_test::broken;
 pub use self_test::{SelfTest, self_test};
 
-use crate::Error;
 use crate::wire::Walls;
-
-/// Each leads to something that the sandbox hides, and would make a program wait or fail on it.
-const HIDDEN_VARIABLES: &[&str] = &[
-    "DISPLAY",
-    "WAYLAND_DISPLAY",
-    "XAUTHORITY",
-    "DBUS_SESSION_BUS_ADDRESS",
-    "XDG_RUNTIME_DIR",
-    "SSH_AUTH_SOCK",
-];
+use crate::{Error, desktop};
 
 /// The command that confines whatever is added to its arguments, and what goes with it.
 pub(crate) fn launcher(confinement: &Confinement) -> Result<(Command, Walls, Placeholders), Error> {
@@ -41,7 +31,8 @@ pub(crate) fn launcher(confinement: &Confinement) -> Result<(Command, Walls, Pla
     } else {
         linux::command(confinement)?
     };
-    for name in HIDDEN_VARIABLES {
+    // Each leads to something that the sandbox hides, and would make a program wait or fail on it.
+    for name in desktop::VARIABLES.iter().chain(&["SSH_AUTH_SOCK"]) {
         command.env_remove(name);
     }
     let probe = |folder: &PathBuf| folder.join(format!(".sayso-self-test-{}", std::process::id()));

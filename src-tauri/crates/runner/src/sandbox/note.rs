@@ -76,7 +76,7 @@ pub(crate) fn note(
     (!lines.is_empty()).then(|| {
         format!(
             "sayso: this command ran in Sayso's sandbox.\n{}\nhelp: if it needs more, send it again with \
-            `{OUTSIDE_MARK}` as its first line, or use `sayso run --outside`. The person is always asked.",
+            `{OUTSIDE_MARK}` as its first line. The person is always asked.",
             lines.join("\n")
         )
     })

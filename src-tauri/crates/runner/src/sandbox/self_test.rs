@@ -53,7 +53,7 @@ pub fn self_test(paths: &Paths) -> SelfTest {
             program: Program::Line(":".to_owned()),
             cwd: "/".as_ref(),
             approval: &Approval { roots: Vec::new(), confined: true, has_env: false },
-            search_path: None,
+            env: &[],
             reports_folder: false,
             ask_host: Arc::new(|_| Err("The self-test needs no network.".to_owned())),
         };

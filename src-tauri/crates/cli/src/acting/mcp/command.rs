@@ -38,13 +38,13 @@ pub async fn run(
     let result = async {
         let (reader, writer) = io::pipe()?;
         let start = spawn_blocking(move || -> Result<(Running, CancelOnDrop), Error> {
-            let (paths, search_path) = (&call.session.paths, call.session.search_path());
+            let (paths, env) = (&call.session.paths, call.session.env());
             let job = Job {
                 paths,
                 program,
                 cwd: &request.cwd,
                 approval: &approval,
-                search_path,
+                env,
                 reports_folder: false,
                 ask_host,
             };

@@ -27,7 +27,7 @@ pub struct Session {
     pub paths: Paths,
     /// What every request starts from. It pins the project to where the server started.
     pub context: Request,
-    search_path: OnceLock<Option<String>>,
+    env: OnceLock<Option<(String, String)>>,
 }
 
 #[derive(Clone)]
@@ -69,13 +69,13 @@ struct Script {
 
 impl Session {
     pub fn new(paths: Paths, context: Request) -> Self {
-        Self { paths, context, search_path: OnceLock::new() }
+        Self { paths, context, env: OnceLock::new() }
     }
 
     /// A client that was started from the desktop has no terminal, and lacks the login shell's PATH.
-    pub fn search_path(&self) -> Option<&str> {
+    pub fn env(&self) -> &[(String, String)] {
         let find = || std::env::var_os("TERM").is_none().then(sayso_runner::login_path)??.into_string().ok();
-        self.search_path.get_or_init(find).as_deref()
+        self.env.get_or_init(|| find().map(|path| ("PATH".to_owned(), path))).as_slice()
     }
 }
 

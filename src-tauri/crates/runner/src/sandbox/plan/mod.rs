@@ -33,6 +33,8 @@ pub(crate) struct Surroundings<'a> {
     pub team: Vec<Rule>,
     /// The project's main folder, then the linked worktree that the command is in, if it is in one.
     pub trees: Vec<PathBuf>,
+    /// All of its work trees. Rules and credentials count in each.
+    pub roots: Vec<PathBuf>,
     pub cwd: PathBuf,
     pub folders: Folders<'a>,
 }
@@ -57,7 +59,15 @@ impl<'a> Surroundings<'a> {
                 );
             }
         }
-        Ok(Self { paths, policy: loaded.policy, team, trees, cwd, folders: Folders::from_env(paths.home()) })
+        Ok(Self {
+            paths,
+            policy: loaded.policy,
+            team,
+            trees,
+            roots: roots.to_vec(),
+            cwd,
+            folders: Folders::from_env(paths.home()),
+        })
     }
 }
 
@@ -145,7 +155,7 @@ impl Confinement {
     pub(crate) fn new(around: &Surroundings, line: &str) -> Result<Self, Error> {
         let home = around.paths.home();
         let mut draft = writable::draft(around, line);
-        let found = survey::survey(&around.trees, &around.cwd);
+        let found = survey::survey(&around.trees, &around.roots, &around.cwd);
         for tree in &around.trees {
             draft.protect_project(tree, home);
         }

@@ -24,7 +24,7 @@ impl Denied {
     ) -> Result<Self, Error> {
         let mut denied = Self::default();
         for rule in applying(around, rules, kind) {
-            let pattern = || Pattern::of(rule, &around.trees, around.paths.home());
+            let pattern = || Pattern::of(rule, &around.roots, around.paths.home());
             match rule.action {
                 Verdict::Deny => {
                     for real in
@@ -56,7 +56,7 @@ impl Denied {
         let allows = applying(around, &around.policy.settings().rules, RuleKind::Read)
             .filter(|rule| rule.action == Verdict::Allow);
         let allows: Vec<Pattern> =
-            allows.map(|rule| Pattern::of(rule, &around.trees, around.paths.home())).collect();
+            allows.map(|rule| Pattern::of(rule, &around.roots, around.paths.home())).collect();
         let closed = places.iter().filter(|place| !allows.iter().any(|pattern| pattern.names(place)));
         let mut denied =
             Self(closed.filter_map(|place| draft.follow(place)).map(|real| (real, true)).collect());
@@ -93,7 +93,7 @@ fn applying<'a>(
 ) -> impl Iterator<Item = &'a Rule> {
     let is_this_project = |project: &PathBuf| {
         let project = typed_path(&project.to_string_lossy(), Path::new("/"), around.paths.home());
-        around.trees.contains(&resolve(&project))
+        around.roots.contains(&resolve(&project))
     };
     rules.iter().filter(move |rule| rule.kind == kind && rule.project.as_ref().is_none_or(is_this_project))
 }

@@ -20,11 +20,12 @@ pub(super) struct Survey {
     pub closed: Vec<PathBuf>,
 }
 
-pub(super) fn survey(trees: &[PathBuf], cwd: &Path) -> Survey {
+pub(super) fn survey(trees: &[PathBuf], roots: &[PathBuf], cwd: &Path) -> Survey {
     let on_the_way = cwd.ancestors().filter(|above| trees.iter().any(|tree| above.starts_with(tree)));
     let mut first: Vec<PathBuf> = trees.iter().cloned().chain(on_the_way.map(Path::to_owned)).collect();
     first.sort();
     first.dedup();
+    first.extend(roots.iter().filter(|root| !trees.contains(root)).cloned());
     let mut queue = VecDeque::from(first.clone());
     let mut survey = Survey::default();
     let mut entries_left = MAX_ENTRIES;
