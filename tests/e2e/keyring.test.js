@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { needs, scratch, startBus, startKeyring } from "../support/index.js";
+import { needs, scratch, startApp, startBus, startKeyring } from "../support/index.js";
 
 const VALUE = "plum-Harbour42 lantern";
 
@@ -30,6 +30,7 @@ test("a variable is set, listed, revealed and deleted, in its project alone", ne
 
   assert.match((await set(box, "TOKEN", "")).stderr, /standard input is empty/);
   assert.match((await set(box, "TOKEN", "x".repeat(200_000))).stderr, /limit of 120 KiB/);
+  assert.match((await set(box, "TOKEN", "x", "hunter2")).stderr, /^sayso: a value on the command line/);
   assert.doesNotMatch((await set(box, "TOKEN=hunter2", "x")).stderr, /hunter2/);
   assert.equal(await reveal(box, "TOKEN"), `${VALUE}\n`);
 
@@ -80,6 +81,16 @@ test("with no keyring there is a clear error, and nothing is written", needs.key
   await startBus(box);
   await refusesAll();
   assert.deepEqual([await list(box), filesHolding(box, VALUE)], [[], []]);
+});
+
+test("an app that started before the keyring finds it on the next try", needs.windows, async (t) => {
+  const box = scratch(t);
+  const page = await (await startApp(box)).settings();
+  const save = () => page.invoke("set_variable", { project: box.project, name: "TOKEN", value: VALUE, secret: true });
+  assert.equal((await save()).error.code, "keyring");
+  await startKeyring(box);
+  assert.equal((await save()).error, undefined);
+  assert.equal(await reveal(box, "TOKEN"), `${VALUE}\n`);
 });
 
 test("a locked keyring is an error that loses nothing, and names are still listed", needs.keyring, async (t) => {

@@ -1,9 +1,9 @@
-// `sayso log`, on calls decided with no app running.
+// `sayso log`, on calls decided by real processes.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { scratch } from "../support/index.js";
+import { needs, scratch, until } from "../support/index.js";
 
 const settings = { rules: [{ action: "deny", kind: "command", pattern: "deploy" }] };
 
@@ -54,6 +54,27 @@ test("what a command writes is left out, and what it runs is kept", async (t) =>
   const { stdout } = await box.sayso(["log"]);
   assert.deepEqual(stdout.match(/deploy \w/g), ["deploy e", "deploy d", "deploy c", "deploy b", "deploy a"]);
   assert.ok(stdout.includes("<U+001B>[2J"));
+});
+
+test("a call that a running gate has just decided is already there", needs.terminal, async (t) => {
+  const box = scratch(t, { settings });
+  box.terminal(["serve"]);
+  await until("the gate", () => box.exists("~/.local/state/sayso/run/gate.sock"));
+  for (const line of ["deploy a", "deploy b", "deploy c"]) {
+    await box.sayso(["run", "-c", line]);
+    assert.deepEqual(await calls(box, "-n", "1"), [line]);
+  }
+});
+
+test("where no gate ever runs, the waiting calls move to the database by themselves", async (t) => {
+  const box = scratch(t, { settings });
+  await box.sayso(["run", "-c", "deploy first"]);
+  const find = (end) => fs.readdirSync(box.home, { recursive: true }).find((name) => name.endsWith(end));
+  const spool = join(box.home, find("waiting.jsonl"));
+  fs.appendFileSync(spool, " ".repeat((16 << 20) - 1 - fs.statSync(spool).size));
+  await box.sayso(["run", "-c", "deploy second"]);
+  await until("the spool to empty", () => !find(".jsonl"));
+  assert.deepEqual(await calls(box), ["deploy second", "deploy first"]);
 });
 
 test("a corrupt database changes no decision, and is kept", async (t) => {

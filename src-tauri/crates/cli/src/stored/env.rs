@@ -40,6 +40,9 @@ enum Action {
     /// Add or change a variable, with the value from standard input
     Set {
         name: String,
+        /// Taken only to refuse it with a remedy, where clap would print it.
+        #[arg(hide = true)]
+        misplaced: Option<String>,
         /// It is no secret, so do not mask it in output
         #[arg(long)]
         plain: bool,
@@ -81,7 +84,14 @@ impl Args {
                     )?;
                 }
             }
-            Action::Set { name, plain } => {
+            Action::Set { misplaced: Some(_), .. } => {
+                let problem =
+                    "a value on the command line is open to other programs, and stays in the shell's history";
+                return Err(
+                    Error::invalid(problem, "leave it off, and type it when asked or pipe it in").into()
+                );
+            }
+            Action::Set { name, plain, .. } => {
                 check_env_name(&name)?;
                 let value = input::secret(&format!("Value of {name}"))?;
                 store.set(&project, &[EnvVar { name: name.clone(), value, secret: !plain }])?;
