@@ -1,6 +1,7 @@
 // Where an agent has a mode, a prompt or a sandbox of its own, or makes something impossible.
 
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { test } from "node:test";
 
 import { SAYSO, startApp, startKeyring } from "../support/index.js";
@@ -162,4 +163,21 @@ test("opencode 2 does not ask again, and a script that could fetch is judged", R
   assert.ok(box.exists("allowed"), result);
   const script = { tool: "execute", args: { code: "return await fetch('http://127.0.0.1:8099/')" } };
   assert.match(await session.call(script), /Sayso refused/);
+});
+
+test("Claude Code ignores settings with a comment, and connect and doctor say so", REAL, async (t) => {
+  const box = await connected(t, claude, { rules: [rule("deny", "touch")] });
+  box.write("~/.claude/settings.json", "{ // mine\n}");
+  assert.match(await succeed(box, ["connect", "claude"]), /ignores .*line 1[^]*may not run it/);
+  assert.equal((await box.sayso(["doctor", "claude"])).status, 1);
+  await (await startSession(t, box, claude, claude.unasked)).shell("touch unjudged");
+  assert.ok(box.exists("unjudged"));
+});
+
+test("opencode 1 does not ask again in a session that stays open", REAL, async (t) => {
+  const box = await connected(t, opencode1, { rules: [rule("allow", "touch")] });
+  box.write("opencode.json", JSON.stringify({ permission: { bash: "ask" } }));
+  const served = [process.execPath, join(import.meta.dirname, "support/opencode-client.js"), opencode1.command[0]];
+  const result = await (await startSession(t, box, { ...opencode1, command: served })).shell("touch allowed");
+  assert.ok(box.exists("allowed"), result);
 });

@@ -29,7 +29,7 @@ for (const [agent, [payload, read]] of Object.entries(AGENTS)) {
       ["", /it is empty/],
       [line("ls").slice(0, -1), /EOF while parsing/],
       [Buffer.from([0x7b, 0xc3, 0x28]), /not UTF-8/],
-      [line("x".repeat(5 << 20)), /limit/],
+      [line("( ".repeat(500) + "ls" + " )".repeat(500)), /limit/],
       [line("x".repeat(65 << 20)), /limit of 64 MiB/],
     ];
     for (const [input, cause] of cases) {
@@ -66,7 +66,7 @@ test("a hook that cannot reply, or has no such agent, exits with the status that
 
 test("connect shows the change, doctor finds a project that switches it off, disconnect undoes it", async (t) => {
   const box = scratch(t);
-  const [file, original] = ["~/.claude/settings.json", '{\n  // mine\n  "model": "x"\n}\n'];
+  const [file, original] = ["~/.claude/settings.json", '{ "model":  "x" }\n'];
   box.write(file, original);
   assert.match((await box.sayso(["connect", "claude", "--dry-run"])).stdout, /\+ .*sayso hook claude/);
   assert.equal(box.read(file), original);

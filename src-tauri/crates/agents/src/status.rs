@@ -65,6 +65,17 @@ impl Check {
         Self::failed(format!("`{key}` in {} switches the hook off.", shown(path)), "Remove that setting.")
     }
 
+    /// For an agent that silently skips the file with the hook unless `text` is plain JSON.
+    pub(crate) fn unless_plain_json(agent: Agent, path: &Path, text: &str) -> Option<Self> {
+        let error =
+            serde_json::from_str::<serde::de::IgnoredAny>(text).err().filter(|_| !text.trim().is_empty())?;
+        let (name, path, line) = (agent.name(), shown(path), error.line());
+        Some(Self::failed(
+            format!("{name} ignores {path}, and the hook in it, because line {line} is not plain JSON."),
+            "Remove the comment, trailing comma or byte order mark there.",
+        ))
+    }
+
     fn unreadable(error: &AgentError) -> Self {
         Self { ok: false, text: error.to_string(), fix: error.help().map(str::to_owned) }
     }

@@ -70,13 +70,16 @@ impl Adapter for Claude {
             let (path, value) = config::strongest(&files, &format!("/{key}"))?;
             (value == true).then(|| Check::switched_off(&path, key))
         };
-        ["disableAllHooks", "allowManagedHooksOnly"].into_iter().filter_map(obstacle).collect()
+        let path = self.folder(machine).join("settings.json");
+        let text = sayso_store::read_text(&path).ok().flatten().unwrap_or_default();
+        let switches = ["disableAllHooks", "allowManagedHooksOnly"].into_iter().filter_map(obstacle);
+        switches.chain(Check::unless_plain_json(Agent::Claude, &path, &text)).collect()
     }
 
     fn limits(&self) -> &'static [&'static str] {
         &[
             "A skill's inline !`command` and a file mentioned with @ reach no hook.",
-            "Started with --bare or --safe-mode, it runs no hooks.",
+            "Started with --bare or --safe-mode, or with a value in settings.json that it rejects, it runs no hooks.",
             "While its own sandbox is on, commands get neither env vars nor Sayso's sandbox.",
             "Before version 2.1.295, a hook that is missing or killed lets the call through.",
             "Cursor runs this hook too. That is untested, and there commands get neither env vars nor the sandbox.",

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use trust::{HooksChange, retrust};
 
 use crate::agent::Adapter;
-use crate::connect::{Content, Wiring, standard_events};
+use crate::connect::{Content, Wiring, read_exactly, standard_events};
 use crate::hook::{Fields, Unreadable};
 use crate::rules::OwnRules;
 use crate::{Agent, Check, Event, Machine, config};
@@ -70,7 +70,16 @@ impl Adapter for Codex {
             obstacle(&["features", "codex_hooks"], false),
             obstacle(&["allow_managed_hooks_only"], true),
         ];
-        switches.into_iter().flatten().collect()
+        let path = self.folder(machine).join("hooks.json");
+        let text = read_exactly(&path).ok().flatten().unwrap_or_default();
+        let file = config::parse_json(&text, &path).unwrap_or_default();
+        let mut keys = file.as_object().into_iter().flat_map(|file| file.keys());
+        let unknown = keys.find(|key| !["hooks", "description"].contains(&key.as_str()));
+        let ignored = [
+            Check::unless_plain_json(Agent::Codex, &path, &text),
+            unknown.map(|key| Check::switched_off(&path, &sayso_policy::visible(key))),
+        ];
+        switches.into_iter().chain(ignored).flatten().collect()
     }
 
     fn limits(&self) -> &'static [&'static str] {

@@ -81,7 +81,8 @@ pub fn plan_connect(
     prompt: OwnPrompt,
 ) -> Result<ConnectionPlan, AgentError> {
     let mut plan = plan(machine, agent, Some((&machine.program()?, prompt)))?;
-    plan.notes.extend(agent.adapter().obstacles(machine, None).into_iter().map(|check| check.text));
+    let obstacles = agent.adapter().obstacles(machine, None).into_iter();
+    plan.notes.extend(obstacles.map(|check| format!("{} {}", check.text, check.fix.unwrap_or_default())));
     if !plan.changes.is_empty() {
         plan.notes
             .push(format!("Restart {} if it is running: it reads its hooks when it starts.", agent.name()));

@@ -139,7 +139,7 @@ fn merge<'a>(
     scope: Option<&'a Path>,
 ) {
     let Some(found) = flatten(settings) else {
-        return own.fail(path, AgentError::shape(path, "a permission in it is not allow, ask or deny"));
+        return own.fail(path, AgentError::shape(path, "each permission must be `allow`, `ask` or `deny`"));
     };
     let earlier = entries.len();
     for (permission, pattern, action) in found {

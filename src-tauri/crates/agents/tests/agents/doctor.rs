@@ -90,3 +90,16 @@ fn it_notices_gemini_wide_open_with_no_hook() {
     home.write(".gemini/settings.json", "{}");
     assert!(faults(&home, Agent::Gemini)[0].contains("nothing asks"));
 }
+
+#[test]
+fn it_notices_a_file_that_the_agent_silently_ignores() {
+    for (agent, file, start) in [
+        (Agent::Claude, ".claude/settings.json", "{ // mine\n"),
+        (Agent::Codex, ".codex/hooks.json", "\u{feff}{"),
+        (Agent::Codex, ".codex/hooks.json", "{ \"version\": 1,"),
+    ] {
+        let home = connected(agent);
+        home.write(file, home.read(file).replacen('{', start, 1));
+        assert!(matches!(faults(&home, agent).as_slice(), [only] if only.contains(file)), "{start}");
+    }
+}

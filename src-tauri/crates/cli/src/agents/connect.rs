@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anstyle::Style;
 use sayso_agents::{
-    Agent, ConnectionPlan, FileAction, Machine, OwnPrompt, plan_connect, plan_disconnect, status,
+    Agent, ConnectionPlan, FileAction, Health, Machine, OwnPrompt, plan_connect, plan_disconnect, status,
 };
 use sayso_policy::Verdict;
 
@@ -58,12 +58,20 @@ impl Connect {
                 "{name} will ask again after Sayso. See --remove-own-prompt in `sayso help connect`."
             ));
         }
-        let done = format!(
-            "{name} is connected. `sayso import {id}` takes over its rules, and `sayso doctor` checks it."
-        );
-        if carry_out(&plan, &self.consent, &format!("{name} is connected already."), &done)? {
+        let changed = carry_out(&plan, &self.consent)?;
+        if changed {
             machine.paths().record_folders().map_err(failure)?;
+        } else if !plan.changes.is_empty() {
+            return Ok(ExitCode::SUCCESS);
         }
+        let outcome = match status(machine, self.agent, None).health {
+            Health::Live if changed => {
+                format!("{name} is connected. `sayso import {id}` takes over its rules.")
+            }
+            Health::Live => format!("{name} is connected already."),
+            _ => format!("The hook is installed, but {name} may not run it. `sayso doctor {id}` says why."),
+        };
+        writeln!(output::stdout(), "{outcome}")?;
         Ok(ExitCode::SUCCESS)
     }
 }
@@ -71,23 +79,17 @@ impl Connect {
 impl Disconnect {
     pub(super) fn run(self, machine: &Machine) -> Outcome {
         let (name, plan) = (self.agent.name(), plan_disconnect(machine, self.agent).map_err(failure)?);
-        carry_out(
-            &plan,
-            &self.consent,
-            &format!("{name} is not connected."),
-            &format!("{name} is disconnected."),
-        )?;
+        if carry_out(&plan, &self.consent)? {
+            writeln!(output::stdout(), "{name} is disconnected.")?;
+        } else if plan.changes.is_empty() {
+            writeln!(output::stdout(), "{name} is not connected.")?;
+        }
         Ok(ExitCode::SUCCESS)
     }
 }
 
 /// Says whether it changed anything.
-fn carry_out(
-    plan: &ConnectionPlan,
-    consent: &Consent,
-    nothing_to_do: &str,
-    done: &str,
-) -> Result<bool, Failure> {
+fn carry_out(plan: &ConnectionPlan, consent: &Consent) -> Result<bool, Failure> {
     let mut out = output::stdout();
     for change in &plan.changes {
         let verb = match change.action {
@@ -108,14 +110,9 @@ fn carry_out(
         writeln!(out)?;
     }
     plan.notes.iter().try_for_each(|note| writeln!(out, "{note}"))?;
-    if plan.changes.is_empty() {
-        writeln!(out, "{nothing_to_do}")?;
-        return Ok(false);
-    }
-    let given = consent.given(&mut out)?;
+    let given = !plan.changes.is_empty() && consent.given(&mut out)?;
     if given {
         plan.apply().map_err(failure)?;
-        writeln!(out, "{done}")?;
     }
     Ok(given)
 }
