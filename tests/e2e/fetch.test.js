@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import https from "node:https";
 import { test } from "node:test";
 import { onlyLinux, rule, webServer, withHosts } from "../support/acting.js";
 import { needs, scratch, startApp } from "../support/index.js";
@@ -58,6 +60,19 @@ test("a public name with a private address is refused", onlyLinux("it needs its 
     assert.match(refused.stderr, /public name that leads to the private address 127\.0\.0\.1/);
   }
   assert.ok(!server.hits.includes("/no"));
+});
+
+test("https needs a certificate that the system trusts", onlyLinux("a Mac would ask its Keychain"), async (t) => {
+  const box = scratch(t, allowing("a.localhost"));
+  const request = `req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=a.localhost
+    -addext subjectAltName=DNS:a.localhost -addext basicConstraints=CA:FALSE`;
+  await box.run("openssl", request.split(/\s+/));
+  const server = https.createServer({ key: box.read("key"), cert: box.read("cert") }, (_, response) => response.end("secure"));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close());
+  const get = (env) => box.sayso(["fetch", `https://a.localhost:${server.address().port}/`], { env });
+  assert.equal((await get({ SSL_CERT_FILE: box.path("cert") })).stdout, "secure");
+  assert.match((await get()).stderr, /certificate/);
 });
 
 test("size and time are capped", async (t) => {

@@ -118,6 +118,32 @@ for (const [user, make] of USERS) {
   });
 }
 
+test("a submodule takes commits, and its settings are protected", async (t) => {
+  const box = scratch(t, { settings: AUTO });
+  const library = box.addProject("library");
+  const commit = "git commit -q --allow-empty -m work";
+  await act(box, commit, { cwd: library }).done;
+  await act(box, `git -c protocol.file.allow=always submodule add -q ${library} deps/lib; git init -q nested`).done;
+  box.writeSettings(CONFINED);
+  for (const cwd of [box.project, box.path("deps/lib")]) {
+    assert.equal((await act(box, `cd ${box.path("deps/lib")}; ${commit}`, { cwd }).done).status, 0);
+    for (const file of [".git/modules/deps/lib/config", ".git/modules/deps/lib/hooks/x", "deps/lib/.git", "nested/.git/config"]) {
+      assert.equal((await act(box, write(box.path(file)), { cwd }).done).status, 1, file);
+    }
+  }
+});
+
+test("credentials and files that run later hold inside an allowed path", async (t) => {
+  for (const allowed of ["~", "/"]) {
+    const box = furnish(scratch(t), { ...CONFINED, allowed_outside_paths: [allowed] });
+    assert.equal((await act(box, write("~/documents/x")).done).status, 0);
+    for (const script of [read("~/.netrc"), ...["~/.bashrc", "~/.zshrc", "~/.cargo/bin/x", `${OWN}/x`].map(write), "mv ~/.cargo ~/c"]) {
+      assert.ok((await act(box, script).done).status > 0, script);
+    }
+    assert.ok(!box.exists("~/.zshrc"));
+  }
+});
+
 test("a link made in the sandbox does not choose what is writable", async (t) => {
   const box = scratch(t, { settings: { ...CONFINED, allowed_outside_paths: ["~/shared", "~/shared/out"] } });
   box.write("~/shared/x", "");

@@ -21,18 +21,16 @@ const SYSTEM_FOLDERS: &[&str] = &["/usr/bin", "/bin", "/usr/local/bin", "/run/cu
 
 pub(super) fn command(confinement: &Confinement) -> Result<(Command, Vec<Watched>, Placeholders), Error> {
     let search_path = std::env::var_os("PATH").unwrap_or_default();
-    let folders = SYSTEM_FOLDERS.iter().map(PathBuf::from).chain(std::env::split_paths(&search_path));
-    let mut found = folders
-        .filter(|folder| folder.is_absolute())
-        .filter_map(|folder| folder.join("bwrap").canonicalize().ok());
-    let bwrap =
-        found.find(|path| path.is_file() && confinement.access(path) != Access::Write).ok_or_else(|| {
-            Error::Sandbox {
-                cause: "bubblewrap is not installed".to_owned(),
-                fix: "install it: `sudo apt install bubblewrap`, or the package of that name on your system"
-                    .to_owned(),
-            }
-        })?;
+    let inside = |folder: PathBuf| folder.join("bwrap").canonicalize().ok().filter(|path| path.is_file());
+    let mut on_path =
+        std::env::split_paths(&search_path).filter(|folder| folder.is_absolute()).filter_map(inside);
+    let system = SYSTEM_FOLDERS.iter().map(PathBuf::from).find_map(inside);
+    let bwrap = system.or_else(|| on_path.find(|path| confinement.access(path) != Access::Write));
+    let bwrap = bwrap.ok_or_else(|| Error::Sandbox {
+        cause: "bubblewrap is not installed".to_owned(),
+        fix: "install it: `sudo apt install bubblewrap`, or the package of that name on your system"
+            .to_owned(),
+    })?;
 
     let mut confinement = confinement.clone();
     let placeholders = Placeholders::hold(&mut confinement)?;
