@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { Child } from "./child.js";
 import { BIN, SAYSO, SYSTEM_PATH, which } from "./programs.js";
+import { until } from "./until.js";
 
 const CONFIG = process.platform === "darwin" ? "Library/Application Support" : ".config";
 
@@ -105,13 +106,15 @@ class Box {
   /** Starts `sayso` on a pseudo-terminal. `write` types, and `stdout` is the screen. */
   terminal(args, options) {
     const words = [SAYSO, ...args].map((word) => `'${word.replaceAll("'", "'\\''")}'`);
-    const line = `stty cols 100 rows 40; exec ${words.join(" ")}`;
+    // `script` gives it a session of its own, out of reach of the group that is killed.
+    const line = `stty cols 100 rows 40; exec setpriv --pdeathsig KILL ${words.join(" ")}`;
     const env = { TERM: "xterm-256color", ...options?.env };
     return this.spawn(which("script"), ["-qfec", line, "/dev/null"], { ...options, env, input: null });
   }
 
   async close() {
     for (const child of this.#children.splice(0).reverse()) await child.stop();
-    fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+    // A process that had left its group may still be writing, until it notices that the rest has gone.
+    await until(`${this.root} to be removed`, () => fs.rmSync(this.root, { recursive: true, force: true }) ?? true);
   }
 }

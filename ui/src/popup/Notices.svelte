@@ -5,10 +5,9 @@
   import type { Prompt } from "../generated/Prompt";
   import Notice from "./Notice.svelte";
 
-  const UNCONFINED = {
+  const LEAVING = {
     leaves_sayso: "Asks to run outside the sandbox",
     leaves_agents: "Asks to run outside the agent’s own sandbox",
-    unconfined: "Cannot be confined, so it would run outside the sandbox",
   };
   const TONES = { safe: "neutral", risky: "ask", dangerous: "deny" } as const;
 
@@ -17,7 +16,7 @@
 </script>
 
 {#if sandbox && sandbox !== "confined"}
-  <Notice tone={sandbox === "unconfined" ? "ask" : "deny"} icon={ShieldOff} title={UNCONFINED[sandbox]}>
+  <Notice tone="deny" icon={ShieldOff} title={LEAVING[sandbox]}>
     Out there it can reach your files, your credentials and the network.
   </Notice>
 {/if}
