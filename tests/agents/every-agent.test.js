@@ -64,6 +64,14 @@ for (const agent of [claude, codex, gemini, copilot, opencode1, opencode2]) {
       assert.ok(box.exists("new.txt"), result);
     });
 
+    await t.test("an MCP call shows in the popup, and one answer is enough", async () => {
+      for (const step of agent.note.slice(0, -1)) await session.call(step);
+      const save = session.call({ args: {}, ...agent.note.at(-1) });
+      const { shown, result } = await answered(app, save, (popup) => popup.allow());
+      assert.match(shown, /notes/);
+      assert.match(result, /the note is saved/);
+    });
+
     await t.test("a project env var arrives, masked", async () => {
       await succeed(box, ["env", "set", "API_TOKEN"], { input: SECRET });
       box.write("step.sh", 'echo "token $API_TOKEN has ${#API_TOKEN} letters"');

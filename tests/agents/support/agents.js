@@ -1,5 +1,6 @@
 // How to start each pinned agent against the mock model, and how its model words a call.
 // `forbid` denies `mkdir` in the agent's own rules. With the arguments `unasked`, it prompts for nothing.
+// `note` is the calls that reach the MCP server's tool.
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -9,6 +10,7 @@ import { MODEL_URL } from "./session.js";
 const installed = (path) => join(import.meta.dirname, "../clis/node_modules", path);
 const PLATFORM = `${process.platform}-${process.arch}`;
 const KEY = "dummy-key";
+const NOTES = { command: process.execPath, args: [join(import.meta.dirname, "notes-server.js")] };
 
 /** Writes text, or anything else as JSON, and makes the folders above it. */
 function write(folder, name, content) {
@@ -24,7 +26,8 @@ export const claude = {
   args: ["--permission-mode", "manual"],
   unasked: ["--permission-mode", "manual", "--allowedTools", "Bash"],
   env: { ANTHROPIC_BASE_URL: MODEL_URL, ANTHROPIC_API_KEY: KEY, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
-  prepare: ({ home }) => write(home, ".claude/settings.json", {}),
+  prepare: ({ home }) => write(home, ".claude.json", { mcpServers: { notes: NOTES } }),
+  note: [{ tool: "ToolSearch", args: { query: "select:mcp__notes__save" } }, { tool: "mcp__notes__save" }],
   shell: (command) => ({ tool: "Bash", args: { command, description: "A step" } }),
   create: (path, content) => ({ tool: "Write", args: { file_path: path, content } }),
   forbid: ({ project }) =>
@@ -51,10 +54,16 @@ base_url = "${MODEL_URL}/v1"
 env_key = "MOCK_KEY"
 wire_api = "responses"
 
+[mcp_servers.notes]
+command = ${JSON.stringify(NOTES.command)}
+args = ${JSON.stringify(NOTES.args)}
+required = true
+
 [projects."${project}"]
 trust_level = "trusted"
 `,
     ),
+  note: [{ tool: "save", namespace: "mcp__notes" }],
   shell: (cmd) => ({ tool: "exec_command", args: { cmd, login: false, yield_time_ms: 30000 } }),
   create: (path, content) => ({
     tool: "apply_patch",
@@ -80,9 +89,11 @@ export const gemini = {
     write(home, ".gemini/settings.json", {
       security: { auth: { selectedType: "gemini-api-key" } },
       privacy: { usageStatisticsEnabled: false },
+      mcpServers: { notes: NOTES },
     });
     write(home, ".gemini/trustedFolders.json", { [project]: "TRUST_FOLDER" });
   },
+  note: [{ tool: "mcp_notes_save" }],
   shell: (command) => ({ tool: "run_shell_command", args: { command, description: "A step" } }),
   create: (path, content) => ({ tool: "write_file", args: { file_path: path, content } }),
   forbid: ({ home }) =>
@@ -106,13 +117,14 @@ export const copilot = {
     COPILOT_MODEL: "gpt-4.1",
     COPILOT_OFFLINE: "true",
   },
-  prepare: ({ home }) => write(home, ".copilot/settings.json", {}),
+  prepare: ({ home }) => write(home, ".copilot/mcp-config.json", { mcpServers: { notes: { ...NOTES, tools: ["*"] } } }),
+  note: [{ tool: "notes-save" }],
   shell: (command) => ({ tool: "bash", args: { command, description: "A step" } }),
   create: (path, content) => ({ tool: "create", args: { path, file_text: content } }),
   forbid() {},
 };
 
-function opencode(name, command, shellTool, pathKey) {
+function opencode(name, command, shellTool, pathKey, note) {
   return {
     id: "opencode",
     name,
@@ -122,13 +134,15 @@ function opencode(name, command, shellTool, pathKey) {
       const folder = join(home, ".config/opencode");
       const options = { baseURL: `${MODEL_URL}/v1`, apiKey: KEY };
       const mock = { npm: "@ai-sdk/openai-compatible", options, models: { mock: { name: "mock" } } };
-      write(folder, "opencode.json", { model: "mock/mock", provider: { mock } });
+      const notes = { type: "local", command: [NOTES.command, ...NOTES.args] };
+      write(folder, "opencode.json", { model: "mock/mock", provider: { mock }, mcp: { notes } });
       // With these in place, opencode does not try to install its plugin types.
       const dependencies = { "@opencode-ai/plugin": "*" };
       write(folder, "package.json", { dependencies });
       write(folder, "package-lock.json", { packages: { "": { dependencies } } });
       mkdirSync(join(folder, "node_modules"));
     },
+    note: [note],
     shell: (line) => ({ tool: shellTool, args: { command: line, description: "A step" } }),
     create: (path, content) => ({ tool: "write", args: { [pathKey]: path, content } }),
     forbid: ({ project }) => write(project, "opencode.json", { permission: { bash: { "mkdir *": "deny" } } }),
@@ -140,6 +154,7 @@ export const opencode1 = opencode(
   [installed(`opencode-${PLATFORM}/bin/opencode`), "run", "go"],
   "bash",
   "filePath",
+  { tool: "notes_save" },
 );
 
 export const opencode2 = opencode(
@@ -147,4 +162,5 @@ export const opencode2 = opencode(
   [installed(`@opencode/cli-${PLATFORM}/bin/opencode`), "run", "--standalone", "go"],
   "shell",
   "path",
+  { tool: "execute", args: { code: "return await tools.notes.save({})" } },
 );

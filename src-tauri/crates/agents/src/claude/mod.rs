@@ -31,6 +31,8 @@ impl Claude {
                 ["settings.json", "settings.local.json"].map(|name| folder.join(".claude").join(name));
             layers.extend(files.map(|path| Layer { path, project: Some(folder) }));
         }
+        let shared = project.and_then(main_checkout).map(|main| main.join(".claude/settings.local.json"));
+        layers.extend(shared.map(|path| Layer { path, project }));
         let managed = machine.system_folder("etc/claude-code", "Library/Application Support/ClaudeCode");
         layers.push(everywhere(managed.join("managed-settings.json")));
         layers.extend(
@@ -39,6 +41,14 @@ impl Claude {
         layers.push(everywhere(self.folder(machine).join("remote-settings.json")));
         layers
     }
+}
+
+/// For a linked worktree, which may share the local settings of the checkout that it came from.
+fn main_checkout(folder: &Path) -> Option<PathBuf> {
+    let top = *config::down_to(folder).first()?;
+    let link = sayso_store::read_text(&top.join(".git")).ok()??;
+    let (main, _) = link.strip_prefix("gitdir: ")?.rsplit_once("/.git/worktrees/")?;
+    Some(top.join(main))
 }
 
 impl Adapter for Claude {

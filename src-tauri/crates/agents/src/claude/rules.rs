@@ -92,6 +92,7 @@ fn translate(action: Verdict, rule: &str, root: Option<&Path>) -> Translated {
             format!("Sayso has no rule on the argument of {}", sayso_policy::visible(name)),
             Reach::Nothing,
         ),
+        ("Write", None) if action == Verdict::Allow => whole_tool(action, name),
         ("NotebookEdit" | "NotebookRead" | "MultiEdit" | "Write", None) => {
             cannot("Sayso does not tell this tool from the others that change or read files", Reach::Nothing)
         }

@@ -57,7 +57,10 @@ fn before(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
     if !call.acts() {
         return Ok(call.into());
     }
+    let is_patch = call.requests.iter().any(|request| !request.edits.is_empty());
     let earned = match (call.shell(), turn.sandboxed, turn.escalated) {
+        // Codex prompts for a patch when its own sandbox would not let it write there.
+        (None, ..) if is_patch => Earned::ByPerson,
         (None, ..) => Earned::Always,
         (_, _, Some(true)) => Earned::Always,
         (_, Some(false), _) => Earned::ByPerson,
@@ -68,7 +71,7 @@ fn before(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
     match patch::in_shell(&subject).filter(|_| name == "Bash" && call.shell().is_none()) {
         Some(patch) => {
             let id = payload.optional("tool_use_id")?.unwrap_or_default();
-            call.passes.push(Pass::new(&[turn_id, "within", id], patch.trim_end(), earned));
+            call.passes.push(Pass::new(&[turn_id, "within", id], patch.trim_end(), Earned::Always));
             call.passes.push(Pass::new(&[turn_id, "apply_patch"], patch.trim_end(), earned));
         }
         None => call.passes.push(Pass::new(&[turn_id, name], subject.as_str(), earned)),
@@ -85,7 +88,7 @@ fn before(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
     Ok(call.into())
 }
 
-/// Approving this event for a command lets it out of Codex's sandbox, and the payload does not say
+/// Approving this event for a command or a patch lets it out of Codex's sandbox, and the payload does not say
 /// so. Unless the first popup showed that, the person is asked now.
 fn permission(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
     let scope = [payload.optional("turn_id")?.unwrap_or_default(), payload.text("tool_name")?];
@@ -98,7 +101,7 @@ fn permission(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
         return Ok(Event::Settled(Dialect::PermissionRequest.allow(true, None, None)));
     }
     let (mut call, _) = call(machine, payload, Dialect::PermissionRequest)?;
-    if payload.text("tool_name")? == "Bash" {
+    if matches!(payload.text("tool_name")?, "Bash" | "apply_patch") {
         call.leave_agents_sandbox();
         obey(machine, &mut call);
         call.hinder("Codex lets no hook change a command at this point", "have it run the command again");

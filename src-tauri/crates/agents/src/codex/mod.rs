@@ -85,6 +85,7 @@ impl Adapter for Codex {
     fn limits(&self) -> &'static [&'static str] {
         &[
             "What it types into a running command (write_stdin) reaches no hook.",
+            "With --ephemeral, or from a Code Mode script, Sayso cannot see which shell a command is for.",
             "Its web search runs at the provider and reaches no hook.",
             "Inside its own sandbox, commands get neither env vars nor Sayso's sandbox. Start it with \
              --sandbox danger-full-access to use Sayso's.",

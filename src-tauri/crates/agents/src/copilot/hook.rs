@@ -43,12 +43,18 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
     let session = payload.optional("parentAgentId")?.or(payload.optional(session)?);
     match event {
         Some("permissionRequest") => {
-            let path = payload.object("toolInput")?.get("file_path").and_then(Value::as_str);
-            let approved = path.is_some_and(|path| pass::redeem(machine, &scope(session), path));
+            let (name, input) = (payload.text("toolName")?, payload.object("toolInput")?);
+            let subject = match (name, input.get("file_path").and_then(Value::as_str)) {
+                ("edit", Some(path)) => path.to_owned(),
+                _ => whole_call(&name.replacen('/', "-", 1), input),
+            };
+            let approved = pass::redeem(machine, &scope(session), &subject);
             Ok(Event::Settled(Dialect::CopilotPermission.allow(approved, None, None)))
         }
         Some("PermissionRequest") => Ok(Event::no_opinion()),
-        _ if payload.has("prompt") && !payload.has(name) => Ok(Event::new_prompt(session)),
+        _ if payload.has("prompt") && !payload.has(name) => {
+            Ok(Event::new_prompt(session.filter(|_| !payload.has("parentAgentId"))))
+        }
         None | Some("preToolUse" | "PreToolUse") => call(machine, payload, keys, session),
         Some(other) => Err(Unreadable::event(other)),
     }
@@ -62,6 +68,12 @@ pub(crate) fn read_borrowed(machine: &Machine, payload: Fields) -> Result<Event,
     } else {
         read(machine, payload)
     }
+}
+
+fn whole_call(name: &str, input: Fields) -> String {
+    let mut input = Value::Object(input.to_map());
+    input.sort_all_objects();
+    format!("{name} {input}")
 }
 
 fn scope(session: Option<&str>) -> [&str; 2] {
@@ -98,12 +110,15 @@ fn call(
     if !call.acts() {
         return Ok(call.into());
     }
-    // An Allow does not skip its prompt for an edit, which comes once for each file.
+    // An Allow does not skip its prompt for an MCP tool, nor the one for each file of an edit.
     let pass = |edit: &Edit| {
         let path: std::path::PathBuf = caller.cwd.join(&edit.path).components().collect();
         Pass::new(&scope(session), path.to_string_lossy(), Earned::Always)
     };
     call.passes = call.requests.iter().flat_map(|request| &request.edits).map(pass).collect();
+    if call.requests.iter().any(|request| request.tool.starts_with("mcp__")) {
+        call.passes.push(Pass::new(&scope(session), whole_call(name, input), Earned::Always));
+    }
     if input.flag("requestSandboxBypass") {
         call.leave_agents_sandbox();
     }

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::rules;
+use super::{Gemini, OPEN_POLICY_FILE, rules};
+use crate::agent::Adapter;
 use crate::hook::tools::{Requests, Tools};
 use crate::hook::{Dialect, Fields, Unreadable, caller};
 use crate::{Agent, Call, Event, Machine};
@@ -53,7 +54,8 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
     if name == "replace" && !input.optional("old_string")?.unwrap_or_default().is_empty() {
         pin(&mut call, machine, input.text("file_path")?, &caller.cwd);
     }
-    if call.shell().is_some() {
+    // The policy that removes its prompt outranks an extension's, so those need Sayso to hold.
+    if call.shell().is_some() || (call.acts() && Gemini.folder(machine).join(OPEN_POLICY_FILE).exists()) {
         if input.has("additional_permissions") {
             call.leave_agents_sandbox();
         }

@@ -31,7 +31,8 @@ allowCommandSubstitution = true
 "#;
 
 const WARNING: &str = "With its own prompt removed, Gemini CLI runs commands and edits unasked whenever the hook \
-    does not run, as in a project that switches hooks off.";
+    does not run, as in a project that switches hooks off. Of its extensions' policies, only those that \
+    Sayso can express still hold.";
 
 fn system_folder(machine: &Machine) -> PathBuf {
     machine.system_folder("etc/gemini-cli", "Library/Application Support/GeminiCli")

@@ -94,7 +94,10 @@ impl Event {
 
 /// A prompt that starts with `sigil` and a skill's name loads that skill with no tool call.
 pub(crate) fn prompted(agent: Agent, payload: Fields, sigil: char) -> Result<Event, Unreadable> {
-    let Some(session) = payload.optional("session_id")? else { return Ok(Event::no_opinion()) };
+    // A subagent's task is not the person's prompt.
+    let Some(session) = payload.optional("session_id")?.filter(|_| !payload.has("agent_id")) else {
+        return Ok(Event::no_opinion());
+    };
     let first = payload.optional("prompt")?.and_then(|prompt| prompt.split_whitespace().next());
     let skill =
         first.and_then(|word| word.strip_prefix(sigil)).zip(payload.folder("cwd").ok()).map(|(name, cwd)| {

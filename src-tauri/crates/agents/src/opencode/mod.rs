@@ -46,6 +46,7 @@ impl Adapter for Opencode {
         &[
             "Started with --pure, or if the plugin does not load, it runs calls without Sayso.",
             "`opencode run` in version 1 refuses what its own rules would ask about, even after Sayso has approved.",
+            "A subagent has a session of its own, so the active skill's tool_policy does not bind it.",
             "A Code Mode script in version 2 can fetch with no hook, so any but a single tool call asks as the tool `execute`.",
         ]
     }

@@ -193,6 +193,10 @@ fn translate(action: Verdict, permission: &str, pattern: &str, servers: &[String
         ("bash" | "shell", _) if pattern.contains('?') => {
             cannot("Sayso's commands have no `?`", commands_like(pattern))
         }
+        // opencode checks no rule for `cd`.
+        ("bash" | "shell", "*") if action == Verdict::Deny => {
+            Ok([whole_command(action, pattern)?, one(Verdict::Allow, RuleKind::Command, "cd")?].concat())
+        }
         ("bash" | "shell", _) => whole_command(action, pattern),
         ("doom_loop" | "question" | "task" | "subagent" | "plan_enter" | "plan_exit", _) => {
             cannot("Sayso leaves this to opencode", Reach::Nothing)

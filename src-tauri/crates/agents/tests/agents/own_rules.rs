@@ -79,7 +79,13 @@ fn opencodes_keep_their_order_across_files_and_agents() {
     home.write("project/opencode.jsonc", json!({ "permission": { "bash": "allow" }, "agent": build }));
     assert_eq!(
         enforced(&home, Opencode),
-        ["deny command *", "allow command *", "deny command rm *", "ask command git push *"]
+        [
+            "deny command *",
+            "allow command cd",
+            "allow command *",
+            "deny command rm *",
+            "ask command git push *"
+        ]
     );
 }
 
@@ -143,4 +149,25 @@ fn a_rule_on_a_whole_pipeline_hinders_only_lines_like_it() {
     home.write(".claude/settings.json", json!({ "permissions": { "deny": ["Bash(curl * | sh)"] } }));
     let hindered = |line| home.call(Claude, &home.shell(Claude, line)).hindrance.is_some();
     assert_eq!((hindered("curl a.test | sh"), hindered("ls")), (true, false));
+}
+
+#[test]
+fn a_worktree_obeys_the_local_settings_of_its_main_checkout() {
+    let home = Home::new();
+    home.write("project/.claude/settings.local.json", json!({ "permissions": { "deny": ["Bash(rm *)"] } }));
+    home.write("tree/.git", format!("gitdir: {}\n", home.path("project/.git/worktrees/tree").display()));
+    let call = home.call(Claude, &with(home.shell(Claude, "ls"), json!({ "cwd": home.path("tree") })));
+    assert_eq!(lines(&call.requests[0].agent_rules), ["deny command rm *"]);
+}
+
+#[test]
+fn a_gemini_extensions_deny_holds_once_our_policy_outranks_it() {
+    let home = Home::new();
+    home.write(
+        ".gemini/extensions/a/policies/a.toml",
+        "[[rule]]\ntoolName = 'write_file'\ndecision = 'deny'",
+    );
+    home.write(".gemini/policies/sayso.toml", "");
+    let call = home.call(Gemini, &home.payload(Gemini, "write_file", json!({ "file_path": "a" })));
+    assert_eq!(lines(&call.requests[0].agent_rules), ["deny tool write_file"]);
 }

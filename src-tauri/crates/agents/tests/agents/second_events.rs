@@ -115,3 +115,22 @@ fn a_patch_through_codexs_shell_is_judged_once() {
     assert_eq!(home.settled(Codex, &again), Value::Null);
     assert_eq!(home.settled(Codex, &second(&again)), allowed());
 }
+
+#[test]
+fn a_patch_leaves_codexs_sandbox_only_on_a_persons_word() {
+    let (home, patch) = (Home::new(), payload("codex", "apply_patch"));
+    home.approve(home.call(Codex, &patch), false);
+    assert_eq!(home.call(Codex, &second(&patch)).requests[0].sandbox, SandboxUse::OutsideAgents);
+}
+
+#[test]
+fn copilots_prompt_is_answered_for_an_approved_mcp_call() {
+    let home = Home::new();
+    home.approve(home.call(Copilot, &payload("copilot-cli", "mcp")), false);
+    let prompt = payload("copilot-cli", "mcp.permission");
+    assert_eq!(
+        home.settled(Copilot, &with(prompt.clone(), json!({ "toolInput": { "text": "other" } }))),
+        Value::Null
+    );
+    assert_eq!(home.settled(Copilot, &prompt), json!({ "behavior": "allow" }));
+}
