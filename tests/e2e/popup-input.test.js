@@ -89,6 +89,21 @@ test("once it is focused, the keyboard does everything", needs.windows, async (t
   assert.equal(box.readSettings().rules.length, 1);
 });
 
+test("the buttons stay put when the popup already fills the screen and more unfolds", needs.windows, async (t) => {
+  const box = scratch(t);
+  const app = await startApp(box);
+  box.start(["run", "-c", Array.from({ length: 30 }, (_, index) => `mkdir ${"d".repeat(index + 1)}`).join("\n")]);
+  const popup = await app.popup();
+  await popup.armed();
+  const place = () => document.querySelector("button.allow").getBoundingClientRect().bottom;
+  const before = await popup.eval(place);
+  await popup.press("Add a note");
+  await popup.editRule();
+  await popup.settle();
+  assert.equal(await popup.eval(place), before);
+  assert.ok(before < (await popup.eval(() => innerHeight)));
+});
+
 test("what was meant for one request does not answer the next", needs.windows, async (t) => {
   const box = scratch(t);
   const app = await startApp(box);
@@ -133,6 +148,18 @@ test("what was meant for one request does not answer the next", needs.windows, a
     await until("the key to repeat for longer than the delay", () => next.eval(() => window.repeats > 40));
     await xdotool(box, "keyup", "ctrl+Return");
     await stillWaits(second, next);
+  });
+
+  await t.test("the Enter that ends a sentence typed for another window", async () => {
+    const run = box.start(["run", "--", "touch", "typed"]);
+    const popup = await app.popup();
+    await popup.armed();
+    await popup.eval(() => {
+      for (const init of [{ key: "o" }, { key: "k" }, { key: "Enter", ctrlKey: true }]) {
+        document.body.dispatchEvent(new KeyboardEvent("keydown", { ...init, bubbles: true }));
+      }
+    });
+    await stillWaits(run, popup);
   });
 
   await t.test("a click, a key or a call from the page, in the moment that it appears", async () => {

@@ -45,10 +45,10 @@ fn popup_attach(app: AppHandle, updates: Channel<PopupUpdate>) -> Result<PopupSe
 }
 
 #[tauri::command]
-fn popup_fit(popup: WebviewWindow, id: u32, shape: f64) -> Result<()> {
+fn popup_fit(popup: WebviewWindow, id: u32, shape: f64) -> Result<Option<f64>> {
     let mut state = state(popup.app_handle());
     if state.arming.request() != Some(id) {
-        return Ok(());
+        return Ok(None);
     }
     let appearing = !std::mem::replace(&mut state.shown, true);
     drop(state);

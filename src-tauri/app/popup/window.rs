@@ -28,21 +28,25 @@ pub fn create(app: &AppHandle) -> tauri::Result<WebviewWindow> {
 }
 
 /// `shape` is the content's height over its width, which holds at any zoom. Only the bottom edge
-/// moves, so that no button slides under the pointer.
-pub fn fit(window: &WebviewWindow, shape: f64, appearing: bool) -> tauri::Result<()> {
+/// moves, so that no button slides under the pointer. Returns the tallest shape that the screen holds.
+pub fn fit(window: &WebviewWindow, shape: f64, appearing: bool) -> tauri::Result<Option<f64>> {
     let monitor = if appearing { monitor_in_use(window) } else { window.current_monitor()? };
-    let mut height = (shape * WIDTH).round();
+    let mut room = None;
     if let Some(monitor) = monitor {
         let (area, scale) = (monitor.work_area(), monitor.scale_factor());
         let (corner, size) = (area.position.to_logical::<f64>(scale), area.size.to_logical::<f64>(scale));
-        height = height.min(size.height - 2.0 * MARGIN);
+        room = Some(size.height - 2.0 * MARGIN);
         if appearing {
             let left = corner.x + (size.width - WIDTH - MARGIN).max(0.0);
             window.set_position(LogicalPosition::new(left, corner.y + MARGIN))?;
         }
     }
-    window.set_size(LogicalSize::new(WIDTH, height.max(MIN_HEIGHT)))?;
-    if appearing { platform::show_popup(window) } else { Ok(()) }
+    let height = (shape * WIDTH).round().min(room.unwrap_or(f64::INFINITY)).max(MIN_HEIGHT);
+    window.set_size(LogicalSize::new(WIDTH, height))?;
+    if appearing {
+        platform::show_popup(window)?;
+    }
+    Ok(room.map(|room| room / WIDTH))
 }
 
 fn monitor_in_use(window: &WebviewWindow) -> Option<Monitor> {

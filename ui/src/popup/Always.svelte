@@ -40,6 +40,7 @@
 
   const exact = $derived(choices[choice]?.exact ?? false);
   const rules = $derived(drafts[choice] ?? []);
+  const joint = (index: number): string => (index === 0 ? "" : index < rules.length - 1 ? ", " : " and ");
   const always: Always = $derived.by(() => {
     const edited = rules.some(({ pattern }, index) => pattern !== choices[choice]?.rules[index]?.pattern);
     return { choice, scope, patterns: edited ? rules.map(({ pattern }) => pattern) : undefined };
@@ -66,7 +67,7 @@
       {#if exact}
         <b>exactly this call</b>
       {:else}
-        {#each rules as { kind, pattern }, index (index)}{`${index > 0 ? " and " : ""}${VERBS[kind]}`} <code>{pattern}</code>{/each}
+        {#each rules as { kind, pattern }, index (index)}{joint(index)}{VERBS[kind]} <code>{pattern}</code>{/each}
       {/if}
       in {scope === "project" ? project?.name : "all projects"}
     </Offer>

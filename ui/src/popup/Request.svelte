@@ -33,14 +33,19 @@
   let problem = $state.raw<BackendError>();
   let sending = false;
 
-  function fit(): Promise<void> {
+  async function fit(): Promise<void> {
     const height = [header, details, answers].reduce((sum, part) => sum + part.getBoundingClientRect().height, 0);
-    return commands.fit(prompt.id, Math.ceil(height) / frame.offsetWidth);
+    const width = frame.offsetWidth;
+    const tallest = await commands.fit(prompt.id, Math.ceil(height) / width);
+    if (tallest) document.body.style.setProperty("--room", `${tallest * width}px`);
   }
 
   async function appear(): Promise<void> {
     await fit();
-    // Frames run only while the window shows. The timer fires when this one has been drawn.
+    if (document.hidden) {
+      await new Promise((shown) => document.addEventListener("visibilitychange", shown, { once: true }));
+    }
+    // The timer fires once the frame has been drawn.
     await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
     paintedAt = Date.now();
     await commands.painted(prompt.id);
@@ -85,8 +90,8 @@
   <header bind:this={header}>
     <Header {prompt} {waiting} native={setup.frame === "native"} onclose={() => send({ kind: "skip" })} />
   </header>
-  <div class="scroller">
-    <div class="details" bind:this={details}>
+  <div class="scroller" bind:this={details}>
+    <div class="details">
       <Notices {prompt} />
       <Subject {prompt} />
       {#each prompt.scripts as script, index (index)}<Script {script} />{/each}
@@ -131,9 +136,10 @@
       translate: 14px 0;
     }
   }
+  /* It never gives way to the footer: the buttons would move as something unfolds below them. */
   .scroller {
-    flex: 0 1000 auto;
-    min-height: 48px;
+    flex: none;
+    max-height: max(110px, var(--room, 900px) - 340px);
     overflow: hidden auto;
   }
   .details {

@@ -9,8 +9,11 @@ export function attach(onUpdate: (update: PopupUpdate) => void): Promise<PopupSe
   return call("popup_attach", { updates: channel(onUpdate) });
 }
 
-/** Sizes the window to content whose height over its width is `shape`, and shows it. */
-export function fit(id: number, shape: number): Promise<void> {
+/**
+ * Sizes the window to content whose height over its width is `shape`, and shows it.
+ * Resolves with the tallest shape that the screen holds, if that is known.
+ */
+export function fit(id: number, shape: number): Promise<number | null> {
   return call("popup_fit", { id, shape });
 }
 

@@ -2,6 +2,7 @@
 
 const MODIFIERS = new Set(["Shift", "Control", "Alt", "Meta", "Super"]);
 const ANSWERING_KEYS = new Set(["Enter", " ", "Escape"]);
+const TYPING_PAUSE_MS = 2000;
 
 function swallow(event: Event): void {
   event.preventDefault();
@@ -26,8 +27,8 @@ export class Guard {
     if (this.#delay !== undefined) this.#timer = setTimeout(() => (this.armed = true), this.#delay);
   }
 
-  #holdKeys(): void {
-    this.#keysHeldUntil = performance.now() + (this.#delay ?? 0);
+  #holdKeys(time = this.#delay ?? 0): void {
+    this.#keysHeldUntil = Math.max(this.#keysHeldUntil, performance.now() + time);
   }
 
   pointerDown(): void {
@@ -44,19 +45,16 @@ export class Guard {
 
   keyDown(event: KeyboardEvent): void {
     if (MODIFIERS.has(event.key)) return;
+    const inField = event.target instanceof HTMLInputElement;
+    // A letter with no field to go to: the person thinks that another window has the keyboard.
+    if (!inField && /^\S$/u.test(event.key) && !event.ctrlKey && !event.metaKey) this.#holdKeys(TYPING_PAUSE_MS);
     if (!this.armed) {
       swallow(event);
-      return this.#restart();
-    }
-    const typing = event.target instanceof HTMLInputElement && event.key.length === 1;
-    if (typing) return;
-    if (ANSWERING_KEYS.has(event.key)) {
+      this.#restart();
+    } else if (ANSWERING_KEYS.has(event.key) && !(inField && event.key === " ")) {
       // WebKit reports a held key as newly pressed when another key is let go.
       if (event.repeat) this.#holdKeys();
       if (performance.now() < this.#keysHeldUntil) swallow(event);
-    } else if (event.key.length === 1) {
-      // A letter with no field to go to: the person thinks that another window has the keyboard.
-      this.#holdKeys();
     }
   }
 
