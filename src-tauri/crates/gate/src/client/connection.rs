@@ -15,7 +15,7 @@ use crate::wire::{self, Message, Receiver, Reply};
 use crate::{Outcome, Signal, WireError};
 
 /// After this much silence, the host is asked whether it is still there.
-const QUIET: Duration = Duration::from_secs(2);
+const QUIET: Duration = Duration::from_secs(5);
 /// A host that takes longer over a ping is frozen.
 const FROZEN: Duration = Duration::from_secs(10);
 /// The host gives up this much before the caller, so that its record says what happened.
