@@ -45,23 +45,19 @@ pub(crate) fn absolute(path: &Path, cwd: &Path, home: &Path) -> PathBuf {
     path.strip_prefix("~").map_or_else(|_| cwd.join(path), |rest| home.join(rest))
 }
 
-/// Opens a regular file. An agent picks the path, and a pipe or a device would block or never end.
-fn open(path: &Path) -> io::Result<File> {
-    if !fs::metadata(path)?.is_file() {
+/// A regular file's bytes, if it has no more than `limit`. An agent picks the path, and a pipe or a
+/// device would block or never end.
+pub(crate) fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let found = fs::metadata(path)?;
+    if !found.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
-    Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
-}
-
-/// A regular file's bytes, or [`io::ErrorKind::FileTooLarge`] if it has more than `limit`.
-pub(crate) fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    if open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-        return Err(io::Error::new(
-            io::ErrorKind::FileTooLarge,
-            format!("it is larger than {} KiB", limit >> 10),
-        ));
+    let too_large = || io::Error::other(format!("it is larger than {} KiB", limit >> 10));
+    if found.len() > limit {
+        return Err(too_large());
     }
-    Ok(bytes)
+    let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let file = File::from(rustix::fs::open(path, flags, Mode::empty())?);
+    let mut bytes = Vec::with_capacity(found.len() as usize);
+    if file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit { Err(too_large()) } else { Ok(bytes) }
 }

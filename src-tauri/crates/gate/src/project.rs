@@ -91,7 +91,7 @@ fn is_repository(folder: &Path) -> bool {
 
 /// The repository that the linked worktree at `top` belongs to.
 fn common_folder(top: &Path) -> Option<PathBuf> {
-    let record = pointer(&top.join(".git"), "gitdir:")?;
+    let record = resolve(&pointer(&top.join(".git"), "gitdir:")?);
     let records = record.parent().filter(|records| records.ends_with("worktrees"))?;
     let common = records.parent().filter(|common| is_repository(common))?;
     (linked_work_tree(&record)? == top).then(|| common.to_owned())
@@ -100,13 +100,15 @@ fn common_folder(top: &Path) -> Option<PathBuf> {
 /// The worktree that a record in `.git/worktrees` names, if it names the record in turn. Either file
 /// alone can be written from inside one project, and would then pull another folder into it.
 fn linked_work_tree(record: &Path) -> Option<PathBuf> {
-    let dot_git = pointer(&record.join("gitdir"), "").filter(|path| path.ends_with(".git"))?;
-    (pointer(&dot_git, "gitdir:")? == record).then(|| dot_git.parent().map(Path::to_owned))?
+    let named = pointer(&record.join("gitdir"), "").filter(|path| path.ends_with(".git"))?;
+    let tree = resolve(named.parent()?);
+    let back = pointer(&tree.join(".git"), "gitdir:")?;
+    (back == record || resolve(&back) == record).then_some(tree)
 }
 
 /// The path that one of git's one-line files holds, which may be relative to the file.
 fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
     let bytes = disk::read(file, MAX_POINTER_BYTES).ok()?;
     let path = OsStr::from_bytes(bytes.strip_prefix(prefix.as_bytes())?.trim_ascii());
-    Some(resolve(&file.parent()?.join(path)))
+    Some(file.parent()?.join(path))
 }

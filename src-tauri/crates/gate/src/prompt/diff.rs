@@ -9,6 +9,7 @@ use sayso_policy::{Change, redact};
 use super::{DiffKind, DiffLine};
 use crate::mask::Mask;
 
+pub(super) const CREDENTIALS: &str = "it holds credentials";
 pub(super) const MAX_FILE_BYTES: usize = 8 << 20;
 /// Edits times the size of the file, since each one copies it.
 const MAX_WORK_BYTES: usize = 256 << 20;
@@ -25,12 +26,18 @@ pub(super) enum Before {
 impl From<io::Result<Vec<u8>>> for Before {
     fn from(read: io::Result<Vec<u8>>) -> Self {
         match read.map(String::from_utf8) {
+            Ok(Ok(text)) if holds_a_key(&text) => Self::NotShown(CREDENTIALS.to_owned()),
             Ok(Ok(text)) => Self::Text(text),
             Ok(Err(_)) => Self::NotShown("it is not text".to_owned()),
             Err(error) if error.kind() == ErrorKind::NotFound => Self::Missing,
             Err(error) => Self::NotShown(error.to_string()),
         }
     }
+}
+
+/// A few lines from the middle of a key do not look like a secret.
+fn holds_a_key(text: &str) -> bool {
+    text.lines().map(str::trim).any(|line| line.starts_with("-----BEGIN") && line.contains("PRIVATE KEY"))
 }
 
 /// The lines, and a note when they are not against the file on disk.

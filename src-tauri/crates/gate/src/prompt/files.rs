@@ -3,15 +3,13 @@
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
-use sayso_policy::{Change, Request, Script, Tool, places};
+use sayso_policy::{Change, Request, Script, Tool, places, redact};
 use sayso_store::resolve;
 
-use super::diff::{self, Before};
+use super::diff::{self, Before, CREDENTIALS};
 use super::{DiffKind, Drafter, FileAction, FileChange, ScriptSource, segment};
 use crate::disk;
 use crate::seal::Source;
-
-const CREDENTIALS: &str = "it holds credentials";
 
 impl Drafter<'_> {
     pub(super) fn files(&self, request: &Request, tool: Tool) -> Vec<FileChange> {
@@ -59,13 +57,16 @@ impl Drafter<'_> {
             _ => FileAction::Create,
         };
         let secret = self.holds_credentials(&named) || self.holds_credentials(&real);
-        let (diff, note) = if changes.is_empty() {
+        let (mut diff, note) = if changes.is_empty() {
             (Vec::new(), None)
         } else if secret && action != FileAction::Create {
             diff::lines(&Before::NotShown(CREDENTIALS.to_owned()), &changes, self.mask)
         } else {
             diff::lines(&disk::read(&real, diff::MAX_FILE_BYTES as u64).into(), &changes, self.mask)
         };
+        if secret {
+            diff.iter_mut().for_each(|line| line.text = redact(&line.text).into_owned());
+        }
         let count =
             |kind| diff.iter().filter(|line| line.kind == kind).count().try_into().unwrap_or(u32::MAX);
         FileChange {

@@ -117,7 +117,9 @@ fn nothing_from_a_credential_file_is_shown() {
     symlink(host.write(".env", content), host.project.join("config")).unwrap();
     host.write("../.aws/config", content);
     let mut requests = vec![host.bash("source .env"), host.bash("bash config")];
-    for path in [".env", "config", "~/.aws/config"] {
+    host.write("server.pem", format!("-----BEGIN {} KEY-----\n{content}", "PRIVATE"));
+    requests.push(host.edit(".env.local", write("PASSWORD=hunter2\n")));
+    for path in [".env", "config", "~/.aws/config", "server.pem"] {
         let changes =
             [replace("DEBUG", "TRACE"), replace("PORT=1", "PORT=2"), write("A=1\n"), Change::Delete];
         requests.extend(changes.map(|change| host.edit(path, change)));
