@@ -16,9 +16,11 @@ impl Gate {
     /// Answers the prompt with this `id`. Waiting calls that the answer settles go too.
     pub fn answer(&self, id: u32, answer: Answer) -> Result<(), AnswerError> {
         let remembers = matches!(answer, Answer::Allow | Answer::AllowEdits);
+        // A Skip changes nothing that a decision rests on.
+        let may_settle_others = !matches!(answer, Answer::Skip { .. });
         let turn = lock(&self.0.answering);
         let answered = self.shown(id).and_then(|shown| self.apply(&shown, answer));
-        if answered.is_ok() {
+        if may_settle_others && answered.is_ok() {
             self.reconsider_all();
         }
         drop(turn);
