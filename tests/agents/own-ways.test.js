@@ -153,6 +153,7 @@ test("a Gemini rule that Sayso cannot express is not hidden by a rewrite", REAL,
   await session.shell("touch abba");
   await session.shell("touch other");
   assert.deepEqual([box.exists("abba"), box.exists("other")], [false, true]);
+  assert.match(await succeed(box, ["doctor", "gemini"]), /touch \(a\|b\).*neither env vars/);
 });
 
 test("opencode 2 does not ask again, and a script that could fetch is judged", REAL, async (t) => {

@@ -10,7 +10,7 @@ use crate::connect::{self, Content};
 use crate::error::shown;
 use crate::hook::pass;
 use crate::machine::is_executable;
-use crate::{Agent, AgentError, Machine, OwnPrompt};
+use crate::{Agent, AgentError, Machine, OwnPrompt, Skipped};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 pub struct AgentStatus {
@@ -87,6 +87,7 @@ pub fn status(machine: &Machine, agent: Agent, project: Option<&Path>) -> AgentS
     let adapter = agent.adapter();
     let wiring = adapter.wiring(machine, "sayso");
     let mut checks = Vec::new();
+    let mut limits: Vec<String> = adapter.limits().iter().map(|&limit| limit.to_owned()).collect();
     let mut connected = false;
     if let Some((path, _)) = wiring.first() {
         match connect::read_exactly(path).map(|text| connect::program_in(&text?, agent)) {
@@ -94,7 +95,11 @@ pub fn status(machine: &Machine, agent: Agent, project: Option<&Path>) -> AgentS
                 connected = true;
                 checks = hook_checks(machine, agent, path, &program);
                 checks.extend(adapter.obstacles(machine, project));
-                checks.extend(adapter.rules(machine, project).errors().iter().map(Check::unreadable));
+                let own = adapter.rules(machine, project);
+                checks.extend(own.errors().iter().map(Check::unreadable));
+                limits.extend(own.hindering().map(|Skipped { rule, reason }| {
+                    format!("Commands that its rule `{rule}` could match get neither env vars nor Sayso's sandbox: {reason}.")
+                }));
                 checks.dedup();
             }
             Ok(None) => {}
@@ -130,7 +135,7 @@ pub fn status(machine: &Machine, agent: Agent, project: Option<&Path>) -> AgentS
         health,
         last_call: seen.and_then(|time| time.duration_since(UNIX_EPOCH).ok()).map(|since| since.as_secs()),
         checks,
-        limits: adapter.limits().iter().map(|&limit| limit.to_owned()).collect(),
+        limits,
         own_prompt,
     }
 }

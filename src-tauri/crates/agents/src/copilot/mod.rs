@@ -71,7 +71,7 @@ impl Adapter for Copilot {
 
     fn limits(&self) -> &'static [&'static str] {
         &[
-            "For a file tool outside the folders that it may use, it asks again after Sayso has approved.",
+            "To read a file outside the folders that it may use, it asks again after Sayso has approved.",
             "Its fetch tool has not been tested, and it may ask again about a URL.",
             "While its own sandbox is on, commands get neither env vars nor Sayso's sandbox.",
             "It does not tell a hook the folder of a shell that it uses again, so Sayso assumes the session's.",

@@ -70,6 +70,12 @@ impl OwnRules {
         &self.errors
     }
 
+    /// The rules that keep Sayso from rewriting the commands that they could match.
+    pub(crate) fn hindering(&self) -> impl Iterator<Item = &Skipped> {
+        let hinders = |reach: &Reach| matches!(reach, Reach::Commands(_) | Reach::Everything);
+        self.skipped.iter().filter(move |(_, reach)| hinders(reach)).map(|(skipped, _)| skipped)
+    }
+
     pub(crate) fn wants(&self, action: Verdict) -> bool {
         !(self.strict_only && action == Verdict::Allow)
     }
