@@ -77,11 +77,11 @@ test("once it is focused, the keyboard does everything", needs.windows, async (t
   const reached = [];
   while (!reached.at(-1)?.startsWith("Always allow")) {
     await xdotool(box, "key", "Tab");
-    const name = () => document.activeElement.ariaLabel ?? document.activeElement.innerText;
-    reached.push(await until("focus to move", async () => {
-      const now = await popup.eval(name);
-      return (await popup.count("main :focus")) > 0 && now !== reached.at(-1) && now;
-    }));
+    const moved = (from) => {
+      const name = document.activeElement.ariaLabel ?? document.activeElement.innerText;
+      return document.activeElement !== document.body && name !== from && name;
+    };
+    reached.push(await until(`focus to move on from ${reached}`, () => popup.eval(moved, reached.at(-1) ?? "")));
   }
   assert.deepEqual(reached.slice(0, -1), ["Command", "Skip", "Add a note", "Allow once", "Allow"]);
   await pressUntilAnswered(box, run, "Return");

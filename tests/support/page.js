@@ -89,6 +89,16 @@ export class Page {
 
   /** Clicks the control with this name, or else the first whose name starts with it. */
   press(name, within = "body") {
+    return this.#act(`a control named "${name}"`, this.#control(name, within), ["click"]);
+  }
+
+  /** For a click that hides the window, to which WebKit sometimes never replies. */
+  async pressWithoutReply(name, within) {
+    const [id] = Object.values(await until(`a control named "${name}"`, this.#control(name, within)));
+    this.#send("POST", `/element/${id}/click`, {}).catch(() => {});
+  }
+
+  #control(name, within) {
     const find = (name, within) => {
       const scope = document.querySelector(within);
       const controls = [...(scope.querySelector("dialog:modal") ?? scope).querySelectorAll(
@@ -97,7 +107,7 @@ export class Page {
       const named = (control) => (control.getAttribute("aria-label") ?? control.innerText).replace(/\s+/g, " ").trim();
       return controls.find((each) => named(each) === name) ?? controls.find((each) => named(each).startsWith(name));
     };
-    return this.#act(`a control named "${name}"`, () => this.eval(find, name, within), ["click"]);
+    return () => this.eval(find, name, within);
   }
 
   /** Types `text` over what the field holds. */

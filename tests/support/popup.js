@@ -24,7 +24,8 @@ export class Popup extends Page {
 
   async answer(button) {
     await this.armed();
-    await this.press(button);
+    await this.settle();
+    await this.pressWithoutReply(button, `[data-request="${this.id}"]`);
     await this.gone();
   }
 
