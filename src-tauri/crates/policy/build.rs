@@ -48,12 +48,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     // Entry 0 stands for a group of subcommands that has no entry of its own, such as `gh pr`.
     let mut entries = vec!["{}".to_owned()];
     let mut keys: BTreeMap<String, (String, usize)> = BTreeMap::new();
+    let mut aliases = toml::Table::new();
     for file in &files {
         let tables: toml::Table = toml::from_str(&fs::read_to_string(file)?)
             .map_err(|error| format!("{}: {error}", file.display()))?;
+        aliases.extend(tables.get("aliases").and_then(toml::Value::as_table).cloned().unwrap_or_default());
         for entry in tables.get("program").and_then(toml::Value::as_array).into_iter().flatten() {
             let mut entry = entry.as_table().cloned().ok_or("an entry is not a table")?;
-            for (_, list) in entry.iter_mut().filter(|(field, _)| *field == "flags" || *field == "shared") {
+            for (_, list) in
+                entry.iter_mut().filter(|(field, _)| ["flags", "shared", "kinds"].contains(&field.as_str()))
+            {
                 *list = with_sets(list.as_str().unwrap_or_default(), &tables)?.into();
             }
             let name = entry.remove("name").ok_or("an entry has no name")?;
@@ -65,6 +69,12 @@ fn main() -> Result<(), Box<dyn Error>> {
                 }
             }
             entries.push(serde_json::to_string(&entry)?);
+        }
+    }
+    for (alias, target) in aliases {
+        let found = target.as_str().and_then(|target| keys.get(target)).cloned();
+        if keys.insert(alias.clone(), found.ok_or(format!("`{alias}` stands for no entry"))?).is_some() {
+            return Err(format!("`{alias}` is an alias and has an entry").into());
         }
     }
     for key in keys.keys().cloned().collect::<Vec<_>>() {

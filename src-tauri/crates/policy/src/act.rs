@@ -49,6 +49,8 @@ pub(crate) struct Run {
     pub stem: usize,
     /// The suggestion for the runner around it covers it.
     pub in_runner: bool,
+    /// It starts another command, and does nothing else.
+    pub only_wraps: bool,
     /// It runs code that is not in its words, so no exact rule can stand for it.
     pub fed: bool,
     /// It has a value that is only known when it runs.
@@ -139,6 +141,10 @@ impl Access {
 }
 
 impl Sweep {
+    pub fn size(&self) -> usize {
+        [&self.include, &self.exclude, &self.prune].into_iter().flatten().map(|glob| glob.len() + 24).sum()
+    }
+
     pub fn of(reach: Reach) -> Self {
         Self { reach, ..Self::default() }
     }

@@ -134,6 +134,16 @@ impl Arg {
         matches!(self.value, Value::Open { splits: true, origin: Origin::Anywhere, .. })
     }
 
+    /// It stands for all the paths of a listing at once.
+    pub fn is_many_paths(&self) -> bool {
+        matches!(self.value, Value::Open { splits: true, origin: Origin::Listed(_), .. })
+    }
+
+    /// It may become several words, each of its own kind.
+    pub fn is_many(&self) -> bool {
+        self.is_many_paths() || matches!(self.value, Value::Open { splits: true, origin: Origin::Name, .. })
+    }
+
     pub fn may_be_flag(&self) -> bool {
         self.splits_freely() || matches!(self.value, Value::Open { known: 0, origin: Origin::Anywhere, .. })
     }

@@ -1,7 +1,7 @@
 //! The built-in guards: what no broad rule or mode lets through. The catalogue says which
 //! commands raise one; this module says which paths do.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -131,12 +131,17 @@ impl Sentry<'_> {
             }
             Place::Unknown(text) => {
                 let recursive = touch.access == Access::Delete && touch.sweep.is_some();
-                let in_home =
-                    HOME_CREDENTIALS.iter().any(|place| format!("{text}/").contains(&format!("/{place}/")));
-                let credentials = (in_home && touch.access != Access::Enter).then_some(Guard::Credentials);
+                let folder = format!("{text}/");
+                let names =
+                    |places: &[&str]| places.iter().any(|place| folder.contains(&format!("/{place}/")));
+                let credentials =
+                    (names(HOME_CREDENTIALS) && touch.access != Access::Enter).then_some(Guard::Credentials);
+                // `$XDG_CONFIG_HOME/sayso/settings.json`, `$ZDOTDIR/.zshrc`.
+                let obeyed = touch.access.changes() && (names(&["sayso"]) || names(HOME_RUNS_LATER));
                 recursive
                     .then_some(Guard::DeleteOutside)
                     .or(credentials)
+                    .or(obeyed.then_some(Guard::RunsLater))
                     .or_else(|| self.by_name(Path::new(text), touch.access))
             }
         }
@@ -162,13 +167,29 @@ impl Sentry<'_> {
             return None;
         }
         let in_git = self.holds(path, ".git");
-        if in_git && access == Access::Delete && !self.boundary.is_temporary(path) {
+        if in_git && access == Access::Delete && name != "index.lock" && !self.boundary.is_temporary(path) {
             return Some(Guard::DiscardGit);
         }
         let listed = self.in_home(path, HOME_RUNS_LATER)
             || PROJECT_RUNS_LATER.iter().any(|place| self.holds(path, place));
         let of_system = path.starts_with("/etc") || path.starts_with("/private/etc");
         (listed || of_system || (in_git && access == Access::Write)).then_some(Guard::RunsLater)
+    }
+
+    /// The guarded places that lie below `folder`.
+    pub fn places_below(&self, folder: &Path, access: Access) -> Vec<PathBuf> {
+        let facts = self.paths.facts;
+        let starts = |start: &Path| self.paths.within(start, folder) || self.paths.within(folder, start);
+        let of = |start: &Path, places: &[&str]| -> Vec<PathBuf> {
+            if starts(start) { places.iter().map(|place| start.join(place)).collect() } else { Vec::new() }
+        };
+        let mut places = of(facts.home, HOME_CREDENTIALS);
+        if access.changes() {
+            places.extend(facts.own.iter().cloned().chain(of(facts.home, HOME_RUNS_LATER)));
+            places.extend(facts.roots.iter().flat_map(|root| of(root, PROJECT_RUNS_LATER)));
+        }
+        places.retain(|place| self.paths.within(place, folder));
+        places
     }
 
     /// Guards on a path for what lies below it, or for where it is.

@@ -1,6 +1,6 @@
 //! Turns a path as it was typed into the place that it leads to, and a glob into its matches.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
@@ -16,12 +16,14 @@ const MOST_LINKS: usize = 40;
 pub(crate) const LONGEST_PATH: usize = 4096;
 /// How many names one call's globs may be tried on. Past it, a glob is an unknown path.
 const MOST_GLOB_NAMES: usize = 200_000;
+/// Compiling one takes as long as trying so many names.
+const COST_OF_A_GLOB: usize = 10;
 
 /// The disk as one decision sees it: each path is looked at once.
 pub(crate) struct Resolver<'a> {
     pub facts: &'a Facts<'a>,
     seen: RefCell<HashMap<PathBuf, Entry>>,
-    glob_names: RefCell<usize>,
+    glob_names: Cell<usize>,
 }
 
 /// In a path glob, `*` stays within one name.
@@ -54,7 +56,7 @@ pub fn below_home(text: &str) -> Option<&str> {
 
 impl<'a> Resolver<'a> {
     pub fn new(facts: &'a Facts<'a>) -> Self {
-        Self { facts, seen: RefCell::default(), glob_names: RefCell::default() }
+        Self { facts, seen: RefCell::default(), glob_names: Cell::default() }
     }
 
     pub fn entry(&self, path: &Path) -> Entry {
@@ -80,24 +82,33 @@ impl<'a> Resolver<'a> {
             path.components().rev().map(|name| name.as_os_str().to_owned()).collect::<Vec<OsString>>()
         };
         let (mut real, mut rest, mut links) = (PathBuf::from("/"), names(path), 0);
+        // How many of the last names are not there, so that nothing below them is looked for.
+        let mut missing = 0_usize;
         while let Some(name) = rest.pop() {
             if name == ".." {
                 real.pop();
+                missing = missing.saturating_sub(1);
             } else if name != "." {
                 real.push(name);
-                if real.starts_with("/proc") || real.starts_with("/dev/fd") {
+                if missing > 0 {
+                    missing += 1;
+                } else if real.starts_with("/proc") || real.starts_with("/dev/fd") {
                     let inner =
                         real.ends_with("cwd") || real.ends_with("root") || real.parent()?.ends_with("fd");
                     if inner {
                         return None;
                     }
-                } else if let Entry::Link(target) = self.entry(&real) {
-                    links += 1;
-                    if links > MOST_LINKS {
-                        return None;
+                } else {
+                    match self.entry(&real) {
+                        Entry::Link(_) if links == MOST_LINKS => return None,
+                        Entry::Link(target) => {
+                            links += 1;
+                            real.pop();
+                            rest.extend(names(&target));
+                        }
+                        Entry::Missing if real != Path::new("/dev") => missing = 1,
+                        _ => {}
                     }
-                    real.pop();
-                    rest.extend(names(&target));
                 }
             }
         }
@@ -155,15 +166,13 @@ impl<'a> Resolver<'a> {
     }
 
     fn matches(&self, start: &Path, heads: &[String], glob: &str, slash: &str) -> Option<Vec<String>> {
+        self.spend(COST_OF_A_GLOB + glob.len())?;
         let matcher = compile_glob(&glob.replace("**", "*"), false).ok().filter(|_| !glob.contains("[:"))?;
         let mut found = Vec::new();
         for head in heads {
             let folder = self.real(&start.join(head))?;
             let mut names = self.facts.disk.list(&folder);
-            *self.glob_names.borrow_mut() += names.len() + 1;
-            if *self.glob_names.borrow() > MOST_GLOB_NAMES {
-                return None;
-            }
+            self.spend(names.len() + 1)?;
             // Before version 5.2, bash lets `.*` match the parent folder.
             names.extend((!slash.is_empty()).then(|| ("..".to_owned(), Entry::Folder)));
             for (name, entry) in names {
@@ -181,6 +190,11 @@ impl<'a> Resolver<'a> {
         }
         found.extend(heads.iter().filter(|_| glob == "**" && !slash.is_empty()).cloned());
         Some(found)
+    }
+
+    fn spend(&self, names: usize) -> Option<()> {
+        self.glob_names.set(self.glob_names.get() + names);
+        (self.glob_names.get() <= MOST_GLOB_NAMES).then_some(())
     }
 
     /// Whether `path` is `folder` or below it.

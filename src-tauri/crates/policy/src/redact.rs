@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 const MARK: &str = "[secret]";
+const LONGEST_USER: usize = 128;
 /// How issuers start their tokens.
 const PREFIXES: &[&str] = &[
     "ghp_",
@@ -88,9 +89,10 @@ fn value(text: &str, at: usize) -> Option<Range<usize>> {
     let ends = |c: char| {
         quote.map_or_else(|| c.is_whitespace() || "'\"&;|,)}".contains(c), |quote| c == quote || c == '\n')
     };
-    let found = rest.split(ends).next()?;
-    (!found.is_empty() && !found.starts_with(['$', '`', '-', '*']) && !found.starts_with(MARK))
-        .then(|| start..start + found.len())
+    if rest.starts_with(['$', '`', '-', '*']) || rest.starts_with(MARK) {
+        return None;
+    }
+    rest.split(ends).next().filter(|found| !found.is_empty()).map(|found| start..start + found.len())
 }
 
 /// The secret in or after the word at `word`.
@@ -110,7 +112,8 @@ fn secret_at(text: &str, word: Range<usize>) -> Option<Range<usize>> {
         return (!password.starts_with('$') && password != MARK).then(|| start..start + password.len());
     }
     if matches!(name, "-u" | "--user") {
-        let login = value(text, from(rest.strip_prefix([' ', '='])?))?;
+        let start = from(rest.strip_prefix([' ', '='])?);
+        let login = value(text.get(..text.floor_char_boundary(start + LONGEST_USER))?, start)?;
         let secret = value(text, login.start + text.get(login.clone())?.find(':')? + 1)?;
         return (!text.get(secret.clone())?.bytes().all(|byte| byte.is_ascii_digit())).then_some(secret);
     }

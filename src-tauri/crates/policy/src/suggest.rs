@@ -7,7 +7,7 @@ use crate::act::{Access, Act, By, Deed, Place, Run, Touch};
 use crate::catalogue::Suggest;
 use crate::judge::Judge;
 use crate::path::escape;
-use crate::pattern::with_numbers_marked;
+use crate::pattern::{wildcard, with_numbers_marked};
 use crate::{
     Cause, Choice, Entry, Part, Rule, RuleKind, RuleSet, RuleSource, Tool, Verdict, is_hidden, redact,
 };
@@ -83,6 +83,14 @@ fn rule_for(act: &Act, part: &Part, exact: bool, judge: &Judge) -> Option<Rule> 
     }
 }
 
+/// `gh secret set NAME --body VALUE`, `aws configure set aws_secret_access_key VALUE`: the value
+/// may look like any other word.
+fn is_given_a_secret(run: &Run) -> bool {
+    const BEFORE: &str = "secret secrets login config:set *_key *_token *password";
+    let is_before = |word: &String| BEFORE.split(' ').any(|name| wildcard(name, &word.to_lowercase()));
+    run.words.iter().rev().skip(1).any(is_before)
+}
+
 fn command_rule(run: &Run, exact: bool) -> Option<Rule> {
     let allow = |pattern: String| Rule::new(Verdict::Allow, RuleKind::Command, pattern);
     let stem = run
@@ -93,7 +101,9 @@ fn command_rule(run: &Run, exact: bool) -> Option<Rule> {
     match (run.suggest, stem) {
         (Suggest::Pattern, Some(stem)) if !exact => Some(allow(format!("{stem} *"))),
         (Suggest::Endpoint, Some(stem)) if !exact => Some(allow(format!("{} *", with_numbers_marked(&stem)))),
-        (Suggest::Pattern | Suggest::Endpoint | Suggest::Exact, _) if !run.varies => {
+        (Suggest::Pattern | Suggest::Endpoint | Suggest::Exact, _)
+            if !run.varies && !is_given_a_secret(run) =>
+        {
             Some(Rule { exact: true, ..allow(run.words.join(" ")) })
         }
         _ => None,

@@ -22,6 +22,12 @@ pub(crate) enum Found<T> {
     TooLarge,
 }
 
+impl<T> Found<T> {
+    pub fn or_else(self, next: impl FnOnce() -> Self) -> Self {
+        if matches!(self, Self::Nothing) { next() } else { self }
+    }
+}
+
 pub(crate) struct Walk<'a> {
     paths: &'a Resolver<'a>,
     reach: Reach,
@@ -55,9 +61,38 @@ impl<'a> Walk<'a> {
     pub fn takes(&self, name: &str) -> bool {
         let wanted = match &self.include {
             Some(globs) => globs.iter().any(|glob| glob.is_match(name)),
-            None => self.reach != Reach::Visible || !name.starts_with('.'),
+            None => !self.hides(name),
         };
         wanted && !self.exclude.iter().any(|glob| glob.is_match(name))
+    }
+
+    fn hides(&self, name: &str) -> bool {
+        matches!(self.reach, Reach::Visible | Reach::Unhidden) && name.starts_with('.')
+    }
+
+    fn skips(&self, folder: &str) -> bool {
+        self.hides(folder) || self.prune.iter().any(|glob| glob.is_match(folder))
+    }
+
+    /// As [`Self::find`], but goes straight to one `place` below `root`.
+    pub fn find_at<T>(
+        &self,
+        root: &Path,
+        place: &Path,
+        budget: &mut usize,
+        test: impl Fn(&Path, bool) -> Option<T>,
+    ) -> Found<T> {
+        let below = self.paths.below(place, root).unwrap_or(place);
+        let names: Vec<_> = below.iter().map(|name| name.to_string_lossy()).collect();
+        let Some((name, folders)) = names.split_last() else { return Found::Nothing };
+        match self.paths.entry(place) {
+            _ if folders.iter().any(|folder| self.skips(folder)) => Found::Nothing,
+            Entry::Folder if !self.skips(name) => self.find(place, budget, |_| false, test),
+            Entry::File if self.takes(name) => {
+                test(place, false).map_or(Found::Nothing, |found| Found::File(place.to_owned(), found))
+            }
+            _ => Found::Nothing,
+        }
     }
 
     /// Tries `test` on each file below `root`, nearest first. It is told when a link led there.
@@ -93,15 +128,9 @@ impl<'a> Walk<'a> {
                 {
                     return Found::File(path, found);
                 }
-                let hidden = self.reach == Reach::Visible && name.starts_with('.');
                 let bulk = name == ".git" || BUILD_OUTPUT.contains(&name.as_str());
                 let again = linked && followed.iter().any(|seen| path.starts_with(seen));
-                if is_folder
-                    && !hidden
-                    && !again
-                    && !self.prune.iter().any(|glob| glob.is_match(&name))
-                    && (!bulk || enters(&path))
-                {
+                if is_folder && !again && !self.skips(&name) && (!bulk || enters(&path)) {
                     followed.extend(linked.then(|| path.clone()));
                     folders.push_back(path);
                 }

@@ -27,6 +27,8 @@ enum Test {
     OtherValue(String, String),
     /// `@+*`: some operand is like this, in any letter case.
     Operand(String),
+    /// `^get`: the first operand is like this.
+    First(String),
     /// `#2`: there are at least so many operands.
     Count(usize),
     /// `exists`: some operand is a file or folder that is there.
@@ -53,6 +55,8 @@ impl Test {
             Self::Glob
         } else if let Some(like) = word.strip_prefix('@') {
             Self::Operand(like.to_owned())
+        } else if let Some(like) = word.strip_prefix('^') {
+            Self::First(like.to_owned())
         } else if let Some(count) = word.strip_prefix('#').and_then(|count| count.parse().ok()) {
             Self::Count(count)
         } else if let Some((flag, like)) = word.split_once("!=") {
@@ -79,6 +83,7 @@ impl Test {
             Self::Operand(pattern) => {
                 call.operands.iter().map(|(_, arg)| like(arg, pattern)).fold(Fit::No, Fit::max)
             }
+            Self::First(pattern) => call.operands.first().map_or(Fit::No, |(_, arg)| like(arg, pattern)),
             Self::Count(count) => Fit::from(call.operands.len() >= *count).max(hidden),
             Self::Exists => Fit::from(call.operands.iter().any(|(_, arg)| exists(arg))).max(hidden),
             Self::Glob => {
@@ -102,7 +107,7 @@ impl Condition {
     pub fn flags(&self) -> impl Iterator<Item = &str> {
         self.0.iter().flat_map(|term| &term.tests).filter_map(|test| match test {
             Test::Flag(name) | Test::Value(name, _) | Test::OtherValue(name, _) => Some(name.as_str()),
-            Test::Operand(_) | Test::Count(_) | Test::Exists | Test::Glob => None,
+            Test::Operand(_) | Test::First(_) | Test::Count(_) | Test::Exists | Test::Glob => None,
         })
     }
 }

@@ -21,6 +21,10 @@ pub(crate) struct Entry {
     pub here: bool,
     /// It and its subcommands work on the current folder, whatever files they are given.
     pub in_folder: bool,
+    /// It reads what is piped to it in the place of the current folder.
+    pub filters: bool,
+    /// The synonyms of its first operand, which may be a list or `kind/name`: `pod/pods/po node/no`.
+    pub kinds: Option<String>,
     pub reach: Reach,
     pub prints: Prints,
     pub guard: Option<Guard>,
@@ -40,9 +44,9 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    /// Whether its first operand names the task to run.
-    pub fn takes_task(&self) -> bool {
-        self.operands.as_ref().is_some_and(|roles| roles.leading(0) == Some(Role::Task))
+    /// Whether it is given a script to run.
+    pub fn interprets(&self) -> bool {
+        matches!(self.operands.as_ref().and_then(Roles::first), Some(Role::Script | Role::Shell))
     }
 }
 
@@ -80,6 +84,8 @@ pub(crate) enum Class {
     Runner,
     /// Starts a program by its package name, and may download it, like `npx`.
     Package,
+    /// Downloads a package and starts its program, like `uvx`. No preset covers it.
+    Download,
     #[default]
     Other,
 }
@@ -94,6 +100,10 @@ pub(crate) enum Role {
     Read,
     /// Its name and size are looked at, and not its content.
     List,
+    /// As `List`, and a link is not followed.
+    Name,
+    /// Only a count of its content is shown, so a listing of such files may hold a guarded one.
+    Count,
     /// A git revision, path or `revision:path`.
     Tracked,
     Write,
@@ -110,6 +120,12 @@ pub(crate) enum Role {
     /// The folder that it changes to first.
     Dir,
     Url,
+    /// A URL that is saved in the current folder under its last name.
+    Download,
+    /// A container image or a Go module, which may start with a host.
+    Image,
+    /// `[+]source[:destination]`, which a Deny or Ask rule may name by its destination.
+    Refspec,
     /// `host:path`, or a local file that is read or, in last place, written.
     Copy,
     /// A file that is sent.
@@ -167,6 +183,13 @@ pub(crate) enum Role {
     Mount,
 }
 
+impl Class {
+    /// Whether the suggestion for it names the program that it starts.
+    pub fn is_runner(self) -> bool {
+        matches!(self, Self::Runner | Self::Package | Self::Download)
+    }
+}
+
 impl Role {
     pub fn parse(word: &str) -> Result<Self, String> {
         Self::deserialize(word.into_deserializer())
@@ -222,6 +245,10 @@ impl Roles {
         self.before.get(index).copied()
     }
 
+    pub fn first(&self) -> Option<Role> {
+        self.leading(0).or(self.repeated)
+    }
+
     /// The role that the current folder has when no file is given.
     pub fn repeated(&self) -> Option<Role> {
         self.repeated
@@ -236,6 +263,8 @@ pub(crate) enum Reach {
     Shallow,
     /// All below it, but for hidden and git-ignored files.
     Visible,
+    /// All below it, but for hidden files.
+    Unhidden,
     /// All below it, but for git-ignored files.
     Unignored,
     Deep,
@@ -271,6 +300,8 @@ pub(crate) enum Prints {
 pub(crate) enum Suggest {
     #[default]
     Pattern,
+    /// A pattern that keeps its first flags and word, which choose what it does: `node --test *`.
+    Lead,
     /// A pattern up to its first operand, an API path, with `{n}` for each number in that.
     Endpoint,
     Exact,
@@ -284,6 +315,12 @@ pub(crate) enum Dialect {
     Sed,
     Awk,
     Jq,
+    /// As jq, but a program that is the name of a file is that file.
+    Yq,
+    /// Its input is a patch, which names the files that it changes.
+    Patch,
+    /// As rsync, where `--delete` empties the destination.
+    Mirror,
     Find,
     /// `if=FILE of=FILE`.
     Dd,

@@ -7,6 +7,14 @@ use super::flag::FlagSpec;
 use super::{Dialect, Entry, Known, Role};
 use crate::arg::Arg;
 
+const MOST_KINDS: usize = 64;
+
+/// The first of the synonyms that `name` is among, or else `name`.
+fn usual_name<'a>(synonyms: &'a str, name: &'a str) -> &'a str {
+    let has_it = |names: &&str| names.split('/').any(|known| known.eq_ignore_ascii_case(name));
+    synonyms.split_whitespace().find(has_it).and_then(|names| names.split('/').next()).unwrap_or(name)
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Flag {
     /// Canonical if the flag is known.
@@ -21,6 +29,8 @@ pub(crate) struct Invocation {
     /// How many of the words it takes to get past the last subcommand.
     pub named: usize,
     pub flags: Vec<Flag>,
+    /// The place of the flag's value that starts a command, as in `python -m pytest`.
+    pub handover: usize,
     /// Each with its place among the words.
     pub operands: Vec<(usize, Arg)>,
     /// The words that an Allow rule looks past.
@@ -35,7 +45,8 @@ pub(crate) struct Invocation {
 impl Invocation {
     /// `words` starts with the program, which `program` is the entry of.
     pub fn parse(program: Option<Known>, words: &[Arg]) -> Self {
-        let mut call = Self { path: program.into_iter().collect(), named: 1, ..Self::default() };
+        let mut call =
+            Self { path: program.map(Known::lineage).unwrap_or_default(), named: 1, ..Self::default() };
         let mut flags_over = false;
         let mut at = 1;
         while let Some(word) = words.get(at) {
@@ -53,6 +64,7 @@ impl Invocation {
                 at = call.flag(words, at);
                 let last = call.flags.last().and_then(|flag| flag.values.last());
                 flags_over = last.is_some_and(|(role, _)| role.ends_flags());
+                call.handover = at;
             } else {
                 flags_over = call.operand(words, at);
             }
@@ -114,14 +126,20 @@ impl Invocation {
         if let Some(subcommand) = below.and_then(|known| known.subcommand(&word.text)) {
             self.shaky |= self.unknown_flag.is_some();
             self.operands.clear();
-            self.path.push(subcommand);
+            self.path = subcommand.lineage();
             self.named = at + 1;
             return false;
         }
         let roles = self.entry().and_then(|entry| entry.operands.as_ref());
         let ends = roles.is_some_and(|roles| roles.hands_over(self.operands.len()));
         self.hidden_flag |= word.may_be_flag();
-        self.operands.push((at, word.clone()));
+        match self.entry().and_then(|entry| entry.kinds.as_deref()).filter(|_| first && word.is_fixed()) {
+            Some(kinds) => {
+                let names = word.text.split([',', '/']).take(MOST_KINDS);
+                self.operands.extend(names.map(|name| (at, Arg::known(usual_name(kinds, name)))));
+            }
+            None => self.operands.push((at, word.clone())),
+        }
         ends
     }
 
@@ -145,6 +163,9 @@ impl Invocation {
         if !one_dash && !text.starts_with("--") {
             return self.cluster(words, at);
         }
+        if let Some((spec, value)) = self.joined(word).filter(|_| one_dash) {
+            return self.take(spec, Some(value), words, at, at);
+        }
         self.hidden_flag |= !whole || word.splits_freely();
         // GNU programs and git take any unambiguous start of a long flag.
         let abbreviates = |spec: &&FlagSpec| spec.names.iter().any(|known| known.starts_with(name));
@@ -166,6 +187,17 @@ impl Invocation {
                 at
             }
         }
+    }
+
+    /// Where long flags have one dash, a value is joined on as in `-only-testing:App` or `-Clto`.
+    fn joined(&self, word: &Arg) -> Option<(&'static FlagSpec, Arg)> {
+        let text = word.known_start();
+        let takes_value = |name: &str| self.spec(name).filter(|spec| !spec.values.is_empty());
+        let by_colon = |(name, _): (&str, &str)| Some((takes_value(name)?, word.after(name.len() + 1)));
+        let is_open = self.entry().is_some_and(|entry| entry.open);
+        // Another long flag may start with the same small letter.
+        let letter = text.get(..2).filter(|flag| is_open || flag.ends_with(char::is_uppercase));
+        text.split_once(':').and_then(by_colon).or_else(|| Some((takes_value(letter?)?, word.after(2))))
     }
 
     fn cluster(&mut self, words: &[Arg], at: usize) -> usize {
@@ -222,7 +254,7 @@ impl Invocation {
             values.extend(attached.take().or_else(next).map(|value| (role, value)));
         }
         values.extend(attached.map(|value| (Role::Text, value)));
-        self.hidden_flag |= values.iter().any(|(_, value)| value.splits_freely());
+        self.hidden_flag |= values.iter().any(|(_, value)| value.splits_freely() || value.is_many_paths());
         if spec.dressing
             && words.get(at).is_some_and(|word| spec.names.iter().any(|name| word.text.starts_with(name)))
         {

@@ -44,16 +44,32 @@ pub(crate) fn program(name: &str) -> Option<Known> {
     }
     let unversioned = || find(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-'));
     let family = || find(name.split_once(['.', '_'])?.0).filter(|known| known.entry().family);
-    find(name).or_else(|| unversioned().filter(|known| known.entry().family)).or_else(family)
+    let of_git = || find(&format!("git {}", name.strip_prefix("git-")?));
+    find(name).or_else(|| unversioned().filter(|known| known.entry().family)).or_else(family).or_else(of_git)
+}
+
+fn file_name(word: &str) -> String {
+    word.rsplit('/').next().unwrap_or(word).to_lowercase()
+}
+
+/// Looks a program up by any path to it, in any letter case.
+pub(crate) fn program_at(word: &str) -> Option<Known> {
+    program(&file_name(word))
 }
 
 /// The name that every spelling of a program shares: `/usr/bin/python3.12` gives `python`.
 pub(crate) fn program_key(word: &str) -> String {
-    let name = word.rsplit('/').next().unwrap_or(word).to_lowercase();
-    program(&name).map_or(name, |known| known.key.to_owned())
+    let name = file_name(word);
+    program(&name).and_then(|known| known.key.split(' ').next()).map_or(name, str::to_owned)
 }
 
 impl Known {
+    /// Its program, then each subcommand down to it.
+    pub fn lineage(self) -> Vec<Self> {
+        let above = self.key.match_indices(' ').filter_map(|(end, _)| find(self.key.get(..end)?));
+        above.chain([self]).collect()
+    }
+
     pub fn subcommand(self, word: &str) -> Option<Self> {
         (!word.contains(' ')).then(|| find(&format!("{} {word}", self.key))).flatten()
     }

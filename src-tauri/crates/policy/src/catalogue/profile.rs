@@ -1,7 +1,7 @@
 //! What an entry says about one call, once its cases have been applied.
 
 use super::entry::Roles;
-use super::{Class, Invocation, Prints, Reach, Role, Suggest};
+use super::{Class, Entry, Invocation, Prints, Reach, Role, Suggest};
 use crate::arg::Arg;
 use crate::guard::Guard;
 use crate::pattern::Fit;
@@ -49,11 +49,11 @@ impl Profile {
                     profile
                         .guards
                         .extend(case.guard.filter(|guard| !guard.refuses()).map(|guard| (guard, index)));
-                    profile.reach = if profile.reach == Reach::Shallow {
-                        case.reach.unwrap_or_default()
-                    } else {
-                        profile.reach
-                    };
+                    // In `rm "$FILE"` the one word is either `-r` or a file.
+                    let lone = matches!(call.operands.as_slice(), [(_, word)] if !word.splits_freely());
+                    if profile.reach == Reach::Shallow && !(lone && case.here.is_none()) {
+                        profile.reach = case.reach.unwrap_or_default();
+                    }
                     continue;
                 }
                 Fit::Yes => {}
@@ -77,7 +77,7 @@ impl Profile {
         let takes_anything = entry.open && entry.flags.0.is_empty() && entry.plain;
         if let Some(flag) = call.unknown_flag.as_ref().filter(|_| !entry.open || call.shaky) {
             profile.demote(format!("Sayso does not know its flag {flag}"));
-        } else if unsure || (call.hidden_flag && !takes_anything) {
+        } else if unsure || profile.may_shift(call) || (call.hidden_flag && !takes_anything) {
             profile.demote("It has an argument that is only known when it runs".to_owned());
         } else if call
             .operands
@@ -88,6 +88,12 @@ impl Profile {
             profile.demote("It has more arguments than Sayso knows it to take".to_owned());
         }
         profile
+    }
+
+    /// Whether an operand may spill into the roles after its own, as in `ls | xargs uniq`.
+    fn may_shift(&self, call: &Invocation) -> bool {
+        let is_placed = |index: usize| self.operands.is_some_and(|roles| roles.leading(index).is_some());
+        call.operands.iter().enumerate().any(|(index, (_, word))| word.is_many() && is_placed(index))
     }
 
     /// Takes away the class that would have let the call run unasked.
@@ -116,9 +122,16 @@ impl Invocation {
     /// `cargo --version`, `git push --help`. A task runner would pass the flag on to the task.
     fn only_asks_for_help(&self) -> bool {
         let ([flag], true) = (self.flags.as_slice(), self.operands.is_empty()) else { return false };
-        let is_program = self.path.len() == 1;
-        let passes_it_on = !is_program && self.entry().is_some_and(|entry| entry.does == Class::Build);
-        let is = |name: &str| flag.name == self.spec(name).map_or(name, |spec| spec.name());
+        let is_program = self.named == 1;
+        let runs_task =
+            |entry: &Entry| entry.does == Class::Build && (entry.open || entry.operands.is_some());
+        let passes_it_on = !is_program
+            && (self.entry().is_some_and(runs_task) || self.any_entry(|entry| entry.starts_programs));
+        let one_dash = self.any_entry(|entry| entry.one_dash);
+        let is = |name: &str| {
+            flag.name == self.spec(name).map_or(name, |spec| spec.name())
+                || (one_dash && name.strip_prefix('-') == Some(&flag.name))
+        };
         flag.values.is_empty() && ((is("--help") && !passes_it_on) || (is("--version") && is_program))
     }
 }

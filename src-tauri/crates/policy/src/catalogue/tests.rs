@@ -82,8 +82,11 @@ fn every_entry_matches_its_examples_and_not_its_near_misses() {
         let keys: BTreeSet<&str> =
             all().filter(|known| known.index == index).map(|known| known.key).collect();
         let entry = all().find(|known| known.index == index).unwrap().entry();
-        let class =
-            if matches!(entry.does, Class::Runner | Class::Package) { Class::Build } else { entry.does };
+        let class = match entry.does {
+            Class::Runner | Class::Package => Class::Build,
+            Class::Download => Class::Other,
+            class => class,
+        };
         let expected = (class, entry.guard.into_iter().collect::<Vec<_>>());
         let lines =
             |field: &str| source.get(field).map_or(Vec::new(), |lines| lines.as_array().unwrap().clone());

@@ -4,8 +4,13 @@
 const LONGEST: usize = 16 * 1024;
 
 pub(crate) fn only_prints(program: &str) -> bool {
-    const REACHES_OUT: &[&str] = &["system", "getline", "ENVIRON", "ARGV", "ARGC", "SYMTAB", "@", "\\\n"];
+    const REACHES_OUT: &[&str] = &["ENVIRON", "ARGV", "ARGC", "SYMTAB", "@", "\\\n"];
+    let calls = |name: &str| program.split(name).skip(1).any(|after| after.trim_start().starts_with('('));
+    // By itself, `getline` takes the next line of the input.
+    let opens = program.contains("getline") && program.contains(['<', '|']);
     program.len() <= LONGEST
+        && !calls("system")
+        && !opens
         && !REACHES_OUT.iter().any(|word| program.contains(word))
         && !program.match_indices("print").any(|(at, _)| redirects(program.get(at..).unwrap_or_default()))
 }

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use crate::arg::Arg;
 
-const ALONE: &str = "( ) ! -not -a -and -print -print0 -prune -quit -empty -depth -d -xdev -mount -true -false \
+const ALONE: &str = "! -not -a -and -print -print0 -prune -quit -empty -depth -d -xdev -mount -true -false \
     -readable -writable -executable -nouser -nogroup -daystart -noleaf -ignore_readdir_race";
 const WITH_VALUE: &str = "-type -xtype -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -ilname \
     -maxdepth -mindepth -size -perm -user -group -uid -gid -links -inum -mtime -atime -ctime -Btime -mmin -amin \
-    -cmin -Bmin -newer -anewer -cnewer -newermt -newerct -newerat -samefile -fstype -flags";
+    -cmin -Bmin -newer -anewer -cnewer -newermt -newerct -newerat -newerBt -neweraa -used -samefile -fstype -flags";
 
 #[derive(Debug, Default)]
 pub(crate) struct Find {
@@ -57,7 +57,7 @@ impl Find {
         let is_name = |at: usize| {
             is_one_of("-name -iname", text(at)) && !is_one_of("! -not", text(at.saturating_sub(1)))
         };
-        let (mut by_name, mut acted) = (true, false);
+        let (mut by_name, mut acted, mut pruned, mut depth) = (true, false, false, 0_usize);
         while let Some(word) = words.get(at) {
             let value = words.get(at + 1);
             match word.text.as_str() {
@@ -66,6 +66,13 @@ impl Find {
                     self.names.extend(value.filter(|_| is_name(at)).map(|name| name.text.clone()));
                     at += 1;
                 }
+                // What is pruned does not get to the actions that follow.
+                "-o" | "-or" if text(at - 1) == "-prune" && depth == 0 && !acted => {
+                    self.names.clear();
+                    (by_name, pruned) = (true, true);
+                }
+                "(" => depth += 1,
+                ")" => depth = depth.saturating_sub(1),
                 "-o" | "-or" | "," => {
                     by_name &= word.text != "," && is_name(at.saturating_sub(2)) && is_name(at + 1)
                 }
@@ -102,7 +109,7 @@ impl Find {
             }
             at += 1;
         }
-        if !by_name {
+        if !by_name || (pruned && !acted) {
             self.names.clear();
         }
     }

@@ -4,4 +4,5 @@
 pub(crate) mod awk;
 pub(crate) mod find;
 pub(crate) mod jq;
+pub(crate) mod patch;
 pub(crate) mod sed;

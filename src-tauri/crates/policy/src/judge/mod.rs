@@ -146,8 +146,7 @@ impl Judge<'_> {
     }
 
     pub fn confines(&self) -> bool {
-        let is_shell = self.tool.is_shell();
-        is_shell
+        self.tool == Tool::Bash
             && self.settings.sandbox.enabled
             && self.request.sandbox == SandboxUse::Inside
             && !self.asks_to_leave()

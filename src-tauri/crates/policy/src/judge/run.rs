@@ -41,7 +41,7 @@ impl Judge<'_> {
             Class::Edit => self.preset(Preset::Edit),
             Class::Build => self.preset(Preset::Build),
             Class::Git | Class::Browse => self.preset(Preset::Git),
-            Class::Runner | Class::Package | Class::Other => None,
+            Class::Runner | Class::Package | Class::Download | Class::Other => None,
         };
         rule_or_guard(by_rule, guard).or_else(covered).unwrap_or_else(|| {
             let fallback = self.shell_fallback(run.destroys);

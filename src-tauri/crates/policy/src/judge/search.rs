@@ -15,51 +15,42 @@ use crate::{Cause, Entry, RuleKind, Verdict};
 
 impl Judge<'_> {
     pub(super) fn search(&self, touch: &Touch, root: &Path, sweep: &Sweep) -> Option<Ruling> {
-        let reads = touch.access == Access::Read;
-        if !(reads || touch.access.changes()) || !self.paths.is_folder(root) {
+        let (reads, changes) = (touch.access == Access::Read, touch.access.changes());
+        if !(reads || changes || sweep.reach == Reach::Links) || !self.paths.is_folder(root) {
             return None;
         }
         let walk = Walk::new(self.paths, sweep);
-        let ruled = self.ruled_places(root, if reads { RuleKind::Read } else { RuleKind::Write });
+        let ruled = match (reads, changes) {
+            (true, _) => self.ruled_places(root, RuleKind::Read),
+            (_, true) => self.ruled_places(root, RuleKind::Write),
+            _ => Vec::new(),
+        };
+        let mut budget = self.walk_budget.get();
+        let mut found = Found::Nothing;
+        // With no glob to narrow it, the folder has raised these guards by itself.
+        if sweep.file_links || !sweep.include.is_empty() {
+            for place in self.sentry().places_below(root, touch.access).iter().filter(|_| reads || changes) {
+                let test = |path: &Path, _| self.stop_at(touch, path, true);
+                found = found.or_else(|| walk.find_at(root, place, &mut budget, test));
+            }
+        }
         let names_credentials =
             sweep.include.iter().any(|glob| glob.contains(".env") || glob.contains("id_"));
         let credentials = reads
             && (names_credentials
                 || [".env", ".env.local", ".env.production"].iter().any(|name| walk.takes(name)));
-        if ruled.is_empty() && !credentials && sweep.reach != Reach::Links && !sweep.file_links {
-            return None;
+        if !ruled.is_empty() || credentials || sweep.reach == Reach::Links || sweep.file_links {
+            let test = |path: &Path, linked: bool| {
+                let is_credential =
+                    reads && path.file_name().and_then(|name| name.to_str()).is_some_and(is_credential_name);
+                let is_ruled = || ruled.iter().any(|(pattern, bases)| pattern.stops(path, bases, self.paths));
+                (is_credential || linked || is_ruled()).then(|| self.stop_at(touch, path, linked)).flatten()
+            };
+            let enters = |folder: &Path| {
+                ruled.iter().flat_map(|(_, bases)| bases).any(|base| base.starts_with(folder))
+            };
+            found = found.or_else(|| walk.find(root, &mut budget, enters, test));
         }
-        let test = |path: &Path, linked: bool| {
-            let is_credential =
-                reads && path.file_name().and_then(|name| name.to_str()).is_some_and(is_credential_name);
-            if !is_credential
-                && !linked
-                && !ruled.iter().any(|(pattern, bases)| pattern.stops(path, bases, self.paths))
-            {
-                return None;
-            }
-            let file = Touch {
-                place: Place::At { real: path.to_owned(), written: path.to_owned() },
-                sweep: None,
-                by: By::Redirect { empties: false },
-                ..*touch
-            };
-            let guard = self
-                .sentry()
-                .by_name(path, touch.access)
-                .filter(|guard| linked || *guard == Guard::Credentials);
-            let outside = || {
-                (linked && self.confirms() && !self.is_inside(&file))
-                    .then(|| Ruling::new(Verdict::Ask, Cause::Doubt, "It is outside the project"))
-            };
-            rule_or_guard(self.by_path_rules(&file, guard), guard)
-                .or_else(outside)
-                .filter(|ruling| ruling.verdict != Verdict::Allow)
-        };
-        let enters =
-            |folder: &Path| ruled.iter().flat_map(|(_, bases)| bases).any(|base| base.starts_with(folder));
-        let mut budget = self.walk_budget.get();
-        let found = walk.find(root, &mut budget, enters, test);
         self.walk_budget.set(budget);
         match found {
             Found::Nothing => None,
@@ -82,6 +73,26 @@ impl Judge<'_> {
                 ))
             }
         }
+    }
+
+    /// What keeps `touch` from a file that it reaches. One that is `apart` lies behind a link or in a
+    /// guarded place, so every guard and the boundary are tried on it.
+    fn stop_at(&self, touch: &Touch, path: &Path, apart: bool) -> Option<Ruling> {
+        let file = Touch {
+            place: Place::At { real: path.to_owned(), written: path.to_owned() },
+            sweep: None,
+            by: By::Redirect { empties: false },
+            ..*touch
+        };
+        let guard =
+            self.sentry().by_name(path, touch.access).filter(|guard| apart || *guard == Guard::Credentials);
+        let outside = || {
+            (apart && self.confirms() && !self.is_inside(&file))
+                .then(|| Ruling::new(Verdict::Ask, Cause::Doubt, "It is outside the project"))
+        };
+        rule_or_guard(self.by_path_rules(&file, guard), guard)
+            .or_else(outside)
+            .filter(|ruling| ruling.verdict != Verdict::Allow)
     }
 
     /// The Deny and Ask path rules that could match something that is there below `root`.

@@ -184,6 +184,10 @@ impl CommandPattern {
     }
 
     pub fn stops(&self, run: &Run, home: &Path) -> Fit {
+        // A rule for everything meets what `timeout` starts, and a later Allow for that should hold.
+        if run.only_wraps && self.line == "*" {
+            return Fit::No;
+        }
         let line = self.line(home).replace(GAP, " ");
         let own = run.spellings.iter().filter(|spelling| spelling.wraps.is_none());
         let mut lines = own.map(|spelling| &*spelling.line).chain([run.shape.line.as_str()]);
@@ -205,7 +209,8 @@ impl CommandPattern {
         let from_program = self.words.iter().skip_while(|word| catalogue::program_key(word) != run.shape.key);
         let words: Vec<Arg> =
             from_program.filter(|word| self.exact || *word != "*").map(Arg::known).collect();
-        let call = Invocation::parse(catalogue::program(&run.shape.key), &words);
+        let call =
+            Invocation::parse(words.first().and_then(|word| catalogue::program_at(&word.text)), &words);
         let same_command =
             call.path.last().map(|known| known.key) == run.shape.call.path.last().map(|known| known.key);
         let named = Profile::of(&call, &|_| self.exact).guards;

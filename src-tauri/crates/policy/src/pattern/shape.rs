@@ -27,7 +27,8 @@ impl Shape {
     pub(super) fn of_pattern(words: &[String]) -> Self {
         let key = words.first().map(|program| catalogue::program_key(program)).unwrap_or_default();
         let words: Vec<Arg> = words.iter().map(Arg::known).collect();
-        Self { call: Invocation::parse(catalogue::program(&key), &words), key, ..Self::default() }
+        let program = words.first().and_then(|program| catalogue::program_at(&program.text));
+        Self { call: Invocation::parse(program, &words), key, ..Self::default() }
     }
 
     /// Whether `command` does what this pattern describes.
@@ -64,6 +65,11 @@ impl Shape {
         flags.map(|flag| command.has_flag(flag, &like)).fold(self.fit_words(command, &like), Fit::min)
     }
 
+    /// `yarn build` and `yarn run build` are one command.
+    fn runs_task_by_name(&self) -> bool {
+        self.call.entry().is_some_and(|entry| entry.starts_programs)
+    }
+
     fn size(&self) -> usize {
         self.call.path.len() + self.call.operands.len()
     }
@@ -96,7 +102,11 @@ impl Shape {
                 .map(|known| Arg::known(known.key.rsplit(' ').next().unwrap_or_default()))
                 .collect()
         };
-        let (wanted_subcommands, found_subcommands) = (subcommands(&self.call), subcommands(&command.call));
+        let (wanted_subcommands, mut found_subcommands) =
+            (subcommands(&self.call), subcommands(&command.call));
+        if self.runs_task_by_name() && command.runs_task_by_name() && !command.call.operands.is_empty() {
+            found_subcommands.clone_from(&wanted_subcommands);
+        }
         let wanted = wanted_subcommands.iter().chain(self.call.operands.iter().map(|(_, arg)| arg));
         let values =
             command.call.flag_values().filter(|(role, _)| *role == catalogue::Role::Any).map(|(_, arg)| arg);

@@ -4,22 +4,18 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::environment::Variable;
+use super::outward::is_outward;
 use super::summary::Told;
-use super::{Limit, MOST_DEPTH, Scene, Survey};
+use super::{Limit, MOST_DEPTH, Scene, Survey, stem};
 use crate::Entry;
 use crate::act::{Access, By, Deed, Place, Run};
 use crate::arg::{Arg, Origin, Value};
-use crate::catalogue::{self, Class, Flag, Invocation, Known, Prints, Profile, Suggest};
-use crate::pattern::{Shape, Spelling, wildcard};
+use crate::catalogue::{self, Class, Flag, Invocation, Known, Prints, Profile, Role, Suggest};
+use crate::pattern::{Shape, Spelling};
 
 /// Only an administrator can put a program in these.
 const SYSTEM_FOLDERS: &[&str] =
     &["/bin", "/usr/bin", "/sbin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"];
-/// A task or script named with one of these has effects beyond the project.
-const OUTWARD: &str = "*deploy* *publish* *release* migrate* *migrate migration push upload ship promote provision destroy \
-    teardown drop rollback reset wipe nuke purge flush seed prod production staging install uninstall apply";
-/// A subcommand that we do not know, but would not allow by a pattern.
-const DRASTIC: &str = "rm remove del delete kill prune clean exec eval";
 
 /// What is passed up from a command to the line or the wrapper that it is in.
 pub(super) struct Seen {
@@ -28,8 +24,8 @@ pub(super) struct Seen {
     pub suggest: Suggest,
     /// How many of its words a suggested pattern keeps.
     pub stem: usize,
-    /// How many of its words name its catalogue entry.
-    pub named: usize,
+    /// It is one of a project's build tools, whatever this call of it does.
+    pub is_tool: bool,
 }
 
 /// A command while it is being surveyed.
@@ -52,11 +48,24 @@ pub(super) struct Call<'a> {
     pub is_script: bool,
 }
 
-pub(super) fn is_outward(name: &str) -> bool {
-    let name = name.to_lowercase();
-    let words = || name.split(|c: char| !c.is_alphanumeric());
-    let is_test = name.starts_with("test_");
-    !is_test && words().any(|word| OUTWARD.split_whitespace().any(|outward| wildcard(outward, word)))
+impl Call<'_> {
+    /// The call as Deny and Ask rules see it. `name` is the program's file name.
+    fn shape(&self, key: String, name: &str, scene: &Scene) -> Shape {
+        let mut call = self.parsed.clone();
+        let meant = |name: &&str| Flag { name: (*name).to_owned(), values: Vec::new() };
+        call.flags.extend(self.profile.means.iter().map(meant));
+        let operands = &self.parsed.operands;
+        for (index, (at, word)) in operands.iter().enumerate() {
+            if word.is_known() && self.profile.role(index, operands.len()) == Some(Role::Refspec) {
+                let branch = word.text.rsplit([':', '+']).next().unwrap_or_default();
+                let branch = branch.trim_start_matches("refs/heads/");
+                call.operands.extend((branch != word.text).then(|| (*at, Arg::known(branch))));
+            }
+        }
+        let mut line = name.to_owned();
+        self.words.iter().skip(1).for_each(|word| line.extend(["\0", word.known_start()]));
+        Shape { key, call, folder: scene.folder.clone(), line }
+    }
 }
 
 /// A word as a rule would have it. A live glob stays unquoted.
@@ -84,7 +93,7 @@ impl Survey<'_> {
                 class: Class::Other,
                 suggest: Suggest::Nothing,
                 stem: 0,
-                named: 0,
+                is_tool: false,
             });
         };
         let (folder, name) = program
@@ -125,17 +134,16 @@ impl Survey<'_> {
             self.program_by_path(&mut call, program, known)?;
         }
         self.effects(&mut call)?;
+        self.suspect_variables(&variables, &call.scene)?;
+        if call.profile.class == Class::Read && parsed.any_entry(|entry| entry.builtin) {
+            self.globbed_folders(&call, written)?;
+        }
         if by_path && !call.is_script {
             call.profile.demote("It is not the program of that name on the PATH".to_owned());
         }
         self.finish(&mut call, name)?;
 
-        let mut shape =
-            Shape { key, call: parsed.clone(), folder: scene.folder.clone(), line: name.to_owned() };
-        shape.call.flags.extend(
-            call.profile.means.iter().map(|name| Flag { name: (*name).to_owned(), values: Vec::new() }),
-        );
-        words.iter().skip(1).for_each(|word| shape.line.extend(["\0", word.known_start()]));
+        let shape = call.shape(key, name, scene);
         let stem = variables.len() + (0..call.stem).filter(|at| !is_dressing(*at)).count();
         let is_builtin = folder.is_none() && parsed.any_entry(|entry| entry.builtin);
         let words: Vec<String> = form.iter().map(|word| quoted(word)).collect();
@@ -147,12 +155,13 @@ impl Survey<'_> {
             words,
             spellings: call.spellings.into_iter().chain(scene.around.iter().cloned()).collect(),
             shape,
-            program: (!is_builtin).then_some(normal.text),
+            program: (!is_builtin && !scene.is_module).then_some(normal.text),
             class: call.profile.class,
             guards: call.profile.guards,
             suggest: call.profile.suggest,
             stem,
             in_runner: scene.in_runner,
+            only_wraps: call.told.starts && call.profile.class == Class::Nothing,
             fed: call.fed,
             varies: written.iter().chain(&variables).any(|word| !word.is_fixed()) || scene.secret.is_some(),
             destroys: call.destroys,
@@ -163,7 +172,7 @@ impl Survey<'_> {
             class: run.class,
             suggest: run.suggest,
             stem: call.stem,
-            named: parsed.named,
+            is_tool: parsed.named > 1 || parsed.entry().is_some_and(|entry| entry.does == Class::Build),
         };
         if let Some(act) = self.acts.get_mut(call.index) {
             act.deed = Deed::Run(Box::new(run));
@@ -173,7 +182,7 @@ impl Survey<'_> {
 
     fn begin<'w>(&mut self, words: &'w [Arg], parsed: &'w Invocation, scene: &Scene) -> Call<'w> {
         let mut scene = scene.clone();
-        for (_, folder) in parsed.flag_values().filter(|(role, _)| *role == catalogue::Role::Dir) {
+        for (_, folder) in parsed.flag_values().filter(|(role, _)| *role == Role::Dir) {
             scene.folder = self.real_path(folder, &scene);
         }
         let exists = |arg: &Arg| match arg.value {
@@ -199,17 +208,18 @@ impl Survey<'_> {
     /// Returns the variables that an Allow rule must not look past, as words.
     pub(super) fn apply_variables(&self, call: &mut Call) -> Vec<Arg> {
         let plain = call.parsed.any_entry(|entry| entry.plain);
-        let in_project = |folder: &str| {
-            let path = self.real_path(&Arg::known(folder), &call.scene).filter(|_| !folder.contains('$'));
-            path.is_some_and(|path| self.boundary.in_project(&path))
-        };
+        let real =
+            |folder: &str| self.real_path(&Arg::known(folder), &call.scene).filter(|_| !folder.contains('$'));
         let mut words = Vec::new();
         for variable in call.scene.variables.iter().filter(|variable| variable.matters(plain)) {
-            let searches_project = variable.search_path().map(|mut folders| folders.all(in_project));
-            if plain && searches_project.is_some() {
+            let in_project = |folder: &str| real(folder).is_some_and(|path| self.boundary.in_project(&path));
+            let is_held = |folder: &str| real(folder).is_some_and(|path| self.boundary.holds(&path));
+            let stays = variable.search_path().map(|mut folders| folders.all(in_project));
+            let stays = stays.or_else(|| variable.work_folder().map(is_held));
+            if plain && stays.is_some() {
                 continue;
             }
-            if searches_project != Some(true) {
+            if stays != Some(true) {
                 call.profile.demote(format!("{} can change what it does", variable.name));
                 call.profile.suggest = call.profile.suggest.max(if variable.steers() {
                     Suggest::Exact
@@ -284,21 +294,7 @@ impl Survey<'_> {
             }
             self.touch(&Arg::known("."), Access::Enter, None, By::Command(call.index), &call.scene)?;
         }
-        if call.stem == 0 {
-            call.stem = call.parsed.named;
-            let is_group = call
-                .parsed
-                .path
-                .last()
-                .is_none_or(|known| known.has_subcommands() && known.entry().operands.is_none());
-            if call.profile.suggest == Suggest::Endpoint {
-                call.stem = call.parsed.operands.first().map_or(0, |(at, _)| at + 1);
-            } else if call.dialect() == Some(catalogue::Dialect::Verbs) {
-                verb_stem(call);
-            } else if is_group && call.profile.class == Class::Other {
-                guess_stem(call, name);
-            }
-        }
+        stem::settle(call, name);
         Ok(())
     }
 
@@ -319,44 +315,5 @@ impl Survey<'_> {
             };
             self.push(Deed::Run(Box::new(run)), scene);
         }
-    }
-}
-
-/// A cloud's command gets a pattern only up to a verb that reads.
-fn verb_stem(call: &mut Call) {
-    const READING: &str = "list* describe* get* show ls";
-    let reads =
-        |word: &Arg| word.is_fixed() && READING.split_whitespace().any(|verb| wildcard(verb, &word.text));
-    let is_changing = |word: &Arg| DRASTIC.split_whitespace().any(|drastic| word.text.starts_with(drastic));
-    let mut words = call.parsed.operands.iter().take(4).take_while(|(_, word)| !is_changing(word));
-    match words.find(|(_, word)| reads(word)) {
-        Some((at, _)) => call.stem = at + 1,
-        None => call.profile.suggest = call.profile.suggest.max(Suggest::Exact),
-    }
-}
-
-/// For a program that the catalogue does not describe: keeps what looks like its subcommand.
-fn guess_stem(call: &mut Call, name: &str) {
-    let is_word = |text: &str| {
-        text.starts_with(char::is_alphabetic)
-            && text.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c))
-    };
-    let drastic = |word: &str| DRASTIC.split_whitespace().any(|drastic| drastic == word) || is_outward(word);
-    let operands = &call.parsed.operands;
-    let mut subcommands =
-        operands.iter().take(2).take_while(|(_, word)| word.is_fixed() && is_word(&word.text));
-    let exact = match operands.first() {
-        Some((at, first)) if first.is_fixed() && is_word(&first.text) => {
-            call.stem = at + 1;
-            subcommands.any(|(_, word)| drastic(&word.text))
-        }
-        // Code, or a subcommand yet to come.
-        first => {
-            first.is_none_or(|(_, first)| first.text.contains([' ', '(', '\n']))
-                || !call.parsed.path.is_empty()
-        }
-    };
-    if exact || drastic(name) {
-        call.profile.suggest = call.profile.suggest.max(Suggest::Exact);
     }
 }

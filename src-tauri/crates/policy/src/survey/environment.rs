@@ -1,5 +1,6 @@
 //! Variables: which are harmless dressing, which steer every program, and which may be secret.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use sayso_shell::{Assignment, Command, Piece, Source, Word};
@@ -16,13 +17,34 @@ const HARMLESS: &str = "CI DEBUG VERBOSE QUIET TZ LANG LANGUAGE LC_* TERM COLUMN
     NODE_NO_WARNINGS NODE_DEBUG PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE PYTHONIOENCODING PYTHONHASHSEED \
     PYTHONUTF8 PYTHONFAULTHANDLER PYTHONDEVMODE OMP_NUM_THREADS *_TIMEOUT *_TELEMETRY_DISABLED \
     *_TELEMETRY_OPTOUT DO_NOT_TRACK DOTNET_NOLOGO DEBIAN_FRONTEND GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS \
-    GH_PROMPT_DISABLED GH_NO_UPDATE_NOTIFIER HOMEBREW_NO_AUTO_UPDATE PORT IFS";
+    GH_PROMPT_DISABLED GH_NO_UPDATE_NOTIFIER HOMEBREW_NO_AUTO_UPDATE PORT IFS \
+    CARGO_TERM_VERBOSE CARGO_TERM_PROGRESS_WHEN NEXTEST_RETRIES INSTA_UPDATE UPDATE_EXPECT PROPTEST_CASES GODEBUG \
+    PYTEST_DISABLE_PLUGIN_AUTOLOAD UV_OFFLINE UV_FROZEN UV_LOCKED UV_NO_SYNC UV_NO_PROGRESS HEADLESS \
+    CMAKE_BUILD_PARALLEL_LEVEL CTEST_OUTPUT_ON_FAILURE CTEST_PARALLEL_LEVEL GTEST_FILTER MACOSX_DEPLOYMENT_TARGET \
+    NSUnbufferedIO TF_IN_AUTOMATION TF_LOG TF_INPUT DOCKER_BUILDKIT BUILDKIT_PROGRESS GIT_TRACE";
 /// Harmless with these values alone.
 const HARMLESS_VALUES: &[(&str, &[&str])] = &[
     ("PAGER *_PAGER", &["", "cat"]),
     ("EDITOR VISUAL GIT_EDITOR GIT_SEQUENCE_EDITOR", &["true", ":"]),
     ("RAILS_ENV RACK_ENV MIX_ENV APP_ENV", &["test"]),
+    ("MPLBACKEND", &["Agg", "agg"]),
+    ("QT_QPA_PLATFORM", &["offscreen"]),
+    ("GOWORK GOPROXY", &["off"]),
 ];
+/// Harmless while each word of the value starts so, or is a lint's name.
+const HARMLESS_FLAGS: &[(&str, &[&str])] = &[
+    ("RUSTFLAGS RUSTDOCFLAGS", &["-D", "-W", "-A"]),
+    (
+        "NODE_OPTIONS",
+        &["--max-old-space-size=", "--max_old_space_size=", "--no-warnings", "--experimental-vm-modules"],
+    ),
+    ("GOFLAGS", &["-mod=", "-count=", "-tags=", "-buildvcs="]),
+    ("MAKEFLAGS", &["-j"]),
+    ("MAVEN_OPTS GRADLE_OPTS JAVA_OPTS", &["-Xmx", "-Xms", "-Xss"]),
+];
+/// They say where a build keeps what it makes.
+const WORK_FOLDERS: &str = "CARGO_TARGET_DIR GOCACHE GOTMPDIR GOLANGCI_LINT_CACHE UV_CACHE_DIR RUFF_CACHE_DIR \
+    MYPY_CACHE_DIR PYTHONPYCACHEPREFIX MPLCONFIGDIR CCACHE_DIR";
 /// They choose what code runs or where it connects, and are often exported already, so that a bare
 /// assignment is enough. zsh ties `path` to `PATH`.
 const STEERING: &str = "PATH path fpath HOME SHELL ENV ZDOTDIR CDPATH TMPDIR PROMPT_COMMAND PS0 PS1 PS4 BASH* SHELLOPTS \
@@ -34,7 +56,8 @@ const STEERING: &str = "PATH path fpath HOME SHELL ENV ZDOTDIR CDPATH TMPDIR PRO
 const SEARCH_PATHS: &str = "PYTHONPATH NODE_PATH RUBYLIB PERL5LIB";
 const NEVER_SECRET: &str = "PATH HOME PWD OLDPWD USER LOGNAME UID EUID HOSTNAME SHELL SHLVL OSTYPE MACHTYPE TMPDIR TERM \
     TERM_PROGRAM EDITOR DISPLAY BASH_VERSION ZSH_VERSION SECONDS PIPESTATUS pipestatus VIRTUAL_ENV CONDA_PREFIX \
-    GOPATH GOROOT GOBIN PYTHONPATH NODE_PATH *_HOME *_DIR *_ROOT *_VERSION";
+    CONDA_DEFAULT_ENV RAILS_ENV RACK_ENV CC CXX CFLAGS LDFLAGS GOFLAGS RUSTFLAGS LD_LIBRARY_PATH PKG_CONFIG_PATH \
+    CLASSPATH KUBECONFIG AWS_PROFILE AWS_REGION PAGER VISUAL GOPATH GOROOT GOBIN PYTHONPATH NODE_PATH *_HOME *_DIR *_ROOT *_VERSION";
 
 fn is_among(names: &str, name: &str) -> bool {
     names.split_whitespace().any(|pattern| wildcard(pattern, name))
@@ -84,7 +107,21 @@ impl Variable {
         let by_value = |(names, values): &(&str, &[&str])| {
             is_among(names, &self.name) && values.iter().any(|value| self.value.is(value))
         };
-        is_among(HARMLESS, &self.name) || HARMLESS_VALUES.iter().any(by_value)
+        let by_flags = |(names, starts): &(&str, &[&str])| {
+            let is_name = |word: &str| {
+                !word.starts_with('-') && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-:".contains(c))
+            };
+            let is_harmless = |word: &str| match starts.iter().find_map(|start| word.strip_prefix(start)) {
+                Some(rest) => is_name(rest),
+                None => starts.contains(&"-D") && is_name(word),
+            };
+            is_among(names, &self.name)
+                && self.value.is_known()
+                && self.value.text.split(' ').all(is_harmless)
+        };
+        is_among(HARMLESS, &self.name)
+            || HARMLESS_VALUES.iter().any(by_value)
+            || HARMLESS_FLAGS.iter().any(by_flags)
     }
 
     pub fn steers(&self) -> bool {
@@ -101,6 +138,10 @@ impl Variable {
         let kept = format!("${}", self.name);
         is_among(SEARCH_PATHS, &self.name)
             .then(|| self.value.text.split(':').filter(move |folder| *folder != kept))
+    }
+
+    pub fn work_folder(&self) -> Option<&str> {
+        is_among(WORK_FOLDERS, &self.name).then_some(&self.value.text)
     }
 
     pub fn as_word(&self) -> Arg {
@@ -122,12 +163,18 @@ impl Variable {
 
 /// Adds the variables that `command` runs with to those of the line around it.
 pub(super) fn apply(command: &Command, variables: &mut Vec<Variable>, arg: &dyn Fn(&Word) -> Arg) {
-    for Assignment { name, value, exported } in command.inherited.iter().chain(&command.assignments) {
-        let earlier =
-            variables.iter().position(|variable| variable.name == *name).map(|at| variables.remove(at));
-        let exported = *exported || earlier.is_some_and(|variable| variable.exported);
-        if exported || is_among(STEERING, name) {
-            variables.push(Variable { name: name.clone(), value: Rc::new(arg(value)), exported });
-        }
+    let mut latest: HashMap<&str, (usize, &Word, bool)> = HashMap::new();
+    for (at, set) in command.inherited.iter().chain(&command.assignments).enumerate() {
+        let was_exported = latest.get(set.name.as_str()).is_some_and(|(.., exported)| *exported);
+        latest.insert(&set.name, (at, &set.value, set.exported || was_exported));
+    }
+    variables.retain(|outer| {
+        latest.get_mut(outer.name.as_str()).map(|(.., exported)| *exported |= outer.exported).is_none()
+    });
+    let mut kept: Vec<_> =
+        latest.into_iter().filter(|(name, (.., exported))| *exported || is_among(STEERING, name)).collect();
+    kept.sort_by_key(|(_, (at, ..))| *at);
+    for (name, (_, value, exported)) in kept {
+        variables.push(Variable { name: name.to_owned(), value: Rc::new(arg(value)), exported });
     }
 }

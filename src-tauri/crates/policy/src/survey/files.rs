@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use super::command::Call;
+use super::hosts::{is_remote, sent_file};
 use super::uses::Use;
 use super::{Limit, MOST_FILES, Scene, Survey};
 use crate::Entry;
-use crate::act::{Access, By, Deed, Place, Sweep, Touch, Visit};
+use crate::act::{Access, By, Deed, Place, Sweep, Touch};
 use crate::arg::{Arg, Origin, Value};
-use crate::catalogue::{Class, Reach, Role, Suggest};
+use crate::catalogue::{Class, Dialect, Reach, Role, Suggest};
 use crate::path::LONGEST_PATH;
-use crate::pattern::Address;
 use crate::places::BUILD_OUTPUT;
 
 const SCRIPT_EXTENSIONS: &[&str] =
@@ -29,11 +29,6 @@ fn is_stream(text: &str) -> bool {
     ];
     STREAMS.contains(&text)
         || text.strip_prefix("/dev/fd/").is_some_and(|number| number.parse::<u32>().is_ok())
-}
-
-/// `host:path`, as scp, rsync and git read it.
-fn is_remote(text: &str) -> bool {
-    text.split_once(':').is_some_and(|(host, _)| !host.is_empty() && !host.contains('/'))
 }
 
 impl Survey<'_> {
@@ -82,6 +77,7 @@ impl Survey<'_> {
             return Ok(());
         }
         for (mut place, listed) in self.places(arg, access != Access::Delete, scene) {
+            self.spend([&listed, &sweep].into_iter().flatten().map(Sweep::size).sum())?;
             self.files += 1;
             if self.files > MOST_FILES {
                 return Err(Limit::Files);
@@ -107,23 +103,6 @@ impl Survey<'_> {
         Ok(())
     }
 
-    pub(super) fn visit(&mut self, arg: &Arg, by_command: bool, scene: &Scene) -> Option<String> {
-        let start = arg.known_start();
-        let authority = start.split_once("://").map_or(start, |(_, rest)| rest);
-        let host = authority.split(['/', '?', '#']).next().unwrap_or_default();
-        // curl takes `{a,b}` as a choice, and a backslash as part of the user's name.
-        let whole = (arg.is_known() || host.len() < authority.len())
-            && !host.contains(['{', '\\'])
-            && !arg.splits_freely();
-        let address = whole.then(|| Address::typed(start)).flatten();
-        let host = address.as_ref().map(|address| address.host.clone());
-        self.push(
-            Deed::Visit(Visit { text: arg.text.clone(), address, ambiguous: false, by_command }),
-            scene,
-        );
-        host
-    }
-
     pub(super) fn file(
         &mut self,
         call: &mut Call,
@@ -136,19 +115,18 @@ impl Survey<'_> {
         for act in self.acts.iter().skip(first) {
             let Deed::Touch(touch) = &act.deed else { continue };
             call.told.file(touch, self.paths);
-            let is_output = |real: &Path| {
-                Path::new(&self.paths.show(real))
-                    .iter()
-                    .any(|name| BUILD_OUTPUT.iter().any(|output| name == *output))
+            let is_work = match &touch.place {
+                Place::At { real, .. } => self.boundary.in_project(real) && !self.is_output(real),
+                Place::Unknown(_) => true,
             };
-            let is_work = !matches!(&touch.place, Place::At { real, .. } if is_output(real) || !self.boundary.in_project(real));
             call.destroys |= access == Access::Delete && is_work;
-            if access == Access::Delete
-                && touch.sweep.is_some()
-                && call.profile.reach != Reach::Visible
-                && arg.origin().is_some()
-            {
-                call.profile.demote("It deletes whatever is listed".to_owned());
+            if access == Access::Delete && touch.sweep.is_some() {
+                let is_there = matches!(&touch.place, Place::At { real, .. } if self.paths.is_folder(real));
+                if call.profile.reach != Reach::Visible && arg.origin().is_some() {
+                    call.profile.demote("It deletes whatever is listed".to_owned());
+                } else if is_work && is_there && call.profile.class == Class::Build {
+                    call.profile.demote("It empties a folder that no build makes".to_owned());
+                }
             }
         }
         if access.changes()
@@ -176,39 +154,16 @@ impl Survey<'_> {
         match role {
             Role::Read | Role::Write | Role::Send | Role::Script if arg.is("-") => Ok(()),
             Role::Any => self.guess(call, arg),
-            Role::List => self.file(call, arg, Access::List, None),
+            Role::Name if self.is_link(arg, &call.scene) => Ok(()),
+            Role::Count if arg.is_known() && !arg.is("-") => self.file(call, arg, Access::Read, None),
+            Role::List | Role::Name | Role::Count => {
+                self.file(call, arg, Access::List, deep.filter(|sweep| sweep.reach == Reach::Links))
+            }
             Role::Read => self.file(call, arg, Access::Read, deep),
-            // git takes no path outside the work tree, but for `diff`, where a flag could hide too.
-            Role::Tracked
-                if !arg.is_known()
-                    && !matches!(arg.origin(), Some(Origin::Listed(_) | Origin::Match(..))) =>
-            {
-                let path = arg.text.rsplit_once(':').map(|(_, path)| path).filter(|path| !path.contains('$'));
-                path.map_or(Ok(()), |path| self.file(call, &Arg::known(path), Access::Read, None))
-            }
-            Role::Tracked => {
-                let path = arg.text.rfind(':').filter(|_| arg.is_known()).map_or(0, |colon| colon + 1);
-                let path = arg.after(if arg.text.starts_with(['/', '.']) || arg.text.starts_with(":/") {
-                    0
-                } else {
-                    path
-                });
-                if arg.text.starts_with([':'])
-                    && arg.text.contains(['!', '^', '(', '/'])
-                    && !arg.text.contains(".env")
-                {
-                    return Ok(());
-                }
-                self.file(call, &path, Access::Read, deep)
-            }
+            Role::Tracked => self.tracked(call, arg, deep),
             Role::Write => self.file(call, arg, Access::Write, deep),
             Role::Restore => self.file(call, arg, Access::Write, Some(Sweep::of(Reach::Visible))),
-            Role::Mount => {
-                match arg.text.split_once(':').filter(|(folder, _)| folder.starts_with(['/', '.'])) {
-                    Some((folder, _)) => self.file(call, &Arg::known(folder), Access::Read, whole()),
-                    None => Ok(()),
-                }
-            }
+            Role::Mount => self.mount(call, arg),
             Role::Fill => self.file(call, arg, Access::Write, whole()),
             Role::Wipe => {
                 call.destroys |= self.real_path(arg, &call.scene).is_none_or(|real| {
@@ -226,6 +181,11 @@ impl Survey<'_> {
                 Ok(())
             }
             Role::Link => self.link(call, arg, all),
+            Role::Dest if call.told.moves && is_stream(&arg.text) => {
+                call.profile.demote("It moves files onto a device".to_owned());
+                call.destroys = true;
+                Ok(())
+            }
             Role::Dest => self.destination(call, arg, all, deep.is_some() || call.told.moves),
             Role::Copy if is_remote(&arg.text) => self.file_or_host(call, Role::Url, arg, all, sweep),
             Role::Copy
@@ -236,42 +196,76 @@ impl Survey<'_> {
             {
                 self.destination(call, arg, all, deep.is_some())
             }
+            Role::Copy if call.parsed.has("--remove-source-files") => {
+                self.file(call, arg, Access::Read, deep.clone())?;
+                self.file(call, arg, Access::Delete, deep)
+            }
             Role::Copy => self.file(call, arg, Access::Read, deep),
-            Role::Repository if !arg.text.contains("://") && !is_remote(&arg.text) => match arg.is_known() {
-                true => self.file(call, arg, Access::List, None),
-                false => Ok(()),
-            },
-            Role::Url | Role::Repository => {
-                match arg.text.get(..7).filter(|scheme| scheme.eq_ignore_ascii_case("file://")) {
-                    Some(scheme) => self.file(call, &arg.after(scheme.len()), Access::Read, None),
-                    None => {
-                        let host = self.visit(arg, true, &call.scene);
-                        call.told.hosts.push(host.unwrap_or_else(|| arg.text.clone()));
-                        if role == Role::Repository {
-                            call.profile
-                                .demote("It names a host, and not one of the project's remotes".to_owned());
-                        }
-                        Ok(())
-                    }
-                }
-            }
+            Role::Url | Role::Download | Role::Repository | Role::Image => self.remote(call, role, arg),
             Role::Send => self.file(call, arg, Access::Read, whole()),
-            Role::Data => {
-                // `@file`, `name=@file;type=..`, `name=<file`.
-                let text = arg.known_start();
-                let marked = text
-                    .find(['@', '<'])
-                    .filter(|&at| !text.get(..at).unwrap_or_default().contains([' ', '"', '&', ':']));
-                let Some(at) = marked.filter(|&at| text.find('=').is_none_or(|equals| equals + 1 >= at))
-                else {
-                    return Ok(());
-                };
-                let mut file = arg.after(at + 1);
-                file.text.truncate(file.text.find(';').unwrap_or(file.text.len()));
-                self.file_or_host(call, Role::Send, &file, all, sweep)
-            }
+            Role::Data => match sent_file(arg) {
+                Some(file) => self.file_or_host(call, Role::Send, &file, all, sweep),
+                None => Ok(()),
+            },
             _ => Ok(()),
         }
+    }
+
+    fn is_output(&self, real: &Path) -> bool {
+        Path::new(&self.paths.show(real)).iter().any(|name| BUILD_OUTPUT.iter().any(|output| name == *output))
+    }
+
+    /// Whether it is a link in the project.
+    fn is_link(&self, arg: &Arg, scene: &Scene) -> bool {
+        matches!(self.places(arg, false, scene).as_slice(), [(Place::At { real, .. }, None)]
+            if self.boundary.in_project(real) && matches!(self.paths.entry(real), Entry::Link(_)))
+    }
+
+    /// `echo ../*` lists a folder as `ls` does.
+    pub(super) fn globbed_folders(&mut self, call: &Call, written: &[Arg]) -> Result<(), Limit> {
+        for glob in written.iter().filter(|word| matches!(word.value, Value::Glob(_))) {
+            for found in self.expand(std::slice::from_ref(glob), &call.scene).iter() {
+                if let Some((folder, _)) = found.text.trim_end_matches('/').rsplit_once('/') {
+                    let folder = Arg::known(format!("{folder}/"));
+                    self.touch(&folder, Access::List, None, By::Command(call.index), &call.scene)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A git revision, path or `revision:path`.
+    fn tracked(&mut self, call: &mut Call, arg: &Arg, sweep: Option<Sweep>) -> Result<(), Limit> {
+        let text = arg.text.as_str();
+        let is_path = text.starts_with(['/', '.']);
+        // git takes no path outside the work tree, but for `diff`, where a flag could hide too.
+        if !arg.is_known() && !is_path && !matches!(arg.origin(), Some(Origin::Listed(_) | Origin::Match(..)))
+        {
+            let path = text.rsplit_once(':').map(|(_, path)| path).filter(|path| !path.contains('$'));
+            return path.map_or(Ok(()), |path| self.file(call, &Arg::known(path), Access::Read, None));
+        }
+        let leaves_out = [":!", ":^", ":(exclude"].iter().any(|start| text.starts_with(start));
+        let magic = text.strip_prefix(":(").and_then(|rest| rest.split_once(')')).map(|(_, path)| path);
+        let after_colon = text.rsplit_once(':').filter(|_| arg.is_known() && !is_path).map(|(_, path)| path);
+        match magic.or(after_colon) {
+            _ if leaves_out => Ok(()),
+            Some(path) => self.file(call, &Arg::known(path.trim_start_matches('/')), Access::Read, sweep),
+            None => self.file(call, arg, Access::Read, sweep),
+        }
+    }
+
+    /// `folder:place`, or `type=bind,source=folder,target=place`.
+    fn mount(&mut self, call: &mut Call, arg: &Arg) -> Result<(), Limit> {
+        let source = arg
+            .text
+            .split(',')
+            .find_map(|field| field.strip_prefix("source=").or(field.strip_prefix("src=")));
+        let folder = source.or(arg.text.split_once(':').map(|(folder, _)| folder));
+        let Some(folder) = folder.filter(|folder| folder.starts_with(['/', '.'])).map(Arg::known) else {
+            return Ok(());
+        };
+        self.touch(&folder, Access::MayWrite, None, By::Command(call.index), &call.scene)?;
+        self.file(call, &folder, Access::Read, Some(Sweep::of(Reach::Deep)))
     }
 
     /// An argument that may be a path or a URL. It counts only if a guard or a rule would stop it.
@@ -311,6 +305,8 @@ impl Survey<'_> {
     /// Copying into a folder writes each source's name there.
     fn destination(&mut self, call: &mut Call, arg: &Arg, all: &[Use], deep: bool) -> Result<(), Limit> {
         let sweep = deep.then(|| Sweep::of(Reach::Deep));
+        let mirrors = call.dialect() == Some(Dialect::Mirror) && call.parsed.has("--delete");
+        let access = if mirrors { Access::Delete } else { Access::Write };
         let is_folder = arg.text.ends_with('/')
             || self.real_path(arg, &call.scene).is_some_and(|real| self.paths.is_folder(&real));
         let is_source = |(role, source, at): &&Use| {
@@ -320,20 +316,17 @@ impl Survey<'_> {
         };
         let mut sources = all.iter().filter(is_source).map(|(_, source, _)| source).peekable();
         if !is_folder || !arg.is_known() || sources.peek().is_none() {
-            return self.file(call, arg, Access::Write, sweep);
+            return self.file(call, arg, access, sweep);
         }
         for source in sources {
             let name = Path::new(&source.text).file_name().and_then(|name| name.to_str());
             // BSD cp and rsync copy what is in `dir/`, and not the folder itself.
             let contents = !call.told.moves && source.text.ends_with(['/', '.']);
             match name.filter(|_| source.is_known() && !contents) {
-                Some(name) => self.file(
-                    call,
-                    &Arg::known(format!("{}/{name}", arg.text)),
-                    Access::Write,
-                    sweep.clone(),
-                )?,
-                None => self.file(call, arg, Access::Write, Some(Sweep::of(Reach::Deep)))?,
+                Some(name) => {
+                    self.file(call, &Arg::known(format!("{}/{name}", arg.text)), access, sweep.clone())?
+                }
+                None => self.file(call, arg, access, Some(Sweep::of(Reach::Deep)))?,
             }
         }
         Ok(())
@@ -344,7 +337,7 @@ impl Survey<'_> {
     fn link(&mut self, call: &mut Call, target: &Arg, all: &[Use]) -> Result<(), Limit> {
         let name = all
             .iter()
-            .find(|(role, ..)| *role == Role::Dest)
+            .rfind(|(role, ..)| *role == Role::Dest)
             .and_then(|(_, name, _)| self.real_path(name, &call.scene));
         let mut scene = call.scene.clone();
         if let Some(name) = name.filter(|_| call.parsed.has("-s") && !call.parsed.has("-r")) {
@@ -355,26 +348,5 @@ impl Survey<'_> {
             self.touch(target, access, Some(Sweep::of(Reach::Deep)), By::Command(call.index), &scene)?;
         }
         Ok(())
-    }
-
-    /// The files written from act `first` on hold a download.
-    pub(super) fn note_downloads(&mut self, first: usize) {
-        let written = self.acts.iter().skip(first).filter_map(|act| match &act.deed {
-            Deed::Touch(Touch { place: Place::At { real, .. }, access: Access::Write, .. }) => {
-                Some(real.clone())
-            }
-            _ => None,
-        });
-        self.downloads.get_or_insert_default().extend(written);
-    }
-
-    /// `wget URL` and `curl -O URL` save under the URL's last name.
-    pub(super) fn note_saved_under_own_name(&mut self, call: &Call, uses: &[Use]) {
-        let names = uses
-            .iter()
-            .filter(|(role, ..)| *role == Role::Url)
-            .filter_map(|(_, url, _)| url.text.rsplit('/').next());
-        let paths = names.filter_map(|name| Some(call.scene.folder.as_ref()?.join(name)));
-        self.downloads.get_or_insert_default().extend(paths);
     }
 }

@@ -65,7 +65,7 @@ impl Survey<'_> {
         self.guesses > 0
     }
 
-    fn with_home(&self, word: &Arg) -> Arg {
+    pub(super) fn with_home(&self, word: &Arg) -> Arg {
         match crate::path::below_home(&word.text) {
             Some(rest) => Arg::known(self.paths.facts.home.join(rest).to_string_lossy()),
             None => word.clone(),

@@ -5,8 +5,12 @@ mod command;
 mod environment;
 mod files;
 mod hearsay;
+mod hosts;
+mod inline;
 mod names;
 mod nested;
+mod outward;
+mod stem;
 mod summary;
 mod uses;
 mod word;
@@ -72,6 +76,8 @@ struct Scene {
     depth: usize,
     hearsay: bool,
     in_runner: bool,
+    /// It is a module that an interpreter loads, and no program.
+    is_module: bool,
     /// The shell that reads it may be dash.
     posix: bool,
 }

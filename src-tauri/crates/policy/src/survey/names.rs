@@ -1,11 +1,12 @@
 //! Arguments that choose what a program runs: tasks, build files, inline code and settings.
 
-use super::command::{Call, is_outward};
+use super::command::Call;
 use super::environment::{assignment, may_be_secret};
+use super::outward::is_outward;
 use super::{Limit, Survey};
 use crate::act::Access;
 use crate::arg::Arg;
-use crate::catalogue::{Dialect, Role, Suggest};
+use crate::catalogue::{self, Dialect, Role, Suggest};
 use crate::pattern::wildcard;
 
 /// `git -c` settings that start no program and move no file.
@@ -17,6 +18,14 @@ const STEERING_SSH_OPTIONS: &str = "*command* *provider* include* hostname* prox
 /// Maven plugins that only check, format or report. Any other is code that it would download.
 const CHECKING_PLUGINS: &str = "dependency:tree dependency:analyze dependency:list dependency:resolve help:* surefire:* \
     failsafe:* compiler:* spotless:* checkstyle:* spotbugs:* pmd:* jacoco:* javadoc:* enforcer:* versions:display-*";
+
+const SWITCHES: &str = "true false yes no on off debug";
+/// Usual names for a project's scripts that programs have too.
+const SCRIPT_NAMES: &str = "test fmt size type tree help expand watch coverage perf open";
+
+fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
 
 fn is_among(patterns: &str, text: &str) -> bool {
     patterns.split_whitespace().any(|pattern| wildcard(pattern, &text.to_lowercase()))
@@ -37,9 +46,9 @@ impl Survey<'_> {
             call.profile.says = Some("Runs inline code");
             if call.dialect() == Some(Dialect::Foreign) || (!arg.is_known() && arg.known_start().is_empty()) {
                 self.unreadable(&arg.text, "code that Sayso cannot read", None, &call.scene);
-                self.suspect_text(&arg.text, &call.scene)?;
+                return self.suspect_text(&arg.text, &call.scene);
             }
-            return Ok(());
+            return self.suspect_code(&arg.text, &call.scene);
         }
         call.profile.demote(format!("`{}` can change what it runs", arg.text));
         let hides_a_program = match role {
@@ -82,36 +91,33 @@ impl Survey<'_> {
             _ => {
                 arg.is_known()
                     && !is_outward(text)
-                    && assignment(text).is_none_or(|(_, value)| is_among("0 1 true false", value))
+                    && assignment(text).is_none_or(|(_, value)| is_among(SWITCHES, value) || is_number(value))
             }
         };
         if !covered {
             call.profile.demote(format!("`{text}` may reach beyond the project"));
         }
-        if matches!(role, Role::Task | Role::Goal) && !text.contains(['/', '.']) {
-            call.stem =
-                if call.stem == 0 && !text.contains('=') { at.map_or(0, |at| at + 1) } else { call.stem };
-            // The project's installed programs can be started like its tasks.
-            let starts_program =
-                role == Role::Task && at.is_some() && call.parsed.any_entry(|entry| entry.starts_programs);
-            return match at.filter(|_| starts_program) {
-                Some(at) => self.installed_program(call, at),
-                None => Ok(()),
-            };
+        if !matches!(role, Role::Task | Role::Goal) {
+            return self.guess(call, arg);
         }
-        if role == Role::Task && call.stem == 0 {
-            call.stem = at.map_or(0, |at| at + 1);
+        // `make -j 8`, `make V=1` and `mvn clean` only lead up to the task.
+        let leads_up = is_number(text) || text.contains('=') || (text == "clean" && takes_many(call));
+        call.stem = at.filter(|_| !leads_up).map_or(call.stem, |at| at + 1);
+        match at {
+            _ if text.contains(['/', '.']) => self.guess(call, arg),
+            Some(at) => self.installed_program(call, at),
+            None => Ok(()),
         }
-        self.guess(call, arg)
     }
 
     /// `pnpm rimraf src` runs a script of that name, or else the program.
-    fn installed_program(&mut self, call: &mut Call, at: usize) -> Result<(), Limit> {
+    pub(super) fn installed_program(&mut self, call: &mut Call, at: usize) -> Result<(), Limit> {
         let words = call.words.get(at..).unwrap_or_default();
-        let Some(known) = words.first().and_then(|name| crate::catalogue::program(&name.text)) else {
-            return Ok(());
+        let is_program = |name: &Arg| {
+            let is_script = is_among(SCRIPT_NAMES, &name.text) && (name.is("fmt") || words.len() == 1);
+            !is_script && catalogue::program(&name.text).is_some_and(|known| !known.entry().builtin)
         };
-        if known.entry().builtin || known.entry().does == crate::catalogue::Class::Read {
+        if !call.parsed.any_entry(|entry| entry.starts_programs) || !words.first().is_some_and(is_program) {
             return Ok(());
         }
         let inner = self.command(words, &self.inner_scene(call, at, Some(call.parsed.named)))?;
@@ -119,4 +125,8 @@ impl Survey<'_> {
         call.profile.suggest = call.profile.suggest.max(inner.suggest);
         Ok(())
     }
+}
+
+fn takes_many(call: &Call) -> bool {
+    call.profile.operands.is_some_and(|roles| matches!(roles.repeated(), Some(Role::Task | Role::Goal)))
 }

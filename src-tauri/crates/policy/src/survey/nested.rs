@@ -16,12 +16,15 @@ use crate::{Entry, Script};
 
 /// The gate hashes each one.
 const MOST_SCRIPTS: usize = 200;
+/// No case of an entry raises it, so no pattern names it.
+const RUNS_DOWNLOAD: (Guard, usize) = (Guard::PipedCode, usize::MAX - 1);
 
 impl Survey<'_> {
     /// The scene of a command that starts at word `at` of `call`.
     pub(super) fn inner_scene(&self, call: &Call, at: usize, runner: Option<usize>) -> Scene {
         let mut scene = call.scene.clone();
         scene.depth += 1;
+        scene.is_module = false;
         scene.posix = call.dialect() != Some(Dialect::Bash);
         scene.in_runner |= runner.is_some() || !call.profile.guards.is_empty();
         let wraps = Wraps { tail: call.words.len().saturating_sub(at), runner };
@@ -37,7 +40,7 @@ impl Survey<'_> {
         arg: &Arg,
         at: Option<usize>,
     ) -> Result<(), Limit> {
-        let mut at = at.unwrap_or_else(|| call.words.len() - call.parsed.operands.len() - 1);
+        let mut at = at.unwrap_or(call.parsed.handover);
         let mut words: Vec<Arg> = [arg].into_iter().chain(call.words.iter().skip(at + 1)).cloned().collect();
         if role == Role::Remote {
             call.profile.suggest = call.profile.suggest.max(Suggest::Exact);
@@ -52,8 +55,11 @@ impl Survey<'_> {
             };
             return self.shell_text(call, &joined, Some(call.words.len() - 1));
         }
-        let class = if role == Role::Module { Class::Package } else { call.profile.class };
-        let is_runner = matches!(class, Class::Runner | Class::Package);
+        let class = match call.parsed.entry().map(|entry| entry.does) {
+            _ if role == Role::Module => Class::Package,
+            Some(class) if class.is_runner() => class,
+            _ => call.profile.class,
+        };
         let mut variables = Vec::new();
         if call.dialect() == Some(Dialect::Env) {
             while let Some((name, word)) =
@@ -81,17 +87,19 @@ impl Survey<'_> {
             at += tools;
         }
         if call.dialect() == Some(Dialect::Scripts) && role == Role::Command && arg.text.ends_with(".py") {
-            call.profile.class = if class == Class::Runner { Class::Build } else { class };
+            call.profile.class =
+                if call.profile.class == Class::Runner { Class::Build } else { Class::Other };
             return self.script(call, Role::Script, Some(arg), Some(at));
         }
         let named = call.parsed.named + usize::from(role == Role::Module);
-        let mut scene = self.inner_scene(call, at, is_runner.then_some(named));
+        let mut scene = self.inner_scene(call, at, class.is_runner().then_some(named));
         scene.variables.extend(variables);
+        scene.is_module = role == Role::Module;
         if call.dialect() == Some(Dialect::Xargs) {
             add_items(call, &mut words);
             scene.input = Input::Inherited;
         }
-        if class == Class::Package
+        if matches!(class, Class::Package | Class::Download)
             && let Some(package) = words.first_mut().filter(|package| package.is_known())
             && let Some((name, _)) = package.text.rsplit_once('@').filter(|(name, _)| !name.is_empty())
         {
@@ -134,12 +142,19 @@ impl Survey<'_> {
             call.profile.demote("It starts another program".to_owned());
         }
         call.profile.suggest = call.profile.suggest.max(Suggest::Exact);
-        if !text.is_known() {
-            self.unreadable(&text.text, "shell text that is only known when it runs", None, &call.scene);
-            return self.suspect_text(&text.text, &call.scene);
-        }
+        call.told.starts = true;
         self.spend(text.text.len())?;
         let at = at.unwrap_or(call.words.len() - 1);
+        if !text.is_known() {
+            self.unreadable(&text.text, "shell text that is only known when it runs", None, &call.scene);
+            // Whatever the rest turns out to be, `sh -c "rm $FILE"` runs `rm`.
+            return if text.known_start().trim_start().contains(' ') {
+                let known = text.text.replace("$(…)", "${value}").replace("{}", "${value}");
+                self.line(&known, &[], &self.inner_scene(call, at, None))
+            } else {
+                self.suspect_text(&text.text, &call.scene)
+            };
+        }
         let arguments: Vec<_> = call.words.iter().skip(at + 1).map(to_word).collect();
         self.line(&text.text, &arguments, &self.inner_scene(call, at, None))
     }
@@ -164,6 +179,11 @@ impl Survey<'_> {
             self.remember_scripts(0, |_| matches!(input, Input::Pipe(_)));
         }
         match input {
+            Input::File(url) if url.text.contains("://") => {
+                call.profile.demote("It runs a download".to_owned());
+                call.profile.guards.push(RUNS_DOWNLOAD);
+                self.host(call, &url);
+            }
             Input::File(file) => {
                 self.file(call, &file, Access::Read, None)?;
                 call.told.runs = true;
@@ -174,6 +194,9 @@ impl Survey<'_> {
                         self.check_script(call, &real, at.map_or(call.words.len(), |at| at + 1));
                     }
                     None => call.profile.demote("The script is only known when it runs".to_owned()),
+                }
+                if let Some(at) = at {
+                    self.installed_program(call, at)?;
                 }
             }
             Input::Text(text) if role == Role::Shell => {
@@ -204,6 +227,9 @@ impl Survey<'_> {
             Input::Text(_) | Input::Pipe(_) | Input::Inherited => {
                 call.profile.demote("It runs whatever code it is given".to_owned());
                 call.profile.says = Some("Runs code from its input");
+                if let Input::Text(code) = input {
+                    self.suspect_code(&code.text, &call.scene)?;
+                }
             }
         }
         Ok(())
@@ -211,8 +237,12 @@ impl Survey<'_> {
 
     /// Remembers a file that is run, and raises the guard if the line has downloaded it.
     pub(super) fn note_script(&mut self, path: &Path, call: &mut Call) {
-        if self.downloads.as_ref().is_some_and(|files| files.contains(path)) {
-            call.profile.guards.push((Guard::PipedCode, usize::MAX - 1));
+        if self
+            .downloads
+            .as_ref()
+            .is_some_and(|files| path.ancestors().take(2).any(|path| files.contains(path)))
+        {
+            call.profile.guards.push(RUNS_DOWNLOAD);
         }
         self.remember_script(path);
     }
@@ -253,7 +283,8 @@ fn wrap(call: &mut Call, class: Class, at: usize, inner: Seen) {
     let builds = match class {
         Class::Runner => inner.class != Class::Other,
         // `npx ls` is whatever package has that name.
-        Class::Package => inner.class == Class::Build || (inner.class == Class::Read && inner.named > 1),
+        Class::Package => inner.class == Class::Build || (inner.class == Class::Read && inner.is_tool),
+        Class::Download => false,
         Class::Nothing => {
             call.output = if call.dialect() == Some(Dialect::Xargs) && inner.output == Origin::Name {
                 Origin::Anywhere
@@ -271,14 +302,16 @@ fn wrap(call: &mut Call, class: Class, at: usize, inner: Seen) {
 
 /// Puts the items of xargs's input where it would.
 fn add_items(call: &Call, words: &mut Vec<Arg>) {
-    let from_file = call.parsed.flag_values().any(|(role, _)| role == Role::Read);
+    // fd finds its items by itself.
+    let from_file = call.profile.here || call.parsed.flag_values().any(|(role, _)| role == Role::Read);
     let origin = match &call.scene.input {
         Input::Pipe(origin @ (Origin::Listed(_) | Origin::Name)) if !from_file => origin.clone(),
         _ => Origin::Anywhere,
     };
     let slot =
         call.parsed.flag_values().find(|(role, _)| *role == Role::Slot).map(|(_, slot)| slot.text.as_str());
-    match slot.or(call.parsed.has("-i").then_some("{}")) {
+    let has_braces = call.profile.here && words.iter().any(|word| word.text.contains("{}"));
+    match slot.or(((call.parsed.has("-i") && !call.profile.here) || has_braces).then_some("{}")) {
         Some(slot) => words
             .iter_mut()
             .for_each(|word| *word = word.filled(slot, &Arg::open(slot, false, origin.clone()))),

@@ -71,11 +71,18 @@ impl Told {
     pub fn summary(&self, profile: &Profile, named: &[String]) -> String {
         let (reads, writes, deletes, hosts) =
             (self.reads.text(), self.writes.text(), self.deletes.text(), self.hosts.text());
-        match (profile.says, reads, writes, deletes, hosts) {
+        let fill = |text: String, (slot, names): (&str, &Option<String>)| match text.contains(slot) {
+            true => Some(text.replace(slot, names.as_ref()?)),
+            false => Some(text),
+        };
+        let lists = self.lists.text();
+        let slots = [("{reads}", &reads), ("{writes}", &writes), ("{lists}", &lists)];
+        let says = profile.says.and_then(|says| slots.into_iter().try_fold(says.to_owned(), fill));
+        match (says, reads, writes, deletes, hosts) {
             (_, Some(script), ..) if self.runs => format!("Runs the script {script}"),
             (_, Some(files), _, _, Some(hosts)) => format!("Sends {files} to {hosts}"),
             (Some(says), _, _, _, Some(hosts)) => format!("{says} ({hosts})"),
-            (Some(says), ..) => says.to_owned(),
+            (Some(says), ..) => says,
             (_, _, Some(files), _, Some(hosts)) => format!("Downloads from {hosts} to {files}"),
             (.., Some(hosts)) => format!("Connects to {hosts}"),
             (_, _, Some(to), Some(from), _) if self.moves => format!("Moves {from} to {to}"),
@@ -83,7 +90,7 @@ impl Told {
             (_, Some(from), Some(to), ..) => format!("Reads {from} and writes {to}"),
             (_, _, Some(files), ..) => format!("Changes {files}"),
             (_, Some(files), ..) if !self.starts => format!("Reads {files}"),
-            _ => match self.lists.text() {
+            _ => match lists {
                 Some(files) => format!("Looks at {files}"),
                 None => format!("Runs `{}`", named.join(" ")),
             },

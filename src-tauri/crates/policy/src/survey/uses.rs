@@ -9,15 +9,15 @@ use crate::act::{Access, Sweep};
 use crate::arg::{Arg, Listing, Origin};
 use crate::catalogue::{Class, Dialect, Prints, Reach, Role, Suggest};
 use crate::dialect::find::Find;
-use crate::dialect::{awk, jq, sed};
+use crate::dialect::{awk, jq, patch, sed};
 use crate::pattern::wildcard;
 
 /// An argument in its role. An operand has its place among the words.
 pub(super) type Use = (Role, Arg, Option<usize>);
 
 fn is_file(role: Role) -> bool {
-    use Role::{Delete, Fill, List, Move, Read, Restore, Tracked, Wipe, Write};
-    matches!(role, Read | List | Tracked | Write | Fill | Wipe | Delete | Move | Restore)
+    use Role::{Count, Delete, Fill, List, Move, Name, Read, Restore, Tracked, Wipe, Write};
+    matches!(role, Read | List | Name | Count | Tracked | Write | Fill | Wipe | Delete | Move | Restore)
 }
 
 impl Call<'_> {
@@ -37,12 +37,16 @@ impl Call<'_> {
             match (dialect, assignment(arg.known_start())) {
                 (Some(Dialect::Dd), Some(("if", _))) => (Role::Read, arg.after(3), None),
                 (Some(Dialect::Dd), Some(("of", _))) => (Role::Wipe, arg.after(3), None),
+                (Some(Dialect::Tar), _) if is_file(role) && !arg.text.starts_with('/') => {
+                    let folder = self.parsed.values("-C").next().map(|folder| format!("{}/", folder.text));
+                    (role, folder.map_or_else(|| arg.clone(), |folder| arg.with_prefix(&folder)), Some(*at))
+                }
                 _ => (role, arg.clone(), Some(*at)),
             }
         };
         let flag = |(role, arg): (Role, &Arg)| match (dialect, role) {
             (Some(Dialect::Tar), Role::Dest)
-                if self.profile.operands.and_then(|roles| roles.repeated()) == Some(Role::Read) =>
+                if self.profile.operands.and_then(|roles| roles.repeated()).is_some_and(is_file) =>
             {
                 (Role::Write, arg.clone(), None)
             }
@@ -50,7 +54,14 @@ impl Call<'_> {
             _ => (role, arg.clone(), None),
         };
         let mut uses: Vec<Use> = operands.iter().enumerate().map(operand).collect();
-        let piped = !matches!(self.scene.input, Input::Inherited) && self.profile.reach == Reach::Visible;
+        // A device such as `/dev/null` does not count as input.
+        let has_input = match &self.scene.input {
+            Input::Inherited => false,
+            Input::File(file) => file.is_known() && !file.text.starts_with("/dev/"),
+            Input::Text(_) | Input::Pipe(_) => true,
+        };
+        let searches = self.profile.operands.and_then(|roles| roles.repeated()) == Some(Role::Read);
+        let piped = has_input && searches && self.parsed.any_entry(|entry| entry.filters);
         if self.profile.here && !piped && !uses.iter().any(|(role, ..)| is_file(*role)) {
             uses.extend(
                 self.profile
@@ -102,7 +113,7 @@ impl Survey<'_> {
             return self.find(call);
         }
         let (mut uses, sweep, first) = (call.uses(), call.sweep(), self.acts.len());
-        let named = self.programs(call, &mut uses);
+        let named = self.programs(call, &uses)?;
         uses.extend(named);
         let mut started = false;
         for (role, arg, at) in &uses {
@@ -111,7 +122,7 @@ impl Survey<'_> {
                 Role::Command | Role::Module | Role::Words | Role::Remote => {
                     started = *role != Role::Remote;
                     self.start(call, *role, arg, *at)?;
-                    if *role == Role::Module {
+                    if at.is_none() {
                         break;
                     }
                 }
@@ -132,8 +143,7 @@ impl Survey<'_> {
         }
         self.without_operand(call, &uses)?;
         self.output(call, &uses, sweep, first);
-        let may_wrap = call.parsed.path.is_empty()
-            || (call.profile.doubt.is_some() && call.parsed.unknown_flag.is_some() && started);
+        let may_wrap = call.parsed.path.is_empty() || (call.parsed.unknown_flag.is_some() && started);
         if may_wrap && !self.declared_read(call) {
             self.suspect_tail(call.words.get(1..).unwrap_or_default(), &call.scene)?;
         } else if !call.parsed.path.is_empty() {
@@ -142,29 +152,44 @@ impl Survey<'_> {
         Ok(())
     }
 
-    /// Reads the sed, awk or jq programs, and returns the files and commands that they name.
-    fn programs(&mut self, call: &mut Call, uses: &mut [Use]) -> Vec<Use> {
-        let programs: Vec<&Arg> =
-            uses.iter().filter(|(role, ..)| *role == Role::Program).map(|(_, arg, _)| arg).collect();
+    /// Reads the sed, awk or jq programs, or the patch, and returns the files and commands that they name.
+    fn programs(&mut self, call: &mut Call, uses: &[Use]) -> Result<Vec<Use>, Limit> {
+        let mut programs: Vec<Arg> =
+            uses.iter().filter(|(role, ..)| *role == Role::Program).map(|(_, arg, _)| arg.clone()).collect();
+        if call.dialect() == Some(Dialect::Patch) && programs.is_empty() {
+            programs.push(match &call.scene.input {
+                Input::Text(text) => Arg::clone(text),
+                _ => Arg::open("", false, Origin::Anywhere),
+            });
+        }
         if programs.is_empty() {
-            return Vec::new();
+            return Ok(Vec::new());
         }
         let text = programs.iter().map(|program| program.text.as_str()).collect::<Vec<_>>().join("\n");
+        let is_known = programs.iter().all(Arg::is_known);
+        let is_file = |path: std::path::PathBuf| self.paths.entry(&path) == crate::Entry::File;
         let named = match call.dialect() {
-            _ if !programs.iter().all(|program| program.is_known()) => None,
+            Some(Dialect::Patch) => Some(patch::files(&text)),
+            _ if !is_known => None,
             Some(Dialect::Sed) => sed::effects(&text),
             Some(Dialect::Awk) => awk::only_prints(&text).then(Vec::new),
+            Some(Dialect::Yq) if self.real_path(&Arg::known(&text), &call.scene).is_some_and(is_file) => {
+                Some(vec![(Role::Read, text.clone())])
+            }
             _ => jq::only_filters(&text).then(Vec::new),
         };
-        if named.is_none() {
+        if !is_known && call.dialect() == Some(Dialect::Patch) && call.profile.class == Class::Edit {
+            call.profile.demote("The patch is only known when it runs".to_owned());
+        } else if named.is_none() {
             call.profile.demote("Its program may do more than print".to_owned());
+            self.suspect_code(&text, &call.scene)?;
         }
-        named.into_iter().flatten().map(|(role, text)| (role, Arg::known(text), None)).collect()
+        Ok(named.into_iter().flatten().map(|(role, text)| (role, Arg::known(text), None)).collect())
     }
 
     /// What a program does when the operand that it is waiting for is not there.
     fn without_operand(&mut self, call: &mut Call, uses: &[Use]) -> Result<(), Limit> {
-        let first = call.profile.operands.and_then(|roles| roles.leading(0).or(roles.repeated()));
+        let first = call.profile.operands.and_then(|roles| roles.first());
         let has_code = uses.iter().any(|(role, ..)| matches!(role, Role::Code | Role::Module));
         if call.parsed.has("-s")
             && !call.parsed.has("-c")
@@ -176,17 +201,12 @@ impl Survey<'_> {
             let folder = call.parsed.values("-C").last().cloned().unwrap_or(Arg::known("."));
             self.file_or_host(call, Role::Fill, &folder, uses, &Sweep::default())?;
         }
-        match first.filter(|_| call.parsed.operands.is_empty() && !has_code) {
-            Some(role @ (Role::Shell | Role::Script)) => self.script(call, role, None, None)?,
-            Some(Role::Task)
-                if call.parsed.path.len() == 1
-                    || call.parsed.entry().is_some_and(|entry| entry.takes_task()) =>
-            {
-                call.profile.suggest = call.profile.suggest.max(Suggest::Exact);
-            }
-            _ => {}
+        if let Some(role @ (Role::Shell | Role::Script)) =
+            first.filter(|_| call.parsed.operands.is_empty() && !has_code)
+        {
+            self.script(call, role, None, None)?;
         }
-        if matches!(call.profile.class, Class::Runner | Class::Package) {
+        if call.profile.class.is_runner() {
             call.profile.class = Class::Other;
             call.profile.suggest = call.profile.suggest.max(Suggest::Exact);
         }
@@ -197,8 +217,9 @@ impl Survey<'_> {
     fn output(&mut self, call: &mut Call, uses: &[Use], sweep: Sweep, first: usize) {
         let files: Vec<&Arg> =
             uses.iter().filter(|(role, ..)| is_file(*role)).map(|(_, arg, _)| arg).collect();
-        let has_flag =
-            |arg: &Arg| !arg.is_known() || arg.text.split_whitespace().any(|word| word.starts_with('-'));
+        let has_flag = |arg: &Arg| {
+            !arg.is_known() || arg.text.starts_with('-') || arg.text.contains(char::is_whitespace)
+        };
         call.output = match (call.profile.prints, &call.scene.input) {
             (Prints::Names, _)
                 if !call.parsed.operands.iter().any(|(_, arg)| has_flag(arg) && !arg.is_name()) =>
@@ -207,13 +228,12 @@ impl Survey<'_> {
             }
             (Prints::Temp, _) => Origin::Temp,
             (Prints::Lines, Input::Pipe(origin)) if files.is_empty() => origin.clone(),
-            (Prints::Tracked, _) => listing(call, &[&Arg::known(".")], Sweep::of(Reach::Visible)),
-            (Prints::Paths, _) => listing(call, &files, sweep),
-            (Prints::Download, _) => {
+            (Prints::Download, _) | (Prints::Lines, Input::Pipe(Origin::Download)) => {
                 self.note_downloads(first);
-                self.note_saved_under_own_name(call, uses);
                 Origin::Download
             }
+            (Prints::Tracked, _) => listing(call, &[&Arg::known(".")], Sweep::of(Reach::Visible)),
+            (Prints::Paths, _) => listing(call, &files, sweep),
             _ => return,
         };
     }
@@ -232,7 +252,7 @@ impl Survey<'_> {
         let item = Arg::open("{}", false, found.clone());
         call.profile.suggest = Suggest::Exact;
         for root in &find.roots {
-            self.file(call, root, Access::List, None)?;
+            self.file(call, root, Access::List, find.follows_links.then(|| Sweep::of(reach)))?;
         }
         for file in &find.writes {
             self.file_or_host(call, Role::Write, file, &[], &Sweep::default())?;

@@ -16,13 +16,15 @@ fn each_reason_says_what_the_part_does_and_why() {
         ("make test", "Runs `make test`: Allowed by rule 1, `make *`"),
         ("git push", "Pushes commits: Held for approval by rule 2, `git push *`"),
         ("mv README.md docs/", "Moves README.md to docs/README.md: no rule allows it"),
+        ("cp README.md docs/", "Copies README.md to docs/README.md: no rule allows it"),
+        ("mkdir -p out", "Makes the folder out: no rule allows it"),
         ("cat src/*.rs", "Reads src/lib.rs and src/main.rs: it only reads"),
         (
             "cat assets/key.txt",
             "Reads ~/vault/key.txt (by the link assets/key.txt): it is outside the project",
         ),
         ("curl bad.test/x", "Connects to bad.test: Denied by rule 3, `bad.test`"),
-        ("ls --odd", "Looks at the project: Sayso does not know its flag --odd, and no rule allows it"),
+        ("ls --odd", "Lists the project: Sayso does not know its flag --odd, and no rule allows it"),
         ("echo $API_KEY", "Prints text: $API_KEY may hold a secret, and no rule allows it"),
         (
             "$CMD",

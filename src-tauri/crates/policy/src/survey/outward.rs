@@ -1,0 +1,42 @@
+//! Tells from the name of a task or a script whether it has effects beyond the project.
+
+use crate::pattern::wildcard;
+
+/// Any word of the name.
+const WORDS: &str = "*deploy* *publish* *release* migrate* *migrate migration push upload ship promote provision \
+    destroy teardown drop rollback rollout reset wipe nuke purge flush truncate seed prod production staging \
+    install uninstall apply flyway liquibase loaddata";
+/// The whole name, with a space between its words. Most of these run whatever they are given.
+const NAMES: &[&str] = &["shell", "shell plus", "dbshell", "console", "tinker", "runner", "exec", "db *"];
+/// Words that are harmless together.
+const PHRASES: &[&str] = &[
+    "spotless apply",
+    "apply fix",
+    "apply patch",
+    "install dist",
+    "build production",
+    "build prod",
+    "build staging",
+    "assemble release",
+];
+
+/// In lower case, with one space between words: `:app:dockerPush` gives `app docker push`.
+fn spaced(name: &str) -> String {
+    let (mut text, mut after_small) = (String::new(), false);
+    for c in name.chars() {
+        if !c.is_alphanumeric() || (after_small && c.is_uppercase()) {
+            text.push(' ');
+        }
+        text.extend(c.to_lowercase().filter(|c| c.is_alphanumeric()));
+        after_small = c.is_lowercase();
+    }
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+pub(super) fn is_outward(name: &str) -> bool {
+    let text = PHRASES.iter().fold(spaced(name), |text, phrase| text.replace(phrase, ""));
+    let is_listed = |word: &str| WORDS.split_whitespace().any(|outward| wildcard(outward, word));
+    // `db_schema.py` and `shell.sh` are files, and no tasks.
+    let is_named = !name.contains('.') && NAMES.iter().any(|outward| wildcard(outward, &text));
+    !name.starts_with("test_") && (is_named || text.split_whitespace().any(is_listed))
+}
