@@ -144,6 +144,16 @@ test("credentials and files that run later hold inside an allowed path", async (
   }
 });
 
+test("so do another repository's hooks and agent settings", async (t) => {
+  for (const allowed of ["~/code", "~/code/other"]) {
+    const box = scratch(t, { settings: { ...CONFINED, allowed_outside_paths: [allowed] } });
+    box.write(`${box.addProject("other")}/.mcp.json`, "{}");
+    for (const [file, status] of [["notes", 0], [".git/hooks/x", 1], [".git/config", 1], [".mcp.json", 1]]) {
+      assert.equal((await act(box, write(`../other/${file}`)).done).status, status, file);
+    }
+  }
+});
+
 test("a link made in the sandbox does not choose what is writable", async (t) => {
   const box = scratch(t, { settings: { ...CONFINED, allowed_outside_paths: ["~/shared", "~/shared/out"] } });
   box.write("~/shared/x", "");

@@ -121,6 +121,11 @@ test("a real popup allows one host and skips another, while the connections wait
   assert.deepEqual([stdout, server.hits], ["servedserved", ["/one", "/one"]]);
   assert.match(stderr, /blocked a connection to two\.localhost.*Use the mirror/);
 
+  const impatient = act(box, `${curl(server.named("late"))} & read -r`, { input: null });
+  await app.popup();
+  impatient.write("\n");
+  assert.match((await impatient.done).stderr, /late\.localhost.* was still waiting/);
+
   const { call } = await mcpClient(t, box);
   box.write("get.sh", curl(server.named("three")));
   const viaMcp = call("bash", { command: "bash get.sh" });

@@ -58,9 +58,14 @@ impl Proxy {
         Ok(Self { gate, _open: open })
     }
 
-    /// One sentence for each connection that was refused.
+    /// One sentence for each connection that was refused or is still waiting.
     pub(crate) fn stop(self) -> Vec<String> {
-        std::mem::take(&mut self.gate.refusals.lock().unwrap_or_else(PoisonError::into_inner))
+        let answers = self.gate.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        let waiting = answers.iter().filter(|(_, answer)| answer.get().is_none());
+        let waiting = waiting
+            .map(|(url, _)| format!("A connection to {url} was still waiting for the person's approval."));
+        let refusals = self.gate.refusals.lock().unwrap_or_else(PoisonError::into_inner);
+        refusals.iter().cloned().chain(waiting).collect()
     }
 }
 

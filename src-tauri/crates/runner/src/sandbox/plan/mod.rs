@@ -2,6 +2,7 @@
 //! rule has a glob that needs a walk.
 
 pub(super) mod caches;
+mod draft;
 mod git;
 mod pattern;
 mod rules;
@@ -15,8 +16,9 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use draft::Draft;
 use rules::Denied;
-use sayso_policy::places::{HOME_CREDENTIALS, HOME_RUNS_LATER, PROJECT_RUNS_LATER};
+use sayso_policy::places::{HOME_CREDENTIALS, HOME_RUNS_LATER};
 use sayso_policy::{Policy, Rule, RuleKind, Verdict};
 use sayso_store::{Paths, SettingsFile, TeamFile, resolve};
 
@@ -91,74 +93,19 @@ impl<'a> Folders<'a> {
     }
 }
 
-/// What holds before any rule is applied.
-#[derive(Default)]
-struct Draft {
-    access: BTreeMap<PathBuf, Access>,
-    links: BTreeSet<PathBuf>,
-    reserved: BTreeSet<PathBuf>,
-}
-
-impl Draft {
-    fn access(&self, path: &Path) -> Access {
-        nearest(&self.access, path).copied().unwrap_or(Access::Read)
-    }
-
-    /// Where `path` leads, with each link on the way that the command could replace kept in place.
-    /// `None` if nothing is there and the command could put nothing there.
-    fn follow(&mut self, path: &Path) -> Option<PathBuf> {
-        if path.symlink_metadata().is_err() && self.access(path) != Access::Write {
-            return None;
-        }
-        let writable = || {
-            path.ancestors()
-                .take_while(|part| part.parent().is_some_and(|above| self.access(above) == Access::Write))
-        };
-        if self.access(path) == Access::Write && !writable().any(Path::is_symlink) {
-            return Some(path.to_owned());
-        }
-        let links: Vec<PathBuf> = writable()
-            .filter(|part| part.is_symlink())
-            .filter_map(|link| Some(resolve(link.parent()?).join(link.file_name()?)))
-            .collect();
-        self.links.extend(links);
-        Some(resolve(path))
-    }
-
-    fn protect(&mut self, path: &Path) {
-        if let Some(real) = self.follow(path).filter(|real| self.access(real) == Access::Write) {
-            self.access.insert(real, Access::Read);
-        }
-    }
-
-    fn reserve(&mut self, path: &Path) {
-        self.protect(path);
-        self.reserved.insert(path.to_owned());
-    }
-
-    fn protect_project(&mut self, tree: &Path, home: &Path) {
-        for folder in AGENT_FOLDERS {
-            // An agent that is in use may pick up new settings while the command still runs.
-            if home.join(folder).exists() {
-                self.reserve(&tree.join(folder))
-            } else {
-                self.protect(&tree.join(folder))
-            }
-        }
-        for name in PROJECT_RUNS_LATER.iter().filter(|name| !name.starts_with(".git/")) {
-            self.protect(&tree.join(name));
-        }
-    }
-}
-
 impl Confinement {
     pub(crate) fn new(around: &Surroundings, line: &str) -> Result<Self, Error> {
         let home = around.paths.home();
         let mut draft = writable::draft(around, line);
-        let found = survey::survey(&around.trees, &around.roots, &around.cwd);
+        let mut found = survey::survey(&around.trees, &around.roots, &around.cwd);
         for tree in &around.trees {
             draft.protect_project(tree, home);
         }
+        writable::allowed(around).iter().for_each(|folder| found.look_in(folder));
+        found
+            .repositories
+            .retain(|other| !around.trees.contains(other) && draft.access(other) == Access::Write);
+        found.repositories.iter().for_each(|other| draft.protect_existing(other));
         git::protect(&mut draft, &around.trees, &found.repositories, home);
         for name in HOME_RUNS_LATER {
             draft.protect(&home.join(name));

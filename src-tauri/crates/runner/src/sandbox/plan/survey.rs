@@ -51,11 +51,20 @@ pub(super) fn survey(trees: &[PathBuf], roots: &[PathBuf], cwd: &Path) -> Survey
             }
         }
     }
-    survey.repositories.retain(|folder| !trees.contains(folder));
     survey
 }
 
 impl Survey {
+    /// Adds the repositories that are, or are directly in, a folder outside the project.
+    pub(super) fn look_in(&mut self, folder: &Path) {
+        let folder = sayso_store::resolve(folder);
+        let inside = fs::read_dir(&folder).into_iter().flatten().flatten().take(MAX_ENTRIES);
+        let inside = inside
+            .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
+            .map(|entry| entry.path());
+        self.repositories.extend(inside.chain([folder]).filter(|folder| folder.join(".git").exists()));
+    }
+
     fn note(&mut self, folder: &Path, name: &str) {
         if name == ".git" {
             self.repositories.push(folder.to_owned());

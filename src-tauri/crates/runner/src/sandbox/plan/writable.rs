@@ -37,18 +37,22 @@ pub(super) fn draft(around: &Surroundings, line: &str) -> Draft {
     for tree in &around.trees {
         draft.access.insert(tree.clone(), Access::Write);
     }
-    for typed in &around.policy.settings().allowed_outside_paths {
-        let start = around.trees.first().map_or(Path::new(""), PathBuf::as_path);
-        let path = typed_path(typed.trim().trim_end_matches("/**"), start, home);
-        if path.is_absolute() {
-            draft.open(&path);
-        }
+    for path in allowed(around) {
+        draft.open(&path);
     }
     for cache in caches::for_line(&around.folders, line) {
         draft.open(&cache);
     }
     caches::cover_programs(&mut draft, home);
     draft
+}
+
+pub(super) fn allowed(around: &Surroundings) -> Vec<PathBuf> {
+    let start = around.trees.first().map_or(Path::new(""), PathBuf::as_path);
+    let typed = around.policy.settings().allowed_outside_paths.iter();
+    let paths =
+        typed.map(|typed| typed_path(typed.trim().trim_end_matches("/**"), start, around.paths.home()));
+    paths.filter(|path| path.is_absolute()).collect()
 }
 
 pub(in crate::sandbox) fn temporary(moved: &Folders) -> Vec<PathBuf> {
