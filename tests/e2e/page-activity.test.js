@@ -60,9 +60,11 @@ test("a long record is read a page at a time, exported, kept for less, and clear
   const window = await openSettings(t);
   const { box, page } = window;
   await goTo(page, "Activity");
-  const lines = Array.from({ length: 120 }, (_, index) => `ls folder${index}`);
-  for (const line of lines) await put(window, line);
-  const latestFirst = lines.toReversed();
+  for (let index = 0; index < 120; index += 1) await put(window, `ls folder${index}`);
+  const latestFirst = await until("all to be recorded", async () => {
+    const { entries } = (await page.invoke("activity", { query: { limit: 200 } })).value;
+    return entries.length === 120 && entries.map(({ call }) => call);
+  });
   await until("the last call", async () => (await calls(page))[0] === latestFirst[0]);
   while (await page.count("main section .padded button")) {
     const shown = (await calls(page)).length;

@@ -121,7 +121,7 @@ test("past calls give a preview, a suggestion and hits", needs.windows, async (t
   await page.press("Save rule");
   await page.waitFor(/cargo test.*Not used yet/s, COMMAND_RULES);
   assert.ok("approved" in (await put(window, "cargo test")));
-  await page.waitFor("1 hit · just now", COMMAND_RULES);
+  await page.waitFor(/1 hit\s·\sjust now/, COMMAND_RULES);
 });
 
 test("of 5,000 rules only those in sight are drawn, and any can be found or moved to", needs.windows, async (t) => {

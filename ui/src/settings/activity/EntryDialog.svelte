@@ -22,6 +22,7 @@
   <Dialog
     wide
     title={moment(entry.time)}
+    dismiss="Close"
     confirm="Make a rule from this"
     onconfirm={async () => (seed = await api.ruleFrom(entry))}
     onclose={() => (seed ? (rule = seed) : onclose())}

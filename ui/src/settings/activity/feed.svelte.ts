@@ -6,6 +6,8 @@ import { explain } from "../state/failure";
 const PAGE = 50;
 /** Live entries push older ones out past this, so a window left open does not grow for ever. */
 const MAX_LIVE = 500;
+/** An entry may be written after one that is a little newer. */
+const LATE_MILLISECONDS = 10_000;
 
 /** The entries that match a query, newest first, shown as they are found. */
 export class Feed {
@@ -35,11 +37,13 @@ export class Feed {
       const shown = this.entries ?? [];
       const [newest] = shown;
       if (!newest) return this.#fill(current, []);
-      const page = await api.activity({ ...this.#query, since: newest.time, limit: PAGE });
+      const page = await api.activity({ ...this.#query, since: newest.time - LATE_MILLISECONDS, limit: PAGE });
       if (!current()) return;
       // Either more is new than one page holds, or the activity has been cleared.
       if (!page.entries.some(({ id }) => id === newest.id)) return this.#fill(current, []);
-      const all = [...page.entries.filter(({ id }) => id > newest.id), ...shown];
+      const known = new Set(shown.map(({ id }) => id));
+      const fresh = page.entries.filter(({ id }) => !known.has(id) && id >= (this.next ?? 0));
+      const all = [...fresh, ...shown].sort((a, b) => b.id - a.id);
       this.entries = all.slice(0, Math.max(MAX_LIVE, shown.length));
       if (this.entries.length < all.length) this.next = this.entries.at(-1)?.id;
     });

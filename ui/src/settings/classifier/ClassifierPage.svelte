@@ -7,11 +7,11 @@
   import Select from "../controls/Select.svelte";
   import SpanSelect from "../controls/SpanSelect.svelte";
   import SwitchRow from "../controls/SwitchRow.svelte";
-  import TextInput from "../controls/TextInput.svelte";
   import { stored } from "../state/stored.svelte";
   import { attempt } from "../state/toast.svelte";
   import KeyRow from "./KeyRow.svelte";
   import TestRow from "./TestRow.svelte";
+  import TextRow from "./TextRow.svelte";
 
   const USUAL_ENDPOINTS = { openai: "http://localhost:11434/v1", anthropic: "https://api.anthropic.com/v1" };
 
@@ -25,20 +25,6 @@
     });
   }
 </script>
-
-{#snippet textRow(key: "endpoint" | "model", label: string, hint: string)}
-  <Row {label} {hint}>
-    {#snippet children(labelled)}
-      <span>
-        <TextInput
-          {...labelled}
-          value={classifier[key]}
-          onchange={({ currentTarget }) => stored.set(`classifier.${key}`, currentTarget.value.trim())}
-        />
-      </span>
-    {/snippet}
-  </Row>
-{/snippet}
 
 <Page title="Classifier" lead="Let a language model wave through the harmless commands that no rule covers.">
   <Section>
@@ -61,8 +47,8 @@
         />
       {/snippet}
     </Row>
-    {@render textRow("endpoint", "Endpoint", "The base URL, up to `/v1`.")}
-    {@render textRow("model", "Model name", "A small, quick one is best.")}
+    <TextRow field="endpoint" label="Endpoint" hint="The base URL, up to `/v1`." />
+    <TextRow field="model" label="Model name" hint="A small, quick one is best." />
     <KeyRow />
     <Row label="Time to answer" hint="After this, you are asked instead.">
       {#snippet children(labelled)}
@@ -78,9 +64,3 @@
     <TestRow />
   </Section>
 </Page>
-
-<style>
-  span > :global(input) {
-    width: 280px;
-  }
-</style>

@@ -10,6 +10,7 @@
     title: string;
     /** The main button. Without one the sheet only informs. */
     confirm?: string;
+    dismiss?: string;
     danger?: boolean;
     disabled?: boolean;
     wide?: boolean;
@@ -19,12 +20,15 @@
     children: Snippet;
   }
 
-  const { title, confirm, danger = false, disabled = false, wide = false, onconfirm, onclose, children }: Props = $props();
+  const { title, confirm, dismiss, danger, disabled, wide, onconfirm, onclose, children }: Props = $props();
   const id = $props.id();
   const task = new Task();
   let dialog = $state<HTMLDialogElement>();
 
-  $effect(() => dialog?.showModal());
+  $effect(() => {
+    dialog?.showModal();
+    dialog?.querySelector<HTMLElement>("input:not([type=checkbox]), textarea")?.focus();
+  });
 
   function submit(event: SubmitEvent): void {
     event.preventDefault();
@@ -38,13 +42,14 @@
 <dialog bind:this={dialog} class={{ wide }} aria-labelledby={id} {onclose}>
   <form onsubmit={submit}>
     <h2 {id}>{title}</h2>
-    <div class="body stack" tabindex="-1">{@render children()}</div>
+    <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
+    <div class="body stack" tabindex="0">{@render children()}</div>
     <footer class="line">
       <div class="grow">
         {#if task.busy}<Progress text="Working…" />{/if}
         <Problem text={task.error} />
       </div>
-      <Button onclick={() => dialog?.close()}>{confirm ? "Cancel" : "Close"}</Button>
+      <Button onclick={() => dialog?.close()}>{dismiss ?? (confirm ? "Cancel" : "Close")}</Button>
       {#if confirm}<Button type="submit" variant={danger ? "danger" : "primary"} {disabled}>{confirm}</Button>{/if}
     </footer>
   </form>
@@ -82,6 +87,7 @@
     letter-spacing: -0.01em;
   }
   .body {
+    grid-auto-rows: max-content;
     gap: 14px;
     padding: 6px 20px 18px;
     outline: none;

@@ -14,16 +14,23 @@
 
   whenever("settings-changed", () => void attempt(() => stored.refresh()));
 
+  const isField = (target: EventTarget | null): boolean =>
+    target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement;
+
+  // Anywhere but on text, the web view's own menu offers only Back and Reload.
+  function menu(event: MouseEvent): void {
+    if (!isField(event.target) && getSelection()?.isCollapsed) event.preventDefault();
+  }
+
   function shortcut(event: KeyboardEvent): void {
     if (!(event.metaKey || event.ctrlKey) || event.altKey || event.shiftKey) return;
-    const typing = event.target instanceof HTMLInputElement || event.target instanceof HTMLTextAreaElement;
     if (event.key === "q") void attempt(api.quit);
-    else if (event.key === "z" && !typing) toast.undo();
+    else if (event.key === "z" && !isField(event.target)) toast.undo();
     else if (event.key === "f") document.querySelector<HTMLElement>("input[type=search]")?.focus();
   }
 </script>
 
-<svelte:window onkeydown={shortcut} />
+<svelte:window onkeydown={shortcut} oncontextmenu={menu} />
 
 {#if stored.settings.first_run_done || stored.view.problem}
   <div class="window">

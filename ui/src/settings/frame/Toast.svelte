@@ -4,11 +4,17 @@
   import Button from "../../shared/Button.svelte";
   import Prose from "../../shared/Prose.svelte";
   import { spelt } from "../hidden";
+  import { navigation } from "../state/navigation.svelte";
   import { toast } from "../state/toast.svelte";
 
   const PLAIN_MILLISECONDS = 5000;
 
-  // A failure, or a chance to undo, stays until the person has dealt with it.
+  $effect(() => {
+    void navigation.page;
+    toast.dismiss();
+  });
+
+  // A failure, or a chance to undo, stays until the person deals with it or moves on.
   $effect(() => {
     if (!toast.shown || toast.shown.failed || toast.shown.undo) return;
     const timer = setTimeout(() => toast.dismiss(), PLAIN_MILLISECONDS);
@@ -31,10 +37,11 @@
 <style>
   aside {
     position: fixed;
-    right: 16px;
-    bottom: 16px;
+    inset: auto 0 14px;
     z-index: 3;
+    width: fit-content;
     max-width: min(520px, 100vw - 32px);
+    margin: auto;
   }
   div {
     display: flex;

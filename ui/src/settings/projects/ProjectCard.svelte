@@ -42,24 +42,25 @@
       <Problem text={project.problem} />
     </div>
     {#if project.missing}<Badge tone="ask">Folder is gone</Badge>{/if}
-    <Button size="small" icon={FileDown} aria-label="Import .env into {name}" onclick={() => (sheet = { kind: "import" })}>Import .env</Button>
-    <Button size="small" icon={Plus} aria-label="Add variable to {name}" onclick={() => (sheet = { kind: "variable" })}>Add variable</Button>
-    {#if project.added_as}
-      {const added = $derived(project.added_as)}
-      <Button
-        size="small"
-        variant="ghost"
-        icon={X}
-        aria-label="Remove {name} from the added projects"
-        title="Remove from the added projects. Its variables stay."
-        onclick={() => attempt(() => stored.include("projects", added, false))}
-      />
-    {/if}
+    <div class="line">
+      <Button size="small" icon={FileDown} aria-label="Import .env into {name}" onclick={() => (sheet = { kind: "import" })}>Import .env</Button>
+      <Button size="small" icon={Plus} aria-label="Add variable to {name}" onclick={() => (sheet = { kind: "variable" })}>Add variable</Button>
+      {#if project.added_as}
+        {const added = $derived(project.added_as)}
+        <Button
+          size="small"
+          variant="ghost"
+          icon={X}
+          aria-label="Remove {name} from the added projects"
+          title="Remove from the added projects. Its variables stay."
+          onclick={() => attempt(() => stored.include("projects", added, false))}
+        />
+      {/if}
+    </div>
   </div>
   {#if project.variables.length > 0}
     <ul class="divided" aria-label="Variables of {name}">
-      <!-- Keyed by the object, so that a revealed value is hidden again whenever the list is read anew. -->
-      {#each project.variables as variable (variable)}
+      {#each project.variables as variable (variable.name)}
         <VariableRow
           project={project.path}
           {variable}

@@ -9,7 +9,7 @@
   /** `value` is a project's folder, or empty for the choice that `none` names. */
   let { value = $bindable(), none, label }: { value: string; none: string; label?: string } = $props();
 
-  const known = new Remote(api.knownProjects);
+  const known = new Remote(api.knownProjects, "settings-changed", "activity-changed", "focus");
   const options = $derived(
     [...new Set(["", ...(known.value ?? []), value])].map(
       (path) => [path, path ? spelt(fromHome(path, stored.view.home)) : none] as const,

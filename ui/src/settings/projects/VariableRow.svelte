@@ -24,6 +24,11 @@
   async function toggle(): Promise<void> {
     value = value === undefined ? await api.revealVariable(project, name) : undefined;
   }
+
+  function edit(): void {
+    value = undefined;
+    onedit();
+  }
 </script>
 
 <svelte:window onblur={() => (value = undefined)} />
@@ -46,7 +51,7 @@
       aria-label="{value === undefined ? 'Reveal' : 'Hide'} {name}"
       onclick={() => attempt(toggle)}
     />
-    <Button size="small" variant="ghost" icon={Pencil} aria-label="Edit {name}" onclick={onedit} />
+    <Button size="small" variant="ghost" icon={Pencil} aria-label="Edit {name}" onclick={edit} />
     <Button size="small" variant="ghost" icon={Trash} aria-label="Delete {name}" onclick={ondelete} />
   </span>
 </li>

@@ -8,7 +8,7 @@
   import Problem from "../controls/Problem.svelte";
   import { spelt } from "../hidden";
   import { explain } from "../state/failure";
-  import { Remote, Settled } from "../state/remote.svelte";
+  import { Remote } from "../state/remote.svelte";
   import ChangedCalls from "./ChangedCalls.svelte";
   import { brief } from "./wording";
 
@@ -16,14 +16,13 @@
 
   const { edits }: { edits: RuleEdit[] } = $props();
 
-  const settled = new Settled(() => edits, 60);
-  const overlap = new Remote(() => settled.value[0] && api.checkRule(settled.value[0]), "settings-changed");
+  const overlap = new Remote(() => edits[0] && api.checkRule(edits[0]), "settings-changed");
   let preview = $state.raw<Preview>();
   let failure = $state<string>();
 
   $effect(() =>
     api.previewRules(
-      settled.value,
+      edits,
       (found) => ([preview, failure] = [found, undefined]),
       (error) => ([preview, failure] = [undefined, explain(error)]),
     ),

@@ -44,10 +44,14 @@
     title="Rule {shadow + 1} comes later and matches all that this one does, so this one never decides."
     onclick={() => onreveal(shadow)}
   >
-    <TriangleAlert size={12} strokeWidth={2.5} /><span>Shadowed by rule {shadow + 1}</span>
+    <TriangleAlert size={12} strokeWidth={2.5} /><span><span class="roomy">Shadowed by rule</span> {shadow + 1}</span>
   </button>
 {/if}
-{#if hits}<span class="hits muted">{hits.last === null ? "Not used yet" : `${count(hits.count, "hit")} · ${ago(hits.last)}`}</span>{/if}
+{#if hits}
+  <span class="hits muted">
+    {#if hits.last === null}Not used yet{:else}{count(hits.count, "hit")}<span class="roomy">&nbsp;·</span> <span>{ago(hits.last)}</span>{/if}
+  </span>
+{/if}
 <Button size="small" variant="ghost" icon={Trash} aria-label="Delete {rule.pattern}" onclick={() => attempt(() => remove(item))} />
 
 <style>
@@ -113,11 +117,17 @@
     white-space: nowrap;
   }
   @media (width < 620px) {
-    .hits,
-    .shadow > span {
-      max-width: 4.5em;
+    .hits {
+      display: grid;
+      font-size: var(--text-xs);
+      line-height: 1.2;
+      text-align: end;
+    }
+    .roomy {
+      position: absolute;
+      width: 1px;
       overflow: hidden;
-      text-overflow: ellipsis;
+      clip-path: inset(50%);
     }
   }
 </style>

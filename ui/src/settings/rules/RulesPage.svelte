@@ -47,13 +47,26 @@
   }
 
   async function mark(index: number): Promise<HTMLElement | null | undefined> {
-    search = "";
     await tick();
     return (await Promise.all(lists.map((list) => list?.reveal(index)))).find(Boolean);
   }
 
   async function reveal(index: number): Promise<void> {
+    search = "";
     (await mark(index))?.focus();
+  }
+
+  function added(index: number): void {
+    search = "";
+    void mark(index);
+  }
+
+  // An edited rule gets a new row, so the button that the sheet would hand the focus back to is gone.
+  async function edited(): Promise<void> {
+    const index = editing?.index;
+    editing = undefined;
+    await tick();
+    if (index !== undefined && document.activeElement === document.body) (await mark(index))?.focus();
   }
 </script>
 
@@ -64,7 +77,7 @@
 
   <Workbench onreveal={reveal} />
   <Suggestions />
-  <NewRule onadded={mark} />
+  <NewRule onadded={added} />
 
   {#each blocks as { title, items }, place (title)}
     {#if place === 0 || items.length > 0}
@@ -94,7 +107,7 @@
   <Guards />
 </Page>
 
-{#if editing}<RuleDialog {...editing} onclose={() => (editing = undefined)} />{/if}
+{#if editing}<RuleDialog {...editing} onclose={edited} />{/if}
 
 <style>
   .search {

@@ -5,9 +5,31 @@ import { explain } from "./failure";
 /** `focus` is for files that nothing watches: the person may have changed them in another window. */
 export type Change = "settings-changed" | "gate-changed" | "activity-changed" | "focus";
 
+const TYPING_PAUSE_MILLISECONDS = 120;
+/** A busy agent changes the activity far more often than anyone can read it. */
+const ACTIVITY_PACE_MILLISECONDS = 250;
+
 /** Listens for as long as the calling component lives. */
 export function whenever(change: Change, handler: () => void): void {
-  $effect(() => (change === "focus" ? onWindow(window, change, handler) : on(change, handler)));
+  $effect(() => {
+    if (change === "focus") return onWindow(window, change, handler);
+    return on(change, change === "activity-changed" ? paced(handler) : handler);
+  });
+}
+
+/** Calls `handler` at once, and after each pause once more if it was wanted meanwhile. */
+function paced(handler: () => void): () => void {
+  let [pausing, wanted] = [false, false];
+  return function call(): void {
+    wanted = pausing;
+    if (pausing) return;
+    pausing = true;
+    handler();
+    setTimeout(() => {
+      pausing = false;
+      if (wanted) call();
+    }, ACTIVITY_PACE_MILLISECONDS);
+  };
 }
 
 /**
@@ -49,11 +71,11 @@ export class Remote<T> {
 export class Settled<T> {
   value: T;
 
-  constructor(read: () => T, milliseconds = 120) {
+  constructor(read: () => T) {
     this.value = $state.raw(read());
     $effect(() => {
       const next = read();
-      const timer = setTimeout(() => (this.value = next), milliseconds);
+      const timer = setTimeout(() => (this.value = next), TYPING_PAUSE_MILLISECONDS);
       return () => clearTimeout(timer);
     });
   }
