@@ -114,7 +114,7 @@ test("a mode is chosen and a rule is added and edited by keyboard alone", needs.
   await page.keys("Enter");
   await tabTo('[aria-label="Pattern"]');
   await page.keys("g", "o", "Enter");
-  await page.waitFor("Added Allow", "aside");
+  await page.waitFor("go", "main ol");
   await tabTo('[aria-label="Edit go"]');
   await page.keys("Enter");
   await tabTo("dialog [type=checkbox]");

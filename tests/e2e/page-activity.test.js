@@ -78,7 +78,7 @@ test("a long record is read a page at a time, exported, kept for less, and clear
   await page.select("dialog select", "JSON, one decision a line");
   await page.press("Save as");
   await pickFile(box, "Export activity", box.path("~/calls.jsonl"));
-  await page.waitFor("Exported 11 decisions", "aside");
+  await closed(page);
   const exported = box.read("~/calls.jsonl").trim().split("\n").map((line) => JSON.parse(line).call);
   assert.deepEqual(exported, latestFirst.filter((line) => line.includes("folder11")));
 

@@ -43,6 +43,7 @@ test("a variable is added, masked, revealed, edited and deleted, and commands ge
   await page.waitFor("Edit TOKEN", "dialog:has(textarea:read-write)");
   await page.fill("dialog textarea", "second-value");
   await page.press("Save variable");
+  await closed(page);
   await page.waitFor("•••", VARIABLES);
   assert.equal(await seen(), "second-value");
 

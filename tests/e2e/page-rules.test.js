@@ -146,7 +146,7 @@ test("rules are exported to a file, and imported after a preview", needs.windows
 
   await page.press("Export");
   await pickFile(box, "Export rules", file);
-  await page.waitFor("mine.json", "aside");
+  await until("the file", () => box.exists(file));
   assert.deepEqual(JSON.parse(box.read(file)), { version: 1, rules });
 
   box.writeSettings({ first_run_done: true, rules: [rule("ask", "make *")] });

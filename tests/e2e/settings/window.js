@@ -91,6 +91,6 @@ export async function pickFile(box, title, path) {
   // GTK ignores Return until it has looked the path up.
   await until("the dialog to close", async () => {
     if (!(await find())) return true;
-    await xdotool(box, "windowactivate", "--sync", dialog, "key", "Return");
+    await xdotool(box, "windowactivate", dialog, "key", "Return");
   });
 }

@@ -41,8 +41,7 @@ export class Feed {
       if (!current()) return;
       // Either more is new than one page holds, or the activity has been cleared.
       if (!page.entries.some(({ id }) => id === newest.id)) return this.#fill(current, []);
-      const known = new Set(shown.map(({ id }) => id));
-      const fresh = page.entries.filter(({ id }) => !known.has(id) && id >= (this.next ?? 0));
+      const fresh = page.entries.filter(({ id }) => id >= (this.next ?? 0) && !shown.some((entry) => entry.id === id));
       const all = [...fresh, ...shown].sort((a, b) => b.id - a.id);
       this.entries = all.slice(0, Math.max(MAX_LIVE, shown.length));
       if (this.entries.length < all.length) this.next = this.entries.at(-1)?.id;
