@@ -56,6 +56,22 @@ test("an entry shows its details, and a rule is made from it", needs.windows, as
   assert.equal(await verdict(box, "npm install left-pad"), "deny");
 });
 
+test("an Allow made from an entry goes no later in the list than it must", needs.windows, async (t) => {
+  const rules = [rule("deny", "make *"), rule("deny", "* --force")];
+  const window = await openSettings(t, { settings: { rules } });
+  const { box, page } = window;
+  await goTo(page, "Activity");
+  await put(window, "make docs");
+
+  await page.click("main li button");
+  await page.press("Make a rule from this");
+  await page.press("Match exactly this");
+  await page.press("Save rule");
+  await closed(page);
+  assert.deepEqual(box.readSettings().rules, rules.toSpliced(1, 0, rule("allow", "make docs")));
+  assert.deepEqual([await verdict(box, "make docs"), await verdict(box, "make docs --force")], ["allow", "deny"]);
+});
+
 test("a long record is read a page at a time, exported, kept for less, and cleared", needs.windows, async (t) => {
   const window = await openSettings(t);
   const { box, page } = window;

@@ -126,7 +126,7 @@ test("a session approval is listed, and once revoked the command asks again", ne
   await page.waitFor(/webshop.*npm install yup.*npm install zod/s, "main");
 
   await page.press("Revoke npm install zod");
-  await page.waitFor(/^(?!.*zod)/s, "main");
+  await page.waitFor(/^(?!.*zod)/s, "main ul");
   assert.ok("refused" in (await put(window, "npm install zod", (popup) => popup.skip())));
   assert.ok("approved" in (await put(window, "npm install yup")));
 

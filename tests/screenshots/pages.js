@@ -33,10 +33,10 @@ export default async function scenes({ app, box, shot }) {
     await shot(page, name, options);
   };
 
-  await take("general", { dark: true });
+  await take("general");
   await goTo(page, "Rules");
   await page.waitFor("Shadowed");
-  await take("rules", { dark: true });
+  await take("rules");
   await page.fill('[aria-label="Command to try"]', "npm run build && git push origin main");
   await page.fill('[aria-label="Pattern"]', "docker *");
   await page.waitFor(/Would ask.*You skipped this/s);

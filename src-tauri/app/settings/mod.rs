@@ -9,6 +9,7 @@ mod picker;
 mod projects;
 mod rules;
 mod sandbox;
+mod seed;
 mod session;
 mod team;
 mod workbench;
@@ -61,6 +62,7 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         rules::export_rules,
         sandbox::sandbox_self_test,
         sandbox::describe_sandbox,
+        seed::rule_from,
         session::waiting,
         session::approvals,
         session::revoke_approval,
@@ -75,7 +77,6 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         workbench::check_rule,
         workbench::preview_rules,
         workbench::stop_preview,
-        workbench::rule_from,
     ]
 }
 
@@ -102,6 +103,7 @@ pub fn export_types(config: &ts_rs::Config) -> std::result::Result<(), ts_rs::Ex
         file::SettingsView,
         picker::Wanted,
         projects::ProjectView,
+        seed::Seed,
         team::TeamView,
         workbench::Overlap,
         sayso_agents::AgentStatus,

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use sayso_gate::{Explanation, Preview};
-use sayso_policy::{Cause, PartKind, Policy, Request, Rule, RuleKind, Settings, Verdict};
-use sayso_store::{DecidedBy, Entry, RuleEdit};
+use sayso_policy::{Policy, Request, Rule, Settings};
+use sayso_store::RuleEdit;
 use serde::Serialize;
 use tauri::ipc::Channel;
 use tauri::{AppHandle, Manager, State};
@@ -92,28 +92,4 @@ fn rules_after(host: &Host, edits: &[RuleEdit]) -> Result<Vec<Rule>> {
     let mut rules = host.gate.settings().load().policy.settings().rules.clone();
     edits.iter().try_for_each(|edit| edit.apply(&mut rules))?;
     Ok(rules)
-}
-
-/// Where "Make a rule from this" starts: what "Always allow" would offer, or else the part that decided.
-#[tauri::command]
-pub async fn rule_from(app: AppHandle, entry: Entry) -> Result<Rule> {
-    work(app, move |host| {
-        let action = if entry.decided_by == DecidedBy::Skip { Verdict::Deny } else { Verdict::Allow };
-        let offered = host.gate.explain(&entry.request).decision.always.into_iter().next();
-        Ok(Rule { action, ..offered.unwrap_or_else(|| deciding_part(&entry)) })
-    })
-    .await
-}
-
-fn deciding_part(entry: &Entry) -> Rule {
-    let part = entry.parts.iter().rev().max_by_key(|part| (part.verdict, part.cause != Cause::Read));
-    let (kind, pattern) = part.map_or((RuleKind::Tool, &entry.request.tool), |part| match part.kind {
-        PartKind::Command | PartKind::Unreadable => (RuleKind::Command, &part.text),
-        PartKind::Read => (RuleKind::Read, &part.text),
-        PartKind::Write => (RuleKind::Write, &part.text),
-        PartKind::Host => (RuleKind::Domain, &part.text),
-        PartKind::Tool => (RuleKind::Tool, &entry.request.tool),
-    });
-    // A star in the call was the shell's, and must not turn into "any text".
-    Rule { exact: pattern.contains('*'), ..Rule::new(Verdict::Allow, kind, pattern) }
 }

@@ -23,6 +23,7 @@ import type { Rule } from "../generated/Rule";
 import type { RuleEdit } from "../generated/RuleEdit";
 import type { RuleHits } from "../generated/RuleHits";
 import type { SandboxDescription } from "../generated/SandboxDescription";
+import type { Seed } from "../generated/Seed";
 import type { SelfTest } from "../generated/SelfTest";
 import type { SettingsView } from "../generated/SettingsView";
 import type { Skill } from "../generated/Skill";
@@ -65,7 +66,7 @@ export const withdrawTeamReview = (project: string): Promise<void> => call("with
 export const explain = (command: string, project: string | null): Promise<Explanation> =>
   call("explain", { command, project });
 export const checkRule = (edit: RuleEdit): Promise<Overlap> => call("check_rule", { edit });
-export const ruleFrom = (entry: Entry): Promise<Rule> => call("rule_from", { entry });
+export const ruleFrom = (entry: Entry): Promise<Seed> => call("rule_from", { entry });
 
 export const knownProjects = (): Promise<string[]> => call("known_projects");
 export const projects = (): Promise<ProjectView[]> => call("projects");

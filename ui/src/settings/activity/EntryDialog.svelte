@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Entry } from "../../generated/Entry";
-  import type { Rule } from "../../generated/Rule";
+  import type { Seed } from "../../generated/Seed";
   import VerdictBadge from "../../shared/VerdictBadge.svelte";
   import * as api from "../api";
   import Dialog from "../controls/Dialog.svelte";
@@ -12,20 +12,21 @@
   import { DECIDERS, outcome } from "./wording";
 
   const { entry, onclose }: { entry: Entry; onclose: () => void } = $props();
-  let seed: Rule | undefined;
-  let rule = $state.raw<Rule>();
+  // One sheet opens only once the other has closed, so that the focus finds its way back to the list.
+  let fetched: Seed | undefined;
+  let seed = $state.raw<Seed>();
 </script>
 
-{#if rule}
-  <RuleDialog {rule} {onclose} />
+{#if seed}
+  <RuleDialog rule={seed.rule} allowAt={seed.allow_at} {onclose} />
 {:else}
   <Dialog
     wide
     title={moment(entry.time)}
     dismiss="Close"
     confirm="Make a rule from this"
-    onconfirm={async () => (seed = await api.ruleFrom(entry))}
-    onclose={() => (seed ? (rule = seed) : onclose())}
+    onconfirm={async () => (fetched = await api.ruleFrom(entry))}
+    onclose={() => (fetched ? (seed = fetched) : onclose())}
   >
     <pre class="well wrap"><Verbatim text={entry.call} lines /></pre>
     {#if entry.abridged}<p class="muted">Secrets, file contents or very long text were left out of this record.</p>{/if}

@@ -8,6 +8,7 @@
   import Page from "../controls/Page.svelte";
   import Section from "../controls/Section.svelte";
   import { ago } from "../format";
+  import Suggestions from "../rules/Suggestions.svelte";
   import { Remote } from "../state/remote.svelte";
   import { attempt } from "../state/toast.svelte";
 
@@ -41,4 +42,5 @@
       {/each}
     {/snippet}
   </Loaded>
+  <Suggestions />
 </Page>

@@ -11,16 +11,28 @@
   import RuleFields from "./RuleFields.svelte";
   import { brief } from "./wording";
 
-  /** Without an `index`, `rule` is only where a new rule starts from. */
-  const { rule, index, onclose }: { rule: Rule; index?: number; onclose: () => void } = $props();
+  interface Props {
+    rule: Rule;
+    /** Without one, `rule` is only where a new rule starts from. */
+    index?: number;
+    /** Where a new rule goes if it is an Allow. Any other goes last. */
+    allowAt?: number;
+    onclose: () => void;
+  }
+
+  const { rule, index, allowAt, onclose }: Props = $props();
   let draft = $state(untrack(() => draftOf(rule)));
   const next = $derived(ruleOf(draft));
-  const edit: RuleEdit = $derived(index === undefined ? { op: "add", rule: next } : { op: "change", index, old: rule, new: next });
+  const edit: RuleEdit = $derived(
+    index === undefined
+      ? { op: "add", rule: next, at: next.action === "allow" ? allowAt : undefined }
+      : { op: "change", index, old: rule, new: next },
+  );
 
   async function save(): Promise<void> {
     if (index !== undefined) return change({ index, rule }, next);
     await stored.editRules(edit);
-    toast.say(`Added ${brief(next)} as rule ${stored.settings.rules.length}`);
+    toast.say(`Added ${brief(next)}`);
   }
 </script>
 

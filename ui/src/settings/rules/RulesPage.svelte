@@ -76,7 +76,6 @@
   {#snippet actions()}<Transfer />{/snippet}
 
   <Workbench onreveal={reveal} />
-  <Suggestions />
   <NewRule onadded={added} />
 
   {#each blocks as { title, items }, place (title)}
@@ -103,6 +102,7 @@
     {/if}
   {/each}
 
+  <Suggestions />
   <TeamRules />
   <Guards />
 </Page>
