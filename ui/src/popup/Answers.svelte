@@ -29,10 +29,10 @@
     const inNote = event.target instanceof HTMLInputElement && event.target.name === "note";
     // In the note, every kind of Enter skips: that is what the person is writing it for.
     if (event.key === "Escape" || (event.key === "Enter" && inNote)) skip();
-    else if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-      event.preventDefault();
-      send({ kind: event.shiftKey ? "allow_once" : "allow" });
-    }
+    else if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+    else send({ kind: event.shiftKey ? "allow_once" : "allow" });
+    // WebKitGTK hands an unclaimed key back to the window. If that has hidden, the next key is lost.
+    event.preventDefault();
   }
 </script>
 

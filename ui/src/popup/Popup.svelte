@@ -16,7 +16,11 @@
   }).then((found) => (setup = found));
 </script>
 
-<svelte:window oncontextmenu={(event) => event.target instanceof HTMLInputElement || event.preventDefault()} />
+<!-- A key that comes as the window hides is claimed, or WebKitGTK would drop the first one next time. -->
+<svelte:window
+  onkeydown={(event) => prompt || event.preventDefault()}
+  oncontextmenu={(event) => event.target instanceof HTMLInputElement || event.preventDefault()}
+/>
 
 <!-- Keyed, so that nothing typed, pressed or focused for one request carries over to the next. -->
 {#each prompt ? [prompt] : [] as shown (shown.id)}
