@@ -54,7 +54,10 @@ test("a skill's tool policy binds Claude Code until the next prompt", REAL, asyn
   assert.deepEqual(["during", "after", "typed"].map((name) => box.exists(name)), [false, true, false]);
 });
 
+const client = (name, ...command) => [process.execPath, join(import.meta.dirname, `support/${name}-client.js`), ...command];
+
 const PLANS = [
+  [{ ...codex, command: client("codex", ...codex.command.slice(0, 2)) }, []],
   [claude, ["--permission-mode", "plan"]],
   [gemini, ["--approval-mode", "plan"]],
   [copilot, ["--plan"]],
@@ -178,7 +181,7 @@ test("Claude Code ignores settings with a comment, and connect and doctor say so
 test("opencode 1 does not ask again in a session that stays open", REAL, async (t) => {
   const box = await connected(t, opencode1, { rules: [rule("allow", "touch")] });
   box.write("opencode.json", JSON.stringify({ permission: { bash: "ask" } }));
-  const served = [process.execPath, join(import.meta.dirname, "support/opencode-client.js"), opencode1.command[0]];
+  const served = client("opencode", opencode1.command[0]);
   const result = await (await startSession(t, box, { ...opencode1, command: served })).shell("touch allowed");
   assert.ok(box.exists("allowed"), result);
 });
