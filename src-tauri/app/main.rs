@@ -54,7 +54,7 @@ fn start(options: &Options) -> Result<(), Box<dyn Error>> {
     desktop::adopt_login_path();
 
     let (sender, events) = mpsc::channel();
-    let on_event = move |event| drop(sender.send(event));
+    let on_event = move |event| sender.send(event).unwrap_or_default();
     match Gate::start(paths.clone(), on_event) {
         Ok(gate) => Ok(run(Host { paths, gate }, events, options.background)?),
         Err(StartError::AlreadyRunning) if options.background => Ok(()),
