@@ -150,17 +150,26 @@ test("what was meant for one request does not answer the next", needs.windows, a
     await stillWaits(second, next);
   });
 
-  await t.test("the Enter that ends a sentence typed for another window", async () => {
-    const run = box.start(["run", "--", "touch", "typed"]);
-    const popup = await app.popup();
-    await popup.armed();
-    await popup.eval(() => {
-      for (const init of [{ key: "o" }, { key: "k" }, { key: "Enter", ctrlKey: true }]) {
-        document.body.dispatchEvent(new KeyboardEvent("keydown", { ...init, bubbles: true }));
-      }
+  const approve = ["KeyboardEvent", "keydown", { key: "Enter", ctrlKey: true }];
+  const click = (detail) => [["PointerEvent", "pointerdown"], ["MouseEvent", "click", { detail }]];
+  for (const [name, events, approves] of [
+    ["the second half of a double click", click(2), false],
+    ["the Enter that ends a sentence typed for another window", [["KeyboardEvent", "keydown", { key: "k" }], approve], false],
+    ["a key in the moment that the keyboard falls to the popup", [["FocusEvent", "focus"], approve], false],
+    ["while a plain click does", click(1), true],
+  ]) {
+    await t.test(name, async () => {
+      const run = box.start(["run", "--", "touch", name]);
+      const popup = await app.popup();
+      await popup.armed();
+      await popup.eval((events) => {
+        const allow = document.querySelector("button.allow");
+        for (const [kind, type, init] of events) allow.dispatchEvent(new window[kind](type, { ...init, bubbles: true }));
+      }, events);
+      if (approves) assert.equal((await run.done).status, 0);
+      else await stillWaits(run, popup);
     });
-    await stillWaits(run, popup);
-  });
+  }
 
   await t.test("a click, a key or a call from the page, in the moment that it appears", async () => {
     const { first, second, popup } = await twoWaiting("instant");
