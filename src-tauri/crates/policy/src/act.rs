@@ -25,7 +25,7 @@ pub(crate) enum Deed {
     Visit(Visit),
     Unreadable {
         text: String,
-        why: &'static str,
+        summary: String,
         guard: Option<Guard>,
     },
     /// A call of a tool that names no file, host or command.

@@ -175,10 +175,9 @@ fn conclude(mut parts: Vec<Part>) -> Decision {
     parts.retain(|part| seen.insert((part.span, part.text.clone(), part.summary.clone(), part.verdict)));
     let verdict = parts.iter().map(|part| part.verdict).max().unwrap_or(Verdict::Ask);
     let mut told = HashSet::new();
-    let sentences = parts
-        .iter()
-        .filter(|part| part.verdict == verdict)
-        .map(|part| format!("{}: {}", part.summary, lower_first(&part.reason)));
+    let mut deciding: Vec<&Part> = parts.iter().filter(|part| part.verdict == verdict).collect();
+    deciding.dedup_by(|inner, runner| repeats(inner, runner));
+    let sentences = deciding.iter().map(|part| format!("{}: {}", part.summary, lower_first(&part.reason)));
     let mut reasons: Vec<String> = sentences.filter(|sentence| told.insert(sentence.clone())).collect();
     if let Some(more) = reasons.len().checked_sub(MOST_REASONS).filter(|more| *more > 1) {
         reasons.truncate(MOST_REASONS);
@@ -196,6 +195,14 @@ fn conclude(mut parts: Vec<Part>) -> Decision {
         classifiable: false,
         offers_edits: false,
     }
+}
+
+/// Whether a part only says again what the runner around it has: "Runs `pytest`" after "Runs `uv run pytest`".
+fn repeats(inner: &Part, runner: &Part) -> bool {
+    let named = inner.summary.strip_prefix("Runs `");
+    inner.span == runner.span
+        && inner.reason == runner.reason
+        && named.is_some_and(|named| runner.summary.ends_with(named))
 }
 
 /// A reason as the second half of a sentence. Names and rules' own wording keep their capital.

@@ -16,12 +16,21 @@ use crate::{
 const MOST_RULES: usize = 12;
 const LONGEST_PATTERN: usize = 1000;
 
+/// How much a choice covers, in the order that they are offered.
+#[derive(Clone, Copy, PartialEq)]
+enum Width {
+    Sensible,
+    Exact,
+    /// As `Sensible`, with patterns that are not safe enough to be the first choice.
+    Wide,
+}
+
 /// `asking` is each part that asks, with its act.
 pub(crate) fn choices(asking: &[&(&Act, Part)], judge: &Judge) -> Vec<Choice> {
-    let choice = |exact: bool| {
+    let choice = |width: Width| {
         let mut rules: Vec<Rule> = Vec::new();
         for (act, part) in asking {
-            let found = rule_for(act, part, exact, judge).filter(|_| rules.len() <= MOST_RULES);
+            let found = rule_for(act, part, width, judge).filter(|_| rules.len() <= MOST_RULES);
             let covered = matches!(&act.deed, Deed::Run(run) if run.in_runner)
                 && !rules.is_empty()
                 && passes(&[&(act, part.clone())], &rules, judge);
@@ -33,8 +42,13 @@ pub(crate) fn choices(asking: &[&(&Act, Part)], judge: &Judge) -> Vec<Choice> {
         (rules.len() <= MOST_RULES && passes(asking, &rules, judge))
             .then(|| Choice { exact: rules.iter().all(|rule| rule.exact), rules })
     };
-    let mut choices: Vec<Choice> = [false, true].into_iter().filter_map(choice).collect();
+    let mut choices: Vec<Choice> = [Width::Sensible, Width::Exact].into_iter().filter_map(choice).collect();
     choices.dedup();
+    let may_widen =
+        asking.iter().any(|(act, _)| matches!(&act.deed, Deed::Run(run) if run.suggest == Suggest::Either));
+    if may_widen && !choices.is_empty() {
+        choices.extend(choice(Width::Wide).filter(|wide| !choices.contains(wide)));
+    }
     choices
 }
 
@@ -59,17 +73,18 @@ fn passes(asking: &[&(&Act, Part)], rules: &[Rule], judge: &Judge) -> bool {
     })
 }
 
-fn rule_for(act: &Act, part: &Part, exact: bool, judge: &Judge) -> Option<Rule> {
-    let exact = match &part.cause {
-        Cause::Boundary | Cause::Fallback => exact,
+fn rule_for(act: &Act, part: &Part, width: Width, judge: &Judge) -> Option<Rule> {
+    let width = match &part.cause {
+        Cause::Boundary | Cause::Fallback => width,
         // A pattern would undo the Ask rule or the guard.
-        Cause::Rule { source: RuleSource::Settings, .. } => true,
-        Cause::Guard { id } if id == "sudo" => true,
+        Cause::Rule { source: RuleSource::Settings, .. } => Width::Exact,
+        Cause::Guard { id } if id == "sudo" => Width::Exact,
         _ => return None,
     };
+    let exact = width == Width::Exact;
     let allow = |kind, pattern: String| Rule::new(Verdict::Allow, kind, pattern);
     match &act.deed {
-        Deed::Run(run) => command_rule(run, exact),
+        Deed::Run(run) => command_rule(run, width, judge.facts.home),
         Deed::Touch(touch) => file_rule(touch, exact, judge),
         Deed::Visit(visit) => Some(allow(RuleKind::Domain, visit.address.as_ref()?.host.clone())),
         Deed::Unreadable { .. } => None,
@@ -91,22 +106,23 @@ fn is_given_a_secret(run: &Run) -> bool {
     run.words.iter().rev().skip(1).any(is_before)
 }
 
-fn command_rule(run: &Run, exact: bool) -> Option<Rule> {
+fn command_rule(run: &Run, width: Width, home: &Path) -> Option<Rule> {
     let allow = |pattern: String| Rule::new(Verdict::Allow, RuleKind::Command, pattern);
-    let stem = run
-        .words
-        .get(..run.stem)
-        .map(|words| words.join(" "))
-        .filter(|stem| !stem.is_empty() && !stem.contains(['*', '$']));
+    let from_home = |word: &String| {
+        let rest =
+            home.to_str().and_then(|home| word.strip_prefix(home)).filter(|rest| rest.starts_with('/'));
+        rest.map_or_else(|| word.clone(), |rest| format!("~{rest}"))
+    };
+    let words: Vec<String> = run.words.iter().map(from_home).collect();
+    let stem = words.get(..run.stem).map(|words| words.join(" "));
+    let stem = stem.filter(|stem| width != Width::Exact && !stem.is_empty() && !stem.contains(['*', '$']));
     match (run.suggest, stem) {
-        (Suggest::Pattern, Some(stem)) if !exact => Some(allow(format!("{stem} *"))),
-        (Suggest::Endpoint, Some(stem)) if !exact => Some(allow(format!("{} *", with_numbers_marked(&stem)))),
-        (Suggest::Pattern | Suggest::Endpoint | Suggest::Exact, _)
-            if !run.varies && !is_given_a_secret(run) =>
-        {
-            Some(Rule { exact: true, ..allow(run.words.join(" ")) })
-        }
-        _ => None,
+        (Suggest::Pattern, Some(stem)) => Some(allow(format!("{stem} *"))),
+        (Suggest::Either, Some(stem)) if width == Width::Wide => Some(allow(format!("{stem} *"))),
+        (Suggest::Endpoint, Some(stem)) => Some(allow(format!("{} *", with_numbers_marked(&stem)))),
+        (Suggest::Nothing, _) => None,
+        _ if run.varies || is_given_a_secret(run) => None,
+        _ => Some(Rule { exact: true, ..allow(words.join(" ")) }),
     }
 }
 

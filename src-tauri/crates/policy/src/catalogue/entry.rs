@@ -39,6 +39,8 @@ pub(crate) struct Entry {
     pub builtin: bool,
     /// A task that the project does not have is looked for among the programs.
     pub starts_programs: bool,
+    /// `npx` finds this very program under its name, and not some stranger's package.
+    pub on_npm: bool,
     /// Also found under a version or a dotted suffix.
     pub family: bool,
 }
@@ -107,6 +109,8 @@ pub(crate) enum Role {
     /// A git revision, path or `revision:path`.
     Tracked,
     Write,
+    /// It is read, then written again.
+    Edit,
     /// A folder that it writes files into.
     Fill,
     /// Its content is thrown away.
@@ -284,12 +288,16 @@ pub(crate) enum Prints {
     Names,
     /// Paths below those that it was given.
     Paths,
+    /// The paths that it was given, if none is a folder.
+    Files,
     /// Paths of files that git tracks.
     Tracked,
     /// Some of the lines of its input.
     Lines,
     /// A new path in the temporary folder.
     Temp,
+    /// From then on, each command with its values, as after `set -x`.
+    Trace,
     /// What it downloaded.
     Download,
 }
@@ -304,6 +312,8 @@ pub(crate) enum Suggest {
     Lead,
     /// A pattern up to its first operand, an API path, with `{n}` for each number in that.
     Endpoint,
+    /// The exact call, with a pattern as a later choice.
+    Either,
     Exact,
     Nothing,
 }

@@ -74,7 +74,7 @@ impl Profile {
             profile.says = case.says.as_deref().or(profile.says);
             profile.means.extend(case.means.as_deref());
         }
-        let takes_anything = entry.open && entry.flags.0.is_empty() && entry.plain;
+        let takes_anything = entry.open && entry.plain;
         if let Some(flag) = call.unknown_flag.as_ref().filter(|_| !entry.open || call.shaky) {
             profile.demote(format!("Sayso does not know its flag {flag}"));
         } else if unsure || profile.may_shift(call) || (call.hidden_flag && !takes_anything) {

@@ -4,6 +4,10 @@ pub(crate) fn only_filters(filter: &str) -> bool {
     const REACHES_OUT: &[&str] =
         &["env", "ENV", "strenv", "envsubst", "import", "include", "modulemeta", "eval", "system"];
     let code = without_strings(filter).unwrap_or_else(|| filter.to_owned());
+    // The keys of an object.
+    let code = ["{env:", "{ env:", ", env:", "{include,", "{include:", ", include:", ", include}"]
+        .iter()
+        .fold(code, |code, key| code.replace(key, " "));
     let mut words = code.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '.');
     // `.env` is a field, and `env.HOME` is not.
     !words.any(|word| {

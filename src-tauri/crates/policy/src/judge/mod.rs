@@ -117,8 +117,8 @@ impl Judge<'_> {
                 let verb = if self.tool == Tool::Fetch { "Fetches from" } else { "Connects to" };
                 (PartKind::Host, host.clone(), format!("{verb} {host}"), self.visit(visit))
             }
-            Deed::Unreadable { text, why, guard } => {
-                (PartKind::Unreadable, text.clone(), format!("Has {why}"), Some(self.unreadable(*guard)))
+            Deed::Unreadable { text, summary, guard } => {
+                (PartKind::Unreadable, text.clone(), summary.clone(), Some(self.unreadable(*guard)))
             }
             Deed::Use => {
                 let summary = match self.tool {

@@ -26,6 +26,8 @@ pub(super) struct Seen {
     pub stem: usize,
     /// It is one of a project's build tools, whatever this call of it does.
     pub is_tool: bool,
+    /// See [`catalogue::Entry::on_npm`]. `@scope/name` and `owner/repository` are not.
+    pub on_npm: bool,
 }
 
 /// A command while it is being surveyed.
@@ -86,7 +88,7 @@ impl Survey<'_> {
         self.spend(written.iter().map(|word| word.text.len() + 8).sum())?;
         let Some(program) = written.first().filter(|program| program.value == Value::Known) else {
             let text = written.iter().map(quoted).collect::<Vec<_>>().join(" ");
-            self.unreadable(&text, "a program that is only known when it runs", None, scene);
+            self.unreadable(&text, "Starts a program that is only known when it runs", None, scene);
             self.suspect(&self.expand(written, scene), scene)?;
             return Ok(Seen {
                 output: Origin::Anywhere,
@@ -94,6 +96,7 @@ impl Survey<'_> {
                 suggest: Suggest::Nothing,
                 stem: 0,
                 is_tool: false,
+                on_npm: false,
             });
         };
         let (folder, name) = program
@@ -108,6 +111,7 @@ impl Survey<'_> {
         let parsed = Invocation::parse(known, &words);
 
         let mut call = self.begin(&words, &parsed, scene);
+        self.traces |= call.profile.prints == Prints::Trace;
         let variables = self.apply_variables(&mut call);
         let normal = Arg::known(if by_path { &program.text } else { name });
         // Dressing comes before any glob, or the places of the two lists of words would differ.
@@ -172,6 +176,7 @@ impl Survey<'_> {
             class: run.class,
             suggest: run.suggest,
             stem: call.stem,
+            on_npm: folder.is_none() && parsed.any_entry(|entry| entry.on_npm),
             is_tool: parsed.named > 1 || parsed.entry().is_some_and(|entry| entry.does == Class::Build),
         };
         if let Some(act) = self.acts.get_mut(call.index) {
@@ -229,7 +234,9 @@ impl Survey<'_> {
             }
             words.push(variable.as_word());
         }
-        if let Some(name) = call.scene.secret.as_ref().filter(|_| call.profile.prints != Prints::Nothing) {
+        if let Some(name) =
+            call.scene.secret.as_ref().filter(|_| self.traces || call.profile.prints != Prints::Nothing)
+        {
             call.profile.demote(format!("${name} may hold a secret"));
         }
         words
@@ -253,7 +260,7 @@ impl Survey<'_> {
             call.profile.prints = Prints::Anything;
             self.check_script(call, &real, 1);
             self.apply_variables(call);
-            call.stem = 1;
+            call.stem = stem::of_script(call, program, 0);
         }
         Ok(())
     }
@@ -261,8 +268,9 @@ impl Survey<'_> {
     /// A preset covers a script of the project's, unless its name or its first arguments say that it deploys.
     pub(super) fn check_script(&self, call: &mut Call, script: &Path, first_argument: usize) {
         let name = script.file_name().unwrap_or_default().to_string_lossy();
-        let folder =
-            script.parent().filter(|folder| !self.paths.facts.roots.iter().any(|root| root == folder));
+        // `target/release` is no more than where a build puts things.
+        let is_root = |folder: &Path| self.paths.facts.roots.iter().any(|root| root == folder);
+        let folder = script.parent().filter(|folder| !is_root(folder) && !self.is_output(folder));
         let folder = folder.and_then(Path::file_name).unwrap_or_default().to_string_lossy();
         let arguments =
             call.words.iter().skip(first_argument).filter(|word| !word.text.contains(['/', '.', ' ']));

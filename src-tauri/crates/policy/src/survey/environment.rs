@@ -157,7 +157,7 @@ impl Variable {
     }
 
     pub fn size(&self) -> usize {
-        self.name.len() + self.value.text.len()
+        size_of::<Self>() + self.name.len() + self.value.text.len()
     }
 }
 

@@ -74,11 +74,19 @@ impl Survey<'_> {
         scene: &Scene,
     ) -> Result<(), Limit> {
         if arg.is_known() && is_stream(&arg.text) {
+            // On Linux, `echo 3<file >/dev/fd/3` opens the file again, to write it.
+            let is_descriptor = arg.text.starts_with("/dev/fd/") || arg.text.starts_with("/dev/std");
+            if access == Access::Write && is_descriptor && self.reads_by_redirect {
+                self.push(
+                    Deed::Touch(Touch { place: Place::Unknown(arg.text.clone()), access, sweep, by }),
+                    scene,
+                );
+            }
             return Ok(());
         }
         for (mut place, listed) in self.places(arg, access != Access::Delete, scene) {
             self.spend([&listed, &sweep].into_iter().flatten().map(Sweep::size).sum())?;
-            self.files += 1;
+            self.files += usize::from(!scene.hearsay);
             if self.files > MOST_FILES {
                 return Err(Limit::Files);
             }
@@ -162,6 +170,10 @@ impl Survey<'_> {
             Role::Read => self.file(call, arg, Access::Read, deep),
             Role::Tracked => self.tracked(call, arg, deep),
             Role::Write => self.file(call, arg, Access::Write, deep),
+            Role::Edit => {
+                self.touch(arg, Access::MayRead, None, By::Command(call.index), &call.scene)?;
+                self.file(call, arg, Access::Write, deep)
+            }
             Role::Restore => self.file(call, arg, Access::Write, Some(Sweep::of(Reach::Visible))),
             Role::Mount => self.mount(call, arg),
             Role::Fill => self.file(call, arg, Access::Write, whole()),
@@ -211,7 +223,7 @@ impl Survey<'_> {
         }
     }
 
-    fn is_output(&self, real: &Path) -> bool {
+    pub(super) fn is_output(&self, real: &Path) -> bool {
         Path::new(&self.paths.show(real)).iter().any(|name| BUILD_OUTPUT.iter().any(|output| name == *output))
     }
 

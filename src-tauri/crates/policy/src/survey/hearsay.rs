@@ -56,7 +56,7 @@ impl Survey<'_> {
         if self.guesses == 1 {
             self.unreadable(
                 "…",
-                "too many words that may be commands",
+                "Contains too many words that may be commands",
                 None,
                 &Scene { hearsay: false, ..scene.clone() },
             );

@@ -100,6 +100,10 @@ pub(crate) struct Survey<'a> {
     downloads: Option<HashSet<PathBuf>>,
     /// The line makes a file whose name starts with a dash, which a later glob would pass as a flag.
     plants_flag: bool,
+    /// A redirect opens a file to read it, which writing to `/dev/stdout` could then open again.
+    reads_by_redirect: bool,
+    /// The shell prints each command with its values.
+    traces: bool,
 }
 
 impl<'a> Survey<'a> {
@@ -124,6 +128,8 @@ impl<'a> Survey<'a> {
             guesses: hearsay::MOST_GUESSES,
             downloads: None,
             plants_flag: false,
+            reads_by_redirect: false,
+            traces: false,
         }
     }
 
@@ -142,6 +148,8 @@ impl<'a> Survey<'a> {
         };
         let line =
             if outer.posix { sayso_shell::read_sh(text, &start) } else { sayso_shell::read(text, &start) }?;
+        let mut redirects = line.commands.iter().flat_map(|command| &command.redirects);
+        self.reads_by_redirect |= redirects.any(|redirect| redirect.opens == Opens::Read);
         let mut outputs = Vec::new();
         for command in &line.commands {
             let output = self.simple(command, &outputs, outer)?;
@@ -150,7 +158,7 @@ impl<'a> Survey<'a> {
         for unreadable in &line.unreadable {
             let scene = Scene { span: outer.span.clone().or(Some(unreadable.span.clone())), ..outer.clone() };
             let stretch = text.get(unreadable.span.clone()).unwrap_or(text);
-            self.unreadable(stretch, unreadable.why, None, &scene);
+            self.unreadable(stretch, &format!("Contains {}", unreadable.why), None, &scene);
             self.suspect_text(stretch, &scene)?;
         }
         Ok(())
@@ -237,9 +245,9 @@ impl<'a> Survey<'a> {
         Ok(())
     }
 
-    fn unreadable(&mut self, text: &str, why: &'static str, guard: Option<Guard>, scene: &Scene) {
+    fn unreadable(&mut self, text: &str, summary: &str, guard: Option<Guard>, scene: &Scene) {
         let guard = guard.or(self.downloads.as_ref().map(|_| Guard::PipedCode));
-        self.push(Deed::Unreadable { text: text.to_owned(), why, guard }, scene);
+        self.push(Deed::Unreadable { text: text.to_owned(), summary: summary.to_owned(), guard }, scene);
     }
 
     fn push(&mut self, deed: Deed, scene: &Scene) -> usize {

@@ -17,7 +17,7 @@ const HARMLESS_SETTINGS: &str = "user.name=* user.email=* color.* advice.* core.
 const STEERING_SSH_OPTIONS: &str = "*command* *provider* include* hostname* proxyjump*";
 /// Maven plugins that only check, format or report. Any other is code that it would download.
 const CHECKING_PLUGINS: &str = "dependency:tree dependency:analyze dependency:list dependency:resolve help:* surefire:* \
-    failsafe:* compiler:* spotless:* checkstyle:* spotbugs:* pmd:* jacoco:* javadoc:* enforcer:* versions:display-*";
+    failsafe:* compiler:* spotless:* checkstyle:* spotbugs:* pmd:* jacoco:* javadoc:* enforcer:* spring-boot:run versions:display-*";
 
 const SWITCHES: &str = "true false yes no on off debug";
 /// Usual names for a project's scripts that programs have too.
@@ -45,7 +45,7 @@ impl Survey<'_> {
             call.profile.demote("It runs code that is written into the command".to_owned());
             call.profile.says = Some("Runs inline code");
             if call.dialect() == Some(Dialect::Foreign) || (!arg.is_known() && arg.known_start().is_empty()) {
-                self.unreadable(&arg.text, "code that Sayso cannot read", None, &call.scene);
+                self.unreadable(&arg.text, "Runs code that Sayso cannot read", None, &call.scene);
                 return self.suspect_text(&arg.text, &call.scene);
             }
             return self.suspect_code(&arg.text, &call.scene);
@@ -59,7 +59,7 @@ impl Survey<'_> {
         if hides_a_program {
             self.unreadable(
                 &arg.text,
-                "a setting that can start another program or choose another host",
+                "Uses a setting that can start another program or choose another host",
                 None,
                 &call.scene,
             );

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::command::{Call, Seen};
 use super::environment::{Variable, assignment};
 use super::word::to_word;
-use super::{Input, Limit, Scene, Survey};
+use super::{Input, Limit, Scene, Survey, stem};
 use crate::act::{Access, Deed, Place, Touch};
 use crate::arg::{Arg, Origin};
 use crate::catalogue::{Class, Dialect, Role, Suggest};
@@ -72,7 +72,12 @@ impl Survey<'_> {
                 });
             }
             if words.iter().take(variables.len()).any(Arg::splits_freely) {
-                self.unreadable(&arg.text, "a value that may split into a command", None, &call.scene);
+                self.unreadable(
+                    &arg.text,
+                    "Contains a value that may split into a command",
+                    None,
+                    &call.scene,
+                );
             }
             words.drain(..variables.len());
             at += variables.len();
@@ -146,7 +151,12 @@ impl Survey<'_> {
         self.spend(text.text.len())?;
         let at = at.unwrap_or(call.words.len() - 1);
         if !text.is_known() {
-            self.unreadable(&text.text, "shell text that is only known when it runs", None, &call.scene);
+            self.unreadable(
+                &text.text,
+                "Starts commands that are only known when it runs",
+                None,
+                &call.scene,
+            );
             // Whatever the rest turns out to be, `sh -c "rm $FILE"` runs `rm`.
             return if text.known_start().trim_start().contains(' ') {
                 let known = text.text.replace("$(…)", "${value}").replace("{}", "${value}");
@@ -155,7 +165,9 @@ impl Survey<'_> {
                 self.suspect_text(&text.text, &call.scene)
             };
         }
-        let arguments: Vec<_> = call.words.iter().skip(at + 1).map(to_word).collect();
+        let is_shell = matches!(call.dialect(), Some(Dialect::Bash | Dialect::Posix));
+        let arguments: Vec<_> =
+            call.words.iter().skip(at + 1).take_while(|_| is_shell).map(to_word).collect();
         self.line(&text.text, &arguments, &self.inner_scene(call, at, None))
     }
 
@@ -187,7 +199,7 @@ impl Survey<'_> {
             Input::File(file) => {
                 self.file(call, &file, Access::Read, None)?;
                 call.told.runs = true;
-                call.stem = at.map_or(0, |at| at + 1);
+                call.stem = at.map_or(0, |at| stem::of_script(call, &file, at));
                 match self.real_path(&file, &call.scene) {
                     Some(real) => {
                         self.note_script(&real, call);
@@ -219,7 +231,7 @@ impl Survey<'_> {
                 call.profile.class = Class::Nothing;
                 self.unreadable(
                     &call.words.first().map(|word| word.text.clone()).unwrap_or_default(),
-                    "text that is piped in to be run",
+                    "Runs whatever is piped to it",
                     Some(Guard::PipedCode),
                     &call.scene,
                 );
@@ -282,7 +294,8 @@ fn wrap(call: &mut Call, class: Class, at: usize, inner: Seen) {
     call.profile.suggest = call.profile.suggest.max(inner.suggest);
     let builds = match class {
         Class::Runner => inner.class != Class::Other,
-        // `npx ls` is whatever package has that name.
+        // `npx make` is whatever package has that name.
+        Class::Package if !inner.on_npm && call.parsed.any_entry(|entry| entry.on_npm) => false,
         Class::Package => inner.class == Class::Build || (inner.class == Class::Read && inner.is_tool),
         Class::Download => false,
         Class::Nothing => {

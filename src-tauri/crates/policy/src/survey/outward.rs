@@ -18,6 +18,9 @@ const PHRASES: &[&str] = &[
     "build prod",
     "build staging",
     "assemble release",
+    "compile release",
+    "lint release",
+    "release unit test",
 ];
 
 /// In lower case, with one space between words: `:app:dockerPush` gives `app docker push`.

@@ -36,6 +36,13 @@ pub(super) fn settle(call: &mut Call, name: &str) {
     call.stem = stem.or(subcommand).unwrap_or(call.parsed.named);
 }
 
+/// A framework's own script at word `at` is named with its command: `manage.py test`.
+pub(super) fn of_script(call: &Call, script: &Arg, at: usize) -> usize {
+    const DISPATCHERS: &[&str] = &["manage.py", "setup.py", "artisan", "console"];
+    let dispatches = script.text.rsplit('/').next().is_some_and(|name| DISPATCHERS.contains(&name));
+    at + 1 + usize::from(dispatches && call.words.get(at + 1).is_some_and(is_word))
+}
+
 fn is_word(word: &Arg) -> bool {
     word.is_fixed()
         && word.text.starts_with(char::is_alphabetic)

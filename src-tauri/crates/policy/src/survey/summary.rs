@@ -46,13 +46,16 @@ impl Names {
     }
 }
 
+fn is_folder(name: &str) -> bool {
+    name.ends_with('/') || name.ends_with(" folder") || name == "the project"
+}
+
 impl Told {
     pub fn file(&mut self, touch: &Touch, paths: &Resolver) {
         let name = match &touch.place {
             Place::At { real, .. } => paths.name(real),
             Place::Unknown(text) => text.clone(),
         };
-        let is_folder = name.ends_with('/') || name.ends_with(" folder") || name == "the project";
         match (touch.access, &touch.sweep) {
             (Access::List | Access::Enter, _) => self.lists.push(name),
             (Access::Read | Access::MayRead, _) => self.reads.push(name),
@@ -60,7 +63,7 @@ impl Told {
             (Access::Delete, Some(sweep)) if sweep.file_links => {
                 self.deletes.push(format!("what it finds in {name}"))
             }
-            (Access::Delete, Some(_)) if is_folder && !self.moves => {
+            (Access::Delete, Some(_)) if is_folder(&name) && !self.moves => {
                 self.deletes.push(format!("{name} and all in it"))
             }
             (Access::Delete, _) => self.deletes.push(name),
@@ -79,6 +82,7 @@ impl Told {
         let slots = [("{reads}", &reads), ("{writes}", &writes), ("{lists}", &lists)];
         let says = profile.says.and_then(|says| slots.into_iter().try_fold(says.to_owned(), fill));
         match (says, reads, writes, deletes, hosts) {
+            (_, Some(folder), ..) if self.runs && is_folder(&folder) => format!("Runs the code in {folder}"),
             (_, Some(script), ..) if self.runs => format!("Runs the script {script}"),
             (_, Some(files), _, _, Some(hosts)) => format!("Sends {files} to {hosts}"),
             (Some(says), _, _, _, Some(hosts)) => format!("{says} ({hosts})"),

@@ -16,8 +16,11 @@ use crate::pattern::wildcard;
 pub(super) type Use = (Role, Arg, Option<usize>);
 
 fn is_file(role: Role) -> bool {
-    use Role::{Count, Delete, Fill, List, Move, Name, Read, Restore, Tracked, Wipe, Write};
-    matches!(role, Read | List | Name | Count | Tracked | Write | Fill | Wipe | Delete | Move | Restore)
+    use Role::{Count, Delete, Edit, Fill, List, Move, Name, Read, Restore, Tracked, Wipe, Write};
+    matches!(
+        role,
+        Read | List | Name | Count | Tracked | Write | Edit | Fill | Wipe | Delete | Move | Restore
+    )
 }
 
 impl Call<'_> {
@@ -113,6 +116,8 @@ impl Survey<'_> {
             return self.find(call);
         }
         let (mut uses, sweep, first) = (call.uses(), call.sweep(), self.acts.len());
+        // Each argument may look through the flags.
+        self.spend(uses.len() * call.parsed.flags.len() / 16)?;
         let named = self.programs(call, &uses)?;
         uses.extend(named);
         let mut started = false;
@@ -220,6 +225,8 @@ impl Survey<'_> {
         let has_flag = |arg: &Arg| {
             !arg.is_known() || arg.text.starts_with('-') || arg.text.contains(char::is_whitespace)
         };
+        let is_plain_file =
+            |arg: &Arg| self.real_path(arg, &call.scene).is_some_and(|real| !self.paths.is_folder(&real));
         call.output = match (call.profile.prints, &call.scene.input) {
             (Prints::Names, _)
                 if !call.parsed.operands.iter().any(|(_, arg)| has_flag(arg) && !arg.is_name()) =>
@@ -233,6 +240,9 @@ impl Survey<'_> {
                 Origin::Download
             }
             (Prints::Tracked, _) => listing(call, &[&Arg::known(".")], Sweep::of(Reach::Visible)),
+            (Prints::Files, _) if files.iter().all(|file| is_plain_file(file)) => {
+                listing(call, &files, sweep)
+            }
             (Prints::Paths, _) => listing(call, &files, sweep),
             _ => return,
         };

@@ -47,6 +47,8 @@ fn the_first_choice_is_what_a_careful_person_would_write() {
         ("my-wrapper bash ci.sh", &["exact command my-wrapper bash ci.sh"]),
         ("gh secret set API --body plain", &[]),
         ("mysql -pplain app", &[]),
+        ("python3 manage.py test app", &["command python3 manage.py test *"]),
+        ("/home/dev/tools/check --all", &["exact command ~/tools/check --all"]),
         ("ls ~", &["exact read ~"]),
         ("python3 - <<'E'\nprint(1)\nE", &[]),
         ("rm \"$FILE\"", &[]),
@@ -59,6 +61,14 @@ fn the_first_choice_is_what_a_careful_person_would_write() {
     for (line, rules) in rows {
         assert_eq!(offered(&Settings::default(), &bash(line)), *rules, "{line}");
     }
+}
+
+#[test]
+fn an_install_offers_a_pattern_only_after_the_exact_call() {
+    let choices = judge(&Settings::default(), &bash("npm install left-pad")).choices;
+    let patterns: Vec<_> =
+        choices.iter().map(|choice| (choice.exact, choice.rules[0].pattern.as_str())).collect();
+    assert_eq!(patterns, [(true, "npm install left-pad"), (false, "npm install *")]);
 }
 
 #[test]

@@ -18,6 +18,7 @@ fn each_reason_says_what_the_part_does_and_why() {
         ("mv README.md docs/", "Moves README.md to docs/README.md: no rule allows it"),
         ("cp README.md docs/", "Copies README.md to docs/README.md: no rule allows it"),
         ("mkdir -p out", "Makes the folder out: no rule allows it"),
+        ("uv run pytest", "Runs `uv run pytest`: no rule allows it"),
         ("cat src/*.rs", "Reads src/lib.rs and src/main.rs: it only reads"),
         (
             "cat assets/key.txt",
@@ -28,7 +29,7 @@ fn each_reason_says_what_the_part_does_and_why() {
         ("echo $API_KEY", "Prints text: $API_KEY may hold a secret, and no rule allows it"),
         (
             "$CMD",
-            "Has a program that is only known when it runs: Sayso cannot tell whether a Deny or Ask rule applies",
+            "Starts a program that is only known when it runs: Sayso cannot tell whether a Deny or Ask rule applies",
         ),
         ("rm -rf ~", "Deletes the home folder: Wiping the system or the home folder is never allowed"),
         (
