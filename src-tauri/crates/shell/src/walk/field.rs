@@ -1,6 +1,6 @@
 //! Builds the words that one written word comes to: field splitting, and finding the globs.
 
-use super::value::{append, cut_from, is_one_word, source_of};
+use super::value::{append, cut_from, is_one_word, made_from, source_of};
 use crate::syntax::Quoting;
 use crate::{Piece, Source, Unknown};
 
@@ -133,9 +133,8 @@ fn find_globs(stretches: Vec<Stretch>, splits: bool) -> Vec<Piece> {
         Stretch::Fixed(piece) => matches!(piece, Piece::Unknown(Unknown { splits: true, .. })),
     };
     let last_closer = stretches.iter().rposition(may_close);
-    let unreadable_glob = || Piece::Unknown(Unknown { source: Source::Other(Vec::new()), splits });
     let mut pieces = Vec::new();
-    let mut escapes = false;
+    let (mut escapes, mut unclear_bracket) = (false, false);
     for (index, stretch) in stretches.into_iter().enumerate() {
         let text = match stretch {
             Stretch::Live(text) if text.contains(['*', '?', '[', '\\']) => text,
@@ -156,21 +155,19 @@ fn find_globs(stretches: Vec<Stretch>, splits: bool) -> Vec<Piece> {
             append(&mut pieces, Piece::Text(plain.to_owned()));
             let bracket = if wild.starts_with('[') { bracket_length(wild) } else { Some(1) };
             let (taken, after) = wild.split_at(bracket.unwrap_or(1));
-            let piece = match bracket {
-                Some(_) => Piece::Glob(taken.to_owned()),
-                None if closes_later || (wild.len() > after_last_closer && !wild.starts_with("[]")) => {
-                    unreadable_glob()
-                }
-                None => Piece::Text(taken.to_owned()),
-            };
+            // In `[a"b"]` the quoted text is part of the glob.
+            unclear_bracket |= bracket.is_none()
+                && (closes_later || (wild.len() > after_last_closer && !wild.starts_with("[]")));
+            let piece =
+                if bracket.is_some() { Piece::Glob(taken.to_owned()) } else { Piece::Text(taken.to_owned()) };
             append(&mut pieces, piece);
             rest = after;
         }
         append(&mut pieces, Piece::Text(rest.to_owned()));
     }
     // A backslash that came out of a variable escapes, but only in a word that is a glob.
-    if escapes && (!splits || !is_one_word(&pieces)) {
-        return vec![Piece::Unknown(Unknown { source: source_of(&pieces), splits })];
+    if unclear_bracket || (escapes && (!splits || !is_one_word(&pieces))) {
+        return vec![Piece::Unknown(Unknown { source: made_from([source_of(&pieces)]), splits })];
     }
     pieces
 }

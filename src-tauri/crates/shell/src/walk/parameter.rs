@@ -113,8 +113,11 @@ impl Walker<'_> {
         }
         let assigns = matches!(operator, Operator::Assign(_));
         let has_quotes = operand.parts.iter().any(|part| !matches!(part, Part::Bare(_)));
-        if is_missing.is_some() && !assigns && (quoting == Quoting::Quoted || !has_quotes || !fields.splits())
-        {
+        // In an assignment, a tilde after a `:` in the word is expanded too.
+        let has_late_tilde =
+            operand.parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains(":~")));
+        let splits_as_written = quoting == Quoting::Quoted || !has_quotes || !fields.splits();
+        if is_missing.is_some() && !assigns && splits_as_written && !has_late_tilde {
             fields.expanded(&[], quoting);
             return self.operand(operand, fields);
         }

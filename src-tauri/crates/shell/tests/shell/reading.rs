@@ -40,6 +40,8 @@ fn braces_tildes_and_globs_are_expanded_in_order() {
         ("a ~ ~/b '~' b~ of=~/c --d=~/e {~,f}", "a /h /h/b ~ b~ of=/h/c --d=~/e /h f"),
         ("a ~root/b ~+ \"$HOME\" $PWD", "a {?}/b /p /h /p"),
         ("a b[1]=~/c", "a b([1])=/h/c"),
+        ("a [b\"c\"] d[e", "a {?..} d[e"),
+        ("x=a; y=${x:+b:~}", "x=a; y={?}"),
         ("HOME=/x; a ~", "HOME=/x; ^HOME={?} a /x"),
         ("a *.rs '*' b?[cd] [ ] src/**/e", "a (*).rs * b(?[cd]) [ ] src/(**)/e"),
         ("x='*.rs'; a $x \"$x\"", "x=*.rs; a (*).rs *.rs"),
