@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { needs, until } from "../support/index.js";
-import { closed, goTo, labelled, openSettings, pickFile, put, rule, saved, verdict } from "./settings/window.js";
+import { closed, goTo, idle, labelled, openSettings, pickFile, put, rule, saved, verdict } from "./settings/window.js";
 
 const calls = (page) => page.eval(() => [...document.querySelectorAll("main li .call")].map((call) => call.innerText));
 
@@ -82,10 +82,12 @@ test("a long record is read a page at a time, exported, kept for less, and clear
     return entries.length === 120 && entries.map(({ call }) => call);
   });
   await until("the last call", async () => (await calls(page))[0] === latestFirst[0]);
-  while (await page.count("main section .padded button")) {
-    const shown = (await calls(page)).length;
+  await goTo(page, "General");
+  await goTo(page, "Activity");
+  for (const shown of [50, 100]) {
+    await shows(page, ...latestFirst.slice(0, shown));
+    await idle(page);
     await page.press("Show older");
-    await until("older calls", async () => (await calls(page)).length > shown);
   }
   await shows(page, ...latestFirst);
 

@@ -1,9 +1,12 @@
 import type { Entry } from "../../generated/Entry";
 import type { Query } from "../../generated/Query";
 import * as api from "../api";
+import { painted } from "../paint";
 import { explain } from "../state/failure";
 
 const PAGE = 50;
+/** Enough to fill the window. They are drawn before the rest of their page is asked for. */
+const FIRST_ROWS = 14;
 /** Live entries push older ones out past this, so a window left open does not grow for ever. */
 const MAX_LIVE = 500;
 /** An entry may be written after one that is a little newer. */
@@ -55,11 +58,12 @@ export class Feed {
   async #fill(current: () => boolean, kept: Entry[], before?: number): Promise<void> {
     const wanted = kept.length + PAGE;
     do {
-      const page = await api.activity({ ...this.#query, before, limit: wanted - kept.length });
+      const page = await api.activity({ ...this.#query, before, limit: kept.length > 0 ? wanted - kept.length : FIRST_ROWS });
       if (!current()) return;
       this.entries = kept = [...kept, ...page.entries];
       this.next = before = page.next ?? undefined;
-    } while (before !== undefined && kept.length < wanted);
+      if (page.entries.length > 0) await painted();
+    } while (current() && before !== undefined && kept.length < wanted);
   }
 
   async #work(job: (current: () => boolean) => Promise<void>): Promise<void> {

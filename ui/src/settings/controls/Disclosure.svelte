@@ -2,12 +2,13 @@
   import ChevronRight from "@lucide/svelte/icons/chevron-right";
   import type { Snippet } from "svelte";
 
-  const { open = false, summary, children }: { open?: boolean; summary: Snippet; children: Snippet } = $props();
+  const { summary, children }: { summary: Snippet; children: Snippet } = $props();
+  let open = $state(false);
 </script>
 
-<details {open}>
+<details bind:open>
   <summary><ChevronRight size={14} />{@render summary()}</summary>
-  <div class="stack">{@render children()}</div>
+  {#if open}<div class="stack">{@render children()}</div>{/if}
 </details>
 
 <style>

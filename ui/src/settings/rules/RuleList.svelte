@@ -25,9 +25,10 @@
   let drag = $state<{ item: Placed; from: number; to: number }>();
   let moving = false;
 
-  const first = $derived(Math.max(0, Math.min(Math.floor(scrolled / ROW_HEIGHT), items.length) - SPARE_ROWS));
+  const spare = $derived(scrolled > 0 ? SPARE_ROWS : 1);
+  const first = $derived(Math.max(0, Math.min(Math.floor(scrolled / ROW_HEIGHT), items.length) - spare));
   const drawn = $derived.by(() => {
-    const end = Math.min(items.length, first + Math.ceil(ROWS_IN_SIGHT) + 2 * SPARE_ROWS);
+    const end = Math.min(items.length, Math.ceil(scrolled / ROW_HEIGHT + ROWS_IN_SIGHT) + spare);
     const places = Array.from({ length: end - first }, (_, offset) => first + offset);
     // The dragged row holds the pointer, so it has to stay, however far the list scrolls.
     if (drag && drag.from < first) places.unshift(drag.from);

@@ -8,6 +8,7 @@
   import Page from "../controls/Page.svelte";
   import SearchField from "../controls/SearchField.svelte";
   import Section from "../controls/Section.svelte";
+  import { painted } from "../paint";
   import { Remote } from "../state/remote.svelte";
   import { stored } from "../state/stored.svelte";
   import { type Placed, placed } from "./edits";
@@ -102,9 +103,11 @@
     {/if}
   {/each}
 
-  <Suggestions />
-  <TeamRules />
-  <Guards />
+  {#await painted() then}
+    <Suggestions />
+    <TeamRules />
+    <Guards />
+  {/await}
 </Page>
 
 {#if editing}<RuleDialog {...editing} onclose={edited} />{/if}
