@@ -14,7 +14,7 @@
 
   const MAX_SHOWN = 3;
 
-  const suggestions = new Remote(api.suggestions, "settings-changed", "gate-changed", "focus");
+  const suggestions = new Remote(api.suggestions, "settings-changed", "activity-changed");
   let open = $state.raw<Suggestion>();
 
   const patterns = ({ rules }: Suggestion): string => rules.map(({ pattern }) => pattern).join(", ");
