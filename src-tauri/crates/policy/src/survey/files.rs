@@ -1,4 +1,4 @@
-//! The files and hosts that a command's arguments name.
+//! The files that a command's arguments name.
 
 use std::path::{Path, PathBuf};
 
@@ -7,14 +7,19 @@ use super::hosts::{is_remote, sent_file};
 use super::uses::Use;
 use super::{Limit, MOST_FILES, Scene, Survey};
 use crate::Entry;
-use crate::act::{Access, By, Deed, Place, Sweep, Touch};
+use crate::act::{Access, Act, By, Deed, Place, Sweep, Touch};
 use crate::arg::{Arg, Origin, Value};
-use crate::catalogue::{Class, Dialect, Reach, Role, Suggest};
+use crate::catalogue::{Class, Reach, Role, Suggest};
 use crate::path::LONGEST_PATH;
 use crate::places::BUILD_OUTPUT;
 
-const SCRIPT_EXTENSIONS: &[&str] =
-    &["sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "php", "lua", "ps1", "sql"];
+const SCRIPT_EXTENSIONS: &[&str] = &[
+    "sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "php", "lua", "ps1", "sql", "go", "java",
+];
+
+fn is_code(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| SCRIPT_EXTENSIONS.iter().any(|known| extension == *known))
+}
 
 /// Using these touches nothing.
 fn is_stream(text: &str) -> bool {
@@ -302,62 +307,16 @@ impl Survey<'_> {
             let access = if call.profile.class == Class::Other { Access::MayWrite } else { Access::MayRead };
             let first = self.acts.len();
             self.touch(arg, access, None, By::Command(call.index), &call.scene)?;
-            self.remember_scripts(first, |path| {
-                path.extension()
-                    .is_some_and(|extension| SCRIPT_EXTENSIONS.iter().any(|known| extension == *known))
-            });
-            let strays = |act: &crate::act::Act| matches!(&act.deed, Deed::Touch(Touch { place: Place::At { real, .. }, .. }) if !self.boundary.holds(real));
+            self.remember_scripts(first, is_code);
+            // A folder that the person has opened is for data: a build tool would run the code in it.
+            let runs_code = call.profile.class == Class::Build && !call.told.runs && !call.is_script;
+            let is_foreign = |real: &Path| {
+                !self.boundary.holds(real) || (runs_code && is_code(real) && !self.boundary.in_project(real))
+            };
+            let strays = |act: &Act| matches!(&act.deed, Deed::Touch(Touch { place: Place::At { real, .. }, .. }) if is_foreign(real));
             if call.profile.class != Class::Nothing && self.acts.iter().skip(first).any(strays) {
                 call.profile.demote(format!("It names {}, which is outside the project", arg.text));
             }
-        }
-        Ok(())
-    }
-
-    /// Copying into a folder writes each source's name there.
-    fn destination(&mut self, call: &mut Call, arg: &Arg, all: &[Use], deep: bool) -> Result<(), Limit> {
-        let sweep = deep.then(|| Sweep::of(Reach::Deep));
-        let mirrors = call.dialect() == Some(Dialect::Mirror) && call.parsed.has("--delete");
-        let access = if mirrors { Access::Delete } else { Access::Write };
-        let is_folder = arg.text.ends_with('/')
-            || self.real_path(arg, &call.scene).is_some_and(|real| self.paths.is_folder(&real));
-        let is_source = |(role, source, at): &&Use| {
-            matches!(role, Role::Read | Role::Move | Role::Link | Role::Copy)
-                && at.is_some()
-                && !std::ptr::eq(source, arg)
-        };
-        let mut sources = all.iter().filter(is_source).map(|(_, source, _)| source).peekable();
-        if !is_folder || !arg.is_known() || sources.peek().is_none() {
-            return self.file(call, arg, access, sweep);
-        }
-        for source in sources {
-            let name = Path::new(&source.text).file_name().and_then(|name| name.to_str());
-            // BSD cp and rsync copy what is in `dir/`, and not the folder itself.
-            let contents = !call.told.moves && source.text.ends_with(['/', '.']);
-            match name.filter(|_| source.is_known() && !contents) {
-                Some(name) => {
-                    self.file(call, &Arg::known(format!("{}/{name}", arg.text)), access, sweep.clone())?
-                }
-                None => self.file(call, arg, access, Some(Sweep::of(Reach::Deep)))?,
-            }
-        }
-        Ok(())
-    }
-
-    /// A link gives its target a new name that later commands of the line could use unseen, so
-    /// making one counts as reading and writing the target.
-    fn link(&mut self, call: &mut Call, target: &Arg, all: &[Use]) -> Result<(), Limit> {
-        let name = all
-            .iter()
-            .rfind(|(role, ..)| *role == Role::Dest)
-            .and_then(|(_, name, _)| self.real_path(name, &call.scene));
-        let mut scene = call.scene.clone();
-        if let Some(name) = name.filter(|_| call.parsed.has("-s") && !call.parsed.has("-r")) {
-            scene.folder =
-                if self.paths.is_folder(&name) { Some(name) } else { name.parent().map(Path::to_owned) };
-        }
-        for access in [Access::Read, Access::Write] {
-            self.touch(target, access, Some(Sweep::of(Reach::Deep)), By::Command(call.index), &scene)?;
         }
         Ok(())
     }

@@ -21,6 +21,7 @@ const WRITES: &[&str] = &[
     "remove(",
     "unlink",
     "rmtree",
+    "> \"",
     "rmSync",
 ];
 const QUOTES: [char; 3] = ['\'', '"', '`'];

@@ -2,6 +2,7 @@
 //! that those are known to use, and every host that they name. It judges none of them.
 
 mod command;
+mod copies;
 mod environment;
 mod files;
 mod hearsay;

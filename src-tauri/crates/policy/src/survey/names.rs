@@ -84,12 +84,16 @@ impl Survey<'_> {
                 };
                 text != "-" && self.real_path(arg, &call.scene).is_some_and(is_own)
             }
-            Role::ModuleName => arg.is_known() && !text.contains(':'),
+            Role::ModuleName => {
+                let is_own = |real: std::path::PathBuf| self.boundary.in_project(&real);
+                !text.contains(':') && self.real_path(arg, &call.scene).is_some_and(is_own)
+            }
             Role::Passed => text.contains(['/', '.', ' ']) || text == "--release" || !is_outward(text),
             Role::Goal if text.contains(':') => is_among(CHECKING_PLUGINS, text),
             // `V=1` is a switch; `SHELL=./x` and `CC='rm -r'` are commands.
             _ => {
                 arg.is_known()
+                    && text != "-"
                     && !is_outward(text)
                     && assignment(text).is_none_or(|(_, value)| is_among(SWITCHES, value) || is_number(value))
             }

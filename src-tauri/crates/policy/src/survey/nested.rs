@@ -97,7 +97,9 @@ impl Survey<'_> {
             return self.script(call, Role::Script, Some(arg), Some(at));
         }
         let named = call.parsed.named + usize::from(role == Role::Module);
-        let mut scene = self.inner_scene(call, at, class.is_runner().then_some(named));
+        // A rule that allows the interpreter allows its modules, as it does its scripts.
+        let from = if role == Role::Module { 0 } else { at };
+        let mut scene = self.inner_scene(call, from, class.is_runner().then_some(named));
         scene.variables.extend(variables);
         scene.is_module = role == Role::Module;
         if call.dialect() == Some(Dialect::Xargs) {

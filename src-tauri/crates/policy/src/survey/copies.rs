@@ -1,0 +1,66 @@
+//! The names that `cp`, `mv`, `ln` and `rsync` make.
+
+use std::path::Path;
+
+use super::command::Call;
+use super::uses::Use;
+use super::{Limit, Survey};
+use crate::act::{Access, By, Sweep};
+use crate::arg::Arg;
+use crate::catalogue::{Dialect, Reach, Role};
+
+impl Survey<'_> {
+    /// Copying into a folder writes each source's name there.
+    pub(super) fn destination(
+        &mut self,
+        call: &mut Call,
+        arg: &Arg,
+        all: &[Use],
+        deep: bool,
+    ) -> Result<(), Limit> {
+        let sweep = deep.then(|| Sweep::of(Reach::Deep));
+        let mirrors = call.dialect() == Some(Dialect::Mirror) && call.parsed.has("--delete");
+        let access = if mirrors { Access::Delete } else { Access::Write };
+        let is_folder = arg.text.ends_with('/')
+            || self.real_path(arg, &call.scene).is_some_and(|real| self.paths.is_folder(&real));
+        let is_source = |(role, source, at): &&Use| {
+            matches!(role, Role::Read | Role::Move | Role::Link | Role::Copy)
+                && at.is_some()
+                && !std::ptr::eq(source, arg)
+        };
+        let mut sources = all.iter().filter(is_source).map(|(_, source, _)| source).peekable();
+        if !is_folder || !arg.is_known() || sources.peek().is_none() {
+            return self.file(call, arg, access, sweep);
+        }
+        for source in sources {
+            let name = Path::new(&source.text).file_name().and_then(|name| name.to_str());
+            // BSD cp and rsync copy what is in `dir/`, and not the folder itself.
+            let contents = !call.told.moves && source.text.ends_with(['/', '.']);
+            match name.filter(|_| source.is_known() && !contents) {
+                Some(name) => {
+                    self.file(call, &Arg::known(format!("{}/{name}", arg.text)), access, sweep.clone())?
+                }
+                None => self.file(call, arg, access, Some(Sweep::of(Reach::Deep)))?,
+            }
+        }
+        Ok(())
+    }
+
+    /// A link gives its target a new name that later commands of the line could use unseen, so
+    /// making one counts as reading and writing the target.
+    pub(super) fn link(&mut self, call: &mut Call, target: &Arg, all: &[Use]) -> Result<(), Limit> {
+        let name = all
+            .iter()
+            .rfind(|(role, ..)| *role == Role::Dest)
+            .and_then(|(_, name, _)| self.real_path(name, &call.scene));
+        let mut scene = call.scene.clone();
+        if let Some(name) = name.filter(|_| call.parsed.has("-s") && !call.parsed.has("-r")) {
+            scene.folder =
+                if self.paths.is_folder(&name) { Some(name) } else { name.parent().map(Path::to_owned) };
+        }
+        for access in [Access::Read, Access::Write] {
+            self.touch(target, access, Some(Sweep::of(Reach::Deep)), By::Command(call.index), &scene)?;
+        }
+        Ok(())
+    }
+}
