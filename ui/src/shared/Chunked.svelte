@@ -10,7 +10,7 @@
     row: Snippet<[Item]>;
   }
 
-  const CHUNK_HEIGHT = 1000;
+  const CHUNK_HEIGHT = 500;
 
   const { items, height, row }: Props = $props();
   const drawn = new SvelteSet([0]);
@@ -26,6 +26,14 @@
     return found;
   });
 
+  // Until the list has first been painted, one block stands for all the chunks after the first.
+  let painted = $state(false);
+  const rest = $derived(chunks.slice(1).reduce((sum, chunk) => sum + chunk.height, 0));
+
+  $effect(() => {
+    if (rest > 0) requestAnimationFrame(() => setTimeout(() => (painted = true), 50));
+  });
+
   function drawWhenSeen(index: number): (place: Element) => () => void {
     return (place) => {
       const observer = new IntersectionObserver((entries) => {
@@ -37,10 +45,11 @@
   }
 </script>
 
-{#each chunks as chunk, index (index)}
+{#each painted ? chunks : chunks.slice(0, 1) as chunk, index (index)}
   {#if drawn.has(index)}
     {#each chunk.items as item, place (place)}{@render row(item)}{/each}
   {:else}
     <div style:height="{chunk.height}px" {@attach drawWhenSeen(index)}></div>
   {/if}
 {/each}
+{#if !painted && rest > 0}<div style:height="{rest}px"></div>{/if}
