@@ -9,6 +9,8 @@ use crate::catalogue;
 /// How many commands one call may have tried this way, and how many words each may have.
 pub(super) const MOST_GUESSES: usize = 2000;
 const MOST_WORDS: usize = 64;
+/// A longer command counts as several.
+const WORDS_A_GUESS: usize = 8;
 
 impl Survey<'_> {
     /// Tries each word that names a program as the start of a command, and each quoted text as a line.
@@ -81,7 +83,7 @@ impl Survey<'_> {
         let is_named = self.rules.iter().any(|rules| rules.restricts_program(&key));
         // A bare `shutdown` or `sudo` at the end is more likely a word than a command.
         if (is_named || (for_guards && words.len() > 1 && catalogue::program(&key).is_some()))
-            && self.may_guess(scene)
+            && words.chunks(WORDS_A_GUESS).take(MOST_WORDS / WORDS_A_GUESS).all(|_| self.may_guess(scene))
         {
             let words: Vec<Arg> = words.iter().take(MOST_WORDS).map(|word| self.with_home(word)).collect();
             self.command(
