@@ -142,6 +142,9 @@
     background: var(--hover);
     color: var(--text);
   }
+  .edit[aria-expanded="true"] {
+    border-bottom-right-radius: 0;
+  }
   .edit[aria-expanded="true"] :global(svg) {
     rotate: 180deg;
   }
