@@ -23,6 +23,7 @@ mod request;
 mod rule;
 mod ruleset;
 mod settings;
+mod shelf;
 mod skill;
 mod suggest;
 mod survey;

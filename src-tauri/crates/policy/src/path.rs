@@ -1,7 +1,7 @@
 //! Turns a path as it was typed into the place that it leads to, and a glob into its matches.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
@@ -23,6 +23,8 @@ const COST_OF_A_GLOB: usize = 10;
 pub(crate) struct Resolver<'a> {
     pub facts: &'a Facts<'a>,
     seen: RefCell<HashMap<PathBuf, Entry>>,
+    /// The names that the line has written so far, by their folder. A later glob matches them too.
+    made: RefCell<HashMap<PathBuf, BTreeSet<String>>>,
     glob_names: Cell<usize>,
 }
 
@@ -56,7 +58,7 @@ pub fn below_home(text: &str) -> Option<&str> {
 
 impl<'a> Resolver<'a> {
     pub fn new(facts: &'a Facts<'a>) -> Self {
-        Self { facts, seen: RefCell::default(), glob_names: Cell::default() }
+        Self { facts, seen: RefCell::default(), made: RefCell::default(), glob_names: Cell::default() }
     }
 
     pub fn entry(&self, path: &Path) -> Entry {
@@ -69,6 +71,13 @@ impl<'a> Resolver<'a> {
         let entry = self.facts.disk.entry(path);
         self.seen.borrow_mut().insert(path.to_owned(), entry.clone());
         entry
+    }
+
+    pub fn note_made(&self, path: &Path) {
+        let missing = path.ancestors().take_while(|path| self.entry(path) == Entry::Missing);
+        for (folder, name) in missing.filter_map(|path| path.parent().zip(path.file_name()?.to_str())) {
+            self.made.borrow_mut().entry(folder.to_owned()).or_default().insert(name.to_owned());
+        }
     }
 
     pub fn is_folder(&self, path: &Path) -> bool {
@@ -172,6 +181,14 @@ impl<'a> Resolver<'a> {
         for head in heads {
             let folder = self.real(&start.join(head))?;
             let mut names = self.facts.disk.list(&folder);
+            names.extend(
+                self.made
+                    .borrow()
+                    .get(&folder)
+                    .into_iter()
+                    .flatten()
+                    .map(|name| (name.clone(), Entry::Missing)),
+            );
             self.spend(names.len() + 1)?;
             // Before version 5.2, bash lets `.*` match the parent folder.
             names.extend((!slash.is_empty()).then(|| ("..".to_owned(), Entry::Folder)));

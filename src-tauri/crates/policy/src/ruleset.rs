@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::pattern::{CommandPattern, DomainPattern, PathPattern, Problem};
+use crate::pattern::{CommandPattern, DomainPattern, Outline, PathPattern, Problem};
+use crate::shelf::Shelf;
 use crate::{Rule, RuleKind, Verdict, is_hidden, visible};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -27,7 +28,7 @@ pub struct RuleSet {
     rules: Vec<Rule>,
     patterns: Vec<Pattern>,
     /// Command rules that name their program, by its key.
-    by_program: HashMap<String, Vec<usize>>,
+    by_program: HashMap<String, Shelf>,
     restricted_programs: HashSet<String>,
     /// All the others.
     by_kind: HashMap<RuleKind, Vec<usize>>,
@@ -80,7 +81,7 @@ impl RuleSet {
             let pattern =
                 compile(rule).map_err(|(problem, help)| RuleError { number: index + 1, problem, help })?;
             match pattern.key() {
-                Some(key) => set.by_program.entry(key).or_default().push(index),
+                Some(key) => set.by_program.entry(key).or_default().rules.push(index),
                 None => set.by_kind.entry(rule.kind).or_default().push(index),
             }
             if rule.action != Verdict::Allow {
@@ -101,15 +102,21 @@ impl RuleSet {
         self.rules.get(index).zip(self.patterns.get(index))
     }
 
-    /// The rules of these kinds, last first. Of those that name a program, only the ones for `programs`.
-    pub(crate) fn candidates<'k>(
+    /// The rules of these kinds, last first. Of those that name a program, only the ones for `command`.
+    pub(crate) fn candidates(
         &self,
         kinds: &[RuleKind],
-        programs: impl Iterator<Item = &'k str>,
-    ) -> impl Iterator<Item = (usize, &Rule, &Pattern)> {
-        let general = kinds.iter().filter_map(|kind| self.by_kind.get(kind));
+        command: &Outline,
+    ) -> impl Iterator<Item = (usize, &Rule, &Pattern)> + use<'_> {
         let mut indexes: Vec<usize> =
-            general.chain(programs.filter_map(|key| self.by_program.get(key))).flatten().copied().collect();
+            kinds.iter().filter_map(|kind| self.by_kind.get(kind)).flatten().copied().collect();
+        let needed_word = |index| match self.get(index)? {
+            (rule, Pattern::Command(pattern)) => pattern.needed_word(rule.action != Verdict::Allow),
+            _ => None,
+        };
+        for shelf in command.programs.iter().filter_map(|key| self.by_program.get(*key)) {
+            shelf.take(command.texts.as_deref(), needed_word, &mut indexes);
+        }
         indexes.sort();
         indexes.dedup();
         indexes
@@ -130,7 +137,9 @@ impl RuleSet {
     pub(crate) fn shadows(&self) -> Vec<Option<usize>> {
         let shadow = |(index, (rule, pattern)): (usize, (&Rule, &Pattern))| {
             let key = pattern.key();
-            let candidates = self.candidates(std::slice::from_ref(&rule.kind), key.as_deref().into_iter());
+            let texts = if let Pattern::Command(pattern) = pattern { Some(pattern.texts()) } else { None };
+            let candidates = self
+                .candidates(&[rule.kind], &Outline { programs: key.as_deref().into_iter().collect(), texts });
             let mut later = candidates.take_while(|(at, ..)| *at > index);
             later.find(|(_, other, others)| covers((other, others), (rule, pattern))).map(|(at, ..)| at)
         };

@@ -6,7 +6,7 @@ use super::rules::{Subject, rule_or_guard};
 use super::{Judge, Ruling};
 use crate::act::{Access, By, Deed, Place, Touch};
 use crate::guard::{Guard, Sentry};
-use crate::pattern::{CommandPattern, Fit, PathPattern};
+use crate::pattern::{CommandPattern, Fit, Outline, PathPattern};
 use crate::ruleset::Pattern;
 use crate::{AgentMode, Cause, Mode, PartKind, Preset, Rule, RuleKind, Tool, Verdict};
 
@@ -125,7 +125,7 @@ impl Judge<'_> {
             (Some(guard), Pattern::Path(pattern)) => self.pattern_names(pattern, guard, touch.access),
             (Some(_), _) => false,
         };
-        self.by_rules(&Subject { kinds, programs: &[], fit: &fit, lifts: &lifts })
+        self.by_rules(&Subject { kinds, command: Outline::default(), fit: &fit, lifts: &lifts })
     }
 
     /// Whether a path pattern names what `guard` guards: `.env*` does, and `**` does not.

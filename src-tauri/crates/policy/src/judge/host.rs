@@ -3,7 +3,7 @@
 use super::rules::Subject;
 use super::{Judge, Ruling};
 use crate::act::Visit;
-use crate::pattern::Fit;
+use crate::pattern::{Fit, Outline};
 use crate::ruleset::Pattern;
 use crate::{Cause, Rule, RuleKind, Verdict};
 
@@ -21,7 +21,7 @@ impl Judge<'_> {
         };
         let by_rule = self.by_rules(&Subject {
             kinds: &[RuleKind::Domain, RuleKind::Tool],
-            programs: &[],
+            command: Outline::default(),
             fit: &fit,
             lifts: &|_, _| true,
         });

@@ -4,15 +4,15 @@ use std::path::Path;
 
 use super::{Judge, Ruling};
 use crate::act::Place;
-use crate::pattern::{Fit, names_tool, takes_args};
+use crate::pattern::{Fit, Outline, names_tool, takes_args};
 use crate::ruleset::Pattern;
 use crate::{Cause, Rule, RuleKind, RuleSet, RuleSource, Verdict};
 
 /// What a part is to the rules.
 pub(super) struct Subject<'s> {
     pub kinds: &'s [RuleKind],
-    /// The keys of the programs in it.
-    pub programs: &'s [&'s str],
+    /// Empty unless it is a command.
+    pub command: Outline<'s>,
     pub fit: &'s dyn Fn(&Rule, &Pattern) -> Fit,
     /// Whether a matching Allow names the part's guard. True when it has none.
     pub lifts: &'s dyn Fn(&Rule, &Pattern) -> bool,
@@ -72,7 +72,12 @@ impl Judge<'_> {
 
     pub(super) fn tool_rule(&self) -> Option<Ruling> {
         let fit = |rule: &Rule, _: &Pattern| self.fits_tool(rule, &self.request.tool);
-        self.by_rules(&Subject { kinds: &[RuleKind::Tool], programs: &[], fit: &fit, lifts: &|_, _| true })
+        self.by_rules(&Subject {
+            kinds: &[RuleKind::Tool],
+            command: Outline::default(),
+            fit: &fit,
+            lifts: &|_, _| true,
+        })
     }
 
     /// The team's and the agent's rules tighten the person's. The team's reviewed Allow rules count
@@ -96,7 +101,7 @@ impl Judge<'_> {
         subject: &Subject,
     ) -> Option<Ruling> {
         let (mut doubt, mut overridden) = (None, false);
-        for (index, rule, pattern) in rules.candidates(subject.kinds, subject.programs.iter().copied()) {
+        for (index, rule, pattern) in rules.candidates(subject.kinds, &subject.command) {
             let skipped = rule.action == Verdict::Allow && !with_allows;
             let fit = if skipped { Fit::No } else { (subject.fit)(rule, pattern) };
             if fit == Fit::No || !self.holds_here(rule) {

@@ -4,7 +4,7 @@ use super::rules::{Subject, rule_or_guard};
 use super::{Judge, Ruling};
 use crate::act::Run;
 use crate::catalogue::Class;
-use crate::pattern::{CommandPattern, Fit};
+use crate::pattern::{CommandPattern, Fit, Outline};
 use crate::ruleset::Pattern;
 use crate::{Cause, Preset, Rule, RuleKind, Verdict};
 
@@ -59,7 +59,6 @@ impl Judge<'_> {
         lifts: &dyn Fn(&CommandPattern) -> bool,
         unguarded: bool,
     ) -> Option<Ruling> {
-        let programs: Vec<&str> = run.spellings.iter().map(|spelling| spelling.key.as_str()).collect();
         let fit = |rule: &Rule, pattern: &Pattern| match (pattern, rule.action) {
             (Pattern::Command(pattern), Verdict::Allow) => Fit::from(pattern.allows(run, self.facts.home)),
             (Pattern::Command(pattern), Verdict::Ask | Verdict::Deny) => pattern.stops(run, self.facts.home),
@@ -70,7 +69,7 @@ impl Judge<'_> {
         };
         self.by_rules(&Subject {
             kinds: &[RuleKind::Command, RuleKind::Tool],
-            programs: &programs,
+            command: Outline::of(run),
             fit: &fit,
             lifts: &lifts,
         })

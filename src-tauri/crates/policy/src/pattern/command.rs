@@ -10,6 +10,7 @@ use crate::act::Run;
 use crate::arg::{Arg, Value};
 use crate::catalogue::{self, Class, Invocation, Profile, Suggest};
 use crate::path::below_home;
+use crate::shelf::is_word;
 use crate::survey::assignment;
 
 /// Between words, where no word can have it.
@@ -73,6 +74,31 @@ impl Spelling {
     }
 }
 
+/// What narrows down the rules that could match a command.
+#[derive(Default)]
+pub(crate) struct Outline<'a> {
+    /// The keys of its program and of the wrappers around it.
+    pub programs: Vec<&'a str>,
+    /// All that is in it, in any spelling. `None` if some of that is not known, or too long to sift.
+    pub texts: Option<Vec<&'a str>>,
+}
+
+impl<'a> Outline<'a> {
+    pub fn of(run: &'a Run) -> Self {
+        let call = &run.shape.call;
+        let lines = run.spellings.iter().map(|spelling| &*spelling.line).chain([run.shape.line.as_str()]);
+        let texts: Vec<&str> = lines.chain(run.shape.names()).collect();
+        let mut values =
+            call.operands.iter().map(|(_, arg)| arg).chain(call.flag_values().map(|(_, arg)| arg));
+        let is_plain =
+            !call.hidden_flag && values.all(Arg::is_known) && texts.iter().all(|text| text.len() < 4096);
+        Self {
+            programs: run.spellings.iter().map(|spelling| spelling.key.as_str()).collect(),
+            texts: is_plain.then_some(texts),
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct CommandPattern {
     words: Vec<String>,
@@ -133,6 +159,25 @@ impl CommandPattern {
         let wild = |word: &String| !self.exact && word.contains('*');
         let program = self.command().first().filter(|_| !self.words.first().is_some_and(wild))?;
         (!wild(program)).then(|| catalogue::program_key(program))
+    }
+
+    /// A word that is in every command that it matches, as an Allow or, if `wide`, as a Deny or Ask.
+    pub fn needed_word(&self, wide: bool) -> Option<String> {
+        if !wide {
+            return self.command().iter().skip(1).rfind(|word| is_word(word)).cloned();
+        }
+        let shape = self.shape();
+        let operand =
+            shape.call.operands.iter().map(|(_, arg)| arg.text.as_str()).rfind(|word| is_word(word));
+        let subcommand = || {
+            shape.call.path.get(1..)?.last()?.key.rsplit(' ').next().filter(|_| !shape.runs_task_by_name())
+        };
+        operand.or_else(subcommand).filter(|word| is_word(word)).map(str::to_owned)
+    }
+
+    /// As [`Outline::texts`].
+    pub fn texts(&self) -> Vec<&str> {
+        [self.line.as_str()].into_iter().chain(self.shape().names()).collect()
     }
 
     /// How many words come before the first wildcard.

@@ -6,7 +6,7 @@ mod path;
 mod shape;
 mod tool;
 
-pub(crate) use command::{CommandPattern, Spelling, Wraps, with_numbers_marked};
+pub(crate) use command::{CommandPattern, Outline, Spelling, Wraps, with_numbers_marked};
 pub(crate) use domain::{Address, DomainPattern};
 pub(crate) use path::PathPattern;
 pub(crate) use shape::Shape;

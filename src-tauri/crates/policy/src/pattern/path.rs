@@ -65,7 +65,7 @@ impl PathPattern {
     /// The places that its base stands for. An Allow in the project does not follow links, or an
     /// agent could widen it by making one.
     pub fn bases(&self, paths: &Resolver, wide: bool) -> Vec<PathBuf> {
-        let fixed = self.base.starts_with('/') || below_home(&self.base).is_some();
+        let fixed = self.is_fixed();
         let starts = if fixed { &[PathBuf::new()][..] } else { paths.facts.roots };
         let mut bases = Vec::new();
         for start in starts {
@@ -104,7 +104,10 @@ impl PathPattern {
             Rest::Glob(glob, _) => glob.ends_with("/**"),
         };
         let fits = |base: &PathBuf| paths.below(real, base).is_some_and(|below| self.takes(below, false));
-        (!whole || takes_whole) && self.bases(paths, false).iter().any(fits)
+        // Links in the project are not followed, so most rules are ruled out by a name alone.
+        let name = Path::new(&self.base).file_name().filter(|_| !self.is_fixed());
+        let may_fit = name.is_none_or(|name| real.iter().any(|own| own.eq_ignore_ascii_case(name)));
+        may_fit && (!whole || takes_whole) && self.bases(paths, false).iter().any(fits)
     }
 
     /// For a Deny or Ask, which also takes all in a folder that it names. `bases` is from [`Self::bases`].
@@ -115,6 +118,11 @@ impl PathPattern {
             })
         };
         bases.iter().filter_map(|base| paths.below(path, base)).any(takes)
+    }
+
+    /// Whether it is the same place in every project.
+    fn is_fixed(&self) -> bool {
+        self.base.starts_with('/') || below_home(&self.base).is_some()
     }
 
     fn has_glob(&self) -> bool {
@@ -137,9 +145,8 @@ impl PathPattern {
 
     /// Whether it matches every path that `other` does, as far as their text shows.
     pub fn covers(&self, other: &Self) -> bool {
-        let is_fixed = |base: &str| base.starts_with('/') || below_home(base).is_some();
         let Ok(below) = Path::new(&other.base).strip_prefix(&self.base) else { return false };
-        is_fixed(&self.base) == is_fixed(&other.base)
+        self.is_fixed() == other.is_fixed()
             && !below.starts_with("..")
             && match (&self.rest, &other.rest) {
                 (Rest::Everything, _) => true,

@@ -66,8 +66,14 @@ impl Shape {
     }
 
     /// `yarn build` and `yarn run build` are one command.
-    fn runs_task_by_name(&self) -> bool {
+    pub(super) fn runs_task_by_name(&self) -> bool {
         self.call.entry().is_some_and(|entry| entry.starts_programs)
+    }
+
+    /// Its subcommands and operands, under their usual names.
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        let operands = self.call.operands.iter().map(|(_, arg)| arg.text.as_str());
+        self.call.path.last().map(|known| known.key).into_iter().chain(operands)
     }
 
     fn size(&self) -> usize {

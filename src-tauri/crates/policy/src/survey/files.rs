@@ -108,8 +108,9 @@ impl Survey<'_> {
                     (*written, *real) = (parent.to_owned(), parent.to_owned());
                 }
                 sweep = sweep.filter(|_| self.paths.entry(real) != Entry::File);
-                self.plants_flag |= access == Access::Write
-                    && real.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"-"));
+                if access == Access::Write {
+                    self.paths.note_made(real);
+                }
             }
             self.push(Deed::Touch(Touch { place, access, sweep, by }), scene);
         }

@@ -99,8 +99,6 @@ pub(crate) struct Survey<'a> {
     guesses: usize,
     /// Some command has downloaded something, into these files or to its output.
     downloads: Option<HashSet<PathBuf>>,
-    /// The line makes a file whose name starts with a dash, which a later glob would pass as a flag.
-    plants_flag: bool,
     /// A redirect opens a file to read it, which writing to `/dev/stdout` could then open again.
     reads_by_redirect: bool,
     /// The shell prints each command with its values.
@@ -128,7 +126,6 @@ impl<'a> Survey<'a> {
             bytes: 0,
             guesses: hearsay::MOST_GUESSES,
             downloads: None,
-            plants_flag: false,
             reads_by_redirect: false,
             traces: false,
         }

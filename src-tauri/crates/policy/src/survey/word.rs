@@ -105,7 +105,7 @@ impl Survey<'_> {
             };
             let everything = ["/*", "/.*", "/**", "/*/"].iter().any(|end| format!("/{glob}").ends_with(end));
             let value = if everything { Value::Everything } else { Value::Known };
-            match self.paths.expand(glob, scene.folder.as_deref()).filter(|_| !self.plants_flag) {
+            match self.paths.expand(glob, scene.folder.as_deref()) {
                 Some(paths) if paths.is_empty() => expanded.push(Arg { text: word.text.clone(), value }),
                 Some(paths) => {
                     expanded.extend(paths.into_iter().map(|text| Arg { text, value: value.clone() }))

@@ -1,6 +1,6 @@
 //! Runs the rows of `tests/cases/*.toml`. The format is at the top of `basics.toml`.
 
-use sayso_policy::{Request, Settings, Verdict};
+use sayso_policy::{Request, RuleKind, Settings, Verdict};
 use serde_json::{Value, json};
 
 use crate::world::{PROJECT, bash, judge, remembering, rule};
@@ -16,13 +16,21 @@ fn request(call: &Value) -> Request {
     }
 }
 
-fn wrong_rows(group: &Value) -> Vec<String> {
+/// `padded` adds rules that match nothing, enough for each program's rules to be filed by word.
+fn wrong_rows(group: &Value, padded: bool) -> Vec<String> {
     let list = |field: &str| group[field].as_array().cloned().unwrap_or_default();
     let mut settings: Settings =
         serde_json::from_value(group.get("settings").cloned().unwrap_or(json!({}))).unwrap();
     let parse =
         |given: &Value| given.as_str().map_or_else(|| serde_json::from_value(given.clone()).unwrap(), rule);
     settings.rules = list("rules").iter().map(parse).collect();
+    let commands = settings.rules.iter().filter(|rule| padded && rule.kind == RuleKind::Command);
+    let programs: Vec<String> =
+        commands.map(|rule| rule.pattern.split(' ').next().unwrap().to_owned()).collect();
+    let padding = |program: &String| {
+        (0..9).map(|n| rule(&format!("allow command {program} unused{n}"))).collect::<Vec<_>>()
+    };
+    settings.rules.extend(programs.iter().filter(|program| !program.contains('*')).flat_map(padding));
     for call in list("always").iter().map(request) {
         let always = judge(&settings, &call).always;
         if !always.is_empty() {
@@ -59,6 +67,10 @@ fn every_case_gets_its_verdict() {
     };
     let groups: Vec<Value> = files.flat_map(groups).collect();
     assert!(groups.len() > 30);
-    let wrong: Vec<String> = groups.iter().flat_map(wrong_rows).collect();
+    let wrong: Vec<String> = groups
+        .iter()
+        .flat_map(|group| [false, true].map(|padded| wrong_rows(group, padded)))
+        .flatten()
+        .collect();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }

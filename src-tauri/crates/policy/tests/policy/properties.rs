@@ -178,7 +178,9 @@ fn adding_a_command_never_softens_a_verdict() {
 fn wrapping_or_respelling_a_denied_command_never_allows_it() {
     rounds(|rng| {
         let (pattern, spellings) = pick(rng, DENIED);
-        let rules = vec![rule("allow command *"), rule(&format!("deny command {pattern}"))];
+        let mut rules = vec![rule("allow command *"), rule(&format!("deny command {pattern}"))];
+        let program = pattern.split(' ').next().unwrap();
+        rules.extend((0..rng.usize(..20)).map(|n| rule(&format!("allow command {program} unused{n}"))));
         let settings = Settings { mode: pick(rng, &[Mode::Auto, Mode::Build]), rules, ..Settings::default() };
         let mut line = pick(rng, spellings).to_owned();
         assert_eq!(judge(&settings, &bash(&line)).verdict, Verdict::Deny, "{line}");
