@@ -16,12 +16,21 @@ const VITE: &str = "node_modules/vite/bin/vite.js";
 const WINDOWS: &[&str] = &["popup", "settings"];
 
 fn main() -> ExitCode {
+    link_command_to_start_fast();
     match build_ui().and_then(|()| build_app()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE
         }
+    }
+}
+
+/// Relocating 33,000 pointers and loading libgcc were more than a quarter of a hook's time.
+fn link_command_to_start_fast() {
+    if env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
+        println!("cargo:rustc-link-arg-bin=sayso=-no-pie");
+        println!("cargo:rustc-link-arg-bin=sayso=-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive");
     }
 }
 
