@@ -18,6 +18,7 @@ const SECTIONS = {
   popup: "From request to painted popup",
   pages: "Settings, from a click or a key to the first result",
   idle: "The idle app",
+  load: "The app's own process, while 64 clients call and 200 requests wait",
 };
 
 const { values, positionals } = parseArgs({ options: { small: { type: "boolean" } }, allowPositionals: true });
