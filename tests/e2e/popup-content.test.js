@@ -59,6 +59,8 @@ test("each kind of call is shown for what it is", needs.windows, async (t) => {
     assert.match(text, /\/login[^]*may imitate another/);
   });
 
+  await shows("a browser's shell call", { tool: "browser_shell", command: "touch a" }, (_, text) => assert.match(text, /touch a/));
+
   const sandboxed = { sandbox: { enabled: true, auto_allow: false } };
   const connection = { tool: "connect", url: "https://packages.test", command: "npm ci" };
   await shows("a connection, with its command", connection, (_, text) => assert.match(text, /packages\.test\s+npm ci/), sandboxed);

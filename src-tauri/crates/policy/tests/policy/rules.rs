@@ -111,3 +111,20 @@ fn a_command_is_confined_only_when_its_caller_will_confine_it() {
     assert_eq!(outcome(Request { sandbox: SandboxUse::Outside, ..bash("ls") }), (Verdict::Ask, false));
     assert_eq!(outcome(bash(&format!("{OUTSIDE_MARK}\nls"))), (Verdict::Ask, false));
 }
+
+#[test]
+fn a_skills_policy_can_name_a_whole_category() {
+    let policy = ToolPolicy { allowed: Some(vec!["git".to_owned()]), denied: vec!["Web".to_owned()] };
+    let skills = [ActiveSkill { name: "tidy".to_owned(), policy: Ok(policy) }];
+    let reason = |tool: &str| {
+        let request = Request { tool: tool.to_owned(), ..bash("ls") };
+        let settings = Policy::new(Settings::default()).unwrap();
+        with_facts(&request, |facts| decide(&settings, &request, &Facts { skills: &skills, ..facts }))
+            .parts
+            .remove(0)
+            .reason
+    };
+    let expected =
+        ["It only reads", "The skill tidy denies web_search", "The skill tidy allows only these tools: git"];
+    assert_eq!(["git_log", "web_search", "bash"].map(reason), expected);
+}
