@@ -62,6 +62,15 @@ test("Always saves an edited pattern, after a warning if it covers a skip", need
   ]);
 });
 
+test("X saves exactly this call, also where that is the first choice", needs.terminal, async (t) => {
+  const box = scratch(t);
+  const terminal = await serve(box);
+  await terminal.answered("npm install --offline ./missing", "x");
+  assert.deepEqual(box.readSettings().rules, [
+    { action: "allow", kind: "command", pattern: "npm install --offline ./missing", exact: true, project: box.project },
+  ]);
+});
+
 test("keys typed ahead, an empty line and a stray word answer nothing", needs.terminal, async (t) => {
   const box = scratch(t);
   const terminal = await serve(box);

@@ -30,9 +30,13 @@ fn offers(prompt: &Prompt) -> Vec<Offer> {
     if prompt.offers_edits {
         offers.push(offer("e", "Allow edits in this project until Sayso stops", Answer::AllowEdits));
     }
-    for (index, (choice, [here, everywhere])) in
-        prompt.choices.iter().zip([["a", "aa"], ["x", "xx"]]).enumerate()
-    {
+    // A key means the same whichever choice comes first, so a habit cannot save the wider rule.
+    for (exact, here, everywhere) in [(false, "a", "aa"), (true, "x", "xx")] {
+        let Some((index, choice)) =
+            prompt.choices.iter().enumerate().find(|(_, choice)| choice.exact == exact)
+        else {
+            continue;
+        };
         let always = |scope| Answer::Always(Always { choice: index, patterns: None, scope });
         let what = described(choice);
         if prompt.project.is_some() {
@@ -63,7 +67,7 @@ pub fn offer(prompt: &Prompt, out: &mut impl Write) -> io::Result<()> {
     for Offer { key, words, .. } in offers(prompt) {
         writeln!(out, "  {KEY}{:2}{KEY:#}  {words}", key.to_uppercase())?;
     }
-    if let Some(choice) = prompt.choices.first().filter(|choice| !choice.exact) {
+    if let Some(choice) = prompt.choices.iter().find(|choice| !choice.exact) {
         let patterns = vec!["PATTERN"; choice.rules.len()].join(&format!(" {PATTERN_BREAK} "));
         let key = if prompt.project.is_some() { "a" } else { "aa" };
         writeln!(out, "      {DIM}`{key} {patterns}` saves your own instead{DIM:#}")?;
