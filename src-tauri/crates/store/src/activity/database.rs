@@ -145,8 +145,21 @@ pub(super) fn json_at<T: DeserializeOwned>(row: &Row, column: usize) -> rusqlite
     })
 }
 
-/// SQLite checks its own structure, not the rows: damage inside one shows as text that will not parse.
+/// Passes over a row whose values will not parse, as a later Sayso's may not. SQLite's own errors stay.
+pub(super) fn readable<T>(row: rusqlite::Result<T>) -> Option<rusqlite::Result<T>> {
+    use rusqlite::Error::{FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType, Utf8Error};
+
+    match row {
+        Err(
+            FromSqlConversionFailure(..)
+            | IntegralValueOutOfRange(..)
+            | InvalidColumnType(..)
+            | Utf8Error(..),
+        ) => None,
+        row => Some(row),
+    }
+}
+
 fn is_corruption(error: &rusqlite::Error) -> bool {
-    matches!(error, rusqlite::Error::FromSqlConversionFailure(..))
-        || matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+    matches!(error.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
 }

@@ -7,7 +7,7 @@ use sayso_policy::Verdict;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::database::json_at;
+use super::database::{json_at, readable};
 use super::entry::MILLISECOND;
 use super::{Activity, DecidedBy, Entry, terms};
 use crate::Error;
@@ -94,11 +94,11 @@ fn page(connection: &Connection, query: &Query) -> rusqlite::Result<Page> {
             page.next = Some(id + 1);
             break;
         }
-        let searched = row.get_ref(1)?.as_str()?;
-        if words.iter().all(|word| searched.contains(word)) {
-            page.entries.push(Entry { id, ..json_at(row, 2)? });
-        } else {
-            turned_down += 1;
+        let searched = row.get_ref(1)?.as_str().unwrap_or_default();
+        let is_wanted = words.iter().all(|word| searched.contains(word));
+        match is_wanted.then(|| json_at(row, 2)).and_then(readable) {
+            Some(entry) => page.entries.push(Entry { id, ..entry? }),
+            None => turned_down += 1,
         }
     }
     Ok(page)

@@ -10,7 +10,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::Activity;
-use super::database::json_at;
+use super::database::{json_at, readable};
 use super::entry::{MILLISECOND, rule_key};
 use crate::Error;
 
@@ -98,6 +98,7 @@ impl Activity {
             connection
                 .prepare("SELECT name, last FROM sources WHERE kind = ? ORDER BY last DESC")?
                 .query_map([kind], |row| Ok(Source { name: row.get(0)?, last: time_at(row, 1)? }))?
+                .filter_map(readable)
                 .collect()
         })
     }
@@ -110,6 +111,7 @@ impl Activity {
                 .query_map([], |row| {
                     Ok((row.get(0)?, RuleHits { count: row.get(1)?, last: Some(time_at(row, 2)?) }))
                 })?
+                .filter_map(readable)
                 .collect()
         })?;
         Ok(rules.iter().map(|rule| hits.get(&rule_key(rule)).copied().unwrap_or_default()).collect())
@@ -126,7 +128,7 @@ impl Activity {
         self.database().run(|connection| {
             let mut calls =
                 connection.prepare(&format!("{PAST_CALL} ORDER BY skipped > 0 DESC, last DESC"))?;
-            for call in calls.query_map([], past_call)? {
+            for call in calls.query_map([], past_call)?.filter_map(readable) {
                 if visit(call?).is_break() {
                     break;
                 }
@@ -143,6 +145,7 @@ impl Activity {
                     "{PAST_CALL} WHERE approved > 0 ORDER BY approved DESC, last DESC LIMIT ?"
                 ))?
                 .query_map([limit], past_call)?
+                .filter_map(readable)
                 .collect()
         })
     }

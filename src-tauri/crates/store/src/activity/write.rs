@@ -101,13 +101,15 @@ pub(super) fn expire_some(connection: &mut Connection, cutoff: i64) -> rusqlite:
         return Ok(false);
     }
     let transaction = begin(connection)?;
-    let old: Vec<(i64, i64, Decided)> = transaction
+    let old: Vec<(i64, i64, Option<Decided>)> = transaction
         .prepare("SELECT id, call, entry FROM entries WHERE id < ? ORDER BY id LIMIT ?")?
-        .query_map(params![cutoff, EXPIRED_AT_ONCE], |row| Ok((row.get(0)?, row.get(1)?, json_at(row, 2)?)))?
+        .query_map(params![cutoff, EXPIRED_AT_ONCE], |row| {
+            Ok((row.get(0)?, row.get(1)?, json_at(row, 2).ok()))
+        })?
         .collect::<Result<_, _>>()?;
     let run = |sql, values: &[&dyn rusqlite::ToSql]| transaction.prepare_cached(sql)?.execute(values);
-    for (id, call, Decided { decided_by }) in old {
-        let (approved, skipped) = answers(decided_by);
+    for (id, call, decided) in old {
+        let (approved, skipped) = decided.map(|decided| answers(decided.decided_by)).unwrap_or_default();
         run("DELETE FROM entries WHERE id = ?", params![id])?;
         run("DELETE FROM search WHERE rowid = ?", params![id])?;
         run("DELETE FROM calls WHERE id = ? AND times = 1", params![call])?;

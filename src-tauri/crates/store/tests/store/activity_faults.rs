@@ -5,7 +5,7 @@ use sayso_store::DecidedBy::Read;
 use sayso_store::{Activity, Query, Recorder, spool};
 
 use crate::Home;
-use crate::calls::{SPOOL, calls, logged, record};
+use crate::calls::{SPOOL, calls, logged, record, spool_earlier};
 
 const DATABASE: &str = "activity/activity.db";
 
@@ -25,6 +25,39 @@ fn a_corrupt_database_is_set_aside_whole_and_recording_goes_on() {
         let kept: Vec<_> = activity.set_aside().iter().map(|file| fs::read(file).unwrap()).collect();
         assert!(kept == [bytes]);
         activity.clear().unwrap();
+        assert!(activity.set_aside().is_empty());
+    }
+}
+
+#[test]
+fn a_row_that_will_not_parse_is_passed_over_and_still_expires() {
+    for damage in
+        [r#"replace(entry, '"decided_by":"', '"decided_by":"later_')"#, "CAST(x'ff' AS TEXT)", "x'00'"]
+    {
+        let home = Home::new();
+        let keep = |days: u32| {
+            home.write(home.paths.settings(), format!(r#"{{"version": 1, "activity_days": {days}}}"#));
+        };
+        keep(30);
+        spool_earlier(&home, &record("odd", Read), 5);
+        let activity = logged(&home, &[record("sound", Read)]);
+        let connection = rusqlite::Connection::open(home.paths.data().join(DATABASE)).unwrap();
+        for change in [format!("entries SET entry = {damage}"), "calls SET request = '['".to_owned()] {
+            let table = change.split(' ').next().unwrap();
+            let sql = format!("UPDATE {change} WHERE id = (SELECT min(id) FROM {table})");
+            assert_eq!(connection.execute(&sql, []), Ok(1));
+        }
+        assert_eq!(calls(&activity, &Query::default()), ["sound"]);
+        let mut past = Vec::new();
+        let visit = |call: sayso_store::PastCall| {
+            past.extend(call.request.command);
+            std::ops::ControlFlow::Continue(())
+        };
+        activity.past_calls(visit).unwrap();
+        assert_eq!(past, ["sound"]);
+        keep(1);
+        activity.catch_up().unwrap();
+        assert_eq!(activity.count_past_calls(), Ok(1));
         assert!(activity.set_aside().is_empty());
     }
 }
