@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
-use sayso_policy::{Disk, Entry};
+use sayso_policy::{Disk, Entry, below_home};
 
 const MAX_SMALL_BYTES: u64 = 1 << 20;
 
@@ -42,7 +42,7 @@ fn entry_of(kind: FileType, path: impl FnOnce() -> PathBuf) -> Entry {
 
 /// The absolute path that a request means by `path`, links not yet resolved.
 pub(crate) fn absolute(path: &Path, cwd: &Path, home: &Path) -> PathBuf {
-    path.strip_prefix("~").map_or_else(|_| cwd.join(path), |rest| home.join(rest))
+    path.to_str().and_then(below_home).map_or_else(|| cwd.join(path), |rest| home.join(rest))
 }
 
 /// A regular file's bytes, if it has no more than `limit`. An agent picks the path, and a pipe or a

@@ -25,7 +25,7 @@ pub use process::{Control, Ended, Job, Running, exit_like};
 pub use program::Program;
 pub use proxy::AskHost;
 pub use sandbox::{SandboxDescription, SandboxGroup, SelfTest, describe, self_test, tidy};
-pub use ticket::{original, rewrite};
+pub use ticket::rewrite;
 
 /// What the gate said about a command that it approved.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

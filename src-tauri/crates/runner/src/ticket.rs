@@ -59,16 +59,6 @@ pub fn rewrite(paths: &Paths, request: &Request, approval: &Approval) -> Result<
     line(&id, command).map(Some)
 }
 
-/// The approved command, if `rewritten` is a line from [`rewrite`] that has not been run yet.
-#[must_use]
-pub fn original(paths: &Paths, rewritten: &str) -> Option<String> {
-    let words = shell_words::split(rewritten).ok()?;
-    let [_, _, id, _, command, rest @ ..] = words.as_slice() else { return None };
-    let command = if rest.is_empty() { command } else { command.strip_suffix(';')? };
-    let genuine = line(id, command).ok()? == rewritten && read(&file(paths, id).ok()?, command).is_ok();
-    genuine.then(|| command.to_owned())
-}
-
 /// Uses up a ticket, and gives what it was issued for.
 pub fn redeem(
     paths: &Paths,
@@ -205,19 +195,6 @@ mod tests {
             let ticket = Ticket { expires, ..read(&path, "make").unwrap() };
             fs::write(path, serde_json::to_vec(&ticket).unwrap()).unwrap();
             assert!(refusal(&paths, &id, "make", home.path()).contains("expired"));
-        }
-    }
-
-    #[test]
-    fn only_an_untouched_line_gives_its_original() {
-        let home = tempfile::tempdir().unwrap();
-        let paths = Paths::under(home.path());
-        for command in ["make", "cd 'a b' && make;", "cd", "echo 'x';"] {
-            let (id, line) = issue(&paths, command);
-            assert_eq!(original(&paths, &line).as_deref(), Some(command));
-            assert_eq!(original(&paths, &format!("{line}; rm x")), None);
-            let _ = redeem(&paths, &id, command, home.path()).unwrap();
-            assert_eq!(original(&paths, &line), None);
         }
     }
 }

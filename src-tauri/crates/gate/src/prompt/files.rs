@@ -1,9 +1,9 @@
 //! The files and scripts that a call names, as far as they may be shown.
 
 use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use sayso_policy::{Change, Request, Script, Tool, places, redact};
+use sayso_policy::{Change, Request, Script, Tool, normalise, places, redact};
 use sayso_store::resolve;
 
 use super::diff::{self, Before, CREDENTIALS};
@@ -40,7 +40,7 @@ impl Drafter<'_> {
     ) -> FileChange {
         let path = Path::new(path);
         let named = disk::absolute(path.strip_prefix(cwd).unwrap_or(path), real_cwd, self.home);
-        let (real, named) = (resolve(&named), without_dots(&named));
+        let (real, named) = (resolve(&named), normalise(&named));
         let shown = |path: &Path| match path.strip_prefix(real_cwd) {
             Ok(inside) if !inside.as_os_str().is_empty() => self.mask.line(&inside.to_string_lossy()),
             Ok(_) | Err(_) => self.path(path),
@@ -106,17 +106,4 @@ impl Drafter<'_> {
         path.file_name().is_some_and(|name| places::is_credential_name(&name.to_string_lossy()))
             || below_home.is_ok_and(is_listed)
     }
-}
-
-/// Where `path` would lead if it held no link.
-fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for component in path.components() {
-        if component == Component::ParentDir {
-            plain.pop();
-        } else {
-            plain.push(component);
-        }
-    }
-    plain
 }
