@@ -28,7 +28,7 @@ test("a variable is set, listed, revealed and deleted, in its project alone", ne
   assert.deepEqual(await list(box, { cwd: box.addProject("blog") }), []);
   assert.deepEqual(filesHolding(box, VALUE), []);
 
-  assert.match((await set(box, "TOKEN", "")).stderr, /standard input is empty/);
+  for (const blank of ["", "\n", " \r\n"]) assert.match((await set(box, "TOKEN", blank)).stderr, /standard input is empty/);
   assert.match((await set(box, "TOKEN", "x".repeat(200_000))).stderr, /limit of 120 KiB/);
   assert.match((await set(box, "TOKEN", "x", "hunter2")).stderr, /^sayso: a value on the command line/);
   assert.doesNotMatch((await set(box, "TOKEN=hunter2", "x")).stderr, /hunter2/);
@@ -48,6 +48,37 @@ test("a terminal asks for the value and does not show it", needs.keyring, async 
   terminal.write(`${VALUE}\n`);
   assert.doesNotMatch((await terminal.done).stdout, /plum/);
   assert.equal(await reveal(box, "TOKEN"), `${VALUE}\n`);
+});
+
+test("a paste that the prompt would cut short is refused", needs.keyring, async (t) => {
+  const box = scratch(t);
+  await startKeyring(box);
+  await set(box, "TOKEN", VALUE);
+  for (const [pasted, why] of [
+    ["first\nsecond\nthird\n", /several lines[^]*< FILE/],
+    ["first\nsecond", /several lines/],
+    [`${"x".repeat(5000)}\n`, /longer than a terminal's line/],
+    ["\n", /empty/],
+  ]) {
+    const terminal = box.terminal(["env", "set", "TOKEN"]);
+    await terminal.expect(/Value of TOKEN/);
+    terminal.write(pasted);
+    const { stdout } = await terminal.done;
+    assert.match(stdout, why);
+    assert.doesNotMatch(stdout, /first|second/);
+  }
+  assert.equal(await reveal(box, "TOKEN"), `${VALUE}\n`);
+});
+
+test("variables kept under XDG_DATA_HOME are found by a caller that lacks it", needs.keyring, async (t) => {
+  const box = scratch(t);
+  await startKeyring(box);
+  const env = { XDG_DATA_HOME: join(box.root, "elsewhere") };
+  await box.sayso(["log"]);
+  fs.mkdirSync(join(box.home, ".local/share/sayso/env"), { recursive: true });
+  await box.sayso(["env", "set", "TOKEN"], { input: VALUE, env });
+  assert.equal((await box.sayso(["connect", "claude", "--yes"], { env })).status, 0);
+  assert.deepEqual(await list(box), [{ name: "TOKEN", secret: true }]);
 });
 
 test("a .env file is imported whole and unexpanded, or not at all", needs.keyring, async (t) => {
@@ -115,7 +146,7 @@ test("a project's secret that an agent types out is kept out of the activity", n
   const box = scratch(t, { settings: { mode: "plan" } });
   await startKeyring(box);
   await set(box, "TOKEN", VALUE);
-  await box.sayso(["run", "-c", `deploy '${VALUE}'`]);
+  await box.sayso(["run", "-c", `deploy '${VALUE}' ${encodeURIComponent(VALUE)}`]);
   assert.deepEqual(filesHolding(box, VALUE), []);
-  assert.equal(JSON.parse((await box.sayso(["log", "--json"])).stdout).call, "deploy '[secret]'");
+  assert.equal(JSON.parse((await box.sayso(["log", "--json"])).stdout).call, "deploy '[secret]' [secret]");
 });

@@ -159,7 +159,7 @@ test("a project's secret reaches neither the classifier, the prompt nor a rule",
   t.after(() => model.close());
   const endpoint = `http://127.0.0.1:${model.address().port}/v1`;
   box.writeSettings({ enable_llm_classifier: true, classifier: { endpoint, model: "m", timeout_seconds: 60 } });
-  await startKeyring(box);
+  const keyring = await startKeyring(box);
   assert.equal((await box.sayso(["env", "set", "PHRASE"], { input: secret })).status, 0);
   assert.equal((await box.sayso(["config", "set-key"], { input: key })).status, 0);
 
@@ -169,4 +169,28 @@ test("a project's secret reaches neither the classifier, the prompt nor a rule",
   assert.doesNotMatch(screen, /exactly this call/);
   assert.equal(requests[0].authorization, `Bearer ${key}`);
   assert.ok(!`${requests[0].body}${terminal.stdout}`.includes(secret));
+
+  terminal.write("n\n");
+  await box.sayso(["config", "delete-key"]);
+  await keyring.lock();
+  const locked = await terminal.asked(`frob ${secret}`);
+  assert.match(locked.screen, /could hold a secret/);
+  assert.doesNotMatch(locked.screen, /always|exactly this call/i);
+  assert.equal(requests.length, 1);
+});
+
+test("a secret of several short lines is masked in an edit", needs.keyring, async (t) => {
+  const box = scratch(t);
+  const secret = "plumtree\norchard99\nlantern";
+  await startKeyring(box);
+  await box.sayso(["env", "set", "PHRASE"], { input: secret });
+  const terminal = await serve(box);
+  const file_path = box.write("notes.txt", `${secret}\nbefore\n`);
+  const tool_input = { file_path, content: `${secret}\nafter\n${secret}\n` };
+  const payload = { hook_event_name: "PreToolUse", cwd: box.project, tool_name: "Write", tool_input };
+  box.start(["hook", "claude"], { input: JSON.stringify(payload) });
+  const [screen] = await terminal.expect(/wants to[^]*?Allow\? \[y\/n\] /);
+  assert.match(screen, /before[^]*after/);
+  assert.equal(screen.match(/\[secret\]/g).length, 6);
+  assert.doesNotMatch(screen, /plumtree|orchard|lantern/);
 });

@@ -115,6 +115,10 @@ test("rules kept under XDG_CONFIG_HOME hold for a caller that lacks the variable
   await box.sayso(["rules", "add", "deny", "ls"], { env });
   assert.equal((await box.sayso(["connect", "claude", "--yes"], { env })).status, 0);
   assert.equal(await verdict(box, "ls"), "deny");
+  box.write("~/.config/sayso/.keep", "");
+  assert.equal(await verdict(box, "ls"), "deny");
+  box.writeSettings({});
+  assert.equal(await verdict(box, "ls"), "allow");
 });
 
 test("colour is for a terminal, and a pattern cannot steer one", needs.terminal, async (t) => {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use sayso_policy::{Choice, Decision, visible};
+use sayso_policy::{Choice, Decision, Rule, visible};
 use sayso_store::{EnvStore, KnownSecrets, Paths};
 
 #[derive(Default)]
@@ -24,11 +24,29 @@ impl Mask {
         visible(&self.text(text)).into_owned()
     }
 
-    /// The "Always allow" choices that would put no secret in the settings.
-    pub(crate) fn choices<'a>(&'a self, decision: &'a Decision) -> impl Iterator<Item = &'a Choice> {
-        let is_clean = |text: &str| self.text(text) == text;
-        decision.choices.iter().filter(move |choice| {
-            choice.rules.iter().all(|rule| is_clean(&rule.pattern) && is_clean(&format!("{:?}", rule.args)))
-        })
+    /// Without secrets, those of several lines too, and with as many lines as it had.
+    pub(crate) fn lines<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.0.as_ref().map_or(text.into(), |secrets| secrets.remove_keeping_lines(text).into())
     }
+
+    /// Whether `text` could hold a secret that cannot be taken out, since the values are unknown.
+    pub(crate) fn may_miss(&self, text: &str) -> bool {
+        self.0.as_ref().is_some_and(|secrets| secrets.may_miss(text))
+    }
+
+    /// Whether `rules` are known to put no secret in the settings.
+    pub(crate) fn clears(&self, rules: &[Rule]) -> bool {
+        texts(rules).all(|text| !self.may_miss(&text) && self.text(&text) == text)
+    }
+
+    /// The "Always allow" choices that would put no secret in the settings. None, if that is not known.
+    pub(crate) fn choices<'a>(&'a self, decision: &'a Decision) -> impl Iterator<Item = &'a Choice> {
+        let mut all = decision.choices.iter().flat_map(|choice| texts(&choice.rules));
+        let is_known = !all.any(|text| self.may_miss(&text));
+        decision.choices.iter().filter(move |choice| is_known && self.clears(&choice.rules))
+    }
+}
+
+fn texts(rules: &[Rule]) -> impl Iterator<Item = String> {
+    rules.iter().flat_map(|rule| [rule.pattern.clone(), serde_json::json!(rule.args).to_string()])
 }

@@ -1,10 +1,9 @@
 //! Replaces secrets in a stream of output. It holds back only bytes that could still become one.
 
 use aho_corasick::AhoCorasick;
+use sayso_store::spellings;
 
 const MARK: &[u8] = b"[secret]";
-/// Shorter lines of a many-line secret, such as a lone `}`, give nothing away.
-const MIN_LINE_BYTES: usize = 16;
 
 #[derive(Clone)]
 pub(crate) struct Mask {
@@ -61,16 +60,6 @@ impl Mask {
     }
 }
 
-/// The ways that a program commonly prints a value: trimmed, inside JSON or a URL, or line by line.
-fn spellings(secret: &str) -> Vec<String> {
-    let secret = secret.trim();
-    let json = serde_json::Value::from(secret).to_string();
-    let json = json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or_default();
-    let url: String = url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
-    let lines = secret.lines().map(str::trim).filter(|line| line.len() >= MIN_LINE_BYTES);
-    [secret, json, &url].into_iter().chain(lines).filter(|text| !text.is_empty()).map(str::to_owned).collect()
-}
-
 /// The length of the longest end of `text` that is the start of `secret`, but not all of it.
 fn unfinished(text: &[u8], secret: &[u8]) -> usize {
     let is_start = |length: &usize| {
@@ -96,6 +85,7 @@ mod tests {
             (&["abcd", "cdef"], "x abcdef y", "x [secret] y"),
             (&["abc", "abcdef"], "abcde abcdef", "[secret]de [secret]"),
             (&["bc", "abcd"], "abc abcd", "a[secret] [secret]"),
+            (&["a/b+c d"], "a/b%2Bc%20d a%2Fb%2Bc+d", "[secret] [secret]"),
             (&["aab"], "aaaab", "aa[secret]"),
             (&["aba"], "ababa!", "[secret]!"),
             (

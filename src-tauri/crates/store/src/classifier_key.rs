@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::file::remove_if_there;
 use crate::keyring::{self, Unlock};
+use crate::paths::KEY_MARKER;
 use crate::{Error, Paths, Secret, write_atomic};
 
 const ACCOUNT: &str = "classifier";
@@ -17,7 +18,7 @@ pub struct ClassifierKey {
 impl ClassifierKey {
     #[must_use]
     pub fn new(paths: &Paths) -> Self {
-        Self { marker: paths.data().join("classifier-key-is-set.json") }
+        Self { marker: paths.data().join(KEY_MARKER) }
     }
 
     /// Does not touch the keyring.

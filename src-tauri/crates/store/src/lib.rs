@@ -21,7 +21,7 @@ pub use activity::{
     Source, call_text, spool,
 };
 pub use classifier_key::ClassifierKey;
-pub use env::{EnvName, EnvStore, EnvVar, KnownSecrets, check_env_name, parse_dotenv};
+pub use env::{EnvName, EnvStore, EnvVar, KnownSecrets, check_env_name, parse_dotenv, spellings};
 pub use error::Error;
 pub use file::{decode_text, digest, read_text, resolve, write_atomic};
 pub use paths::Paths;

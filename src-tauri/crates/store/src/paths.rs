@@ -12,6 +12,12 @@ const MAX_RUNTIME_BYTES: usize = 70;
 
 const MACOS_FOLDER: &str = "Library/Application Support/sayso";
 
+const SETTINGS: &str = "settings.json";
+// What a person puts in the data folder. The rest of it appears whenever Sayso runs.
+pub(crate) const ENV_FOLDER: &str = "env";
+pub(crate) const REVIEWS_FOLDER: &str = "reviews";
+pub(crate) const KEY_MARKER: &str = "classifier-key-is-set.json";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Paths {
     home: PathBuf,
@@ -25,8 +31,8 @@ impl Paths {
         let home = std::env::home_dir().filter(|home| home.is_absolute()).ok_or(Error::NoHome)?;
         let mut paths = Self::under(&home);
         if !cfg!(target_os = "macos") {
-            paths.config = paths.moved("XDG_CONFIG_HOME", "config", &paths.config);
-            paths.data = paths.moved("XDG_DATA_HOME", "data", &paths.data);
+            paths.config = paths.moved("XDG_CONFIG_HOME", "config", &paths.config, holds_settings);
+            paths.data = paths.moved("XDG_DATA_HOME", "data", &paths.data, holds_data);
         }
         Ok(paths)
     }
@@ -45,11 +51,11 @@ impl Paths {
         Self { config: below(".config/sayso"), data: below(".local/share/sayso"), runtime, home }
     }
 
-    fn moved(&self, variable: &str, link: &str, usual: &Path) -> PathBuf {
+    fn moved(&self, variable: &str, link: &str, usual: &Path, is_in_use: fn(&Path) -> bool) -> PathBuf {
         match std::env::var_os(variable).map(PathBuf::from).filter(|base| base.is_absolute()) {
             Some(base) => base.join("sayso"),
             None => match fs::read_link(state_folder(&self.home).join(link)) {
-                Ok(recorded) if recorded.is_dir() && !usual.exists() => recorded,
+                Ok(recorded) if recorded.is_dir() && !is_in_use(usual) => recorded,
                 _ => usual.to_owned(),
             },
         }
@@ -123,7 +129,7 @@ impl Paths {
 
     #[must_use]
     pub fn settings(&self) -> PathBuf {
-        self.config.join("settings.json")
+        self.config.join(SETTINGS)
     }
 
     /// What the guards protect, with links resolved: Sayso's folders, the file that
@@ -148,6 +154,15 @@ impl Paths {
         }
         own
     }
+}
+
+fn holds_settings(config: &Path) -> bool {
+    fs::metadata(config.join(SETTINGS)).is_ok_and(|found| found.len() > 0)
+}
+
+fn holds_data(data: &Path) -> bool {
+    let has_files = |name| fs::read_dir(data.join(name)).is_ok_and(|mut files| files.next().is_some());
+    has_files(ENV_FOLDER) || has_files(REVIEWS_FOLDER) || data.join(KEY_MARKER).exists()
 }
 
 fn state_folder(home: &Path) -> PathBuf {

@@ -6,6 +6,7 @@ use sayso_policy::{RuleSet, TeamRules};
 use serde::{Deserialize, Serialize};
 
 use crate::file::{digest, path_key, remove_if_there};
+use crate::paths::REVIEWS_FOLDER;
 use crate::{Error, Paths, json, parse_rules, read_text, write_atomic};
 
 const REVIEW_VERSION: u32 = 1;
@@ -62,5 +63,5 @@ impl From<TeamFile> for TeamRules {
 }
 
 fn review_path(paths: &Paths, project: &Path) -> PathBuf {
-    paths.data().join("reviews").join(path_key(project) + ".json")
+    paths.data().join(REVIEWS_FOLDER).join(path_key(project) + ".json")
 }

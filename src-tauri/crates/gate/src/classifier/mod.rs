@@ -33,6 +33,8 @@ pub enum ClassifierError {
     BadEndpoint,
     #[error("the command is longer than the classifier's limit of {MAX_QUESTION_KIB} KiB")]
     TooLong,
+    #[error("the command could hold a secret of the project, and the keyring is locked or not answering")]
+    SecretsUnknown,
     #[error("the classifier's key cannot be used: {0}")]
     Key(String),
     #[error("cannot reach the classifier: {0}")]
@@ -64,6 +66,10 @@ impl Classifier {
             return Some(Err(ClassifierError::TooLong));
         }
         let mask = Mask::of(paths, case.scene.project.main());
+        let mut sent = decision.parts.iter().map(|part| part.text.as_str()).chain([command]);
+        if sent.any(|text| mask.may_miss(text)) {
+            return Some(Err(ClassifierError::SecretsUnknown));
+        }
         let clean = |text: &str| redact(&mask.text(text)).into_owned();
         // Listed one by one, so that none hides in what was taken for a secret.
         let asking = decision.parts.iter().filter(|part| part.verdict == Verdict::Ask);

@@ -1,13 +1,15 @@
 //! Rules worth offering: "You allowed `cargo test` 14 times. Always allow it?"
 
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use sayso_policy::{Policy, Request, Rule, Settings, Verdict, remember, visible};
+use sayso_policy::{Policy, Request, Rule, Settings, Verdict, remember};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::Scenes;
+use crate::mask::Mask;
 use crate::{AnswerError, Gate};
 
 const MIN_TIMES: u32 = 3;
@@ -59,6 +61,7 @@ impl Gate {
         scenes: &mut Scenes,
     ) -> Result<Vec<Suggestion>, sayso_store::Error> {
         let mut groups: Vec<(Vec<Rule>, Suggestion)> = Vec::new();
+        let mut masks = HashMap::new();
         for past in self.activity().most_approved(CALLS_LOOKED_AT)? {
             let scene = scenes.of(self.checker(), policy, &past.request);
             let decision = self.checker().decide(policy, &past.request, scene);
@@ -71,6 +74,12 @@ impl Gate {
                 continue;
             }
             let project = scene.project.main();
+            // The call may have been recorded while the keyring was locked, or before its secret was stored.
+            let mask =
+                masks.entry(project.map(Path::to_owned)).or_insert_with(|| Mask::of(self.paths(), project));
+            if !mask.clears(&decision.always) {
+                continue;
+            }
             if let Some((_, known)) = groups.iter_mut().find(|(rules, _)| *rules == decision.always) {
                 known.times += past.approved;
                 for rule in &mut known.rules {
@@ -82,7 +91,7 @@ impl Gate {
             let suggestion = Suggestion {
                 rules: decision.always.iter().map(scoped).collect(),
                 times: past.approved,
-                example: visible(&sayso_store::call_text(&past.request)).into_owned(),
+                example: mask.line(&sayso_store::call_text(&past.request)),
                 request: past.request,
             };
             groups.push((decision.always, suggestion));

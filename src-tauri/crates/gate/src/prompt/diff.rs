@@ -111,14 +111,18 @@ impl Diff<'_> {
     }
 
     fn push_patch(&mut self, patch: &str) {
-        for line in patch.lines() {
-            match line.split_at_checked(1) {
-                Some(("+", text)) => self.push(DiffKind::Added, None, None, text),
-                Some(("-", text)) => self.push(DiffKind::Removed, None, None, text),
-                Some((" ", text)) => self.push(DiffKind::Context, None, None, text),
-                _ if line.starts_with("@@") => self.push_gap(),
-                _ => self.push(DiffKind::Context, None, None, line),
-            }
+        let (kinds, texts): (Vec<_>, Vec<_>) = patch
+            .lines()
+            .map(|line| match line.split_at_checked(1) {
+                Some(("+", text)) => (DiffKind::Added, text),
+                Some(("-", text)) => (DiffKind::Removed, text),
+                Some((" ", text)) => (DiffKind::Context, text),
+                _ if line.starts_with("@@") => (DiffKind::Gap, ""),
+                _ => (DiffKind::Context, line),
+            })
+            .unzip();
+        for (kind, text) in kinds.into_iter().zip(self.mask.lines(&texts.join("\n")).split('\n')) {
+            if kind == DiffKind::Gap { self.push_gap() } else { self.push(kind, None, None, text) }
         }
     }
 
@@ -127,15 +131,17 @@ impl Diff<'_> {
         // Its heuristics bound the work, at the price of a diff that may be longer than it need be.
         let mut compared = imara_diff::Diff::compute(Algorithm::Myers, &input);
         compared.postprocess_lines(&input);
+        // Masked whole, as a secret may span lines, but compared unmasked, so that no change is lost.
+        let masked = [old, new].map(|text| self.mask.lines(text));
+        let [old_lines, new_lines] = masked.each_ref().map(|text| text.split('\n').collect::<Vec<_>>());
         let mut push = |kind, old: Option<u32>, new: Option<u32>| {
-            let token = match (old, new) {
-                (Some(index), _) => input.before.get(index as usize),
-                (None, Some(index)) => input.after.get(index as usize),
+            let text = match (old, new) {
+                (Some(index), _) => old_lines.get(index as usize),
+                (None, Some(index)) => new_lines.get(index as usize),
                 (None, None) => return self.push_gap(),
             };
-            let text = token.map_or("", |token| input.interner[*token]);
             let number = |index: Option<u32>| index.filter(|_| numbered).map(|index| index + 1);
-            self.push(kind, number(old), number(new), text.strip_suffix('\n').unwrap_or(text));
+            self.push(kind, number(old), number(new), text.copied().unwrap_or_default());
         };
         let mut hunks = compared.hunks().peekable();
         let mut shown_to = 0;

@@ -2,6 +2,7 @@
 
 mod dotenv;
 mod known;
+mod spellings;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -9,10 +10,12 @@ use std::path::{Path, PathBuf};
 pub use dotenv::parse_dotenv;
 pub use known::KnownSecrets;
 use serde::{Deserialize, Serialize};
+pub use spellings::spellings;
 use ts_rs::TS;
 
 use crate::file::{Lock, children, path_key, remove_if_there};
 use crate::keyring::{self, Unlock};
+use crate::paths::ENV_FOLDER;
 use crate::{Error, Paths, Secret, json, write_atomic};
 
 const INDEX_VERSION: u32 = 1;
@@ -60,7 +63,7 @@ pub struct EnvStore {
 impl EnvStore {
     #[must_use]
     pub fn new(paths: &Paths) -> Self {
-        Self { folder: paths.data().join("env") }
+        Self { folder: paths.data().join(ENV_FOLDER) }
     }
 
     /// By name. One small file read, and no keyring.

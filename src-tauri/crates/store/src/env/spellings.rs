@@ -1,0 +1,96 @@
+//! The ways that programs commonly write a value, for everything that masks one.
+
+use sayso_policy::visible;
+
+/// Shorter lines of a many-line secret, such as a lone `}`, give nothing away.
+const MIN_LINE_BYTES: usize = 16;
+
+/// What URL encoders leave as it is, besides letters and digits.
+const KEPT_IN_URLS: [&str; 7] = [
+    "-._~",                 // RFC 3986
+    "-._~/",                // Python's `quote`
+    "-._~$&+=:@",           // Go's `PathEscape`
+    "-._~!*'()",            // `encodeURIComponent`
+    "-._~!*'();/?:@&=+$,#", // `encodeURI`
+    "-._*",                 // HTML forms
+    "-._",                  // PHP's `urlencode`
+];
+
+/// `secret` trimmed, with either line end, inside JSON or a URL, as Sayso shows it, and line by
+/// line. The longest comes first, and none is empty.
+#[must_use]
+pub fn spellings(secret: &str) -> Vec<String> {
+    let secret = secret.trim();
+    let json = serde_json::Value::from(secret).to_string();
+    let json = json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or_default();
+    let lines: Vec<&str> = secret.lines().collect();
+    let mut all = vec![secret.to_owned(), lines.join("\n"), lines.join("\r\n"), visible(secret).into_owned()];
+    for json in [json.to_owned(), ascii_json(json)] {
+        all.extend([json.replace('/', "\\/"), json]);
+    }
+    for kept in KEPT_IN_URLS {
+        for digits in [b"0123456789ABCDEF", b"0123456789abcdef"] {
+            let url = percent_encoded(secret, kept, digits);
+            all.extend([url.replace("%20", "+"), url]);
+        }
+    }
+    let long_lines = lines.iter().map(|line| line.trim()).filter(|line| line.len() >= MIN_LINE_BYTES);
+    all.extend(long_lines.map(str::to_owned));
+    all.retain(|spelling| !spelling.is_empty());
+    all.sort_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
+    all.dedup();
+    all
+}
+
+fn ascii_json(json: &str) -> String {
+    let mut text = String::new();
+    for unit in json.encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte) if byte.is_ascii() => text.push(byte.into()),
+            _ => text.push_str(&format!("\\u{unit:04x}")),
+        }
+    }
+    text
+}
+
+fn percent_encoded(secret: &str, kept: &str, digits: &[u8; 16]) -> String {
+    let mut text = String::new();
+    for byte in secret.bytes() {
+        if byte.is_ascii_alphanumeric() || kept.as_bytes().contains(&byte) {
+            text.push(byte.into());
+        } else {
+            let halves = [byte >> 4, byte & 15].into_iter().filter_map(|half| digits.get(usize::from(half)));
+            text.push('%');
+            text.extend(halves.copied().map(char::from));
+        }
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_common_encoders_print_is_a_spelling() {
+        for (secret, printed) in [
+            ("wJalrXUtn/K7MDENG+bPxRfiCY", "wJalrXUtn/K7MDENG%2BbPxRfiCY"),
+            ("plumtree/orchard99", "plumtree%2Forchard99"),
+            ("plumtree/orchard99", "plumtree%2forchard99"),
+            ("plumtree/orchard99", r"plumtree\/orchard99"),
+            ("a b/c!~*", "a%20b/c%21~%2A"),
+            ("a b/c!~*", "a+b%2Fc%21~%2A"),
+            ("a b/c!~*", "a%20b%2Fc!~*"),
+            ("a b/c!~*", "a+b%2Fc%21%7E*"),
+            ("a b/c!~*", "a%20b/c!~*"),
+            ("caf\u{e9}\"", "caf%C3%A9%22"),
+            ("caf\u{e9}\"", "caf\\u00e9\\\""),
+            ("one\r\ntwo\r\n", "one\ntwo"),
+            ("one\ntwo", "one\r\ntwo"),
+        ] {
+            assert!(spellings(secret).iter().any(|spelling| spelling == printed), "{printed}");
+        }
+        assert_eq!(spellings(" hunter2\n"), ["hunter2"]);
+        assert!(spellings(" ").is_empty());
+    }
+}
