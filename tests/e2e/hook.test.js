@@ -119,3 +119,53 @@ test("imported rules decide as they did in Claude Code", async (t) => {
   const verdicts = stdout.trim().split("\n").map((line) => JSON.parse(line).verdict);
   assert.deepEqual(verdicts, Object.values(expected));
 });
+
+const SKILL = "---\nname: review\ntool_policy:\n  denied: [bash]\n---\n";
+const tool = (cwd, name, input) => ({ session_id: "s", cwd, tool_name: name, tool_input: input });
+const prompt = (cwd, text) => ({ session_id: "s", cwd, hook_event_name: "UserPromptSubmit", prompt: text });
+const opencode = (directory, name, args) => ({ input: { tool: name, sessionID: "s" }, output: { args }, directory });
+
+for (const [agent, variable, folder, load] of [
+  ["claude", "CLAUDE_CONFIG_DIR", "skills", (cwd) => tool(cwd, "Skill", { skill: "review" })],
+  ["claude", "CLAUDE_CONFIG_DIR", "plugins/cache/market/kit/1/skills", (cwd) => prompt(cwd, "/kit:review")],
+  ["codex", "CODEX_HOME", "skills", (cwd) => prompt(cwd, "$review")],
+  ["gemini", "GEMINI_CLI_HOME", ".gemini/skills", (cwd) => tool(cwd, "activate_skill", { name: "review" })],
+  ["gemini", "GEMINI_CLI_HOME", ".agents/skills", (cwd) => tool(cwd, "activate_skill", { name: "review" })],
+  ["copilot", "COPILOT_HOME", "skills", (cwd) => ({ sessionId: "s", cwd, toolName: "skill", toolArgs: { skill: "review" } })],
+  ["opencode", "XDG_CONFIG_HOME", "opencode/skills", (cwd) => opencode(cwd, "skill", { name: "review" })],
+]) {
+  test(`${agent}: a skill's policy holds from ${variable}/${folder}`, async (t) => {
+    const box = scratch(t);
+    box.write(`~/moved/${folder}/review/SKILL.md`, SKILL);
+    const env = { [variable]: box.path("~/moved") };
+    const hook = async (payload) => (await box.sayso(["hook", agent], { input: JSON.stringify(payload), env })).stdout;
+    const ls = agent === "opencode" ? opencode(box.project, "bash", { command: "ls" }) : AGENTS[agent][0](box.project, "ls");
+    assert.doesNotMatch(await hook(ls), /deny/);
+    await hook(load(box.project));
+    assert.match(await hook(ls), /deny.*review/);
+  });
+}
+
+for (const action of ["ask", "deny"]) {
+  test(`a skill that a prompt loads is held to its policy under a rule to ${action} skills`, async (t) => {
+    const box = scratch(t, { settings: { rules: [{ action, kind: "tool", pattern: "skill" }] } });
+    box.write(".claude/skills/review/SKILL.md", SKILL);
+    const hook = async (payload) => (await box.sayso(["hook", "claude"], { input: JSON.stringify(payload) })).stdout;
+    const ls = tool(box.project, "Bash", { command: "ls" });
+    await hook(prompt(box.project, "/review now"));
+    assert.match(await hook(ls), /deny.*review/);
+    await hook(prompt(box.project, "/help"));
+    assert.match(await hook(ls), /"allow"/);
+  });
+}
+
+test("a command rule binds a browser shell", async (t) => {
+  const box = scratch(t, { settings: { mode: "auto", rules: [{ action: "deny", kind: "command", pattern: "frob" }] } });
+  for (const [command, decision] of [
+    ["frob", "deny"],
+    ["other", "allow"],
+  ]) {
+    const input = JSON.stringify(tool(box.project, "browser_shell", { command }));
+    assert.equal(specific(JSON.parse((await box.sayso(["hook", "claude"], { input })).stdout))[0], decision);
+  }
+});

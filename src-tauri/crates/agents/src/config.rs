@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::errors::ParseError;
-use sayso_store::read_text;
+use sayso_store::{children, read_text};
 use serde_json::{Map, Value};
 use toml_edit::DocumentMut;
 
@@ -70,16 +70,8 @@ pub(crate) fn is_on(settings: &Value, pointer: &str) -> bool {
     settings.pointer(pointer) == Some(&Value::Bool(true))
 }
 
-/// The entries of a folder, in the order of their names.
-pub(crate) fn listing(folder: &Path) -> Vec<PathBuf> {
-    let mut found: Vec<PathBuf> =
-        folder.read_dir().into_iter().flatten().flatten().map(|e| e.path()).collect();
-    found.sort();
-    found
-}
-
 pub(crate) fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    listing(folder).into_iter().filter(|path| path.extension().is_some_and(|end| end == extension)).collect()
+    children(folder).into_iter().filter(|path| path.extension().is_some_and(|end| end == extension)).collect()
 }
 
 /// The folders from the top of the git work tree down to `start`, or `start` alone outside one.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sayso_policy::visible;
+use sayso_store::shown;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum AgentError {
@@ -36,8 +37,4 @@ impl AgentError {
     pub(crate) fn shape(path: &Path, problem: impl Into<String>) -> Self {
         Self::Shape { path: path.to_owned(), problem: problem.into() }
     }
-}
-
-pub(crate) fn shown(path: &Path) -> String {
-    visible(&path.to_string_lossy()).into_owned()
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use sayso_store::Paths;
 
-use crate::{AgentError, launch};
+use crate::{Agent, AgentError, launch};
 
 #[derive(Clone, Debug)]
 pub struct Machine {
@@ -47,10 +47,10 @@ impl Machine {
         self
     }
 
-    /// For a desktop app, whose own `PATH` is not the login shell's.
+    /// Where each agent keeps the person's settings and skills. One agent may run another's hook.
     #[must_use]
-    pub fn with_search_path(self, path: OsString) -> Self {
-        self.with_variable("PATH", path)
+    pub fn agent_folders(&self) -> [PathBuf; Agent::ALL.len()] {
+        Agent::ALL.map(|agent| agent.adapter().folder(self))
     }
 
     #[must_use]

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
+use sayso_store::shown;
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::connect::{self, Content};
-use crate::error::shown;
 use crate::hook::pass;
 use crate::machine::is_executable;
 use crate::{Agent, AgentError, Machine, OwnPrompt, Skipped};

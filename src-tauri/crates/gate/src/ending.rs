@@ -29,7 +29,7 @@ impl Case {
     pub(crate) fn close(&self, paths: &Paths, request: &Request, ending: &Ending) -> Outcome {
         let outcome = self.outcome(ending);
         if let Outcome::Approved(_) = outcome
-            && let Err(error) = skills::activate(paths, request, &self.scene.project)
+            && let Err(error) = skills::activate(paths, request, &self.scene.project, &[])
         {
             return Outcome::failed(format!("the skill's tool policy cannot be put in force: {error}"));
         }

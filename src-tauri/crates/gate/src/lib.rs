@@ -30,7 +30,7 @@ pub use host::{Approval, Event, Gate, StartError};
 pub use outcome::{Grant, Outcome, Refusal};
 pub use project::Project;
 pub use prompt::*;
-pub use skills::forget_skills;
+pub use skills::{activate_skill, forget_skills};
 pub use wire::{Signal, WireError};
 
 /// One call's panic must not take the gate from the others.

@@ -1,7 +1,7 @@
 //! Where the rules of an "Always allow" go in the list, so that the call passes and no Deny or
 //! other Ask loses ground.
 
-use crate::ruleset::{Pattern, covers};
+use crate::ruleset::{Pattern, covers, may_meet};
 use crate::{
     Cause, Decision, Facts, Policy, Request, Rule, RuleError, RuleSet, RuleSource, Settings, Verdict, decide,
 };
@@ -81,14 +81,9 @@ fn check_ground(old: &RuleSet, held: usize, new: Option<(&Rule, &Pattern)>) -> R
     if rule.exact || covers(asked, (rule, pattern)) {
         return Ok(());
     }
-    let may_meet = |earlier: &Rule, theirs: &Pattern| match (theirs, pattern) {
-        (Pattern::Command(theirs), Pattern::Command(ours)) => !theirs.is_apart_from(ours),
-        (Pattern::Domain(theirs), Pattern::Domain(ours)) => theirs.covers(ours) || ours.covers(theirs),
-        (Pattern::Tool, _) | (_, Pattern::Tool) => true,
-        _ => earlier.kind == rule.kind,
-    };
     let mut earlier = (0..held).filter_map(|index| Some((index, old.get(index)?)));
-    match earlier.find(|(_, (earlier, theirs))| earlier.action != Verdict::Allow && may_meet(earlier, theirs))
+    match earlier
+        .find(|(_, earlier)| earlier.0.action != Verdict::Allow && may_meet(*earlier, (rule, pattern)))
     {
         Some((index, (earlier, _))) => {
             Err(RememberError::Overrides { number: index + 1, pattern: earlier.pattern.clone() })

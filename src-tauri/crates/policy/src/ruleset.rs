@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::pattern::{CommandPattern, DomainPattern, Outline, PathPattern, Problem};
+use crate::pattern::{CommandPattern, DomainPattern, Outline, PathPattern, Problem, names_tool};
 use crate::shelf::Shelf;
-use crate::{Rule, RuleKind, Verdict, is_hidden, visible};
+use crate::{Rule, RuleKind, Tool, Verdict, is_hidden, visible};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("rule {number} {problem}")]
@@ -133,6 +133,24 @@ impl RuleSet {
         self.restricted_programs.contains(key)
     }
 
+    /// False only if no part of a call can match the rules at both indexes.
+    #[must_use]
+    pub fn may_meet(&self, first: usize, second: usize) -> bool {
+        let Some((a, b)) = self.get(first).zip(self.get(second)) else { return false };
+        let names_ours =
+            |rule: &Rule| Tool::known().flat_map(Tool::names).any(|name| names_tool(&rule.pattern, name));
+        match (a, b) {
+            ((a, Pattern::Tool), (b, Pattern::Tool)) => {
+                (a.pattern.contains('*') && b.pattern.contains('*'))
+                    || names_tool(&a.pattern, &b.pattern)
+                    || names_tool(&b.pattern, &a.pattern)
+                    || (names_ours(a) && names_ours(b))
+            }
+            ((tool, Pattern::Tool), _) | (_, (tool, Pattern::Tool)) => names_ours(tool),
+            _ => may_meet(a, b),
+        }
+    }
+
     /// For each rule, the last of the later ones that matches all that it does.
     pub(crate) fn shadows(&self) -> Vec<Option<usize>> {
         let shadow = |(index, (rule, pattern)): (usize, (&Rule, &Pattern))| {
@@ -167,7 +185,17 @@ pub(crate) fn covers((wide, wider): (&Rule, &Pattern), (narrow, narrower): (&Rul
             _ => {
                 let args = wide.args.iter().all(|(field, value)| narrow.args.get(field) == Some(value));
                 let exact = !wide.exact || (narrow.exact && wide.args == narrow.args);
-                crate::pattern::names_tool(&wide.pattern, &narrow.pattern) && args && exact
+                names_tool(&wide.pattern, &narrow.pattern) && args && exact
             }
         }
+}
+
+/// Whether one call could match both rules, taking a tool rule to match anything.
+pub(crate) fn may_meet((a, first): (&Rule, &Pattern), (b, second): (&Rule, &Pattern)) -> bool {
+    match (first, second) {
+        (Pattern::Command(first), Pattern::Command(second)) => !first.is_apart_from(second),
+        (Pattern::Domain(first), Pattern::Domain(second)) => first.covers(second) || second.covers(first),
+        (Pattern::Tool, _) | (_, Pattern::Tool) => true,
+        _ => a.kind == b.kind,
+    }
 }

@@ -38,7 +38,9 @@ pub enum Error {
     Database { cause: String },
 }
 
-fn shown(path: &Path) -> String {
+/// A path as a message shows it.
+#[must_use]
+pub fn shown(path: &Path) -> String {
     visible(&path.to_string_lossy()).into_owned()
 }
 

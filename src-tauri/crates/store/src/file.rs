@@ -100,7 +100,8 @@ pub(crate) fn remove_if_there(path: &Path) -> Result<(), Error> {
 }
 
 /// What is in a folder, by name. Empty if it cannot be listed.
-pub(crate) fn children(folder: &Path) -> Vec<PathBuf> {
+#[must_use]
+pub fn children(folder: &Path) -> Vec<PathBuf> {
     let mut found: Vec<PathBuf> =
         fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     found.sort();

@@ -22,8 +22,8 @@ pub use activity::{
 };
 pub use classifier_key::ClassifierKey;
 pub use env::{EnvName, EnvStore, EnvVar, KnownSecrets, check_env_name, parse_dotenv, spellings};
-pub use error::Error;
-pub use file::{decode_text, digest, read_text, resolve, write_atomic};
+pub use error::{Error, shown};
+pub use file::{children, decode_text, digest, read_text, resolve, write_atomic};
 pub use paths::Paths;
 pub use rules::{RuleEdit, export_rules, parse_rules};
 pub use secret::Secret;

@@ -54,7 +54,7 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
             let approved = pass::redeem(machine, &scope, &subject);
             Ok(Event::Settled(Dialect::PermissionRequest.allow(approved, None, None)))
         }
-        "UserPromptSubmit" => prompted(Agent::Claude, payload, '/'),
+        "UserPromptSubmit" => prompted(Agent::Claude, payload, '/', machine.path_in("CLAUDE_PROJECT_DIR")),
         other => Err(Unreadable::event(other)),
     }
 }

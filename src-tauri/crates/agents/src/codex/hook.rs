@@ -39,7 +39,7 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
         "PreToolUse" => before(machine, payload),
         "PermissionRequest" => Ok(permission(machine, payload)
             .unwrap_or_else(|unreadable| Event::Settled(unreadable.refusal(Dialect::PermissionRequest)))),
-        "UserPromptSubmit" => prompted(Agent::Codex, payload, '$'),
+        "UserPromptSubmit" => prompted(Agent::Codex, payload, '$', None),
         other => Err(Unreadable::event(other)),
     }
 }

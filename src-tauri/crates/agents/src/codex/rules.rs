@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use sayso_policy::{Rule, RuleKind, Verdict};
+use sayso_store::shown;
 use serde_json::Value;
 
 use super::starlark::{self, Statement};
 use super::{Codex, system_folder};
-use crate::error::shown;
 use crate::rules::{OwnRules, Reach, Translated, cannot, command_prefix, one};
 use crate::{Machine, config};
 

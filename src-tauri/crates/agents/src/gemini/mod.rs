@@ -5,11 +5,11 @@ mod rules;
 
 use std::path::{Path, PathBuf};
 
+use sayso_store::shown;
 use serde_json::{Value, json};
 
 use crate::agent::Adapter;
 use crate::connect::{Content, Wiring, command};
-use crate::error::shown;
 use crate::hook::{AGENT_TIMEOUT_SECONDS, Fields, Unreadable};
 use crate::rules::OwnRules;
 use crate::{Agent, Check, Event, Machine, config};

@@ -42,7 +42,9 @@ pub(super) fn read(machine: &Machine, project: Option<&Path>, arguments: &[Strin
     let mut places =
         vec![(folder.join("policies"), USER, None), (system_folder(machine).join("policies"), ADMIN, None)];
     places.extend(
-        config::listing(&folder.join("extensions")).iter().map(|one| (one.join("policies"), EXTENSION, None)),
+        sayso_store::children(&folder.join("extensions"))
+            .iter()
+            .map(|one| (one.join("policies"), EXTENSION, None)),
     );
     places.extend(
         project.filter(|&p| p != machine.home()).map(|p| (p.join(".gemini/policies"), WORKSPACE, project)),

@@ -93,7 +93,12 @@ impl Event {
 }
 
 /// A prompt that starts with `sigil` and a skill's name loads that skill with no tool call.
-pub(crate) fn prompted(agent: Agent, payload: Fields, sigil: char) -> Result<Event, Unreadable> {
+pub(crate) fn prompted(
+    agent: Agent,
+    payload: Fields,
+    sigil: char,
+    project: Option<PathBuf>,
+) -> Result<Event, Unreadable> {
     // A subagent's task is not the person's prompt.
     let Some(session) = payload.optional("session_id")?.filter(|_| !payload.has("agent_id")) else {
         return Ok(Event::no_opinion());
@@ -102,8 +107,8 @@ pub(crate) fn prompted(agent: Agent, payload: Fields, sigil: char) -> Result<Eve
     let skill =
         first.and_then(|word| word.strip_prefix(sigil)).zip(payload.folder("cwd").ok()).map(|(name, cwd)| {
             let args = Map::from_iter([("name".to_owned(), name.into())]);
-            let caller = caller(agent.name(), cwd.clone(), cwd, Some(session));
-            Box::new(Request { tool: "skill".to_owned(), args, unattended: true, ..caller })
+            let caller = caller(agent.name(), cwd.clone(), project.unwrap_or(cwd), Some(session));
+            Box::new(Request { tool: "skill".to_owned(), args, ..caller })
         });
     Ok(Event::NewPrompt { session: session.to_owned(), skill })
 }

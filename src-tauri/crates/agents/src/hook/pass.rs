@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use sayso_store::digest;
 
-use crate::{Machine, config};
+use crate::Machine;
 
 const LIFETIME: Duration = Duration::from_secs(15 * 60);
 
@@ -60,7 +60,7 @@ pub(crate) fn redeem(machine: &Machine, scope: &[&str], subject: &str) -> bool {
 }
 
 pub(crate) fn sweep(machine: &Machine) {
-    for path in config::listing(&folder(machine)).into_iter().filter(|path| !is_fresh(path)) {
+    for path in sayso_store::children(&folder(machine)).into_iter().filter(|path| !is_fresh(path)) {
         let _ = fs::remove_file(path);
     }
 }

@@ -10,6 +10,7 @@ use super::{Fields, Unreadable, patch};
 /// Never empty.
 pub(crate) type Requests = Result<Vec<Request>, Unreadable>;
 
+pub(crate) const BROWSER_SHELL: &str = "browser_shell";
 const MAX_PLACES: usize = 256;
 const WILD: [char; 6] = ['*', '?', '[', '{', '(', '\\'];
 
@@ -150,12 +151,20 @@ impl Tools<'_> {
         }
     }
 
-    /// A tool that the adapter does not know. It must not pass for one of ours by its name.
+    /// A tool that the adapter does not know. It must not pass for one of ours by its name, but a
+    /// browser shell's command is judged like any other.
     pub(crate) fn other(self, name: &str) -> Requests {
         if name.trim().is_empty() {
             return Err(Unreadable("it names no tool".to_owned()));
         }
-        let name = if Tool::named(name) == Tool::Other { name.to_owned() } else { format!("custom__{name}") };
+        let name = match Tool::named(name) {
+            Tool::BrowserShell => {
+                let command = Some(self.input.text("command")?.to_owned());
+                return Ok(vec![Request { command, ..self.request(BROWSER_SHELL) }]);
+            }
+            Tool::Other => name.to_owned(),
+            _ => format!("custom__{name}"),
+        };
         Ok(vec![Request { args: self.input.to_map(), ..self.request(&name) }])
     }
 }

@@ -5,12 +5,13 @@ use sayso_policy::AgentMode;
 use serde_json::Value;
 
 use super::rules;
-use crate::hook::tools::{Requests, Tools};
+use crate::hook::tools::{BROWSER_SHELL, Requests, Tools};
 use crate::hook::{Dialect, Fields, Unreadable, caller};
 use crate::{Agent, Call, Event, Machine, config};
 
 const QUESTIONS: &[&str] = &["question", "plan_enter", "plan_exit"];
-const BOOKKEEPING: &[&str] = &["todowrite", "todoread", "invalid", "batch", "StructuredOutput"];
+/// `batch` is not among them: its inner calls are not known to reach the hook.
+const BOOKKEEPING: &[&str] = &["todowrite", "todoread", "invalid", "StructuredOutput"];
 const REPLACEMENT: [&str; 3] = ["oldString", "newString", "replaceAll"];
 
 pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
@@ -71,6 +72,7 @@ fn requests(name: &str, tools: Tools, path: &str, servers: &[String]) -> Request
         "skill" => tools.skill(if path == "path" { "id" } else { "name" }),
         "task" | "subagent" => tools.subagent(),
         "execute" if is_one_call(input.text("code")?) => tools.bookkeeping(),
+        BROWSER_SHELL if !servers.iter().any(|server| server == "browser") => tools.other(name),
         _ if BOOKKEEPING.contains(&name) => tools.bookkeeping(),
         _ => tools.joined(name, '_', servers),
     }

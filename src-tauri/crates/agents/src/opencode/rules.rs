@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use sayso_policy::{RuleKind, Verdict};
+use sayso_policy::{Rule, RuleKind, Verdict};
+use sayso_store::shown;
 use serde_json::{Value, json};
 
 use super::Opencode;
 use crate::agent::Adapter;
-use crate::error::shown;
-use crate::hook::tools::split_mcp;
+use crate::hook::tools::{BROWSER_SHELL, split_mcp};
 use crate::rules::{
     OwnRules, Reach, Translated, cannot, commands_like, one, site, whole_command, whole_tool,
 };
@@ -202,7 +202,11 @@ fn translate(action: Verdict, permission: &str, pattern: &str, servers: &[String
             cannot("Sayso leaves this to opencode", Reach::Nothing)
         }
         (_, "*") => match split_mcp(permission, '_', servers) {
-            Some((server, tool)) => one(action, RuleKind::Tool, format!("mcp__{server}__{tool}")),
+            Some((server, tool)) => {
+                let names = [format!("mcp__{server}__{tool}")].into_iter();
+                let names = names.chain(names_browser_shell(permission).then(|| BROWSER_SHELL.to_owned()));
+                Ok(names.map(|name| Rule::new(action, RuleKind::Tool, name)).collect())
+            }
             None => whole_tool(action, permission),
         },
         ("read", _) => paths(action, RuleKind::Read, pattern),
@@ -213,6 +217,15 @@ fn translate(action: Verdict, permission: &str, pattern: &str, servers: &[String
         ("grep" | "websearch", _) => cannot(NO_ARGUMENT, Reach::Tool("search")),
         _ => cannot(NO_ARGUMENT, Reach::Nothing),
     }
+}
+
+/// That tool is spelt like an MCP tool, but is judged under its own name.
+fn names_browser_shell(permission: &str) -> bool {
+    let rest = permission.split('*').try_fold(BROWSER_SHELL, |rest, piece| Some(rest.split_once(piece)?.1));
+    let (start, end) = (permission.split('*').next(), permission.rsplit('*').next());
+    rest.is_some()
+        && start.is_some_and(|start| BROWSER_SHELL.starts_with(start))
+        && end.is_some_and(|end| BROWSER_SHELL.ends_with(end))
 }
 
 /// Its `*` crosses folders, and ours does not.

@@ -2,12 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use sayso_policy::{Rule, Settings, Verdict, visible};
+use sayso_policy::{Rule, Settings, redact, visible};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use super::merge::{key, merge};
 use super::{Skipped, toporic};
 use crate::{Agent, AgentError, Machine};
+
+const SECRET: &str = "it seems to hold a secret, and Sayso keeps none in its settings";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -25,6 +28,9 @@ pub struct ImportPreview {
     /// The other changes, in words.
     pub settings: Vec<String>,
     pub skipped: Vec<Skipped>,
+    /// With those that the settings have, which keep the others in order.
+    #[serde(skip)]
+    imported: Vec<Rule>,
     #[serde(skip)]
     outside_paths: Vec<String>,
     #[serde(skip)]
@@ -47,15 +53,40 @@ pub fn preview_import(
     if let Some(error) = own.errors.into_iter().next() {
         return Err(error);
     }
+    let mut skipped: Vec<Skipped> = own.skipped.into_iter().map(|(skipped, _)| skipped).collect();
+    let (secret, rules): (Vec<_>, Vec<_>) = own.rules.into_iter().partition(holds_secret);
+    let (secret_paths, paths): (Vec<_>, Vec<_>) =
+        own.outside_paths.into_iter().partition(|path| is_secret(path));
+    skipped.extend(secret.iter().map(words).chain(secret_paths).map(|text| Skipped::new(&text, SECRET)));
     // Of two equal rules the later one decides.
-    let mut rules = missing(own.rules.into_iter().rev(), &current.rules);
-    rules.reverse();
-    let outside_paths = missing(own.outside_paths, &current.allowed_outside_paths);
+    let mut imported = missing(rules.into_iter().rev(), &[]);
+    imported.reverse();
+    let merged = merge(&current.rules, &imported);
+    skipped.extend(merged.outranked.iter().map(|(rule, winner)| {
+        let reason = format!(
+            "where `{}` also matches, that rule wins: any other order could weaken a Deny or Ask",
+            words(winner)
+        );
+        Skipped::new(&words(rule), &reason)
+    }));
+    let rules = merged.placed;
+    let outside_paths = missing(paths, &current.allowed_outside_paths);
     let mut settings = switches.describe(current);
     settings
         .extend(outside_paths.iter().map(|path| format!("Adds {} to allowed_outside_paths", visible(path))));
-    let skipped = own.skipped.into_iter().map(|(skipped, _)| skipped).collect();
-    Ok(ImportPreview { files: own.files, rules, settings, skipped, outside_paths, switches })
+    Ok(ImportPreview { files: own.files, rules, settings, skipped, imported, outside_paths, switches })
+}
+
+fn is_secret(text: &str) -> bool {
+    redact(text) != text
+}
+
+fn holds_secret(rule: &Rule) -> bool {
+    is_secret(&rule.pattern) || is_secret(&key(&rule.args)) || rule.reason.as_deref().is_some_and(is_secret)
+}
+
+fn words(rule: &Rule) -> String {
+    format!("{} {} {}", rule.action, rule.kind, rule.pattern)
 }
 
 impl ImportPreview {
@@ -64,22 +95,10 @@ impl ImportPreview {
         self.rules.is_empty() && self.settings.is_empty()
     }
 
-    /// No Deny or Ask that is already there loses ground, and the imported Denies hold against
-    /// the Allows that are.
+    /// No Deny or Ask that is already there loses ground, and the imported ones hold against the
+    /// Allows that are, unless `skipped` names them.
     pub fn apply(&self, settings: &mut Settings) {
-        let mut middle = missing(self.rules.iter().cloned(), &settings.rules);
-        let closing = middle.iter().rev().take_while(|rule| rule.action == Verdict::Deny).count();
-        let denies = middle.split_off(middle.len() - closing);
-        let opening = middle.iter().take_while(|rule| rule.action == Verdict::Allow).count();
-        let allows: Vec<Rule> = middle.drain(..opening).collect();
-
-        let rules = &mut settings.rules;
-        let weakest = middle.iter().map(|rule| rule.action).min().unwrap_or(Verdict::Deny);
-        let place = rules.iter().position(|rule| rule.action > weakest).unwrap_or(rules.len());
-        rules.splice(place..place, middle);
-        rules.splice(..0, allows);
-        rules.extend(denies);
-
+        settings.rules = merge(&settings.rules, &self.imported).list;
         let paths = missing(self.outside_paths.iter().cloned(), &settings.allowed_outside_paths);
         settings.allowed_outside_paths.extend(paths);
         self.switches.apply(settings);
@@ -88,7 +107,6 @@ impl ImportPreview {
 
 /// The first of each that is not among `present`.
 fn missing<T: Serialize>(items: impl IntoIterator<Item = T>, present: &[T]) -> Vec<T> {
-    let key = |item: &T| serde_json::to_string(item).unwrap_or_default();
     let mut seen: std::collections::HashSet<String> = present.iter().map(key).collect();
     items.into_iter().filter(|item| seen.insert(key(item))).collect()
 }

@@ -1,17 +1,18 @@
 //! An agent's own rules in our terms. `sayso import` and the hook use the same translation.
 
 mod import;
+mod merge;
 mod toporic;
 
 use std::path::{Path, PathBuf};
 
 pub use import::{ImportPreview, ImportSource, preview_import};
-use sayso_policy::{Request, Rule, RuleKind, RuleSet, Tool, Verdict, visible};
+use sayso_policy::{Request, Rule, RuleKind, RuleSet, Tool, Verdict, redact, visible};
+use sayso_store::shown;
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::error::shown;
 use crate::{AgentError, config};
 
 /// A rule that Sayso cannot express.
@@ -20,6 +21,17 @@ pub struct Skipped {
     /// As the agent's file has it.
     pub rule: String,
     pub reason: String,
+}
+
+impl Skipped {
+    fn new(rule: &str, reason: &str) -> Self {
+        // In a list of words, a secret shows only once it stands beside its option.
+        let joined =
+            ["\",\"", "\", \"", "', '"].iter().fold(rule.to_owned(), |text, gap| text.replace(gap, " "));
+        let rule = if redact(&joined) == joined { rule } else { &joined };
+        let clean = |text| visible(&redact(text)).into_owned();
+        Self { rule: clean(rule), reason: clean(reason) }
+    }
 }
 
 /// The calls that a rule might apply to.
@@ -96,7 +108,7 @@ impl OwnRules {
 
     /// For rules that Sayso does not read, and that might deny something.
     pub(crate) fn unknown(&mut self, rule: &str, reason: &str, reach: Reach) {
-        self.skipped.push((Skipped { rule: visible(rule).into_owned(), reason: reason.to_owned() }, reach));
+        self.skipped.push((Skipped::new(rule, reason), reach));
     }
 
     pub(crate) fn fail(&mut self, path: &Path, error: AgentError) {

@@ -95,7 +95,7 @@ fn an_older_hook_is_replaced_and_a_link_on_the_path_is_preferred() {
     );
     fs::create_dir(home.path("my tools")).unwrap();
     symlink(home.path("bin/sayso"), home.path("my tools/sayso")).unwrap();
-    home.machine = home.machine.clone().with_search_path(home.path("my tools").into());
+    home.machine = home.machine.clone().with_variable("PATH", home.path("my tools"));
     connect(&home, Agent::Claude);
     let groups = &parsed(&home, CLAUDE)["hooks"]["PreToolUse"];
     assert_eq!(groups.as_array().unwrap().len(), 1);

@@ -212,3 +212,71 @@ fn a_file_that_cannot_be_read_imports_nothing() {
         .unwrap_err();
     assert!(error.to_string().contains("settings.json, line 2"), "{error}");
 }
+
+#[test]
+fn no_secret_is_imported_or_shown() {
+    let home = Home::new();
+    let allow = ["Bash(PGPASSWORD=hunter2hunter2 psql:*)", "Other(TOKEN=hunter2hunter2)", "Bash(make)"];
+    let deny = ["Bash(frob --password hunter2hunter2)"];
+    home.write(".claude/settings.json", json!({ "permissions": { "allow": allow, "deny": deny } }));
+    let codex = "prefix_rule(pattern=['frob', '--password', 'hunter2hunter2', '*'])\n\
+        prefix_rule(pattern=['frob', '--token', 'hunter2hunter2'])\n";
+    home.write(".codex/rules/default.rules", codex);
+    for (agent, rules, skipped) in [(Agent::Claude, 1, 3), (Agent::Codex, 0, 2)] {
+        let mut settings = Settings::default();
+        let preview = preview(&home, agent, &settings);
+        preview.apply(&mut settings);
+        assert!(!format!("{preview:?}{settings:?}").contains("hunter2"), "{preview:?}");
+        assert_eq!((settings.rules.len(), preview.skipped.len()), (rules, skipped));
+        assert!(preview.skipped.iter().all(|skipped| skipped.rule.contains("[secret]")));
+    }
+}
+
+/// Imports twice into the command rules `mine`. Gives the list, and the rules that the preview names.
+fn merged(home: &Home, agent: Agent, mine: &[&str]) -> (String, Vec<String>) {
+    let rule = |line: &&str| {
+        let (action, pattern) = line.split_once(' ').unwrap();
+        Rule::new(action.parse().unwrap(), RuleKind::Command, pattern)
+    };
+    let mut settings = Settings { rules: mine.iter().map(rule).collect(), ..Settings::default() };
+    let (before, first) = (settings.clone(), preview(home, agent, &settings));
+    first.apply(&mut settings);
+    assert_eq!(first.is_empty(), settings == before);
+    assert!(preview(home, agent, &settings).is_empty());
+    let named = first.skipped.into_iter().map(|skipped| skipped.rule).collect();
+    (lines(&settings.rules).join(", ").replace(" command", ""), named)
+}
+
+#[test]
+fn an_imported_ask_or_deny_beats_the_persons_allows_or_is_named() {
+    let home = Home::new();
+    for (action, mine, expected, named) in [
+        ("ask", &["deny frob", "allow git *"][..], "deny frob, allow git *, ask git push *", 0),
+        ("ask", &["ask git push *", "allow git *"], "allow git *, ask git push *", 0),
+        ("deny", &["deny git push *", "allow git *"], "allow git *, deny git push *", 0),
+        ("deny", &["deny git push *", "allow make"], "deny git push *, allow make", 0),
+        ("ask", &["allow git *", "deny git push -f"], "allow git *, ask git push *, deny git push -f", 0),
+        (
+            "ask",
+            &["deny git push -f", "allow git push origin"],
+            "ask git push *, deny git push -f, allow git push origin",
+            1,
+        ),
+    ] {
+        home.write(".claude/settings.json", json!({ "permissions": { action: ["Bash(git push *)"] } }));
+        let (list, skipped) = merged(&home, Agent::Claude, mine);
+        assert_eq!((list.as_str(), skipped.len()), (expected, named), "{mine:?}");
+    }
+}
+
+#[test]
+fn an_imported_deny_with_an_exception_beats_the_persons_allows() {
+    let home = Home::new();
+    let bash = json!({ "git *": "deny", "git log *": "allow" });
+    home.write(".config/opencode/opencode.json", json!({ "permission": { "bash": bash } }));
+    let (list, named) = merged(&home, Agent::Opencode, &["deny frob", "allow git push"]);
+    assert_eq!((list.as_str(), named.len()), ("deny frob, allow git push, deny git *, allow git log *", 0));
+    let (list, named) = merged(&home, Agent::Opencode, &["deny git log -p", "allow git push"]);
+    assert_eq!(list, "allow git log *, deny git log -p, allow git push, deny git *");
+    assert_eq!(named, ["allow command git log *"]);
+}

@@ -89,6 +89,8 @@ fn tools_get_our_names() {
         (Copilot, "my-notes-save", json!({}), "mcp__my-notes__save"),
         (Opencode, "my_notes_save", json!({}), "mcp__my_notes__save"),
         (Opencode, "git_status", json!({}), "mcp__git__status"),
+        (Opencode, "batch", json!({ "tool_calls": [] }), "batch"),
+        (Gemini, "mcp_browser_shell", json!({}), "mcp__browser__shell"),
         (Opencode, "view", json!({}), "custom__view"),
         (Opencode, "execute", script("await tools.a.b({x: ['y', 1]});"), "todo"),
         (Opencode, "execute", script("return await fetch('http://a.test')"), "execute"),
@@ -248,4 +250,20 @@ fn claude_codes_own_sandbox_hinders_a_rewrite_unless_the_call_leaves_it() {
         said(&inside.approve(&home.machine, false, None, Some("no vars")))["hookSpecificOutput"]["additionalContext"],
         "no vars"
     );
+}
+
+#[test]
+fn a_browser_shell_is_judged_by_its_command_and_never_rewritten() {
+    let home = Home::new();
+    let input = json!({ "command": "frob" });
+    let call = |agent| home.call(agent, &home.payload(agent, "browser_shell", input.clone()));
+    for agent in Agent::ALL {
+        assert_eq!(brief(&home, agent, "browser_shell", input.clone()), "browser_shell frob");
+        assert!(call(agent).shell().is_none());
+    }
+    for (permission, binds) in [("browser_shell", true), ("browser_*", true), ("browser_open", false)] {
+        home.write("project/opencode.json", json!({ "permission": { permission: "deny" } }));
+        let rules = &call(Opencode).requests[0].agent_rules;
+        assert_eq!(rules.iter().any(|rule| rule.pattern == "browser_shell"), binds, "{permission}");
+    }
 }

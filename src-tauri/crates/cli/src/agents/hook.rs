@@ -10,9 +10,9 @@ use std::time::Instant;
 
 use sayso_agents::{Agent, Call, Event, Hindrance, Machine, PATIENCE, Reply, read_event};
 use sayso_gate::{Grant, Outcome};
-use sayso_policy::{Request, SandboxUse};
+use sayso_policy::{Request, SandboxUse, Tool};
 use sayso_runner::Approval;
-use sayso_store::{Paths, SettingsFile, Skill};
+use sayso_store::{Paths, SettingsFile};
 
 /// An agent that cannot finish writing may take the hook for broken, so the rest is read and dropped.
 const MAX_DROPPED_BYTES: u64 = 1 << 30;
@@ -53,19 +53,19 @@ fn answer(agent: Agent) -> Reply {
         Event::NewPrompt { session, skill } => {
             // If this fails the skills stay active, which refuses more and never less.
             let _ = sayso_gate::forget_skills(&paths, &session);
-            if let Some(skill) = skill.filter(|request| names_a_skill(&paths, request)) {
-                let _ = sayso_gate::ask(&paths, &skill, None);
+            // The agent loads this skill whatever the gate would say of it.
+            match skill.map_or(Ok(()), |skill| activate(&machine, &skill)) {
+                Ok(()) => Reply::default(),
+                Err(message) => Reply::blocking(&message),
             }
-            Reply::default()
         }
     }
 }
 
-/// Most slash commands are not skills, and do not belong in the activity.
-fn names_a_skill(paths: &Paths, request: &Request) -> bool {
-    let name = request.args.get("name").and_then(|name| name.as_str()).unwrap_or_default();
-    let folders: Vec<_> = request.cwd.ancestors().map(Path::to_owned).collect();
-    !Skill::named(paths.home(), &folders, name).is_empty()
+/// Only the hook has the agent's variables, which may move its skills from where the gate looks.
+fn activate(machine: &Machine, skill: &Request) -> Result<(), String> {
+    sayso_gate::activate_skill(machine.paths(), skill, &machine.agent_folders())
+        .map_err(|error| cannot(format!("the skill's tool policy cannot be put in force: {error}")))
 }
 
 fn settle(machine: &Machine, call: Call) -> Reply {
@@ -83,6 +83,10 @@ fn settle(machine: &Machine, call: Call) -> Reply {
                 }));
             }
         }
+    }
+    let mut skills = call.requests.iter().filter(|request| Tool::named(&request.tool) == Tool::Skill);
+    if let Err(message) = skills.try_for_each(|skill| activate(machine, skill)) {
+        return call.refuse(&message);
     }
     match granted {
         Some(grant) => carry_out(machine, call, grant),
