@@ -102,7 +102,7 @@ test("imported rules decide as they did in Claude Code", async (t) => {
   const allow = ["Bash(git push:*)", "Bash(npm test)", "Agent(Plan)"];
   const permissions = { deny: ["Bash(git push --force:*)", "Read(notes.txt)"], ask: ["Bash(git push origin *)"], allow };
   box.write("~/.claude/settings.json", JSON.stringify({ permissions }));
-  assert.match((await box.sayso(["import", "claude", "--dry-run"])).stdout, /cannot express them:\n.*Agent\(Plan\)/);
+  assert.match((await box.sayso(["import", "claude", "--dry-run"])).stdout, /may not hold as they did:\n.*Agent\(Plan\)/);
   assert.ok(!box.exists(box.settingsFile));
 
   await box.sayso(["import", "claude"]);

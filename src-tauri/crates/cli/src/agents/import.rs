@@ -93,7 +93,7 @@ fn show(preview: &ImportPreview, out: &mut impl Write) -> io::Result<()> {
     }
     preview.settings.iter().try_for_each(|change| writeln!(out, "  {change}"))?;
     if !preview.skipped.is_empty() {
-        writeln!(out, "\nLeft out in whole or in part, because Sayso cannot express them:")?;
+        writeln!(out, "\nThese may not hold as they did:")?;
     }
     preview
         .skipped
