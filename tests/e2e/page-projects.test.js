@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { needs } from "../support/index.js";
+import { needs, until } from "../support/index.js";
 import { closed, goTo, openSettings, rule } from "./settings/window.js";
 
 const VARIABLES = '[aria-label="Variables of webshop"]';
@@ -53,17 +53,38 @@ test("a variable is added, masked, revealed, edited and deleted, and commands ge
   assert.equal(await seen(), "");
 });
 
-test("a .env file is imported after its names are shown", needs.windows, async (t) => {
+test("a .env file is imported after its secrets are shown, and the person's choice is kept", needs.windows, async (t) => {
   const { box, page } = await openProject(t, { keyring: true });
-  box.write(".env", "\uFEFFHOST=db.example.test\r\nexport PASSWORD='two words'\r\n");
-  box.write("show.sh", 'printf %s "$HOST/$PASSWORD" > seen');
-
+  const ticked = () => page.eval(() => [...document.querySelectorAll("dialog input:checked")].map((input) => input.ariaLabel));
+  const write = (password) => box.write(".env", `\uFEFFHOST=db.example.test\r\nexport PASSWORD='${password}'\r\nPORT=1\r\n`);
+  write("two words");
+  box.write("show.sh", 'printf %s "$HOST/$PASSWORD" > seen; echo "$HOST:$PORT"');
   await page.press("Import .env into webshop");
-  assert.doesNotMatch(await page.waitFor(/HOST\s+PASSWORD/, "dialog"), /two words/);
-  await page.press("Import 2 variables");
+  assert.doesNotMatch(await page.waitFor(/PASSWORD\s+HOST\s+PORT/, "dialog"), /two words/);
+  assert.deepEqual(await ticked(), ["PASSWORD is a secret"]);
+  await page.click('[aria-label="HOST is a secret"]');
+  await page.press("Import 3 variables");
   await page.waitFor(/HOST.*PASSWORD/s, VARIABLES);
-  await box.sayso(["run", "-c", "sh show.sh"]);
+  assert.equal((await box.sayso(["run", "-c", "sh show.sh"])).stdout, "[secret]:1\n");
   assert.equal(box.read("seen"), "db.example.test/two words");
+
+  await page.press("Reveal PASSWORD");
+  await page.waitFor("two words", VARIABLES);
+  write("other words");
+  await page.press("Import .env into webshop");
+  await page.waitFor("replaces its value", "dialog");
+  assert.deepEqual(await ticked(), ["HOST is a secret", "PASSWORD is a secret"]);
+  await page.press("Import 3 variables");
+  await until("the old value to go", async () => !(await page.eval(() => document.body.innerText)).includes("two words"));
+});
+
+test("Enter in the masked field saves the value, with no line break", needs.windows, async (t) => {
+  const { box, page } = await openProject(t, { keyring: true });
+  await page.press("Add variable to webshop");
+  await page.fill("dialog input.mono", "TOKEN");
+  await page.fill("dialog textarea", "a-value\uE007");
+  await closed(page);
+  assert.equal((await box.sayso(["env", "reveal", "TOKEN"])).stdout, "a-value\n");
 });
 
 test("with no keyring, saving a variable says so and keeps what was typed", needs.windows, async (t) => {

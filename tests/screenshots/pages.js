@@ -51,6 +51,12 @@ export default async function scenes({ app, box, shot }) {
     await take(name.toLowerCase());
   }
 
+  box.write(".env", "APP_NAME=Webshop\nAPP_ENV=local\nAPP_KEY=base64:c2FtcGxlIGtleQ==\nDB_HOST=127.0.0.1\nDB_PASSWORD=root\nSTRIPE_SECRET=made-up-7c41\n");
+  await page.press("Import .env into webshop");
+  await page.waitFor("STRIPE_SECRET", "dialog");
+  await take("import-env");
+  await page.press("Cancel");
+
   await box.sayso(["config", "set", "first_run_done", "false"]);
   await page.waitFor(/Welcome.*Codex/s);
   await take("first-run");

@@ -1,10 +1,10 @@
 //! The projects that Sayso knows of, with their env vars and skills.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use sayso_gate::Project;
-use sayso_store::{EnvName, EnvStore, EnvVar, Secret, Skill, parse_dotenv, resolve};
+use sayso_store::{EnvName, EnvStore, EnvVar, Imported, Secret, Skill, parse_dotenv, resolve};
 use serde::Serialize;
 use tauri::AppHandle;
 use ts_rs::TS;
@@ -42,7 +42,7 @@ fn added(host: &Host) -> Vec<(PathBuf, PathBuf)> {
     let (home, policy) = (host.paths.home(), host.gate.settings().load().policy);
     let entries = &policy.settings().projects;
     let with_main = |entry: &PathBuf| {
-        let project = Project::find(home, entries, &picker::typed(&host.paths, home, entry));
+        let project = Project::find(&host.paths, entries, &picker::typed(&host.paths, home, entry));
         Some((project.main()?.to_owned(), entry.clone()))
     };
     entries.iter().filter_map(with_main).collect()
@@ -112,17 +112,27 @@ pub async fn delete_variable(app: AppHandle, project: PathBuf, name: String) -> 
 }
 
 #[tauri::command]
-pub async fn dotenv_names(app: AppHandle, project: PathBuf, file: PathBuf) -> Result<Vec<String>> {
-    work(app, move |host| Ok(dotenv(host, &project, &file)?.into_iter().map(|var| var.name).collect())).await
+pub async fn preview_dotenv(app: AppHandle, project: PathBuf, file: PathBuf) -> Result<Vec<Imported>> {
+    work(app, move |host| {
+        Ok(EnvStore::new(&host.paths).preview_import(&project, &dotenv(host, &project, &file)?)?)
+    })
+    .await
 }
 
 #[tauri::command]
-pub async fn import_dotenv(app: AppHandle, project: PathBuf, file: PathBuf) -> Result<()> {
-    work(app, move |host| Ok(EnvStore::new(&host.paths).set(&project, &dotenv(host, &project, &file)?)?))
-        .await
+pub async fn import_dotenv(
+    app: AppHandle,
+    project: PathBuf,
+    file: PathBuf,
+    choices: BTreeMap<String, bool>,
+) -> Result<()> {
+    work(app, move |host| {
+        Ok(EnvStore::new(&host.paths).import(&project, &dotenv(host, &project, &file)?, &choices)?)
+    })
+    .await
 }
 
-fn dotenv(host: &Host, project: &Path, file: &Path) -> Result<Vec<EnvVar>> {
+fn dotenv(host: &Host, project: &Path, file: &Path) -> Result<BTreeMap<String, Secret>> {
     let file = picker::typed(&host.paths, project, file);
     Ok(parse_dotenv(&picker::read(&file)?, &file)?)
 }

@@ -49,6 +49,10 @@ offers_edits: boolean,
  */
 choices: Array<PromptChoice>, 
 /**
+ * The keyring cannot be read, so each word that could be one of the project's secrets is hidden.
+ */
+hides_words: boolean, 
+/**
  * When it counts as a Skip, in milliseconds since 1970.
  */
 expires_at: number, };

@@ -1,5 +1,6 @@
-<!-- @component What to know before reading the call: that it leaves a sandbox, and how a model rated it. -->
+<!-- @component What to know before reading the call: that it leaves a sandbox, that words are hidden, and how a model rated it. -->
 <script lang="ts">
+  import EyeOff from "@lucide/svelte/icons/eye-off";
   import ShieldOff from "@lucide/svelte/icons/shield-off";
   import Sparkles from "@lucide/svelte/icons/sparkles";
   import type { Prompt } from "../generated/Prompt";
@@ -18,6 +19,11 @@
 {#if sandbox && sandbox !== "confined"}
   <Notice tone="deny" icon={ShieldOff} title={LEAVING[sandbox]}>
     Out there it can reach your files, your credentials and the network.
+  </Notice>
+{/if}
+{#if prompt.hides_words}
+  <Notice tone="ask" icon={EyeOff} title="Some words are hidden">
+    The keyring is locked or not answering, so Sayso cannot tell which words are this project’s secrets.
   </Notice>
 {/if}
 {#if classification}

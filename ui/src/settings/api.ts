@@ -11,6 +11,7 @@ import type { Entry } from "../generated/Entry";
 import type { Explanation } from "../generated/Explanation";
 import type { ExportFormat } from "../generated/ExportFormat";
 import type { GuardInfo } from "../generated/GuardInfo";
+import type { Imported } from "../generated/Imported";
 import type { ImportPreview } from "../generated/ImportPreview";
 import type { ImportSource } from "../generated/ImportSource";
 import type { Overlap } from "../generated/Overlap";
@@ -77,10 +78,10 @@ export const revealVariable = (project: string, name: string): Promise<string> =
   call("reveal_variable", { project, name });
 export const deleteVariable = (project: string, name: string): Promise<void> =>
   call("delete_variable", { project, name });
-export const dotenvNames = (project: string, file: string): Promise<string[]> =>
-  call("dotenv_names", { project, file });
-export const importDotenv = (project: string, file: string): Promise<void> =>
-  call("import_dotenv", { project, file });
+export const previewDotenv = (project: string, file: string): Promise<Imported[]> =>
+  call("preview_dotenv", { project, file });
+export const importDotenv = (project: string, file: string, choices: Record<string, boolean>): Promise<void> =>
+  call("import_dotenv", { project, file, choices });
 export const skills = (): Promise<Skill[]> => call("skills");
 
 export const sandboxSelfTest = (): Promise<SelfTest> => call("sandbox_self_test");

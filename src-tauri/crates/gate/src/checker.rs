@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sayso_policy::{ActiveSkill, Decision, Facts, Policy, Request, TeamRules, decide};
-use sayso_store::{EnvStore, Paths, SettingsFile, Skill, TeamFile};
+use sayso_store::{EnvStore, Paths, RealDisk, SettingsFile, Skill, TeamFile};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::disk::{self, RealDisk};
+use crate::disk;
 use crate::mask::Mask;
 use crate::prompt::segment;
 use crate::{Project, Segment, skills};
@@ -33,6 +33,7 @@ pub struct Explanation {
 pub(crate) struct Scene {
     pub(crate) project: Project,
     pub(crate) skills: Vec<ActiveSkill>,
+    pub(crate) disk: RealDisk,
     team: Option<TeamRules>,
     env_names: Vec<String>,
     pub(crate) has_env: bool,
@@ -64,7 +65,8 @@ impl Checker {
     }
 
     pub fn check(&self, request: &Request) -> Decision {
-        let Case { policy, decision, .. } = self.judge(request, |_| false);
+        let Case { policy, decision, scene } = self.judge(request, |_| false);
+        let decision = Mask::for_decision(&self.paths, &scene.project, request, &decision).decision(decision);
         if request.unattended { decision.without_a_person(policy.settings().unattended) } else { decision }
     }
 
@@ -87,12 +89,13 @@ impl Checker {
         let home = self.paths.home();
         let start = request.project.as_ref().map(|pinned| disk::absolute(pinned, &request.cwd, home));
         let project =
-            Project::find(home, &policy.settings().projects, start.as_ref().unwrap_or(&request.cwd));
+            Project::find(&self.paths, &policy.settings().projects, start.as_ref().unwrap_or(&request.cwd));
         let named = request.skill.iter().map(|folder| disk::absolute(folder, &request.cwd, home));
         let mut skills: Vec<ActiveSkill> = named.map(|folder| Skill::read(&folder).into()).collect();
         skills.extend(request.session.iter().flat_map(|session| skills::active(&self.paths, session)));
         let env = project.main().map_or(Ok(Vec::new()), |main| EnvStore::new(&self.paths).list(main));
         Scene {
+            disk: RealDisk::default(),
             team: self.team_rules(&project),
             // If the names cannot be read, whoever fetches the values says why, and runs nothing.
             has_env: !env.as_ref().is_ok_and(Vec::is_empty),
@@ -112,7 +115,7 @@ impl Checker {
 
     pub(crate) fn facts<'a>(&'a self, scene: &'a Scene) -> Facts<'a> {
         Facts {
-            disk: &RealDisk,
+            disk: &scene.disk,
             home: self.paths.home(),
             roots: scene.project.roots(),
             own: &self.own,

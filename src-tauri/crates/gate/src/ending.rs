@@ -6,6 +6,7 @@ use sayso_policy::{Request, Verdict};
 use sayso_store::{DecidedBy, Paths, Record};
 
 use crate::checker::Case;
+use crate::mask::Mask;
 use crate::{Answer, Classification, Grant, Outcome, skills};
 
 #[derive(Clone, Debug)]
@@ -27,7 +28,7 @@ pub(crate) enum Ending {
 impl Case {
     /// What the caller is told. A skill that the call loads is active from here on.
     pub(crate) fn close(&self, paths: &Paths, request: &Request, ending: &Ending) -> Outcome {
-        let outcome = self.outcome(ending);
+        let outcome = self.outcome(paths, request, ending);
         if let Outcome::Approved(_) = outcome
             && let Err(error) = skills::activate(paths, request, &self.scene.project, &[])
         {
@@ -36,10 +37,13 @@ impl Case {
         outcome
     }
 
-    fn outcome(&self, ending: &Ending) -> Outcome {
+    fn outcome(&self, paths: &Paths, request: &Request, ending: &Ending) -> Outcome {
         let by_verdict = |verdict, reasons: &[String]| match verdict {
-            Verdict::Allow => self.approved(reasons.first().map_or("Allowed", String::as_str), false),
-            Verdict::Ask | Verdict::Deny => Outcome::denied(reasons),
+            Verdict::Allow => self.approved(false),
+            Verdict::Ask | Verdict::Deny => {
+                let mask = Mask::for_decision(paths, &self.scene.project, request, &self.decision);
+                Outcome::denied(&reasons.iter().map(|reason| mask.sentence(reason)).collect::<Vec<_>>())
+            }
         };
         match ending {
             Ending::Decided => by_verdict(self.decision.verdict, &self.decision.reasons),
@@ -48,11 +52,11 @@ impl Case {
                 decision.reasons.rotate_right(1);
                 by_verdict(decision.verdict, &decision.reasons)
             }
-            Ending::Remembered => self.approved("Allowed earlier in this session", true),
-            Ending::Classified(_) => self.approved("The classifier labelled it SAFE", false),
+            Ending::Remembered => self.approved(true),
+            Ending::Classified(_) => self.approved(false),
             Ending::Answered(Answer::Skip { note }) => Outcome::skipped(note.as_deref()),
             Ending::Answered(Answer::Allow | Answer::AllowOnce | Answer::AllowEdits | Answer::Always(_)) => {
-                self.approved("Allowed by the person", true)
+                self.approved(true)
             }
             Ending::TimedOut => Outcome::timed_out(),
             Ending::Withdrawn => Outcome::failed("the request was withdrawn"),
@@ -60,14 +64,13 @@ impl Case {
         }
     }
 
-    fn approved(&self, reason: &str, by_person: bool) -> Outcome {
+    fn approved(&self, by_person: bool) -> Outcome {
         Outcome::Approved(Grant {
             project: self.scene.project.main().map(Path::to_owned),
             roots: self.scene.project.roots().to_vec(),
             confined: self.decision.confined,
             has_env: self.scene.has_env,
             by_person,
-            reason: reason.to_owned(),
         })
     }
 

@@ -1,52 +1,94 @@
-//! Keeps a project's secret values, and hidden characters, out of text that leaves the gate.
+//! Keeps a call's secrets, and hidden characters, out of text that leaves the gate.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::ops::Range;
 
-use sayso_policy::{Choice, Decision, Rule, visible};
+use sayso_policy::secret::{Scrubber, redact_tokens};
+use sayso_policy::{Choice, Decision, Request, Rule, visible};
 use sayso_store::{EnvStore, KnownSecrets, Paths};
 
+use crate::Project;
+
 #[derive(Default)]
-pub(crate) struct Mask(Option<KnownSecrets>);
+pub(crate) struct Mask(Scrubber);
 
 impl Mask {
-    pub(crate) fn of(paths: &Paths, project: Option<&Path>) -> Self {
-        Self(project.map(|project| KnownSecrets::of(&EnvStore::new(paths), project)))
+    /// For all that is shown of a call, its files included.
+    pub(crate) fn of(paths: &Paths, project: &Project, request: &Request) -> Self {
+        Self::with(&KnownSecrets::of(&EnvStore::new(paths), project.main()), request)
     }
 
-    /// Without secrets.
+    pub(crate) fn with(known: &KnownSecrets, request: &Request) -> Self {
+        Self(known.scrubber(request))
+    }
+
+    /// For the words of a decision alone, which seldom needs the keyring.
+    pub(crate) fn for_decision(
+        paths: &Paths,
+        project: &Project,
+        request: &Request,
+        decision: &Decision,
+    ) -> Self {
+        let texts = decision.parts.iter().map(|part| Cow::from(&part.text));
+        let texts = texts.chain(std::iter::once_with(|| sayso_store::call_text(request).into()));
+        Self(KnownSecrets::of(&EnvStore::new(paths), project.main()).scrubber_for(request, texts))
+    }
+
+    /// Whether it hides words only because the keyring cannot say which are secrets.
+    pub(crate) fn is_unsure(&self) -> bool {
+        self.0.is_unsure()
+    }
+
+    pub(crate) fn may_hide_code(&self) -> bool {
+        self.0.may_hide_code()
+    }
+
     pub(crate) fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.0.as_ref().map_or(text.into(), |secrets| secrets.remove(text).into())
+        self.0.text(text)
     }
 
-    /// Without secrets, on one line, and with hidden characters spelt out.
+    pub(crate) fn command<'a>(&self, line: &'a str) -> Cow<'a, str> {
+        self.0.command(line)
+    }
+
+    pub(crate) fn in_command(&self, line: &str) -> Vec<(Range<usize>, &'static str)> {
+        self.0.in_command(line)
+    }
+
+    /// The agent's text, on one line and with hidden characters spelt out.
     pub(crate) fn line(&self, text: &str) -> String {
         visible(&self.text(text)).into_owned()
     }
 
-    /// Without secrets, those of several lines too, and with as many lines as it had.
-    pub(crate) fn lines<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        self.0.as_ref().map_or(text.into(), |secrets| secrets.remove_keeping_lines(text).into())
+    /// As [`Self::line`], for Sayso's own words about the call.
+    pub(crate) fn sentence(&self, text: &str) -> String {
+        visible(&self.0.sentence(text)).into_owned()
     }
 
-    /// Whether `text` could hold a secret that cannot be taken out, since the values are unknown.
-    pub(crate) fn may_miss(&self, text: &str) -> bool {
-        self.0.as_ref().is_some_and(|secrets| secrets.may_miss(text))
+    /// A file's text, with as many lines as it had.
+    pub(crate) fn lines(&self, text: &str) -> String {
+        redact_tokens(&self.0.lines(text)).into_owned()
     }
 
     /// Whether `rules` are known to put no secret in the settings.
     pub(crate) fn clears(&self, rules: &[Rule]) -> bool {
-        texts(rules).all(|text| !self.may_miss(&text) && self.text(&text) == text)
+        !rules.iter().any(|rule| self.0.finds_any_in_rule(rule))
     }
 
-    /// The "Always allow" choices that would put no secret in the settings. None, if that is not known.
+    /// The "Always allow" choices that would put no secret in the settings.
     pub(crate) fn choices<'a>(&'a self, decision: &'a Decision) -> impl Iterator<Item = &'a Choice> {
-        let mut all = decision.choices.iter().flat_map(|choice| texts(&choice.rules));
-        let is_known = !all.any(|text| self.may_miss(&text));
-        decision.choices.iter().filter(move |choice| is_known && self.clears(&choice.rules))
+        decision.choices.iter().filter(|choice| self.clears(&choice.rules))
     }
-}
 
-fn texts(rules: &[Rule]) -> impl Iterator<Item = String> {
-    rules.iter().flat_map(|rule| [rule.pattern.clone(), serde_json::json!(rule.args).to_string()])
+    pub(crate) fn decision(&self, mut decision: Decision) -> Decision {
+        decision.choices.retain(|choice| self.clears(&choice.rules));
+        decision.always = decision.choices.first().map(|choice| choice.rules.clone()).unwrap_or_default();
+        decision.reasons.iter_mut().for_each(|reason| *reason = self.sentence(reason));
+        for part in &mut decision.parts {
+            part.text = self.line(&part.text);
+            part.summary = self.sentence(&part.summary);
+            part.reason = self.sentence(&part.reason);
+        }
+        decision
+    }
 }

@@ -24,7 +24,6 @@ pub struct Grant {
     pub has_env: bool,
     /// A person approved it, now or earlier in this session.
     pub by_person: bool,
-    pub reason: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,16 +1,13 @@
 //! Finds the project that holds a folder. It reads git's files and never runs git, which would obey
 //! a repository's own configuration.
 
-use std::ffi::OsStr;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use sayso_store::resolve;
+use sayso_store::git::pointer;
+use sayso_store::{EnvStore, Paths, resolve};
 
 use crate::disk;
-
-const MAX_POINTER_BYTES: u64 = 8 << 10;
 
 /// The folders inside the boundary, with their links resolved.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -23,18 +20,27 @@ impl Project {
     /// The git work tree that holds `folder`, else the nearest of `added` that does, else `folder`.
     /// The home folder, and whatever holds it, is a project only if it is among `added`.
     #[must_use]
-    pub fn find(home: &Path, added: &[PathBuf], folder: &Path) -> Self {
+    pub fn find(paths: &Paths, added: &[PathBuf], folder: &Path) -> Self {
         if !folder.is_absolute() {
             return Self::default();
         }
-        let folder = resolve(folder);
+        let (home, folder) = (paths.home(), resolve(folder));
         let mut below_home = folder.ancestors().take_while(|above| !home.starts_with(above));
         if let Some((roots, top)) = below_home.find_map(|above| Some((work_trees(above, home)?, above))) {
             return Self { roots, tree: Some(top.to_owned()) };
         }
         let added = added.iter().map(|path| resolve(&disk::absolute(path, home, home)));
         let nearest = added.filter(|path| folder.starts_with(path)).max_by_key(|path| path.as_os_str().len());
-        let root = nearest.or_else(|| (!home.starts_with(&folder)).then_some(folder));
+        // A folder that has env vars stays a project when one above it is added.
+        let env = EnvStore::new(paths);
+        let with_env = |top: PathBuf| {
+            folder
+                .ancestors()
+                .take_while(|above| **above != *top)
+                .find(|above| env.has(above))
+                .map_or_else(|| top.clone(), Path::to_owned)
+        };
+        let root = nearest.map(with_env).or_else(|| (!home.starts_with(&folder)).then(|| folder.clone()));
         Self { roots: root.iter().cloned().collect(), tree: root }
     }
 
@@ -104,11 +110,4 @@ fn linked_work_tree(record: &Path) -> Option<PathBuf> {
     let tree = resolve(named.parent()?);
     let back = pointer(&tree.join(".git"), "gitdir:")?;
     (back == record || resolve(&back) == record).then_some(tree)
-}
-
-/// The path that one of git's one-line files holds, which may be relative to the file.
-fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
-    let bytes = disk::read(file, MAX_POINTER_BYTES).ok()?;
-    let path = OsStr::from_bytes(bytes.strip_prefix(prefix.as_bytes())?.trim_ascii());
-    Some(file.parent()?.join(path))
 }

@@ -8,8 +8,6 @@ use std::path::PathBuf;
 
 use sayso_policy::{Decision, Part, PartKind, Script, Verdict};
 
-use crate::disk;
-
 /// A larger file is a program rather than a script, and is known by its size and times.
 const MAX_SCRIPT_BYTES: u64 = 1 << 20;
 /// So are the scripts of one call that come after this many bytes.
@@ -26,7 +24,7 @@ impl Source {
         let mut total = 0;
         let read = |script: &Script| {
             let bytes = if total < MAX_TOTAL_BYTES {
-                disk::read(&script.path, MAX_SCRIPT_BYTES)
+                sayso_store::read_bytes(&script.path, MAX_SCRIPT_BYTES)
             } else {
                 Err(io::Error::other("the call names too many scripts"))
             };

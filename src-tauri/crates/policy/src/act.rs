@@ -112,11 +112,15 @@ pub(crate) struct Sweep {
     pub reach: Reach,
     /// Globs on the file name. Empty for every file.
     pub include: Vec<String>,
+    /// The globs of the kinds of file that it is limited to. Empty for every kind.
+    pub types: Vec<String>,
     pub exclude: Vec<String>,
     /// Globs on the names of folders that are not entered.
     pub prune: Vec<String>,
     /// It stands for the paths that a command listed, so a link to a file is followed.
     pub file_links: bool,
+    /// How many names deep it goes, if not all the way.
+    pub depth: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -142,7 +146,11 @@ impl Access {
 
 impl Sweep {
     pub fn size(&self) -> usize {
-        [&self.include, &self.exclude, &self.prune].into_iter().flatten().map(|glob| glob.len() + 24).sum()
+        [&self.include, &self.types, &self.exclude, &self.prune]
+            .into_iter()
+            .flatten()
+            .map(|glob| glob.len() + 24)
+            .sum()
     }
 
     pub fn of(reach: Reach) -> Self {

@@ -1,5 +1,6 @@
 //! What the engine is told about the machine and the session. It finds out nothing by itself.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::RuleSet;
@@ -8,12 +9,14 @@ use crate::RuleSet;
 pub trait Disk {
     /// What is at `path`, without following a final link.
     fn entry(&self, path: &Path) -> Entry;
-    /// The names in a folder and what each is. Empty if it cannot be listed.
-    fn list(&self, folder: &Path) -> Vec<(String, Entry)>;
-    /// The content of a small regular file. Without it, no `.gitignore` keeps a search from a file.
-    fn text(&self, _path: &Path) -> Option<String> {
-        None
-    }
+    /// The names in a folder and what each is. `None` if it is there and cannot be listed.
+    fn list(&self, folder: &Path) -> Option<Vec<(OsString, Entry)>>;
+    /// The content of a small regular file.
+    fn text(&self, path: &Path) -> Option<String>;
+    /// The file's path in its repository, if git tracks it.
+    fn tracked_as(&self, path: &Path) -> Option<PathBuf>;
+    /// The files below a folder that git tracks, each with whether it is a link. `None` if that is not known.
+    fn tracked_in(&self, folder: &Path) -> Option<Vec<(PathBuf, bool)>>;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +25,8 @@ pub enum Entry {
     File,
     Folder,
     Link(PathBuf),
+    /// It may not be looked at, so it may be anything.
+    Unknown,
 }
 
 /// Every path in here is absolute, with its links resolved.

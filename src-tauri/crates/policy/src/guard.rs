@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Verdict;
 use crate::act::{Access, Place, Touch};
 use crate::boundary::Boundary;
 use crate::path::Resolver;
-use crate::places::{HOME_CREDENTIALS, HOME_RUNS_LATER, PROJECT_RUNS_LATER, is_credential_name};
+use crate::places::{HOME_RUNS_LATER, PROJECT_RUNS_LATER};
+use crate::secret::{Evidence, HOME_CREDENTIALS, evidence, holds_credentials};
+use crate::{Entry, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -157,11 +158,8 @@ impl Sentry<'_> {
             return Some(Guard::Disk);
         }
         let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-        let content = !matches!(access, Access::List | Access::Enter);
-        let of_system = (path.starts_with("/proc") && name == "environ") || path == Path::new("/etc/shadow");
-        if self.in_home(path, HOME_CREDENTIALS) || (content && (is_credential_name(name) || of_system)) {
-            // A virtual environment is often called `.env`.
-            return (!is_credential_name(name) || !self.paths.is_folder(path)).then_some(Guard::Credentials);
+        if self.in_home(path, HOME_CREDENTIALS) || self.is_credential_file(path, name, access) {
+            return Some(Guard::Credentials);
         }
         if !changes {
             return None;
@@ -174,6 +172,17 @@ impl Sentry<'_> {
             || PROJECT_RUNS_LATER.iter().any(|place| self.holds(path, place));
         let of_system = path.starts_with("/etc") || path.starts_with("/private/etc");
         (listed || of_system || (in_git && access == Access::Write)).then_some(Guard::RunsLater)
+    }
+
+    fn is_credential_file(&self, path: &Path, name: &str, access: Access) -> bool {
+        let of_system = (path.starts_with("/proc") && name == "environ") || path == Path::new("/etc/shadow");
+        // A file that is not there may be read from git's history, or be made earlier in the line.
+        let unseen = || {
+            let least = if access == Access::Read { Evidence::Likely } else { Evidence::Certain };
+            evidence(name) >= Some(least) && (path.is_relative() || self.paths.entry(path) == Entry::Missing)
+        };
+        let seen = || path.is_absolute() && holds_credentials(path, self.paths.facts.disk);
+        !matches!(access, Access::List | Access::Enter) && (of_system || unseen() || seen())
     }
 
     /// The guarded places that lie below `folder`.

@@ -84,7 +84,8 @@ impl<'a> Resolver<'a> {
         self.real(path).is_some_and(|real| self.entry(&real) == Entry::Folder)
     }
 
-    /// Follows every link in an absolute path, as far as it exists. `None` for a loop of links,
+    /// Follows every link in an absolute path, as far as it exists. `None` for a loop of links, for a
+    /// folder that may not be looked into,
     /// and for the links in `/proc` and `/dev/fd`, which lead elsewhere for the command than for us.
     pub fn real(&self, path: &Path) -> Option<PathBuf> {
         let names = |path: &Path| {
@@ -115,6 +116,7 @@ impl<'a> Resolver<'a> {
                             real.pop();
                             rest.extend(names(&target));
                         }
+                        Entry::Unknown => return None,
                         Entry::Missing if real != Path::new("/dev") => missing = 1,
                         _ => {}
                     }
@@ -180,21 +182,23 @@ impl<'a> Resolver<'a> {
         let mut found = Vec::new();
         for head in heads {
             let folder = self.real(&start.join(head))?;
-            let mut names = self.facts.disk.list(&folder);
+            let mut names = self.facts.disk.list(&folder)?;
             names.extend(
                 self.made
                     .borrow()
                     .get(&folder)
                     .into_iter()
                     .flatten()
-                    .map(|name| (name.clone(), Entry::Missing)),
+                    .map(|name| (name.into(), Entry::Missing)),
             );
             self.spend(names.len() + 1)?;
             // Before version 5.2, bash lets `.*` match the parent folder.
-            names.extend((!slash.is_empty()).then(|| ("..".to_owned(), Entry::Folder)));
+            names.extend((!slash.is_empty()).then(|| ("..".into(), Entry::Folder)));
             for (name, entry) in names {
-                let shown = !name.starts_with('.') || glob.starts_with('.');
+                let shown = !name.as_encoded_bytes().starts_with(b".") || glob.starts_with('.');
                 if shown && (slash.is_empty() || entry != Entry::File) && matcher.is_match(&name) {
+                    // A name that is not UTF-8 cannot stand in a word, so the glob is an unknown path.
+                    let name = name.into_string().ok()?;
                     found.push(format!("{head}{name}{slash}"));
                     self.seen.borrow_mut().insert(folder.join(name), entry);
                 }

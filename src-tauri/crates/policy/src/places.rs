@@ -2,56 +2,6 @@
 //!
 //! An entry is a file, or a folder with all in it.
 
-/// Credentials, below the home folder.
-pub const HOME_CREDENTIALS: &[&str] = &[
-    ".ssh",
-    ".aws",
-    ".azure",
-    ".gnupg",
-    ".kube",
-    ".netrc",
-    ".npmrc",
-    ".pypirc",
-    ".pgpass",
-    ".my.cnf",
-    ".git-credentials",
-    ".Xauthority",
-    ".vault-token",
-    ".password-store",
-    ".docker/config.json",
-    ".config/gh/hosts.yml",
-    ".config/gcloud",
-    ".config/op",
-    ".config/git/credentials",
-    ".config/github-copilot",
-    ".config/rclone",
-    ".config/sops",
-    ".config/doctl",
-    ".config/glab-cli",
-    ".cargo/credentials",
-    ".cargo/credentials.toml",
-    ".gem/credentials",
-    ".m2/settings.xml",
-    ".gradle/gradle.properties",
-    ".terraform.d/credentials.tfrc.json",
-    ".cache/huggingface/token",
-    ".local/share/keyrings",
-    ".local/share/kwalletd",
-    "Library/Keychains",
-    ".claude/.credentials.json",
-    ".codex/auth.json",
-    ".gemini/oauth_creds.json",
-    ".local/share/opencode/auth.json",
-    ".bash_history",
-    ".zsh_history",
-    ".mozilla",
-    ".config/google-chrome",
-    ".config/chromium",
-    "Library/Cookies",
-    "Library/Application Support/Google/Chrome",
-    "Library/Application Support/Firefox",
-];
-
 /// Files that are run or obeyed later, below the home folder.
 pub const HOME_RUNS_LATER: &[&str] = &[
     ".bashrc",
@@ -149,17 +99,6 @@ pub const SKILL_FOLDERS: &[&str] = &[
     ".config/opencode/skills",
     ".cursor/skills",
 ];
-
-/// Whether a file with this name holds credentials, wherever it is.
-#[must_use]
-pub fn is_credential_name(name: &str) -> bool {
-    const SAMPLES: &[&str] = &[".example", ".sample", ".template", ".dist", ".defaults", ".schema"];
-    const KEYS: &[&str] =
-        &["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".netrc", ".git-credentials", ".pgpass"];
-    let name = name.to_ascii_lowercase();
-    let env_file = name == ".env" || name.starts_with(".env.") || name == ".dev.vars";
-    (env_file && !SAMPLES.iter().any(|end| name.ends_with(end))) || KEYS.contains(&name.as_str())
-}
 
 /// Where agents keep their plans and to-do lists, below the home folder.
 pub const AGENT_PLANS: &[&str] = &[

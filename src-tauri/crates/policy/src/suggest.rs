@@ -7,10 +7,9 @@ use crate::act::{Access, Act, By, Deed, Place, Run, Touch};
 use crate::catalogue::Suggest;
 use crate::judge::Judge;
 use crate::path::escape;
-use crate::pattern::{wildcard, with_numbers_marked};
-use crate::{
-    Cause, Choice, Entry, Part, Rule, RuleKind, RuleSet, RuleSource, Tool, Verdict, is_hidden, redact,
-};
+use crate::pattern::with_numbers_marked;
+use crate::secret::Scrubber;
+use crate::{Cause, Choice, Entry, Part, Rule, RuleKind, RuleSet, RuleSource, Tool, Verdict, is_hidden};
 
 /// More rules than this are no longer something that a person has read.
 const MOST_RULES: usize = 12;
@@ -27,6 +26,7 @@ enum Width {
 
 /// `asking` is each part that asks, with its act.
 pub(crate) fn choices(asking: &[&(&Act, Part)], judge: &Judge) -> Vec<Choice> {
+    let secrets = Scrubber::for_request(judge.request, &[]);
     let choice = |width: Width| {
         let mut rules: Vec<Rule> = Vec::new();
         for (act, part) in asking {
@@ -35,7 +35,7 @@ pub(crate) fn choices(asking: &[&(&Act, Part)], judge: &Judge) -> Vec<Choice> {
                 && !rules.is_empty()
                 && passes(&[&(act, part.clone())], &rules, judge);
             if !covered {
-                let rule = found.filter(is_safe_to_store)?;
+                let rule = found.filter(|rule| is_safe_to_store(rule, &secrets))?;
                 rules.extend((!rules.contains(&rule)).then_some(rule));
             }
         }
@@ -52,9 +52,11 @@ pub(crate) fn choices(asking: &[&(&Act, Part)], judge: &Judge) -> Vec<Choice> {
     choices
 }
 
-fn is_safe_to_store(rule: &Rule) -> bool {
+fn is_safe_to_store(rule: &Rule, secrets: &Scrubber) -> bool {
     let text = format!("{} {}", rule.pattern, serde_json::Value::Object(rule.args.clone()));
-    text.len() <= LONGEST_PATTERN && redact(&text) == text && !text.chars().any(|c| c == '\n' || is_hidden(c))
+    text.len() <= LONGEST_PATTERN
+        && !secrets.finds_any_in_rule(rule)
+        && !text.chars().any(|c| c == '\n' || is_hidden(c))
 }
 
 /// A part that one of the person's Ask rules holds passes once its rule is placed after that one.
@@ -98,14 +100,6 @@ fn rule_for(act: &Act, part: &Part, width: Width, judge: &Judge) -> Option<Rule>
     }
 }
 
-/// `gh secret set NAME --body VALUE`, `aws configure set aws_secret_access_key VALUE`: the value
-/// may look like any other word.
-fn is_given_a_secret(run: &Run) -> bool {
-    const BEFORE: &str = "secret secrets login config:set *_key *_token *password";
-    let is_before = |word: &String| BEFORE.split(' ').any(|name| wildcard(name, &word.to_lowercase()));
-    run.words.iter().rev().skip(1).any(is_before)
-}
-
 fn command_rule(run: &Run, width: Width, home: &Path) -> Option<Rule> {
     let allow = |pattern: String| Rule::new(Verdict::Allow, RuleKind::Command, pattern);
     let from_home = |word: &String| {
@@ -121,7 +115,7 @@ fn command_rule(run: &Run, width: Width, home: &Path) -> Option<Rule> {
         (Suggest::Either, Some(stem)) if width == Width::Wide => Some(allow(format!("{stem} *"))),
         (Suggest::Endpoint, Some(stem)) => Some(allow(format!("{} *", with_numbers_marked(&stem)))),
         (Suggest::Nothing, _) => None,
-        _ if run.varies || is_given_a_secret(run) => None,
+        _ if run.varies => None,
         _ => Some(Rule { exact: true, ..allow(words.join(" ")) }),
     }
 }

@@ -2,23 +2,25 @@
 //! not reach.
 
 use std::collections::VecDeque;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use globset::GlobMatcher;
-use ignore::gitignore::GitignoreBuilder;
 
 use crate::Entry;
 use crate::act::Sweep;
 use crate::catalogue::Reach;
+use crate::ignores::Ignores;
 use crate::path::{Resolver, compile_glob};
-use crate::places::BUILD_OUTPUT;
 
 /// How many names the walks of one call may look at.
-pub(crate) const MOST_NAMES: usize = 500_000;
+pub(crate) const MOST_NAMES: usize = 2_000_000;
 
 pub(crate) enum Found<T> {
     Nothing,
     File(PathBuf, T),
+    /// This folder cannot be listed, so it may hold anything.
+    Closed(PathBuf),
     TooLarge,
 }
 
@@ -28,138 +30,151 @@ impl<T> Found<T> {
     }
 }
 
+/// What a walk looks for.
+pub(crate) struct Wanted<'a, T> {
+    /// Rules most files out by their folder and name alone.
+    pub may_be: &'a dyn Fn(&Path, &OsStr) -> bool,
+    /// It is told when a link led to the file.
+    pub test: &'a dyn Fn(&Path, bool) -> Option<T>,
+}
+
 pub(crate) struct Walk<'a> {
     paths: &'a Resolver<'a>,
-    reach: Reach,
+    sweep: &'a Sweep,
     /// `None` for every file.
     include: Option<Vec<GlobMatcher>>,
+    types: Option<Vec<GlobMatcher>>,
     exclude: Vec<GlobMatcher>,
     prune: Vec<GlobMatcher>,
-    file_links: bool,
+}
+
+fn any_matches(globs: &[GlobMatcher], name: &OsStr) -> bool {
+    globs.iter().any(|glob| glob.is_match(name))
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(paths: &'a Resolver<'a>, sweep: &Sweep) -> Self {
+    pub fn new(paths: &'a Resolver<'a>, sweep: &'a Sweep) -> Self {
         let last_name = |glob: &String| compile_glob(glob.rsplit('/').next().unwrap_or(glob), true).ok();
+        let only = |globs: &[String]| {
+            globs.iter().map(last_name).collect::<Option<Vec<_>>>().filter(|globs| !globs.is_empty())
+        };
         let plain_name =
             |glob: &String| compile_glob(glob.trim_start_matches("**/").trim_end_matches("/**"), false).ok();
-        let include =
-            sweep.include.iter().map(last_name).collect::<Option<Vec<_>>>().filter(|globs| !globs.is_empty());
         let compile = |globs: &[String]| globs.iter().filter_map(plain_name).collect();
-        let Sweep { reach, file_links, .. } = *sweep;
         Self {
             paths,
-            reach,
-            include,
+            sweep,
+            include: only(&sweep.include),
+            types: only(&sweep.types),
             exclude: compile(&sweep.exclude),
             prune: compile(&sweep.prune),
-            file_links,
         }
     }
 
-    /// Whether a file of this name is reached. Naming a file by a glob overrides hiding and ignoring it.
-    pub fn takes(&self, name: &str) -> bool {
-        let wanted = match &self.include {
-            Some(globs) => globs.iter().any(|glob| glob.is_match(name)),
-            None => !self.hides(name),
+    /// Whether the search opens or enters `path`. A glob that names it overrides hiding and ignoring it,
+    /// and a file type overrides hiding it.
+    fn takes(&self, path: &Path, name: &OsStr, is_folder: bool, ignores: &Ignores) -> bool {
+        if any_matches(if is_folder { &self.prune } else { &self.exclude }, name) {
+            return false;
+        }
+        match self.include.as_deref().map(|globs| any_matches(globs, name)) {
+            Some(true) => return true,
+            Some(false) if !is_folder => return false,
+            Some(false) | None => {}
+        }
+        let of_type = self.types.as_deref().filter(|_| !is_folder).map(|globs| any_matches(globs, name));
+        let is_hidden = matches!(self.sweep.reach, Reach::Visible | Reach::Unhidden)
+            && name.as_encoded_bytes().starts_with(b".");
+        match (ignores.ignores(path, is_folder), of_type) {
+            (Some(true), _) | (_, Some(false)) => false,
+            (Some(false), _) | (_, Some(true)) => true,
+            (None, None) => !is_hidden,
+        }
+    }
+
+    fn obeys_ignores(&self) -> bool {
+        matches!(self.sweep.reach, Reach::Visible | Reach::Unignored)
+    }
+
+    /// Whether nothing but ignore files keeps the search from `path`, which is below `root`.
+    fn leads_to(&self, root: &Path, path: &Path, is_folder: bool) -> bool {
+        let depth = self.paths.below(path, root).map_or(0, |below| below.iter().count());
+        let takes = |(up, step): (usize, &Path)| {
+            step.file_name()
+                .is_some_and(|name| self.takes(step, name, is_folder || up > 0, &Ignores::default()))
         };
-        wanted && !self.exclude.iter().any(|glob| glob.is_match(name))
-    }
-
-    fn hides(&self, name: &str) -> bool {
-        matches!(self.reach, Reach::Visible | Reach::Unhidden) && name.starts_with('.')
-    }
-
-    fn skips(&self, folder: &str) -> bool {
-        self.hides(folder) || self.prune.iter().any(|glob| glob.is_match(folder))
+        self.sweep.depth.is_none_or(|most| depth <= most)
+            && path.ancestors().take(depth).enumerate().all(takes)
     }
 
     /// As [`Self::find`], but goes straight to one `place` below `root`.
-    pub fn find_at<T>(
-        &self,
-        root: &Path,
-        place: &Path,
-        budget: &mut usize,
-        test: impl Fn(&Path, bool) -> Option<T>,
-    ) -> Found<T> {
-        let below = self.paths.below(place, root).unwrap_or(place);
-        let names: Vec<_> = below.iter().map(|name| name.to_string_lossy()).collect();
-        let Some((name, folders)) = names.split_last() else { return Found::Nothing };
+    pub fn find_at<T>(&self, root: &Path, place: &Path, budget: &mut usize, wanted: &Wanted<T>) -> Found<T> {
         match self.paths.entry(place) {
-            _ if folders.iter().any(|folder| self.skips(folder)) => Found::Nothing,
-            Entry::Folder if !self.skips(name) => self.find(place, budget, |_| false, test),
-            Entry::File if self.takes(name) => {
-                test(place, false).map_or(Found::Nothing, |found| Found::File(place.to_owned(), found))
-            }
-            _ => Found::Nothing,
+            Entry::Folder if self.leads_to(root, place, true) => self.find(place, budget, wanted),
+            Entry::File if self.leads_to(root, place, false) => (wanted.test)(place, false)
+                .map_or(Found::Nothing, |found| Found::File(place.to_owned(), found)),
+            Entry::Unknown => Found::Closed(place.to_owned()),
+            Entry::Folder | Entry::File | Entry::Link(_) | Entry::Missing => Found::Nothing,
         }
     }
 
-    /// Tries `test` on each file below `root`, nearest first. It is told when a link led there.
-    /// Build output is entered only where `enters` says so.
-    pub fn find<T>(
-        &self,
-        root: &Path,
-        budget: &mut usize,
-        enters: impl Fn(&Path) -> bool,
-        test: impl Fn(&Path, bool) -> Option<T>,
-    ) -> Found<T> {
-        let mut folders = VecDeque::from([root.to_owned()]);
+    /// Tries each file below `root` that the search would open, nearest first.
+    pub fn find<T>(&self, root: &Path, budget: &mut usize, wanted: &Wanted<T>) -> Found<T> {
+        let tracked = (self.sweep.reach == Reach::Tracked).then(|| self.paths.facts.disk.tracked_in(root));
+        if let Some(files) = tracked.flatten() {
+            return self.find_among(root, files, wanted);
+        }
+        let ignores =
+            if self.obeys_ignores() { Ignores::above(self.paths, root) } else { Ignores::default() };
+        let mut folders = VecDeque::from([(root.to_owned(), 1, ignores)]);
         let mut followed = vec![root.to_owned()];
-        while let Some(folder) = folders.pop_front() {
-            let names = self.paths.facts.disk.list(&folder);
+        while let Some((folder, depth, mut ignores)) = folders.pop_front() {
+            let Some(names) = self.paths.facts.disk.list(&folder) else { return Found::Closed(folder) };
             let Some(left) = budget.checked_sub(names.len()) else { return Found::TooLarge };
             *budget = left;
-            for (name, entry) in names {
-                let path = folder.join(&name);
-                let (path, linked) = match entry {
-                    Entry::Link(_)
-                        if self.reach == Reach::Links
-                            || (self.file_links && !self.paths.is_folder(&path)) =>
-                    {
-                        (self.paths.real(&path).unwrap_or(path), true)
-                    }
-                    _ => (path, false),
-                };
-                let is_folder = entry == Entry::Folder || (linked && self.paths.is_folder(&path));
-                let hit = (linked || !is_folder) && (is_folder || self.takes(&name));
-                if let Some(found) =
-                    hit.then(|| test(&path, linked)).flatten().filter(|_| !self.is_ignored(&path))
-                {
+            if self.obeys_ignores() {
+                ignores = ignores.with(self.paths, &folder, |name| names.iter().any(|(own, _)| own == name));
+            }
+            for (name, entry) in &names {
+                if *entry == Entry::File && !(wanted.may_be)(&folder, name) {
+                    continue;
+                }
+                let written = folder.join(name);
+                let is_link = matches!(entry, Entry::Link(_));
+                let is_folder = *entry == Entry::Folder || (is_link && self.paths.is_folder(&written));
+                let follows = self.sweep.reach == Reach::Links || (self.sweep.file_links && !is_folder);
+                if !self.takes(&written, name, is_folder, &ignores) {
+                    continue;
+                }
+                let linked = is_link && follows;
+                let path = linked.then(|| self.paths.real(&written)).flatten().unwrap_or(written);
+                if let Some(found) = (is_link || !is_folder).then(|| (wanted.test)(&path, linked)).flatten() {
                     return Found::File(path, found);
                 }
-                let bulk = name == ".git" || BUILD_OUTPUT.contains(&name.as_str());
                 let again = linked && followed.iter().any(|seen| path.starts_with(seen));
-                if is_folder && !again && !self.skips(&name) && (!bulk || enters(&path)) {
+                // Git's objects are compressed, and no name tells what one holds.
+                let is_opaque = name == "objects" && folder.ends_with(".git");
+                let goes_on = self.sweep.depth.is_none_or(|most| depth < most) && linked == is_link;
+                if is_folder && goes_on && !again && !is_opaque {
                     followed.extend(linked.then(|| path.clone()));
-                    folders.push_back(path);
+                    folders.push_back((path, depth + 1, ignores.clone()));
                 }
             }
         }
         Found::Nothing
     }
 
-    /// By the `.gitignore` files above it, which count only in a git work tree.
-    fn is_ignored(&self, path: &Path) -> bool {
-        let named = self.include.is_some();
-        if named || !matches!(self.reach, Reach::Visible | Reach::Unignored) {
-            return false;
-        }
-        let in_git = |folder: &&Path| self.paths.entry(&folder.join(".git")) != Entry::Missing;
-        let Some(top) = path.ancestors().skip(1).find(in_git) else { return false };
-        let verdict = |folder: &Path| {
-            let text = self.paths.facts.disk.text(&folder.join(".gitignore"))?;
-            let mut builder = GitignoreBuilder::new(folder);
-            // git skips a line that it cannot read, too.
-            text.lines().for_each(|line| drop(builder.add_line(None, line)));
-            let rules = builder.build().ok()?;
-            let found = rules.matched_path_or_any_parents(path, false);
-            (!found.is_none()).then(|| found.is_ignore())
+    fn find_among<T>(&self, root: &Path, files: Vec<(PathBuf, bool)>, wanted: &Wanted<T>) -> Found<T> {
+        let hit = |(file, is_link): (PathBuf, bool)| {
+            let linked = is_link && self.sweep.file_links;
+            if !(linked || (wanted.may_be)(file.parent()?, file.file_name()?))
+                || !self.leads_to(root, &file, false)
+            {
+                return None;
+            }
+            let path = linked.then(|| self.paths.real(&file)).flatten().unwrap_or(file);
+            (wanted.test)(&path, linked).map(|found| Found::File(path, found))
         };
-        path.ancestors()
-            .skip(1)
-            .take_while(|folder| folder.starts_with(top))
-            .find_map(verdict)
-            .unwrap_or(false)
+        files.into_iter().find_map(hit).unwrap_or(Found::Nothing)
     }
 }

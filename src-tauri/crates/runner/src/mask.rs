@@ -1,9 +1,7 @@
 //! Replaces secrets in a stream of output. It holds back only bytes that could still become one.
 
 use aho_corasick::AhoCorasick;
-use sayso_store::spellings;
-
-const MARK: &[u8] = b"[secret]";
+use sayso_policy::secret::{MARK, spellings};
 
 #[derive(Clone)]
 pub(crate) struct Mask {
@@ -17,7 +15,10 @@ pub(crate) struct Mask {
 impl Mask {
     /// `None` if there is nothing to mask.
     pub(crate) fn new<'a>(secrets: impl Iterator<Item = &'a str>) -> std::io::Result<Option<Self>> {
-        let mut spellings: Vec<Vec<u8>> = secrets.flat_map(spellings).map(String::into_bytes).collect();
+        Self::of_spellings(secrets.flat_map(spellings).map(String::into_bytes).collect())
+    }
+
+    fn of_spellings(mut spellings: Vec<Vec<u8>>) -> std::io::Result<Option<Self>> {
         spellings.sort();
         spellings.dedup();
         if spellings.is_empty() {
@@ -49,7 +50,7 @@ impl Mask {
         for range in found {
             if let Some(between) = self.held.get(done..range.start) {
                 shown.extend_from_slice(between);
-                shown.extend_from_slice(MARK);
+                shown.extend_from_slice(MARK.as_bytes());
             }
             done = done.max(range.end);
         }
@@ -74,7 +75,10 @@ mod tests {
     use super::*;
 
     fn mask(secrets: &[&str]) -> Mask {
-        Mask::new(secrets.iter().copied()).unwrap().unwrap()
+        // A short one keeps a row readable, and has no spellings of its own.
+        let all =
+            secrets.iter().flat_map(|secret| spellings(secret).into_iter().chain([secret.trim().to_owned()]));
+        Mask::of_spellings(all.map(String::into_bytes).collect()).unwrap().unwrap()
     }
 
     #[test]
@@ -89,8 +93,8 @@ mod tests {
             (&["aab"], "aaaab", "aa[secret]"),
             (&["aba"], "ababa!", "[secret]!"),
             (
-                &["p\"w/d\n"],
-                r#"p"w/d {"k":"p\"w/d"} ?k=p%22w%2Fd"#,
+                &["p\"w/d1\n"],
+                r#"p"w/d1 {"k":"p\"w/d1"} ?k=p%22w%2Fd1"#,
                 r#"[secret] {"k":"[secret]"} ?k=[secret]"#,
             ),
             (&["{\n0123456789abcdef\n}"], "{ 0123456789abcdef }", "{ [secret] }"),
@@ -116,7 +120,7 @@ mod tests {
     }
 
     #[test]
-    fn an_empty_value_masks_nothing() {
-        assert!(Mask::new(["", " "].into_iter()).unwrap().is_none());
+    fn an_empty_short_or_common_value_masks_nothing() {
+        assert!(Mask::new(["", " ", "1", "test", "production"].into_iter()).unwrap().is_none());
     }
 }

@@ -4,9 +4,11 @@
 
 mod activity;
 mod classifier_key;
+mod disk;
 mod env;
 mod error;
 mod file;
+pub mod git;
 mod json;
 mod keyring;
 mod paths;
@@ -21,7 +23,8 @@ pub use activity::{
     Source, call_text, spool,
 };
 pub use classifier_key::ClassifierKey;
-pub use env::{EnvName, EnvStore, EnvVar, KnownSecrets, check_env_name, parse_dotenv, spellings};
+pub use disk::{RealDisk, read_bytes};
+pub use env::{EnvName, EnvStore, EnvVar, Imported, KnownSecrets, check_env_name, parse_dotenv};
 pub use error::{Error, shown};
 pub use file::{children, decode_text, digest, read_text, resolve, write_atomic};
 pub use paths::Paths;

@@ -1,8 +1,7 @@
 <script lang="ts">
+  import type { Imported } from "../../generated/Imported";
   import type { ProjectView } from "../../generated/ProjectView";
   import * as api from "../api";
-  import Chip from "../controls/Chip.svelte";
-  import Chips from "../controls/Chips.svelte";
   import Dialog from "../controls/Dialog.svelte";
   import PathField from "../controls/PathField.svelte";
   import Problem from "../controls/Problem.svelte";
@@ -12,26 +11,72 @@
   const { project, onclose }: { project: ProjectView; onclose: () => void } = $props();
 
   let typed = $state(".env");
+  /** What the person has changed, by name. Sayso keeps it for later imports. */
+  const choices: Record<string, boolean> = $state({});
   const file = new Settled(() => typed.trim());
-  const names = new Remote(() => (file.value ? api.dotenvNames(project.path, file.value) : undefined));
-  const held = $derived(new Set(project.variables.map(({ name }) => name)));
+  const found = new Remote(() => (file.value ? api.previewDotenv(project.path, file.value) : undefined));
+  const variables = $derived((found.value ?? []).toSorted((a, b) => Number(b.secret) - Number(a.secret)));
+
+  const isSecret = ({ name, secret }: Imported): boolean => choices[name] ?? secret;
+
+  function note(variable: Imported): string {
+    const notes = [isSecret(variable) && variable.too_common && "too short or common to mask", variable.replaces && "replaces its value"];
+    return notes.filter(Boolean).join(", ");
+  }
 </script>
 
 <Dialog
   title="Import a .env file"
-  confirm="Import {count(names.value?.length ?? 0, 'variable')}"
-  disabled={!names.value?.length || names.busy || file.value !== typed.trim()}
-  onconfirm={() => api.importDotenv(project.path, file.value)}
+  confirm="Import {count(variables.length, 'variable')}"
+  disabled={variables.length === 0 || found.busy || file.value !== typed.trim()}
+  onconfirm={() => api.importDotenv(project.path, file.value, { ...choices })}
   {onclose}
 >
-  <p class="muted">The values are copied to the keyring and marked secret. The file is left as it is: delete it afterwards, and no agent can read them there.</p>
+  <p class="muted">The values are copied to the keyring. The file is left as it is: delete it afterwards, and no agent can read them there.</p>
   <PathField label="The .env file" wanted="file" bind:value={typed} />
-  <Problem text={names.error} />
-  {#if names.value?.length}
-    <Chips label="Variables in the file">
-      {#each names.value as name (name)}<Chip text={name} note={held.has(name) ? "replaces" : undefined} />{/each}
-    </Chips>
-  {:else if names.value}
+  <Problem text={found.error} />
+  {#if variables.length > 0}
+    <fieldset>
+      <legend><strong>Which are secrets?</strong> <span class="muted">A ticked value is masked in all that an agent reads.</span></legend>
+      <ul aria-label="Variables in the file">
+        {#each variables as variable (variable.name)}
+          <li>
+            <label class="check">
+              <input
+                type="checkbox"
+                aria-label="{variable.name} is a secret"
+                bind:checked={() => isSecret(variable), (secret) => (choices[variable.name] = secret)}
+              />
+              <code class="grow wrap">{variable.name}</code>
+              <span class="muted">{note(variable)}</span>
+            </label>
+          </li>
+        {/each}
+      </ul>
+    </fieldset>
+  {:else if found.value}
     <p class="muted" role="status">This file has no variables.</p>
   {/if}
 </Dialog>
+
+<style>
+  fieldset {
+    min-width: 0;
+    margin: 0;
+    padding: 0;
+    border: 0;
+  }
+  legend {
+    padding: 0 0 8px;
+  }
+  ul {
+    max-height: 38vh;
+    padding: 4px 0;
+    border: 1px solid var(--border);
+    border-radius: 10px;
+    overflow-y: auto;
+  }
+  label {
+    padding: 5px 12px;
+  }
+</style>

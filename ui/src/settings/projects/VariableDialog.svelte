@@ -18,14 +18,25 @@
   let shown = $state(false);
 
   const reading = new Task();
+  const disabled = $derived(!name.trim() || reading.busy || (reading.error !== undefined && !value));
+  /** A value of one line that is copied from a terminal brings its line end along. */
+  const saved = $derived(/^[^\n]*\n+$/.test(value) ? value.replace(/\n+$/, "") : value);
+
   if (old) void reading.run(async () => (value = await api.revealVariable(project.path, old.name)));
+
+  /** A line break could not be seen among the dots, so Enter saves. Shift+Enter still makes one. */
+  function saveOnEnter(event: KeyboardEvent & { currentTarget: HTMLTextAreaElement }): void {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    if (!disabled) event.currentTarget.form?.requestSubmit();
+  }
 </script>
 
 <Dialog
   title={old ? `Edit ${old.name}` : "Add a variable"}
   confirm="Save variable"
-  disabled={!name.trim() || reading.busy || (reading.error !== undefined && !value)}
-  onconfirm={() => api.setVariable(project.path, name.trim(), value, secret)}
+  {disabled}
+  onconfirm={() => api.setVariable(project.path, name.trim(), saved, secret)}
   {onclose}
 >
   {#if !old}
@@ -37,7 +48,7 @@
   <!-- Not a password field: that would drop the line breaks of a pasted key. -->
   <label class="field">
     <span>Value</span>
-    <textarea class={["mono", !shown && "masked"]} rows="3" spellcheck="false" autocomplete="off" readonly={reading.busy} bind:value></textarea>
+    <textarea class={["mono", !shown && "masked"]} rows="3" spellcheck="false" autocomplete="off" readonly={reading.busy} onkeydown={saveOnEnter} bind:value></textarea>
   </label>
   <Problem text={reading.error} />
   <label class="check"><input type="checkbox" bind:checked={shown} />Show the value</label>

@@ -19,7 +19,8 @@
 
   const { project, variable, onedit, ondelete }: Props = $props();
   const { name, secret } = $derived(variable);
-  let value = $state<string>();
+  /** It is forgotten whenever the variable is listed anew, since an import may have replaced it. */
+  let value = $derived.by((): string | undefined => void variable);
 
   async function toggle(): Promise<void> {
     value = value === undefined ? await api.revealVariable(project, name) : undefined;

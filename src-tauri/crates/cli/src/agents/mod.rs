@@ -87,8 +87,7 @@ impl Consent {
 /// The project that holds the current folder, as the gate will see it.
 fn project(paths: &Paths) -> Option<Project> {
     let policy = SettingsFile::new(paths).load().policy;
-    Some(Project::find(paths.home(), &policy.settings().projects, &here()?))
-        .filter(|found| found.main().is_some())
+    Some(Project::find(paths, &policy.settings().projects, &here()?)).filter(|found| found.main().is_some())
 }
 
 fn here() -> Option<PathBuf> {

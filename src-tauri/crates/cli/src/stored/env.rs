@@ -3,17 +3,19 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use sayso_store::{EnvStore, EnvVar, Error, Paths, check_env_name, parse_dotenv};
+use sayso_policy::secret::is_maskable;
+use sayso_store::{EnvStore, EnvVar, Error, Paths, check_env_name};
 
 use super::output::{self, DIM};
-use super::{Done, input};
+use super::{Done, env_import, input};
 
 pub const EXAMPLES: &str = "\
 Examples:
   sayso env set API_TOKEN                  asks for the value, and does not show it
   gh auth token | sayso env set GH_TOKEN
   echo debug | sayso env set RUST_LOG --plain
-  sayso env import .env
+  sayso env import .env                    shows which are secret, then asks
+  sayso env import .env --secret SITE_ID --plain=DEMO_TOKEN
 
 Approved commands in the project run with these variables.";
 
@@ -57,9 +59,8 @@ enum Action {
     Import {
         /// The file, or - for standard input
         file: PathBuf,
-        /// They are no secrets, so do not mask them in output
-        #[arg(long)]
-        plain: bool,
+        #[command(flatten)]
+        options: env_import::Options,
     },
 }
 
@@ -94,8 +95,14 @@ impl Args {
             Action::Set { name, plain, .. } => {
                 check_env_name(&name)?;
                 let value = input::secret(&format!("Value of {name}"))?;
+                let too_common = !plain && !is_maskable(value.expose());
                 store.set(&project, &[EnvVar { name: name.clone(), value, secret: !plain }])?;
                 writeln!(out, "Set {name} for {shown}")?;
+                if too_common {
+                    output::note(
+                        "Its value is so short or common that masking it would garble other text, so it is not masked.",
+                    );
+                }
             }
             Action::Reveal { name } => {
                 // Past the colour filter, which would alter a value that has an escape in it.
@@ -105,22 +112,7 @@ impl Args {
                 store.delete(&project, &name)?;
                 writeln!(out, "Deleted {name} from {shown}")?;
             }
-            Action::Import { file, plain } => {
-                let mut vars = parse_dotenv(&input::text(&file)?, &file)?;
-                if vars.is_empty() {
-                    let problem = format!("{} has no variables", file.display());
-                    return Err(Error::invalid(problem, "write one on each line, as NAME=value").into());
-                }
-                vars.iter_mut().for_each(|var| var.secret = !plain);
-                store.set(&project, &vars)?;
-                let names: Vec<&str> = vars.iter().map(|var| var.name.as_str()).collect();
-                writeln!(
-                    out,
-                    "Set {} for {shown}: {}",
-                    output::count(names.len(), "variable"),
-                    names.join(", ")
-                )?;
-            }
+            Action::Import { file, options } => options.import(&store, &project, &file, out)?,
         }
         Ok(())
     }

@@ -23,7 +23,7 @@ pub fn project(paths: &Paths, folder: &Path) -> Result<PathBuf, Error> {
         return Err(Error::invalid(format!("{} is not a folder", folder.display()), help));
     }
     let policy = SettingsFile::new(paths).load().policy;
-    let project = Project::find(paths.home(), &policy.settings().projects, &folder);
+    let project = Project::find(paths, &policy.settings().projects, &folder);
     let main = project.main().map(Path::to_owned);
     main.ok_or_else(|| Error::invalid(format!("{} is in no project", folder.display()), help))
 }

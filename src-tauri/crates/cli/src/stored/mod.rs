@@ -2,6 +2,7 @@
 
 mod config;
 mod env;
+mod env_import;
 mod input;
 mod log;
 mod manual;

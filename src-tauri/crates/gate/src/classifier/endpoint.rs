@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use reqwest::redirect::Policy;
 use reqwest::{Client, RequestBuilder};
+use sayso_policy::secret::MARK;
 use sayso_policy::{ClassifierSettings, Provider, redact, visible};
 use sayso_store::{ClassifierKey, Paths, Secret};
 use serde_json::{Value, json};
@@ -54,7 +55,7 @@ async fn exchange(
     // An endpoint may quote the key that it was sent.
     let text_at = |pointer| {
         let text = body.pointer(pointer)?.as_str()?;
-        Some(key.as_ref().map_or_else(|| text.to_owned(), |key| text.replace(key.expose(), "[secret]")))
+        Some(key.as_ref().map_or_else(|| text.to_owned(), |key| text.replace(key.expose(), MARK)))
     };
     let status = response.status();
     if !status.is_success() {

@@ -10,7 +10,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 pub use label::{Classification, Label};
-use sayso_policy::{ClassifierSettings, Request, Verdict, redact};
+use sayso_policy::{ClassifierSettings, Request, Verdict};
 use sayso_store::Paths;
 use serde_json::json;
 
@@ -35,6 +35,8 @@ pub enum ClassifierError {
     TooLong,
     #[error("the command could hold a secret of the project, and the keyring is locked or not answering")]
     SecretsUnknown,
+    #[error("the command has a secret that could be code, so the classifier could not judge all of it")]
+    HidesCode,
     #[error("the classifier's key cannot be used: {0}")]
     Key(String),
     #[error("cannot reach the classifier: {0}")]
@@ -65,16 +67,17 @@ impl Classifier {
         if command.len() > MAX_QUESTION_KIB << 10 {
             return Some(Err(ClassifierError::TooLong));
         }
-        let mask = Mask::of(paths, case.scene.project.main());
-        let mut sent = decision.parts.iter().map(|part| part.text.as_str()).chain([command]);
-        if sent.any(|text| mask.may_miss(text)) {
+        let mask = Mask::for_decision(paths, &case.scene.project, request, decision);
+        if mask.is_unsure() {
             return Some(Err(ClassifierError::SecretsUnknown));
         }
-        let clean = |text: &str| redact(&mask.text(text)).into_owned();
+        if mask.may_hide_code() {
+            return Some(Err(ClassifierError::HidesCode));
+        }
         // Listed one by one, so that none hides in what was taken for a secret.
         let asking = decision.parts.iter().filter(|part| part.verdict == Verdict::Ask);
-        let asking: Vec<String> = asking.map(|part| clean(&part.text)).collect();
-        let question = json!({ "line": clean(command), "commands_in_it": asking }).to_string();
+        let asking: Vec<_> = asking.map(|part| mask.text(&part.text)).collect();
+        let question = json!({ "line": mask.command(command), "commands_in_it": asking }).to_string();
         if question.len() > (2 * MAX_QUESTION_KIB) << 10 {
             return Some(Err(ClassifierError::TooLong));
         }

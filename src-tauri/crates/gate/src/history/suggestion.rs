@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use sayso_policy::{Policy, Request, Rule, Settings, Verdict, remember};
+use sayso_store::{EnvStore, KnownSecrets};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -61,7 +62,7 @@ impl Gate {
         scenes: &mut Scenes,
     ) -> Result<Vec<Suggestion>, sayso_store::Error> {
         let mut groups: Vec<(Vec<Rule>, Suggestion)> = Vec::new();
-        let mut masks = HashMap::new();
+        let (mut masks, env) = (HashMap::new(), EnvStore::new(self.paths()));
         for past in self.activity().most_approved(CALLS_LOOKED_AT)? {
             let scene = scenes.of(self.checker(), policy, &past.request);
             let decision = self.checker().decide(policy, &past.request, scene);
@@ -75,8 +76,9 @@ impl Gate {
             }
             let project = scene.project.main();
             // The call may have been recorded while the keyring was locked, or before its secret was stored.
-            let mask =
-                masks.entry(project.map(Path::to_owned)).or_insert_with(|| Mask::of(self.paths(), project));
+            let known =
+                masks.entry(project.map(Path::to_owned)).or_insert_with(|| KnownSecrets::of(&env, project));
+            let mask = Mask::with(known, &past.request);
             if !mask.clears(&decision.always) {
                 continue;
             }

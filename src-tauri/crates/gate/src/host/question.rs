@@ -167,7 +167,7 @@ impl Gate {
     pub(super) fn show(&self, call: &Arc<Call>, Judged { case, sources, .. }: Judged) -> Arc<Shown> {
         let left = call.expires.saturating_duration_since(Instant::now());
         let expires_at = now_ms() + u64::try_from(left.as_millis()).unwrap_or_default();
-        let mask = Mask::of(self.paths(), case.scene.project.main());
+        let mask = Mask::of(self.paths(), &case.scene.project, &call.request);
         let id = self.state().next_id();
         let drafter = Drafter { home: self.paths().home(), mask: &mask };
         let prompt = drafter.draft(id, &call.request, &case, &sources, &call.consulted, expires_at);

@@ -1,18 +1,20 @@
 //! The files and scripts that a call names, as far as they may be shown.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use sayso_policy::{Change, Request, Script, Tool, normalise, places, redact};
-use sayso_store::resolve;
+use sayso_policy::secret::{holds_credentials, is_home_credential};
+use sayso_policy::{Change, Request, Script, Tool, normalise, redact};
+use sayso_store::{RealDisk, read_bytes, resolve};
 
 use super::diff::{self, Before, CREDENTIALS};
 use super::{DiffKind, Drafter, FileAction, FileChange, ScriptSource, segment};
 use crate::disk;
+use crate::mask::Mask;
 use crate::seal::Source;
 
 impl Drafter<'_> {
-    pub(super) fn files(&self, request: &Request, tool: Tool) -> Vec<FileChange> {
+    pub(super) fn files(&self, request: &Request, tool: Tool, disk: &RealDisk) -> Vec<FileChange> {
         let mut files: Vec<(&str, Vec<&Change>)> = Vec::new();
         let mut places = HashMap::new();
         let named = request.path.iter().map(|path| (path, None));
@@ -27,23 +29,26 @@ impl Drafter<'_> {
             files.push((".", Vec::new()));
         }
         let cwd = resolve(&request.cwd);
-        files.into_iter().map(|(path, changes)| self.file(&request.cwd, &cwd, path, tool, changes)).collect()
+        files
+            .into_iter()
+            .map(|(path, changes)| self.file((&request.cwd, &cwd), path, tool, changes, disk))
+            .collect()
     }
 
     fn file(
         &self,
-        cwd: &Path,
-        real_cwd: &Path,
+        (cwd, real_cwd): (&Path, &Path),
         path: &str,
         tool: Tool,
         mut changes: Vec<&Change>,
+        real_disk: &RealDisk,
     ) -> FileChange {
         let path = Path::new(path);
         let named = disk::absolute(path.strip_prefix(cwd).unwrap_or(path), real_cwd, self.home);
         let (real, named) = (resolve(&named), normalise(&named));
         let shown = |path: &Path| match path.strip_prefix(real_cwd) {
             Ok(inside) if !inside.as_os_str().is_empty() => self.mask.line(&inside.to_string_lossy()),
-            Ok(_) | Err(_) => self.path(path),
+            Ok(_) | Err(_) => self.mask.line(&self.path(path)),
         };
         if tool == Tool::DeleteFile {
             changes = vec![&Change::Delete];
@@ -56,13 +61,13 @@ impl Drafter<'_> {
             _ if real.exists() => FileAction::Change,
             _ => FileAction::Create,
         };
-        let secret = self.holds_credentials(&named) || self.holds_credentials(&real);
+        let secret = self.holds_credentials(&named, real_disk);
         let (mut diff, note) = if changes.is_empty() {
             (Vec::new(), None)
         } else if secret && action != FileAction::Create {
             diff::lines(&Before::NotShown(CREDENTIALS.to_owned()), &changes, self.mask)
         } else {
-            diff::lines(&disk::read(&real, diff::MAX_FILE_BYTES as u64).into(), &changes, self.mask)
+            diff::lines(&read_bytes(&real, diff::MAX_FILE_BYTES as u64).into(), &changes, self.mask)
         };
         if secret {
             diff.iter_mut().for_each(|line| line.text = redact(&line.text).into_owned());
@@ -80,30 +85,26 @@ impl Drafter<'_> {
         }
     }
 
-    pub(super) fn script(&self, script: &Script, source: &Source) -> ScriptSource {
-        let secret = self.holds_credentials(&script.path) || self.holds_credentials(&resolve(&script.path));
+    pub(super) fn script(&self, script: &Script, source: &Source, disk: &RealDisk) -> ScriptSource {
+        let secret = self.holds_credentials(&script.path, disk);
         let text = match source.text() {
             Ok(_) if secret => Err(CREDENTIALS),
             text => text,
         };
         let skill = script.skill.as_deref().and_then(Path::file_name);
         ScriptSource {
-            path: self.path(&script.path),
+            path: self.mask.line(&self.path(&script.path)),
             skill: skill.map(|name| self.mask.line(&name.to_string_lossy())),
             source: text
-                .map(|text| segment::plain(&text.replace("\r\n", "\n"), self.mask))
+                .map(|text| segment::plain(&self.mask.lines(&text.replace("\r\n", "\n")), &Mask::default()))
                 .unwrap_or_default(),
             note: text.err().map(|why| format!("Its source is not shown: {why}")),
         }
     }
 
-    fn holds_credentials(&self, path: &Path) -> bool {
-        let folded = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
-        let below_home = folded(path).strip_prefix(folded(self.home)).map(Path::to_owned);
-        let is_listed = |rest: PathBuf| {
-            places::HOME_CREDENTIALS.iter().any(|place| rest.starts_with(folded(Path::new(place))))
-        };
-        path.file_name().is_some_and(|name| places::is_credential_name(&name.to_string_lossy()))
-            || below_home.is_ok_and(is_listed)
+    fn holds_credentials(&self, path: &Path, disk: &RealDisk) -> bool {
+        [path, &resolve(path)].into_iter().any(|path| {
+            holds_credentials(path, disk) || path.strip_prefix(self.home).is_ok_and(is_home_credential)
+        })
     }
 }

@@ -7,7 +7,8 @@ mod view;
 
 use std::path::Path;
 
-use sayso_policy::{Cause, Choice, Part, Request, SandboxUse, Tool, Verdict};
+use sayso_policy::secret::UNSURE_MARK;
+use sayso_policy::{Cause, Choice, Part, Request, SandboxUse, Tool, Verdict, redact, visible};
 pub use segment::{Segment, SegmentKind};
 use serde_json::Value;
 pub use view::*;
@@ -34,13 +35,18 @@ impl Drafter<'_> {
         expires_at: u64,
     ) -> Prompt {
         let (decision, tool) = (&case.decision, Tool::named(&request.tool));
-        let subject = self.subject(request, tool, &decision.parts);
-        let scripts =
-            decision.scripts.iter().zip(sources).map(|(script, source)| self.script(script, source));
+        let subject = self.subject(request, tool, case);
+        let scripts = decision
+            .scripts
+            .iter()
+            .zip(sources)
+            .map(|(script, source)| self.script(script, source, &case.scene.disk));
         let scripts: Vec<_> = scripts.collect();
+        let hides_words = self.mask.is_unsure()
+            && serde_json::json!((&subject, &scripts)).to_string().contains(UNSURE_MARK);
         Prompt {
             id,
-            agent: self.mask.line(request.agent.as_deref().unwrap_or("An agent")),
+            agent: visible(&redact(request.agent.as_deref().unwrap_or("An agent"))).into_owned(),
             title: title(tool, &subject, scripts.iter().any(|script| script.skill.is_some())).to_owned(),
             category: tool.category(),
             project: case.scene.project.main().map(|main| self.project(main)),
@@ -55,6 +61,7 @@ impl Drafter<'_> {
             cacheable: decision.cacheable,
             offers_edits: decision.offers_edits && case.scene.project.main().is_some(),
             choices: self.mask.choices(decision).map(|choice| self.choice(choice)).collect(),
+            hides_words,
             expires_at,
         }
     }
@@ -62,19 +69,19 @@ impl Drafter<'_> {
     pub(crate) fn path(&self, path: &Path) -> String {
         let short = path.strip_prefix(self.home).map(|rest| Path::new("~").join(rest));
         let short: std::path::PathBuf = short.as_deref().unwrap_or(path).components().collect();
-        self.mask.line(&short.to_string_lossy())
+        visible(&short.to_string_lossy()).into_owned()
     }
 
     pub(crate) fn project(&self, main: &Path) -> ProjectName {
         let name = main.file_name().unwrap_or(main.as_os_str());
-        ProjectName { name: self.mask.line(&name.to_string_lossy()), path: self.path(main) }
+        ProjectName { name: visible(&name.to_string_lossy()).into_owned(), path: self.path(main) }
     }
 
-    fn subject(&self, request: &Request, tool: Tool, parts: &[Part]) -> Subject {
+    fn subject(&self, request: &Request, tool: Tool, case: &Case) -> Subject {
         let line = request.command.as_deref().unwrap_or_default();
         match tool {
             Tool::Bash | Tool::BrowserShell => {
-                Subject::Command { segments: segment::command(line, parts, self.mask) }
+                Subject::Command { segments: segment::command(line, &case.decision.parts, self.mask) }
             }
             Tool::Fetch => {
                 let urls = request.url.iter().chain(&request.more_urls);
@@ -85,9 +92,9 @@ impl Drafter<'_> {
                 command: segment::command(line, &[], self.mask),
             },
             Tool::ReadFile | Tool::ListDir | Tool::SearchFiles | Tool::WriteFile | Tool::DeleteFile => {
-                Subject::Files { files: self.files(request, tool) }
+                Subject::Files { files: self.files(request, tool, &case.scene.disk) }
             }
-            _ => Subject::Tool { name: self.mask.line(&request.tool), args: self.args(request) },
+            _ => Subject::Tool { name: visible(&request.tool).into_owned(), args: self.args(request) },
         }
     }
 
@@ -121,9 +128,9 @@ impl Drafter<'_> {
         PromptPart {
             kind: part.kind,
             text: self.mask.line(&part.text),
-            summary: self.mask.line(&part.summary),
+            summary: self.mask.sentence(&part.summary),
             verdict: part.verdict,
-            reason: self.mask.line(&part.reason),
+            reason: self.mask.sentence(&part.reason),
             guarded: part.verdict != Verdict::Allow && matches!(part.cause, Cause::Guard { .. }),
         }
     }

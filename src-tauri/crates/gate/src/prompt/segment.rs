@@ -35,7 +35,7 @@ pub enum SegmentKind {
     Keyword,
     Comment,
     Heredoc,
-    /// Stands for what cannot be seen: `<U+202E>`, `<40 blank lines>`.
+    /// Stands for what cannot be seen: `<U+202E>`, `<40 blank lines>`, `[secret]`.
     Hidden,
 }
 
@@ -55,18 +55,23 @@ impl From<TokenKind> for SegmentKind {
 }
 
 pub(crate) fn command(line: &str, parts: &[Part], mask: &Mask) -> Vec<Segment> {
-    let shown = mask.text(line);
-    // The parts' places are in the line as it was. They are listed apart from it as well.
-    let parts = if shown == line { parts } else { &[] };
     let asking = parts.iter().filter(|part| part.verdict == Verdict::Ask).filter_map(|part| part.span);
-    cut(&shown, &sayso_shell::highlight(&shown), asking.map(|(start, end)| start..end).collect())
+    let asking = asking.map(|(start, end)| start..end).collect();
+    cut(line, &sayso_shell::highlight(line), asking, mask.in_command(line))
 }
 
 pub(super) fn plain(text: &str, mask: &Mask) -> Vec<Segment> {
-    cut(&mask.text(text), &[], Vec::new())
+    cut(&mask.text(text), &[], Vec::new(), Vec::new())
 }
 
-fn cut(text: &str, tokens: &[Token], mut asking: Vec<Range<usize>>) -> Vec<Segment> {
+/// Each of `secrets` is a stretch to leave out, with the mark for it.
+fn cut(
+    text: &str,
+    tokens: &[Token],
+    mut asking: Vec<Range<usize>>,
+    secrets: Vec<(Range<usize>, &str)>,
+) -> Vec<Segment> {
+    let mut secrets = secrets.into_iter().peekable();
     asking.sort_by_key(|span| span.start);
     let mut asking = asking.into_iter().peekable();
     let mut tokens = tokens.iter().peekable();
@@ -81,6 +86,11 @@ fn cut(text: &str, tokens: &[Token], mut asking: Vec<Range<usize>>) -> Vec<Segme
         let kind = token.map_or(SegmentKind::Plain, |token| token.kind.into());
         while asking.next_if(|span| span.end <= at).is_some() {}
         let asks = asking.peek().is_some_and(|span| span.start <= at);
+        if let Some((secret, mark)) = secrets.next_if(|(secret, _)| secret.start <= at) {
+            segments.push(mark, SegmentKind::Hidden, asks);
+            at = at.max(secret.end);
+            continue;
+        }
         if at >= blank_checked_to && is_blank(c) {
             let run = rest.split(|c| !is_blank(c)).next().unwrap_or_default();
             blank_checked_to = at + run.len();
@@ -167,7 +177,7 @@ mod tests {
     #[test]
     fn marks_and_colours_overlap_freely() {
         let tokens = [Token { span: 0..2, kind: TokenKind::Program }];
-        let segments = cut("ab cd e", &tokens, vec![3..4, 1..5]);
+        let segments = cut("ab cd e", &tokens, vec![3..4, 1..5], Vec::new());
         let segments: Vec<_> = segments.iter().map(|s| (s.text.as_str(), s.kind, s.asks)).collect();
         use SegmentKind::{Plain, Program};
         assert_eq!(

@@ -34,6 +34,8 @@ pub struct Prompt {
     pub offers_edits: bool,
     /// The "Always allow" choices, the suggested one first.
     pub choices: Vec<PromptChoice>,
+    /// The keyring cannot be read, so each word that could be one of the project's secrets is hidden.
+    pub hides_words: bool,
     /// When it counts as a Skip, in milliseconds since 1970.
     #[ts(type = "number")]
     pub expires_at: u64,

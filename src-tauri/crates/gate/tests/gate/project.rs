@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::support::*;
 
 fn roots(home: &Home, added: &[PathBuf], folder: &Path) -> Vec<PathBuf> {
-    Project::find(home.paths.home(), added, folder).roots().to_vec()
+    Project::find(&home.paths, added, folder).roots().to_vec()
 }
 
 fn with_worktree() -> (Home, PathBuf) {

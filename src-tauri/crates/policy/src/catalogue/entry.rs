@@ -43,6 +43,10 @@ pub(crate) struct Entry {
     pub on_npm: bool,
     /// Also found under a version or a dotted suffix.
     pub family: bool,
+    /// Its input is a secret.
+    pub reads_secret: bool,
+    /// A file of the project that it prints from, although no argument names it.
+    pub shows: Option<String>,
 }
 
 impl Entry {
@@ -68,6 +72,8 @@ pub(crate) struct Case {
     pub says: Option<String>,
     /// A flag that this is another way to write, for Deny and Ask rules.
     pub means: Option<String>,
+    pub reads_secret: Option<bool>,
+    pub shows: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -160,6 +166,8 @@ pub(crate) enum Role {
     Variable,
     /// A glob that limits a search to some files, or with `!`, leaves them out.
     Include,
+    /// One of ripgrep's names for a kind of file, which limits a search to that kind.
+    FileType,
     Exclude,
     /// A glob for folders that a search does not enter.
     Prune,
@@ -185,6 +193,12 @@ pub(crate) enum Role {
     Restore,
     /// `folder:place`, shared with a container.
     Mount,
+    /// A password, a token or a key.
+    Secret,
+    /// `user:password`.
+    Login,
+    /// `NAME=value`, where the value is a secret whatever its name.
+    SecretPair,
 }
 
 impl Class {
@@ -265,6 +279,8 @@ impl Roles {
 pub(crate) enum Reach {
     #[default]
     Shallow,
+    /// The files below it that git tracks.
+    Tracked,
     /// All below it, but for hidden and git-ignored files.
     Visible,
     /// All below it, but for hidden files.
@@ -352,4 +368,8 @@ pub(crate) enum Dialect {
     Scripts,
     /// A service, then a verb: `aws ec2 describe-instances`.
     Verbs,
+    /// The operands of `test` and `[`.
+    Test,
+    /// `NAME=value` operands, as `export` takes them.
+    Declare,
 }

@@ -20,6 +20,8 @@ pub(crate) struct Flag {
     /// Canonical if the flag is known.
     pub name: String,
     pub values: Vec<(Role, Arg)>,
+    /// The place of its last word.
+    pub last: usize,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -56,7 +58,7 @@ impl Invocation {
                 call.hidden_flag |= !flags_over && word.splits_freely();
                 call.operands.push((at, word.clone()));
             } else if word.is("--") {
-                call.flags.push(Flag { name: "--".to_owned(), values: Vec::new() });
+                call.flags.push(Flag { name: "--".to_owned(), values: Vec::new(), last: at });
                 flags_over = true;
             } else if bare_cluster {
                 at = call.bare_cluster(words);
@@ -176,14 +178,14 @@ impl Invocation {
                 self.take(spec, attached, words, at, at)
             }
             Some(spec) => {
-                self.flags.push(Flag { name: spec.name().to_owned(), values: Vec::new() });
+                self.flags.push(Flag { name: spec.name().to_owned(), values: Vec::new(), last: at });
                 at
             }
             None => {
                 let name =
                     name.strip_prefix('-').filter(|rest| one_dash && rest.starts_with('-')).unwrap_or(name);
                 let values = attached.map(|value| (Role::Any, value)).into_iter().collect();
-                self.flags.push(Flag { name: name.to_owned(), values });
+                self.flags.push(Flag { name: name.to_owned(), values, last: at });
                 at
             }
         }
@@ -213,10 +215,10 @@ impl Invocation {
                     let rest = if rest.text.starts_with('=') { rest.after(1) } else { rest };
                     return self.take(spec, (!rest.text.is_empty()).then_some(rest), words, at, at);
                 }
-                Some(spec) => self.push(spec, Vec::new()),
+                Some(spec) => self.push(spec, Vec::new(), at),
                 None => {
                     self.unknown_flag.get_or_insert_with(|| name.clone());
-                    self.flags.push(Flag { name, values: Vec::new() });
+                    self.flags.push(Flag { name, values: Vec::new(), last: at });
                 }
             }
         }
@@ -260,18 +262,19 @@ impl Invocation {
         {
             self.dressing.push(at..last + 1);
         }
-        self.push(spec, values);
+        self.push(spec, values, last);
         last
     }
 
-    fn push(&mut self, spec: &FlagSpec, mut values: Vec<(Role, Arg)>) {
+    fn push(&mut self, spec: &FlagSpec, mut values: Vec<(Role, Arg)>, last: usize) {
         if spec.stands_for.is_empty() {
-            self.flags.push(Flag { name: spec.name().to_owned(), values });
+            self.flags.push(Flag { name: spec.name().to_owned(), values, last });
         } else {
-            let flags = spec
-                .stands_for
-                .iter()
-                .map(|name| Flag { name: name.clone(), values: std::mem::take(&mut values) });
+            let flags = spec.stands_for.iter().map(|name| Flag {
+                name: name.clone(),
+                values: std::mem::take(&mut values),
+                last,
+            });
             self.flags.extend(flags);
         }
     }

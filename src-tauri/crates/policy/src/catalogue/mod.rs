@@ -45,7 +45,11 @@ pub(crate) fn program(name: &str) -> Option<Known> {
     let unversioned = || find(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-'));
     let family = || find(name.split_once(['.', '_'])?.0).filter(|known| known.entry().family);
     let of_git = || find(&format!("git {}", name.strip_prefix("git-")?));
-    find(name).or_else(|| unversioned().filter(|known| known.entry().family)).or_else(family).or_else(of_git)
+    // `docker-credential-*` stands for each of that program's helpers.
+    let helper =
+        || name.match_indices('-').nth(1).and_then(|(at, _)| find(&format!("{}-*", name.get(..at)?)));
+    let versioned = || unversioned().filter(|known| known.entry().family);
+    find(name).or_else(versioned).or_else(family).or_else(of_git).or_else(helper)
 }
 
 fn file_name(word: &str) -> String {

@@ -18,6 +18,8 @@ pub(crate) struct Profile {
     pub suggest: Suggest,
     pub says: Option<&'static str>,
     pub means: Vec<&'static str>,
+    pub reads_secret: bool,
+    pub shows: Option<&'static str>,
     /// Why it has lost the class that its entry gives.
     pub doubt: Option<String>,
 }
@@ -34,6 +36,8 @@ impl Profile {
             guards: entry.guard.map(|guard| (guard, usize::MAX)).into_iter().collect(),
             suggest: entry.suggest,
             says: entry.says.as_deref(),
+            reads_secret: entry.reads_secret,
+            shows: entry.shows.as_deref(),
             ..Self::default()
         };
         if call.only_asks_for_help() {
@@ -73,6 +77,8 @@ impl Profile {
             profile.suggest = case.suggest.unwrap_or(profile.suggest);
             profile.says = case.says.as_deref().or(profile.says);
             profile.means.extend(case.means.as_deref());
+            profile.reads_secret = case.reads_secret.unwrap_or(profile.reads_secret);
+            profile.shows = case.shows.as_deref().or(profile.shows);
         }
         let takes_anything = entry.open && entry.plain;
         if let Some(flag) = call.unknown_flag.as_ref().filter(|_| !entry.open || call.shaky) {

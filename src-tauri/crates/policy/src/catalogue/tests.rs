@@ -21,8 +21,20 @@ impl Disk for Project {
         }
     }
 
-    fn list(&self, _: &Path) -> Vec<(String, crate::Entry)> {
-        Vec::new()
+    fn list(&self, _: &Path) -> Option<Vec<(std::ffi::OsString, crate::Entry)>> {
+        Some(Vec::new())
+    }
+
+    fn text(&self, _: &Path) -> Option<String> {
+        None
+    }
+
+    fn tracked_as(&self, _: &Path) -> Option<PathBuf> {
+        None
+    }
+
+    fn tracked_in(&self, _: &Path) -> Option<Vec<(PathBuf, bool)>> {
+        None
     }
 }
 

@@ -130,7 +130,12 @@ impl Judge<'_> {
 
     /// Whether a path pattern names what `guard` guards: `.env*` does, and `**` does not.
     fn pattern_names(&self, pattern: &PathPattern, guard: Guard, access: Access) -> bool {
-        let names = |skeleton: &std::path::PathBuf| self.sentry().by_name(skeleton, access) == Some(guard);
+        let names = |skeleton: &std::path::PathBuf| {
+            let is_telling =
+                |name: &std::ffi::OsStr| crate::secret::evidence(&name.to_string_lossy()).is_some();
+            self.sentry().by_name(skeleton, access) == Some(guard)
+                || (guard == Guard::Credentials && skeleton.file_name().is_some_and(is_telling))
+        };
         pattern.skeletons(self.paths).iter().any(names)
             || (guard == Guard::DeleteOutside && pattern.is_single())
     }

@@ -1,5 +1,6 @@
 //! The verdict on what a search or a recursive change would reach inside a folder.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::rules::rule_or_guard;
@@ -8,9 +9,9 @@ use crate::act::{Access, By, Place, Sweep, Touch};
 use crate::catalogue::Reach;
 use crate::guard::Guard;
 use crate::pattern::PathPattern;
-use crate::places::is_credential_name;
 use crate::ruleset::Pattern;
-use crate::sweep::{Found, Walk};
+use crate::secret::{is_only_source, may_hold_credentials};
+use crate::sweep::{Found, Walk, Wanted};
 use crate::{Cause, Entry, RuleKind, Verdict};
 
 impl Judge<'_> {
@@ -29,27 +30,26 @@ impl Judge<'_> {
         let mut found = Found::Nothing;
         // With no glob to narrow it, the folder has raised these guards by itself.
         if sweep.file_links || !sweep.include.is_empty() {
+            let wanted = Wanted { may_be: &|_, _| true, test: &|path, _| self.stop_at(touch, path, true) };
             for place in self.sentry().places_below(root, touch.access).iter().filter(|_| reads || changes) {
-                let test = |path: &Path, _| self.stop_at(touch, path, true);
-                found = found.or_else(|| walk.find_at(root, place, &mut budget, test));
+                found = found.or_else(|| walk.find_at(root, place, &mut budget, &wanted));
             }
         }
-        let names_credentials =
-            sweep.include.iter().any(|glob| glob.contains(".env") || glob.contains("id_"));
-        let credentials = reads
-            && (names_credentials
-                || [".env", ".env.local", ".env.production"].iter().any(|name| walk.takes(name)));
+        let credentials = reads && !is_only_source(&sweep.include) && !is_only_source(&sweep.types);
         if !ruled.is_empty() || credentials || sweep.reach == Reach::Links || sweep.file_links {
+            let is_telling = |folder: &Path, name: &OsStr| credentials && may_hold_credentials(folder, name);
+            let is_ruled =
+                |path: &Path| ruled.iter().any(|(pattern, bases)| pattern.stops(path, bases, self.paths));
+            let may_be = |folder: &Path, name: &OsStr| {
+                is_telling(folder, name) || (!ruled.is_empty() && is_ruled(&folder.join(name)))
+            };
             let test = |path: &Path, linked: bool| {
-                let is_credential =
-                    reads && path.file_name().and_then(|name| name.to_str()).is_some_and(is_credential_name);
-                let is_ruled = || ruled.iter().any(|(pattern, bases)| pattern.stops(path, bases, self.paths));
-                (is_credential || linked || is_ruled()).then(|| self.stop_at(touch, path, linked)).flatten()
+                // A link that is not followed is not read, though it may be deleted.
+                let counts = linked
+                    || (!matches!(self.paths.entry(path), Entry::Link(_)) || (changes && is_ruled(path)));
+                counts.then(|| self.stop_at(touch, path, linked)).flatten()
             };
-            let enters = |folder: &Path| {
-                ruled.iter().flat_map(|(_, bases)| bases).any(|base| base.starts_with(folder))
-            };
-            found = found.or_else(|| walk.find(root, &mut budget, enters, test));
+            found = found.or_else(|| walk.find(root, &mut budget, &Wanted { may_be: &may_be, test: &test }));
         }
         self.walk_budget.set(budget);
         match found {
@@ -58,6 +58,14 @@ impl Judge<'_> {
                 Verdict::Ask,
                 Cause::Doubt,
                 "It has too many files to check; name a smaller folder",
+            )),
+            Found::Closed(folder) => Some(Ruling::new(
+                Verdict::Ask,
+                Cause::Doubt,
+                format!(
+                    "Sayso may not look into {}, so it cannot tell what is there",
+                    self.paths.name(&folder)
+                ),
             )),
             Found::File(path, ruling) => {
                 let reached = format!("It would reach {}. {}", self.paths.show(&path), ruling.reason);

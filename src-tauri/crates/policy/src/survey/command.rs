@@ -54,7 +54,7 @@ impl Call<'_> {
     /// The call as Deny and Ask rules see it. `name` is the program's file name.
     fn shape(&self, key: String, name: &str, scene: &Scene) -> Shape {
         let mut call = self.parsed.clone();
-        let meant = |name: &&str| Flag { name: (*name).to_owned(), values: Vec::new() };
+        let meant = |name: &&str| Flag { name: (*name).to_owned(), values: Vec::new(), last: 0 };
         call.flags.extend(self.profile.means.iter().map(meant));
         let operands = &self.parsed.operands;
         for (index, (at, word)) in operands.iter().enumerate() {
@@ -234,9 +234,7 @@ impl Survey<'_> {
             }
             words.push(variable.as_word());
         }
-        if let Some(name) =
-            call.scene.secret.as_ref().filter(|_| self.traces || call.profile.prints != Prints::Nothing)
-        {
+        if let Some(name) = call.scene.secret.as_ref().filter(|_| self.may_print_its_words(call)) {
             call.profile.demote(format!("${name} may hold a secret"));
         }
         words
@@ -302,8 +300,27 @@ impl Survey<'_> {
             }
             self.touch(&Arg::known("."), Access::Enter, None, By::Command(call.index), &call.scene)?;
         }
+        if let Some((file, root)) = call.profile.shows.zip(self.paths.facts.roots.first()) {
+            let file = Arg::known(root.join(file).to_string_lossy());
+            self.touch(&file, Access::MayRead, None, By::Command(call.index), &call.scene)?;
+        }
         stem::settle(call, name);
         Ok(())
+    }
+
+    /// `DEBUG="$API_KEY"` puts a secret where anything may print it.
+    pub(super) fn disguise(&mut self, name: &str, secret: &str, scene: &Scene) {
+        let word = Arg::open(&format!("${secret}"), false, Origin::Anywhere).with_prefix(&format!("{name}="));
+        let run = Run {
+            words: vec![quoted(&word)],
+            spellings: vec![Rc::new(Spelling::new([&word].into_iter(), ""))],
+            suggest: Suggest::Nothing,
+            varies: true,
+            summary: format!("Sets {name}"),
+            doubt: Some(format!("${secret} may hold a secret")),
+            ..Run::default()
+        };
+        self.push(Deed::Run(Box::new(run)), scene);
     }
 
     /// `PATH=./bin` alone changes what later commands are, in a shell that outlives the line.

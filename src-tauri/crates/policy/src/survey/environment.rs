@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use sayso_shell::{Assignment, Command, Piece, Source, Word};
+use sayso_shell::{Assignment, Command, Word};
 
 use super::word::to_word;
 use crate::arg::Arg;
-use crate::pattern::wildcard;
+use crate::words::is_among;
 
 /// They change how much is printed, or what is built, and never what is run.
 const HARMLESS: &str = "CI DEBUG VERBOSE QUIET TZ LANG LANGUAGE LC_* TERM COLUMNS LINES NO_COLOR *COLOR *COLORS \
@@ -59,10 +59,6 @@ const NEVER_SECRET: &str = "PATH HOME PWD OLDPWD USER LOGNAME UID EUID HOSTNAME 
     CONDA_DEFAULT_ENV RAILS_ENV RACK_ENV CC CXX CFLAGS LDFLAGS GOFLAGS RUSTFLAGS LD_LIBRARY_PATH PKG_CONFIG_PATH \
     CLASSPATH KUBECONFIG AWS_PROFILE AWS_REGION PAGER VISUAL GOPATH GOROOT GOBIN PYTHONPATH NODE_PATH *_HOME *_DIR *_ROOT *_VERSION";
 
-fn is_among(names: &str, name: &str) -> bool {
-    names.split_whitespace().any(|pattern| wildcard(pattern, name))
-}
-
 /// The name and value of a `NAME=value` word.
 pub(crate) fn assignment(word: &str) -> Option<(&str, &str)> {
     let is_name =
@@ -70,28 +66,8 @@ pub(crate) fn assignment(word: &str) -> Option<(&str, &str)> {
     word.split_once('=').filter(|(name, _)| is_name(name))
 }
 
-pub(super) fn may_be_secret(name: &str, project_names: &[String]) -> bool {
-    project_names.iter().any(|own| own == name) || !(is_among(NEVER_SECRET, name) || is_among(HARMLESS, name))
-}
-
-/// The first variable of the environment in `words` that may hold a secret.
-pub(super) fn secret_in<'w>(
-    words: impl Iterator<Item = &'w Word>,
-    project_names: &[String],
-) -> Option<String> {
-    let names = |piece: &'w Piece| match piece {
-        Piece::Unknown(unknown) => match &unknown.source {
-            Source::Environment(name) => std::slice::from_ref(name),
-            Source::Other(names) => names.as_slice(),
-            Source::Output(_) | Source::Match(_) | Source::Number | Source::Pipe => &[],
-        },
-        Piece::Text(_) | Piece::Glob(_) => &[],
-    };
-    words
-        .flat_map(|word| &word.pieces)
-        .flat_map(names)
-        .find(|name| may_be_secret(name, project_names))
-        .cloned()
+pub(super) fn is_never_secret(name: &str) -> bool {
+    (is_among(NEVER_SECRET, name) || is_among(HARMLESS, name)) && !crate::secret::names_secret(name)
 }
 
 /// A variable that the line has set for a command.
@@ -100,6 +76,8 @@ pub(super) struct Variable {
     pub name: String,
     pub value: Rc<Arg>,
     pub exported: bool,
+    /// A variable that may hold a secret, and that went into its value.
+    pub secret: Option<String>,
 }
 
 impl Variable {
@@ -151,7 +129,7 @@ impl Variable {
     pub fn for_shell(&self) -> Option<Assignment> {
         (self.exported || self.steers()).then(|| Assignment {
             name: self.name.clone(),
-            value: to_word(&self.value),
+            value: to_word(&self.value, self.secret.as_ref()),
             exported: self.exported,
         })
     }
@@ -162,7 +140,12 @@ impl Variable {
 }
 
 /// Adds the variables that `command` runs with to those of the line around it.
-pub(super) fn apply(command: &Command, variables: &mut Vec<Variable>, arg: &dyn Fn(&Word) -> Arg) {
+pub(super) fn apply(
+    command: &Command,
+    variables: &mut Vec<Variable>,
+    arg: &dyn Fn(&Word) -> Arg,
+    secret_in: &dyn Fn(&Word) -> Option<String>,
+) {
     let mut latest: HashMap<&str, (usize, &Word, bool)> = HashMap::new();
     for (at, set) in command.inherited.iter().chain(&command.assignments).enumerate() {
         let was_exported = latest.get(set.name.as_str()).is_some_and(|(.., exported)| *exported);
@@ -175,6 +158,11 @@ pub(super) fn apply(command: &Command, variables: &mut Vec<Variable>, arg: &dyn 
         latest.into_iter().filter(|(name, (.., exported))| *exported || is_among(STEERING, name)).collect();
     kept.sort_by_key(|(_, (at, ..))| *at);
     for (name, (_, value, exported)) in kept {
-        variables.push(Variable { name: name.to_owned(), value: Rc::new(arg(value)), exported });
+        variables.push(Variable {
+            name: name.to_owned(),
+            value: Rc::new(arg(value)),
+            exported,
+            secret: secret_in(value),
+        });
     }
 }

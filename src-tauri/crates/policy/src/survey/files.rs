@@ -98,6 +98,7 @@ impl Survey<'_> {
             let mut sweep = match (listed, sweep.clone()) {
                 // What is listed may be a folder, which a deep read then goes into.
                 (Some(_), Some(deep)) if access == Access::Read => Some(deep),
+                (Some(listed), Some(_)) => Some(Sweep { depth: None, ..listed }),
                 (listed, own) => listed.or(own),
             };
             if let Place::At { real, written } = &mut place {

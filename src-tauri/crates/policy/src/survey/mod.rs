@@ -11,6 +11,7 @@ mod inline;
 mod names;
 mod nested;
 mod outward;
+mod secrets;
 mod stem;
 mod summary;
 mod uses;
@@ -182,10 +183,13 @@ impl<'a> Survey<'a> {
                 }
                 Stdin::Unknown => Input::Pipe(Origin::Anywhere),
             },
-            secret: environment::secret_in(command.words.iter().chain(fed), self.paths.facts.env_names),
+            secret: self.secret_in(command.words.iter().chain(fed)),
             ..outer.clone()
         };
-        environment::apply(command, &mut scene.variables, &arg);
+        environment::apply(command, &mut scene.variables, &arg, &|word| self.secret_in([word].into_iter()));
+        for (name, secret) in self.disguises(command) {
+            self.disguise(&name, &secret, &scene);
+        }
         self.spend(scene.variables.iter().map(Variable::size).sum())?;
 
         let folders: Vec<Option<&PathBuf>> =

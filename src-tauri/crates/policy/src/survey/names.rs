@@ -1,13 +1,12 @@
 //! Arguments that choose what a program runs: tasks, build files, inline code and settings.
 
 use super::command::Call;
-use super::environment::{assignment, may_be_secret};
+use super::environment::assignment;
 use super::outward::is_outward;
 use super::{Limit, Survey};
 use crate::act::Access;
 use crate::arg::Arg;
 use crate::catalogue::{self, Dialect, Role, Suggest};
-use crate::pattern::wildcard;
 
 /// `git -c` settings that start no program and move no file.
 const HARMLESS_SETTINGS: &str = "user.name=* user.email=* color.* advice.* core.quotepath=* core.pager=cat core.pager= \
@@ -28,14 +27,16 @@ fn is_number(text: &str) -> bool {
 }
 
 fn is_among(patterns: &str, text: &str) -> bool {
-    patterns.split_whitespace().any(|pattern| wildcard(pattern, &text.to_lowercase()))
+    crate::words::is_among(patterns, &text.to_lowercase())
 }
 
 impl Survey<'_> {
     /// An argument that no preset vouches for.
     pub(super) fn steering(&mut self, call: &mut Call, role: Role, arg: &Arg) -> Result<(), Limit> {
         if role == Role::Variable {
-            if !arg.is_known() || may_be_secret(&arg.text, self.paths.facts.env_names) {
+            let carries_one =
+                call.scene.variables.iter().any(|set| set.name == arg.text && set.secret.is_some());
+            if !arg.is_known() || self.may_be_secret(&arg.text) || carries_one {
                 call.profile.demote(format!("${} may hold a secret", arg.text));
             }
             return Ok(());

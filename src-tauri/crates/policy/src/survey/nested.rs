@@ -69,6 +69,7 @@ impl Survey<'_> {
                     name: name.to_owned(),
                     value: Rc::new(word.after(name.len() + 1)),
                     exported: true,
+                    secret: call.scene.secret.clone().filter(|_| !word.is_known()),
                 });
             }
             if words.iter().take(variables.len()).any(Arg::splits_freely) {
@@ -168,8 +169,13 @@ impl Survey<'_> {
             };
         }
         let is_shell = matches!(call.dialect(), Some(Dialect::Bash | Dialect::Posix));
-        let arguments: Vec<_> =
-            call.words.iter().skip(at + 1).take_while(|_| is_shell).map(to_word).collect();
+        let arguments: Vec<_> = call
+            .words
+            .iter()
+            .skip(at + 1)
+            .take_while(|_| is_shell)
+            .map(|word| to_word(word, call.scene.secret.as_ref()))
+            .collect();
         self.line(&text.text, &arguments, &self.inner_scene(call, at, None))
     }
 

@@ -1,6 +1,7 @@
 //! Tells from the name of a task or a script whether it has effects beyond the project.
 
 use crate::pattern::wildcard;
+use crate::words::spaced;
 
 /// Any word of the name.
 const WORDS: &str = "*deploy* *publish* *release* migrate* *migrate migration push upload ship promote provision \
@@ -22,19 +23,6 @@ const PHRASES: &[&str] = &[
     "lint release",
     "release unit test",
 ];
-
-/// In lower case, with one space between words: `:app:dockerPush` gives `app docker push`.
-fn spaced(name: &str) -> String {
-    let (mut text, mut after_small) = (String::new(), false);
-    for c in name.chars() {
-        if !c.is_alphanumeric() || (after_small && c.is_uppercase()) {
-            text.push(' ');
-        }
-        text.extend(c.to_lowercase().filter(|c| c.is_alphanumeric()));
-        after_small = c.is_lowercase();
-    }
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
-}
 
 pub(super) fn is_outward(name: &str) -> bool {
     let text = PHRASES.iter().fold(spaced(name), |text, phrase| text.replace(phrase, ""));

@@ -95,6 +95,12 @@ impl Call<'_> {
                     sweep.exclude.clear();
                     sweep.include.push(glob.text.clone());
                 }
+                (Role::FileType, _) => {
+                    let globs =
+                        file_type(&glob.text).filter(|_| glob.is_known() && !self.parsed.has("--type-add"));
+                    // One that is not known may take any file, hidden or not.
+                    sweep.types.extend(globs.unwrap_or_else(|| vec!["*".to_owned()]));
+                }
                 (Role::Exclude, _) => sweep.exclude.push(glob.text.clone()),
                 (Role::Prune, _) => sweep.prune.push(glob.text.clone()),
                 _ => {}
@@ -239,7 +245,7 @@ impl Survey<'_> {
                 self.note_downloads(first);
                 Origin::Download
             }
-            (Prints::Tracked, _) => listing(call, &[&Arg::known(".")], Sweep::of(Reach::Visible)),
+            (Prints::Tracked, _) => listing(call, &[&Arg::known(".")], Sweep::of(Reach::Tracked)),
             (Prints::Files, _) if files.iter().all(|file| is_plain_file(file)) => {
                 listing(call, &files, sweep)
             }
@@ -324,10 +330,19 @@ fn listing(call: &Call, roots: &[&Arg], mut sweep: Sweep) -> Origin {
         return Origin::Anywhere;
     }
     sweep.file_links = true;
-    sweep.reach = if sweep.reach == Reach::Shallow { Reach::Visible } else { sweep.reach };
+    if sweep.reach == Reach::Shallow {
+        (sweep.reach, sweep.depth) = (Reach::Unhidden, Some(1));
+    }
     Origin::Listed(Arc::new(Listing {
         folder,
         roots: roots.iter().map(|root| root.text.clone()).collect(),
         sweep,
     }))
+}
+
+/// The globs that ripgrep has for a kind of file.
+fn file_type(name: &str) -> Option<Vec<String>> {
+    let mut types = ignore::types::TypesBuilder::new();
+    let found = types.add_defaults().definitions().into_iter().find(|kind| kind.name() == name)?;
+    Some(found.globs().to_vec())
 }

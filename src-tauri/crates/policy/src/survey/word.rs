@@ -77,15 +77,15 @@ fn origin(unknown: &Unknown, after: &[Piece], outputs: &[Origin]) -> Origin {
     }
 }
 
-/// For an inner shell, which needs to know only whether the value is known.
-pub(super) fn to_word(arg: &Arg) -> Word {
+/// For an inner shell, which needs to know only whether the value is known, and which `secret` may be in it.
+pub(super) fn to_word(arg: &Arg, secret: Option<&String>) -> Word {
     if arg.is_fixed() {
         return Word::known(&arg.text, 0..0);
     }
     Word {
         span: 0..0,
         pieces: vec![Piece::Unknown(Unknown {
-            source: Source::Other(Vec::new()),
+            source: Source::Other(secret.into_iter().cloned().collect()),
             splits: arg.splits_freely(),
         })],
     }

@@ -3,7 +3,7 @@
 use sayso_policy::{Request, RuleKind, Settings, Verdict};
 use serde_json::{Value, json};
 
-use crate::world::{PROJECT, bash, judge, remembering, rule};
+use crate::world::{Home, PROJECT, bash, remembering, rule};
 
 fn request(call: &Value) -> Request {
     match call {
@@ -21,6 +21,15 @@ fn wrong_rows(group: &Value, padded: bool) -> Vec<String> {
     let list = |field: &str| group[field].as_array().cloned().unwrap_or_default();
     let mut settings: Settings =
         serde_json::from_value(group.get("settings").cloned().unwrap_or(json!({}))).unwrap();
+    let mut home = Home::default();
+    let paths =
+        |field: &str| list(field).iter().map(|name| name.as_str().unwrap().into()).collect::<Vec<_>>();
+    list("remove").iter().for_each(|name| home.remove(name.as_str().unwrap()));
+    for (name, text) in group["files"].as_object().into_iter().flatten() {
+        home.write(name, text.as_str().unwrap());
+    }
+    home.tracked.extend(paths("tracked"));
+    home.closed = paths("closed");
     let parse =
         |given: &Value| given.as_str().map_or_else(|| serde_json::from_value(given.clone()).unwrap(), rule);
     settings.rules = list("rules").iter().map(parse).collect();
@@ -32,7 +41,7 @@ fn wrong_rows(group: &Value, padded: bool) -> Vec<String> {
     };
     settings.rules.extend(programs.iter().filter(|program| !program.contains('*')).flat_map(padding));
     for call in list("always").iter().map(request) {
-        let always = judge(&settings, &call).always;
+        let always = home.judge(&settings, &call).always;
         if !always.is_empty() {
             settings = remembering(&settings, &always, &call).unwrap();
         }
@@ -46,7 +55,7 @@ fn wrong_rows(group: &Value, padded: bool) -> Vec<String> {
     let mut wrong = Vec::new();
     for (field, accepted) in expectations {
         for call in list(field) {
-            let decision = judge(&settings, &request(&call));
+            let decision = home.judge(&settings, &request(&call));
             if !accepted.contains(&decision.verdict) {
                 wrong.push(format!(
                     "[{}] {call}: want {field}, got {} {:?}",

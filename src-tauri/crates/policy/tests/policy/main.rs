@@ -6,6 +6,6 @@ mod cases;
 mod explanations;
 mod limits;
 mod properties;
-mod redaction;
 mod rules;
+mod secrets;
 mod world;

@@ -1,6 +1,9 @@
 //! A home folder in memory, with one git project in it.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use sayso_policy::*;
 
@@ -19,67 +22,115 @@ const LINKS: &[(&str, &str)] = &[
     (".zshrc", "dotfiles/zshrc"),
 ];
 
-struct Home;
+/// The usual files, as a group of cases may change them.
+#[derive(Clone)]
+pub struct Home {
+    entries: BTreeMap<PathBuf, (Entry, String)>,
+    /// What git tracks, from the project's top.
+    pub tracked: Vec<PathBuf>,
+    /// Folders that cannot be listed.
+    pub closed: Vec<PathBuf>,
+}
 
-fn everything() -> impl Iterator<Item = (PathBuf, Entry)> {
-    let files = FILES.split_whitespace().map(|file| (file, Entry::File));
-    let links = LINKS.iter().map(|(link, target)| (*link, Entry::Link(target.into())));
-    files.chain(links).map(|(path, entry)| (Path::new("/home/dev").join(path), entry))
+impl Default for Home {
+    fn default() -> Self {
+        let files = FILES.split_whitespace().map(|file| (file, Entry::File));
+        let links = LINKS.iter().map(|(link, target)| (*link, Entry::Link(target.into())));
+        let entries = files
+            .chain(links)
+            .map(|(path, entry)| (Path::new("/home/dev").join(path), (entry, String::new())));
+        let tracked = ["README.md", "src/main.rs", "src/lib.rs"].map(PathBuf::from).into();
+        let mut home = Self { entries: entries.collect(), tracked, closed: Vec::new() };
+        home.write("../quiet/.gitignore", "target\r\n.env*\r\n");
+        home
+    }
+}
+
+impl Home {
+    /// `name` is from the project.
+    pub fn write(&mut self, name: impl AsRef<Path>, text: &str) {
+        self.entries.insert(normalise(&Path::new(PROJECT).join(name)), (Entry::File, text.to_owned()));
+    }
+
+    pub fn remove(&mut self, name: &str) {
+        self.entries.remove(&Path::new(PROJECT).join(name)).unwrap();
+    }
+
+    fn below<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a Path> {
+        self.entries.range(folder.to_owned()..).map_while(move |(file, _)| file.strip_prefix(folder).ok())
+    }
+
+    /// Calls `then` with the facts that the gate would gather for `request`.
+    pub fn with_facts<T>(&self, request: &Request, then: impl FnOnce(Facts) -> T) -> T {
+        let start = request.project.as_ref().unwrap_or(&request.cwd);
+        let main = [PathBuf::from(PROJECT), PathBuf::from("/home/dev/fix")];
+        let roots = match start {
+            start if main.iter().any(|root| start.starts_with(root)) => main.to_vec(),
+            start if start == Path::new("/home/dev") => Vec::new(),
+            start => vec![start.clone()],
+        };
+        let names = |names: &str| names.split(' ').map(str::to_owned).collect();
+        let review = ToolPolicy {
+            allowed: Some(names("read_file search_files run_command delete_file")),
+            denied: names("delete_file"),
+        };
+        let skills: Vec<_> = request
+            .skill
+            .iter()
+            .map(|_| ActiveSkill { name: "review".to_owned(), policy: Ok(review.clone()) })
+            .collect();
+        then(Facts {
+            disk: self,
+            home: Path::new("/home/dev"),
+            roots: &roots,
+            own: &[PathBuf::from("/home/dev/.config/sayso")],
+            skills: &skills,
+            team: None,
+            env_names: &names("DATA_DIR"),
+            edits_allowed: false,
+            folds_case: false,
+        })
+    }
+
+    pub fn judge(&self, settings: &Settings, request: &Request) -> Decision {
+        self.with_facts(request, |facts| decide(&Policy::new(settings.clone()).unwrap(), request, &facts))
+    }
 }
 
 impl Disk for Home {
     fn entry(&self, path: &Path) -> Entry {
-        match everything().find(|(file, _)| file.starts_with(path)) {
-            Some((file, entry)) if file == path => entry,
-            Some(_) => Entry::Folder,
-            None if path == Path::new("/tmp") => Entry::Folder,
+        match self.entries.get(path) {
+            Some((entry, _)) => entry.clone(),
+            None if self.below(path).next().is_some() || path == Path::new("/tmp") => Entry::Folder,
             None => Entry::Missing,
         }
     }
 
-    fn list(&self, folder: &Path) -> Vec<(String, Entry)> {
-        let name = |(file, _): (PathBuf, Entry)| {
-            Some(file.strip_prefix(folder).ok()?.iter().next()?.to_str()?.to_owned())
-        };
-        let names: std::collections::BTreeSet<String> = everything().filter_map(name).collect();
-        names.into_iter().map(|name| (name.clone(), self.entry(&folder.join(name)))).collect()
+    fn list(&self, folder: &Path) -> Option<Vec<(OsString, Entry)>> {
+        let names: BTreeSet<_> = self.below(folder).filter_map(|below| below.iter().next()).collect();
+        let listed = names.into_iter().map(|name| (name.to_owned(), self.entry(&folder.join(name))));
+        (!self.closed.iter().any(|closed| Path::new(PROJECT).join(closed) == folder))
+            .then(|| listed.collect())
     }
 
     fn text(&self, path: &Path) -> Option<String> {
-        (path == Path::new("/home/dev/quiet/.gitignore")).then(|| "target\r\n.env*\r\n".to_owned())
+        self.entries.get(path).map(|(_, text)| text.clone())
+    }
+
+    fn tracked_as(&self, path: &Path) -> Option<PathBuf> {
+        self.tracked.iter().find(|name| Path::new(PROJECT).join(name) == path).cloned()
+    }
+
+    fn tracked_in(&self, folder: &Path) -> Option<Vec<(PathBuf, bool)>> {
+        let files = self.tracked.iter().map(|name| Path::new(PROJECT).join(name));
+        Some(files.filter(|file| file.starts_with(folder)).map(|file| (file, false)).collect())
     }
 }
 
-/// Calls `then` with the facts that the gate would gather for `request`.
+static USUAL: LazyLock<Home> = LazyLock::new(Home::default);
+
 pub fn with_facts<T>(request: &Request, then: impl FnOnce(Facts) -> T) -> T {
-    let start = request.project.as_ref().unwrap_or(&request.cwd);
-    let main = [PathBuf::from(PROJECT), PathBuf::from("/home/dev/fix")];
-    let roots = match start {
-        start if main.iter().any(|root| start.starts_with(root)) => main.to_vec(),
-        start if start == Path::new("/home/dev") => Vec::new(),
-        start => vec![start.clone()],
-    };
-    let names = |names: &str| names.split(' ').map(str::to_owned).collect();
-    let review = ToolPolicy {
-        allowed: Some(names("read_file search_files run_command delete_file")),
-        denied: names("delete_file"),
-    };
-    let skills: Vec<_> = request
-        .skill
-        .iter()
-        .map(|_| ActiveSkill { name: "review".to_owned(), policy: Ok(review.clone()) })
-        .collect();
-    then(Facts {
-        disk: &Home,
-        home: Path::new("/home/dev"),
-        roots: &roots,
-        own: &[PathBuf::from("/home/dev/.config/sayso")],
-        skills: &skills,
-        team: None,
-        env_names: &names("DATA_DIR"),
-        edits_allowed: false,
-        folds_case: false,
-    })
+    USUAL.with_facts(request, then)
 }
 
 /// `ACTION KIND PATTERN`.
@@ -97,7 +148,7 @@ pub fn bash(line: &str) -> Request {
 }
 
 pub fn judge(settings: &Settings, request: &Request) -> Decision {
-    with_facts(request, |facts| decide(&Policy::new(settings.clone()).unwrap(), request, &facts))
+    USUAL.judge(settings, request)
 }
 
 /// The settings after "Always allow" has saved `rules`.

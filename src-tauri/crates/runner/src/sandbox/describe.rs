@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use sayso_policy::places::{HOME_CREDENTIALS, HOME_RUNS_LATER, PROJECT_RUNS_LATER};
+use sayso_policy::places::{HOME_RUNS_LATER, PROJECT_RUNS_LATER};
+use sayso_policy::secret::HOME_CREDENTIALS;
 use sayso_policy::{Network, RuleKind, Settings, Verdict};
 use sayso_store::Paths;
 use serde::Serialize;

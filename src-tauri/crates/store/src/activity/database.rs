@@ -8,11 +8,12 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode, Row, Transaction, TransactionBehavior};
 use serde::de::DeserializeOwned;
 
+use super::rescrub::EVERYTHING;
 use crate::Error;
 use crate::file::{Lock, create_private_folder, private, remove_if_there};
 
-const VERSION: u32 = 1;
-const TABLES: [&str; 6] = ["entries", "search", "calls", "quarters", "sources", "hits"];
+const VERSION: u32 = 2;
+const TABLES: [&str; 7] = ["entries", "search", "calls", "quarters", "sources", "hits", "unscrubbed"];
 const WRITER_WAIT: Duration = Duration::from_secs(30);
 pub(super) const DAMAGED_PREFIX: &str = "corrupt-";
 
@@ -116,6 +117,15 @@ fn open(path: &Path) -> rusqlite::Result<(Connection, u32)> {
             transaction.execute_batch(include_str!("schema.sql"))?;
             transaction.pragma_update(None, "user_version", VERSION)?;
         }
+        transaction.commit()?;
+    }
+    if version(&connection)? == 1 {
+        let transaction = begin(&mut connection)?;
+        transaction.execute_batch(
+            "CREATE TABLE IF NOT EXISTS unscrubbed (project TEXT PRIMARY KEY) WITHOUT ROWID",
+        )?;
+        transaction.execute("INSERT OR IGNORE INTO unscrubbed VALUES (?)", [EVERYTHING])?;
+        transaction.pragma_update(None, "user_version", VERSION)?;
         transaction.commit()?;
     }
     let found = version(&connection)?;

@@ -156,7 +156,8 @@ pub(super) struct Stored {
     pub rules: Vec<String>,
 }
 
-pub(super) const STORED_VERSION: u32 = 1;
+/// Version 1 has the same fields, and may hold secrets.
+pub(super) const STORED_VERSION: u32 = 2;
 
 /// Stays the same when a rule is moved, or given another reason.
 pub(super) fn rule_key(rule: &Rule) -> String {

@@ -8,6 +8,7 @@ mod entry;
 mod export;
 mod query;
 mod recorder;
+mod rescrub;
 mod scrub;
 mod shorten;
 mod spool;
@@ -26,7 +27,7 @@ pub use spool::spool;
 pub use summary::{DayCount, PastCall, RuleHits, Source};
 
 use crate::file::{Lock, children, remove_if_there};
-use crate::{Error, Paths, SettingsFile};
+use crate::{EnvStore, Error, Paths, SettingsFile};
 
 /// Each call opens the database for itself, so any thread may make one, and none waits for another.
 #[derive(Clone, Debug)]
@@ -45,7 +46,7 @@ impl Activity {
     pub fn catch_up(&self) -> Result<(), Error> {
         let mut database = self.database();
         self.drain_spool(&mut database)?;
-        self.expire(&mut database)
+        self.tidy(&mut database)
     }
 
     /// Erases all activity, set-aside databases included.
@@ -70,6 +71,13 @@ impl Activity {
 
     fn database(&self) -> Database {
         Database::in_folder(&self.folder)
+    }
+
+    /// Drops what is too old, and the secrets that an earlier version kept.
+    fn tidy(&self, database: &mut Database) -> Result<(), Error> {
+        self.expire(database)?;
+        let env = EnvStore::new(&self.paths);
+        database.run(|connection| rescrub::Rescrubber::new(&env).finish(connection))
     }
 
     fn expire(&self, database: &mut Database) -> Result<(), Error> {

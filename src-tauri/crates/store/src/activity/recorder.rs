@@ -90,7 +90,7 @@ fn keep_writing(
         let mut outcome = inserted.and_then(|()| activity.drain_spool(&mut database));
         if outcome.is_ok() && now() - expired_at > EXPIRE_EVERY {
             expired_at = now();
-            outcome = activity.expire(&mut database);
+            outcome = activity.tidy(&mut database);
         }
         *problem.lock().unwrap_or_else(PoisonError::into_inner) = outcome.err();
         waiters.clear();

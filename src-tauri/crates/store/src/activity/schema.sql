@@ -25,3 +25,6 @@ CREATE TABLE quarters (start INTEGER PRIMARY KEY, allowed INTEGER NOT NULL, aske
 CREATE TABLE sources (kind TEXT, name TEXT, last INTEGER NOT NULL, PRIMARY KEY (kind, name)) WITHOUT ROWID;
 
 CREATE TABLE hits (rule TEXT PRIMARY KEY, count INTEGER NOT NULL, last INTEGER NOT NULL) WITHOUT ROWID;
+
+-- The projects whose entries from version 1 may still hold a secret.
+CREATE TABLE unscrubbed (project TEXT PRIMARY KEY) WITHOUT ROWID;

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
+use sayso_policy::secret::Scrubber;
 use sayso_policy::{Cause, Change, Edit, Part, Request, redact};
 use serde_json::{Map, Value};
 
@@ -17,7 +18,6 @@ const MAX_SENTENCE_BYTES: usize = 400;
 const MAX_ARGUMENT_BYTES: usize = 300;
 /// Of parts, reasons, edits, URLs, and the values in a tool's arguments.
 const MAX_ITEMS: usize = 100;
-
 /// How the names of arguments that carry a file's content end.
 const CONTENT_KEYS: [&str; 12] = [
     "content", "contents", "text", "body", "data", "diff", "patch", "source", "string", "str", "edits",
@@ -26,12 +26,6 @@ const CONTENT_KEYS: [&str; 12] = [
 
 pub(super) fn scrub(record: &Record, time: i64, env: &EnvStore) -> Stored {
     let Record { request, decision, .. } = record;
-    let known = KnownSecrets::of(env, record.project.as_ref().unwrap_or(&request.cwd));
-    let scrubber = Scrubber { known, changed: Cell::new(false) };
-    let shortener = Shortener::new(request.command.as_deref().unwrap_or_default(), &decision.parts);
-    let kept = scrubber.request(record, &shortener);
-    let abridged = scrubber.changed.get();
-
     let mut rules: Vec<String> = Vec::new();
     for part in &decision.parts {
         if let Cause::Rule { rule, .. } = &part.cause {
@@ -46,96 +40,124 @@ pub(super) fn scrub(record: &Record, time: i64, env: &EnvStore) -> Stored {
         parts.sort_by_key(|part| std::cmp::Reverse(part.verdict));
         parts.truncate(MAX_ITEMS);
     }
-    let shortened: Vec<(&str, String)> =
-        parts.iter().filter_map(|part| Some((part.text.as_str(), shortener.part(part)?))).collect();
-    let sentence = |text: &String| {
-        let text = shortened.iter().fold(text.clone(), |text, (whole, short)| text.replace(whole, short));
-        scrubber.text(&text, MAX_SENTENCE_BYTES)
-    };
-    let parts = parts.iter().map(|part| Part {
-        text: sentence(&part.text),
-        span: None,
-        summary: sentence(&part.summary),
-        reason: sentence(&part.reason),
-        cause: scrubber.cause(&part.cause),
-        ..**part
+    let known = KnownSecrets::of(env, Some(record.project.as_ref().unwrap_or(&request.cwd)));
+    let others = std::iter::once_with(|| {
+        format!("{} {:?} {}", call_text(request), request.glob, Value::from(request.args.clone()))
     });
+    let texts = parts.iter().map(|part| part.text.clone()).chain(record.note.clone()).chain(others);
+    let scrubber = known.scrubber_for(request, texts);
+
+    // Secrets go before anything is cut, or the first half of one could stay.
+    let line = request.command.as_deref().map(|line| scrubber.command(line));
+    let shortener = Shortener::new(line.as_deref().unwrap_or_default(), &decision.parts);
+    let scrubbed =
+        |part: &&Part| Part { text: scrubber.text(&part.text).into_owned(), span: None, ..(*part).clone() };
+    let mut parts: Vec<Part> = parts.iter().map(scrubbed).collect();
+    let shortened: Vec<(String, String)> =
+        parts.iter().filter_map(|part| Some((part.text.clone(), shortener.part(part)?))).collect();
+    let shorten = |text: &str| {
+        shortened
+            .iter()
+            .fold(scrubber.sentence(text).into_owned(), |text, (whole, short)| text.replace(whole, short))
+    };
+    for part in &mut parts {
+        (part.text, part.summary, part.reason) =
+            (shorten(&part.text), shorten(&part.summary), shorten(&part.reason));
+    }
+    let command = shortener.line().or_else(|| line.as_deref().map(str::to_owned));
     let entry = Entry {
         id: time,
         time: time / MILLISECOND,
-        agent: request.agent.as_ref().map(|agent| scrubber.text(agent, MAX_SENTENCE_BYTES)),
-        project: kept.project.clone(),
-        call: call_text(&kept),
+        agent: request.agent.clone(),
+        project: record.project.as_deref().map(printable),
+        call: String::new(),
         verdict: record.verdict,
         decided_by: record.decided_by,
-        note: record.note.as_ref().map(|note| scrubber.text(note, MAX_TEXT_BYTES)),
-        reasons: decision.reasons.iter().take(MAX_ITEMS).map(sentence).collect(),
-        parts: parts.collect(),
-        request: kept,
-        abridged,
+        note: record.note.clone(),
+        reasons: decision.reasons.iter().take(MAX_ITEMS).map(|reason| shorten(reason)).collect(),
+        parts,
+        abridged: command != request.command,
+        request: Request { command, ..without_contents(request) },
     };
-    Stored { version: STORED_VERSION, entry, rules }
+    Stored { version: STORED_VERSION, entry: scrub_entry(entry, &scrubber), rules }
 }
 
-struct Scrubber {
-    known: KnownSecrets,
+/// What is needed to decide the call again, but for its command.
+fn without_contents(request: &Request) -> Request {
+    let path_alone = |edit: &Edit| Edit {
+        path: edit.path.clone(),
+        change: if edit.change == Change::Delete {
+            Change::Delete
+        } else {
+            Change::Write { content: String::new() }
+        },
+    };
+    Request {
+        tool: request.tool.clone(),
+        cwd: printable(&request.cwd),
+        url: request.url.clone(),
+        more_urls: request.more_urls.iter().take(MAX_ITEMS).cloned().collect(),
+        query: request.query.clone(),
+        path: request.path.clone(),
+        glob: request.glob.clone(),
+        edits: request.edits.iter().take(MAX_ITEMS).map(path_alone).collect(),
+        args: request.args.clone(),
+        skill: request.skill.as_deref().map(printable),
+        agent_mode: request.agent_mode,
+        sandbox: request.sandbox,
+        ..Request::default()
+    }
+}
+
+/// `entry` with its secrets taken out and each text cut to its limit.
+pub(super) fn scrub_entry(mut entry: Entry, scrubber: &Scrubber) -> Entry {
+    let cleaner = Cleaner { scrubber, changed: Cell::new(entry.abridged) };
+    let Request { tool, command, url, more_urls, query, path, glob, edits, args, project, .. } =
+        &mut entry.request;
+    project.clone_from(&entry.project);
+    command.iter_mut().for_each(|line| *line = cleaner.cut(line, &scrubber.command(line), MAX_COMMAND_BYTES));
+    *tool = cleaner.cut(tool, &redact(tool), MAX_TEXT_BYTES);
+    let paths = edits.iter_mut().map(|edit| &mut edit.path);
+    for text in [url, query, path, glob].into_iter().flatten().chain(more_urls).chain(paths) {
+        *text = cleaner.text(text, MAX_TEXT_BYTES);
+    }
+    *args = cleaner.fields(args, &mut { MAX_ITEMS });
+    entry.abridged = cleaner.changed.get();
+    entry.call = call_text(&entry.request);
+
+    for part in &mut entry.parts {
+        part.text = cleaner.text(&part.text, MAX_SENTENCE_BYTES);
+        if let Cause::Rule { rule, .. } = &mut part.cause {
+            rule.pattern = cleaner.cut("", &scrubber.sentence(&redact(&rule.pattern)), MAX_TEXT_BYTES);
+            rule.args = cleaner.fields(&rule.args, &mut { MAX_ITEMS });
+        }
+    }
+    let sentences = entry.parts.iter_mut().flat_map(|part| [&mut part.summary, &mut part.reason]);
+    for sentence in sentences.chain(&mut entry.reasons).chain(&mut entry.agent) {
+        *sentence = cleaner.cut("", &scrubber.sentence(sentence), MAX_SENTENCE_BYTES);
+    }
+    entry.note.iter_mut().for_each(|note| *note = cleaner.text(&redact(note), MAX_TEXT_BYTES));
+    entry
+}
+
+struct Cleaner<'a> {
+    scrubber: &'a Scrubber,
     changed: Cell<bool>,
 }
 
-impl Scrubber {
-    fn request(&self, Record { request, project, .. }: &Record, shortener: &Shortener) -> Request {
-        let text = |text: &String| self.text(text, MAX_TEXT_BYTES);
-        let command = request.command.as_ref().map(|line| {
-            let shortened = shortener.line().inspect(|_| self.changed.set(true));
-            self.text(shortened.as_ref().unwrap_or(line), MAX_COMMAND_BYTES)
-        });
-        let edits = request.edits.iter().take(MAX_ITEMS).map(|edit| Edit {
-            path: text(&edit.path),
-            change: if edit.change == Change::Delete {
-                Change::Delete
-            } else {
-                Change::Write { content: String::new() }
-            },
-        });
-        Request {
-            tool: text(&request.tool),
-            cwd: printable(&request.cwd),
-            command,
-            url: request.url.as_ref().map(text),
-            more_urls: request.more_urls.iter().take(MAX_ITEMS).map(text).collect(),
-            query: request.query.as_ref().map(text),
-            path: request.path.as_ref().map(text),
-            glob: request.glob.as_ref().map(text),
-            edits: edits.collect(),
-            args: self.fields(&request.args, &mut { MAX_ITEMS }),
-            project: project.as_deref().map(printable),
-            skill: request.skill.as_deref().map(printable),
-            agent_mode: request.agent_mode,
-            sandbox: request.sandbox,
-            ..Request::default()
-        }
-    }
-
-    /// Secrets go before the text is cut, or the first half of one could stay.
+impl Cleaner<'_> {
     fn text(&self, text: &str, limit: usize) -> String {
-        let mut kept = redact(&self.known.remove(text)).into_owned();
-        if kept.len() > limit {
-            kept.truncate(kept.floor_char_boundary(limit));
-            kept.push('…');
-        }
-        if kept != text {
-            self.changed.set(true);
-        }
-        kept
+        self.cut(text, &self.scrubber.text(text), limit)
     }
 
-    fn cause(&self, cause: &Cause) -> Cause {
-        let mut cause = cause.clone();
-        if let Cause::Rule { rule, .. } = &mut cause {
-            rule.pattern = self.text(&rule.pattern, MAX_TEXT_BYTES);
-            rule.args = self.fields(&rule.args, &mut { MAX_ITEMS });
-        }
-        cause
+    /// `clean`, cut to `limit`. Notes if that is no longer `text`.
+    fn cut(&self, text: &str, clean: &str, limit: usize) -> String {
+        let kept = match clean.get(..clean.floor_char_boundary(limit)) {
+            Some(start) if clean.len() > limit + '…'.len_utf8() => format!("{start}…"),
+            _ => clean.to_owned(),
+        };
+        self.changed.set(self.changed.get() || kept != text);
+        kept
     }
 
     fn fields(&self, fields: &Map<String, Value>, room: &mut usize) -> Map<String, Value> {
@@ -147,10 +169,6 @@ impl Scrubber {
 
     /// `None` once `room` is used up.
     fn value(&self, key: &str, value: &Value, room: &mut usize) -> Option<Value> {
-        let replaced = |by: &str| {
-            self.changed.set(true);
-            Value::from(by)
-        };
         if *room == 0 {
             self.changed.set(true);
             return None;
@@ -162,14 +180,9 @@ impl Scrubber {
             Value::Object(fields) => self.fields(fields, room).into(),
             Value::Array(items) => items.iter().map_while(|item| self.value(key, item, room)).collect(),
             Value::String(text) if is_content || text.len() > MAX_ARGUMENT_BYTES || text.contains('\n') => {
-                replaced(LEFT_OUT)
+                self.cut(text, LEFT_OUT, MAX_ARGUMENT_BYTES).into()
             }
-            Value::String(text) => {
-                let kept = self.text(text, MAX_ARGUMENT_BYTES);
-                // A password is told by the name that it is given.
-                let named = format!("{key}={kept}");
-                if kept == *text && redact(&named) != named { replaced("[secret]") } else { kept.into() }
-            }
+            Value::String(text) => self.text(text, MAX_ARGUMENT_BYTES).into(),
             Value::Null | Value::Bool(_) | Value::Number(_) => value.clone(),
         })
     }

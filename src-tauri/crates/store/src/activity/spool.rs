@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use super::database::Database;
 use super::entry::{STORED_VERSION, Stored, now};
+use super::rescrub::Rescrubber;
 use super::scrub::scrub;
 use super::{Activity, Record, write};
 use crate::file::{Lock, create_private_folder, private, remove_if_there};
@@ -63,11 +64,12 @@ impl Activity {
             return Ok(());
         }
         let _lock = Lock::within(&self.spool_folder(), DRAIN_WAIT)?;
+        let env = EnvStore::new(&self.paths);
         // What a crash or an error left behind goes first.
-        move_in(&taken, database)?;
+        move_in(&taken, database, &env)?;
         if waiting.exists() {
             fs::rename(&waiting, &taken).map_err(|error| Error::writing(&taken, &error))?;
-            move_in(&taken, database)?;
+            move_in(&taken, database, &env)?;
         }
         Ok(())
     }
@@ -94,7 +96,7 @@ fn append_to(path: &Path, lines: &str) -> io::Result<u64> {
     Err(io::ErrorKind::ResourceBusy.into())
 }
 
-fn move_in(path: &Path, database: &mut Database) -> Result<(), Error> {
+fn move_in(path: &Path, database: &mut Database, env: &EnvStore) -> Result<(), Error> {
     #[derive(serde::Deserialize)]
     struct Versioned {
         version: u64,
@@ -106,11 +108,14 @@ fn move_in(path: &Path, database: &mut Database) -> Result<(), Error> {
         opened => opened.map_err(failed)?,
     };
     file.lock().map_err(failed)?;
-    let mut batch = Vec::new();
+    let (mut batch, mut rescrubber) = (Vec::new(), Rescrubber::new(env));
     for line in BufReader::new(&file).split(b'\n') {
         let line = line.map_err(failed)?;
         match serde_json::from_slice::<Stored>(&line) {
             Ok(stored) if stored.version == STORED_VERSION => batch.push(stored),
+            Ok(old) if old.version < STORED_VERSION => {
+                batch.push(Stored { entry: rescrubber.entry(&old.entry), ..old })
+            }
             _ => {
                 if let Ok(Versioned { version: found }) = serde_json::from_slice(&line)
                     && found > u64::from(STORED_VERSION)
@@ -124,7 +129,9 @@ fn move_in(path: &Path, database: &mut Database) -> Result<(), Error> {
             batch.clear();
         }
     }
-    database.run(|connection| write::insert(connection, &batch))?;
+    database.run(|connection| {
+        write::insert(connection, &batch).and_then(|()| rescrubber.note_missed(connection))
+    })?;
     remove_if_there(path)
 }
 

@@ -23,12 +23,8 @@ pub(super) fn insert(connection: &mut Connection, batch: &[Stored]) -> rusqlite:
 
 fn insert_one(transaction: &Transaction, Stored { entry, rules, .. }: &Stored) -> rusqlite::Result<()> {
     let run = |sql, values: &[&dyn rusqlite::ToSql]| transaction.prepare_cached(sql)?.execute(values);
-    let text = to_json(entry)?;
-    let Some(id) = free_id(transaction, entry.id, &text)? else { return Ok(()) };
-    let call = count_call(transaction, entry, id)?;
-    run("INSERT INTO entries VALUES (?, ?, ?, ?)", params![id, call, terms::searched_text(entry), text])?;
-    run("INSERT INTO search (rowid, terms) VALUES (?, ?)", params![id, terms::of_entry(entry)])?;
-
+    let Some(id) = free_id(transaction, entry)? else { return Ok(()) };
+    add(transaction, id, entry)?;
     let asked = entry.decided_by.was_asked();
     let allowed = entry.verdict == Verdict::Allow;
     run(
@@ -51,15 +47,43 @@ fn insert_one(transaction: &Transaction, Stored { entry, rules, .. }: &Stored) -
     Ok(())
 }
 
-/// The first free id from `wanted` on. `None` if the entry is there already, which happens when a
+/// Adds an entry to the list and the search, and to the count of its call.
+pub(super) fn add(transaction: &Transaction, id: i64, entry: &Entry) -> rusqlite::Result<()> {
+    let run = |sql, values: &[&dyn rusqlite::ToSql]| transaction.prepare_cached(sql)?.execute(values);
+    let call = count_call(transaction, entry, id)?;
+    run(
+        "INSERT INTO entries VALUES (?, ?, ?, ?)",
+        params![id, call, terms::searched_text(entry), to_json(entry)?],
+    )?;
+    run("INSERT INTO search (rowid, terms) VALUES (?, ?)", params![id, terms::of_entry(entry)]).map(drop)
+}
+
+/// Undoes [`add`].
+pub(super) fn remove(
+    transaction: &Transaction,
+    id: i64,
+    call: i64,
+    decided_by: Option<DecidedBy>,
+) -> rusqlite::Result<()> {
+    let run = |sql, values: &[&dyn rusqlite::ToSql]| transaction.prepare_cached(sql)?.execute(values);
+    let (approved, skipped) = decided_by.map(answers).unwrap_or_default();
+    run("DELETE FROM entries WHERE id = ?", params![id])?;
+    run("DELETE FROM search WHERE rowid = ?", params![id])?;
+    run("DELETE FROM calls WHERE id = ? AND times = 1", params![call])?;
+    let sql =
+        "UPDATE calls SET times = times - 1, approved = approved - ?, skipped = skipped - ? WHERE id = ?";
+    run(sql, params![approved, skipped, call]).map(drop)
+}
+
+/// The first free id from the entry's own on. `None` if the entry is there already, which happens when a
 /// crash came between reading the spool and removing it.
-fn free_id(transaction: &Transaction, wanted: i64, text: &str) -> rusqlite::Result<Option<i64>> {
-    let mut same = transaction.prepare_cached("SELECT entry = ? FROM entries WHERE id = ?")?;
-    for id in wanted..i64::MAX {
-        match same.query_row(params![text, id], |row| row.get(0)).optional()? {
+fn free_id(transaction: &Transaction, entry: &Entry) -> rusqlite::Result<Option<i64>> {
+    let mut same = transaction.prepare_cached("SELECT entry FROM entries WHERE id = ?")?;
+    for id in entry.id..i64::MAX {
+        match same.query_row([id], |row| row.get::<_, String>(0)).optional()? {
             None => return Ok(Some(id)),
-            Some(true) => break,
-            Some(false) => {}
+            Some(there) if there == to_json(entry)? => break,
+            Some(_) => {}
         }
     }
     Ok(None)
@@ -109,13 +133,7 @@ pub(super) fn expire_some(connection: &mut Connection, cutoff: i64) -> rusqlite:
         .collect::<Result<_, _>>()?;
     let run = |sql, values: &[&dyn rusqlite::ToSql]| transaction.prepare_cached(sql)?.execute(values);
     for (id, call, decided) in old {
-        let (approved, skipped) = decided.map(|decided| answers(decided.decided_by)).unwrap_or_default();
-        run("DELETE FROM entries WHERE id = ?", params![id])?;
-        run("DELETE FROM search WHERE rowid = ?", params![id])?;
-        run("DELETE FROM calls WHERE id = ? AND times = 1", params![call])?;
-        let sql =
-            "UPDATE calls SET times = times - 1, approved = approved - ?, skipped = skipped - ? WHERE id = ?";
-        run(sql, params![approved, skipped, call])?;
+        remove(&transaction, id, call, decided.map(|decided| decided.decided_by))?;
     }
     run("DELETE FROM quarters WHERE start < ?", params![cutoff])?;
     run("DELETE FROM sources WHERE last < ?", params![cutoff])?;

@@ -1,16 +1,18 @@
 //! Each project's env vars: the values in one keyring item, the names in a file.
 
 mod dotenv;
+mod import;
 mod known;
-mod spellings;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 pub use dotenv::parse_dotenv;
+pub use import::Imported;
 pub use known::KnownSecrets;
+use sayso_policy::secret::{Outline, is_plainly_a_setting};
 use serde::{Deserialize, Serialize};
-pub use spellings::spellings;
 use ts_rs::TS;
 
 use crate::file::{Lock, children, path_key, remove_if_there};
@@ -41,9 +43,36 @@ pub struct EnvVar {
 struct Index {
     version: u32,
     project: PathBuf,
-    vars: Vec<EnvName>,
-    /// See [`KnownSecrets`].
-    telltale_run: Option<usize>,
+    vars: Vec<Listed>,
+    /// See [`KnownSecrets`]. An index from 0.1.0 has none, until its values are next read.
+    outlines: Option<Vec<Outline>>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Listed {
+    name: String,
+    secret: bool,
+    #[serde(default)]
+    marked_by: MarkedBy,
+}
+
+/// Who said whether a variable is a secret.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum MarkedBy {
+    Person,
+    /// An import, by the name and the value.
+    Sayso,
+    /// 0.1.0, which marked all that it imported as secret.
+    #[default]
+    Unknown,
+}
+
+impl Listed {
+    fn is_secret(&self, kept: &Kept) -> bool {
+        (self.secret || kept.secret)
+            && (self.marked_by == MarkedBy::Person || !is_plainly_a_setting(&self.name, &kept.value))
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -68,7 +97,14 @@ impl EnvStore {
 
     /// By name. One small file read, and no keyring.
     pub fn list(&self, project: &Path) -> Result<Vec<EnvName>, Error> {
-        Ok(self.index(project)?.map(|index| index.vars).unwrap_or_default())
+        let listed = self.listed_by_name(project)?.into_values();
+        Ok(listed.map(|Listed { name, secret, .. }| EnvName { name, secret }).collect())
+    }
+
+    /// Whether the project has any variable.
+    #[must_use]
+    pub fn has(&self, project: &Path) -> bool {
+        self.index_path(project).exists()
     }
 
     /// The projects that have variables.
@@ -83,9 +119,39 @@ impl EnvStore {
 
     /// Every variable with its value. A project that has none needs no keyring.
     pub fn values(&self, project: &Path) -> Result<Vec<EnvVar>, Error> {
-        let names = self.list(project)?;
-        let mut values = if names.is_empty() { Values::new() } else { read_values(project, Unlock::Ask)? };
-        names.into_iter().map(|listed| take_value(&mut values, listed)).collect()
+        let listed = self.listed_by_name(project)?;
+        let mut values = if listed.is_empty() { Values::new() } else { self.read(project, Unlock::Ask)? };
+        listed.into_values().map(|listed| take_value(&mut values, listed)).collect()
+    }
+
+    /// The values that are secret, if the keyring gives them without asking anyone.
+    fn secret_values(&self, project: &Path) -> Option<Vec<String>> {
+        // A keyring with no item for the project is not the one that its values went into.
+        let values = self.read(project, Unlock::Never).ok().filter(|values| !values.is_empty())?;
+        Some(secrets(&self.listed_by_name(project).unwrap_or_default(), &values).map(str::to_owned).collect())
+    }
+
+    fn outlines(&self, project: &Path) -> Vec<Outline> {
+        match self.index(project) {
+            Ok(Some(Index { outlines: Some(outlines), .. })) => outlines,
+            Ok(Some(Index { vars, .. })) if !vars.iter().any(|listed| listed.secret) => Vec::new(),
+            Ok(None) => Vec::new(),
+            // An index that cannot be read, or has no outlines, rules nothing out.
+            Ok(Some(_)) | Err(_) => vec![Outline::ANY],
+        }
+    }
+
+    /// Reads the values, and with them completes an index that has no outlines.
+    fn read(&self, project: &Path, unlock: Unlock) -> Result<Values, Error> {
+        let lacks_outlines = || matches!(self.index(project), Ok(Some(Index { outlines: None, .. })));
+        let lock = lacks_outlines().then(|| Lock::within(&self.folder, Duration::ZERO).ok()).flatten();
+        let values = read_values(project, unlock)?;
+        if lock.is_some() && !values.is_empty() {
+            // It is tried again the next time.
+            let _ =
+                self.listed_by_name(project).and_then(|listed| self.write_index(project, listed, &values));
+        }
+        Ok(values)
     }
 
     pub fn get(&self, project: &Path, name: &str) -> Result<EnvVar, Error> {
@@ -93,22 +159,24 @@ impl EnvStore {
         take_value(&mut read_values(project, Unlock::Ask)?, listed)
     }
 
-    /// Adds or replaces all of `vars`, or none of them.
+    /// Adds or replaces all of `vars`, or none of them. The person has said which are secret.
     pub fn set(&self, project: &Path, vars: &[EnvVar]) -> Result<(), Error> {
-        vars.iter().try_for_each(check)?;
+        self.store(project, &vars.iter().map(|var| (var.clone(), MarkedBy::Person)).collect::<Vec<_>>())
+    }
+
+    fn store(&self, project: &Path, vars: &[(EnvVar, MarkedBy)]) -> Result<(), Error> {
+        vars.iter().try_for_each(|(var, _)| check(var))?;
         let _lock = Lock::wait(&self.folder)?;
-        let mut names: BTreeMap<String, bool> =
-            self.list(project)?.into_iter().map(|listed| (listed.name, listed.secret)).collect();
+        let mut listed = self.listed_by_name(project)?;
         let mut values = read_values(project, Unlock::Ask)?;
-        for var in vars {
-            names.insert(var.name.clone(), var.secret);
-            values
-                .insert(var.name.clone(), Kept { value: var.value.expose().to_owned(), secret: var.secret });
+        for (EnvVar { name, value, secret }, marked_by) in vars {
+            listed
+                .insert(name.clone(), Listed { name: name.clone(), secret: *secret, marked_by: *marked_by });
+            values.insert(name.clone(), Kept { value: value.expose().to_owned(), secret: *secret });
         }
         // The values go first, so that a crash in between leaves no name without one.
         keyring::write(&account(project), &values)?;
-        let names = names.into_iter().map(|(name, secret)| EnvName { name, secret }).collect();
-        self.write_index(project, names, &values)
+        self.write_index(project, listed, &values)
     }
 
     pub fn delete(&self, project: &Path, name: &str) -> Result<(), Error> {
@@ -116,9 +184,9 @@ impl EnvStore {
         self.listed(project, name)?;
         let mut values = read_values(project, Unlock::Ask)?;
         values.remove(name);
-        let mut names = self.list(project)?;
-        names.retain(|listed| listed.name != name);
-        self.write_index(project, names, &values)?;
+        let mut listed = self.listed_by_name(project)?;
+        listed.remove(name);
+        self.write_index(project, listed, &values)?;
         if values.is_empty() {
             keyring::delete(&account(project))
         } else {
@@ -126,8 +194,13 @@ impl EnvStore {
         }
     }
 
-    fn listed(&self, project: &Path, name: &str) -> Result<EnvName, Error> {
-        self.list(project)?.into_iter().find(|listed| listed.name == name).ok_or_else(|| {
+    fn listed_by_name(&self, project: &Path) -> Result<BTreeMap<String, Listed>, Error> {
+        let vars = self.index(project)?.into_iter().flat_map(|index| index.vars);
+        Ok(vars.map(|listed| (listed.name.clone(), listed)).collect())
+    }
+
+    fn listed(&self, project: &Path, name: &str) -> Result<Listed, Error> {
+        self.listed_by_name(project)?.remove(name).ok_or_else(|| {
             let problem = format!("{} has no variable `{name}`", project.display());
             Error::invalid(problem, "`sayso env list` shows its variables")
         })
@@ -141,15 +214,36 @@ impl EnvStore {
         json::read(&self.index_path(project), INDEX_VERSION)
     }
 
-    fn write_index(&self, project: &Path, vars: Vec<EnvName>, values: &Values) -> Result<(), Error> {
+    fn write_index(
+        &self,
+        project: &Path,
+        listed: BTreeMap<String, Listed>,
+        values: &Values,
+    ) -> Result<(), Error> {
         let path = self.index_path(project);
-        if vars.is_empty() {
+        if listed.is_empty() {
             return remove_if_there(&path);
         }
-        let telltale_run = known::telltale_run(values);
-        let index = Index { version: INDEX_VERSION, project: project.to_owned(), vars, telltale_run };
-        write_atomic(&path, json::print(&index)?)
+        let outlines = Some(Outline::of_all(secrets(&listed, values)));
+        let mend = |listed: Listed| match values.get(&listed.name) {
+            Some(kept) if listed.secret && !listed.is_secret(kept) => {
+                Listed { secret: false, marked_by: MarkedBy::Sayso, ..listed }
+            }
+            _ => listed,
+        };
+        let vars = listed.into_values().map(mend).collect();
+        write_atomic(
+            &path,
+            json::print(&Index { version: INDEX_VERSION, project: project.to_owned(), vars, outlines })?,
+        )
     }
+}
+
+fn secrets<'v>(listed: &BTreeMap<String, Listed>, values: &'v Values) -> impl Iterator<Item = &'v str> {
+    let is_secret = |(name, kept): &(&String, &Kept)| {
+        listed.get(*name).map_or(kept.secret, |listed| listed.is_secret(kept))
+    };
+    values.iter().filter(is_secret).map(|(_, kept)| kept.value.as_str())
 }
 
 fn account(project: &Path) -> String {
@@ -160,9 +254,10 @@ fn read_values(project: &Path, unlock: Unlock) -> Result<Values, Error> {
     keyring::read(&account(project), unlock).map(Option::unwrap_or_default)
 }
 
-fn take_value(values: &mut Values, EnvName { name, secret }: EnvName) -> Result<EnvVar, Error> {
+fn take_value(values: &mut Values, listed: Listed) -> Result<EnvVar, Error> {
+    let name = listed.name.clone();
     match values.remove(&name) {
-        Some(kept) => Ok(EnvVar { name, value: Secret::new(kept.value), secret: secret || kept.secret }),
+        Some(kept) => Ok(EnvVar { name, secret: listed.is_secret(&kept), value: Secret::new(kept.value) }),
         None => Err(Error::invalid(
             format!("the keyring has no value for `{name}`"),
             format!("run `sayso env set {name}`, or `sayso env delete {name}`"),

@@ -82,13 +82,13 @@ fn a_newer_database_is_left_alone_and_calls_wait_for_it() {
         let connection = rusqlite::Connection::open(home.paths.data().join(DATABASE)).unwrap();
         connection.pragma_update(None, "user_version", version).unwrap();
     };
-    set_version(2);
+    set_version(3);
     let recorder = Recorder::start(&home.paths, || ());
     recorder.record(record("meanwhile", Read));
     recorder.flush();
     assert_eq!(recorder.problem().map(|error| error.code()), Some("newer"));
     drop(recorder);
-    set_version(1);
+    set_version(2);
     activity.catch_up().unwrap();
     assert_eq!(calls(&activity, &Query::default()), ["meanwhile", "before"]);
 }

@@ -116,3 +116,32 @@ fn no_cell_of_an_export_can_be_a_formula() {
     let cells: Vec<_> = cells.iter().map(|rest| rest.split_once(",\"allow\"").unwrap().0).collect();
     assert_eq!(cells, ["\"a,\"\"b\"\"↵-c<U+001B>\"", "\"x;\"\"'=1\t'+2\"", "\" '@SUM(A1)\"", "\"'=1+1\""]);
 }
+
+#[test]
+fn the_secrets_that_version_1_kept_are_taken_out_of_its_files() {
+    let home = Home::new();
+    let exported = "export DB_PASSWORD=[secret] && ./login.sh $DB_PASSWORD";
+    let mut login = record(exported, Allow);
+    login.decision.parts[0].text = "./login.sh second".to_owned();
+    let activity = logged(&home, &[record("mysql first shop", Allow), login, record("make", Allow)]);
+    let folder = home.paths.data().join("activity");
+    let old = rusqlite::Connection::open(folder.join("activity.db")).unwrap();
+    old.execute_batch("UPDATE entries SET entry = replace(entry, 'login.sh second', 'login.sh pear9d52')")
+        .unwrap();
+    for (table, column) in [("entries", "entry"), ("entries", "searched"), ("calls", "request")] {
+        old.execute_batch(&format!("UPDATE {table} SET {column} = replace({column}, 'first', '-pplum7c41')"))
+            .unwrap();
+    }
+    old.execute_batch("DROP TABLE unscrubbed; PRAGMA user_version = 1").unwrap();
+    let holds = |secret: &str| {
+        let mut files = sayso_store::children(&folder).into_iter().filter_map(|file| fs::read(file).ok());
+        files.any(|bytes| String::from_utf8_lossy(&bytes).contains(secret))
+    };
+    assert!(holds("plum7c41") && holds("pear9d52"));
+
+    activity.catch_up().unwrap();
+    assert!(!holds("plum7c41") && !holds("pear9d52"));
+    assert_eq!(calls(&activity, &Query::default()), ["make", exported, "mysql -p[secret] shop"]);
+    assert_eq!(calls(&activity, &Query { text: Some("mysql".into()), ..Query::default() }).len(), 1);
+    assert_eq!(activity.count_past_calls(), Ok(3));
+}

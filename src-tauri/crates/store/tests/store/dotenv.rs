@@ -22,12 +22,17 @@ fn values_are_read_as_people_write_them() {
         ("A=`it's \"so\"`", "it's \"so\""),
         ("A=\"one\n\n# two\nB=three\"", "one\n\n# two\nB=three"),
         ("A=first\nA=second", "second"),
+        ("B=b\nA=${B}/$B/\\$B/$C/${C}", "b/b/$B/$C/${C}"),
+        ("A=\"${B} \\${B}\"\nB=${C}\nC=c", "c ${B}"),
+        ("B=b\nA='${B}'", "${B}"),
+        ("B='$C'\nC=c\nA=${B}", "$C"),
+        ("A=a\nA=${A}b", "ab"),
+        ("A=${A}b", "${A}b"),
+        ("B=\nC=c\nA=${B:-${C}}${D:-d}${C:-x}", "cdc"),
     ];
     for (text, value) in cases {
         let vars = parse_dotenv(text, Path::new(".env")).unwrap();
-        let found: Vec<_> =
-            vars.iter().map(|var| (var.name.as_str(), var.value.expose(), var.secret)).collect();
-        assert_eq!(found, [("A", value, true)], "{text}");
+        assert_eq!(vars["A"].expose(), value, "{text}");
     }
 }
 
@@ -42,6 +47,8 @@ fn a_fault_is_named_with_its_line_and_none_of_its_text() {
         ("A=b\nB=\"hunter2\nC=d", 2, "never closed"),
         ("B=\"hunter2\nC=\"d\"", 1, "after the closing quote"),
         ("A=“hunter2”", 1, "curly quote"),
+        ("A=hunter2${B}\nB=${A}", 1, "refer back"),
+        (&format!("A=hunter2\n{}", "A=$A$A$A$A$A$A$A$A\n".repeat(9)), 6, "limit of 120 KiB"),
     ];
     for (text, expected_line, words) in cases {
         let outcome = parse_dotenv(text, Path::new(".env"));

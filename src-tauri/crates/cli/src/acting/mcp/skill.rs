@@ -26,7 +26,7 @@ pub fn folder(session: &Session, skill: &str) -> Result<PathBuf, String> {
     } else {
         let own =
             session.context.skill.iter().map(|folder| Skill::read(folder)).filter(|own| own.name == skill);
-        let installed = Skill::named(home, Project::find(home, &[], start).roots(), skill);
+        let installed = Skill::named(home, Project::find(&session.paths, &[], start).roots(), skill);
         own.chain(installed).next().map(|skill| skill.folder)
     };
     let found = found.filter(|folder| folder.is_dir());

@@ -65,6 +65,12 @@ fn reasons(prompt: &Prompt, out: &mut impl Write) -> io::Result<()> {
             writeln!(out, "         {}\n         {style}{}{style:#}", part.summary, part.reason)?;
         }
     }
+    if prompt.hides_words {
+        writeln!(
+            out,
+            "  The keyring is locked or not answering, so each word that could be a secret is [hidden]"
+        )?;
+    }
     if let Some(note) = prompt.sandbox {
         let style = if note == SandboxNote::Confined { DIM } else { ALARM };
         writeln!(out, "  {style}{}{style:#}", note.words())?;

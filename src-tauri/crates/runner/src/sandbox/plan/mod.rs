@@ -18,7 +18,8 @@ use std::sync::Arc;
 
 use draft::Draft;
 use rules::Denied;
-use sayso_policy::places::{HOME_CREDENTIALS, HOME_RUNS_LATER};
+use sayso_policy::places::HOME_RUNS_LATER;
+use sayso_policy::secret::{HOME_CREDENTIALS, HOME_SETTINGS, holds_credentials};
 use sayso_policy::{Policy, Rule, RuleKind, Verdict};
 use sayso_store::{Paths, SettingsFile, TeamFile, resolve};
 
@@ -128,7 +129,9 @@ impl Confinement {
             around.folders.named_or("XAUTHORITY", ".Xauthority"),
             around.folders.named_or("CARGO_HOME", ".cargo").join("credentials.toml"),
         ]);
-        credentials.extend(found.credentials);
+        let settings = HOME_SETTINGS.iter().map(|name| home.join(name));
+        credentials
+            .extend(settings.filter(|file| holds_credentials(file, &found.disk)).chain(found.credentials));
         let own_rules = &around.policy.settings().rules;
         let unread = [
             Denied::credentials(&mut draft, around, &credentials),

@@ -5,7 +5,9 @@ use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use sayso_policy::places::{BUILD_OUTPUT, is_credential_name};
+use sayso_policy::places::BUILD_OUTPUT;
+use sayso_policy::secret::{holds_credentials, may_hold_credentials};
+use sayso_store::RealDisk;
 
 const MAX_FOLDERS: usize = 80;
 const MAX_ENTRIES: usize = 1000;
@@ -14,6 +16,7 @@ const LIKELY: &[&str] = &[".env", ".env.local", ".env.production", ".env.develop
 
 #[derive(Default)]
 pub(super) struct Survey {
+    pub disk: RealDisk,
     pub credentials: Vec<PathBuf>,
     pub repositories: Vec<PathBuf>,
     /// Folders that cannot be listed. The command could open one up, whatever it holds.
@@ -68,8 +71,9 @@ impl Survey {
     fn note(&mut self, folder: &Path, name: &str) {
         if name == ".git" {
             self.repositories.push(folder.to_owned());
-        // A folder named `.env` is a Python environment.
-        } else if is_credential_name(name) && folder.join(name).is_file() {
+        } else if may_hold_credentials(folder, name.as_ref())
+            && holds_credentials(&folder.join(name), &self.disk)
+        {
             self.credentials.push(folder.join(name));
         }
     }

@@ -1,6 +1,9 @@
 //! The ways that programs commonly write a value, for everything that masks one.
 
-use sayso_policy::visible;
+use percent_encoding::percent_decode_str;
+
+use super::value::{is_maskable, secrets_inside};
+use crate::visible;
 
 /// Shorter lines of a many-line secret, such as a lone `}`, give nothing away.
 const MIN_LINE_BYTES: usize = 16;
@@ -16,11 +19,37 @@ const KEPT_IN_URLS: [&str; 7] = [
     "-._",                  // PHP's `urlencode`
 ];
 
-/// `secret` trimmed, with either line end, inside JSON or a URL, as Sayso shows it, and line by
-/// line. The longest comes first, and none is empty.
+/// Each way that `secret`, or a secret inside it, may be written. The longest comes first. There is
+/// none for a value that ordinary text would hold by chance.
 #[must_use]
 pub fn spellings(secret: &str) -> Vec<String> {
+    let mut all: Vec<String> = pieces(secret).iter().flat_map(|piece| encodings(piece)).collect();
+    all.sort_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
+    all.dedup();
+    all
+}
+
+/// `secret` and what is a secret by itself in it: a long line, or a URL's password, also decoded.
+pub(super) fn pieces(secret: &str) -> Vec<String> {
     let secret = secret.trim();
+    // `-----BEGIN PRIVATE KEY-----` is in every program that reads one.
+    let is_telling =
+        |line: &&str| line.len() >= MIN_LINE_BYTES && !(line.starts_with("-----") && line.ends_with("-----"));
+    let lines = secret.lines().map(str::trim).filter(is_telling);
+    // Laravel writes its key as `base64:…`.
+    let bare = secret.strip_prefix("base64:");
+    let mut all: Vec<String> = [secret].into_iter().chain(lines).chain(bare).map(str::to_owned).collect();
+    for inside in secrets_inside(secret) {
+        all.extend([inside.to_owned(), percent_decode_str(inside).decode_utf8_lossy().into_owned()]);
+    }
+    all.retain(|piece| is_maskable(piece));
+    all.sort();
+    all.dedup();
+    all
+}
+
+/// As it is, with either line end, inside JSON or a URL, and as Sayso shows it.
+fn encodings(secret: &str) -> Vec<String> {
     let json = serde_json::Value::from(secret).to_string();
     let json = json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or_default();
     let lines: Vec<&str> = secret.lines().collect();
@@ -34,11 +63,6 @@ pub fn spellings(secret: &str) -> Vec<String> {
             all.extend([url.replace("%20", "+"), url]);
         }
     }
-    let long_lines = lines.iter().map(|line| line.trim()).filter(|line| line.len() >= MIN_LINE_BYTES);
-    all.extend(long_lines.map(str::to_owned));
-    all.retain(|spelling| !spelling.is_empty());
-    all.sort_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
-    all.dedup();
     all
 }
 

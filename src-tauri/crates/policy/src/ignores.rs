@@ -1,0 +1,60 @@
+//! The ignore files that keep a search such as ripgrep's from a path, read as that search reads them.
+
+use std::path::Path;
+use std::rc::Rc;
+
+use ignore::Match;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use crate::Entry;
+use crate::path::Resolver;
+
+/// One that comes earlier wins, wherever it is. The last counts only in a git work tree.
+const FILES: [&str; 3] = [".rgignore", ".ignore", ".gitignore"];
+
+/// The rules of one folder and of those above it, the nearest last.
+#[derive(Clone, Default)]
+pub(crate) struct Ignores {
+    rules: [Vec<Rc<Gitignore>>; 3],
+    in_git: bool,
+}
+
+impl Ignores {
+    /// The rules that hold in `folder`, but for its own.
+    pub fn above(paths: &Resolver, folder: &Path) -> Self {
+        let above: Vec<&Path> = folder.ancestors().skip(1).collect();
+        let add = |ignores: Self, folder: &&Path| {
+            ignores.with(paths, folder, |name| paths.entry(&folder.join(name)) != Entry::Missing)
+        };
+        above.iter().rev().fold(Self::default(), add)
+    }
+
+    /// With the rules of `folder`, which `has` some names.
+    pub fn with(mut self, paths: &Resolver, folder: &Path, has: impl Fn(&str) -> bool) -> Self {
+        if has(".git") {
+            let [.., of_git] = &mut self.rules;
+            of_git.clear();
+            self.in_git = true;
+        }
+        for (name, rules) in FILES.into_iter().zip(&mut self.rules) {
+            let counts = has(name) && (self.in_git || name != ".gitignore");
+            let Some(text) = counts.then(|| paths.facts.disk.text(&folder.join(name))).flatten() else {
+                continue;
+            };
+            let mut builder = GitignoreBuilder::new(folder);
+            // git skips a line that it cannot read, too.
+            text.trim_start_matches('\u{feff}').lines().for_each(|line| drop(builder.add_line(None, line)));
+            rules.extend(builder.build().ok().map(Rc::new));
+        }
+        self
+    }
+
+    /// `Some(true)` if the path is ignored, and `Some(false)` if a `!` line takes it back in, even hidden.
+    pub fn ignores(&self, path: &Path, is_folder: bool) -> Option<bool> {
+        let nearest_first = self.rules.iter().flat_map(|rules| rules.iter().rev());
+        nearest_first
+            .map(|rules| rules.matched(path, is_folder))
+            .find(|found| !found.is_none())
+            .map(|found| matches!(found, Match::Ignore(_)))
+    }
+}

@@ -1,0 +1,210 @@
+//! Which files hold credentials: by their name and, where the name leaves it open, by their content.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use super::value::{is_maskable, is_sample};
+use super::{names_secret, text};
+use crate::words::{WordList, fold, is_among};
+use crate::{Disk, Entry};
+
+/// These hold credentials whatever is in them today, and also before they exist.
+const CERTAIN: &str = ".env .env.* .env-* .env_* .dev.vars .dev.vars.* id_rsa id_dsa id_ecdsa id_ed25519 id_*_sk .netrc _netrc \
+    .git-credentials .pgpass .vault-token";
+/// These hold credentials unless their content shows them to be public.
+const LIKELY: &str = "*.env *.key *key*.pem *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.keytab *.kdbx *.tfstate *.tfstate.* \
+    .htpasswd .vault_pass* .vault-pass* vault_pass* .secrets .secret *.secret service-account*.json service_account*.json \
+    serviceaccount*.json *-service-account.json *-adminsdk-*.json client_secret*.json secrets.toml kubeconfig *.kubeconfig";
+/// These hold credentials if their content shows one.
+const POSSIBLE: &str = "*.pem id_* *_rsa *_ed25519 *_ecdsa *_key *-key *_token *-token *_password *-password .token token.txt \
+    password.txt *_password.txt *_token.txt *_key.txt *.asc *.ovpn .envrc .envrc.* .flaskenv .npmrc .yarnrc .yarnrc.yml \
+    bunfig.toml .bunfig.toml .claude.json hex.config .pypirc pip.conf .s3cfg .boto .sentryclirc .dockercfg .dockerconfigjson .terraformrc .my.cnf auth.json auth.toml \
+    token.json tokens.json key.json *-key.json *_key.json *.tfvars *.tfvars.json database.yml gradle.properties local.properties \
+    key.properties keystore.properties sentry.properties application-*.properties application-*.yml appsettings.*.json \
+    local.settings.json nuget.config wp-config.php .mcp.json mcp.json settings.local.json mise.local.toml \
+    .mise.local.toml *.private.env.json *.publishsettings rclone.conf";
+/// In the name of a file of data, these words make it one of [`POSSIBLE`].
+const TELLING_WORDS: &[&str] =
+    &["secret", "credential", "creds", "password", "service-account", "service_account"];
+const DATA_EXTENSIONS: &str = "json yml yaml toml ini cfg conf properties txt xml csv";
+const BACKUP_ENDINGS: &[&str] = &["~", ".bak", ".backup", ".old", ".orig", ".save", ".swp", ".copy"];
+const SAMPLE_WORDS: &str = "example examples sample template tpl tmpl dist defaults schema pub";
+/// `.env.d.ts` and `.env.md` are about one.
+const SOURCE_EXTENSIONS: &str = "ts tsx mts cts js jsx mjs cjs map py pyi pyc rb go rs java kt kts scala swift c h cc cpp hpp \
+    cs m mm ex exs erl hs lua zig dart vue svelte astro css scss less html md mdx rst proto graphql png jpg svg o d rlib rmeta class";
+/// Files that are [`POSSIBLE`] by the folder that they are in. A remote's URL may have a token in it.
+const IN_FOLDERS: &[(&str, &str)] = &[
+    (".git", "config"),
+    (".bundle", "config"),
+    (".kube", "config"),
+    (".docker", "config.json"),
+    ("pnpm", "rc"),
+    ("helm", "repositories.yaml"),
+    (".dbt", "profiles.yml"),
+    ("secrets", "*"),
+    (".secrets", "*"),
+    ("credentials", "*"),
+];
+const TEST_FOLDERS: &str = "test tests __tests__ spec specs e2e testdata test-data test_data testing fixture fixtures \
+    __fixtures__ *-fixtures *_fixtures test-resources testcerts example examples sample samples mocks __mocks__";
+const TEST_FILES: &str = ".env.test .env.testing .env.ci test.env";
+/// What is below these was published by somebody else.
+const PACKAGE_FOLDERS: &str = "node_modules site-packages dist-packages vendor";
+const PUBLIC_BLOCKS: &[&str] = &["CERTIFICATE", "PUBLIC KEY", "PARAMETERS-----", "X509 CRL"];
+
+/// How much a file's name says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Evidence {
+    Possible,
+    Likely,
+    Certain,
+}
+
+/// `None` if a file of this name is no credential file, whatever it holds. A search asks about every name.
+pub(crate) fn evidence(name: &str) -> Option<Evidence> {
+    static LISTS: LazyLock<[WordList; 4]> =
+        LazyLock::new(|| [SOURCE_EXTENSIONS, CERTAIN, LIKELY, POSSIBLE].map(WordList::new));
+    let [source, certain, likely, possible] = &*LISTS;
+    let name = fold(name);
+    let name = BACKUP_ENDINGS.iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name);
+    if extension(name).is_some_and(|extension| source.has(extension)) {
+        return None;
+    }
+    let is_telling = || TELLING_WORDS.iter().any(|word| name.contains(word)) && is_data(name);
+    let found = if certain.has(name) {
+        Evidence::Certain
+    } else if likely.has(name) {
+        Evidence::Likely
+    } else if possible.has(name) || is_telling() || is_downloaded_key(name) {
+        Evidence::Possible
+    } else {
+        return None;
+    };
+    (!name.split(['.', '-', '_']).any(|word| is_among(SAMPLE_WORDS, word))).then_some(found)
+}
+
+fn extension(name: &str) -> Option<&str> {
+    name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension)
+}
+
+fn is_data(name: &str) -> bool {
+    extension(name).is_none_or(|extension| is_among(DATA_EXTENSIONS, extension))
+}
+
+/// Whether there are `globs`, and they take only source files, which are never credential files.
+pub(crate) fn is_only_source(globs: &[String]) -> bool {
+    let takes_source = |glob: &String| {
+        let endings = extension(glob).map(|ending| ending.trim_matches(['{', '}']));
+        endings.is_some_and(|endings| {
+            endings
+                .split(',')
+                .all(|ending| SOURCE_EXTENSIONS.split_whitespace().any(|source| source == ending))
+        }) && glob.split_once('{').is_none_or(|(_, choices)| !choices.contains('.'))
+    };
+    !globs.is_empty() && globs.iter().all(takes_source)
+}
+
+/// Google names the key of a service account `project-0123456789ab.json`.
+fn is_downloaded_key(name: &str) -> bool {
+    let id = name.strip_suffix(".json").and_then(|stem| stem.rsplit_once('-')).map(|(_, id)| id);
+    id.is_some_and(|id| id.len() == 12 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}
+
+fn evidence_in(folder: &Path, name: &OsStr) -> Option<Evidence> {
+    let name = name.to_string_lossy();
+    let is_here = |(own, wanted): &(&str, &str)| {
+        folder.as_os_str().as_encoded_bytes().ends_with(own.as_bytes())
+            && folder.ends_with(own)
+            && (name == *wanted || (*wanted == "*" && is_data(&name) && !name.starts_with('.')))
+    };
+    evidence(&name).or_else(|| IN_FOLDERS.iter().any(is_here).then_some(Evidence::Possible))
+}
+
+/// Whether [`holds_credentials`] could be true of the file `name` in `folder`. It looks at no disk.
+#[must_use]
+pub fn may_hold_credentials(folder: &Path, name: &OsStr) -> bool {
+    evidence_in(folder, name).is_some()
+}
+
+/// Whether the file at `path` holds credentials. The places in the home folder are listed apart.
+#[must_use]
+pub fn holds_credentials(path: &Path, disk: &dyn Disk) -> bool {
+    let evidence = path.parent().zip(path.file_name()).and_then(|(folder, name)| evidence_in(folder, name));
+    let Some(mut evidence) = evidence else { return false };
+    match disk.entry(path) {
+        // A virtual environment is often called `.env`.
+        Entry::Folder => return false,
+        Entry::Missing => return evidence == Evidence::Certain,
+        Entry::File | Entry::Link(_) | Entry::Unknown => {}
+    }
+    let content = disk.text(path);
+    if evidence == Evidence::Possible && content.as_deref().is_some_and(|content| !shows_a_secret(content)) {
+        return false;
+    }
+    // What is committed or published is a secret only if it shows one, and among tests not even then.
+    if let Some(published) = in_package(path).or_else(|| disk.tracked_as(path)) {
+        let is_for_tests = |name: &OsStr| {
+            let name = name.to_string_lossy().to_lowercase();
+            is_among(TEST_FOLDERS, &name) || is_among(TEST_FILES, &name)
+        };
+        if published.iter().any(is_for_tests) {
+            return false;
+        }
+        evidence = Evidence::Possible;
+    }
+    match (evidence, content.as_deref()) {
+        (Evidence::Certain, _) | (_, None) => true,
+        (Evidence::Likely, Some(content)) => shows_a_secret(content) || !is_public(content),
+        (Evidence::Possible, Some(content)) => shows_a_secret(content),
+    }
+}
+
+/// The file's path in the installed package that it is part of.
+fn in_package(path: &Path) -> Option<PathBuf> {
+    let is_store = |above: &&Path| {
+        above.file_name().is_some_and(|name| is_among(PACKAGE_FOLDERS, &name.to_string_lossy()))
+    };
+    Some(path.strip_prefix(path.ancestors().skip(2).find(is_store)?).ok()?.to_owned())
+}
+
+fn is_public(content: &str) -> bool {
+    let content = content.trim_start_matches('\u{feff}').trim();
+    content.is_empty()
+        || content.starts_with("ssh-")
+        || (content.contains("-----BEGIN") && PUBLIC_BLOCKS.iter().any(|block| content.contains(block)))
+}
+
+/// `content` without its certificates and public keys, which look as random as any secret.
+fn without_public_blocks(content: &str) -> String {
+    let mut blocks = content.split("-----BEGIN");
+    let first = blocks.next().unwrap_or_default().to_owned();
+    blocks.fold(first, |kept, block| {
+        let is_public =
+            block.lines().next().is_some_and(|head| PUBLIC_BLOCKS.iter().any(|kind| head.contains(kind)));
+        let after = block.split_once("-----END").and_then(|(_, end)| end.split_once("-----"));
+        kept + after.filter(|_| is_public).map_or(block, |(_, rest)| rest)
+    })
+}
+
+fn shows_a_secret(content: &str) -> bool {
+    let content = &without_public_blocks(content);
+    let is_prose = |value: &str| value.contains(' ') && !value.contains(|c: char| c.is_ascii_digit());
+    let is_real = |value: &str| is_maskable(value) && !is_sample(value) && !is_prose(value);
+    // A file of one word, such as `master.key`, is that word.
+    let alone = content.trim();
+    let is_one = !alone.contains([' ', '\n', '=', '{']) && alone.len() >= 16 && is_real(alone);
+    let assigns_one = |line: &str| {
+        let line = line.trim_start_matches(['\u{feff}', ' ', '\t', '-']);
+        let Some((name, value)) = line.split_once(['=', ':']) else { return false };
+        let name = name.trim().rsplit(' ').next().unwrap_or_default().trim_matches(['"', '\'']);
+        let value = value.trim().trim_end_matches(',').trim_matches(['"', '\'']);
+        let is_text = !value.contains(['(', '{', '<', '$', ' ']) && !value.starts_with(['/', '.', '~']);
+        is_text && is_real(value) && names_secret(name)
+    };
+    let is_key = content.contains("PRIVATE KEY") || content.starts_with("PuTTY-User-Key");
+    is_key
+        || is_one
+        || content.lines().any(assigns_one)
+        || text::secrets(content).into_iter().filter_map(|found| content.get(found.range)).any(is_real)
+}

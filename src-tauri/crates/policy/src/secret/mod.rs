@@ -1,0 +1,29 @@
+//! What is a secret: a name, a value, an argument or a file. The guards, the sandbox, the output mask,
+//! the popup, the activity, suggestions and the classifier all ask here.
+//!
+//! It errs towards hiding what is typed as a secret, and never takes a value for one that ordinary
+//! text would hold by chance.
+
+mod file;
+mod home;
+mod line;
+mod name;
+mod outline;
+mod scrubber;
+mod spellings;
+mod text;
+mod value;
+
+pub(crate) use file::{Evidence, evidence, is_only_source};
+pub use file::{holds_credentials, may_hold_credentials};
+pub use home::{HOME_CREDENTIALS, HOME_SETTINGS, is_home_credential};
+pub(crate) use name::names_secret;
+pub use outline::Outline;
+pub use scrubber::{Scrubber, redact, redact_tokens};
+pub use spellings::spellings;
+pub use value::{is_maskable, is_plainly_a_setting, is_secret_variable};
+
+/// Stands where a secret was.
+pub const MARK: &str = "[secret]";
+/// Stands for a word that could be a secret, while the keyring cannot say.
+pub const UNSURE_MARK: &str = "[hidden]";

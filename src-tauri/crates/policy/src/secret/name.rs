@@ -1,0 +1,73 @@
+//! What the name of a variable, a flag or a field says about its value.
+
+use crate::words::is_among;
+
+/// A word of a name that makes its value a secret. Each is also found at the end of a longer word,
+/// as in `PGPASSWORD`.
+const SECRET_ENDINGS: &str = "token secret password passwd passphrase apikey accesskey secretkey privatekey \
+    authkey credential credentials authorization cookie storepass keypass sshpass requirepass masterauth";
+/// As [`SECRET_ENDINGS`], but only as the name's whole last word: `bypass` is no password.
+const SECRET_LAST_WORDS: &str = "pass pwd pw passin passout passcode auth sig signature salt pepper pat psk jwt \
+    bearer otp mnemonic sessionid";
+/// Before `key`, these make it one that opens something, in any letter case.
+const KINDS_OF_KEY: &str = "api access secret private signing encryption master license licence app auth client \
+    account service session deploy admin role shared subscription hmac jwt write";
+/// Before `key`, these make it one that opens nothing.
+const OTHER_KEYS: &str = "public publishable pub anon site cache primary sort partition foreign idempotency range \
+    hash routing object row map lookup project";
+/// As a name's last word, these make it say something about a secret, or be no secret at all.
+const SETTING_WORDS: &str = "file path dir folder name id ids type kind ttl length len size limit count max min \
+    expiry expires expiration lifetime timeout interval age stdin env var header prefix suffix mode policy \
+    provider driver method algorithm endpoint url uri host hosts hostname domain port region bucket user \
+    username email address level channel stack connection store locale timezone tz version debug enabled \
+    disabled required secure database db schema module origin origins disk mailer scheme encryption cluster \
+    environment backend engine rounds reset ref arn format helper source from";
+/// `--no-password` and `--with-token` are switches, and `MAX_TOKEN` is a number.
+const SWITCH_WORDS: &str =
+    "no with without ask show skip use has is max min num print require allow generate";
+/// A framework gives the variables that start so to every visitor's browser.
+const PUBLIC_PREFIXES: &[&str] =
+    &["NEXT_PUBLIC_", "NUXT_PUBLIC_", "EXPO_PUBLIC_", "PUBLIC_", "VITE_", "REACT_APP_", "GATSBY_", "MIX_"];
+/// No name is longer.
+const MAX_NAME_BYTES: usize = 200;
+
+/// In lower case: `--dbPassword` and `DB_PASSWORD` both give `db` and `password`.
+fn words(name: &str) -> Vec<String> {
+    let spaced = crate::words::spaced(name);
+    let bare = |word: &str| word.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
+    spaced.split(' ').map(bare).filter(|word| !word.is_empty()).collect()
+}
+
+/// Whether what is given this name is a secret.
+pub(crate) fn names_secret(name: &str) -> bool {
+    if name.len() > MAX_NAME_BYTES || matches!(name, "PWD" | "OLDPWD" | "PASS" | "pwd") {
+        return false;
+    }
+    let words = words(name);
+    let Some((last, before)) = words.split_last() else { return false };
+    if is_among(SETTING_WORDS, last) || before.first().is_some_and(|first| is_among(SWITCH_WORDS, first)) {
+        return false;
+    }
+    let is_secret = |word: &String| SECRET_ENDINGS.split_whitespace().any(|end| word.ends_with(end));
+    let in_capitals = !name.contains(char::is_lowercase);
+    let is_key = matches!(last.as_str(), "key" | "keys")
+        && before
+            .last()
+            .is_some_and(|kind| is_among(KINDS_OF_KEY, kind) || (in_capitals && !is_among(OTHER_KEYS, kind)));
+    // `SECRET_KEY_BASE` and `API_TOKEN_STAGING` name one in the middle; `tokenizer_config` in code does not.
+    let inside = (in_capitals || name.eq_ignore_ascii_case("secret_key_base"))
+        && (before.iter().any(is_secret) || name.contains("API_KEY"));
+    is_secret(last) || is_among(SECRET_LAST_WORDS, last) || is_key || inside
+}
+
+/// Whether the name is that of an ordinary setting, such as `APP_NAME` or `DB_HOST`.
+pub(super) fn names_setting(name: &str) -> bool {
+    let is_public_key = ["PUBLIC_KEY", "PUBLISHABLE_KEY", "SITE_KEY"].iter().any(|end| name.ends_with(end));
+    is_public_key || words(name).last().is_some_and(|last| is_among(SETTING_WORDS, last))
+}
+
+/// Whether a framework publishes the variable, and its name does not say that this is a mistake.
+pub(super) fn names_public(name: &str) -> bool {
+    PUBLIC_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        && !["SECRET", "PASSWORD", "PRIVATE"].iter().any(|word| name.contains(word))
+}

@@ -1,0 +1,160 @@
+//! What a value says about itself: that it is a token, or that ordinary text is full of it.
+
+use url::{Host, Url};
+
+use super::name::{names_public, names_secret, names_setting};
+use super::text;
+use crate::words::is_among;
+
+/// How issuers start their tokens.
+const PREFIXES: &str = "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glrt- glptt- glsa_ glc_ sk- sk_live_ sk_test_ \
+    rk_live_ rk_test_ whsec_ xoxb- xoxp- xoxa- xoxs- xoxe- xoxr- xapp- AKIA ASIA AIza ya29. GOCSPX- npm_ pypi- \
+    rubygems_ hf_ r8_ gsk_ xai- pplx- dop_v1_ doo_v1_ dor_v1_ dckr_pat_ SG. xkeysib- shpat_ shpss_ shpca_ \
+    sq0atp- sq0csp- sbp_ sb_secret_ sntrys_ sntryu_ lin_api_ ntn_ nfp_ figd_ fo1_ hvs. hvb. dp.pt. dp.st. pul- \
+    pscale_tkn_ pscale_pw_ tskey- PMAK- ATATT3 AGE-SECRET-KEY-1 eyJ";
+/// What people put where no secret is needed, and what settings usually hold.
+const COMMON_WORDS: &str = "production development staging testing sandbox default enabled disabled undefined \
+    localhost password passwd secret changeme changeit change-me change_me example placeholder postgres \
+    postgresql mariadb sqlite sqlite3 mongodb rabbitmq memcached database mailpit mailhog laravel django \
+    console warning verbose critical public private master server client system username administrator \
+    123456 1234567 12345678 123456789 qwerty";
+/// Values that switch something, or say that there is no secret.
+const NO_VALUE: &str = "true false yes no on off none null nil undefined required optional always never auto \
+    basic bearer digest token string str include omit same-origin";
+/// Shorter values, such as `true` and `8080`, turn up everywhere by chance.
+pub(super) const MIN_SECRET_BYTES: usize = 6;
+const MIN_TOKEN_BYTES: usize = 16;
+/// A number with fewer digits is a port, a size or a date.
+const MIN_SECRET_DIGITS: usize = 8;
+/// A run of letters and digits that is at least so long is no word.
+const MIN_RANDOM_BYTES: usize = 20;
+
+fn count(text: &str, test: fn(&u8) -> bool) -> usize {
+    text.bytes().filter(test).count()
+}
+
+/// Whether a known issuer made it.
+pub(super) fn is_issued(word: &str) -> bool {
+    // `sk-learn-is-a-package` has neither a digit nor a capital, and `ASIA_PACIFIC_REGION` has no long run.
+    let is_random = |rest: &str| {
+        count(rest, u8::is_ascii_digit) + count(rest, u8::is_ascii_uppercase) > 0
+            && rest.split(['-', '_', '.']).any(|run| run.len() >= 10)
+    };
+    word.len() >= MIN_TOKEN_BYTES
+        && PREFIXES.split_ascii_whitespace().filter_map(|prefix| word.strip_prefix(prefix)).any(is_random)
+}
+
+/// Whether a word is a token, with no name to say so.
+pub(super) fn is_token(word: &str) -> bool {
+    // A long name in camel case has few digits and capitals; a random one has many of each.
+    let is_random = word.len() >= 32
+        && count(word, u8::is_ascii_digit) >= 3
+        && count(word, u8::is_ascii_uppercase) * 4 >= word.len()
+        && count(word, u8::is_ascii_lowercase) * 4 >= word.len();
+    is_random || is_issued(word)
+}
+
+/// Whether what stands in a secret's place is none: a switch, a mark, or the variable or file that has it.
+pub(super) fn is_no_value(value: &str) -> bool {
+    let is_reference = |rest: &str| {
+        rest.starts_with(['{', '(']) || rest.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    };
+    let is_path = ["~/", "/~/", "./", "../"].iter().any(|start| value.starts_with(start))
+        || (value.starts_with('/') && value.rsplit('/').next().is_some_and(|name| name.contains('.')));
+    is_path
+        || value.strip_prefix('$').is_some_and(is_reference)
+        || ["{{", "<%", "%(", "#{"].iter().any(|start| value.starts_with(start))
+        || [super::MARK, super::UNSURE_MARK].contains(&value)
+        || (value.starts_with('<') && value.ends_with('>'))
+        || value.trim_matches(['*', '.', ' ', '…']).is_empty()
+        || (value.len() <= 2 && value.bytes().all(|byte| byte.is_ascii_digit()))
+        || is_among(NO_VALUE, &value.to_ascii_lowercase())
+}
+
+/// Whether it is what a sample file holds in a secret's place.
+pub(super) fn is_sample(value: &str) -> bool {
+    let value = value.to_ascii_lowercase();
+    is_among("your-* your_* *-here *_here xxxx* replace* change-* change_* changeme* todo* enc[*", &value)
+        || ["op://", "env:", "env(", "process.env", "os.environ"].iter().any(|start| value.starts_with(start))
+}
+
+/// Whether taking `value` out of any text would leave ordinary text alone.
+#[must_use]
+pub fn is_maskable(value: &str) -> bool {
+    let value = value.trim();
+    let is_number = value.bytes().all(|byte| byte.is_ascii_digit() || b".:,-".contains(&byte));
+    let is_usual_number = is_number
+        && (value.len() < MIN_SECRET_DIGITS || value.contains(['.', ':', ',']) || value.ends_with("000"));
+    let host = value.split(':').next().filter(|_| value.rsplit(':').next().is_some_and(is_port));
+    value.len() >= MIN_SECRET_BYTES
+        && !is_usual_number
+        && host != Some("localhost")
+        && !is_among(COMMON_WORDS, &value.to_ascii_lowercase())
+        && !is_local_address(value)
+}
+
+fn is_port(text: &str) -> bool {
+    text.parse::<u16>().is_ok()
+}
+
+/// `http://localhost:3000`, `postgres://postgres:postgres@db/app`: every README has these.
+fn is_local_address(value: &str) -> bool {
+    let Some(url) = value.contains("://").then(|| Url::parse(value).ok()).flatten() else { return false };
+    let is_local = url.host_str().and_then(|host| Host::parse(host).ok()).is_none_or(|host| match host {
+        Host::Domain(name) => !name.contains('.'),
+        Host::Ipv4(address) => address.is_loopback() || address.is_unspecified(),
+        Host::Ipv6(address) => address.is_loopback(),
+    });
+    is_local && !has_random_run(value) && secrets_inside(value).next().is_none()
+}
+
+/// The secrets that are only a piece of `value`, such as the password in a URL.
+pub(super) fn secrets_inside(value: &str) -> impl Iterator<Item = &str> {
+    let found = text::secrets(value).into_iter().filter_map(|found| value.get(found.range));
+    found.filter(move |piece| piece.len() < value.len() && is_maskable(piece))
+}
+
+fn has_random_run(value: &str) -> bool {
+    let is_random = |run: &str| {
+        run.len() >= MIN_RANDOM_BYTES
+            && count(run, u8::is_ascii_digit) > 0
+            && count(run, u8::is_ascii_alphabetic) > 0
+    };
+    value.split(|c: char| !c.is_ascii_alphanumeric()).any(is_random)
+}
+
+/// Whether the value shows itself to be a secret, or to hold one, whatever it is called.
+fn shows_a_secret(value: &str) -> bool {
+    let address = value.contains("://").then(|| Url::parse(value).ok()).flatten();
+    // A webhook has its token in the path, and a DSN in the place of the user.
+    let opens_something = |url: Url| url.password().is_some() || has_random_run(value);
+    is_issued(value)
+        || value.contains("PRIVATE KEY")
+        || secrets_inside(value).next().is_some()
+        || (address.is_some_and(opens_something) && !is_local_address(value))
+}
+
+/// Whether a variable is a secret, by its name and its value.
+#[must_use]
+pub fn is_secret_variable(name: &str, value: &str) -> bool {
+    let value = value.trim();
+    if names_public(name) {
+        // The keys that are made for browsers are mostly JSON web tokens.
+        return is_issued(value) && !value.starts_with("eyJ");
+    }
+    let is_uuid = value.len() == 36 && value.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
+    let is_generated = value.len() >= 12
+        && !value.contains([' ', '/', '@'])
+        && [u8::is_ascii_digit, u8::is_ascii_uppercase, u8::is_ascii_lowercase]
+            .into_iter()
+            .all(|test| count(value, test) >= 2);
+    shows_a_secret(value)
+        || (names_secret(name) && !is_no_value(value))
+        || (!names_setting(name) && (has_random_run(value) || is_uuid || is_generated))
+}
+
+/// Whether nothing but a wish to be safe could have marked the variable secret.
+#[must_use]
+pub fn is_plainly_a_setting(name: &str, value: &str) -> bool {
+    !is_secret_variable(name, value) && (names_setting(name) || names_public(name) || !is_maskable(value))
+}

@@ -1,0 +1,204 @@
+use sayso_policy::secret::{Outline, Scrubber, is_secret_variable, redact_tokens, spellings};
+use sayso_policy::{Settings, redact};
+
+use crate::world::{bash, judge};
+
+/// `X` stands for the secret.
+const TYPED: &[&str] = &[
+    "API_TOKEN=X make",
+    "PGPASSWORD=X psql -U dev shop",
+    "export STRIPE_KEY='X'; ./charge.sh",
+    "export DB_PASSWORD=X && ./login.sh \"$DB_PASSWORD\"",
+    "P=X; sshpass -p \"$P\" ssh web.test",
+    "make && P=X; sshpass -p \"${P}\" ssh web.test",
+    "env MYSQL_PWD=X mysql shop",
+    "mysql -udev -pX shop",
+    "mysqldump --password=X shop",
+    "docker exec db mysql -udev -pX shop",
+    "ssh web.test \"sudo mysql -pX -e 'select 1'\"",
+    "bash -c 'sshpass -p X scp a web.test:'",
+    "sshpass -pX true",
+    "docker login -u dev -p X images.test",
+    "helm registry login images.test -u dev -p X",
+    "echo X | docker login -u dev --password-stdin",
+    "printf '%s' X | gh auth login --with-token",
+    "sudo -S true <<< X",
+    "gh secret set DEPLOY --body X",
+    "docker run -e POSTGRES_PASSWORD=X postgres",
+    "docker build --build-arg=NPM_TOKEN=X .",
+    "curl -su me:X https://api.test",
+    "curl --user me:X https://api.test",
+    "curl -H 'Authorization: Bearer X' https://api.test",
+    "curl -H \"x-api-key: X\" https://api.test",
+    "curl -d 'user=me&password=X&next=1' https://api.test",
+    "curl 'https://api.test/?api_key=X&q=1'",
+    "curl -d \"{\\\"password\\\":\\\"X\\\"}\" https://api.test",
+    "curl -d '{\"body\": \"{\\\"clientSecret\\\": \\\"X\\\"}\"}' https://api.test",
+    "http -a me:X api.test",
+    "git clone https://me:X@code.test/shop.git",
+    "psql postgres://dev:X@db.test/app",
+    "psql 'host=db.test password=X'",
+    "psql -c \"ALTER USER dev WITH PASSWORD 'X'\"",
+    "mysql -e \"CREATE USER dev IDENTIFIED BY 'X'\"",
+    "redis-cli -a X ping",
+    "redis-cli AUTH X",
+    "mongosh -u dev -p X",
+    "sqlcmd -S db.test -U sa -P X",
+    "openssl pkcs12 -export -passout X",
+    "keytool -list -storepass X",
+    "zip -P X a.zip README.md",
+    "7z a -pX a.7z src",
+    "htpasswd -b users dev X",
+    "aws configure set aws_secret_access_key X",
+    "npm config set //packages.test/:_authToken X",
+    "kubectl create secret generic db --from-literal=a=X",
+    "fly secrets set A=X",
+    "vault login X",
+    "cargo login X",
+    "mvn deploy -Ddb.password=X",
+    "./gradlew publish -PrepoPassword=X",
+    "terraform apply -var db_password=X",
+    "my-tool --api-key X --verbose",
+    "python3 -c 'connect(user=\"dev\", password=\"X\")'",
+    "python3 - <<'E'\ntoken = \"X\"\nE",
+    "mysql -pX 'never closed",
+    "make # PASSWORD=X",
+];
+
+#[test]
+fn a_typed_secret_is_hidden_and_the_rest_of_the_line_is_not() {
+    let mut wrong = Vec::new();
+    for (form, secret) in
+        TYPED.iter().flat_map(|form| ["plum-7c41-Tree", "hunt3r"].map(|secret| (form, secret)))
+    {
+        let request = bash(&form.replace('X', secret));
+        let scrubber = Scrubber::for_request(&request, &[]);
+        let decision = judge(&Settings::default(), &request);
+        let shown = scrubber.command(request.command.as_ref().unwrap());
+        let texts = decision.parts.iter().flat_map(|part| [&part.text, &part.summary, &part.reason]);
+        let kept: Vec<_> = texts.map(|text| scrubber.sentence(text)).collect();
+        if shown != form.replace('X', "[secret]")
+            || format!("{kept:?} {:?}", decision.choices).contains(secret)
+        {
+            wrong.push(format!("{form}: {shown} {kept:?} {:?}", decision.choices));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn a_common_password_is_hidden_only_where_it_is_one() {
+    for (line, shown) in [
+        ("mysql -uroot -proot root", "mysql -uroot -p[secret] root"),
+        ("PGPASSWORD=postgres psql -U postgres", "PGPASSWORD=[secret] psql -U postgres"),
+        ("sshpass -p dev ssh dev@web.test", "sshpass -p [secret] ssh dev@web.test"),
+    ] {
+        assert_eq!(redact(line), shown);
+    }
+}
+
+#[test]
+fn a_known_value_is_hidden_in_any_quoting() {
+    let known = ["it's a $ecret\"1".to_owned()];
+    for (line, shown) in [
+        (r#"use 'it'\''s a $ecret"1' b"#, "use '[secret]' b"),
+        (r#"use "it's a \$ecret\"1" b"#, "use \"[secret]\" b"),
+        (r#"use it\'s\ a\ \$ecret\"1 b"#, "use [secret] b"),
+        (r#"use $'it\x27s a \x24ecret\x221' b"#, "use $'[secret]' b"),
+        ("use \"it's a \\$ec\\\nret\\\"1\" b", "use \"[secret]\" b"),
+    ] {
+        assert_eq!(Scrubber::for_request(&bash(line), &known).command(line), shown);
+    }
+    assert_eq!(Scrubber::for_request(&bash("use"), &known).text("use 'it'\\''s a $e…"), "use '[secret]…");
+}
+
+#[test]
+fn ordinary_text_is_left_alone() {
+    for text in [
+        "git show 8c029afd834cc328647ace3b48773331453a3dca",
+        "grep -rn TOKEN src",
+        "curl -H \"Authorization: Bearer $TOKEN\" https://api.test:8443/",
+        "go test -run TestSessionStateIsRestoredAfterRewind2",
+        "docker run -u 1000:1000 -p 80:80 --env bypass=1 app",
+        "cargo test auth::login",
+        "mysql -u dev -p shop",
+        "MAX_TOKENS=4096 TOKEN_FILE=token.txt AUTH=false SSH_KEY=~/.ssh/id make",
+        "my-tool --password-file pw.txt --no-password shop",
+        "git commit -m 'Fix auth: check the token: it may be old'",
+        "python3 -c 'login(password=password, token=get_token())'",
+        "npm install https://packages.test:8443/@shop/ui",
+    ] {
+        assert_eq!(redact(text), text);
+    }
+}
+
+#[test]
+fn nothing_hides_a_command_by_posing_as_a_secret() {
+    for (line, seen) in [
+        ("TOKEN=\"a$(rm -r src)\" make", "rm -r src"),
+        ("env 'TOKEN=abc; rm -r src' true; TOKEN=abc; rm -r src", "; rm -r src"),
+        ("TOKEN=ghp_a1B2a1B2a1B2a1B2a1B2; ghp_a1B2a1B2a1B2a1B2a1B2 x", "; ghp_"),
+        ("python3 -c \"print('token='); os.remove('a'); print('')\"", "os.remove"),
+    ] {
+        assert!(Scrubber::for_request(&bash(line), &[]).command(line).contains(seen), "{line}");
+    }
+    let line = bash("PASSWORD='rm -r src'; eval \"$PASSWORD\"");
+    assert_eq!(Scrubber::for_request(&line, &[]).text("rm -r src"), "rm -r src");
+    assert!(Scrubber::for_request(&line, &[]).may_hide_code());
+}
+
+#[test]
+fn code_loses_only_what_is_plainly_a_token() {
+    let code = format!("password = \"abc123\"\nkey = 'ghp_{}'\n", "a1B2".repeat(9));
+    assert_eq!(redact_tokens(&code), "password = \"abc123\"\nkey = '[secret]'\n");
+    let key = "-----BEGIN RSA PRIVATE KEY-----\nMIIEabc1\nMIIEdef2\n-----END RSA PRIVATE KEY-----";
+    assert_eq!(redact_tokens(key), key.replace("MIIEabc1", "[secret]").replace("MIIEdef2", "[secret]"));
+}
+
+#[test]
+fn a_variable_is_judged_by_its_name_and_its_value() {
+    let secrets = "DB_PASSWORD=secret APP_KEY=base64:c2hvcA== SECRET_KEY_BASE=abc123 JWT_SECRET=orchardplum \
+        DATABASE_URL=postgres://dev:plum7c41@localhost/shop SENTRY_DSN=https://0a1b2c3d4e5f60718293a4b5@o1.errors.test/1 \
+        SLACK_WEBHOOK_URL=https://hooks.test/T0/B0/a1B2c3D4e5F6g7H8i9J0k1L2 OPENAI=sk-a1B2c3D4e5F6g7H8 \
+        MAPS=0a1b2c3d4e5f60718293a4b5 AWS_ACCESS_KEY_ID=AKIAA1B2C3D4E5F6G7H8 API_TOKEN_STAGING=plum7c41";
+    let settings = "DEBUG=1 APP_ENV=test PORT=3000 APP_URL=http://localhost:8000 MAIL_PASSWORD=null REDIS_PASSWORD= \
+        DATABASE_URL=sqlite:///db.sqlite3 REDIS_URL=redis://127.0.0.1:6379/0 TEST_DB=postgres://postgres:postgres@db/test \
+        TOKEN_TTL=3600 AUTH_DRIVER=session CACHE_KEY=shop STRIPE_PUBLISHABLE_KEY=pk_test_a1B2c3D4e5F6g7H8i9J0k1L2 \
+        NEXT_PUBLIC_MAP_KEY=0a1b2c3d4e5f60718293a4b5 DJANGO_SETTINGS_MODULE=config.settings.local BCRYPT_ROUNDS=12";
+    for (rows, expected) in [(secrets, true), (settings, false)] {
+        for (name, value) in rows.split_whitespace().map(|row| row.split_once('=').unwrap()) {
+            assert_eq!(is_secret_variable(name, value), expected, "{name}");
+        }
+    }
+}
+
+#[test]
+fn what_ordinary_text_holds_by_chance_is_never_masked() {
+    for value in [
+        "1",
+        "test",
+        "3000",
+        "production",
+        "Password",
+        "127.0.0.1",
+        "localhost:5432",
+        "http://localhost:3000",
+        "86400000",
+    ] {
+        assert_eq!(spellings(value), [""; 0], "{value}");
+    }
+    let of_url = spellings("postgres://dev:pl%40m7c41@db.test/shop");
+    assert!(
+        ["pl%40m7c41", "pl@m7c41"].iter().all(|password| of_url.iter().any(|spelling| spelling == password))
+    );
+}
+
+#[test]
+fn with_only_outlines_each_word_that_could_be_a_secret_is_hidden() {
+    let request = bash("git commit --message=finished -m 'plum-'7c41-Tree");
+    let scrubber = Scrubber::unsure(&request, Outline::of_all(["plum-7c41-Tree"].into_iter()));
+    assert_eq!(
+        scrubber.command(request.command.as_ref().unwrap()),
+        "git commit --message=finished -m [hidden]"
+    );
+}

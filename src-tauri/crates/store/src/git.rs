@@ -1,0 +1,60 @@
+//! Reads git's own files. Sayso never runs git, which would obey a repository's own configuration.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use gix_index::entry::Mode;
+use gix_index::hash::Kind;
+
+use crate::read_bytes;
+
+const MAX_POINTER_BYTES: u64 = 8 << 10;
+
+/// The path that one of git's one-line files holds after `prefix`, which may be relative to the file.
+#[must_use]
+pub fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
+    let bytes = read_bytes(file, MAX_POINTER_BYTES).ok()?;
+    let path = OsStr::from_bytes(bytes.strip_prefix(prefix.as_bytes())?.trim_ascii());
+    Some(file.parent()?.join(path))
+}
+
+/// Git's folder for the work tree whose top is `top`: its `.git`, or the folder that this file names.
+#[must_use]
+pub fn folder(top: &Path) -> Option<PathBuf> {
+    let dot_git = top.join(".git");
+    if dot_git.metadata().ok()?.is_dir() { Some(dot_git) } else { pointer(&dot_git, "gitdir:") }
+}
+
+/// The list of the files that git tracks.
+pub struct Index(gix_index::File);
+
+pub struct Tracked<'a> {
+    /// From the top of the work tree.
+    pub path: &'a Path,
+    pub is_link: bool,
+}
+
+impl Index {
+    /// `None` if git's `folder` has none, or it cannot be read.
+    #[must_use]
+    pub fn read(folder: &Path) -> Option<Self> {
+        let path = Some(folder.join("index")).filter(|path| path.is_file())?;
+        let options = gix_index::decode::Options { thread_limit: Some(1), ..Default::default() };
+        // The checksum tells which kind of hash the repository has.
+        let read = |kind| gix_index::File::at(&path, kind, false, options).ok();
+        read(Kind::Sha1).or_else(|| read(Kind::Sha256)).map(Self)
+    }
+
+    #[must_use]
+    pub fn has(&self, path: &Path) -> bool {
+        self.0.entry_by_path(path.as_os_str().as_bytes().into()).is_some()
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = Tracked<'_>> {
+        self.0.entries().iter().map(|entry| Tracked {
+            path: Path::new(OsStr::from_bytes(entry.path(&self.0))),
+            is_link: entry.mode == Mode::SYMLINK,
+        })
+    }
+}
