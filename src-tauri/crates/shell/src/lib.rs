@@ -6,6 +6,7 @@
 
 mod limit;
 mod line;
+mod shells;
 mod syntax;
 mod token;
 mod walk;
@@ -17,6 +18,7 @@ use syntax::{Notes, Origin};
 
 pub use limit::{Limit, MAX_BRACE_WORDS, MAX_COMMANDS, MAX_EXPANSION_BYTES, MAX_LINE_BYTES, MAX_NESTING};
 pub use line::*;
+pub use shells::Shells;
 pub use token::{Token, TokenKind};
 
 /// What is known of the shell before the line runs.
@@ -32,26 +34,18 @@ pub struct Start<'a> {
     pub inherited: &'a [Assignment],
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Dialect {
-    Bash,
-    Sh,
-}
-
-/// Reads a line as bash would, without running any of it.
+/// Reads a line that an agent would run, without running any of it.
 pub fn read(text: &str, start: &Start) -> Result<Line, Limit> {
-    read_as(Dialect::Bash, text, start)
+    read_in(Shells::Agent, text, start)
 }
 
-/// Reads a line that is given to `sh`, which may be bash or dash. Syntax in which the two would
-/// find different commands, such as `[[ a || b ]]`, is unreadable.
-pub fn read_sh(text: &str, start: &Start) -> Result<Line, Limit> {
-    read_as(Dialect::Sh, text, start)
-}
-
-fn read_as(dialect: Dialect, text: &str, start: &Start) -> Result<Line, Limit> {
+/// Reads text that one of `shells` would run, such as that of `sh -c`.
+pub fn read_in(shells: Shells, text: &str, start: &Start) -> Result<Line, Limit> {
     let budget = Budget::for_line(text)?;
-    let mut notes = Notes::new(&budget, dialect);
+    let mut notes = Notes::new(&budget, shells);
+    if shells == Shells::Unknown {
+        notes.flag(0..text.len(), "text for a shell that Sayso cannot read");
+    }
     // A shell drops a NUL or stops at it, and bash uses the other two to mark its own quoting.
     if let Some(at) = text.find(['\0', '\x01', '\x7f']) {
         notes.flag(at..at + 1, "a control character");
@@ -65,7 +59,7 @@ fn read_as(dialect: Dialect, text: &str, start: &Start) -> Result<Line, Limit> {
 #[must_use]
 pub fn highlight(text: &str) -> Vec<Token> {
     let Ok(budget) = Budget::for_line(text) else { return Vec::new() };
-    let mut notes = Notes { tokens: Some(Vec::new()), ..Notes::new(&budget, Dialect::Bash) };
+    let mut notes = Notes { tokens: Some(Vec::new()), ..Notes::new(&budget, Shells::Agent) };
     let _past_a_limit = syntax::parse(text, Origin::At(0), &mut notes);
     token::in_order(notes.tokens.unwrap_or_default())
 }

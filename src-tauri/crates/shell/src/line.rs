@@ -69,8 +69,11 @@ pub enum Source {
     Output(usize),
     /// One of the paths that this absolute glob matches, as in `for f in src/*.rs`.
     Match(String),
-    /// Digits: `$?`, `$$`, `$#`, `${#x}`, `$RANDOM`, arithmetic.
-    Number,
+    /// At least one digit, perhaps after a minus sign. Holds how it was written, to be shown: `$$`,
+    /// `$?`, `${#x}`, `$RANDOM`, `$((n + 1))`, or `$i` for a variable that may hold several.
+    Number(String),
+    /// A number that may be missing, such as `$!` or `${PIPESTATUS[1]}`. So `.en$!v` may be `.env`.
+    NumberOrEmpty,
     /// The `/dev/fd` path of a process substitution.
     Pipe,
     /// Anything else. Holds the variables of the environment that went into it.

@@ -23,7 +23,7 @@ use std::rc::Rc;
 
 use environment::Variable;
 pub(crate) use environment::assignment;
-use sayso_shell::{Command, Opens, Redirect, Span, Start, Stdin, Word};
+use sayso_shell::{Command, Opens, Redirect, Shells, Span, Start, Stdin, Word};
 
 use crate::act::{Access, Act, By, Deed};
 use crate::arg::{Arg, Origin};
@@ -80,8 +80,8 @@ struct Scene {
     in_runner: bool,
     /// It is a module that an interpreter loads, and no program.
     is_module: bool,
-    /// The shell that reads it may be dash.
-    posix: bool,
+    /// The shells that may read its text.
+    shells: Shells,
 }
 
 pub(crate) struct Survey<'a> {
@@ -145,8 +145,7 @@ impl<'a> Survey<'a> {
             arguments,
             inherited: &inherited,
         };
-        let line =
-            if outer.posix { sayso_shell::read_sh(text, &start) } else { sayso_shell::read(text, &start) }?;
+        let line = sayso_shell::read_in(outer.shells, text, &start)?;
         let mut redirects = line.commands.iter().flat_map(|command| &command.redirects);
         self.reads_by_redirect |= redirects.any(|redirect| redirect.opens == Opens::Read);
         let mut outputs = Vec::new();

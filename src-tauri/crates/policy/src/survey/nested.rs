@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use sayso_shell::Shells;
+
 use super::command::{Call, Seen};
 use super::environment::{Variable, assignment};
 use super::word::to_word;
@@ -25,7 +27,10 @@ impl Survey<'_> {
         let mut scene = call.scene.clone();
         scene.depth += 1;
         scene.is_module = false;
-        scene.posix = call.dialect() != Some(Dialect::Bash);
+        scene.shells = match (call.dialect(), call.words.first()) {
+            (Some(Dialect::Bash | Dialect::Posix), Some(program)) => Shells::named(&program.text),
+            _ => Shells::Any,
+        };
         scene.in_runner |= runner.is_some() || !call.profile.guards.is_empty();
         let wraps = Wraps { tail: call.words.len().saturating_sub(at), runner };
         scene.around.extend(call.spellings.iter().map(|spelling| Rc::new(spelling.around(wraps))));

@@ -25,7 +25,7 @@ pub(super) fn to_arg(word: &Word, outputs: &[Origin]) -> Arg {
                 continue;
             }
             Piece::Unknown(Unknown { source: Source::Pipe, .. }) => "/dev/fd/63",
-            Piece::Unknown(Unknown { source: Source::Number, .. }) => {
+            Piece::Unknown(Unknown { source: Source::Number(_), .. }) => {
                 value = if value == Value::Known { Value::Numbered } else { value };
                 "1"
             }

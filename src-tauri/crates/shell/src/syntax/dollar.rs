@@ -33,7 +33,9 @@ impl Scanner<'_, '_> {
         self.at += 1;
         match self.peek() {
             Some('(') => match self.double_parentheses(start)? {
-                Some(expression) => word.push(Part::Arithmetic(expression, quoting)),
+                Some(expression) => {
+                    word.push(Part::Arithmetic(Box::new((expression, self.written(start))), quoting))
+                }
                 None => {
                     self.eat("(");
                     word.push(Part::Substitution(self.substitution(start)?, quoting));
@@ -41,7 +43,8 @@ impl Scanner<'_, '_> {
             },
             Some('[') => {
                 self.at += 1;
-                word.push(Part::Arithmetic(self.subscript(start)?, quoting));
+                let expression = self.subscript(start)?;
+                word.push(Part::Arithmetic(Box::new((expression, self.written(start))), quoting));
                 self.flag_for_sh(start);
             }
             Some('{') => {
@@ -83,7 +86,15 @@ impl Scanner<'_, '_> {
         }
         self.colour(start..self.at, TokenKind::Variable);
         let (span, operator, operand) = (self.span_from(start), Operator::None, RawWord::default());
-        let parameter = Parameter { span, name, braced: false, subscript: None, operator, operand };
+        let parameter = Parameter {
+            span,
+            written: self.written(start),
+            name,
+            braced: false,
+            subscript: None,
+            operator,
+            operand,
+        };
         word.push(Part::Parameter(Box::new(parameter), quoting));
     }
 
@@ -131,7 +142,15 @@ impl Scanner<'_, '_> {
             self.flag(start, why);
         }
         let (span, operator) = (self.span_from(start), operator.unwrap_or(Operator::Rewrite));
-        Ok(Box::new(Parameter { span, name, braced: true, subscript, operator, operand }))
+        Ok(Box::new(Parameter {
+            span,
+            written: self.written(start),
+            name,
+            braced: true,
+            subscript,
+            operator,
+            operand,
+        }))
     }
 
     /// What follows the operator in `${name..}`.

@@ -5,7 +5,7 @@
 
 use super::heredoc::Pending;
 use crate::limit::Budget;
-use crate::{Dialect, Limit, MAX_NESTING, Span, Token, TokenKind, Unreadable};
+use crate::{Limit, MAX_NESTING, Shells, Span, Token, TokenKind, Unreadable};
 
 pub const SYNTAX_ERROR: &str = "a syntax error";
 pub const AMBIGUOUS_QUOTES: &str = "quotes that shells read in different ways";
@@ -22,7 +22,7 @@ pub enum Origin {
 
 pub struct Notes<'a> {
     pub budget: &'a Budget,
-    pub dialect: Dialect,
+    pub shells: Shells,
     pub unreadable: Vec<Unreadable>,
     /// Collected only for highlighting.
     pub tokens: Option<Vec<Token>>,
@@ -31,8 +31,8 @@ pub struct Notes<'a> {
 }
 
 impl<'a> Notes<'a> {
-    pub fn new(budget: &'a Budget, dialect: Dialect) -> Self {
-        Self { budget, dialect, unreadable: Vec::new(), tokens: None, depth: 0, commands: 0 }
+    pub fn new(budget: &'a Budget, shells: Shells) -> Self {
+        Self { budget, shells, unreadable: Vec::new(), tokens: None, depth: 0, commands: 0 }
     }
 
     pub fn flag(&mut self, span: Span, why: &'static str) {
@@ -103,6 +103,12 @@ impl<'a, 'b> Scanner<'a, 'b> {
 
     pub fn since(&self, start: usize) -> &'a str {
         self.text.get(start..self.at).unwrap_or_default()
+    }
+
+    /// The text from `start`, to show for a number. A long one is only hinted at.
+    pub fn written(&self, start: usize) -> String {
+        const LONGEST: usize = 40;
+        Some(self.since(start)).filter(|text| text.len() <= LONGEST).unwrap_or("$((…))").to_owned()
     }
 
     pub fn take(&mut self, bytes: usize) -> &'a str {
@@ -206,7 +212,7 @@ impl<'a, 'b> Scanner<'a, 'b> {
 
     /// Flags bash syntax in which dash, the `sh` of Debian and Ubuntu, would find other commands.
     pub fn flag_for_sh(&mut self, start: usize) {
-        if self.notes.dialect == Dialect::Sh {
+        if matches!(self.notes.shells, Shells::Dash | Shells::Sh | Shells::Any) {
             self.flag(start, "bash syntax that sh reads differently");
         }
     }

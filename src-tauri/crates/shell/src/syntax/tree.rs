@@ -137,7 +137,8 @@ pub enum Part {
     Quoted(String),
     Parameter(Box<Parameter>, Quoting),
     Substitution(List, Quoting),
-    Arithmetic(RawWord, Quoting),
+    /// The expression, and how the whole was written.
+    Arithmetic(Box<(RawWord, String)>, Quoting),
     /// `<(..)` when it opens for reading, `>(..)` otherwise.
     Process(List, Opens),
     /// Bytes that are not text.
@@ -152,6 +153,7 @@ pub enum Quoting {
 
 pub struct Parameter {
     pub span: Span,
+    pub written: String,
     pub name: String,
     pub braced: bool,
     pub subscript: Option<RawWord>,

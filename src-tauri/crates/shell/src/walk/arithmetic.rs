@@ -8,7 +8,7 @@ use super::builtin::Options;
 use super::expand::Tildes;
 use super::field::Splitting;
 use super::hazard::may_start_with;
-use super::value::{Value, is_one_word, source_of};
+use super::value::{Value, is_digits, is_one_word, source_of};
 use crate::syntax::{RawWord, is_name, is_name_char};
 use crate::{Command, Limit, Piece, Source, Span, Stdin, Word};
 
@@ -79,9 +79,12 @@ impl Walker<'_> {
         assigned.sort_unstable();
         assigned.dedup();
         for name in assigned {
-            let number = Value::Vague(Source::Number);
-            let value = if sure || self.is_numeric(&self.state.variable(name).value) {
+            let number = Value::number();
+            let value = if sure {
                 number
+            } else if self.is_numeric(&self.state.variable(name).value) {
+                let was_number = matches!(self.state.variable(name).value.source(), Source::Number(_));
+                if was_number { number } else { Value::Vague(Source::NumberOrEmpty) }
             } else {
                 Value::Vague(self.widened(name, &number))
             };
@@ -109,7 +112,7 @@ impl Walker<'_> {
 
     fn is_numeric_source(&self, source: &Source) -> bool {
         match source {
-            Source::Number => true,
+            Source::Number(_) | Source::NumberOrEmpty => true,
             Source::Output(index) => self.counters.contains(index),
             _ => false,
         }
@@ -130,7 +133,7 @@ fn starts_with_assignment(text: &str) -> bool {
 /// `counters` are the earlier commands that do.
 pub fn prints_numbers(command: &Command, counters: &BTreeSet<usize>) -> bool {
     let Some((program, arguments)) = command.words.split_first() else { return false };
-    let number = |word: &Word| source_of(&word.pieces) == Source::Number;
+    let number = |word: &Word| is_digits(&source_of(&word.pieces));
     let all = |known: &dyn Fn(&str) -> bool| arguments.iter().all(|word| word.text().is_some_and(known));
     match program.text() {
         Some("seq") => arguments.iter().all(number),

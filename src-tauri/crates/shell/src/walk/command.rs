@@ -89,7 +89,7 @@ impl Walker<'_> {
         }
         let value = self.bound_value(binding)?;
         let mut pieces = vec![Piece::Text(format!("{}=", binding.name))];
-        super::variable::as_word(&value, &binding.span)
+        super::variable::as_word(&binding.name, &value, &binding.span)
             .pieces
             .into_iter()
             .for_each(|piece| append(&mut pieces, piece));

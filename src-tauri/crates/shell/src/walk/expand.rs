@@ -172,9 +172,10 @@ impl Walker<'_> {
             Part::Quoted(text) => fields.written(text, Quoting::Quoted),
             Part::Opaque => fields.unknown(Source::Other(Vec::new()), Quoting::Quoted),
             Part::Parameter(parameter, quoting) => self.parameter(parameter, *quoting, fields)?,
-            Part::Arithmetic(expression, quoting) => {
+            Part::Arithmetic(arithmetic, quoting) => {
+                let (expression, written) = &**arithmetic;
                 self.nested(|walker| walker.arithmetic(expression))?;
-                fields.unknown(Source::Number, *quoting);
+                fields.unknown(Source::Number(written.clone()), *quoting);
             }
             Part::Substitution(list, quoting) => {
                 let output = self.substitution(list)?;

@@ -127,7 +127,7 @@ impl Walker<'_> {
                     walker.statement(inner)
                 })?;
                 for name in [name, &format!("{name}_PID")] {
-                    self.assign_alone(name, Value::Vague(Source::Number), &statement.span)?;
+                    self.assign_alone(name, Value::Vague(Source::NumberOrEmpty), &statement.span)?;
                 }
             }
             _ => self.redirected(statement)?,

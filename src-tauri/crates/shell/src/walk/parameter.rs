@@ -3,7 +3,7 @@
 use super::Walker;
 use super::expand::Tildes;
 use super::field::{Fields, Splitting};
-use super::value::{Value, common_source, cut_from, made_from, source_of, text_of};
+use super::value::{Value, common_source, cut_from, made_from, or_missing, source_of, text_of};
 use crate::syntax::{Missing, Operator, Parameter, Part, Quoting, RawWord, Reach, is_name};
 use crate::{Limit, Piece, Source};
 
@@ -36,11 +36,14 @@ impl Walker<'_> {
         let operand = &parameter.operand;
         let value = match parameter.operator {
             Operator::None => value,
-            Operator::Length => return self.add(Value::Vague(Source::Number), Items::One, quoting, fields),
+            Operator::Length => {
+                fields.unknown(Source::Number(parameter.written.clone()), quoting);
+                return Ok(());
+            }
             Operator::Keys
                 if self.state.variable(&parameter.name).assigning == super::state::Assigning::Stores =>
             {
-                Value::Vague(Source::Number)
+                Value::Vague(Source::NumberOrEmpty)
             }
             Operator::Keys => Value::Vague(made_from([value.source()])),
             Operator::Require => {
@@ -93,7 +96,12 @@ impl Walker<'_> {
         let value = self.lookup(&parameter.name)?;
         // zsh counts an array's items from one, and its bare name stands for all of them.
         let in_array = parameter.subscript.is_some() || self.arrays.contains(&parameter.name);
-        Ok((if items == Items::One && in_array { Value::Vague(value.source()) } else { value }, items))
+        let value = match value {
+            value if items == Items::One && in_array => Value::Vague(or_missing(value.source())),
+            Value::Vague(Source::Number(_)) if items != Items::One => Value::Vague(Source::NumberOrEmpty),
+            value => value,
+        };
+        Ok((value.shown_as(&parameter.written), items))
     }
 
     /// `${x:-word}`, `${x:=word}` and `${x:+word}`.
@@ -123,6 +131,7 @@ impl Walker<'_> {
         }
         let word = self.skippable(operand)?;
         let source = if alternative { made_from([word]) } else { common_source([value.source(), word]) };
+        let source = Value::Vague(source).shown_as(&parameter.written).source();
         if assigns {
             self.may_abort()?;
             if is_name(name) {

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::Walker;
-use super::value::{Value, append, made_from, source_of, unknown};
+use super::value::{Value, append, is_digits, made_from, source_of, unknown};
 use crate::syntax::{Descriptor, Part, RawWord, Redirection, Statement, Target};
-use crate::{Limit, Opens, Piece, Redirect, Source, Stdin, Word};
+use crate::{Limit, Opens, Piece, Redirect, Stdin, Word};
 
 #[derive(Default)]
 pub struct Opened {
@@ -98,7 +98,7 @@ impl Walker<'_> {
             // zsh reads from all of a command's inputs, one after the other.
             Descriptor::Stdin if opened.stdin.is_some() => opened.stdin = Some(Stdin::Unknown),
             Descriptor::Stdin => opened.stdin = Some(stdin),
-            Descriptor::Named(name) => self.assign_alone(name, Value::Vague(Source::Number), span)?,
+            Descriptor::Named(name) => self.assign_alone(name, Value::number(), span)?,
             Descriptor::Other => {}
         }
         Ok(())
@@ -119,7 +119,7 @@ impl Walker<'_> {
 fn is_descriptor(word: &Word) -> bool {
     match word.text() {
         Some(text) => text.strip_suffix('-').unwrap_or(text).bytes().all(|byte| byte.is_ascii_digit()),
-        None => source_of(&word.pieces) == Source::Number,
+        None => is_digits(&source_of(&word.pieces)),
     }
 }
 

@@ -23,6 +23,29 @@ impl Value {
         Self::scalar(Word::known(text, 0..0).pieces)
     }
 
+    pub fn number() -> Self {
+        Self::Vague(some_number())
+    }
+
+    /// Gives `written` to each number that does not say yet how it was written.
+    pub fn shown_as(mut self, written: &str) -> Self {
+        let show = |source: &mut Source| match source {
+            Source::Number(text) if text.is_empty() => written.clone_into(text),
+            _ => {}
+        };
+        match &mut self {
+            Self::Vague(source) => show(source),
+            Self::Items(items) => {
+                for piece in items.iter_mut().flatten() {
+                    if let Piece::Unknown(unknown) = piece {
+                        show(&mut unknown.source);
+                    }
+                }
+            }
+        }
+        self
+    }
+
     pub fn anything() -> Self {
         Self::Vague(Source::Other(Vec::new()))
     }
@@ -82,6 +105,15 @@ pub fn unknown(source: Source) -> Piece {
     Piece::Unknown(Unknown { source, splits: false })
 }
 
+/// A number that was not written in any one way. The variable that it is read from will name it.
+pub fn some_number() -> Source {
+    Source::Number(String::new())
+}
+
+pub fn is_digits(source: &Source) -> bool {
+    matches!(source, Source::Number(_) | Source::NumberOrEmpty)
+}
+
 pub fn text_of(pieces: &[Piece]) -> Option<&str> {
     match pieces {
         [] => Some(""),
@@ -109,12 +141,17 @@ pub fn append(pieces: &mut Vec<Piece>, piece: Piece) {
 pub fn source_of(pieces: &[Piece]) -> Source {
     let digits = |piece: &Piece| match piece {
         Piece::Text(text) => text.bytes().all(|byte| byte.is_ascii_digit()),
-        Piece::Unknown(unknown) => unknown.source == Source::Number,
+        Piece::Unknown(unknown) => is_digits(&unknown.source),
         Piece::Glob(_) => false,
     };
     match pieces {
         [Piece::Unknown(unknown)] => unknown.source.clone(),
-        _ if pieces.iter().all(digits) => Source::Number,
+        _ if pieces.iter().all(digits) => {
+            let may_be_empty = |piece: &Piece| {
+                matches!(piece, Piece::Unknown(Unknown { source: Source::NumberOrEmpty, .. }))
+            };
+            if pieces.iter().all(may_be_empty) { Source::NumberOrEmpty } else { some_number() }
+        }
         _ => made_from(pieces.iter().filter_map(|piece| match piece {
             Piece::Unknown(unknown) => Some(unknown.source.clone()),
             Piece::Text(_) | Piece::Glob(_) => None,
@@ -125,7 +162,12 @@ pub fn source_of(pieces: &[Piece]) -> Source {
 pub fn common_source(sources: impl IntoIterator<Item = Source>) -> Source {
     let mut sources: Vec<Source> = sources.into_iter().collect();
     sources.dedup();
-    if sources.len() > 1 { made_from(sources) } else { sources.pop().unwrap_or(Source::Number) }
+    match sources.as_slice() {
+        [] | [_] => sources.pop().unwrap_or(Source::NumberOrEmpty),
+        all if all.iter().all(|source| matches!(source, Source::Number(_))) => some_number(),
+        all if all.iter().all(is_digits) => Source::NumberOrEmpty,
+        _ => made_from(sources),
+    }
 }
 
 /// Something computed from these. Only the variables of the environment in them are remembered.
@@ -135,7 +177,11 @@ pub fn made_from(sources: impl IntoIterator<Item = Source>) -> Source {
         match source {
             Source::Environment(name) => names.extend([name]),
             Source::Other(others) => names.extend(others),
-            Source::Output(_) | Source::Match(_) | Source::Number | Source::Pipe => {}
+            Source::Output(_)
+            | Source::Match(_)
+            | Source::Number(_)
+            | Source::NumberOrEmpty
+            | Source::Pipe => {}
         }
     }
     Source::Other(names.into_iter().collect())
@@ -144,9 +190,15 @@ pub fn made_from(sources: impl IntoIterator<Item = Source>) -> Source {
 /// A part of a value: no longer a whole path or a whole line of output.
 pub fn cut_from(source: Source) -> Source {
     match source {
-        Source::Environment(_) | Source::Number | Source::Other(_) => source,
+        Source::Environment(_) | Source::Other(_) => source,
+        Source::Number(_) | Source::NumberOrEmpty => Source::NumberOrEmpty,
         Source::Output(_) | Source::Match(_) | Source::Pipe => Source::Other(Vec::new()),
     }
+}
+
+/// An item that may not be there, such as `$3` or `${x[9]}`.
+pub fn or_missing(source: Source) -> Source {
+    if matches!(source, Source::Output(_)) { source } else { cut_from(source) }
 }
 
 /// What copying these pieces costs the budget.
@@ -161,8 +213,8 @@ pub fn weight(pieces: &[Piece]) -> usize {
 fn source_weight(source: &Source) -> usize {
     ITEM_BYTES
         + match source {
-            Source::Environment(text) | Source::Match(text) => text.len(),
+            Source::Environment(text) | Source::Match(text) | Source::Number(text) => text.len(),
             Source::Other(names) => names.iter().map(|name| name.len() + ITEM_BYTES).sum(),
-            Source::Output(_) | Source::Number | Source::Pipe => 0,
+            Source::Output(_) | Source::NumberOrEmpty | Source::Pipe => 0,
         }
 }

@@ -7,7 +7,7 @@ use super::Walker;
 use super::field::BLANKS;
 use super::names::{COUNTERS, STEERING, ZSH_TABLES, is_inheritable, is_volatile};
 use super::state::{Assigning, Exported, State, Variable};
-use super::value::{Value, append, made_from, unknown};
+use super::value::{Value, append, common_source, is_digits, made_from, or_missing, unknown};
 use crate::limit::ITEM_BYTES;
 use crate::syntax::{Binding, Bound, is_name};
 use crate::{Assignment, Limit, Piece, Source, Span, Unknown, Word};
@@ -49,7 +49,8 @@ impl Walker<'_> {
         };
         let value = match (name, name.parse::<usize>(), &*self.state.arguments) {
             ("@" | "*", _, arguments) => arguments.clone(),
-            ("?" | "$" | "!" | "#", ..) => Value::Vague(Source::Number),
+            ("?" | "$" | "#", ..) => Value::number(),
+            ("!", ..) => Value::Vague(Source::NumberOrEmpty),
             (_, Ok(0), _) => match self.start.arguments.first() {
                 Some(word) if self.calls.is_empty() => Value::of_words([from_outer_line(word)]),
                 _ => Value::anything(),
@@ -57,8 +58,8 @@ impl Walker<'_> {
             (_, Ok(position), Value::Items(items)) => {
                 Value::Items(items.get(position - 1).cloned().into_iter().collect())
             }
-            (_, Ok(_), vague) => vague.clone(),
-            _ if COUNTERS.contains(&name) => Value::Vague(Source::Number),
+            (_, Ok(_), vague) => Value::Vague(or_missing(vague.source())),
+            _ if COUNTERS.contains(&name) => Value::number(),
             _ if is_volatile(name) || !is_name(name) => Value::anything(),
             _ => match (self.state.variables.get(name), name) {
                 (Some(variable), _) if variable.value != Variable::untouched(name).value => {
@@ -80,7 +81,7 @@ impl Walker<'_> {
         self.spend(value.weight())?;
         let old = self.state.variable(name);
         let exported = self.exports_all || old.exported != Exported::No;
-        let assignment = Assignment { name: name.to_owned(), value: as_word(&value, span), exported };
+        let assignment = Assignment { name: name.to_owned(), value: as_word(name, &value, span), exported };
         if name == "PWD" && value.known_text().is_some() && value == self.lookup(name)? {
             return Ok(assignment);
         }
@@ -97,7 +98,7 @@ impl Walker<'_> {
                 let numeric =
                     self.is_numeric(&value) && (self.is_numeric(&old.value) || self.is_untouched(name));
                 Value::Vague(if numeric {
-                    Source::Number
+                    Source::NumberOrEmpty
                 } else {
                     made_from([old.value.source(), value.source()])
                 })
@@ -140,8 +141,8 @@ impl Walker<'_> {
     pub fn widened(&self, name: &str, value: &Value) -> Source {
         let old = self.state.variable(name);
         match value.source() {
-            Source::Number if self.is_untouched(name) => Source::Number,
-            source => super::value::common_source([old.value.source(), source]),
+            source if is_digits(&source) && self.is_untouched(name) => Source::NumberOrEmpty,
+            source => common_source([old.value.source(), source]),
         }
     }
 
@@ -188,7 +189,8 @@ impl Walker<'_> {
             }
             (Value::Items(old), new) if whole && old.is_empty() => new,
             (old, new) => match (old.source(), new.source()) {
-                (old, new) if old == new && (whole || new == Source::Number) => Value::Vague(new),
+                (old, new) if is_digits(&old) && is_digits(&new) => Value::Vague(Source::NumberOrEmpty),
+                (old, new) if old == new && whole => Value::Vague(new),
                 (old, new) => Value::Vague(made_from([old, new])),
             },
         })
@@ -214,7 +216,7 @@ impl Walker<'_> {
         for (name, variable) in Rc::clone(&self.state.variables).iter() {
             self.spend(variable.value.weight())?;
             if !skipped.variables.contains_key(name) && self.is_numeric(&variable.value) {
-                let variable = Variable { value: Value::Vague(Source::Number), ..**variable };
+                let variable = Variable { value: Value::Vague(Source::NumberOrEmpty), ..**variable };
                 skipped.store(name, Some(Rc::new(variable)), self.notes.budget)?;
             }
         }
@@ -238,7 +240,7 @@ impl Walker<'_> {
                         && !self.arrays.contains(name)
                         && items.len() == 1 =>
                 {
-                    as_word(&variable.value, span)
+                    as_word(name, &variable.value, span)
                 }
                 _ if self.is_untouched(name) => continue,
                 value => Word { span: span.clone(), pieces: vec![unknown(made_from([value.source()]))] },
@@ -253,8 +255,9 @@ impl Walker<'_> {
     }
 }
 
-pub fn as_word(value: &Value, span: &Span) -> Word {
-    let pieces = match value {
+/// The value of the variable `name`, as one word.
+pub fn as_word(name: &str, value: &Value, span: &Span) -> Word {
+    let pieces = match value.clone().shown_as(&format!("${name}")) {
         Value::Items(items) if items.len() <= 1 => items.concat(),
         value => vec![unknown(value.source())],
     };

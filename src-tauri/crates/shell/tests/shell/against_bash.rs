@@ -182,7 +182,7 @@ fn pieces_match(pieces: &[Piece], actual: &str) -> bool {
     let Some((piece, pieces)) = pieces.split_first() else { return actual.is_empty() };
     let may_be = |text: &str| match piece {
         Piece::Text(known) => text == known,
-        Piece::Unknown(unknown) if unknown.source == Source::Number => {
+        Piece::Unknown(unknown) if matches!(unknown.source, Source::Number(_)) => {
             text.chars().all(|char| char.is_ascii_digit() || char == '-' || (char == ' ' && unknown.splits))
         }
         Piece::Glob(_) | Piece::Unknown(_) => true,

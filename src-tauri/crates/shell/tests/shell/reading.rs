@@ -58,7 +58,7 @@ fn every_command_of_a_list_is_reported() {
         ("( ( a ) )", "a"),
         ("! a; time -p b | c; ! { d; }", "a; b; c <<#1; d"),
         ("time -o log a", "time -o log a"),
-        ("coproc a", "a <<?; COPROC={number}; ^COPROC={?} COPROC_PID={number}"),
+        ("coproc a", "a <<?; COPROC={number?}; ^COPROC={?} COPROC_PID={number?}"),
         ("if a; then b; elif c; then d; else e; fi", "a; b; c; d; e"),
         ("until a\ndo b; done", "a; b"),
         ("if (a) then { b; } fi", "a; b"),
@@ -128,11 +128,11 @@ fn a_variable_is_known_only_where_every_path_agrees() {
         ("x=a; read x <<<b; c $x", "x=a; x={?} read x <<text:[b\n]; c {?..}"),
         ("x=a; . b; c $x", "x=a; . b; c {?..}"),
         ("readonly x=a; read x; b $x", "x=a readonly x=a; x={?} read x; b {?..}"),
-        ("x=a; : $((1/0)); x=b\nc $x", "x=a; : {number..}; x=b; c {?..}"),
+        ("x=a; : $((1/0)); x=b\nc $x", "x=a; : {number $((1/0))..}; x=b; c {?..}"),
         ("x=a:b; IFS=:; c $x \"$x\"", "x=a:b; IFS=:; ^IFS={?} c {?..} a:b"),
         (
             "x=a/b.c.d; e ${x%.*} ${x%%.*} ${x##*/} ${x:-f} ${#x}",
-            "x=a/b.c.d; e a/b.c a/b b.c.d a/b.c.d {number..}",
+            "x=a/b.c.d; e a/b.c a/b b.c.d a/b.c.d {number ${#x}..}",
         ),
         ("x=(a 'b c'); x+=(d); e \"${x[@]}\"", "x={?}; x={?}; e a [b c] d"),
         ("set -- a 'b c'; shift; d \"$@\" $1", "set -- a [b c]; shift; d [b c] b c"),
@@ -142,7 +142,7 @@ fn a_variable_is_known_only_where_every_path_agrees() {
 #[test]
 fn an_unknown_value_says_where_it_comes_from() {
     check(&[
-        ("a $X \"${X:0:4}\" \"${X:-b}\" \"${X:+b}\" $? \"$@\"", "a {$X..} {$X} {?X} {?} {number..} {?..}"),
+        ("a $X \"${X:0:4}\" \"${X:-b}\" \"${X:+b}\" $? \"$@\"", "a {$X..} {$X} {?X} {?} {number $?..} {?..}"),
         ("y=$X; z=${y#a}; b \"$z\"", "y={$X}; z={$X}; b {$X}"),
         ("a \"${y:?$X}\"", "a {?X,y}"),
         ("read -t 0 X; a \"$X\"", "X={?} read -t 0 X; ^X={?X} a {?X}"),
@@ -197,12 +197,16 @@ fn an_assignment_says_whether_the_line_exported_it() {
 #[test]
 fn arithmetic_on_numbers_is_readable() {
     check(&[
-        ("x=1; a $((x + 2))", "x=1; a {number..}"),
-        ("x=0; while a; do x=$((x + 1)); done", "x=0; a; x={number}"),
-        ("for ((i = 0; i < 3; i++)); do a $i; done", "i={number}; a {number..}; i={number}"),
-        ("x=$(date +%s); a $(($(date +%s) - x))", "date +%s; x={#0}; date +%s; a {number..}"),
+        ("x=1; a $((x + 2))", "x=1; a {number $((x + 2))..}"),
+        ("x=0; while a; do x=$((x + 1)); done", "x=0; a; x={number $((x + 1))}"),
+        ("for ((i = 0; i < 3; i++)); do a $i; done", "i={number $i}; a {number $i..}; i={number $i}"),
+        (
+            "x=$(date +%s); a $(($(date +%s) - x))",
+            "date +%s; x={#0}; date +%s; a {number $(($(date +%s) - x))..}",
+        ),
         ("[[ $(a | wc -l) -gt 1 ]]", "a; wc -l <<#0; [[ {#1} -gt 1 ]]"),
-        ("a ${PIPESTATUS[0]} $((RANDOM % 3))", "a {number..} {number..}"),
+        ("a ${PIPESTATUS[0]} $((RANDOM % 3))", "a {number?..} {number $((RANDOM % 3))..}"),
+        ("x=/tmp/a-$$; b \"$x\" \"$!\"", "x=/tmp/a-{number $$}; b /tmp/a-{number $$} {number?}"),
     ]);
 }
 
@@ -211,7 +215,7 @@ fn loops_functions_eval_and_traps_are_read_in_place() {
     check(&[
         ("for x in a 'b c'; do d $x; done", "x=a; d a; x=[b c]; d b c"),
         ("for x in a b; do c && break; done; d $x", "x=a; c; break; x=b; c; break; d {?..}"),
-        ("for x in {1..2000}; do a $x; done", "x={number}; a {number..}"),
+        ("for x in {1..2000}; do a $x; done", "x={number $x}; a {number $x..}"),
         ("f() { a \"$1\"; }; f b; f c >d", "a b; >d; a c"),
         ("function f { a; }; command f", "command f; a"),
         ("a && f() { b; }; f", "a; f; b"),

@@ -71,7 +71,8 @@ fn word(word: &Word) -> String {
                     Source::Environment(name) => format!("${name}"),
                     Source::Output(index) => format!("#{index}"),
                     Source::Match(glob) => format!("match {glob}"),
-                    Source::Number => "number".to_owned(),
+                    Source::Number(written) => format!("number {written}"),
+                    Source::NumberOrEmpty => "number?".to_owned(),
                     Source::Pipe => "pipe".to_owned(),
                     Source::Other(names) => format!("?{}", names.join(",")),
                 };

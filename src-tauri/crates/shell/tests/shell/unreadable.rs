@@ -231,8 +231,12 @@ fn commands_around_an_unreadable_stretch_are_still_reported() {
 
 #[test]
 fn syntax_in_which_dash_finds_other_commands_is_unreadable_for_sh() {
-    let readable =
-        |text| show::with_start(|start| sayso_shell::read_sh(text, &start)).unwrap().unreadable.is_empty();
+    let readable = |text| {
+        show::with_start(|start| sayso_shell::read_in(sayso_shell::Shells::Sh, text, &start))
+            .unwrap()
+            .unreadable
+            .is_empty()
+    };
     for text in [
         "[[ a || b ]]",
         "[[ a > b ]]",
