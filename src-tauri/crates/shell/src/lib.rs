@@ -1,11 +1,13 @@
 //! Reads a shell line into the commands, redirects and unreadable parts in it.
 //!
-//! The promise: whatever bash could run for a line is reported, or the line has an unreadable part.
-//! `syntax` turns the text into a tree, and `walk` follows that tree without running anything.
+//! The promise: whatever a shell could run for a line is reported, or the line has an unreadable part.
+//! `syntax` turns the text into one tree, and flags what the shells would parse in different ways. `walk`
+//! follows that tree as one shell, without running anything, and `readings` joins the walks.
 //! What a program does with its arguments is left to the caller: wrappers, `sh -c`, `source`.
 
 mod limit;
 mod line;
+mod readings;
 mod shells;
 mod syntax;
 mod token;
@@ -14,6 +16,7 @@ mod walk;
 use std::path::{Path, PathBuf};
 
 use limit::Budget;
+use shells::Shell;
 use syntax::{Notes, Origin};
 
 pub use limit::{Limit, MAX_BRACE_WORDS, MAX_COMMANDS, MAX_EXPANSION_BYTES, MAX_LINE_BYTES, MAX_NESTING};
@@ -42,7 +45,7 @@ pub fn read(text: &str, start: &Start) -> Result<Line, Limit> {
 /// Reads text that one of `shells` would run, such as that of `sh -c`.
 pub fn read_in(shells: Shells, text: &str, start: &Start) -> Result<Line, Limit> {
     let budget = Budget::for_line(text)?;
-    let mut notes = Notes::new(&budget, shells);
+    let mut notes = Notes::new(&budget, shells.set());
     if shells == Shells::Unknown {
         notes.flag(0..text.len(), "text for a shell that Sayso cannot read");
     }
@@ -51,7 +54,15 @@ pub fn read_in(shells: Shells, text: &str, start: &Start) -> Result<Line, Limit>
         notes.flag(at..at + 1, "a control character");
     }
     let list = syntax::parse(text, Origin::At(0), &mut notes)?;
-    walk::walk(&list, start, notes)
+    let (mut commands, mut left) = (Vec::new(), shells.set());
+    while let Some(shell) = Shell::first_of(left) {
+        let budget = Budget::for_line(text)?;
+        let line = walk::walk(&list, start, &shell, Notes::new(&budget, shells.set()))?;
+        line.unreadable.into_iter().for_each(|unreadable| notes.flag(unreadable.span, unreadable.why));
+        commands = readings::join(commands, line.commands)?;
+        left = left.without(shell.alike());
+    }
+    Ok(Line { commands, unreadable: notes.unreadable })
 }
 
 /// The stretches to colour, in order and not overlapping. Text between them is plain, and so is
@@ -59,7 +70,7 @@ pub fn read_in(shells: Shells, text: &str, start: &Start) -> Result<Line, Limit>
 #[must_use]
 pub fn highlight(text: &str) -> Vec<Token> {
     let Ok(budget) = Budget::for_line(text) else { return Vec::new() };
-    let mut notes = Notes { tokens: Some(Vec::new()), ..Notes::new(&budget, Shells::Agent) };
+    let mut notes = Notes { tokens: Some(Vec::new()), ..Notes::new(&budget, Shells::Agent.set()) };
     let _past_a_limit = syntax::parse(text, Origin::At(0), &mut notes);
     token::in_order(notes.tokens.unwrap_or_default())
 }

@@ -8,10 +8,11 @@ use std::path::PathBuf;
 /// of that `eval` or `trap`.
 pub type Span = Range<usize>;
 
-/// Everything that bash could run for a line is in `commands`, or `unreadable` is not empty.
+/// Everything that a shell could run for a line is in `commands`, or `unreadable` is not empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Line {
     /// In the order that they would start, so a substitution comes before the command that uses it.
+    /// Where shells differ on a command, as on `a $x` when `x` has a blank, each version is given.
     pub commands: Vec<Command>,
     pub unreadable: Vec<Unreadable>,
 }

@@ -1,9 +1,10 @@
 //! Whatever starts with `$`: parameters, substitutions and arithmetic.
 
-use super::scanner::{AMBIGUOUS_QUOTES, SYNTAX_ERROR, Scanner, ZSH_ONLY};
+use super::scanner::{AMBIGUOUS_QUOTES, NOT_PORTABLE, SYNTAX_ERROR, Scanner, ZSH_ONLY};
 use super::tree::{List, Missing, Operator, Parameter, Part, Quoting, RawWord, Reach};
 use super::word::is_quote_or_expansion;
 use super::{is_name, is_name_char, old_bash};
+use crate::shells::{DASH, OLD_BASH, ZSH};
 use crate::{Limit, TokenKind};
 
 const SPECIAL_PARAMETERS: &str = "@*#?-$!";
@@ -53,10 +54,18 @@ impl Scanner<'_, '_> {
                 word.push(Part::Parameter(parameter, quoting));
             }
             Some('\'') if quoting == Quoting::Bare => match self.escape_quoted(start) {
-                Some(text) => word.push_text(&text, Quoting::Quoted),
+                // Only the newest dash has these quotes, and old bash has no `\u`.
+                Some(text) if self.since(start).contains("\\u") || self.since(start).contains("\\U") => {
+                    word.push(Part::Unsure(text, OLD_BASH | DASH));
+                }
+                Some(text) => word.push(Part::Unsure(text, DASH)),
                 None => word.push(Part::Opaque),
             },
-            Some('"') if quoting == Quoting::Bare => self.double_quoted(word)?,
+            Some('"') if quoting == Quoting::Bare => {
+                // Only bash drops the `$`.
+                word.push(Part::Unsure(String::new(), ZSH | DASH));
+                self.double_quoted(word)?;
+            }
             _ => self.unbraced(word, start, quoting),
         }
         Ok(())
@@ -67,35 +76,22 @@ impl Scanner<'_, '_> {
             Some(digit) if digit.is_ascii_digit() => self.take_char().to_owned(),
             _ => self.parameter_name(),
         };
-        let mut ahead = self.rest().chars();
-        // zsh has `$=name`, `$~name`, `$^name` and `$+name`, and evaluates the subscript in `$name[i]`.
-        let zsh_reads_on = match ahead.next() {
-            Some('=' | '~' | '^' | '+') => name.is_empty() && ahead.next().is_some_and(is_name_char),
-            Some('[') => !name.is_empty(),
-            _ => false,
-        };
-        if zsh_reads_on {
-            self.flag(start, ZSH_ONLY);
-        }
-        // Brace expansion takes the end of `$${` for the start of a parameter.
-        if name == "$" && quoting == Quoting::Bare && self.sees("{") {
+        let (written, end) = (self.written(start), self.at);
+        let modified = self.zsh_reads_on(&name, start).then_some(Part::Modifier);
+        // Brace expansion takes the end of `$${` for the start of a parameter, and old bash
+        // that of `$$'` for the start of a quotation.
+        if name == "$" && quoting == Quoting::Bare && (self.sees("{") || self.sees("'")) {
             self.flag(start, AMBIGUOUS_QUOTES);
         }
         if name.is_empty() {
-            return word.push_text("$", quoting);
+            word.push_text("$", quoting);
+            return word.parts.extend(modified);
         }
-        self.colour(start..self.at, TokenKind::Variable);
+        self.colour(start..end, TokenKind::Variable);
         let (span, operator, operand) = (self.span_from(start), Operator::None, RawWord::default());
-        let parameter = Parameter {
-            span,
-            written: self.written(start),
-            name,
-            braced: false,
-            subscript: None,
-            operator,
-            operand,
-        };
+        let parameter = Parameter { span, written, name, braced: false, subscript: None, operator, operand };
         word.push(Part::Parameter(Box::new(parameter), quoting));
+        word.parts.extend(modified);
     }
 
     fn parameter_name(&mut self) -> String {
@@ -113,6 +109,10 @@ impl Scanner<'_, '_> {
         let name = if self.sees("$(") || self.sees("${") { String::new() } else { self.parameter_name() };
         self.colour(start..self.at, TokenKind::Variable);
         let subscript = if is_name(&name) && self.eat("[") { Some(self.subscript(start)?) } else { None };
+        // zsh has flags in `${x[(e)y]}`.
+        if subscript.is_some() && self.since(start).contains("[(") {
+            self.flag_for_zsh(start);
+        }
         let whole_array = matches!(subscript.as_ref().and_then(RawWord::bare), Some("@" | "*"));
 
         let mut fault = name.is_empty().then_some(ZSH_ONLY);
@@ -202,11 +202,12 @@ impl Scanner<'_, '_> {
             }
         }
         self.nested_quotes += usize::from(quoting == Quoting::Quoted && self.since(start).contains('"'));
-        // Bash ends `${x:-{a} #b}` at the first `}`, and zsh at the second.
+        // Bash ends `${x:-{a} #b}` at the first `}`. zsh and brace expansion end it at the second.
         let opens_brace = |part: &Part| matches!(part, Part::Bare(text) if text.contains('{'));
         if quoting == Quoting::Bare && word.parts.iter().any(opens_brace) {
-            self.flag(start, ZSH_ONLY);
+            self.flag(start, NOT_PORTABLE);
         }
+        self.check_operand_for_zsh(&word, operator.unwrap_or(Operator::Rewrite), quoting, start);
         word.span = self.span_from(start);
         Ok(word)
     }
@@ -218,10 +219,11 @@ impl Scanner<'_, '_> {
         (self.in_substitution, self.had_heredoc) = (true, false);
         let (inside, ahead) = (self.at, self.rest());
         let list = self.nested(Self::script)?;
-        if cfg!(target_os = "macos") && self.since(inside).contains("<<") {
+        let may_mislead = ["<<", "case", "#"].iter().any(|it| self.since(inside).contains(it));
+        if may_mislead && self.notes.shells.meets(OLD_BASH) {
             self.notes.budget.spend(ahead.len() / 4)?;
             if old_bash::ends_elsewhere(ahead, self.at - inside) {
-                self.flag(start, "a heredoc that the bash of macOS reads differently");
+                self.flag(start, "a substitution that the bash of macOS ends elsewhere");
             }
         }
         (self.heredocs, self.in_substitution, self.had_heredoc) = outer;
@@ -241,6 +243,7 @@ impl Scanner<'_, '_> {
         let expression = self.arithmetic(['(', ')'], ')')?;
         let end = self.at;
         if self.eat("))") {
+            self.check_arithmetic_for_zsh(inside);
             self.colour(start..inside, TokenKind::Operator);
             self.colour(end..self.at, TokenKind::Operator);
             return Ok(Some(expression));

@@ -3,12 +3,12 @@
 //! Only a closed list of node kinds is followed, and each must sit on the kind of lexeme that it
 //! stands for. A lexeme that is left over makes the list a syntax error, and is still reported.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
-use super::lexeme::{Kind, Lexeme};
+use super::lexeme::{Kind, Lexeme, Prefix};
 use super::tree::{Arm, Chain, End, Form, Function, List, Pipeline, Runs, Statement};
 use crate::Span;
 
@@ -146,7 +146,7 @@ impl Outline {
 
     /// Adds a statement: as the next stage of the last pipeline when there is no `joint`.
     fn append(&mut self, list: &mut List, joint: Option<Runs>, node: Node) {
-        let Some((statement, negated)) = self.statement(node) else { return };
+        let Some((statement, Prefix { negated, timed, .. })) = self.statement(node) else { return };
         match (joint, list.last_mut()) {
             (None, Some(Chain { pipelines, .. })) => {
                 if let Some(pipeline) = pipelines.last_mut() {
@@ -154,18 +154,18 @@ impl Outline {
                 }
             }
             (Some(runs @ (Runs::OnSuccess | Runs::OnFailure)), Some(chain)) => {
-                chain.pipelines.push(Pipeline { runs, negated, stages: vec![statement] });
+                chain.pipelines.push(Pipeline { runs, negated, timed, stages: vec![statement] });
             }
             _ => {
-                let pipeline = Pipeline { runs: Runs::Always, negated, stages: vec![statement] };
+                let pipeline = Pipeline { runs: Runs::Always, negated, timed, stages: vec![statement] };
                 list.push(Chain { pipelines: vec![pipeline], end: End::Semicolon });
             }
         }
     }
 
-    /// The statement at a node, and whether a `!` stands before it.
-    fn statement(&mut self, node: Node) -> Option<(Statement, bool)> {
-        let Lexeme { span, kind, prefix } = self.take(node, |kind| {
+    /// The statement at a node, and what stands before it.
+    fn statement(&mut self, node: Node) -> Option<(Statement, Prefix)> {
+        let Lexeme { span, kind, mut prefix } = self.take(node, |kind| {
             matches!(
                 (node.kind(), kind),
                 ("command", Kind::Command(_))
@@ -183,17 +183,14 @@ impl Outline {
             Kind::Function(name) => {
                 let (body, _) = self.statement(node.child_by_field_name("body")?)?;
                 let span = span.start..body.span.end;
-                Statement::new(
-                    span,
-                    Form::Function(Rc::new(Function { name, body, called: Cell::new(false) })),
-                )
+                Statement::new(span, Form::Function(Rc::new(Function { name, body })))
             }
             opener => self.compound(node, opener, span),
         };
-        if let Some(name) = prefix.coprocess {
+        if let Some(name) = prefix.coprocess.take() {
             statement = Statement::new(statement.span.clone(), Form::Coprocess(name, Box::new(statement)));
         }
-        Some((statement, prefix.negated))
+        Some((statement, prefix))
     }
 
     fn compound(&mut self, node: Node, opener: Kind, span: Span) -> Statement {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::scanner::{SYNTAX_ERROR, Scanner};
 use super::tree::{Part, Quoting, RawWord, Target};
 use super::word::Enclosure;
+use crate::shells::{DASH, ZSH};
 use crate::{Limit, TokenKind};
 
 const UNCLEAR_END: &str = "a heredoc whose end is not clear";
@@ -27,9 +28,9 @@ impl Scanner<'_, '_> {
         let mut pending =
             Pending { start, delimiter: String::new(), quoted: false, strips_tabs, body: Rc::default() };
         for part in &word.parts {
-            if let Part::Bare(text) | Part::Quoted(text) = part {
+            if let Part::Bare(text) | Part::Quoted(text) | Part::Unsure(text, _) = part {
                 pending.delimiter.push_str(text);
-                pending.quoted |= matches!(part, Part::Quoted(_));
+                pending.quoted |= !matches!(part, Part::Bare(_));
             }
         }
         if word.parts.is_empty() {
@@ -78,6 +79,10 @@ impl Scanner<'_, '_> {
         while !self.rest().is_empty() {
             let (start, length) = (self.at, text.len());
             let joined = self.body_line(pending, &mut text);
+            // Shells differ on whether they strip the tabs or join the lines first.
+            if joined && pending.strips_tabs && self.since(start).contains('\t') {
+                self.flag_in(ZSH | DASH, start, UNCLEAR_END);
+            }
             let line = text.get(length..).unwrap_or_default();
             match line.strip_prefix(&pending.delimiter) {
                 Some("") => {

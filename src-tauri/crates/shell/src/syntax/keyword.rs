@@ -1,13 +1,14 @@
 //! Reserved words, and the words that belong to them: a loop's header, `case` patterns, `[[..]]`.
 
 use super::lexeme::{Kind, Lexemes};
-use super::scanner::{SYNTAX_ERROR, Scanner, ZSH_ONLY};
+use super::scanner::{NOT_PORTABLE, SYNTAX_ERROR, Scanner, ZSH_ONLY};
 use super::tree::{Form, Header, Quoting, RawWord};
 use super::word::is_delimiter;
 use super::{is_name, is_name_char};
+use crate::shells::{DASH, OLD_BASH, POSIX, ZSH};
 use crate::{Limit, TokenKind};
 
-const KEYWORDS: [&str; 22] = [
+pub const KEYWORDS: [&str; 22] = [
     "if", "then", "elif", "else", "fi", "while", "until", "for", "select", "do", "done", "case", "esac",
     "in", "function", "{", "}", "[[", "]]", "!", "time", "coproc",
 ];
@@ -27,6 +28,12 @@ impl Scanner<'_, '_> {
             self.eat(keyword);
         }
         self.colour(start..self.at, TokenKind::Keyword);
+        match keyword {
+            "time" => self.flag_for_sh(start),
+            "select" => self.flag(start, "a menu, which prints its words"),
+            "coproc" => self.flag_in(OLD_BASH | ZSH | DASH, start, NOT_PORTABLE),
+            _ => {}
+        }
         match keyword {
             "if" => self.open_compound(lexemes, start, Kind::Mark(keyword), "fi")?,
             "while" | "until" => self.open_compound(lexemes, start, Kind::Mark(keyword), "done")?,
@@ -58,9 +65,15 @@ impl Scanner<'_, '_> {
         Ok(true)
     }
 
-    /// Reads `time` or `time -p`. With other options it is meant as the program of that name.
+    /// Reads `time` or `time -p`. To zsh an option is the command to be timed, and to `sh` it makes
+    /// `time` the program of that name.
     fn time(&mut self) -> bool {
+        let start = self.at;
         self.eat("time");
+        self.peek();
+        if self.rest().trim_start_matches([' ', '\t', '\\', '\n']).starts_with('-') {
+            self.flag_in(ZSH | POSIX, start, NOT_PORTABLE);
+        }
         for option in ["-p", "--"] {
             let before = self.at;
             self.take_while(|char| matches!(char, ' ' | '\t'));
@@ -76,7 +89,12 @@ impl Scanner<'_, '_> {
         if keyword == "!" && (self.sees("(") || lexemes.after_pipe()) {
             self.flag(start, SYNTAX_ERROR);
         }
+        // zsh takes a second `time` or `!` for a program.
+        if lexemes.prefix.present {
+            self.flag_for_zsh(start);
+        }
         lexemes.prefix.present = true;
+        lexemes.prefix.timed |= keyword == "time";
         lexemes.prefix.negated ^= keyword == "!";
         if keyword == "coproc" {
             self.skip_blanks();
@@ -220,6 +238,9 @@ impl Scanner<'_, '_> {
             } else {
                 break;
             }
+        }
+        if ["=(", "(#"].iter().any(|runs| self.since(start).contains(runs)) {
+            self.flag_for_zsh(start);
         }
         word.span = self.span_from(start);
         Ok(word)

@@ -35,6 +35,7 @@ pub enum Kind {
 pub struct Prefix {
     pub present: bool,
     pub negated: bool,
+    pub timed: bool,
     pub coprocess: Option<String>,
 }
 
@@ -128,6 +129,10 @@ impl Scanner<'_, '_> {
             && let Some(operator) = self.eat_one(&OPERATORS)
         {
             self.colour(start..self.at, TokenKind::Operator);
+            // zsh's `&!` starts a job and disowns it.
+            if operator == "&" && self.sees("!") {
+                self.flag_for_zsh(start);
+            }
             let kind = match operator {
                 ";" => Kind::End(End::Semicolon),
                 "&" => Kind::End(End::Background),

@@ -16,6 +16,7 @@ mod scanner;
 mod simple;
 mod tree;
 mod word;
+mod zsh;
 
 pub use scanner::{Notes, Origin};
 pub use tree::*;

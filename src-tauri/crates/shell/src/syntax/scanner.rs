@@ -5,10 +5,12 @@
 
 use super::heredoc::Pending;
 use crate::limit::Budget;
-use crate::{Limit, MAX_NESTING, Shells, Span, Token, TokenKind, Unreadable};
+use crate::shells::{DASH, Set, ZSH};
+use crate::{Limit, MAX_NESTING, Span, Token, TokenKind, Unreadable};
 
 pub const SYNTAX_ERROR: &str = "a syntax error";
 pub const AMBIGUOUS_QUOTES: &str = "quotes that shells read in different ways";
+pub const NOT_PORTABLE: &str = "syntax that shells read in different ways";
 pub const ZSH_ONLY: &str = "syntax that zsh reads differently";
 
 /// Where a text lies in the line that the person sees.
@@ -22,7 +24,7 @@ pub enum Origin {
 
 pub struct Notes<'a> {
     pub budget: &'a Budget,
-    pub shells: Shells,
+    pub shells: Set,
     pub unreadable: Vec<Unreadable>,
     /// Collected only for highlighting.
     pub tokens: Option<Vec<Token>>,
@@ -31,7 +33,7 @@ pub struct Notes<'a> {
 }
 
 impl<'a> Notes<'a> {
-    pub fn new(budget: &'a Budget, shells: Shells) -> Self {
+    pub fn new(budget: &'a Budget, shells: Set) -> Self {
         Self { budget, shells, unreadable: Vec::new(), tokens: None, depth: 0, commands: 0 }
     }
 
@@ -131,7 +133,17 @@ impl<'a, 'b> Scanner<'a, 'b> {
 
     pub fn peek(&mut self) -> Option<char> {
         while self.rest().starts_with("\\\n") {
+            let start = self.at;
             self.at += 2;
+            // zsh and dash do not always look past it for the rest of an operator or an expansion.
+            let before = self.text.get(..start).and_then(|before| before.chars().next_back());
+            let joins = |before: char| match before {
+                '&' | '|' | ';' => self.rest().starts_with(['&', '|', ';', '>', '!']),
+                _ => "$<>(){}[]#!=:+-%/~^@*?".contains(before) && !self.rest().starts_with([' ', '\t']),
+            };
+            if before.is_some_and(joins) && self.notes.shells.meets(ZSH | DASH) {
+                self.flag(start, "a line that is continued in the middle of a word");
+            }
         }
         self.rest().chars().next()
     }
@@ -210,11 +222,16 @@ impl<'a, 'b> Scanner<'a, 'b> {
         self.notes.flag(self.span_from(start), why);
     }
 
+    /// Flags the text if one of `shells` may read it.
+    pub fn flag_in(&mut self, shells: Set, start: usize, why: &'static str) {
+        if self.notes.shells.meets(shells) {
+            self.flag(start, why);
+        }
+    }
+
     /// Flags bash syntax in which dash, the `sh` of Debian and Ubuntu, would find other commands.
     pub fn flag_for_sh(&mut self, start: usize) {
-        if matches!(self.notes.shells, Shells::Dash | Shells::Sh | Shells::Any) {
-            self.flag(start, "bash syntax that sh reads differently");
-        }
+        self.flag_in(DASH, start, "bash syntax that sh reads differently");
     }
 
     pub fn colour(&mut self, span: Span, kind: TokenKind) {

@@ -1,9 +1,11 @@
 //! Simple commands: assignments, words and redirections.
 
-use super::scanner::{SYNTAX_ERROR, Scanner, ZSH_ONLY};
+use super::keyword::KEYWORDS;
+use super::scanner::{NOT_PORTABLE, SYNTAX_ERROR, Scanner};
 use super::tree::{Argument, Binding, Bound, Descriptor, Form, RawWord, Redirection, Statement, Target};
 use super::word::is_delimiter;
 use super::{is_name, is_name_char};
+use crate::shells::{DASH, OLD_BASH, ZSH};
 use crate::{Limit, Opens, TokenKind};
 
 const DECLARATIONS: [&str; 5] = ["declare", "export", "local", "readonly", "typeset"];
@@ -55,6 +57,11 @@ impl Scanner<'_, '_> {
                 let word = self.word()?;
                 if arguments.is_empty() {
                     declares = word.bare().is_some_and(|program| DECLARATIONS.contains(&program));
+                    // zsh takes `>f time a` for `time a >f`, and so does bash inside a substitution.
+                    if bindings.is_empty() && word.bare().is_some_and(|name| KEYWORDS.contains(&name)) {
+                        self.flag(item, NOT_PORTABLE);
+                    }
+                    self.check_program_for_zsh(&word, item);
                     self.colour_word(item, TokenKind::Program);
                 } else if self.since(item).starts_with('-') {
                     self.colour_word(item, TokenKind::Flag);
@@ -87,7 +94,11 @@ impl Scanner<'_, '_> {
         let subscript = if is_name(&name) && self.eat("[") { Some(self.subscript(start)?) } else { None };
         // Only before the program, and only in bash, does `a[x; y]` stay in one piece.
         if subscript.is_some() && self.since(start).contains(is_delimiter) {
-            if before_program { self.flag_for_sh(start) } else { self.flag(start, SYNTAX_ERROR) }
+            if before_program {
+                self.flag_in(ZSH | DASH, start, NOT_PORTABLE)
+            } else {
+                self.flag(start, SYNTAX_ERROR)
+            }
         }
         let Some(appends) = self.eat_one(&[("=", false), ("+=", true)]).filter(|_| is_name(&name)) else {
             if subscript.is_some() {
@@ -98,6 +109,10 @@ impl Scanner<'_, '_> {
             self.at = start;
             return Ok(None);
         };
+        // To dash these are the names of programs.
+        if appends || subscript.is_some() {
+            self.flag_for_sh(start);
+        }
         self.colour(start..named, TokenKind::Variable);
         let value =
             if self.eat("(") { Bound::Array(self.array(start)?) } else { Bound::Scalar(self.word()?) };
@@ -140,6 +155,7 @@ impl Scanner<'_, '_> {
         let start = self.at;
         let descriptor = self.descriptor();
         let reads = self.sees("<");
+        self.check_redirection_for_zsh(start);
         let arrow = if self.at_word() { None } else { self.eat_one(&ARROWS) };
         let Some(arrow) = arrow else {
             self.at = start;
@@ -148,7 +164,7 @@ impl Scanner<'_, '_> {
         self.colour(start..self.at, TokenKind::Operator);
         // zsh's `>! file` overwrites the file.
         if self.sees("!") {
-            self.flag(start, ZSH_ONLY);
+            self.flag_for_zsh(start);
         }
         self.skip_blanks();
         if !self.at_word() {
@@ -160,12 +176,9 @@ impl Scanner<'_, '_> {
             Arrow::Copy(opens) => Target::Copy(opens, self.copied()?),
             Arrow::File(opens) => Target::File(opens, self.word()?),
             Arrow::Both(opens) => {
-                let target = Target::File(opens, self.word()?);
-                // To dash, `a &>f b` is two commands.
-                if self.rest().trim_start_matches([' ', '\t']).starts_with(|next| !"\n;&|)".contains(next)) {
-                    self.flag_for_sh(start);
-                }
-                target
+                // To dash, `a &>f b` is two commands, the first in the background.
+                self.flag_for_sh(start);
+                Target::File(opens, self.word()?)
             }
         };
         let descriptor = descriptor.unwrap_or(if reads { Descriptor::Stdin } else { Descriptor::Other });
@@ -198,9 +211,17 @@ impl Scanner<'_, '_> {
             let number = self.take_while(|char| char.is_ascii_digit()).parse::<i32>().ok();
             number.map(|number| if number == 0 { Descriptor::Stdin } else { Descriptor::Other })
         };
+        if descriptor.is_some() && self.sees("&>") {
+            self.flag_for_zsh(start);
+        }
         if descriptor.is_none() || !(self.sees("<") || self.sees(">")) {
             self.at = start;
             return None;
+        }
+        // To some shells, anything but one digit is an argument.
+        if self.since(start).len() > 1 {
+            let named = matches!(descriptor, Some(Descriptor::Named(_)));
+            self.flag_in(if named { OLD_BASH | ZSH | DASH } else { ZSH | DASH }, start, NOT_PORTABLE);
         }
         descriptor
     }

@@ -1,8 +1,9 @@
 //! The syntax tree. Lists and pipelines are flat, so its depth is the line's nesting.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 use std::rc::Rc;
 
+use crate::shells::Set;
 use crate::{Opens, Span};
 
 pub type List = Vec<Chain>;
@@ -23,6 +24,7 @@ pub enum End {
 pub struct Pipeline {
     pub runs: Runs,
     pub negated: bool,
+    pub timed: bool,
     pub stages: Vec<Statement>,
 }
 
@@ -80,7 +82,6 @@ pub struct Arm {
 pub struct Function {
     pub name: String,
     pub body: Statement,
-    pub called: Cell<bool>,
 }
 
 pub enum Argument {
@@ -143,6 +144,10 @@ pub enum Part {
     Process(List, Opens),
     /// Bytes that are not text.
     Opaque,
+    /// Quoted text, of which these shells may make something else.
+    Unsure(String, Set),
+    /// Nothing, but zsh takes what follows for part of the parameter before, as in `$file:h`.
+    Modifier,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -224,7 +229,7 @@ impl Statement {
     }
 
     pub fn alone(self) -> List {
-        let pipeline = Pipeline { runs: Runs::Always, negated: false, stages: vec![self] };
+        let pipeline = Pipeline { runs: Runs::Always, negated: false, timed: false, stages: vec![self] };
         vec![Chain { pipelines: vec![pipeline], end: End::Semicolon }]
     }
 }

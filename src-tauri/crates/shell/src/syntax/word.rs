@@ -1,6 +1,6 @@
 //! Words and their quoting.
 
-use super::scanner::{AMBIGUOUS_QUOTES, SYNTAX_ERROR, Scanner, ZSH_ONLY};
+use super::scanner::{AMBIGUOUS_QUOTES, SYNTAX_ERROR, Scanner};
 use super::tree::{Part, Quoting, RawWord};
 use crate::{Limit, Opens, TokenKind};
 
@@ -45,11 +45,7 @@ impl<'a> Scanner<'a, '_> {
         if self.nested_quotes > nested_quotes && has_braces(self.since(start)) {
             self.flag(start, AMBIGUOUS_QUOTES);
         }
-        // In zsh, `=rm` is the path of rm.
-        let after_equals = self.since(start).strip_prefix('=').and_then(|rest| rest.chars().next());
-        if after_equals.is_some_and(|char| !matches!(char, '=' | '~')) {
-            self.flag(start, ZSH_ONLY);
-        }
+        self.check_word_for_zsh(&word, start);
         Ok(word)
     }
 
@@ -59,6 +55,10 @@ impl<'a> Scanner<'a, '_> {
             Some('\\') => {
                 self.at += 1;
                 let escaped = self.take_char();
+                // At the very end, bash keeps the backslash and zsh drops it.
+                if escaped.is_empty() {
+                    self.flag_for_zsh(self.at - 1);
+                }
                 word.push_text(if escaped.is_empty() { "\\" } else { escaped }, Quoting::Quoted);
             }
             Some('\'') => word.push_text(self.single_quoted(), Quoting::Quoted),

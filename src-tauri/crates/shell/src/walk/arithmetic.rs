@@ -5,10 +5,12 @@ use std::collections::BTreeSet;
 
 use super::Walker;
 use super::builtin::Options;
-use super::expand::Tildes;
 use super::field::Splitting;
 use super::hazard::may_start_with;
+use super::state::Assigning;
+use super::tilde::Tildes;
 use super::value::{Value, is_digits, is_one_word, source_of};
+use crate::shells::ZSH;
 use crate::syntax::{RawWord, is_name, is_name_char};
 use crate::{Command, Limit, Piece, Source, Span, Stdin, Word};
 
@@ -45,6 +47,7 @@ impl Walker<'_> {
                 .iter()
                 .fold(text.clone(), |text, it| text.replace(it, ""))
                 .contains('=');
+        readable &= is_plain_for_zsh(&text, changes) || !self.shell.is(ZSH);
         let mut assigned = Vec::new();
         let mut rest = text.as_str();
         while let Some((before, from)) = rest.find(is_operand_char).map(|at| rest.split_at(at)) {
@@ -88,7 +91,14 @@ impl Walker<'_> {
             } else {
                 Value::Vague(self.widened(name, &number))
             };
+            let old = self.state.variable(name);
+            let was_set = matches!(&old.value, Value::Items(items) if items.len() == 1)
+                || matches!(old.value, Value::Vague(Source::Number(_)));
             self.assign_alone(name, value, span)?;
+            // zsh makes a new variable an integer, which evaluates all that it is given later.
+            if !was_set && self.shell.is(ZSH) {
+                self.change(name, |variable| variable.assigning = Assigning::Evaluates)?;
+            }
         }
         Ok(())
     }
@@ -98,6 +108,10 @@ impl Walker<'_> {
             Value::Items(items) => items.iter().flatten().all(|piece| self.is_numeric_piece(piece)),
             Value::Vague(source) => self.is_numeric_source(source),
         }
+    }
+
+    pub fn is_numeric_word(&self, word: &Word) -> bool {
+        word.pieces.iter().all(|piece| self.is_numeric_piece(piece))
     }
 
     pub fn is_numeric_piece(&self, piece: &Piece) -> bool {
@@ -117,6 +131,24 @@ impl Walker<'_> {
             _ => false,
         }
     }
+}
+
+/// Whether zsh is sure to give a decimal integer. `[##36] 22` is `M` there, `1e3` and `2 ** -1` have
+/// a point, and a variable that is made from `16#f` is shown in that base.
+fn is_plain_for_zsh(text: &str, changes: bool) -> bool {
+    let digit = |char: char| char.is_ascii_digit() || char == SOME_NUMBER;
+    let is_plain = |operand: &str| {
+        is_name(operand)
+            || operand.chars().all(digit)
+            || (!changes
+                && (operand.starts_with("0x") || (operand.starts_with(digit) && operand.contains('#'))))
+    };
+    let is_subscript = |before: &str| before.ends_with(is_name_char);
+    let is_literal = |exponent: &str| exponent.trim_start().starts_with(|it: char| it.is_ascii_digit());
+    text.split(|char| !is_operand_char(char)).all(is_plain)
+        && text.rsplit('[').skip(1).all(is_subscript)
+        && !text.contains("[(")
+        && text.split("**").skip(1).all(is_literal)
 }
 
 fn is_operand_char(char: char) -> bool {

@@ -1,6 +1,7 @@
 //! Brace expansion, which comes before all others and sees only unquoted text.
 
 use crate::limit::{Budget, ITEM_BYTES};
+use crate::shells::{OLD_BASH, Shell, ZSH};
 use crate::syntax::{Part, Quoting, is_name_char};
 use crate::{Limit, MAX_BRACE_WORDS, MAX_NESTING};
 
@@ -23,6 +24,7 @@ pub fn may_expand(parts: &[Part]) -> bool {
 
 pub struct Braces<'a> {
     pub budget: &'a Budget,
+    pub shell: &'a Shell,
     /// Bash expands braces in the text as written, and here that comes out differently.
     pub unreadable: bool,
 }
@@ -37,6 +39,7 @@ impl Braces<'_> {
             }
         }
         let words = self.words(&atoms, 0)?;
+        self.unreadable |= !is_balanced(&atoms) && self.shell.is(ZSH);
         // `$a{b,c}` is `$ab $ac`, and `{$,}a` is `$a a`.
         self.unreadable |= words.iter().flat_map(|word| word.windows(2)).any(|pair| match pair {
             [Atom::Part(Part::Parameter(parameter, Quoting::Bare)), Atom::Char(next)] => {
@@ -114,7 +117,19 @@ impl Braces<'_> {
     fn sequence<'a>(&mut self, inside: &[Atom<'a>]) -> Result<Words<'a>, Limit> {
         let text = inside.iter().map(|atom| if let Atom::Char(char) = atom { Some(*char) } else { None });
         let text: Option<String> = text.collect();
-        let Some(range) = text.as_deref().and_then(Range::parse) else {
+        let mut range = text.as_deref().and_then(Range::parse);
+        if let Some(text) = text.as_deref().filter(|text| !is_plain_range(text)) {
+            let has_step = text.matches("..").count() > 1;
+            // zsh has rules of its own for steps and signs, and drops the braces of `{1..2..0}`.
+            let numeric = text.chars().all(|char| char.is_ascii_digit() || ".+-".contains(char));
+            self.unreadable |=
+                (numeric || range.is_some()) && !is_padded_or_stepped(text) && self.shell.is(ZSH);
+            // Old bash knows neither steps nor padding.
+            if range.is_some() && self.shell.is(OLD_BASH) {
+                range = range.filter(|_| !has_step).map(|range| Range { width: 0, ..range });
+            }
+        }
+        let Some(range) = range else {
             // zsh expands `{1..$n}`, and either shell may make something of the rest.
             self.unreadable |= text.is_none_or(|text| {
                 text.contains(['{', ',', '\r', '\x0b', '\x0c']) || text.chars().count() == 4
@@ -168,6 +183,40 @@ impl Range {
         let width = if padded { first.len().max(last.len()).min(usize::from(u16::MAX)) } else { 0 };
         Some(Self { first: first.parse().ok()?, last: last.parse().ok()?, step, width, letters: false })
     }
+}
+
+fn is_whole_number(text: &str) -> bool {
+    text.parse::<u32>().is_ok_and(|number| number.to_string() == text)
+}
+
+/// `1..9` or `a..z`, which every shell with braces counts alike.
+fn is_plain_range(text: &str) -> bool {
+    let is_letter = |end: &str| matches!(end.as_bytes(), [letter] if letter.is_ascii_alphabetic());
+    text.split_once("..").is_some_and(|(first, last)| {
+        (is_whole_number(first) && is_whole_number(last)) || (is_letter(first) && is_letter(last))
+    })
+}
+
+/// `01..20` or `0..20..5`, which zsh counts as bash does.
+fn is_padded_or_stepped(text: &str) -> bool {
+    match text.split("..").collect::<Vec<_>>().as_slice() {
+        [first, last] => {
+            first.len() == last.len()
+                && [first, last].iter().all(|end| end.parse::<u32>().is_ok() && !end.starts_with('+'))
+        }
+        [first, last, step] => [first, last, step].iter().all(|it| is_whole_number(it)) && *step != "0",
+        _ => false,
+    }
+}
+
+/// zsh pairs braces strictly, where bash skips those that lead nowhere.
+fn is_balanced(atoms: &[Atom]) -> bool {
+    let depth = atoms.iter().try_fold(0_usize, |depth, atom| match atom {
+        Atom::Char('{') => Some(depth + 1),
+        Atom::Char('}') => depth.checked_sub(1),
+        _ => Some(depth),
+    });
+    depth == Some(0)
 }
 
 fn split_at_commas<'a, 'b>(atoms: &'b [Atom<'a>]) -> Vec<&'b [Atom<'a>]> {

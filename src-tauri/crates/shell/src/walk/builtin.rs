@@ -3,13 +3,16 @@
 
 use std::rc::Rc;
 
-use super::Walker;
 use super::declare::Declared;
 use super::value::{Value, is_one_word};
+use super::{Walker, zsh};
+use crate::shells::{BASH, DASH, OLD_BASH, Set, ZSH};
 use crate::{Command, Limit, Span, Word};
 
 /// Options of `set` that change neither how a line is read nor how it is expanded.
-const HARMLESS_LETTERS: &str = "abemuvxCET";
+const HARMLESS_LETTERS: &str = "aemuvxCE";
+/// To zsh, `-b` ends the options, and `-T` lets `cd` take the name of a variable.
+const HARMLESS_IN_BASH: &str = "bT";
 const HARMLESS_OPTIONS: [&str; 11] = [
     "allexport",
     "errexit",
@@ -38,24 +41,14 @@ pub fn keeps_assignments(name: &str) -> bool {
     is_special(name) || matches!(name, "declare" | "typeset" | "local" | "command" | "builtin")
 }
 
-/// The name and arguments behind any `command` and `builtin`.
-pub fn unwrapped(mut words: &[Word]) -> (Option<&str>, &[Word]) {
-    while let Some((first, rest)) = words.split_first() {
-        let option = |word: &&Word| match word.text() {
-            Some("--") => true,
-            Some(text) => {
-                text.strip_prefix('-').is_some_and(|it| !it.is_empty() && it.bytes().all(|it| it == b'p'))
-            }
-            None => false,
-        };
-        match first.text() {
-            Some("command" | "builtin" | "noglob" | "nocorrect") => {
-                words = rest.get(rest.iter().take_while(option).count()..).unwrap_or_default();
-            }
-            name => return (name, rest),
-        }
+/// The shells in which this is the name of a program, though the walk knows a builtin by it.
+fn lacked_by(name: &str) -> Option<Set> {
+    match name {
+        "chdir" => Some(BASH),
+        "builtin" | "declare" | "dirs" | "let" | "popd" | "pushd" | "typeset" => Some(DASH),
+        "mapfile" | "readarray" => Some(OLD_BASH | ZSH | DASH),
+        _ => None,
     }
-    (Some(""), words)
 }
 
 /// The options at the start of a builtin's arguments.
@@ -104,12 +97,40 @@ impl<'a> Options<'a> {
         self.letters.contains(|letter| letters.contains(letter))
     }
 
+    pub fn only(&self, letters: &str) -> bool {
+        self.letters.chars().all(|letter| letters.contains(letter))
+    }
+
     pub fn values_of(&self, letter: char) -> impl Iterator<Item = &Word> {
         self.values.iter().filter(move |(found, _)| *found == letter).map(|(_, value)| value)
     }
 }
 
 impl Walker<'_> {
+    /// The name and arguments behind any `command` and `builtin`.
+    pub fn unwrapped<'w>(&self, mut words: &'w [Word]) -> (Option<&'w str>, &'w [Word]) {
+        while let Some((first, rest)) = words.split_first() {
+            let option = |word: &&Word| match word.text() {
+                Some("--") => true,
+                Some(text) => {
+                    text.strip_prefix('-').is_some_and(|it| !it.is_empty() && it.bytes().all(|it| it == b'p'))
+                }
+                None => false,
+            };
+            let wraps = match first.text() {
+                // In zsh, `command cd` looks for a program of that name.
+                Some("command") => !self.shell.is(ZSH),
+                Some("builtin") => !self.shell.is(DASH),
+                _ => false,
+            };
+            if !wraps {
+                return (first.text(), rest);
+            }
+            words = rest.get(rest.iter().take_while(option).count()..).unwrap_or_default();
+        }
+        (Some(""), words)
+    }
+
     /// Gives the command's index, unless text was read in its place.
     pub fn builtin_or_program(
         &mut self,
@@ -118,9 +139,9 @@ impl Walker<'_> {
     ) -> Result<Option<usize>, Limit> {
         let span = command.span.clone();
         let words = std::mem::take(&mut command.words);
-        let (name, arguments) = unwrapped(&words);
+        let (name, arguments) = self.unwrapped(&words);
         let wrapped = words.len() > arguments.len() + 1;
-        // In zsh, `command cd` looks for a program of that name.
+        // A wrapper may refuse its options, and it makes an error in a special builtin harmless.
         let not_run = wrapped.then(|| self.state.clone());
         let in_place = name == Some("eval") || (name == Some("trap") && self.trap(arguments, &span));
         let index = if in_place {
@@ -152,6 +173,12 @@ impl Walker<'_> {
         command: &mut Command,
     ) -> Result<(), Limit> {
         let span = &command.span.clone();
+        if zsh::is_checked(name) && self.shell.is(ZSH) {
+            self.check_zsh_builtin(name, arguments, span);
+        }
+        if lacked_by(name).is_some_and(|shells| self.shell.is(shells)) {
+            return Ok(());
+        }
         let plain = match arguments {
             [] => true,
             [status] => status.text().is_some_and(|status| status.parse::<u8>().is_ok()),
@@ -212,6 +239,7 @@ impl Walker<'_> {
                     self.exports_all |= letter == 'a' || option == Some(Some("allexport"));
                     match option {
                         Some(option) => option.is_some_and(|option| HARMLESS_OPTIONS.contains(&option)),
+                        None if HARMLESS_IN_BASH.contains(letter) => !self.shell.is(ZSH),
                         None => letter == 'o' || HARMLESS_LETTERS.contains(letter),
                     }
                 })

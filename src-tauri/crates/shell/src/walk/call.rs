@@ -7,8 +7,24 @@ use std::rc::Rc;
 use super::state::{Definitions, Folders, State, Variable};
 use super::value::{Value, made_from};
 use super::{Call, Walker};
+use crate::shells::ZSH;
 use crate::syntax::{self, Function, Origin};
 use crate::{Limit, Span, Word};
+
+pub const UNCALLED: &str = "a function that runs without being called";
+
+/// Functions that bash or zsh calls by itself.
+const HOOKS: [&str; 9] = [
+    "chpwd",
+    "command_not_found_handle",
+    "command_not_found_handler",
+    "periodic",
+    "precmd",
+    "preexec",
+    "zsh_directory_name",
+    "zshaddhistory",
+    "zshexit",
+];
 
 pub struct Trap {
     text: String,
@@ -27,10 +43,12 @@ enum Fires {
 impl Walker<'_> {
     pub fn define(&mut self, function: &Rc<Function>, span: &Span) -> Result<(), Limit> {
         let name = function.name.as_str();
-        let hook = name.starts_with("TRAP")
-            || matches!(name, "command_not_found_handle" | "command_not_found_handler" | "chpwd" | "zshexit");
+        let hook = name.starts_with("TRAP") || HOOKS.contains(&name);
         if hook || self.exports_all {
-            self.flag(span, "a function that runs without being called");
+            self.flag(span, UNCALLED);
+        }
+        if self.timed {
+            self.flag(span, super::flow::TIMED);
         }
         // In POSIX mode, and in `sh`, these builtins come before any function.
         let certain = !super::builtin::is_special(name);
@@ -43,7 +61,7 @@ impl Walker<'_> {
             self.flag(span, "a function that calls itself");
             return Ok(());
         }
-        function.called.set(true);
+        self.called.insert(Rc::as_ptr(function));
         self.spend(arguments.weight() + self.state.arguments.weight() / 8)?;
         let outer_arguments = mem::replace(&mut self.state.arguments, Rc::new(arguments));
         let outer_folders = Rc::clone(&self.state.folders);
@@ -96,7 +114,7 @@ impl Walker<'_> {
         let mut next = 0;
         while let Some(function) = self.defined.get(next).cloned() {
             next += 1;
-            if !function.called.get() {
+            if !self.called.contains(&Rc::as_ptr(&function)) {
                 self.subshell(|walker| walker.call(&function, Value::anything(), &function.body.span))?;
             }
         }
@@ -134,6 +152,10 @@ impl Walker<'_> {
         let Some((action, signals)) = without_dashes(arguments).split_first() else { return false };
         match action.text() {
             None => self.flag(span, "a trap whose text is not known"),
+            Some(_) if signals.iter().any(|signal| signal.text().is_none()) => {
+                self.flag(span, "a trap whose signal is not known");
+                return false;
+            }
             Some("" | "-") => return false,
             Some(_) if signals.is_empty() => return false,
             Some(text) => {
@@ -142,7 +164,12 @@ impl Walker<'_> {
                 };
                 let fires = match () {
                     () if signals.iter().all(|signal| matches!(signal.text(), Some("EXIT" | "0"))) => {
-                        Fires::AtExit
+                        // In zsh, one that a function sets fires when that returns.
+                        if !self.calls.is_empty() && self.shell.is(ZSH) {
+                            Fires::OnSignal
+                        } else {
+                            Fires::AtExit
+                        }
                     }
                     () if signals.iter().any(|signal| signal.text().is_none_or(anywhere)) => Fires::Anywhere,
                     () => Fires::OnSignal,
@@ -178,10 +205,12 @@ impl Walker<'_> {
                 walker.run_text(&text, &span)?;
                 walker.nested(Self::leave_shell)
             })?;
-            let moves = end.variables != start.variables
-                || end.functions != start.functions
-                || !Rc::ptr_eq(&end.folders, &start.folders)
-                || end.arguments != start.arguments;
+            // Not by value: a variable that is unknown here may be known where the trap fires.
+            let moves = !(Rc::ptr_eq(&end.variables, &start.variables)
+                && Rc::ptr_eq(&end.functions, &start.functions)
+                && Rc::ptr_eq(&end.folders, &start.folders)
+                && Rc::ptr_eq(&end.arguments, &start.arguments)
+                && Rc::ptr_eq(&end.stdin, &start.stdin));
             if moves && fires != Fires::AtExit {
                 self.flag(&span, "a trap that changes the shell");
             }

@@ -8,8 +8,9 @@ use super::declare::Declared;
 use super::redirect::Opened;
 use super::state::{Definitions, Exported, Variable};
 use super::value::{Value, append, made_from};
-use super::{Walker, brace, builtin};
-use crate::syntax::{Argument, Binding, Bound, Statement};
+use super::{Walker, brace, builtin, zsh};
+use crate::shells::{DASH, ZSH};
+use crate::syntax::{Argument, Binding, Bound, Form, Part, Statement};
 use crate::{Assignment, Command, Limit, Piece, Stdin, Word};
 
 /// A variable that is set for one command: what it was before, and what it was set to.
@@ -27,6 +28,7 @@ impl Walker<'_> {
         arguments: &[Argument],
     ) -> Result<(), Limit> {
         let side_writers = self.side_writers;
+        let variables = Rc::clone(&self.state.variables);
         let mut words = Vec::new();
         let mut declared = Declared::new();
         for argument in arguments {
@@ -35,10 +37,41 @@ impl Walker<'_> {
                 Argument::Binding(binding) => self.declared_word(binding, &mut words, &mut declared)?,
             }
         }
-        if words.is_empty() {
-            return self.bare_assignments(statement, bindings);
+        // zsh expands the words before it forks, so the shell itself keeps what they assign.
+        if self.forked == Some(std::ptr::from_ref(statement))
+            && !Rc::ptr_eq(&variables, &self.state.variables)
+            && self.shell.is(ZSH)
+        {
+            self.flag(&statement.span, "an assignment inside a word, which only zsh keeps");
         }
-        let mut opened = self.open(&statement.redirections)?;
+        if words.is_empty() {
+            return self.without_program(statement, bindings);
+        }
+        self.with_program(statement, bindings, words, &declared)?;
+        self.writer = self.writer.filter(|_| side_writers == self.side_writers);
+        Ok(())
+    }
+
+    /// Whether a statement is sure to leave the shell as it was, even if it runs in the shell itself.
+    pub fn only_runs_program(&self, statement: &Statement) -> bool {
+        let Form::Simple { bindings, arguments } = &statement.form else { return false };
+        let Some(Argument::Word(program)) = arguments.first() else { return false };
+        let is_text = |argument: &Argument| match argument {
+            Argument::Word(word) => word.parts.iter().all(|it| matches!(it, Part::Bare(_) | Part::Quoted(_))),
+            Argument::Binding(_) => false,
+        };
+        let is_program = |name: &str| !zsh::is_checked(name) && !self.state.functions.contains_key(name);
+        bindings.is_empty() && program.bare().is_some_and(is_program) && arguments.iter().all(is_text)
+    }
+
+    fn with_program(
+        &mut self,
+        statement: &Statement,
+        bindings: &[Binding],
+        words: Vec<Word>,
+        declared: &Declared,
+    ) -> Result<(), Limit> {
+        let mut opened = self.open(statement)?;
         let mut command = self.blank_command(&statement.span)?;
         command.words = words;
         command.redirects = mem::take(&mut opened.redirects);
@@ -50,13 +83,13 @@ impl Walker<'_> {
         // An unknown program word may come to nothing, which leaves plain assignments.
         let persists = definitions.is_some() || program.is_empty() || builtin::keeps_assignments(program);
         let temporaries = self.prefixes(bindings, &mut command)?;
-        let replaces_stdin = opened.stdin.is_some() && builtin::unwrapped(&command.words).0 == Some("exec");
+        let replaces_stdin = opened.stdin.is_some() && self.unwrapped(&command.words).0 == Some("exec");
 
         let mut writer = None;
         self.under(opened, |walker| match definitions {
-            Some(definitions) => walker.functions(&definitions, command, &declared),
+            Some(definitions) => walker.functions(&definitions, command, declared),
             None => {
-                writer = walker.builtin_or_program(command, &declared)?;
+                writer = walker.builtin_or_program(command, declared)?;
                 Ok(())
             }
         })?;
@@ -64,7 +97,7 @@ impl Walker<'_> {
             self.settle()?;
             self.state.stdin = Rc::new(Stdin::Unknown);
         }
-        self.writer = writer.filter(|_| side_writers == self.side_writers);
+        self.writer = writer;
         if let Some(index) = writer {
             let counts = statement.redirections.iter().all(super::redirect::keeps_errors_apart)
                 && self.commands.get(index).is_some_and(|command| prints_numbers(command, &self.counters));
@@ -98,13 +131,33 @@ impl Walker<'_> {
         Ok(())
     }
 
-    fn bare_assignments(&mut self, statement: &Statement, bindings: &[Binding]) -> Result<(), Limit> {
+    fn without_program(&mut self, statement: &Statement, bindings: &[Binding]) -> Result<(), Limit> {
+        self.bare_assignments(statement, bindings)?;
+        // zsh gives redirections that stand alone to `cat`, or to a pager that acts as one.
+        if bindings.is_empty() && !statement.redirections.is_empty() && self.shell.is(ZSH) {
+            let cat = Word::known("cat", statement.span.clone());
+            let bare = self.commands.last().cloned().unwrap_or_default();
+            if self.state.functions.keys().any(|name| matches!(&**name, "cat" | "more" | "pager")) {
+                self.flag(&statement.span, super::call::UNCALLED);
+            }
+            self.emit(Command { words: vec![cat], redirects: Vec::new(), ..bare })?;
+        }
+        Ok(())
+    }
+
+    pub fn bare_assignments(&mut self, statement: &Statement, bindings: &[Binding]) -> Result<(), Limit> {
         let mut command = self.blank_command(&statement.span)?;
+        // Bash assigns first. The others redirect first, and assign nothing if that fails.
+        let redirects_first =
+            !bindings.is_empty() && !statement.redirections.is_empty() && self.shell.is(ZSH | DASH);
+        let opened = redirects_first.then(|| self.open(statement)).transpose()?;
+        let unassigned = opened.as_ref().filter(|opened| opened.may_fail).map(|_| self.state.clone());
         for binding in bindings {
             let value = self.bound_value(binding)?;
             command.assignments.push(self.assign(&binding.name, value, &binding.span)?);
         }
-        let Opened { redirects, stdin, .. } = self.open(&statement.redirections)?;
+        self.merge(unassigned)?;
+        let Opened { redirects, stdin, .. } = opened.map_or_else(|| self.open(statement), Ok)?;
         command.redirects = redirects;
         command.stdin = stdin.unwrap_or(command.stdin);
         self.emit(command)?;

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Walker;
+use super::arithmetic::NOT_NUMBERS;
 use super::builtin::Options;
 use super::state::{Assigning, Exported, Variable};
 use super::value::{Value, append, is_one_word, made_from};
+use crate::shells::{OLD_BASH, ZSH};
 use crate::syntax::is_name;
 use crate::{Command, Limit, Piece, Source, Span, Word};
 
@@ -27,6 +29,10 @@ impl Walker<'_> {
         let span = &command.span.clone();
         let options = Options::read(arguments, "");
         let declares = !matches!(builtin, "export" | "readonly");
+        // To zsh, `-F` makes a float of a variable, which evaluates its value.
+        if options.has("F") && !options.operands.is_empty() && self.shell.is(ZSH) {
+            self.flag(span, NOT_NUMBERS);
+        }
         if options.has("fF") {
             if builtin == "export" || options.letters.contains(|letter| !"fFp".contains(letter)) {
                 self.flag(span, "a function passed on to other shells");
@@ -51,7 +57,8 @@ impl Walker<'_> {
             );
         }
         let in_function = !self.calls.is_empty();
-        let local = declares && in_function && !options.has("g");
+        let local =
+            in_function && !options.has("g") && (declares || (builtin == "readonly" && self.shell.is(ZSH)));
         let assigning = match () {
             () if options.has("i") => Assigning::Evaluates,
             () if options.has("Alu") || (options.has("g") && (in_function || self.evals > 0)) => {
@@ -60,7 +67,9 @@ impl Walker<'_> {
             () => Assigning::Stores,
         };
         let exports = builtin == "export" || options.has("x");
-        let fails = (builtin == "local" && !in_function).then(|| self.state.clone());
+        let refused =
+            if declares { options.has("Aglu") && self.shell.is(OLD_BASH) } else { options.has("anp") };
+        let fails = (refused || (builtin == "local" && !in_function)).then(|| self.state.clone());
 
         for (index, word) in (1 + arguments.len() - options.operands.len()..).zip(options.operands) {
             let parsed = declared.get(&index).cloned().map(|(name, value, array)| (name, Some(value), array));
@@ -79,10 +88,20 @@ impl Walker<'_> {
             if !written_as_array && self.arrays.contains(&name) && value.as_ref().is_some_and(reread) {
                 self.flag(span, "an array given as text");
             }
+            let is_new = local && self.calls.last().is_some_and(|call| !call.shadowed.contains_key(&name));
+            if value.is_none() && !is_new && (declares || options.has("aA")) && self.shell.is(ZSH) {
+                self.redeclare_in_zsh(&name, &options, span)?;
+            }
             if local {
                 self.shadow(&name, value.is_none())?;
             }
             self.change(&name, |variable| variable.assigning = variable.assigning.max(assigning))?;
+            // To zsh, a variable that is declared is set.
+            let was_unset =
+                matches!(&self.state.variable(&name).value, Value::Items(items) if items.is_empty());
+            if value.is_none() && was_unset {
+                self.change(&name, |variable| variable.value = Value::Vague(Source::NumberOrEmpty))?;
+            }
             if let Some(value) = value {
                 let mut assignment = self.assign(&name, value, &word.span)?;
                 assignment.exported |= exports;
@@ -98,6 +117,23 @@ impl Walker<'_> {
             })?;
         }
         self.merge(fails)
+    }
+
+    /// Given a variable that exists, zsh prints it if there is no option, and otherwise converts it.
+    fn redeclare_in_zsh(&mut self, name: &str, options: &Options, span: &Span) -> Result<(), Limit> {
+        let value = self.lookup(name)?;
+        let source = made_from([value.source()]);
+        if options.only("g") && source != made_from([]) {
+            self.flag(span, "a declaration with which zsh prints a variable");
+        }
+        if options.has("i") && !self.is_numeric(&value) {
+            self.flag(span, NOT_NUMBERS);
+        }
+        if options.has("aAilu") {
+            let source = if self.is_numeric(&value) { Source::NumberOrEmpty } else { source };
+            self.change(name, |variable| variable.value = Value::Vague(source))?;
+        }
+        Ok(())
     }
 
     /// Makes a variable local to the call that is open.

@@ -1,4 +1,4 @@
-//! Expands words: braces, tildes, substitutions. Parameters are in `parameter`.
+//! Expands words: braces and substitutions. Parameters are in `parameter`, and tildes in `tilde`.
 
 use std::borrow::Cow;
 use std::rc::Rc;
@@ -6,9 +6,14 @@ use std::rc::Rc;
 use super::Walker;
 use super::brace::{self, Atom, Braces};
 use super::field::{Fields, Splitting};
+use super::tilde::{AddText, Run, Tildes};
 use super::value::{Value, append, made_from, source_of, unknown, weight};
-use crate::syntax::{Descriptor, List, Part, Quoting, RawWord, Redirection, is_name};
-use crate::{Command, Limit, Opens, Piece, Source, Stdin, Unknown, Word};
+use crate::shells::{DASH, POSIX, ZSH};
+use crate::syntax::{
+    Chain, Descriptor, End, Form, List, Operator, Part, Pipeline, Quoting, RawWord, Redirection, Statement,
+    Target, is_name,
+};
+use crate::{Command, Limit, Opens, Piece, Source, Span, Stdin, Unknown, Word};
 
 /// A part of a word, after braces.
 enum Segment<'a> {
@@ -16,49 +21,97 @@ enum Segment<'a> {
     Other(&'a Part),
 }
 
-/// Where bash looks for a tilde, beside the start of the word.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Tildes {
-    AtStart,
-    /// After each `:`.
-    InValue,
-    /// After the first `=` and each `:`, in an argument such as `of=~/disk`.
-    InAssignment,
-    Nowhere,
-}
-
 impl Walker<'_> {
     /// Adds the words that an argument comes to.
     pub fn fields(&mut self, word: &RawWord, words: &mut Vec<Word>) -> Result<(), Limit> {
-        let assigns = matches!(word.parts.first(), Some(Part::Bare(text)) if starts_assignment(text));
-        // Some versions of bash do not split a word that has a lone `$`, as in `^$x$`.
-        let may_stay_whole =
-            word.parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('$')));
-        let (variants, tildes) = if brace::may_expand(&word.parts) {
-            let mut braces = Braces { budget: self.notes.budget, unreadable: false };
+        self.expand(word, self.splitting(), words)
+    }
+
+    pub fn expand(
+        &mut self,
+        word: &RawWord,
+        splitting: Splitting,
+        words: &mut Vec<Word>,
+    ) -> Result<(), Limit> {
+        let has = |char: char| {
+            word.parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains(char)))
+        };
+        let braces_are_late = has('{') && self.braces_meet_values(word) && self.shell.is(ZSH);
+        let variants = if brace::may_expand(&word.parts) && !self.shell.is(DASH) {
+            let mut braces = Braces { budget: self.notes.budget, shell: self.shell, unreadable: false };
             let variants: Vec<_> = braces.expand(&word.parts)?.iter().map(|atoms| gather(atoms)).collect();
             if braces.unreadable {
                 self.flag(&word.span, brace::AMBIGUOUS_BRACES);
             }
-            let tildes = if assigns && variants.len() == 1 { Tildes::InAssignment } else { Tildes::AtStart };
-            (variants, tildes)
+            variants
         } else {
-            (vec![segments(word)], if assigns { Tildes::InAssignment } else { Tildes::AtStart })
+            vec![segments(word)]
         };
+        let assigns = matches!(word.parts.first(), Some(Part::Bare(text)) if starts_assignment(text));
+        let in_assignment = assigns && variants.len() == 1 && has('~') && !self.shell.is(ZSH | POSIX);
+        let tildes = if in_assignment { Tildes::InAssignment } else { Tildes::AtStart };
+        let several = variants.len() > 1;
         for segments in variants {
-            let mut fields = Fields::new(self.splitting());
-            self.segments(&segments, tildes, Fields::written, &mut fields)?;
-            let mut fields = fields.finish();
-            if may_stay_whole && fields.len() > 1 {
-                let source = made_from(fields.iter().map(|pieces| source_of(pieces)));
-                fields = vec![vec![Piece::Unknown(Unknown { source, splits: true })]];
+            let mut fields = Fields::new(splitting.clone());
+            // zsh keeps the empty word of `{a,}`.
+            if several && segments.is_empty() && self.shell.is(ZSH) {
+                fields.written("", Quoting::Quoted);
             }
-            for pieces in fields {
+            self.segments(&segments, &word.span, tildes, Fields::written, &mut fields)?;
+            // Some versions of bash do not split a word that has a lone `$`, as in `^$x$`.
+            if braces_are_late || (has('$') && fields.is_split()) {
+                fields.blur();
+            }
+            for pieces in fields.finish() {
                 self.spend(weight(&pieces))?;
+                let pieces = self.with_portable_globs(pieces)?;
                 words.push(Word { span: word.span.clone(), pieces });
             }
         }
         Ok(())
+    }
+
+    /// zsh expands braces last. So `{$x}` may be a range, and `$(a){b,c}` is split before they count.
+    fn braces_meet_values(&self, word: &RawWord) -> bool {
+        let mut open = 0_usize;
+        word.parts.iter().any(|part| match part {
+            Part::Bare(text) => {
+                for char in text.chars() {
+                    open = (open + usize::from(char == '{')).saturating_sub(usize::from(char == '}'));
+                }
+                false
+            }
+            Part::Quoted(text) => open > 0 && text.contains('.'),
+            Part::Parameter(parameter, _) => {
+                let is_plain = |text: &str| !text.is_empty() && !text.contains('.');
+                let variable = self.state.variable(&parameter.name);
+                let is_one = parameter.operator == Operator::None
+                    && parameter.subscript.is_none()
+                    && !matches!(parameter.name.as_str(), "@" | "*")
+                    && !self.arrays.contains(&parameter.name);
+                !is_one || (open > 0 && !variable.value.known_text().is_some_and(is_plain))
+            }
+            Part::Substitution(_, Quoting::Bare) => true,
+            _ => open > 0,
+        })
+    }
+
+    /// Makes a word unknown if this shell gives a glob in it another meaning than bash does.
+    fn with_portable_globs(&mut self, pieces: Vec<Piece>) -> Result<Vec<Piece>, Limit> {
+        let has =
+            |needle: &str| pieces.iter().any(|it| matches!(it, Piece::Glob(glob) if glob.contains(needle)));
+        // In zsh, a glob that matches nothing is an error.
+        if has("") && self.shell.is(ZSH) {
+            self.may_abort()?;
+        }
+        // zsh follows links with `***/`. To dash `[^a]` is `^` or `a`.
+        if (has("***") && self.shell.is(ZSH)) || (has("[^") && self.shell.is(DASH)) {
+            return Ok(vec![Piece::Unknown(Unknown {
+                source: made_from([source_of(&pieces)]),
+                splits: true,
+            })]);
+        }
+        Ok(pieces)
     }
 
     /// A word that is neither split nor globbed.
@@ -78,7 +131,7 @@ impl Walker<'_> {
         tildes: Tildes,
     ) -> Result<Vec<Piece>, Limit> {
         let mut fields = Fields::new(splitting);
-        self.segments(&segments(word), tildes, Fields::written, &mut fields)?;
+        self.segments(&segments(word), &word.span, tildes, Fields::written, &mut fields)?;
         let pieces = fields.finish().pop().unwrap_or_default();
         self.spend(weight(&pieces))?;
         Ok(pieces)
@@ -86,7 +139,9 @@ impl Walker<'_> {
 
     /// The word of `${x:-word}`, whose unquoted text is split like any result of an expansion.
     pub fn operand(&mut self, word: &RawWord, fields: &mut Fields) -> Result<(), Limit> {
-        self.segments(&segments(word), Tildes::AtStart, Fields::expanded_text, fields)
+        // zsh does not split it.
+        let add_text = if self.shell.is(ZSH) { Fields::written } else { Fields::expanded_text };
+        self.segments(&segments(word), &word.span, Tildes::AtStart, add_text, fields)
     }
 
     pub fn splitting(&self) -> Splitting {
@@ -103,65 +158,19 @@ impl Walker<'_> {
     fn segments(
         &mut self,
         segments: &[Segment],
+        span: &Span,
         tildes: Tildes,
-        add_text: fn(&mut Fields, &str, Quoting),
+        add_text: AddText,
         fields: &mut Fields,
     ) -> Result<(), Limit> {
         for (index, segment) in segments.iter().enumerate() {
-            let text = match segment {
-                Segment::Bare(text) => text,
-                Segment::Other(part) => {
-                    self.part(part, fields)?;
-                    continue;
+            match segment {
+                Segment::Bare(text) => {
+                    let run = Run { text, first: index == 0, last: index + 1 == segments.len(), span };
+                    self.bare_text(&run, tildes, add_text, fields)?;
                 }
-            };
-            if tildes == Tildes::Nowhere || !text.contains('~') {
-                add_text(fields, text, Quoting::Bare);
-                continue;
+                Segment::Other(part) => self.part(part, fields)?,
             }
-            let (head, tail) = match text.find('=') {
-                Some(at) if index == 0 && tildes == Tildes::InAssignment => text.split_at(at + 1),
-                _ => ("", &**text),
-            };
-            if !head.is_empty() {
-                add_text(fields, head, Quoting::Bare);
-            }
-            for (position, stretch) in
-                tail.split_inclusive(|char| char == ':' && tildes != Tildes::AtStart).enumerate()
-            {
-                let (prefix, rest) = stretch.split_at(stretch.find(['/', ':']).unwrap_or(stretch.len()));
-                let starts = prefix.starts_with('~') && (index == 0 || position > 0);
-                match segments.get(index + 1).filter(|_| rest.is_empty()) {
-                    None if starts => self.tilde(prefix, fields)?,
-                    // Bash leaves `~"/x"` and `~$x` alone, and zsh does not.
-                    Some(_) if starts => fields.unknown(Source::Other(Vec::new()), Quoting::Quoted),
-                    _ => {
-                        add_text(fields, stretch, Quoting::Bare);
-                        continue;
-                    }
-                }
-                if !rest.is_empty() {
-                    add_text(fields, rest, Quoting::Bare);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn tilde(&mut self, prefix: &str, fields: &mut Fields) -> Result<(), Limit> {
-        let value = match prefix {
-            "~" => self.lookup("HOME")?,
-            "~+" => self.lookup("PWD")?,
-            "~-" => self.lookup("OLDPWD")?,
-            _ => Value::anything(),
-        };
-        match value.known_text() {
-            Some(text) => fields.written(text, Quoting::Quoted),
-            // With no such user, `~*` is left as a glob.
-            None if prefix.contains(['*', '?', '[', ' ', '\t', '\n']) => {
-                fields.unknown_words(Source::Other(Vec::new()))
-            }
-            None => fields.unknown(made_from([value.source()]), Quoting::Quoted),
         }
         Ok(())
     }
@@ -170,7 +179,12 @@ impl Walker<'_> {
         match part {
             Part::Bare(text) => fields.written(text, Quoting::Bare),
             Part::Quoted(text) => fields.written(text, Quoting::Quoted),
-            Part::Opaque => fields.unknown(Source::Other(Vec::new()), Quoting::Quoted),
+            // It may hold a NUL, which zsh keeps and a program takes for the end of the word.
+            Part::Opaque if self.shell.is(ZSH) => fields.blur(),
+            Part::Unsure(text, shells) if !self.shell.is(*shells) => fields.written(text, Quoting::Quoted),
+            Part::Opaque | Part::Unsure(..) => fields.unknown(Source::Other(Vec::new()), Quoting::Quoted),
+            Part::Modifier if self.shell.is(ZSH) => fields.blur(),
+            Part::Modifier => {}
             Part::Parameter(parameter, quoting) => self.parameter(parameter, *quoting, fields)?,
             Part::Arithmetic(arithmetic, quoting) => {
                 let (expression, written) = &**arithmetic;
@@ -179,6 +193,11 @@ impl Walker<'_> {
             }
             Part::Substitution(list, quoting) => {
                 let output = self.substitution(list)?;
+                // zsh splits the output, but finds no glob in it.
+                let wild = |piece: &Piece| matches!(piece, Piece::Text(text) if text.contains(['*', '?', '[', ']', '\\']));
+                if *quoting == Quoting::Bare && output.iter().any(wild) && self.shell.is(ZSH) {
+                    fields.blur();
+                }
                 fields.expanded(&output, *quoting);
             }
             Part::Process(list, opens) => {
@@ -198,7 +217,12 @@ impl Walker<'_> {
     }
 
     fn substitution(&mut self, list: &List) -> Result<Vec<Piece>, Limit> {
-        self.nested(|walker| walker.subshell(|walker| walker.list(list)))?;
+        self.nested(|walker| {
+            walker.subshell(|walker| match only_reads(list) {
+                Some(statement) => walker.bare_assignments(statement, &[]),
+                None => walker.list(list),
+            })
+        })?;
         let Some((index, command)) = self.writer.and_then(|index| Some((index, self.commands.get(index)?)))
         else {
             return Ok(vec![unknown(Source::Other(Vec::new()))]);
@@ -211,6 +235,20 @@ impl Walker<'_> {
         self.spend(weight(&pieces))?;
         Ok(pieces)
     }
+}
+
+/// The inside of `$(<file)`, for which no shell starts a program.
+fn only_reads(list: &List) -> Option<&Statement> {
+    let [Chain { pipelines, end: End::Semicolon }] = list.as_slice() else { return None };
+    let [Pipeline { stages, negated: false, .. }] = pipelines.as_slice() else { return None };
+    let [statement @ Statement { form: Form::Simple { bindings, arguments }, .. }] = stages.as_slice() else {
+        return None;
+    };
+    let reads = matches!(
+        statement.redirections.as_slice(),
+        [Redirection { descriptor: Descriptor::Stdin, target: Target::File(Opens::Read, _), .. }]
+    );
+    (reads && bindings.is_empty() && arguments.is_empty()).then_some(statement)
 }
 
 /// The output of `pwd`, and of `cat` given a heredoc, less its last newlines.

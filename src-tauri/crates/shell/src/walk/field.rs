@@ -7,8 +7,11 @@ use crate::{Piece, Source, Unknown};
 pub const BLANKS: &str = " \t\n";
 /// The longest `[..]` that is read as a glob. A longer one is an unknown value.
 const LONGEST_BRACKET: usize = 256;
+/// After this many expansions that may all be empty, the word is taken to be empty so far.
+const LONGEST_EMPTY_RUN: usize = 16;
 
 /// What becomes of unquoted expansions.
+#[derive(Clone)]
 pub enum Splitting {
     /// As in an assignment: there is one word, and no glob.
     None,
@@ -41,15 +44,42 @@ pub struct Fields {
     done: Vec<Vec<Piece>>,
     /// `None` until something makes a word, if only an empty one.
     open: Option<Vec<Stretch>>,
+    blurred: bool,
 }
 
 impl Fields {
     pub fn new(splitting: Splitting) -> Self {
-        Self { splitting, done: Vec::new(), open: None }
+        Self { splitting, done: Vec::new(), open: None, blurred: false }
     }
 
     pub fn splits(&self) -> bool {
         !matches!(self.splitting, Splitting::None | Splitting::Pattern)
+    }
+
+    /// Gives up on the word: only the variables that went into it are kept.
+    pub fn blur(&mut self) {
+        self.blurred = true;
+    }
+
+    pub fn is_split(&self) -> bool {
+        self.done.len() + usize::from(self.open.is_some()) > 1
+    }
+
+    /// Whether what comes next may be the start of a word or, `in_value`, follow a `:`.
+    pub fn may_start(&self, in_value: bool) -> bool {
+        for stretch in self.open.iter().flatten().rev().take(LONGEST_EMPTY_RUN) {
+            match stretch {
+                Stretch::Live(text) | Stretch::Fixed(Piece::Text(text) | Piece::Glob(text))
+                    if text.is_empty() => {}
+                Stretch::Live(text) | Stretch::Fixed(Piece::Text(text) | Piece::Glob(text)) => {
+                    return in_value && text.ends_with(':');
+                }
+                Stretch::Fixed(Piece::Unknown(Unknown { source: Source::Number(_), .. })) => return false,
+                Stretch::Fixed(Piece::Unknown(unknown)) if unknown.splits || in_value => return true,
+                Stretch::Fixed(Piece::Unknown(_)) => {}
+            }
+        }
+        true
     }
 
     /// Adds text as it was written, which is never split.
@@ -90,6 +120,17 @@ impl Fields {
         }
     }
 
+    /// Adds an unquoted value as zsh does: it is neither split nor globbed, but makes no word if it is
+    /// empty. What is not known is still said to split, which covers that and keeps the readings alike.
+    pub fn whole(&mut self, pieces: &[Piece]) {
+        for piece in pieces {
+            match piece {
+                Piece::Text(text) | Piece::Glob(text) => self.written(text, Quoting::Quoted),
+                Piece::Unknown(unknown) => self.unknown(unknown.source.clone(), Quoting::Bare),
+            }
+        }
+    }
+
     pub fn expanded_text(&mut self, text: &str, quoting: Quoting) {
         let separators = match (&self.splitting, quoting) {
             (Splitting::None, _) | (_, Quoting::Quoted) => return self.written(text, quoting),
@@ -123,7 +164,11 @@ impl Fields {
 
     pub fn finish(mut self) -> Vec<Vec<Piece>> {
         self.end_word();
-        self.done
+        if !self.blurred {
+            return self.done;
+        }
+        let source = made_from(self.done.iter().map(|pieces| source_of(pieces)));
+        vec![vec![Piece::Unknown(Unknown { source, splits: self.splits() })]]
     }
 }
 

@@ -1,14 +1,17 @@
 //! Lists, pipelines, subshells and branches.
 
-use std::mem;
 use std::rc::Rc;
+use std::{mem, ptr};
 
 use super::state::State;
 use super::value::Value;
 use super::{Jumps, Walker};
 use crate::limit::ITEM_BYTES;
+use crate::shells::{DASH, ZSH};
 use crate::syntax::{Arm, Chain, End, Form, List, Pipeline, RawWord, Runs, Statement};
 use crate::{Limit, Source, Stdin};
+
+pub const TIMED: &str = "a `time` that zsh reads differently";
 
 impl Walker<'_> {
     /// A list that bash reads line by line: the whole text, or that of an `eval`.
@@ -42,43 +45,89 @@ impl Walker<'_> {
         for chain in list {
             self.settle()?;
             if chain.end == End::Background {
-                self.subshell(|walker| walker.chain(chain))?;
+                self.background(chain)?;
             } else {
-                self.chain(chain)?;
+                self.chain(chain, Self::pipeline)?;
             }
         }
         self.writer = self.writer.filter(|_| list.len() == 1);
         Ok(())
     }
 
-    fn chain(&mut self, chain: &Chain) -> Result<(), Limit> {
-        for pipeline in &chain.pipelines {
+    fn background(&mut self, chain: &Chain) -> Result<(), Limit> {
+        if !self.shell.is(ZSH) {
+            return self.subshell(|walker| walker.chain(chain, Self::pipeline)).map(drop);
+        }
+        // Of `cd x && a &`, zsh puts only `a` in the background.
+        self.chain(chain, |walker, pipeline| {
+            let last = pipeline.stages.last().map(ptr::from_ref);
+            let outer = mem::replace(&mut walker.forked, last);
+            walker.subshell(|walker| walker.pipeline(pipeline))?;
+            walker.forked = outer;
+            Ok(())
+        })
+    }
+
+    /// `last` walks the chain's last pipeline.
+    fn chain(
+        &mut self,
+        chain: &Chain,
+        last: fn(&mut Self, &Pipeline) -> Result<(), Limit>,
+    ) -> Result<(), Limit> {
+        for (count, pipeline) in (1..).zip(&chain.pipelines) {
+            let walk = if count == chain.pipelines.len() { last } else { Self::pipeline };
+            let before = (Rc::clone(&self.state.variables), Rc::clone(&self.state.functions));
             match pipeline.runs {
-                Runs::Always => self.pipeline(pipeline)?,
+                Runs::Always => walk(self, pipeline)?,
                 Runs::OnSuccess => {
                     let skipped = self.take_failed();
-                    self.pipeline(pipeline)?;
+                    walk(self, pipeline)?;
                     let failed = self.take_failed();
                     self.failed = self.joined(Some(skipped), failed)?;
                 }
                 Runs::OnFailure => {
                     let failed = self.take_failed();
                     let skipped = mem::replace(&mut self.state, failed);
-                    self.pipeline(pipeline)?;
+                    walk(self, pipeline)?;
                     self.failed = Some(self.take_failed());
                     let ran = mem::replace(&mut self.state, skipped);
                     self.merge(Some(ran))?;
                 }
+            }
+            let sets = !Rc::ptr_eq(&before.0, &self.state.variables)
+                || !Rc::ptr_eq(&before.1, &self.state.functions);
+            if count > 1 && sets && self.jumps.states().next().is_some() && self.shell.is(ZSH) {
+                self.finish_before_jumping()?;
             }
         }
         self.writer = self.writer.filter(|_| chain.pipelines.len() == 1);
         Ok(())
     }
 
+    /// In `return && x=1`, zsh makes the assignment before it returns.
+    fn finish_before_jumping(&mut self) -> Result<(), Limit> {
+        for jump in self.jumps.states() {
+            let (variables, functions) = (Rc::clone(&self.state.variables), Rc::clone(&self.state.functions));
+            *jump = jump.clone().join(State { variables, functions, ..jump.clone() }, self.notes.budget)?;
+        }
+        Ok(())
+    }
+
     fn pipeline(&mut self, pipeline: &Pipeline) -> Result<(), Limit> {
-        match pipeline.stages.as_slice() {
-            [only] => self.statement(only)?,
-            stages => self.stages(stages)?,
+        let walk = |walker: &mut Self| match pipeline.stages.as_slice() {
+            [only] => walker.statement(only),
+            stages => walker.stages(stages),
+        };
+        if pipeline.timed && self.shell.is(ZSH) {
+            // zsh may fork for what it times, and takes a `time` inside that for the program.
+            if let Some(first) = pipeline.stages.first().filter(|_| self.timed) {
+                self.flag(&first.span, TIMED);
+            }
+            let outer = mem::replace(&mut self.timed, true);
+            self.perhaps(walk)?;
+            self.timed = outer;
+        } else {
+            walk(self)?;
         }
         // When a redirection of a compound command fails, bash forgets the `!`.
         if pipeline.negated && pipeline.stages.iter().any(|stage| !stage.redirections.is_empty()) {
@@ -93,15 +142,27 @@ impl Walker<'_> {
     }
 
     fn stages(&mut self, stages: &[Statement]) -> Result<(), Limit> {
-        let outer = Rc::clone(&self.state.stdin);
-        let mut last = None;
-        for stage in stages {
-            last = Some(self.subshell(|walker| walker.statement(stage))?);
+        let outer = (Rc::clone(&self.state.stdin), self.piped, self.forked);
+        let Some((last, earlier)) = stages.split_last() else { return Ok(()) };
+        for (index, stage) in earlier.iter().enumerate() {
+            (self.piped, self.forked) =
+                ((index > 0).then_some(ptr::from_ref(stage)), Some(ptr::from_ref(stage)));
+            self.subshell(|walker| walker.statement(stage))?;
             self.state.stdin = Rc::new(self.writer.map_or(Stdin::Unknown, Stdin::Command));
         }
-        self.state.stdin = Rc::clone(&outer);
+        (self.piped, self.forked) = (Some(ptr::from_ref(last)), outer.2);
+        let pipe = Rc::clone(&self.state.stdin);
         // zsh runs the last stage in the shell itself.
-        self.merge(last.map(|last| State { stdin: outer, ..last }))
+        if !self.only_runs_program(last) && self.shell.is(ZSH) {
+            self.statement(last)?;
+            // With `pipefail`, the status is not the last stage's own.
+            self.settle()?;
+        } else {
+            self.subshell(|walker| walker.statement(last))?;
+        }
+        self.restore_stdin(&pipe, &outer.0);
+        self.piped = outer.1;
+        Ok(())
     }
 
     /// Walks what runs in a process of its own, and gives the state in which that ended.
@@ -118,6 +179,10 @@ impl Walker<'_> {
     pub fn statement(&mut self, statement: &Statement) -> Result<(), Limit> {
         self.spend(ITEM_BYTES)?;
         self.note_for_traps()?;
+        // In these shells almost any error, such as a glob that matches nothing, ends an `eval`.
+        if self.evals > 0 && self.shell.is(ZSH | DASH) {
+            self.may_abort()?;
+        }
         match &statement.form {
             Form::Simple { bindings, arguments } => return self.simple(statement, bindings, arguments),
             Form::Function(function) => self.define(function, &statement.span)?,

@@ -4,6 +4,7 @@ use super::Walker;
 use super::arithmetic::NOT_NUMBERS;
 use super::builtin::Options;
 use super::value::is_one_word;
+use crate::shells::ZSH;
 use crate::syntax::{RawWord, is_name};
 use crate::{Limit, Piece, Source, Span, Unknown, Word};
 
@@ -25,17 +26,13 @@ impl Walker<'_> {
             "hash" => with("p") || any_holds('='),
             "jobs" => with("x"),
             "compgen" => with("CFWV") || !Options::read(arguments, "A").operands.iter().all(is_plain_operand),
-            "print" => with("Pvf"),
-            "fc" | "r" => true,
-            "enable" | "complete" | "bind" => !arguments.is_empty(),
-            // zsh's own.
-            "setopt" | "unsetopt" | "emulate" | "autoload" | "zmodload" | "disable" | "functions"
-            | "unfunction" | "unhash" | "integer" | "float" | "private" | "repeat" | "foreach" | "sched"
-            | "zstyle" | "zparseopts" | "zformat" | "zregexparse" | "vared" | "getln" | "-" => {
-                !arguments.is_empty()
+            "fc" => true,
+            // Its options read and write files.
+            "history" => {
+                !arguments.iter().all(|word| self.is_numeric_word(word) && !may_start_with(word, '-'))
             }
-            // To zsh `{rm x}` is a group.
-            _ => name.starts_with('{') && name != "{}",
+            "enable" | "complete" | "bind" => !arguments.is_empty(),
+            _ => false,
         };
         if changes {
             self.flag(span, CHANGES_THE_SHELL);
@@ -43,6 +40,7 @@ impl Walker<'_> {
     }
 
     /// `test -v 'a[$(cmd)]'` runs `cmd`, and an unquoted value can supply both words.
+    /// In zsh so does `test -t`, which evaluates its operand as arithmetic.
     pub fn test(&mut self, arguments: &[Word], span: &Span) -> Result<(), Limit> {
         let may_be_anything = |piece: &Piece| match piece {
             Piece::Unknown(Unknown { source: Source::Environment(_) | Source::Pipe, .. }) => false,
@@ -50,10 +48,11 @@ impl Walker<'_> {
             Piece::Glob(_) => true,
             Piece::Text(_) => false,
         };
-        let may_ask = |word: &Word| match word.text() {
-            Some(text) => text == "-v",
+        let may_be = |option: &str, word: &Word| match word.text() {
+            Some(text) => text == option,
             None => may_start_with(word, '-') && word.pieces.iter().any(may_be_anything),
         };
+        let may_ask = |word: &Word| may_be("-v", word);
         let may_subscript = |word: &Word| {
             word.pieces.iter().any(|piece| {
                 may_be_anything(piece) || matches!(piece, Piece::Text(text) if text.contains('['))
@@ -64,7 +63,18 @@ impl Walker<'_> {
             word.pieces.iter().any(|piece| splits(piece) && may_be_anything(piece))
                 || (!is_one_word(&word.pieces) && may_ask(word))
         };
+        // An operator such as `-eq` is also the negative of a variable.
+        let is_inert = |word: &Word| match word.text() {
+            Some("=" | "==" | "!=" | "<" | ">" | "]" | ")") => true,
+            Some(
+                text @ ("-a" | "-o" | "-nt" | "-ot" | "-ef" | "-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge"),
+            ) => self.is_untouched(text.trim_start_matches('-')),
+            _ => self.is_numeric_word(word),
+        };
+        let evaluates =
+            |pair: &[Word]| matches!(pair, [first, second] if may_be("-t", first) && !is_inert(second));
         if arguments.iter().any(supplies_both)
+            || (arguments.windows(2).any(evaluates) && self.shell.is(ZSH))
             || arguments
                 .windows(2)
                 .any(|pair| matches!(pair, [first, second] if may_ask(first) && may_subscript(second)))
@@ -82,7 +92,9 @@ impl Walker<'_> {
             let (before, after) = (operator_at(index.checked_sub(1)), operator_at(Some(index + 1)));
             let pieces = self.perhaps(|walker| {
                 let pieces = walker.unsplit(word)?;
-                if [before, after].iter().flatten().any(|operator| COMPARISONS.contains(operator)) {
+                if [before, after].iter().flatten().any(|operator| COMPARISONS.contains(operator))
+                    || (before == Some("-t") && walker.shell.is(ZSH))
+                {
                     walker.evaluate(&pieces, &word.span)?;
                 }
                 Ok(pieces)

@@ -4,8 +4,9 @@ use super::Walker;
 use super::builtin::Options;
 use super::declare::UNKNOWN_NAME;
 use super::value::{Value, is_one_word, made_from, source_of};
+use crate::shells::{DASH, ZSH};
 use crate::syntax::is_name;
-use crate::{Command, Limit, Source, Stdin, Word};
+use crate::{Command, Limit, Source, Span, Stdin, Word};
 
 impl Walker<'_> {
     pub fn input(&mut self, builtin: &str, arguments: &[Word], command: &mut Command) -> Result<(), Limit> {
@@ -14,7 +15,7 @@ impl Walker<'_> {
         let from_arguments = || made_from(arguments.iter().map(|word| source_of(&word.pieces)));
         let (options, names, source): (_, Vec<Word>, _) = match builtin {
             "read" => {
-                let options = Options::read(arguments, "adinNptu");
+                let options = self.read_options(arguments, span);
                 let mut names: Vec<Word> = options.values_of('a').chain(options.operands).cloned().collect();
                 if names.is_empty() {
                     names.push(default("REPLY"));
@@ -33,7 +34,10 @@ impl Walker<'_> {
                 (options, names, source)
             }
             "getopts" => {
-                let options = Options::read(arguments, "");
+                let mut options = Options::read(arguments, "");
+                // Shells differ on whether `getopts -a x` has an option, and so on which word is the name.
+                options.open_ended |= options.operands.len() < arguments.len()
+                    || options.operands.first().is_some_and(|letters| !is_one_word(&letters.pieces));
                 let names = options.operands.get(1).cloned().into_iter().chain([default("OPTARG")]).collect();
                 let source = made_from([from_arguments(), self.state.arguments.source()]);
                 (options, names, source)
@@ -74,7 +78,9 @@ impl Walker<'_> {
             command.assignments.push(self.assign(name, value, span)?);
         }
         // After an error in its options or its input, a builtin leaves the variable as it was.
-        if options.letters.contains(|letter| !plain_letters(builtin).contains(letter)) {
+        if !options.only(self.plain_letters(builtin))
+            || (builtin == "read" && options.operands.is_empty() && self.shell.is(DASH))
+        {
             self.merge(before)?;
         } else if !matches!(
             (builtin, &command.stdin),
@@ -84,15 +90,33 @@ impl Walker<'_> {
         }
         Ok(())
     }
-}
 
-/// Options with which a builtin that succeeds has surely set its variables.
-fn plain_letters(builtin: &str) -> &'static str {
-    match builtin {
-        "read" => "adr",
-        "mapfile" | "readarray" => "dt",
-        "printf" => "v",
-        _ => "",
+    fn read_options<'w>(&mut self, arguments: &'w [Word], span: &Span) -> Options<'w> {
+        if !self.shell.is(ZSH) {
+            return Options::read(arguments, "adinNptu");
+        }
+        // zsh stops at `-a`, `-i`, `-N` and `-p`, and takes no value after `-n`. It evaluates that of `-t`.
+        let options = Options::read(arguments, "adiNptu");
+        let is_number =
+            |text: &str| !text.is_empty() && text.chars().all(|it| it.is_ascii_digit() || it == '.');
+        let counts =
+            options.values_of('t').chain(options.values_of('u')).all(|it| it.text().is_some_and(is_number));
+        if !counts || !options.letters.chars().all(|it| it.is_ascii_digit() || "adinNprstu".contains(it)) {
+            self.flag(span, "options that the `read` of zsh takes differently");
+        }
+        options
+    }
+
+    /// Options with which a builtin that succeeds has surely set its variables.
+    fn plain_letters(&self, builtin: &str) -> &'static str {
+        match builtin {
+            "read" if self.shell.is(DASH) => "r",
+            "read" if self.shell.is(ZSH) => "dr",
+            "read" => "adr",
+            "mapfile" | "readarray" => "dt",
+            "printf" if !self.shell.is(DASH) => "v",
+            _ => "",
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Follows a syntax tree as bash would run it, taking every branch, and writes down the commands.
+//! Follows a syntax tree as one shell would run it, taking every branch, and writes down the commands.
 //!
 //! A value is given only when it holds on every path that leads there. Otherwise it is unknown.
 
@@ -19,19 +19,27 @@ mod parameter;
 mod redirect;
 mod repeat;
 mod state;
+mod tilde;
 mod value;
 mod variable;
+mod zsh;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use crate::syntax::{Function, List, Notes};
+use crate::shells::Shell;
+use crate::syntax::{Function, List, Notes, Statement};
 use crate::{Command, Limit, Line, MAX_COMMANDS, Span, Start, Stdin};
 use call::Trap;
 use state::{Folders, State, Variable};
 use value::Value;
 
-pub fn walk<'a>(list: &List, start: &'a Start<'a>, notes: Notes<'a>) -> Result<Line, Limit> {
+pub fn walk<'a>(
+    list: &List,
+    start: &'a Start<'a>,
+    shell: &'a Shell,
+    notes: Notes<'a>,
+) -> Result<Line, Limit> {
     let state = State {
         reached: true,
         variables: Rc::default(),
@@ -44,6 +52,7 @@ pub fn walk<'a>(list: &List, start: &'a Start<'a>, notes: Notes<'a>) -> Result<L
     };
     let mut walker = Walker {
         start,
+        shell,
         notes,
         commands: Vec::new(),
         state,
@@ -52,6 +61,10 @@ pub fn walk<'a>(list: &List, start: &'a Start<'a>, notes: Notes<'a>) -> Result<L
         calls: Vec::new(),
         evals: 0,
         defined: Vec::new(),
+        called: BTreeSet::new(),
+        timed: false,
+        piped: None,
+        forked: None,
         writer: None,
         counters: BTreeSet::new(),
         side_writers: 0,
@@ -69,6 +82,7 @@ pub fn walk<'a>(list: &List, start: &'a Start<'a>, notes: Notes<'a>) -> Result<L
 
 struct Walker<'a> {
     start: &'a Start<'a>,
+    shell: &'a Shell,
     notes: Notes<'a>,
     commands: Vec<Command>,
     /// After a statement: the state if it succeeded.
@@ -80,6 +94,14 @@ struct Walker<'a> {
     /// How many texts of `eval` or `trap` are open.
     evals: usize,
     defined: Vec<Rc<Function>>,
+    /// Those of `defined` that have been called.
+    called: BTreeSet<*const Function>,
+    /// A pipeline with `time` before it is being walked.
+    timed: bool,
+    /// The statement that is being walked as a later stage of a pipeline.
+    piped: Option<*const Statement>,
+    /// The statement that is being walked as an earlier stage, or in the background.
+    forked: Option<*const Statement>,
     /// After a statement: the command whose output is all of the statement's output.
     writer: Option<usize>,
     /// The commands that print nothing but numbers.

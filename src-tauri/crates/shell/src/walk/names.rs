@@ -2,8 +2,8 @@
 
 use super::state::{Exported, Variable};
 
-/// Setting one of these makes bash or zsh run text, or read the rest of the line differently.
-pub const STEERING: [&str; 22] = [
+/// Setting one of these makes bash run text, or read the rest of the line differently.
+pub const STEERING: [&str; 18] = [
     "BASHOPTS",
     "BASH_ALIASES",
     "BASH_ARGV0",
@@ -13,26 +13,46 @@ pub const STEERING: [&str; 22] = [
     "EXECIGNORE",
     "FUNCNEST",
     "GLOBIGNORE",
-    "NULLCMD",
     "OLDPWD",
     "POSIXLY_CORRECT",
-    "PROMPT4",
     "PROMPT_COMMAND",
     "PS0",
     "PS4",
     "PWD",
-    "READNULLCMD",
     "SHELLOPTS",
     "TEXTDOMAIN",
     "TEXTDOMAINDIR",
-    "argv",
 ];
 
 /// zsh's tables, which steer it when they are set as arrays.
-pub const ZSH_TABLES: [&str; 7] =
-    ["aliases", "commands", "dirstack", "functions", "galiases", "nameddirs", "options"];
+pub fn is_zsh_table(name: &str) -> bool {
+    matches!(name, "aliases" | "commands" | "functions" | "galiases" | "nameddirs" | "options" | "saliases")
+        || name.starts_with("dis_")
+}
 
-/// Numbers that the shell keeps itself. It evaluates or refuses what is assigned to them.
+/// Setting one of these makes zsh run text or load code, or read the rest of the line differently.
+pub const ZSH_STEERING: [&str; 18] = [
+    "ARGV0",
+    "HISTCHARS",
+    "MODULE_PATH",
+    "NULLCMD",
+    "PROMPT4",
+    "READNULLCMD",
+    "STTY",
+    "TMPPREFIX",
+    "argv",
+    "chpwd_functions",
+    "dirstack",
+    "histchars",
+    "module_path",
+    "periodic_functions",
+    "precmd_functions",
+    "preexec_functions",
+    "zsh_directory_name_functions",
+    "zshexit_functions",
+];
+
+/// Numbers that some shell keeps itself. It evaluates or refuses what is assigned to them.
 pub const COUNTERS: [&str; 17] = [
     "BASHPID",
     "BASH_SUBSHELL",
@@ -53,10 +73,104 @@ pub const COUNTERS: [&str; 17] = [
     "pipestatus",
 ];
 
+/// The counters that every bash and zsh has.
+pub const COMMON_COUNTERS: [&str; 6] = ["EUID", "LINENO", "PPID", "RANDOM", "SECONDS", "UID"];
+
+/// zsh evaluates these as arithmetic, when they are set or when it next has use for them.
+pub const ZSH_NUMBERS: [&str; 24] = [
+    "ARGC",
+    "TTYIDLE",
+    "ZSH_SUBSHELL",
+    "BAUD",
+    "COLUMNS",
+    "DIRSTACKSIZE",
+    "EGID",
+    "ERRNO",
+    "GID",
+    "HISTSIZE",
+    "KEYTIMEOUT",
+    "LINES",
+    "LISTMAX",
+    "LOGCHECK",
+    "MBEGIN",
+    "MEND",
+    "PERIOD",
+    "REPORTMEMORY",
+    "REPORTTIME",
+    "SAVEHIST",
+    "SHLVL",
+    "TRY_BLOCK_ERROR",
+    "TRY_BLOCK_INTERRUPT",
+    "ZLE_RPROMPT_INDENT",
+];
+
+/// zsh's names for one and the same value. Those in lower case are mostly arrays.
+const ZSH_TIED: [&[&str]; 13] = [
+    &["CDPATH", "cdpath"],
+    &["FIGNORE", "fignore"],
+    &["FPATH", "fpath"],
+    &["MAILPATH", "mailpath"],
+    &["MANPATH", "manpath"],
+    &["PATH", "path"],
+    &["PSVAR", "psvar"],
+    &["WATCH", "watch"],
+    &["PROMPT", "PS1", "prompt"],
+    &["PROMPT2", "PS2"],
+    &["PROMPT3", "PS3"],
+    &["RPROMPT", "RPS1"],
+    &["RPROMPT2", "RPS2"],
+];
+
+/// The other names that zsh has for a variable.
+pub fn tied_in_zsh(name: &str) -> impl Iterator<Item = &str> {
+    let names = ZSH_TIED.into_iter().find(|names| names.contains(&name)).unwrap_or_default();
+    names.iter().copied().filter(move |other| *other != name)
+}
+
+/// zsh refuses what is assigned to these, or keeps something else.
+pub fn is_kept_by_zsh(name: &str) -> bool {
+    let names = [
+        "ARGC",
+        "KEYBOARD_HACK",
+        "MATCH",
+        "TTYIDLE",
+        "USERNAME",
+        "ZSH_EVAL_CONTEXT",
+        "ZSH_SUBSHELL",
+        "argv",
+        "builtins",
+        "funcfiletrace",
+        "funcsourcetrace",
+        "funcstack",
+        "functions_source",
+        "functrace",
+        "history",
+        "historywords",
+        "jobdirs",
+        "jobstates",
+        "jobtexts",
+        "keymaps",
+        "match",
+        "mbegin",
+        "mend",
+        "modules",
+        "parameters",
+        "patchars",
+        "reswords",
+        "termcap",
+        "terminfo",
+        "userdirs",
+        "usergroups",
+        "widgets",
+        "zsh_eval_context",
+        "zsh_scheduled_events",
+    ];
+    names.contains(&name) || is_zsh_table(name)
+}
+
 /// The shell overwrites these as it goes.
 pub fn is_volatile(name: &str) -> bool {
-    matches!(name, "_" | "-" | "FUNCNAME" | "EPOCHREALTIME" | "DIRSTACK" | "MATCH")
-        || name.starts_with("BASH_")
+    matches!(name, "_" | "-" | "FUNCNAME" | "EPOCHREALTIME" | "DIRSTACK") || name.starts_with("BASH_")
 }
 
 /// Some names may be exported already, so that a plain assignment reaches later commands.

@@ -1,9 +1,10 @@
 //! `$name` and `${name..}`.
 
 use super::Walker;
-use super::expand::Tildes;
 use super::field::{Fields, Splitting};
+use super::tilde::Tildes;
 use super::value::{Value, common_source, cut_from, made_from, or_missing, source_of, text_of};
+use crate::shells::ZSH;
 use crate::syntax::{Missing, Operator, Parameter, Part, Quoting, RawWord, Reach, is_name};
 use crate::{Limit, Piece, Source};
 
@@ -63,7 +64,12 @@ impl Walker<'_> {
             Operator::TrimStart(_) | Operator::TrimEnd(_) => {
                 let pattern =
                     self.perhaps(|walker| walker.single(operand, Splitting::Pattern, Tildes::AtStart))?;
-                let trimmed = value.known_text().and_then(|text| trim(text, &pattern, parameter.operator));
+                // To zsh, `(a|b)` and `<1-9>` are patterns too.
+                let groups =
+                    |part: &Part| matches!(part, Part::Bare(text) if text.contains(['(', ')', '|', '<']));
+                let known =
+                    value.known_text().filter(|_| !(operand.parts.iter().any(groups) && self.shell.is(ZSH)));
+                let trimmed = known.and_then(|text| trim(text, &pattern, parameter.operator));
                 trimmed.map_or_else(|| Value::Vague(cut_from(value.source())), Value::text)
             }
             Operator::Slice => {
@@ -96,7 +102,11 @@ impl Walker<'_> {
         let value = self.lookup(&parameter.name)?;
         // zsh counts an array's items from one, and its bare name stands for all of them.
         let in_array = parameter.subscript.is_some() || self.arrays.contains(&parameter.name);
+        let is_one_number = self.is_numeric(&value) && parameter.subscript.is_some();
         let value = match value {
+            value if items == Items::One && in_array && !is_one_number && self.shell.is(ZSH) => {
+                Value::Vague(made_from([value.source()]))
+            }
             value if items == Items::One && in_array => Value::Vague(or_missing(value.source())),
             Value::Vague(Source::Number(_)) if items != Items::One => Value::Vague(Source::NumberOrEmpty),
             value => value,
@@ -174,7 +184,11 @@ impl Walker<'_> {
                         (_, true) => fields.end_word(),
                         (_, false) => fields.written(" ", Quoting::Quoted),
                     }
-                    fields.expanded(pieces, quoting);
+                    if quoting == Quoting::Bare && !pieces.is_empty() && self.shell.is(ZSH) {
+                        fields.whole(pieces);
+                    } else {
+                        fields.expanded(pieces, quoting);
+                    }
                 }
             }
             (_, Items::One) => fields.unknown(value.source(), quoting),

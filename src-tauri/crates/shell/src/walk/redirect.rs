@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use super::Walker;
+use super::field::Splitting;
 use super::value::{Value, append, is_digits, made_from, source_of, unknown};
+use crate::shells::{POSIX, ZSH};
 use crate::syntax::{Descriptor, Part, RawWord, Redirection, Statement, Target};
 use crate::{Limit, Opens, Piece, Redirect, Stdin, Word};
 
@@ -13,11 +15,13 @@ pub struct Opened {
     pub stdin: Option<Stdin>,
     /// When one fails, its command does not run.
     pub may_fail: bool,
+    /// How many heredocs and here-strings have something of the environment in them.
+    revealing: usize,
 }
 
 impl Walker<'_> {
     pub fn redirected(&mut self, statement: &Statement) -> Result<(), Limit> {
-        let mut opened = self.open(&statement.redirections)?;
+        let mut opened = self.open(statement)?;
         if !opened.redirects.is_empty() {
             let mut command = self.blank_command(&statement.span)?;
             command.redirects = std::mem::take(&mut opened.redirects);
@@ -37,10 +41,7 @@ impl Walker<'_> {
         let outer = inner.clone().map(|inner| std::mem::replace(&mut self.state.stdin, inner));
         walk(self)?;
         if let Some((inner, outer)) = inner.zip(outer) {
-            let left = self.jumps.states().filter(|state| Rc::ptr_eq(&state.stdin, &inner));
-            for state in [&mut self.state].into_iter().chain(&mut self.failed).chain(left) {
-                state.stdin = Rc::clone(&outer);
-            }
+            self.restore_stdin(&inner, &outer);
         }
         if not_run.is_some() {
             let failed = self.take_failed();
@@ -49,7 +50,16 @@ impl Walker<'_> {
         Ok(())
     }
 
-    pub fn open(&mut self, redirections: &[Redirection]) -> Result<Opened, Limit> {
+    /// Goes back to the `outer` input, also wherever the shell may have jumped from under `inner`.
+    pub fn restore_stdin(&mut self, inner: &Rc<Stdin>, outer: &Rc<Stdin>) {
+        let left = self.jumps.states().filter(|state| Rc::ptr_eq(&state.stdin, inner));
+        for state in [&mut self.state].into_iter().chain(&mut self.failed).chain(left) {
+            state.stdin = Rc::clone(outer);
+        }
+    }
+
+    pub fn open(&mut self, statement: &Statement) -> Result<Opened, Limit> {
+        let redirections = &statement.redirections;
         let mut opened = Opened::default();
         if redirections.is_empty() {
             return Ok(opened);
@@ -58,6 +68,14 @@ impl Walker<'_> {
         self.perhaps(|walker| {
             redirections.iter().try_for_each(|redirection| walker.open_one(redirection, &mut opened))
         })?;
+        // zsh reads the pipe first, and then the redirection.
+        if opened.stdin.is_some() && self.piped == Some(std::ptr::from_ref(statement)) && self.shell.is(ZSH) {
+            opened.stdin = Some(Stdin::Unknown);
+        }
+        // Only a command's one input is reported, and the caller must see any secret that it is given.
+        if opened.revealing > usize::from(opened.stdin.as_ref().is_some_and(reveals)) {
+            self.flag(&statement.span, "a variable in a second input");
+        }
         Ok(opened)
     }
 
@@ -71,6 +89,10 @@ impl Walker<'_> {
             }
             Target::HereString(word) => {
                 let mut pieces = self.unsplit(word)?;
+                // Some versions of bash expand a tilde after a `:` here.
+                if word.parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains(":~"))) {
+                    pieces = vec![unknown(made_from([source_of(&pieces)]))];
+                }
                 append(&mut pieces, Piece::Text("\n".to_owned()));
                 Stdin::Text(Word { span: word.span.clone(), pieces })
             }
@@ -78,7 +100,12 @@ impl Walker<'_> {
                 let mut targets = self.targets(word)?;
                 if matches!(target, Target::Copy(..)) {
                     opened.may_fail |= !matches!(word.bare(), Some("1" | "2"));
-                    targets.retain(|target| *opens != Opens::Read && !is_descriptor(target));
+                    let several = targets.len() > 1;
+                    targets.retain(|target| *opens != Opens::Read && !self.is_descriptor(target));
+                    // Bash expands the name a second time, so `>&'$(cmd)'` runs `cmd`.
+                    if several || !targets.iter().all(|target| target.text().is_some_and(is_plain_path)) {
+                        self.flag(span, "a file name after `>&` that bash expands twice");
+                    }
                 } else {
                     opened.may_fail |= word.bare() != Some("/dev/null");
                 }
@@ -94,6 +121,7 @@ impl Walker<'_> {
                 stdin
             }
         };
+        opened.revealing += usize::from(reveals(&stdin));
         match descriptor {
             // zsh reads from all of a command's inputs, one after the other.
             Descriptor::Stdin if opened.stdin.is_some() => opened.stdin = Some(Stdin::Unknown),
@@ -107,20 +135,35 @@ impl Walker<'_> {
     /// Bash refuses a target that comes to several words. zsh opens each, or does not split it.
     fn targets(&mut self, word: &RawWord) -> Result<Vec<Word>, Limit> {
         let mut targets = Vec::new();
-        self.fields(word, &mut targets)?;
+        let may_be_several = word.bare().is_none_or(|text| text.contains(['*', '?', '[']));
+        // POSIX neither splits nor globs it.
+        let whole = may_be_several && self.shell.is(POSIX);
+        self.expand(word, if whole { Splitting::None } else { self.splitting() }, &mut targets)?;
         if targets.len() > 1 && !super::brace::may_expand(&word.parts) {
             let source = made_from(targets.iter().map(|target| source_of(&target.pieces)));
             return Ok(vec![Word { span: word.span.clone(), pieces: vec![unknown(source)] }]);
         }
         Ok(targets)
     }
+
+    fn is_descriptor(&self, word: &Word) -> bool {
+        let digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+        match word.text() {
+            Some("-") => true,
+            // Bash moves the descriptor, and zsh writes a file named `2-`.
+            Some(text) if text.strip_suffix('-').is_some_and(digits) => !self.shell.is(ZSH),
+            Some(text) => digits(text),
+            None => matches!(word.pieces.as_slice(), [_]) && is_digits(&source_of(&word.pieces)),
+        }
+    }
 }
 
-fn is_descriptor(word: &Word) -> bool {
-    match word.text() {
-        Some(text) => text.strip_suffix('-').unwrap_or(text).bytes().all(|byte| byte.is_ascii_digit()),
-        None => is_digits(&source_of(&word.pieces)),
-    }
+fn reveals(stdin: &Stdin) -> bool {
+    matches!(stdin, Stdin::Text(word) if made_from([source_of(&word.pieces)]) != made_from([]))
+}
+
+fn is_plain_path(text: &str) -> bool {
+    text.chars().all(|char| char.is_alphanumeric() || "/._-".contains(char))
 }
 
 /// False for `2>&1` and its kind, which mix a program's complaints into its output.

@@ -5,10 +5,14 @@ use std::rc::Rc;
 
 use super::Walker;
 use super::field::BLANKS;
-use super::names::{COUNTERS, STEERING, ZSH_TABLES, is_inheritable, is_volatile};
+use super::names::{
+    COMMON_COUNTERS, COUNTERS, STEERING, ZSH_NUMBERS, ZSH_STEERING, is_inheritable, is_kept_by_zsh,
+    is_volatile, is_zsh_table, tied_in_zsh,
+};
 use super::state::{Assigning, Exported, State, Variable};
-use super::value::{Value, append, common_source, is_digits, made_from, or_missing, unknown};
+use super::value::{Value, append, common_source, is_digits, made_from, or_missing, some_number, unknown};
 use crate::limit::ITEM_BYTES;
+use crate::shells::{DASH, ZSH};
 use crate::syntax::{Binding, Bound, is_name};
 use crate::{Assignment, Limit, Piece, Source, Span, Unknown, Word};
 
@@ -25,9 +29,10 @@ impl Walker<'_> {
         }
         for Assignment { name, value, exported } in self.start.inherited {
             // A name such as `BASH_FUNC_ls%%` defines a function.
-            if STEERING.contains(&name.as_str()) || !is_name(name) {
+            if !is_name(name) {
                 self.flag(&(0..0), STEERS);
             }
+            self.check_steering(name, &(0..0));
             // Shells differ on whether they take IFS from the environment.
             let value =
                 if name == "IFS" { Value::anything() } else { Value::of_words([from_outer_line(value)]) };
@@ -35,6 +40,9 @@ impl Walker<'_> {
                 true => (value, Exported::Yes),
                 false => (Value::Vague(made_from([value.source()])), Exported::No),
             };
+            if self.assigning(name) == Assigning::Evaluates && !self.is_numeric(&value) {
+                self.flag(&(0..0), super::arithmetic::NOT_NUMBERS);
+            }
             let variable = Variable { value, exported, assigning: Assigning::Stores };
             self.store(name, variable)?;
         }
@@ -59,12 +67,25 @@ impl Walker<'_> {
                 Value::Items(items.get(position - 1).cloned().into_iter().collect())
             }
             (_, Ok(_), vague) => Value::Vague(or_missing(vague.source())),
-            _ if COUNTERS.contains(&name) => Value::number(),
+            _ if COMMON_COUNTERS.contains(&name) && self.is_untouched(name) && !self.shell.is(DASH) => {
+                Value::number()
+            }
+            _ if COUNTERS.contains(&name) => Value::Vague(Source::NumberOrEmpty),
+            ("status", ..) if self.is_untouched(name) && self.shell.is(ZSH) => Value::number(),
+            _ if self.may_differ_in_zsh(name) && self.shell.is(ZSH) => {
+                let sources =
+                    tied_in_zsh(name).chain([name]).map(|name| self.state.variable(name).value.source());
+                Value::Vague(made_from(
+                    sources.chain((name == "argv").then(|| self.state.arguments.source())),
+                ))
+            }
             _ if is_volatile(name) || !is_name(name) => Value::anything(),
             _ => match (self.state.variables.get(name), name) {
                 (Some(variable), _) if variable.value != Variable::untouched(name).value => {
                     variable.value.clone()
                 }
+                // zsh's also has a NUL.
+                (_, "IFS") if self.shell.is(ZSH) => Value::anything(),
                 (_, "IFS") => Value::text(BLANKS),
                 (_, "HOME") => path(self.start.home),
                 (_, "PWD") => folder(&self.state.folders),
@@ -74,6 +95,12 @@ impl Walker<'_> {
         };
         self.spend(name.len() + ITEM_BYTES / 2 + value.weight())?;
         Ok(value)
+    }
+
+    /// Whether zsh may have another value under this name than the one that the line gave it.
+    fn may_differ_in_zsh(&self, name: &str) -> bool {
+        let is_array = name.ends_with("path") || matches!(name, "fignore" | "psvar" | "watch");
+        is_kept_by_zsh(name) || tied_in_zsh(name).any(|other| is_array || !self.is_untouched(other))
     }
 
     /// Sets a variable, and gives the assignment for the command that does it.
@@ -86,6 +113,10 @@ impl Walker<'_> {
             return Ok(assignment);
         }
         self.check_steering(name, span);
+        // In zsh it is read-only, and nothing after this runs.
+        if name == "status" && self.shell.is(ZSH) {
+            self.may_abort()?;
+        }
         let assigning = self.assigning(name);
         if assigning == Assigning::Evaluates && !self.is_numeric(&value) {
             self.flag(span, super::arithmetic::NOT_NUMBERS);
@@ -97,10 +128,10 @@ impl Walker<'_> {
                 self.spend(old.value.weight())?;
                 let numeric =
                     self.is_numeric(&value) && (self.is_numeric(&old.value) || self.is_untouched(name));
-                Value::Vague(if numeric {
-                    Source::NumberOrEmpty
-                } else {
-                    made_from([old.value.source(), value.source()])
+                Value::Vague(match [old.value.source(), value.source()] {
+                    [Source::Number(_), Source::Number(_)] => some_number(),
+                    _ if numeric => Source::NumberOrEmpty,
+                    sources => made_from(sources),
                 })
             }
         };
@@ -115,13 +146,14 @@ impl Walker<'_> {
     }
 
     pub fn check_steering(&mut self, name: &str, span: &Span) {
-        if STEERING.contains(&name) {
+        if STEERING.contains(&name) || (ZSH_STEERING.contains(&name) && self.shell.is(ZSH)) {
             self.flag(span, STEERS);
         }
     }
 
     pub fn assigning(&self, name: &str) -> Assigning {
-        if COUNTERS.contains(&name) { Assigning::Evaluates } else { self.state.variable(name).assigning }
+        let evaluates = COUNTERS.contains(&name) || (ZSH_NUMBERS.contains(&name) && self.shell.is(ZSH));
+        if evaluates { Assigning::Evaluates } else { self.state.variable(name).assigning }
     }
 
     /// Sets a variable where no command does: in a loop's header, in arithmetic, in `${x:=..}`.
@@ -154,7 +186,7 @@ impl Walker<'_> {
     }
 
     pub fn make_array(&mut self, name: &str, span: &Span) {
-        if ZSH_TABLES.contains(&name) {
+        if name == "IFS" || (is_zsh_table(name) && self.shell.is(ZSH)) {
             self.flag(span, STEERS);
         }
         self.arrays.insert(name.to_owned());
@@ -177,6 +209,14 @@ impl Walker<'_> {
             self.make_array(name, span);
         }
         let whole = matches!(value, Bound::Array(_)) && subscript.is_none();
+        // zsh adds to its read-only `status` before it refuses.
+        if *appends && name == "status" && !self.is_numeric(&new) && self.shell.is(ZSH) {
+            self.flag(span, super::arithmetic::NOT_NUMBERS);
+        }
+        // In zsh, `x[1]=y` changes one character of a plain variable.
+        if subscript.is_some() && !self.is_numeric(&new) && self.shell.is(ZSH) {
+            return Ok(Value::Vague(made_from([self.state.variable(name).value.source(), new.source()])));
+        }
         if !appends {
             return Ok(if whole { new } else { self.with_other_items(name, new) });
         }
@@ -259,7 +299,8 @@ impl Walker<'_> {
 pub fn as_word(name: &str, value: &Value, span: &Span) -> Word {
     let pieces = match value.clone().shown_as(&format!("${name}")) {
         Value::Items(items) if items.len() <= 1 => items.concat(),
-        value => vec![unknown(value.source())],
+        Value::Vague(source) => vec![unknown(source)],
+        Value::Items(items) => vec![unknown(made_from([Value::Items(items).source()]))],
     };
     Word { span: span.clone(), pieces }
 }

@@ -2,13 +2,14 @@
 
 use sayso_shell::{Limit, Line, MAX_COMMANDS, MAX_LINE_BYTES, MAX_NESTING};
 
-use crate::{generate, setting, show};
+use crate::generate::{Generator, setting};
+use crate::start;
 
 /// Reads on the stack that a spawned thread gets by default.
 fn read(text: &str) -> Result<Line, Limit> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(2 << 20);
-        thread.spawn_scoped(scope, || show::read(text)).unwrap().join().unwrap()
+        thread.spawn_scoped(scope, || start::read(text)).unwrap().join().unwrap()
     })
 }
 
@@ -94,9 +95,16 @@ fn a_refusal_names_its_limit() {
 /// `SAYSO_FUZZ_LINES` sets how many lines are tried.
 #[test]
 fn mangled_lines_give_spans_that_lie_in_the_text() {
-    let mut rng = fastrand::Rng::with_seed(setting("SAYSO_SEED", 1) as u64);
+    let mut rng = fastrand::Rng::with_seed(setting("SAYSO_SEED", 1));
+    let names = |names: &str| names.split(' ').map(str::to_owned).collect();
+    let mut generator = Generator {
+        rng: rng.fork(),
+        builtins: names("cd declare eval printf read set shift test trap unset"),
+        variables: names("IFS PATH RANDOM path"),
+        most_extended: 50,
+    };
     for _ in 0..setting("SAYSO_FUZZ_LINES", 3_000) {
-        let mut text = if rng.u8(..4) == 0 { String::new() } else { generate::line(&mut rng) };
+        let mut text = if rng.u8(..4) == 0 { String::new() } else { generator.line() };
         for _ in 0..rng.u32(..24) {
             let [from, to] = [(); 2].map(|()| text.floor_char_boundary(rng.usize(..=text.len())));
             match rng.u8(..8) {
@@ -104,13 +112,13 @@ fn mangled_lines_give_spans_that_lie_in_the_text() {
                 1 => text.insert(from, rng.char('\0'..='\x7f')),
                 2 if from < to => text.replace_range(from..to, ""),
                 2 if text.len() < 2_000 => text.extend_from_within(to..from),
-                _ => generate::mutate(&mut rng, &mut text),
+                _ => generator.mutate(&mut text),
             }
         }
         let outcome = std::panic::catch_unwind(|| {
             let tokens = sayso_shell::highlight(&text);
             assert!(tokens.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start));
-            let line = show::read(&text).unwrap_or_default();
+            let line = start::read(&text).unwrap_or_default();
             let commands = line.commands.iter();
             let words = commands.clone().flat_map(|command| &command.words).map(|word| &word.span);
             let mut spans = (commands.map(|command| &command.span).chain(words))

@@ -1,15 +1,15 @@
-//! The shell reader, through its public interface.
+//! The shell reader, through its public interface. `tests/differential` compares it with real shells.
 #![cfg(test)]
 
-mod against_bash;
+mod differences;
+#[path = "../common/generate.rs"]
 mod generate;
 mod highlighting;
 mod limits;
 mod reading;
+#[path = "../common/show.rs"]
 mod show;
+mod start;
+#[path = "../common/templates.rs"]
+mod templates;
 mod unreadable;
-
-/// A count or a seed that the environment may override, for a longer run.
-fn setting(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |value| value.parse().unwrap())
-}

@@ -1,6 +1,6 @@
 //! Whatever could run code that cannot be seen is marked, with the reason.
 
-use crate::show;
+use crate::{show, start};
 
 const REASONS: &[(&str, &[&str])] = &[
     (
@@ -37,8 +37,32 @@ const REASONS: &[(&str, &[&str])] = &[
     ),
     (
         "syntax that zsh reads differently",
-        &["=a b", "a =b", "a ${(e)x}", "a ${=x}", "a $~x", "a $x[y]", "a >! b", "[[ -n a(#qe:b:) ]]"],
+        &[
+            "=a b",
+            "a =b",
+            "a ${(e)x}",
+            "a ${=x}",
+            "a $~x",
+            "{a b}",
+            "a $x[y]",
+            "a >! b",
+            "[[ -n a(#qe:b:) ]]",
+        ],
     ),
+    (
+        "syntax that shells read in different ways",
+        &["coproc a", "time -p a", ">a time b", "a {x}>b", "a ${x:-{b}"],
+    ),
+    ("a line that is continued in the middle of a word", &["a &\\\n& b", "a $\\\n(b)"]),
+    (
+        "a substitution that the bash of macOS ends elsewhere",
+        &["a $(case b in c) d;; esac)", "a \"$(b <<'E'\n1) `c`\nE\n)\""],
+    ),
+    ("a file name after `>&` that bash expands twice", &["a >&'$(b)'", "a >&\"$X\""]),
+    ("a variable in a second input", &["a 3<<<$X", "a <<<$X <<<b"]),
+    ("a menu, which prints its words", &["select x in $Y; do a; done"]),
+    ("a trap whose signal is not known", &["trap a \"$X\""]),
+    ("a `time` that zsh reads differently", &["time { time a; }"]),
     ("a control character", &["a\0b", "a \x01"]),
     ("a `((` that is not arithmetic", &["((a) || b)", "a $((b); c)"]),
     (
@@ -63,7 +87,15 @@ const REASONS: &[(&str, &[&str])] = &[
     ("`eval` of text that is not known", &["eval \"$X\"", "eval $(a)", "command eval a *"]),
     ("a command whose name is not known", &["command $X", "builtin \"$X\" a"]),
     ("a trap whose text is not known", &["trap \"$X\" EXIT"]),
-    ("a trap that changes the shell", &["trap 'cd /' DEBUG; a", "trap x=a INT; b"]),
+    (
+        "a trap that changes the shell",
+        &[
+            "trap 'cd /' DEBUG; a",
+            "trap x=a INT; b",
+            "x=a; trap x=b ERR; c $x",
+            "f() { trap 'cd /' EXIT; }; f",
+        ],
+    ),
     (
         "a heredoc among other commands in a substitution",
         &["a $(b <<E\nE\nc; d)", "a <(if b <<E\nE\nthen c\nfi)"],
@@ -112,7 +144,7 @@ const REASONS: &[(&str, &[&str])] = &[
             "compgen -W '$(a)'",
             "fc -s",
             "jobs -x a",
-            "{a b}",
+            "history -w a",
         ],
     ),
     (
@@ -167,7 +199,7 @@ const REASONS: &[(&str, &[&str])] = &[
 fn each_hazard_is_marked_with_its_reason() {
     let rows = REASONS.iter().flat_map(|(why, texts)| texts.iter().map(move |text| (*why, *text)));
     let wrong: Vec<_> = rows
-        .map(|(why, text)| (why, text, show::read(text).unwrap().unreadable))
+        .map(|(why, text)| (why, text, start::read(text).unwrap().unreadable))
         .filter(|(why, _, found)| !found.iter().any(|found| found.why == *why))
         .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
@@ -210,7 +242,7 @@ fn near_misses_are_readable() {
         "command -v a",
         "xargs -I{} a {}",
     ] {
-        assert_eq!(show::read(text).unwrap().unreadable, [], "{text}");
+        assert_eq!(start::read(text).unwrap().unreadable, [], "{text}");
     }
 }
 
@@ -224,32 +256,7 @@ fn commands_around_an_unreadable_stretch_are_still_reported() {
         ("((a) || b)", "a; b"),
         ("a; b 'c", "a; b c"),
     ] {
-        let line = show::read(text).unwrap();
+        let line = start::read(text).unwrap();
         assert_eq!((show::line(&line).as_str(), line.unreadable.is_empty()), (expected, false));
-    }
-}
-
-#[test]
-fn syntax_in_which_dash_finds_other_commands_is_unreadable_for_sh() {
-    let readable = |text| {
-        show::with_start(|start| sayso_shell::read_in(sayso_shell::Shells::Sh, text, &start))
-            .unwrap()
-            .unreadable
-            .is_empty()
-    };
-    for text in [
-        "[[ a || b ]]",
-        "[[ a > b ]]",
-        "a &>b c",
-        "((1))",
-        r"a $'\'; b #'",
-        "x[1 | 2]=a",
-        "function f\n{ a; }",
-    ] {
-        assert!(!readable(text), "{text}");
-        assert_eq!(show::read(text).unwrap().unreadable, [], "{text}");
-    }
-    for text in ["a 2>&1 | b \"$1\"", "a &>b", "[[ -f a ]] && b"] {
-        assert!(readable(text), "{text}");
     }
 }

@@ -1,27 +1,8 @@
 //! Writes a `Line` as short text, so that a table can state all that is expected of one.
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
 
-use sayso_shell::{Assignment, Command, Limit, Line, Opens, Piece, Source, Start, Stdin, Word};
-
-/// Starts in `/p`, with `/h` as home. The folders that exist are those, `/`, `/p/src` and `/p/docs`.
-pub fn with_start<T>(read: impl FnOnce(Start) -> T) -> T {
-    let is_folder =
-        |path: &Path| ["/", "/h", "/p", "/p/src", "/p/docs"].iter().any(|it| path == Path::new(it));
-    let folders = [PathBuf::from("/p")];
-    read(Start {
-        home: Path::new("/h"),
-        folders: &folders,
-        is_folder: &is_folder,
-        arguments: &[],
-        inherited: &[],
-    })
-}
-
-pub fn read(text: &str) -> Result<Line, Limit> {
-    with_start(|start| sayso_shell::read(text, &start))
-}
+use sayso_shell::{Assignment, Command, Line, Opens, Piece, Source, Stdin, Word};
 
 /// Commands are joined by `; `. Each is `^inherited NAME=value words >redirects <<stdin @folders`,
 /// and a word is in brackets if it is empty or has a blank.
