@@ -1,8 +1,9 @@
-//! Edits the `hooks` object that Claude Code, Codex and Gemini share, and leaves the rest as it is.
+//! Edits the `hooks` object that Claude Code, Codex and Gemini share, and leaves the rest as it is,
+//! but for a trailing comma.
 
 use std::path::Path;
 
-use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode, TrailingCommaMode};
 use serde_json::{Value, json};
 
 use crate::config::{JSONC, broken_json};
@@ -65,6 +66,10 @@ pub(super) fn set(
     if events.is_empty() && root.object_value().and_then(|settings| settings.object_value("hooks")).is_none()
     {
         return Ok(text.to_owned());
+    }
+    // No agent reads a file that has one, and the editor would copy it to each line that it adds.
+    if !events.is_empty() {
+        root.set_trailing_commas(TrailingCommaMode::Never);
     }
     let settings =
         root.object_value_or_create().ok_or_else(|| AgentError::shape(path, "this is not a JSON object"))?;

@@ -15,7 +15,7 @@ use ts_rs::TS;
 
 pub(crate) use hooks_file::{command, is_ours, program_in, standard_events};
 
-use crate::{Agent, AgentError, Machine, codex};
+use crate::{Agent, AgentError, Check, Machine, codex};
 
 const BOM: &str = "\u{feff}";
 
@@ -81,8 +81,15 @@ pub fn plan_connect(
     prompt: OwnPrompt,
 ) -> Result<ConnectionPlan, AgentError> {
     let mut plan = plan(machine, agent, Some((&machine.program()?, prompt)))?;
-    let obstacles = agent.adapter().obstacles(machine, None).into_iter();
-    plan.notes.extend(obstacles.map(|check| format!("{} {}", check.text, check.fix.unwrap_or_default())));
+    let mended = plan.changes.iter().find_map(|change| change.mends(agent));
+    for check in agent.adapter().obstacles(machine, None) {
+        plan.notes.push(if Some(&check) == mended.as_ref() {
+            let name = agent.name();
+            format!("This also removes a trailing comma. {name} ignores a file with one, and will now obey all of it.")
+        } else {
+            format!("{} {}", check.text, check.fix.unwrap_or_default())
+        });
+    }
     if !plan.changes.is_empty() {
         plan.notes
             .push(format!("Restart {} if it is running: it reads its hooks when it starts.", agent.name()));
@@ -200,6 +207,14 @@ impl FileChange {
         let diff = lines.unified_diff().context_radius(1).missing_newline_hint(false).to_string();
         let diff = diff.lines().map(|line| format!("{}\n", visible(&redact(line)))).collect();
         Self { path, action, diff, before, after, undo }
+    }
+
+    /// The obstacle that goes if the change makes the file plain JSON.
+    fn mends(&self, agent: Agent) -> Option<Check> {
+        let check = |text: &Option<String>| {
+            Check::unless_plain_json(agent, &self.path, text.as_deref()?.trim_start_matches(BOM))
+        };
+        check(&self.before).filter(|_| check(&self.after).is_none())
     }
 
     fn apply(&self) -> Result<(), AgentError> {

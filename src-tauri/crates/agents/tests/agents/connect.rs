@@ -74,6 +74,17 @@ fn disconnecting_gives_back_the_same_bytes() {
 }
 
 #[test]
+fn a_trailing_comma_is_taken_out_so_that_the_agent_reads_the_hook() {
+    let home = Home::new();
+    home.write(CLAUDE, "{\n  \"model\": \"x\",\n}\n");
+    let plan = plan_connect(&home.machine, Agent::Claude, OwnPrompt::Unchanged).unwrap();
+    assert!(plan.notes[0].starts_with("This also removes a trailing comma."), "{:?}", plan.notes);
+    plan.apply().unwrap();
+    assert_eq!(parsed(&home, CLAUDE)["model"], "x");
+    assert_eq!(sayso_agents::status(&home.machine, Agent::Claude, None).health, sayso_agents::Health::Live);
+}
+
+#[test]
 fn disconnecting_keeps_what_the_person_changed_since() {
     let home = Home::new();
     connect(&home, Agent::Claude);
