@@ -105,6 +105,20 @@ pub enum Change {
     Patch {
         diff: String,
     },
+    /// An edit to one cell of a Jupyter notebook. For an insertion, `id` is the cell before the new one.
+    Cell {
+        id: Option<String>,
+        edit: CellEdit,
+        source: String,
+    },
+    Delete,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum CellEdit {
+    Replace,
+    Insert,
     Delete,
 }
 

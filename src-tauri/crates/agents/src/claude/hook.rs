@@ -122,7 +122,7 @@ pub(crate) fn requests(name: &str, tools: Tools) -> Requests {
         "Write" => tools.write("file_path", "content"),
         "Edit" => tools.replace("file_path", REPLACEMENT),
         "MultiEdit" => tools.replace_many("file_path", REPLACEMENT),
-        "NotebookEdit" => tools.replace("notebook_path", ["old_source", "new_source", "replace_all"]),
+        "NotebookEdit" => tools.notebook(),
         "WebFetch" => tools.fetch(&[input.text("url")?]),
         "WebSearch" => tools.web_search(),
         "Skill" => tools.skill("skill"),

@@ -33,7 +33,7 @@ pub(crate) fn edits(patch: &str) -> Result<Vec<Edit>, Unreadable> {
                     content.extend([line.strip_prefix('+').unwrap_or(line), "\n"])
                 }
                 Some(Change::Patch { diff }) => diff.extend([line, "\n"]),
-                Some(Change::Delete | Change::Replace { .. }) | None => {}
+                Some(Change::Delete | Change::Replace { .. } | Change::Cell { .. }) | None => {}
             }
         }
     }

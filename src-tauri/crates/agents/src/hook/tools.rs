@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path};
 
-use sayso_policy::{Change, Edit, Request, Tool};
+use sayso_policy::{CellEdit, Change, Edit, Request, Tool};
 use serde_json::{Map, Value};
 
 use super::{Fields, Unreadable, patch};
@@ -110,6 +110,19 @@ impl Tools<'_> {
         let path = self.input.text(path)?;
         let listed = self.input.get("edits").and_then(Value::as_array).into_iter().flatten();
         self.edits(listed.map(|edit| replacement(path, Fields::of(edit)?, keys)).collect::<Result<_, _>>()?)
+    }
+
+    pub(crate) fn notebook(self) -> Requests {
+        let edit = match self.input.optional("edit_mode")? {
+            None | Some("replace") => CellEdit::Replace,
+            Some("insert") => CellEdit::Insert,
+            Some("delete") => CellEdit::Delete,
+            Some(other) => return Err(Unreadable(format!("`{other}` is no way to edit a cell"))),
+        };
+        let id = self.input.optional("cell_id")?.map(str::to_owned);
+        let source = self.input.optional("new_source")?.unwrap_or_default().to_owned();
+        let path = self.input.text("notebook_path")?.to_owned();
+        self.edits(vec![Edit { path, change: Change::Cell { id, edit, source } }])
     }
 
     pub(crate) fn patch(self, text: &str) -> Requests {

@@ -2,7 +2,7 @@
 
 use sayso_agents::Agent::{self, Claude, Codex, Copilot, Gemini, Opencode};
 use sayso_agents::{Event, Reply, read_event};
-use sayso_policy::{AgentMode, Change, SandboxUse};
+use sayso_policy::{AgentMode, CellEdit, Change, SandboxUse};
 use serde_json::{Value, json};
 
 use crate::home::{Home, said, with};
@@ -100,6 +100,16 @@ fn tools_get_our_names() {
     ] {
         assert_eq!(brief(&home, agent, tool, input), expected, "{tool}");
     }
+}
+
+#[test]
+fn a_notebook_edit_names_its_cell_and_what_happens_to_it() {
+    let home = Home::new();
+    let input =
+        json!({ "notebook_path": "/a.ipynb", "cell_id": "c1", "edit_mode": "delete", "new_source": "" });
+    let call = home.call(Claude, &home.payload(Claude, "NotebookEdit", input));
+    let deletion = Change::Cell { id: Some("c1".into()), edit: CellEdit::Delete, source: String::new() };
+    assert_eq!(call.requests[0].edits[0].change, deletion);
 }
 
 #[test]

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::io::{self, ErrorKind};
 
 use imara_diff::{Algorithm, Hunk, InternedInput};
-use sayso_policy::{Change, redact};
+use sayso_policy::{CellEdit, Change, redact};
 
-use super::{DiffKind, DiffLine};
+use super::{DiffKind, DiffLine, notebook};
 use crate::mask::Mask;
 
 pub(super) const CREDENTIALS: &str = "it holds credentials";
@@ -40,7 +40,7 @@ fn holds_a_key(text: &str) -> bool {
     text.lines().map(str::trim).any(|line| line.starts_with("-----BEGIN") && line.contains("PRIVATE KEY"))
 }
 
-/// The lines, and a note when they are not against the file on disk.
+/// The lines, and a note on what they do not show.
 pub(super) fn lines(before: &Before, changes: &[&Change], mask: &Mask) -> (Vec<DiffLine>, Option<String>) {
     let mut diff = Diff { lines: Vec::new(), mask };
     let old = match before {
@@ -51,16 +51,53 @@ pub(super) fn lines(before: &Before, changes: &[&Change], mask: &Mask) -> (Vec<D
             return (diff.lines, Some(format!("What the file holds now is not shown: {why}")));
         }
     };
-    // Agents write `\n` whatever the file has, and their tools convert.
+    if let [Change::Cell { id, edit, source }] = changes {
+        let note = diff.push_cell(old, id.as_deref(), *edit, source);
+        return (diff.lines, Some(note));
+    }
+    // An agent names a piece of the text with `\n` whatever the file has, and its tool converts.
     let crlf = old.contains("\r\n");
-    let old = plain_ends(old, crlf);
-    let Some(new) = apply(&old, changes, crlf) else {
+    let plain = plain_ends(old, crlf);
+    let Some(new) = apply(&plain, changes, crlf) else {
         diff.push_as_sent(changes);
         return (diff.lines, Some("This is the change as the agent sent it".to_owned()));
     };
-    diff.push_compared(&old, &new, true);
-    let same = diff.lines.is_empty() && !changes.is_empty() && !old.is_empty();
-    (diff.lines, same.then(|| "The text stays the same".to_owned()))
+    diff.push_compared(&plain, &plain_ends(&new, new.contains("\r\n")), true);
+    let written = apply(old, changes, false).filter(|_| changes.iter().any(|change| sets_line_ends(change)));
+    let note = match written.and_then(|written| line_ends_note(old, &written)) {
+        Some(note) => Some(note),
+        None if changes.is_empty() || old.is_empty() || new.is_empty() => None,
+        None if diff.lines.is_empty() => Some("The text stays the same".to_owned()),
+        None => match (old.ends_with('\n'), new.ends_with('\n')) {
+            (true, false) => Some("The line end after the last line is removed".to_owned()),
+            (false, true) => Some("A line end is added after the last line".to_owned()),
+            (true, true) | (false, false) => None,
+        },
+    };
+    (diff.lines, note)
+}
+
+/// Whether the agent has spelt the line ends out itself.
+fn sets_line_ends(change: &Change) -> bool {
+    match change {
+        Change::Write { .. } => true,
+        Change::Replace { old, new, .. } => old.contains('\r') || new.contains('\r'),
+        Change::Patch { .. } | Change::Cell { .. } | Change::Delete => false,
+    }
+}
+
+fn line_ends_note(old: &str, new: &str) -> Option<String> {
+    let style = |text: &str| match (text.matches("\r\n").count(), text.matches('\n').count()) {
+        (_, 0) => None,
+        (0, _) => Some("Unix (LF)"),
+        (crlf, all) if crlf == all => Some("Windows (CRLF)"),
+        _ => Some("a mix of LF and CRLF"),
+    };
+    let (from, to) = (style(old)?, style(new)?);
+    if from != to {
+        return Some(format!("The line ends change from {from} to {to}"));
+    }
+    (old != new && plain_ends(old, true) == plain_ends(new, true)).then(|| "Only line ends change".to_owned())
 }
 
 fn plain_ends(text: &str, crlf: bool) -> Cow<'_, str> {
@@ -77,7 +114,7 @@ fn apply(old: &str, changes: &[&Change], crlf: bool) -> Option<String> {
             _ if work > MAX_WORK_BYTES => return None,
             Change::Write { content } => plain_ends(content, crlf).into_owned(),
             Change::Delete => String::new(),
-            Change::Patch { .. } => return None,
+            Change::Patch { .. } | Change::Cell { .. } => return None,
             Change::Replace { old, new, .. } if old.is_empty() => text.is_empty().then(|| new.clone())?,
             Change::Replace { old, new, all } => {
                 let (old, new) = (plain_ends(old, crlf), plain_ends(new, crlf));
@@ -102,12 +139,33 @@ impl Diff<'_> {
         for change in changes {
             self.push_gap();
             match change {
-                Change::Write { content } => self.push_compared("", content, false),
+                Change::Write { content } | Change::Cell { source: content, .. } => {
+                    self.push_compared("", content, false)
+                }
                 Change::Replace { old, new, .. } => self.push_compared(old, new, false),
                 Change::Patch { diff } => self.push_patch(diff),
                 Change::Delete => {}
             }
         }
+    }
+
+    /// Gives what the edit does, in words.
+    fn push_cell(&mut self, file: &str, id: Option<&str>, edit: CellEdit, source: &str) -> String {
+        let (name, old) = match (id.and_then(|id| notebook::cell(file, id)), id) {
+            (Some((number, old)), _) => (format!("cell {number}"), old),
+            (None, Some(id)) => {
+                (format!("the cell “{}”, which is not in the file", self.mask.line(id)), String::new())
+            }
+            (None, None) => ("the first cell".to_owned(), String::new()),
+        };
+        let (old, new, note) = match edit {
+            CellEdit::Replace => (old.as_str(), source, format!("Changes {name}")),
+            CellEdit::Insert if id.is_none() => ("", source, "Adds a first cell".to_owned()),
+            CellEdit::Insert => ("", source, format!("Adds a cell after {name}")),
+            CellEdit::Delete => (old.as_str(), "", format!("Deletes {name}")),
+        };
+        self.push_compared(old, new, true);
+        note
     }
 
     fn push_patch(&mut self, patch: &str) {

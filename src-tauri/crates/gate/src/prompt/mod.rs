@@ -2,6 +2,7 @@
 
 mod diff;
 mod files;
+mod notebook;
 pub(crate) mod segment;
 mod view;
 

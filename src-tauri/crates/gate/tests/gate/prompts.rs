@@ -1,7 +1,7 @@
 use std::os::unix::fs::symlink;
 
 use sayso_gate::{DiffKind, FileAction, FileChange, SandboxNote, SegmentKind, Subject};
-use sayso_policy::{Change, Edit, Request, SandboxUse};
+use sayso_policy::{CellEdit, Change, Edit, Request, SandboxUse};
 use serde_json::json;
 
 use crate::support::*;
@@ -71,6 +71,49 @@ fn an_edit_is_a_diff_against_the_file_whatever_its_line_ends() {
         assert_eq!(lines(&file)[6..], last);
         assert_eq!((file.action, file.added, file.removed), (FileAction::Change, 1, 2));
         assert_eq!((file.diff[9].old, file.note), (Some(10_000), None));
+    }
+}
+
+#[test]
+fn a_change_of_line_ends_is_named() {
+    let host = Host::new(json!({}));
+    let to_unix = "The line ends change from Windows (CRLF) to Unix (LF)";
+    for (old, change, note, changed) in [
+        ("a\r\nb\r\n", write("a\nb\n"), to_unix, 0),
+        ("a\r\nb\r\n", write("a\nc\n"), to_unix, 1),
+        ("a\nb\n", write("a\r\nb\r\n"), "The line ends change from Unix (LF) to Windows (CRLF)", 0),
+        (
+            "a\r\nb\n",
+            replace("a\r\n", "a\n"),
+            "The line ends change from a mix of LF and CRLF to Unix (LF)",
+            0,
+        ),
+        ("a\r\nb\n", write("a\nb\r\n"), "Only line ends change", 0),
+        ("a\nb\n", write("a\nb"), "The line end after the last line is removed", 1),
+        ("a\r\nb\r\n", write("a\r\nb\r\n"), "The text stays the same", 0),
+    ] {
+        host.write("a.txt", old);
+        let [file] = files(&host, &host.edit("a.txt", change.clone())).try_into().unwrap();
+        assert_eq!((file.note.as_deref(), file.added), (Some(note), changed), "{old:?}, {change:?}");
+    }
+}
+
+#[test]
+fn a_notebook_edit_shows_the_cell_that_it_is_about() {
+    let host = Host::new(json!({}));
+    let cells = json!([{ "id": "intro", "source": "# Sales" }, { "source": ["load()\n", "train()\n"] }]);
+    host.write("a.ipynb", json!({ "cells": cells }).to_string());
+    let rows: [(&str, CellEdit, &str, &[&str]); 4] = [
+        ("cell-1", CellEdit::Delete, "Deletes cell 2", &["-load()", "-train()"]),
+        ("cell-1", CellEdit::Replace, "Changes cell 2", &[" load()", "-train()"]),
+        ("intro", CellEdit::Insert, "Adds a cell after cell 1", &["+load()"]),
+        ("gone", CellEdit::Delete, "Deletes the cell “gone”, which is not in the file", &[]),
+    ];
+    for (id, edit, note, expected) in rows {
+        let change = Change::Cell { id: Some(id.into()), edit, source: "load()\n".into() };
+        let [file] = files(&host, &host.edit("a.ipynb", change)).try_into().unwrap();
+        assert_eq!(file.note.as_deref(), Some(note));
+        assert_eq!(lines(&file), expected);
     }
 }
 
