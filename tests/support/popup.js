@@ -41,9 +41,15 @@ export class Popup extends Page {
   async editRule({ pattern, scope, exact } = {}) {
     await this.armed();
     if (await this.count(".always [aria-expanded=false]")) await this.press("Edit", ".always");
-    if (exact) await this.press("Exactly this call");
-    if (scope) await this.press(scope === "project" ? "This project" : "All projects");
+    if (exact) await this.#choose("Exactly this call");
+    if (scope) await this.#choose(scope === "project" ? "This project" : "All projects");
     if (pattern !== undefined) await this.fill("[name=pattern]", pattern);
+  }
+
+  /** A click can miss while the window is still growing to hold the editor. */
+  #choose(option) {
+    const isChosen = (option) => [...document.querySelectorAll("label:has(:checked)")].some((label) => label.innerText === option);
+    return until(`${option} to be chosen`, () => this.press(option).then(() => this.eval(isChosen, option)));
   }
 
   async always(rule) {
