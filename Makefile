@@ -7,7 +7,7 @@ NODE_MODULES := node_modules/.package-lock.json
 AGENT_CLIS := tests/agents/clis/node_modules/.package-lock.json
 
 .NOTPARALLEL:
-.PHONY: run release debug test test-rust test-e2e test-agents bench screenshots types package \
+.PHONY: run release debug test test-rust test-ui test-e2e test-agents bench screenshots types package \
 	lint check-macos build-tools test-tools
 
 run: release
@@ -20,10 +20,13 @@ release: build-tools $(NODE_MODULES)
 debug: test-tools $(NODE_MODULES)
 	cargo build --locked --bins
 
-test: test-rust test-e2e
+test: test-rust test-ui test-e2e
 
 test-rust: debug
 	cargo test --locked --workspace --no-fail-fast
+
+test-ui: $(NODE_MODULES)
+	npm run --silent test
 
 test-e2e: debug
 	$(NODE_TEST) --test-concurrency=2 tests/e2e/*.test.js

@@ -2,12 +2,24 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 fn export(folder: &Path) {
     let config = ts_rs::Config::new().with_large_int("number").with_out_dir(folder);
     crate::settings::export_types(&config).unwrap();
     crate::popup::export_types(&config).unwrap();
+    fs::write(folder.join("hiddenCharacters.ts"), hidden_characters()).unwrap();
+}
+
+fn hidden_characters() -> String {
+    let range = |range: RangeInclusive<char>| {
+        format!("{}-{}", range.start().escape_unicode(), range.end().escape_unicode())
+    };
+    let ranges: String = sayso_policy::hidden_characters().map(range).collect();
+    format!(
+        "// `make types` writes this file from `sayso_policy::hidden_characters`.\n\nexport const HIDDEN = /[{ranges}]/u;\n"
+    )
 }
 
 fn files(root: &Path) -> BTreeMap<PathBuf, String> {

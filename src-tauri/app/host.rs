@@ -42,7 +42,7 @@ fn show(app: &AppHandle, event: Event) -> tauri::Result<()> {
         Event::Waiting => popup::refresh(app).and(app.emit_to(SETTINGS, "gate-changed", ())),
         Event::Approvals => app.emit_to(SETTINGS, "gate-changed", ()),
         Event::Activity => app.emit_to(SETTINGS, "activity-changed", ()),
-        Event::Settings => app.emit_to(SETTINGS, "settings-changed", ()),
+        Event::Settings => popup::rules_changed(app).and(app.emit_to(SETTINGS, "settings-changed", ())),
         Event::OpenSettings => windows::open_settings(app),
         Event::FocusPopup => popup::focus(app),
     }

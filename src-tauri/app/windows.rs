@@ -48,6 +48,7 @@ pub fn open_settings(app: &AppHandle) -> tauri::Result<()> {
     let app = app.clone();
     window.on_window_event(move |event| {
         if matches!(event, WindowEvent::Destroyed) {
+            app.state::<Host>().gate.end_trials();
             platform::show_in_dock(&app, false);
             report("remember the window's place", app.save_window_state(PLACE));
         }

@@ -24,7 +24,10 @@ test("decisions appear live, with those made while the app was closed, and are s
   await put(window, "npm install", (popup) => popup.skip(), { agent: "Codex", cwd: box.addProject("api") });
   await shows(page, "npm install", "npm publish", "pwd");
   await page.waitFor(/Refused\s+npm install\s+You skipped\s+Codex · api/, "main");
-  await page.waitFor(/Allowed\s+1\s+Asked\s+1\s+Refused\s+1/, "main dl");
+  await page.waitFor(/Allowed\s+1\s+Refused\s+2\s+Of these, asked\s+1/, "main dl");
+  await page.select('[aria-label="Verdict"]', "Refused");
+  await shows(page, "npm install", "npm publish");
+  await page.select('[aria-label="Verdict"]', "Any verdict");
 
   await page.fill('[aria-label="Search activity"]', "NPM");
   await shows(page, "npm install", "npm publish");
@@ -68,8 +71,53 @@ test("an Allow made from an entry goes no later in the list than it must", needs
   await page.press("Match exactly this");
   await page.press("Save rule");
   await closed(page);
-  assert.deepEqual(box.readSettings().rules, rules.toSpliced(1, 0, rule("allow", "make docs")));
+  assert.deepEqual(box.readSettings().rules, rules.toSpliced(1, 0, rule("allow", "make docs", { project: box.project })));
   assert.deepEqual([await verdict(box, "make docs"), await verdict(box, "make docs --force")], ["allow", "deny"]);
+});
+
+test("a rule made from a call covers all of its parts, and one from a write covers that file alone", needs.windows, async (t) => {
+  const window = await openSettings(t);
+  const { box, page } = window;
+  await goTo(page, "Activity");
+  const write = (path, cwd = box.project) => ({ tool: "write_file", path, cwd });
+  const makeRules = async (command, more, shown) => {
+    await put(window, command, (popup) => popup.allow(), more);
+    await page.waitFor(shown, "main li");
+    await page.click("main li button");
+    await page.press("Make a rule from this");
+    await page.waitFor("It would change", "dialog");
+    await idle(page);
+    await page.press("Save rule");
+    await closed(page);
+  };
+
+  await makeRules("touch a && mkdir b", {}, "touch a");
+  assert.equal(await verdict(box, "touch a && mkdir b"), "allow");
+  await makeRules(undefined, write("notes.md"), "notes.md");
+  const others = [write("notes.md"), write("other.md"), write("notes.md", box.addProject("api"))];
+  assert.deepEqual(await Promise.all(others.map((call) => verdict(box, call))), ["allow", "ask", "ask"]);
+});
+
+test("a long path keeps its file's name in sight, and Clear leaves no filter on", needs.windows, async (t) => {
+  const window = await openSettings(t);
+  const { box, page } = window;
+  await goTo(page, "Activity");
+  await put(window, undefined, null, { tool: "read_file", path: box.write(`${"some-long-folder/".repeat(12)}invoice.rs`, "") });
+  await page.waitFor("invoice.rs", "main li");
+  const overflow = () => {
+    const call = document.querySelector("main li .call");
+    const text = document.createRange();
+    text.selectNodeContents([call, ...call.querySelectorAll("*")].findLast((each) => each.textContent.includes("invoice.rs")));
+    return text.getBoundingClientRect().right - call.getBoundingClientRect().right;
+  };
+  assert.ok((await page.eval(overflow)) < 1);
+
+  await page.select('[aria-label="Agent"]', "Claude Code");
+  await page.press("Clear");
+  await page.press("Clear activity");
+  await page.waitFor("Nothing yet");
+  await put(window, "pwd", null, { agent: "Codex" });
+  await shows(page, "pwd");
 });
 
 test("a long record is read a page at a time, exported, kept for less, and cleared", needs.windows, async (t) => {

@@ -114,3 +114,22 @@ test("an import saves only what its preview showed", needs.windows, async (t) =>
   await saved(box, "the import", (settings) => settings.auto_approve_reads === false);
   assert.equal(await verdict(box, "just fmt"), "allow");
 });
+
+test("the first run says why an agent needs attention, and leaves no trial waiting", needs.windows, async (t) => {
+  const prepare = (box) => box.write(CLAUDE_FILE, '{\n  // mine\n  "model": "opus"\n}\n');
+  const { app, page } = await openSettings(t, { settings: { first_run_done: false }, prepare });
+  await page.press("Connect Claude Code");
+  await page.waitFor("hook claude", "dialog");
+  await page.press("Connect");
+  await closed(page);
+  await page.waitFor(/Needs attention.*line 2 is not plain JSON/s, "main");
+
+  for (const next of ["What may run", "Keep it safe", "See it ask"]) {
+    await page.press("Continue");
+    await page.waitFor(next, "h1");
+  }
+  await page.press("Show the popup");
+  const popup = await app.popup();
+  await page.press("Finish");
+  await popup.gone();
+});

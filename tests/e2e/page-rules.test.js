@@ -1,19 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { findWindow, needs, SETTINGS, until, xdotool } from "../support/index.js";
-import { closed, goTo, openSettings, pickFile, put, rule, saved, verdict } from "./settings/window.js";
+import { needs, until, xdotool } from "../support/index.js";
+import { closed, inOrder, openRules, pickFile, pointAt, put, rule, verdict } from "./settings/window.js";
 
 const FORECAST = '[aria-label="What this would do"]';
 const COMMAND_RULES = 'ol[aria-label="Command rules"]';
-
-async function openRules(t, rules = [], more = {}) {
-  const window = await openSettings(t, { settings: { rules }, ...more });
-  await goTo(window.page, "Rules");
-  return window;
-}
-
-const inOrder = (box, ...patterns) =>
-  saved(box, patterns.join(", "), ({ rules }) => rules.map(({ pattern }) => pattern).join() === patterns.join());
 
 test("a rule is added, changed, moved by keyboard, deleted and brought back", needs.windows, async (t) => {
   const { box, page } = await openRules(t);
@@ -54,16 +45,10 @@ test("a rule is dragged past its neighbours, and other kinds keep to their own b
   const { box, page } = await openRules(t, rules);
   await page.waitFor(/Command rules.*one.*two.*three.*Tool rules.*mcp__db__\*.*Built-in guards/s, "main");
 
-  const window = await findWindow(box, SETTINGS);
-  const pointAt = async (pattern) => {
-    const find = (name) => document.querySelector(`[aria-label="${name}"]`).getBoundingClientRect().toJSON();
-    const { x, y } = await page.eval(find, `Move ${pattern}`);
-    await xdotool(box, "mousemove", "--window", window, Math.round(x + 12), Math.round(y + 14));
-  };
-  await pointAt("one");
+  await pointAt(box, page, "Move one");
   await xdotool(box, "mousedown", 1);
   await until("the row to lift", () => page.count(".lifted"));
-  await pointAt("three");
+  await pointAt(box, page, "Move three");
   await until("the rows to make room", () => page.eval(() => document.querySelector(".lifted").style.top === "80px"));
   await xdotool(box, "mouseup", 1);
   await inOrder(box, "mcp__db__*", "two", "three", "one");
@@ -153,12 +138,41 @@ test("rules are exported to a file, and imported after a preview", needs.windows
   await page.waitFor("make *", COMMAND_RULES);
   await page.press("Import");
   await pickFile(box, "Import rules", file);
-  await page.waitFor(/Import 2 rules.*make lint.*secrets/s, "dialog");
+  await page.waitFor(/Import 2 rules.*would have no effect.*make lint.*secrets/s, "dialog");
   await page.press("Import rules");
-  await inOrder(box, "make *", "make lint", "secrets/**");
+  await inOrder(box, "make lint", "make *", "secrets/**");
   await closed(page);
   await page.press("Undo");
   await inOrder(box, "make *");
+});
+
+test("the workbench and a forecast follow the CLI, and name the projects that differ", needs.windows, async (t) => {
+  const prepare = (box) => {
+    box.write(".sayso/rules.json", JSON.stringify({ version: 1, rules: [rule("allow", "make docs")] }));
+    box.writeSettings({ first_run_done: true, rules: [rule("deny", "make docs", { project: box.addProject("api") })] });
+  };
+  const window = await openRules(t, [], { prepare });
+  const { box, page } = window;
+  const ELSEWHERE = '[aria-label="Projects whose own rules decide otherwise"]';
+  await page.waitFor(/Team rules.*webshop.*1 Allow rule to review/s, "main");
+  await put(window, "make docs", (popup) => popup.allowOnce());
+  await until("the call to be recorded", async () => (await box.sayso(["log"])).stdout.includes("make docs"));
+
+  await page.fill('[aria-label="Command to try"]', "make docs");
+  await page.waitFor(/^But in api.*Would be refused\s*$/s, ELSEWHERE);
+  await page.fill('[aria-label="Pattern"]', "make *");
+  await page.waitFor("change 1 of your 1 past call", FORECAST);
+
+  const { hash } = JSON.parse((await box.sayso(["rules", "review", "--json"])).stdout);
+  await box.sayso(["rules", "review", "--accept", hash]);
+  await page.waitFor(/webshop.*Would run/s, ELSEWHERE);
+  await page.waitFor("change none of your 1 past call", FORECAST);
+  await page.press("webshop", ELSEWHERE);
+  await page.waitFor("Allowed by the project's rule 1", '[aria-label="Parts of the call"]');
+
+  await box.sayso(["rules", "add", "ask", "make docs"]);
+  await page.waitFor("change 1 of your 1 past call", FORECAST);
+  await page.waitFor("Held for approval", '[aria-label="Parts of the call"]');
 });
 
 test("a team's Allow rules count only for the content that was reviewed", needs.windows, async (t) => {

@@ -140,3 +140,22 @@ test("closing the popup, or leaving it unanswered, is a Skip", needs.windows, as
   await until("the popup to hide", async () => !(await findWindow(box, POPUP)));
   assert.equal(box.exists("made"), false);
 });
+
+test("a typed note goes to the agent however the popup is closed", needs.windows, async (t) => {
+  const box = scratch(t);
+  const app = await startApp(box);
+  const byWindowManager = async () => {
+    await xdotool(box, "windowactivate", "--sync", await findWindow(box, POPUP));
+    await xdotool(box, "key", "alt+F4");
+  };
+  for (const close of [(popup) => popup.answer("Close and skip"), byWindowManager]) {
+    const run = box.start(["run", "--", "touch", "made"]);
+    const popup = await app.popup();
+    await popup.armed();
+    await popup.press("Add a note");
+    await popup.fill("[name=note]", "Use the script");
+    await popup.settle();
+    await close(popup);
+    assert.match((await run.done).stderr, /Use the script/);
+  }
+});

@@ -126,6 +126,21 @@ test("a broken file is left alone, and the last good rules hold with no app runn
   assert.equal(box.read(box.settingsFile), broken);
 });
 
+test("a deleted file is missed, and its rules hold until it is restored or given up", async (t) => {
+  const box = scratch(t);
+  await box.sayso(["rules", "add", "deny", "ls"]);
+  for (const [flags, afterwards] of [[[], "deny"], [["--defaults"], "allow"]]) {
+    fs.rmSync(box.settingsFile);
+    assert.equal((await check(box, "ls")).verdict, "deny");
+    for (const args of [["rules"], ["rules", "add", "allow", "ls"], ["check", "ls"], ["doctor"]]) {
+      const { stdout, stderr } = await box.sayso(args);
+      assert.match(stdout + stderr, /settings\.json is missing.*`sayso config restore`/s);
+    }
+    assert.equal((await box.sayso(["config", "restore", ...flags])).status, 0);
+    assert.equal((await check(box, "ls")).verdict, afterwards);
+  }
+});
+
 test("with a newer file and no last good one, even a read asks, and says why", async (t) => {
   const box = scratch(t, { settings: { version: 2, mode: "auto" } });
   const { verdict, reasons } = await check(box, "ls");

@@ -47,9 +47,55 @@ test("rules go from one home to another by export and import", async (t) => {
   const file = to.write("rules.json", await output(from, "rules", "export"));
   await output(to, "rules", "import", file);
   await output(to, "rules", "import", file);
-  assert.deepEqual(to.readSettings().rules, [rule("ask", "make"), ...rules]);
+  assert.deepEqual(to.readSettings().rules, [rules[0], rule("ask", "make"), rules[1]]);
   await to.sayso(["rules", "import", "-", "--replace"], { input: to.read(file) });
   assert.deepEqual(to.readSettings().rules, rules);
+});
+
+test("an imported Allow cancels no Deny, and the import says so", async (t) => {
+  const box = scratch(t, { settings: { rules: [rule("deny", "git push")] } });
+  const file = box.write("rules.json", JSON.stringify({ version: 1, rules: [rule("allow", "git *")] }));
+  assert.match(await output(box, "rules", "import", file), /Deny `git push` still wins/);
+  assert.deepEqual([await verdict(box, "git push"), await verdict(box, "git commit")], ["deny", "allow"]);
+});
+
+test("an entry that could never work is put right, or refused with the remedy", async (t) => {
+  const box = scratch(t, { settings: {} });
+  for (const [args, help] of [
+    [["rules", "add", "deny", ".github.com", "--kind", "domain"], "`*.github.com`"],
+    [["rules", "add", "deny", "a.com,b.com", "--kind", "domain"], "each domain by itself"],
+    [["rules", "add", "allow", "Bash(touch:*)"], "`touch *`"],
+    [["rules", "add", "deny", "git push —force"], "plain `-`"],
+    [["config", "add", "listed_programs", "go build"], "`go`"],
+    [["config", "set", "classifier.endpoint", "localhost:11434"], "the whole address"],
+    [["config", "set", "focus_shortcut", "Ctrl+C"], "two modifiers"],
+    [["config", "add", "read_only_commands", "*"], "one program's name"],
+    [["config", "set", "wrappers", "with-env --,*"], "one program's name"],
+  ]) {
+    const { status, stderr } = await box.sayso(args);
+    assert.ok(status === 1 && stderr.split("help: ")[1].includes(help), `${args}: ${stderr}`);
+  }
+  assert.deepEqual(box.readSettings(), { version: 1 });
+  assert.match(await output(box, "rules", "add", "deny", '"keys/**"', "--kind", "read"), /deny read `keys\/\*\*`/);
+  assert.equal(await output(box, "config", "add", "allowed_outside_paths", "~/notes/*"), 'allowed_outside_paths = ["~/notes"]\n');
+});
+
+test("such an entry that is stored already loads, is pointed out, and stays", async (t) => {
+  const rules = [rule("deny", ".github.com", { kind: "domain" }), rule("deny", "ls")];
+  const box = scratch(t, { settings: { rules, listed_programs: ["go build"] } });
+  box.write("~/.agents/skills/review/SKILL.md", "---\ntool_policy:\n  denied: [bahs]\n---\n");
+  assert.equal(await verdict(box, "ls"), "deny");
+  assert.match(await output(box, "rules"), /\.github\.com\n +warning: `\.github\.com` starts with a dot/);
+  assert.match((await box.sayso(["config"])).stderr, /warning: in rule 1, .*\nwarning: in `listed_programs`, `go build`/);
+  assert.match(await output(box, "doctor"), /in rule 1.*`go build`.*in the skill review, `bahs` is taken to mean `bash`/s);
+  assert.match(await output(box, "check", "--skill", box.path("~/.agents/skills/review"), "pwd"), /denies bash/);
+
+  await output(box, "rules", "set", "1", "ask");
+  await output(box, "config", "add", "listed_programs", "go");
+  const file = box.write("rules.json", await output(box, "rules", "export"));
+  assert.match(await output(box, "rules", "import", file, "--replace"), /Imported 2 rules\n`\.github\.com` starts with a dot/);
+  const { rules: kept, listed_programs } = box.readSettings();
+  assert.deepEqual([kept, listed_programs], [[{ ...rules[0], action: "ask" }, rules[1]], ["go build", "go"]]);
 });
 
 test("a team's Allow counts only while the reviewed content is there, and its Deny at once", async (t) => {

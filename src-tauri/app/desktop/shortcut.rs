@@ -91,3 +91,27 @@ fn take(app: &AppHandle, keys: &str) -> Result<Held, String> {
     })?;
     Ok(Held(manager, hotkey))
 }
+
+#[cfg(test)]
+mod tests {
+    use sayso_policy::{Settings, input};
+
+    use super::HotKey;
+
+    #[test]
+    fn the_settings_take_just_the_keys_that_the_desktop_library_does() {
+        let keys = "Y KeyY 7 Digit7 F13 F25 ; Semicolon Space PageUp ArrowUp Esc Numpad0 NumAdd MediaPlay IntlRo Key";
+        for modifiers in ["CmdOrCtrl+Alt", "control+option", "Super+Ctrl+Shift", "Meta+Alt"] {
+            for focus_shortcut in keys.split(' ').map(|key| format!("{modifiers}+{key}")) {
+                let works = focus_shortcut.parse::<HotKey>().is_ok();
+                let new = Settings { focus_shortcut, ..Settings::default() };
+                assert_eq!(
+                    input::settings(&Settings::default(), new.clone()).is_ok(),
+                    works,
+                    "{}",
+                    new.focus_shortcut
+                );
+            }
+        }
+    }
+}

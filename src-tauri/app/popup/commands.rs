@@ -24,7 +24,7 @@ struct PopupSetup {
 }
 
 pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
-    tauri::generate_handler![popup_attach, popup_fit, popup_painted, popup_answer, popup_preview]
+    tauri::generate_handler![popup_attach, popup_fit, popup_painted, popup_note, popup_answer, popup_preview]
 }
 
 #[cfg(test)]
@@ -60,6 +60,12 @@ fn popup_painted(app: AppHandle, id: u32) {
     let mut state = state(&app);
     state.arming.painted(id, Instant::now());
     state.crashes = 0;
+}
+
+/// So that the note also goes with a Skip that comes from closing the window.
+#[tauri::command]
+fn popup_note(app: AppHandle, id: u32, note: Option<String>) {
+    state(&app).note = note.map(|note| (id, note));
 }
 
 #[tauri::command]

@@ -38,6 +38,8 @@ struct State {
     /// Since the page last painted.
     crashes: u32,
     previews: u64,
+    /// What the person has typed for the agent, with the request that it is for.
+    note: Option<(u32, String)>,
 }
 
 impl State {
@@ -72,6 +74,8 @@ enum PopupUpdate {
     Count {
         waiting: usize,
     },
+    /// The rules have changed, and with them what "Always allow" would do.
+    Rules,
     Empty,
 }
 
@@ -89,8 +93,11 @@ pub fn create(app: &AppHandle) -> tauri::Result<()> {
     window.on_window_event(move |event| {
         if let WindowEvent::CloseRequested { api, .. } = event {
             api.prevent_close();
-            let shown = state(&app).arming.request();
-            shown.inspect(|&id| skip(&app, id, None));
+            let state = state(&app);
+            if let Some(id) = state.arming.request() {
+                let note = state.note.as_ref().filter(|(request, _)| *request == id);
+                skip(&app, id, note.map(|(_, note)| note.as_str()));
+            }
         }
     });
     platform::look_after(&window, |window| report("restore the popup", crashed(window.app_handle())))
@@ -125,6 +132,13 @@ pub fn refresh(app: &AppHandle) -> tauri::Result<()> {
             state.arming = Arming::Sent(id);
             Ok(())
         }
+    }
+}
+
+pub fn rules_changed(app: &AppHandle) -> tauri::Result<()> {
+    match &state(app).page {
+        Page::Ready(page) => page.send(PopupUpdate::Rules),
+        Page::Loading | Page::Crashed => Ok(()),
     }
 }
 

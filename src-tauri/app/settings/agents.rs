@@ -11,6 +11,7 @@ use serde_json::Value;
 use tauri::AppHandle;
 use ts_rs::TS;
 
+use super::file::UndoToken;
 use super::{picker, work};
 use crate::error::{Error, Result};
 use crate::host::Host;
@@ -76,16 +77,16 @@ pub async fn apply_import(
     source: ImportSource,
     project: Option<PathBuf>,
     shown: Value,
-) -> Result<()> {
+) -> Result<Option<UndoToken>> {
     work(app, move |host| {
-        host.gate.settings().update(|settings| {
+        let ((), undo) = host.gate.settings().update_undoably(|settings| -> Result<()> {
             let preview = preview(host, &source, project.as_deref(), settings)?;
             if serde_json::to_value(&preview)? != shown {
                 return Err(sayso_store::Error::Stale { what: "what there is to import" }.into());
             }
-            preview.apply(settings);
-            Ok(())
-        })
+            Ok(preview.apply(settings)?)
+        })?;
+        UndoToken::of(undo)
     })
     .await
 }

@@ -3,16 +3,40 @@
 use std::path::PathBuf;
 
 use sayso_gate::Suggestion;
-use sayso_policy::{GuardInfo, Rule};
-use sayso_store::{RuleEdit, RuleHits, parse_rules, write_atomic};
+use sayso_policy::{Edited, GuardInfo, Note, Rule, RuleEdit};
+use sayso_store::{Entry, RuleHits, parse_rules, write_atomic};
+use serde::Serialize;
 use tauri::{AppHandle, WebviewWindow};
+use ts_rs::TS;
 
+use super::file::UndoToken;
 use super::{picker, work};
 use crate::error::Result;
 
+#[derive(Serialize, TS)]
+pub struct SavedEdit {
+    /// The first rule that the edit added, changed or moved, as it was stored.
+    first: Option<Placed>,
+    notes: Vec<Note>,
+    /// Absent if nothing changed.
+    undo: Option<UndoToken>,
+}
+
+/// A rule and its index in the whole list.
+#[derive(Serialize, TS)]
+pub struct Placed {
+    index: usize,
+    rule: Rule,
+}
+
 #[tauri::command]
-pub async fn edit_rules(app: AppHandle, edit: RuleEdit) -> Result<()> {
-    work(app, move |host| Ok(host.gate.settings().edit_rules(&edit)?)).await
+pub async fn edit_rules(app: AppHandle, edit: RuleEdit) -> Result<SavedEdit> {
+    work(app, move |host| {
+        let (Edited { rules, placed, notes }, undo) = host.gate.checker().edit_rules(&edit)?;
+        let first = placed.first().and_then(|&index| Some(Placed { index, rule: rules.get(index)?.clone() }));
+        Ok(SavedEdit { first, notes, undo: UndoToken::of(undo)? })
+    })
+    .await
 }
 
 #[tauri::command]
@@ -39,8 +63,8 @@ pub async fn suggestions(app: AppHandle) -> Result<Vec<Suggestion>> {
 }
 
 #[tauri::command]
-pub async fn accept_suggestion(app: AppHandle, suggestion: Suggestion) -> Result<()> {
-    work(app, move |host| Ok(host.gate.accept(&suggestion)?)).await
+pub async fn rules_for(app: AppHandle, entry: Entry) -> Result<Vec<Rule>> {
+    work(app, move |host| Ok(host.gate.checker().rules_for(&entry))).await
 }
 
 #[tauri::command]

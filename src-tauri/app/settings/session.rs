@@ -48,3 +48,12 @@ pub async fn clear_planned(app: AppHandle) -> Result<()> {
 pub async fn trial(app: AppHandle) -> Result<Option<Answer>> {
     work(app, |host| Ok(host.gate.trial())).await
 }
+
+#[tauri::command]
+pub async fn end_trials(app: AppHandle) -> Result<()> {
+    work(app, |host| {
+        host.gate.end_trials();
+        Ok(())
+    })
+    .await
+}

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use sayso_policy::Rule;
+use sayso_policy::input::{Flaw, rule_flaws};
 use sayso_store::TeamFile;
 use serde::Serialize;
 use tauri::AppHandle;
@@ -15,6 +16,8 @@ use crate::error::Result;
 pub struct TeamView {
     project: PathBuf,
     rules: Vec<Rule>,
+    /// Those that can never match.
+    flaws: Vec<Flaw>,
     /// Why the file cannot be read.
     problem: Option<String>,
     /// Stands for the content that `rules` came from.
@@ -29,9 +32,9 @@ pub async fn team_rules(app: AppHandle) -> Result<Vec<TeamView>> {
             let TeamFile { rules, hash, reviewed, .. } = TeamFile::read(&host.paths, &project, &project)?;
             let problem = rules.as_ref().err().map(ToString::to_string);
             let rules = rules.map(|set| set.rules().to_vec()).unwrap_or_default();
-            Some(TeamView { project, rules, problem, hash, reviewed })
+            Some(TeamView { project, flaws: rule_flaws(&rules), rules, problem, hash, reviewed })
         };
-        Ok(projects::known(host)?.into_iter().filter_map(view).collect())
+        Ok(host.gate.checker().team_projects(projects::known(host)?).into_iter().filter_map(view).collect())
     })
     .await
 }

@@ -1,6 +1,6 @@
 // Opening the Settings window, and the few things that its tests do over and over.
 
-import { ask, scratch, startApp, startKeyring, until, xdotool } from "../../support/index.js";
+import { ask, findWindow, scratch, SETTINGS, startApp, startKeyring, until, xdotool } from "../../support/index.js";
 
 export const PAGES = [
   "General",
@@ -38,6 +38,27 @@ export function idle(page) {
     await page.settle();
     return (await page.count(".progress")) === 0;
   });
+}
+
+export async function openRules(t, rules = [], more = {}) {
+  const window = await openSettings(t, { settings: { rules }, ...more });
+  await goTo(window.page, "Rules");
+  return window;
+}
+
+export function inOrder(box, ...patterns) {
+  return saved(box, patterns.join(", "), ({ rules }) => rules.map(({ pattern }) => pattern).join() === patterns.join());
+}
+
+/** Moves the real pointer to the middle of the control with this label. */
+export async function pointAt(box, page, label) {
+  const find = (label) => {
+    const control = document.querySelector(`[aria-label="${label}"]`);
+    control.scrollIntoView({ block: "nearest" });
+    return control.getBoundingClientRect().toJSON();
+  };
+  const { x, y, width, height } = await until(`a control named "${label}"`, () => page.eval(find, label));
+  await xdotool(box, "mousemove", "--window", await findWindow(box, SETTINGS), Math.round(x + width / 2), Math.round(y + height / 2));
 }
 
 export function closed(page) {

@@ -5,4 +5,4 @@ export type PopupUpdate = { "kind": "request", prompt: Prompt, waiting: number,
 /**
  * The keys that focus the popup, if any do.
  */
-shortcut: string | null, } | { "kind": "count", waiting: number, } | { "kind": "empty" };
+shortcut: string | null, } | { "kind": "count", waiting: number, } | { "kind": "rules" } | { "kind": "empty" };

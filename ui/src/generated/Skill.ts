@@ -9,4 +9,8 @@ policy: ToolPolicy | null,
 /**
  * Why its policy cannot be read. Every call is refused while such a skill is active.
  */
-problem: string | null, };
+problem: string | null, 
+/**
+ * The names in its policy that may match no tool.
+ */
+warnings: Array<string>, };

@@ -13,6 +13,7 @@
   import Effect from "./Effect.svelte";
   import Offer from "./Offer.svelte";
   import Problem from "./Problem.svelte";
+  import { ruleChanges } from "./rules.svelte";
   import Segmented from "./Segmented.svelte";
 
   interface Props {
@@ -48,6 +49,7 @@
 
   $effect(() => {
     if (!painted) return;
+    void ruleChanges.count;
     let current = true;
     let ended = false;
     const show = (found?: Preview, error?: BackendError): void => {

@@ -15,14 +15,14 @@
     prompt: Prompt;
     problem: BackendError | undefined;
     painted: boolean;
+    /** For the agent. Every way to skip sends it. */
+    note: string;
     send: (answer: Answer) => void;
+    skip: () => void;
   }
 
-  const { prompt, problem, painted, send }: Props = $props();
+  let { prompt, problem, painted, note = $bindable(), send, skip }: Props = $props();
   let noting = $state(false);
-  let note = $state("");
-
-  const skip = (): void => send({ kind: "skip", note: note.trim() || undefined });
 
   function onkeydown(event: KeyboardEvent): void {
     if (event.isComposing) return;

@@ -3,6 +3,7 @@
   import type { Prompt } from "../generated/Prompt";
   import { attach } from "./commands";
   import Request from "./Request.svelte";
+  import { ruleChanges } from "./rules.svelte";
 
   let setup = $state.raw<PopupSetup>();
   let prompt = $state.raw<Prompt>();
@@ -12,6 +13,7 @@
   attach((update) => {
     if (update.kind === "request") ({ prompt, waiting, shortcut } = update);
     else if (update.kind === "count") waiting = update.waiting;
+    else if (update.kind === "rules") ruleChanges.count += 1;
     else prompt = undefined;
   }).then((found) => (setup = found));
 </script>

@@ -31,7 +31,13 @@
   let answers: HTMLElement;
   let paintedAt = $state<number>();
   let problem = $state.raw<BackendError>();
+  let typedNote = $state("");
   let sending = false;
+
+  const note = $derived(typedNote.trim() || undefined);
+  const skip = (): Promise<void> => send({ kind: "skip", note });
+
+  $effect(() => void commands.note(prompt.id, note));
 
   async function fit(): Promise<void> {
     const height = [header, details, answers].reduce((sum, part) => sum + part.getBoundingClientRect().height, 0);
@@ -88,7 +94,7 @@
   data-painted-at={paintedAt}
 >
   <header bind:this={header}>
-    <Header {prompt} {waiting} native={setup.frame === "native"} onclose={() => send({ kind: "skip" })} />
+    <Header {prompt} {waiting} native={setup.frame === "native"} onclose={skip} />
   </header>
   <div class="scroller" bind:this={details}>
     <div class="details">
@@ -100,7 +106,7 @@
   </div>
   <footer>
     <div class="answers" bind:this={answers}>
-      <Answers {prompt} {problem} painted={paintedAt !== undefined} {send} />
+      <Answers {prompt} {problem} painted={paintedAt !== undefined} bind:note={typedNote} {send} {skip} />
       <Hints {prompt} {shortcut} />
     </div>
   </footer>

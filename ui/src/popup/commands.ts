@@ -21,6 +21,10 @@ export function painted(id: number): Promise<void> {
   return call("popup_painted", { id });
 }
 
+export function note(id: number, note: string | undefined): Promise<void> {
+  return call("popup_note", { id, note });
+}
+
 export function answer(id: number, answer: Answer): Promise<void> {
   return call("popup_answer", { id, answer });
 }

@@ -8,34 +8,40 @@ import type { Approval } from "../generated/Approval";
 import type { Classification } from "../generated/Classification";
 import type { ConnectionPlan } from "../generated/ConnectionPlan";
 import type { Entry } from "../generated/Entry";
-import type { Explanation } from "../generated/Explanation";
 import type { ExportFormat } from "../generated/ExportFormat";
 import type { GuardInfo } from "../generated/GuardInfo";
 import type { Imported } from "../generated/Imported";
 import type { ImportPreview } from "../generated/ImportPreview";
 import type { ImportSource } from "../generated/ImportSource";
-import type { Overlap } from "../generated/Overlap";
+import type { Note } from "../generated/Note";
 import type { Page } from "../generated/Page";
 import type { Planned } from "../generated/Planned";
 import type { Preview } from "../generated/Preview";
 import type { ProjectView } from "../generated/ProjectView";
 import type { Query } from "../generated/Query";
+import type { Restore } from "../generated/Restore";
 import type { Rule } from "../generated/Rule";
 import type { RuleEdit } from "../generated/RuleEdit";
 import type { RuleHits } from "../generated/RuleHits";
 import type { SandboxDescription } from "../generated/SandboxDescription";
-import type { Seed } from "../generated/Seed";
+import type { SavedEdit } from "../generated/SavedEdit";
 import type { SelfTest } from "../generated/SelfTest";
 import type { SettingsView } from "../generated/SettingsView";
 import type { Skill } from "../generated/Skill";
 import type { Suggestion } from "../generated/Suggestion";
 import type { TeamView } from "../generated/TeamView";
+import type { Tried } from "../generated/Tried";
+import type { UndoToken } from "../generated/UndoToken";
 import type { Wanted } from "../generated/Wanted";
 import type { Wiring } from "../generated/Wiring";
 import { call, channel } from "../shared/backend";
 
 export const loadSettings = (): Promise<SettingsView> => call("load_settings");
 export const setSetting = (key: string, value: unknown): Promise<void> => call("set_setting", { key, value });
+export const addItem = (key: string, item: string): Promise<UndoToken | null> => call("add_item", { key, item });
+export const removeItem = (key: string, item: string): Promise<UndoToken | null> => call("remove_item", { key, item });
+export const undo = (token: UndoToken): Promise<void> => call("undo", { token });
+export const restoreSettings = (what: Restore): Promise<void> => call("restore_settings", { what });
 export const choosePath = (wanted: Wanted, title: string): Promise<string | null> =>
   call("choose_path", { wanted, title });
 export const startsAtLogin = (): Promise<boolean> => call("starts_at_login");
@@ -50,13 +56,14 @@ export const revokeAllApprovals = (): Promise<void> => call("revoke_all_approval
 export const planned = (): Promise<Planned[]> => call("planned");
 export const clearPlanned = (): Promise<void> => call("clear_planned");
 export const trial = (): Promise<Answer | null> => call("trial");
+export const endTrials = (): Promise<void> => call("end_trials");
 
-export const editRules = (edit: RuleEdit): Promise<void> => call("edit_rules", { edit });
+export const editRules = (edit: RuleEdit): Promise<SavedEdit> => call("edit_rules", { edit });
 export const ruleHits = (): Promise<RuleHits[]> => call("rule_hits");
 export const ruleShadows = (): Promise<(number | null)[]> => call("rule_shadows");
 export const guards = (): Promise<GuardInfo[]> => call("guards");
 export const suggestions = (): Promise<Suggestion[]> => call("suggestions");
-export const acceptSuggestion = (suggestion: Suggestion): Promise<void> => call("accept_suggestion", { suggestion });
+export const rulesFor = (entry: Entry): Promise<Rule[]> => call("rules_for", { entry });
 export const readRules = (file: string): Promise<Rule[]> => call("read_rules", { file });
 export const exportRules = (): Promise<string | null> => call("export_rules");
 export const teamRules = (): Promise<TeamView[]> => call("team_rules");
@@ -64,10 +71,9 @@ export const reviewTeamRules = (project: string, hash: string): Promise<void> =>
   call("review_team_rules", { project, hash });
 export const withdrawTeamReview = (project: string): Promise<void> => call("withdraw_team_review", { project });
 
-export const explain = (command: string, project: string | null): Promise<Explanation> =>
-  call("explain", { command, project });
-export const checkRule = (edit: RuleEdit): Promise<Overlap> => call("check_rule", { edit });
-export const ruleFrom = (entry: Entry): Promise<Seed> => call("rule_from", { entry });
+export const explain = (command: string, project: string | null, teams: string[]): Promise<Tried> =>
+  call("explain", { command, project, teams });
+export const checkEdit = (edit: RuleEdit): Promise<Note[]> => call("check_edit", { edit });
 
 export const knownProjects = (): Promise<string[]> => call("known_projects");
 export const projects = (): Promise<ProjectView[]> => call("projects");
@@ -106,14 +112,14 @@ export const planWiring = (agent: Agent, wiring: Wiring): Promise<ConnectionPlan
 export const applyWiring = (agent: Agent, wiring: Wiring): Promise<void> => call("apply_wiring", { agent, wiring });
 export const previewImport = (source: ImportSource, project: string | null): Promise<ImportPreview> =>
   call("preview_import", { source, project });
-export const applyImport = (source: ImportSource, project: string | null, shown: ImportPreview): Promise<void> =>
+export const applyImport = (source: ImportSource, project: string | null, shown: ImportPreview): Promise<UndoToken | null> =>
   call("apply_import", { source, project, shown });
 
 /** Reports what has been found so far, and at last the whole, until the returned function is called. */
-export function previewRules(edits: RuleEdit[], report: (found: Preview) => void, fail: (error: unknown) => void): () => void {
+export function previewRules(edit: RuleEdit, report: (found: Preview) => void, fail: (error: unknown) => void): () => void {
   let open = true;
   const progress = channel<Preview>((found) => open && report(found));
-  call<Preview>("preview_rules", { edits, progress })
+  call<Preview>("preview_rules", { edit, progress })
     .then((found) => open && report(found), (error: unknown) => open && fail(error))
     .finally(() => (open = false));
   return () => {

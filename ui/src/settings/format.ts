@@ -37,3 +37,13 @@ export function folderName(path: string): string {
 export function fromHome(path: string, home: string): string {
   return path === home || path.startsWith(`${home}/`) ? `~${path.slice(home.length)}` : path;
 }
+
+const FILE_NAME = /\/(?!.*\s[-&|>;])[^/\n]{1,100}$/u;
+/** Of a name, few enough characters to leave room for the start of the line. */
+const MAX_KEPT = 28;
+
+/** `text` before and from the last name of the path that it ends in. The second is empty if it ends in none. */
+export function splitFileName(text: string): [string, string] {
+  const name = [...(FILE_NAME.exec(text.slice(-200))?.[0] ?? "")].slice(-MAX_KEPT).join("");
+  return [text.slice(0, text.length - name.length), name];
+}

@@ -1,6 +1,9 @@
 // Control, zero-width and direction characters could hide or reorder what a person reads.
 
-const HIDDEN = /((?![ \t])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/u;
+import { HIDDEN } from "../generated/hiddenCharacters";
+
+/** On one line, a newline is hidden too. */
+const SPELT_OUT = new RegExp(`(\\n|${HIDDEN.source})`, "u");
 
 function name(character: string): string {
   const code = character.codePointAt(0)?.toString(16).toUpperCase() ?? "";
@@ -9,7 +12,7 @@ function name(character: string): string {
 
 /** `text` in pieces, of which every second is the name of a hidden character. */
 export function pieces(text: string): string[] {
-  return text.split(HIDDEN).map((piece, index) => (index % 2 === 1 ? name(piece) : piece));
+  return text.split(SPELT_OUT).map((piece, index) => (index % 2 === 1 ? name(piece) : piece));
 }
 
 export function spelt(text: string): string {

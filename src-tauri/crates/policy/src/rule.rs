@@ -1,5 +1,6 @@
 //! A rule as it is stored, and the verdict that it gives.
 
+use std::fmt;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -7,6 +8,7 @@ use serde_json::{Map, Value};
 use ts_rs::TS;
 
 use crate::keyword::{is_default, keyword};
+use crate::visible;
 
 keyword! {
     /// Ordered by strictness, so `max` combines the parts of a call.
@@ -18,7 +20,7 @@ keyword! {
     RuleKind { Command = "command", Tool = "tool", Domain = "domain", Read = "read", Write = "write", }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
     pub action: Verdict,
@@ -53,5 +55,12 @@ impl Rule {
             project: None,
             reason: None,
         }
+    }
+}
+
+/// As a message names it: ``deny command `git push` ``.
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} `{}`", self.action, self.kind, visible(&self.pattern))
     }
 }

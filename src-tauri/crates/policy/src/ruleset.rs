@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use crate::pattern::{CommandPattern, DomainPattern, Outline, PathPattern, Problem, names_tool};
 use crate::shelf::Shelf;
-use crate::{Rule, RuleKind, Tool, Verdict, is_hidden, visible};
+use crate::visible::is_unseen;
+use crate::{Rule, RuleKind, Verdict, visible};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("rule {number} {problem}")]
@@ -46,7 +47,7 @@ fn compile(rule: &Rule) -> Result<Pattern, Problem> {
         };
         return Err(("has an empty pattern".to_owned(), help));
     }
-    if !rule.exact && rule.pattern.trim().contains(is_hidden) {
+    if !rule.exact && rule.pattern.trim().contains(is_unseen) {
         let problem = format!("has a hidden character in `{}`", visible(&rule.pattern));
         return Err((problem, "type the pattern again, with ordinary spaces"));
     }
@@ -133,24 +134,6 @@ impl RuleSet {
         self.restricted_programs.contains(key)
     }
 
-    /// False only if no part of a call can match the rules at both indexes.
-    #[must_use]
-    pub fn may_meet(&self, first: usize, second: usize) -> bool {
-        let Some((a, b)) = self.get(first).zip(self.get(second)) else { return false };
-        let names_ours =
-            |rule: &Rule| Tool::known().flat_map(Tool::names).any(|name| names_tool(&rule.pattern, name));
-        match (a, b) {
-            ((a, Pattern::Tool), (b, Pattern::Tool)) => {
-                (a.pattern.contains('*') && b.pattern.contains('*'))
-                    || names_tool(&a.pattern, &b.pattern)
-                    || names_tool(&b.pattern, &a.pattern)
-                    || (names_ours(a) && names_ours(b))
-            }
-            ((tool, Pattern::Tool), _) | (_, (tool, Pattern::Tool)) => names_ours(tool),
-            _ => may_meet(a, b),
-        }
-    }
-
     /// For each rule, the last of the later ones that matches all that it does.
     pub(crate) fn shadows(&self) -> Vec<Option<usize>> {
         let shadow = |(index, (rule, pattern)): (usize, (&Rule, &Pattern))| {
@@ -175,27 +158,25 @@ impl Pattern {
 }
 
 /// Whether the first rule matches every call that the second does.
-pub(crate) fn covers((wide, wider): (&Rule, &Pattern), (narrow, narrower): (&Rule, &Pattern)) -> bool {
+pub(crate) fn covers(wide: (&Rule, &Pattern), narrow: (&Rule, &Pattern)) -> bool {
+    (wide.0.project.is_none() || wide.0.project == narrow.0.project) && covers_in_one_project(wide, narrow)
+}
+
+/// As [`covers`], in a project where both rules hold.
+pub(crate) fn covers_in_one_project(
+    (wide, wider): (&Rule, &Pattern),
+    (narrow, narrower): (&Rule, &Pattern),
+) -> bool {
     wide.kind == narrow.kind
-        && (wide.project.is_none() || wide.project == narrow.project)
         && match (wider, narrower) {
             (Pattern::Command(wide), Pattern::Command(narrow)) => wide.covers(narrow),
             (Pattern::Domain(wide), Pattern::Domain(narrow)) => wide.covers(narrow),
             (Pattern::Path(wide), Pattern::Path(narrow)) => wide.covers(narrow),
-            _ => {
+            (Pattern::Tool, Pattern::Tool) => {
                 let args = wide.args.iter().all(|(field, value)| narrow.args.get(field) == Some(value));
                 let exact = !wide.exact || (narrow.exact && wide.args == narrow.args);
                 names_tool(&wide.pattern, &narrow.pattern) && args && exact
             }
+            (Pattern::Command(_) | Pattern::Domain(_) | Pattern::Path(_) | Pattern::Tool, _) => false,
         }
-}
-
-/// Whether one call could match both rules, taking a tool rule to match anything.
-pub(crate) fn may_meet((a, first): (&Rule, &Pattern), (b, second): (&Rule, &Pattern)) -> bool {
-    match (first, second) {
-        (Pattern::Command(first), Pattern::Command(second)) => !first.is_apart_from(second),
-        (Pattern::Domain(first), Pattern::Domain(second)) => first.covers(second) || second.covers(first),
-        (Pattern::Tool, _) | (_, Pattern::Tool) => true,
-        _ => a.kind == b.kind,
-    }
 }

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use sayso_policy::visible;
+use sayso_policy::{EditError, InputError, RememberError, visible};
 
 /// No message holds a secret's value.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -20,6 +20,9 @@ pub enum Error {
     ReadOnly { path: PathBuf },
     #[error("{}, line {line}: {}", shown(path), visible(problem))]
     Broken { path: PathBuf, line: usize, problem: String },
+    /// The settings file, which was there before.
+    #[error("{} is missing", shown(path))]
+    Missing { path: PathBuf },
     #[error("{} is from a newer Sayso: it has version {found}, and this one reads {known}", shown(path))]
     Newer { path: PathBuf, found: u64, known: u32 },
     #[error("{} is being changed by another program", shown(path))]
@@ -55,6 +58,7 @@ impl Error {
             Self::DiskFull { .. } => "disk_full",
             Self::ReadOnly { .. } => "read_only",
             Self::Broken { .. } => "broken",
+            Self::Missing { .. } => "missing",
             Self::Newer { .. } => "newer",
             Self::Busy { .. } => "busy",
             Self::Stale { .. } => "stale",
@@ -73,6 +77,9 @@ impl Error {
             Self::DiskFull { .. } => "free some space and try again",
             Self::ReadOnly { .. } => "make it and its folder writable, or edit it where it is managed",
             Self::Broken { .. } => "correct that line in an editor; Sayso has left the file as it is",
+            Self::Missing { .. } => {
+                "`sayso config restore` brings the last good settings back, and with `--defaults` starts afresh"
+            }
             Self::Newer { .. } => "upgrade Sayso; this one has left it as it is",
             Self::Busy { .. } => "try again in a moment",
             Self::Stale { .. } => "look at it again, then repeat the change",
@@ -105,6 +112,29 @@ impl Error {
             StorageFull | QuotaExceeded => Self::DiskFull { path },
             PermissionDenied | ReadOnlyFilesystem => Self::ReadOnly { path },
             _ => Self::Write { path, cause: cause(error) },
+        }
+    }
+}
+
+impl From<InputError> for Error {
+    fn from(InputError { problem, help }: InputError) -> Self {
+        Self::Invalid { problem, help }
+    }
+}
+
+impl From<EditError> for Error {
+    fn from(error: EditError) -> Self {
+        match error {
+            EditError::Input(error) => error.into(),
+            EditError::Stale => Self::Stale { what: "the rule list" },
+            EditError::Remember(error) => {
+                let help = match &error {
+                    RememberError::Pattern(error) => error.help,
+                    RememberError::DoesNotCover => "write a pattern that matches the call",
+                    RememberError::Overrides { .. } => "write a narrower pattern",
+                };
+                Self::invalid(error.to_string(), help)
+            }
         }
     }
 }

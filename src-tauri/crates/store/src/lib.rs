@@ -28,8 +28,10 @@ pub use env::{EnvName, EnvStore, EnvVar, Imported, KnownSecrets, check_env_name,
 pub use error::{Error, shown};
 pub use file::{children, decode_text, digest, read_text, resolve, write_atomic};
 pub use paths::Paths;
-pub use rules::{RuleEdit, export_rules, parse_rules};
+pub use rules::{export_rules, parse_rules};
 pub use secret::Secret;
-pub use settings::{Loaded, SettingsFile, SettingsWatcher, get_setting, set_setting};
+pub use settings::{
+    Loaded, Restore, SettingsFile, SettingsWatcher, Undo, add_item, get_setting, remove_item, set_setting,
+};
 pub use skills::Skill;
 pub use team::TeamFile;

@@ -1,5 +1,6 @@
 //! A project's committed `.sayso/rules.json`, and whether the person has reviewed that exact content.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use sayso_policy::{RuleSet, TeamRules};
@@ -7,9 +8,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::file::{digest, path_key, remove_if_there};
 use crate::paths::REVIEWS_FOLDER;
-use crate::{Error, Paths, json, parse_rules, read_text, write_atomic};
+use crate::{Error, Paths, children, json, parse_rules, read_text, write_atomic};
 
 const REVIEW_VERSION: u32 = 1;
+const FILE: &str = ".sayso/rules.json";
+
+/// How far below the home folder projects are looked for: `~/code/acme/shop` is three down.
+const MAX_DEPTH: usize = 3;
+const MAX_FOLDERS: usize = 5000;
+/// macOS asks the person before it lets an app look into these.
+const PRIVATE_ON_MACOS: [&str; 7] =
+    ["Desktop", "Documents", "Downloads", "Library", "Movies", "Music", "Pictures"];
 
 #[derive(Debug)]
 pub struct TeamFile {
@@ -31,7 +40,7 @@ impl TeamFile {
     /// The file in `tree`, which is `project` or one of its linked worktrees. `None` if it has none.
     #[must_use]
     pub fn read(paths: &Paths, project: &Path, tree: &Path) -> Option<Self> {
-        let path = tree.join(".sayso/rules.json");
+        let path = tree.join(FILE);
         let (rules, hash) = match read_text(&path) {
             Ok(text) => text.map(|text| (parse_rules(&text, &path), digest(text.as_bytes())))?,
             Err(error) => (Err(error), String::new()),
@@ -39,6 +48,23 @@ impl TeamFile {
         let review = json::read::<Review>(&review_path(paths, project), REVIEW_VERSION);
         let reviewed = review.is_ok_and(|review| review.is_some_and(|review| review.hash == hash));
         Some(Self { path, rules, hash, reviewed })
+    }
+
+    /// The projects whose file the person has reviewed, and the folders near the top of their home
+    /// that have one.
+    #[must_use]
+    pub fn find(paths: &Paths) -> Vec<PathBuf> {
+        let reviews = children(&paths.data().join(REVIEWS_FOLDER)).into_iter();
+        let reviewed = reviews.filter_map(|file| json::read::<Review>(&file, REVIEW_VERSION).ok()?);
+        let mut found: Vec<PathBuf> = reviewed.map(|review| review.project).collect();
+        let (mut level, mut budget) = (vec![paths.home().to_owned()], MAX_FOLDERS);
+        for _ in 0..MAX_DEPTH {
+            level = level.iter().flat_map(|folder| folders_in(folder, paths.home())).take(budget).collect();
+            budget -= level.len();
+            found.extend(level.iter().filter(|folder| folder.join(FILE).exists()).cloned());
+            level.retain(|folder| !folder.join(".git").exists());
+        }
+        found
     }
 
     /// Records that the person has read and accepted the content that `hash` stands for.
@@ -60,6 +86,17 @@ impl From<TeamFile> for TeamRules {
     fn from(file: TeamFile) -> Self {
         Self { rules: file.rules.map_err(|error| error.to_string()), reviewed: file.reviewed }
     }
+}
+
+/// Links are not followed, as one may lead to a slow disk.
+fn folders_in(folder: &Path, home: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let private: &[&str] = if cfg!(target_os = "macos") && folder == home { &PRIVATE_ON_MACOS } else { &[] };
+    let is_wanted = move |entry: &fs::DirEntry| {
+        let name = entry.file_name();
+        entry.file_type().is_ok_and(|kind| kind.is_dir())
+            && name.to_str().is_some_and(|name| !name.starts_with('.') && !private.contains(&name))
+    };
+    fs::read_dir(folder).into_iter().flatten().flatten().filter(is_wanted).map(|entry| entry.path())
 }
 
 fn review_path(paths: &Paths, project: &Path) -> PathBuf {

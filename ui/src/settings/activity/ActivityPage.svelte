@@ -38,7 +38,7 @@
 
   function cleared(): void {
     summary.reload();
-    feed.start(query);
+    query = {};
   }
 </script>
 

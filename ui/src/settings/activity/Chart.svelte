@@ -2,16 +2,17 @@
   import type { DayCount } from "../../generated/DayCount";
   import Section from "../controls/Section.svelte";
   import { day, number } from "../format";
+  import { pieces } from "./bars";
 
   const SERIES = [
     { key: "allowed", name: "Allowed" },
-    { key: "asked", name: "Asked" },
     { key: "refused", name: "Refused" },
+    { key: "asked", name: "Of these, asked" },
   ] as const;
 
   const { days }: { days: DayCount[] } = $props();
 
-  const busiest = $derived(Math.max(1, ...days.map(({ allowed, asked, refused }) => allowed + asked + refused)));
+  const busiest = $derived(Math.max(1, ...days.map(({ allowed, refused }) => allowed + refused)));
   const date = (counts: DayCount): string => day(Date.parse(`${counts.date}T12:00`));
   const words = (counts: DayCount): string =>
     `${date(counts)}: ${SERIES.map(({ key }) => `${number(counts[key])} ${key}`).join(", ")}`;
@@ -31,13 +32,13 @@
       <div class="days" role="group" aria-label="Calls a day">
         {#each days as counts (counts.date)}
           <div role="img" aria-label={words(counts)} title={words(counts)}>
-            {#each SERIES as { key } (key)}
-              {#if counts[key] > 0}<i class={key} style:height="{(100 * counts[key]) / busiest}%"></i>{/if}
+            {#each pieces(counts) as { outcome, asked, calls }, index (index)}
+              <i class={[outcome, { asked }]} style:height="{(100 * calls) / busiest}%"></i>
             {/each}
           </div>
         {/each}
       </div>
-      <p class="muted"><span>{days[0] && date(days[0])}</span><span>Today</span></p>
+      <p class="muted"><span>{days[0] && date(days[0])}</span><span>All calls of the last {days.length} days</span><span>Today</span></p>
     </div>
   </div>
 </Section>
@@ -97,13 +98,15 @@
   }
   /* Plain, hatched and hollow, so that the three differ without colour too. */
   .allowed {
-    background: #3fb37a;
-  }
-  .asked {
-    background: repeating-linear-gradient(135deg, #e39d1b 0 2px, #f8d68c 2px 4px);
+    --colour: #3fb37a;
+    background: var(--colour);
   }
   .refused {
-    box-shadow: inset 0 0 0 1.5px #e5534b;
+    --colour: #e5534b;
+    box-shadow: inset 0 0 0 1.5px var(--colour);
     background: var(--deny-soft);
+  }
+  .asked {
+    background: repeating-linear-gradient(135deg, var(--colour, var(--text-muted)) 0 2px, transparent 2px 4px);
   }
 </style>

@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Entry } from "../../generated/Entry";
-  import type { Seed } from "../../generated/Seed";
+  import type { Rule } from "../../generated/Rule";
   import VerdictBadge from "../../shared/VerdictBadge.svelte";
   import * as api from "../api";
   import Dialog from "../controls/Dialog.svelte";
@@ -8,25 +8,25 @@
   import Verbatim from "../controls/Verbatim.svelte";
   import { moment } from "../format";
   import Parts from "../rules/Parts.svelte";
-  import RuleDialog from "../rules/RuleDialog.svelte";
+  import RulesFromCall from "./RulesFromCall.svelte";
   import { DECIDERS, outcome } from "./wording";
 
   const { entry, onclose }: { entry: Entry; onclose: () => void } = $props();
   // One sheet opens only once the other has closed, so that the focus finds its way back to the list.
-  let fetched: Seed | undefined;
-  let seed = $state.raw<Seed>();
+  let fetched: Rule[] | undefined;
+  let offered = $state.raw<Rule[]>();
 </script>
 
-{#if seed}
-  <RuleDialog rule={seed.rule} allowAt={seed.allow_at} {onclose} />
+{#if offered}
+  <RulesFromCall {entry} {offered} {onclose} />
 {:else}
   <Dialog
     wide
     title={moment(entry.time)}
     dismiss="Close"
     confirm="Make a rule from this"
-    onconfirm={async () => (fetched = await api.ruleFrom(entry))}
-    onclose={() => (fetched ? (seed = fetched) : onclose())}
+    onconfirm={async () => (fetched = await api.rulesFor(entry))}
+    onclose={() => (fetched ? (offered = fetched) : onclose())}
   >
     <pre class="well wrap"><Verbatim text={entry.call} lines /></pre>
     {#if entry.abridged}<p class="muted">Secrets, file contents or very long text were left out of this record.</p>{/if}

@@ -1,12 +1,11 @@
 <script lang="ts">
   import type { Entry } from "../../generated/Entry";
   import VerdictBadge from "../../shared/VerdictBadge.svelte";
+  import Clipped from "../controls/Clipped.svelte";
   import Verbatim from "../controls/Verbatim.svelte";
   import { clock, day, folderName } from "../format";
-  import { DECIDERS, outcome } from "./wording";
-
-  /** More than the widest window shows on one line. The detail view has the rest. */
-  const MAX_CHARACTERS = 300;
+  import { stored } from "../state/stored.svelte";
+  import { DECIDERS, outcome, shortCall } from "./wording";
 
   const { entries, onopen }: { entries: Entry[]; onopen: (entry: Entry) => void } = $props();
   const days = $derived(entries.map(({ time }) => day(time)));
@@ -19,7 +18,7 @@
       <button type="button" class="plain" onclick={() => onopen(entry)}>
         <span class="time muted">{clock(entry.time)}</span>
         <span class="verdict"><VerdictBadge verdict={entry.verdict} label={outcome(entry)} /></span>
-        <span class="call mono clip"><Verbatim text={entry.call.slice(0, MAX_CHARACTERS)} /></span>
+        <span class="call mono clip"><Clipped text={shortCall(entry, stored.view.home)} /></span>
         <span class="by muted clip">{DECIDERS[entry.decided_by]}</span>
         <span class="source muted clip">
           <Verbatim text={[entry.agent, entry.project && folderName(entry.project)].filter(Boolean).join(" · ")} />

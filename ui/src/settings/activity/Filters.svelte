@@ -23,7 +23,7 @@
   <Select aria-label="Decided by" options={BY} value={query.decided_by ?? ""} onchange={(by) => narrow("decided_by", by)} />
   <Select
     aria-label="Agent"
-    options={["", ...agents].map((name) => [name, spelt(name) || "Any agent"] as const)}
+    options={[...new Set(["", ...agents, query.agent ?? ""])].map((name) => [name, spelt(name) || "Any agent"] as const)}
     value={query.agent ?? ""}
     onchange={(agent) => narrow("agent", agent)}
   />

@@ -1,5 +1,6 @@
 import type { DecidedBy } from "../../generated/DecidedBy";
 import type { Entry } from "../../generated/Entry";
+import { fromHome } from "../format";
 
 export const DECIDERS: Record<DecidedBy, string> = {
   allow: "You",
@@ -24,3 +25,10 @@ export const DECIDERS: Record<DecidedBy, string> = {
 };
 
 export const outcome = (entry: Entry): string => (entry.verdict === "allow" ? "Allowed" : "Refused");
+
+/** The call, with a file tool's path from its project or from `~`. A command stays as it was written. */
+export function shortCall({ call, project, request: { tool, path, command } }: Entry, home: string): string {
+  if (!path || command !== undefined || !call.startsWith(`${tool} ${path}`)) return call;
+  const short = project && path.startsWith(`${project}/`) ? path.slice(project.length + 1) : fromHome(path, home);
+  return `${tool} ${short}${call.slice(`${tool} ${path}`.length)}`;
+}

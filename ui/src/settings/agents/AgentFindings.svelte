@@ -9,7 +9,7 @@
   import Disclosure from "../controls/Disclosure.svelte";
   import { count, sentence } from "../format";
 
-  const { status }: { status: AgentStatus } = $props();
+  const { status, problemsOnly = false }: { status: AgentStatus; problemsOnly?: boolean } = $props();
   const failed = $derived(status.checks.filter((check) => !check.ok));
   const passed = $derived(status.checks.filter((check) => check.ok));
 </script>
@@ -29,18 +29,20 @@
     {#each failed as { text, fix }, index (index)}{@render finding(TriangleAlert, "problem", [text, fix])}{/each}
   </ul>
 {/if}
-<Disclosure>
-  {#snippet summary()}
-    <span class="muted">
-      {#if passed.length > 0}{count(passed.length, "check")} passed ·{/if}
-      {count(status.limits.length, "thing")} Sayso cannot see or do in {status.name}
-    </span>
-  {/snippet}
-  <ul class="stack">
-    {#each passed as { text }, index (index)}{@render finding(Check, "passed", [text])}{/each}
-    {#each status.limits as text, index (index)}{@render finding(EyeOff, "limit", [text])}{/each}
-  </ul>
-</Disclosure>
+{#if !problemsOnly}
+  <Disclosure>
+    {#snippet summary()}
+      <span class="muted">
+        {#if passed.length > 0}{count(passed.length, "check")} passed ·{/if}
+        {count(status.limits.length, "thing")} Sayso cannot see or do in {status.name}
+      </span>
+    {/snippet}
+    <ul class="stack">
+      {#each passed as { text }, index (index)}{@render finding(Check, "passed", [text])}{/each}
+      {#each status.limits as text, index (index)}{@render finding(EyeOff, "limit", [text])}{/each}
+    </ul>
+  </Disclosure>
+{/if}
 
 <style>
   ul {

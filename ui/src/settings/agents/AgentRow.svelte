@@ -22,6 +22,7 @@
   const detail = $derived.by(() => {
     if (health === "absent") return "Not found on this computer.";
     if (!connected) return "Its calls do not pass through Sayso.";
+    if (health === "broken" && last_call === null) return "No call seen yet.";
     return last_call === null ? "No call seen yet. Restart it to load the hook." : `Last call ${ago(last_call * 1000)}`;
   });
 

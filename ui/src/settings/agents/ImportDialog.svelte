@@ -13,7 +13,6 @@
   import RuleLines from "../rules/RuleLines.svelte";
   import { Remote, Settled } from "../state/remote.svelte";
   import { stored } from "../state/stored.svelte";
-  import { toast } from "../state/toast.svelte";
 
   interface Props {
     /** Without one, the person names a Toporic file. */
@@ -36,8 +35,8 @@
   async function accept(): Promise<void> {
     const [from, shown] = [source, preview.value];
     if (!from || !shown) return;
-    await stored.change(() => api.applyImport(from, project, shown)).finally(() => preview.reload());
-    toast.say(`Imported ${count(shown.rules.length, "rule")} from ${name}`);
+    const undo = await stored.change(() => api.applyImport(from, project, shown)).finally(() => preview.reload());
+    stored.announce(`Imported ${count(shown.rules.length, "rule")} from ${name}`, undo);
   }
 </script>
 

@@ -30,7 +30,7 @@
           <ul class="divided">
             {#each all.filter((approval) => approval.project?.path === project?.path) as { id, call, folder, time } (id)}
               <CallItem call={call ?? EDITS} facts={[call === null ? project?.path : folder, ago(time)]}>
-                <Button size="small" aria-label="Revoke {call ?? EDITS}" onclick={() => attempt(() => api.revokeApproval(id))}>Revoke</Button>
+                <Button size="small" aria-label="Revoke {call ?? EDITS}" data-once onclick={() => attempt(() => api.revokeApproval(id))}>Revoke</Button>
               </CallItem>
             {/each}
           </ul>

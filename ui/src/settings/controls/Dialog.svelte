@@ -50,7 +50,7 @@
         <Problem text={task.error} />
       </div>
       <Button onclick={() => dialog?.close()}>{dismiss ?? (confirm ? "Cancel" : "Close")}</Button>
-      {#if confirm}<Button type="submit" variant={danger ? "danger" : "primary"} {disabled}>{confirm}</Button>{/if}
+      {#if confirm}<Button type="submit" variant={danger ? "danger" : "primary"} {disabled} data-once>{confirm}</Button>{/if}
     </footer>
   </form>
 </dialog>

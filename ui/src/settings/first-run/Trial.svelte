@@ -1,5 +1,6 @@
 <script lang="ts">
   import MessageCircle from "@lucide/svelte/icons/message-circle";
+  import { onDestroy } from "svelte";
   import type { Answer } from "../../generated/Answer";
   import Button from "../../shared/Button.svelte";
   import * as api from "../api";
@@ -19,6 +20,8 @@
 
   const task = new Task();
   let answer = $state.raw<Answer | null>();
+
+  onDestroy(() => void api.endTrials());
 </script>
 
 <Empty icon={MessageCircle} title="A harmless trial" text="A popup will appear. Answer it any way you like: nothing runs, and nothing is saved.">

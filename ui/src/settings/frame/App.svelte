@@ -1,6 +1,7 @@
 <script lang="ts">
   import * as api from "../api";
   import FirstRun from "../first-run/FirstRun.svelte";
+  import { dropRepeat } from "../once";
   import { navigation } from "../state/navigation.svelte";
   import { whenever } from "../state/remote.svelte";
   import { stored } from "../state/stored.svelte";
@@ -25,12 +26,12 @@
   function shortcut(event: KeyboardEvent): void {
     if (!(event.metaKey || event.ctrlKey) || event.altKey || event.shiftKey) return;
     if (event.key === "q") void attempt(api.quit);
-    else if (event.key === "z" && !isField(event.target)) toast.undo();
+    else if (event.key === "z" && !isField(event.target)) void toast.undo();
     else if (event.key === "f") document.querySelector<HTMLElement>("input[type=search]")?.focus();
   }
 </script>
 
-<svelte:window onkeydown={shortcut} oncontextmenu={menu} />
+<svelte:window onkeydown={shortcut} oncontextmenu={menu} onclickcapture={dropRepeat} onkeydowncapture={dropRepeat} />
 
 {#if stored.settings.first_run_done || stored.view.problem}
   <div class="window">

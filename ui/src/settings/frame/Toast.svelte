@@ -11,25 +11,35 @@
 
   $effect(() => {
     void navigation.page;
-    toast.dismiss();
+    toast.clear();
   });
 
-  // A failure, or a chance to undo, stays until the person deals with it or moves on.
+  // A failure stays until the person deals with it or moves on.
   $effect(() => {
-    if (!toast.shown || toast.shown.failed || toast.shown.undo) return;
-    const timer = setTimeout(() => toast.dismiss(), PLAIN_MILLISECONDS);
+    if (!toast.message || toast.message.failed) return;
+    const timer = setTimeout(() => (toast.message = undefined), PLAIN_MILLISECONDS);
     return () => clearTimeout(timer);
   });
 </script>
 
 <aside aria-label="Messages" aria-live="polite">
-  {#if toast.shown}
-    {const { text, failed, undo } = $derived(toast.shown)}
-    <div class={{ failed }}>
+  {#if toast.message}
+    {const { text, failed } = $derived(toast.message)}
+    <div class={["toast", { failed }]}>
       {#if failed}<CircleAlert size={16} />{/if}
-      <p class="wrap"><Prose text={spelt(text)} /></p>
-      {#if undo}<Button size="small" onclick={() => toast.undo()}>Undo</Button>{/if}
-      <Button size="small" variant="ghost" icon={X} aria-label="Dismiss" onclick={() => toast.dismiss()} />
+      <p class="words wrap"><Prose text={spelt(text)} /></p>
+      <Button size="small" variant="ghost" icon={X} aria-label="Dismiss" data-once onclick={() => (toast.message = undefined)} />
+    </div>
+  {/if}
+  {#if toast.change}
+    {const { text, warnings } = $derived(toast.change)}
+    <div class="toast">
+      <div class="words wrap">
+        <p><Prose text={spelt(text)} /></p>
+        {#each warnings as warning, index (index)}<p class="warning"><Prose text={warning} /></p>{/each}
+      </div>
+      <Button size="small" data-once onclick={() => toast.undo()}>Undo</Button>
+      <Button size="small" variant="ghost" icon={X} aria-label="Dismiss" data-once onclick={() => toast.hideChange()} />
     </div>
   {/if}
 </aside>
@@ -39,11 +49,14 @@
     position: fixed;
     inset: auto 0 14px;
     z-index: 3;
+    display: grid;
+    justify-items: center;
+    gap: 8px;
     width: fit-content;
     max-width: min(520px, 100vw - 32px);
     margin: auto;
   }
-  div {
+  .toast {
     display: flex;
     align-items: center;
     gap: 8px;
@@ -54,7 +67,12 @@
     box-shadow: var(--shadow);
     animation: rise 160ms ease-out;
   }
-  p {
+  .warning {
+    margin-top: 2px;
+    color: var(--ask);
+    font-size: var(--text-sm);
+  }
+  .words {
     max-height: 8lh;
     margin-right: 6px;
     overflow: hidden;

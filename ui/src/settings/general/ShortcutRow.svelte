@@ -5,8 +5,10 @@
   import Problem from "../controls/Problem.svelte";
   import Row from "../controls/Row.svelte";
   import { sentence } from "../format";
+  import { explainFlaw } from "../state/failure";
   import { Remote } from "../state/remote.svelte";
   import { stored } from "../state/stored.svelte";
+  import { Task } from "../state/task.svelte";
 
   const SIGNS: Record<string, string> = navigator.platform.startsWith("Mac")
     ? { CmdOrCtrl: "⌘", Super: "⌘", Ctrl: "⌃", Alt: "⌥", Shift: "⇧" }
@@ -14,7 +16,12 @@
 
   const problem = new Remote(api.shortcutProblem, "settings-changed");
   const keys = $derived(stored.settings.focus_shortcut.split("+").filter(Boolean).map((key) => SIGNS[key] ?? key));
+  const task = new Task();
+  const fault = $derived(task.error ?? (problem.value && sentence(problem.value)));
+  const flaw = $derived(explainFlaw(stored.flaw("focus_shortcut")));
   let recording = $state(false);
+
+  const save = (keys: string): Promise<void> => task.run(() => stored.change(() => api.setSetting("focus_shortcut", keys)));
 
   function record(event: KeyboardEvent): void {
     if (!recording) return;
@@ -25,7 +32,7 @@
     event.stopPropagation();
     recording = false;
     const held = [event.ctrlKey && "Ctrl", event.altKey && "Alt", event.shiftKey && "Shift", event.metaKey && "Super"];
-    void stored.set("focus_shortcut", [...held, event.code.replace(/^(Key|Digit)/, "")].filter(Boolean).join("+"));
+    void save([...held, event.code.replace(/^(Key|Digit)/, "")].filter(Boolean).join("+"));
   }
 </script>
 
@@ -44,11 +51,11 @@
         {#if recording}Press the new keys…{:else}{#each keys as key, index (index)}<kbd>{key}</kbd>{:else}Set a shortcut{/each}{/if}
       </Button>
       {#if keys.length > 0}
-        <Button variant="ghost" icon={X} aria-label="Remove the shortcut" onclick={() => stored.set("focus_shortcut", "")} />
+        <Button variant="ghost" icon={X} aria-label="Remove the shortcut" data-once onclick={() => save("")} />
       {/if}
     {/snippet}
   </Row>
-  {#if problem.value}<div class="problem"><Problem text={sentence(problem.value)} /></div>{/if}
+  {#if fault || flaw}<div class="problem"><Problem text={fault || flaw} warning={!fault} /></div>{/if}
 </div>
 
 <style>

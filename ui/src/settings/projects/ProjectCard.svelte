@@ -53,6 +53,7 @@
           icon={X}
           aria-label="Remove {name} from the added projects"
           title="Remove from the added projects. Its variables stay."
+          data-once
           onclick={() => attempt(() => stored.include("projects", added, false))}
         />
       {/if}

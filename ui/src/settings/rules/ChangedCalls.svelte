@@ -5,6 +5,7 @@
   import type { Preview } from "../../generated/Preview";
   import Badge from "../../shared/Badge.svelte";
   import VerdictBadge from "../../shared/VerdictBadge.svelte";
+  import Clipped from "../controls/Clipped.svelte";
   import Progress from "../controls/Progress.svelte";
   import { count, number } from "../format";
   import { ACTION_NAMES } from "./wording";
@@ -34,7 +35,7 @@
     <ul class="stack">
       {#each all ? calls : calls.slice(0, AT_FIRST) as { call, project, before, after, times, skipped }, index (index)}
         <li class="line">
-          <code class={["grow", all ? "wrap" : "clip"]} title={call}>{call}</code>
+          <code class={["grow", all ? "wrap" : "clip"]} title={call}>{#if all}{call}{:else}<Clipped text={call} />{/if}</code>
           {#if skipped > 0}<Badge tone="deny">You skipped this</Badge>{/if}
           <span class="muted">{[project?.name, times > 1 && `${number(times)} times`].filter(Boolean).join(" · ")}</span>
           <span class="change muted">

@@ -6,42 +6,40 @@
   import * as api from "../api";
   import Notice from "../controls/Notice.svelte";
   import Problem from "../controls/Problem.svelte";
-  import { spelt } from "../hidden";
+  import { sentence } from "../format";
   import { explain } from "../state/failure";
-  import { Remote } from "../state/remote.svelte";
+  import { Remote, whenever } from "../state/remote.svelte";
   import ChangedCalls from "./ChangedCalls.svelte";
-  import { brief } from "./wording";
+  import { NOTE_TITLES } from "./wording";
 
-  const MAX_NAMED = 5;
+  const { edit }: { edit: RuleEdit } = $props();
 
-  const { edits }: { edits: RuleEdit[] } = $props();
-
-  const overlap = new Remote(() => edits[0] && api.checkRule(edits[0]), "settings-changed");
+  const notes = new Remote(() => api.checkEdit(edit), "settings-changed", "focus");
+  const kinds = $derived([...new Set(notes.value?.map(({ kind }) => kind))]);
   let preview = $state.raw<Preview>();
   let failure = $state<string>();
+  let changes = $state(0);
 
-  $effect(() =>
-    api.previewRules(
-      edits,
+  whenever("settings-changed", () => (changes += 1));
+  whenever("focus", () => (changes += 1));
+
+  $effect(() => {
+    void changes;
+    return api.previewRules(
+      edit,
       (found) => ([preview, failure] = [found, undefined]),
       (error) => ([preview, failure] = [undefined, explain(error)]),
-    ),
-  );
+    );
+  });
 </script>
 
-{#if overlap.error ?? failure}
-  <Problem text={overlap.error ?? failure} />
+{#if notes.error ?? failure}
+  <Problem text={notes.error ?? failure} />
 {:else}
-  {#if overlap.value?.overridden_by}
-    <Notice tone="warning" title="This would have no effect">
-      <Prose text="{spelt(brief(overlap.value.overridden_by))} comes later and matches all that it does." />
+  {#each kinds as kind (kind)}
+    <Notice tone={kind === "unchanged" || kind === "yields" ? "info" : "warning"} title={NOTE_TITLES[kind]}>
+      {#each notes.value?.filter((note) => note.kind === kind) ?? [] as { text }, index (index)}<p><Prose text={sentence(text)} /></p>{/each}
     </Notice>
-  {/if}
-  {#if overlap.value?.overrides.length}
-    {const { overrides } = $derived(overlap.value)}
-    <Notice tone="warning" title="This would override {overrides.length === 1 ? 'an earlier rule' : `${overrides.length} earlier rules`}">
-      <Prose text="{spelt(overrides.slice(0, MAX_NAMED).map(brief).join(', '))}{overrides.length > MAX_NAMED ? ' and more' : ''} would never decide again." />
-    </Notice>
-  {/if}
+  {/each}
   {#if preview}<ChangedCalls {preview} />{/if}
 {/if}

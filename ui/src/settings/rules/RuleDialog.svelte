@@ -1,49 +1,21 @@
 <script lang="ts">
   import { untrack } from "svelte";
-  import type { Rule } from "../../generated/Rule";
+  import type { Placed } from "../../generated/Placed";
   import type { RuleEdit } from "../../generated/RuleEdit";
   import Dialog from "../controls/Dialog.svelte";
-  import { stored } from "../state/stored.svelte";
-  import { toast } from "../state/toast.svelte";
-  import { draftOf, ruleOf } from "./draft";
-  import { change } from "./edits";
+  import { save } from "./edits";
   import Forecast from "./Forecast.svelte";
   import RuleFields from "./RuleFields.svelte";
-  import { brief } from "./wording";
+  import RuleScope from "./RuleScope.svelte";
 
-  interface Props {
-    rule: Rule;
-    /** Without one, `rule` is only where a new rule starts from. */
-    index?: number;
-    /** Where a new rule goes if it is an Allow. Any other goes last. */
-    allowAt?: number;
-    onclose: () => void;
-  }
-
-  const { rule, index, allowAt, onclose }: Props = $props();
-  let draft = $state(untrack(() => draftOf(rule)));
-  const next = $derived(ruleOf(draft));
-  const edit: RuleEdit = $derived(
-    index === undefined
-      ? { op: "add", rule: next, at: next.action === "allow" ? allowAt : undefined }
-      : { op: "change", index, old: rule, new: next },
-  );
-
-  async function save(): Promise<void> {
-    if (index !== undefined) return change({ index, rule }, next);
-    await stored.editRules(edit);
-    toast.say(`Added ${brief(next)}`);
-  }
+  const { item, onclose }: { item: Placed; onclose: () => void } = $props();
+  let rule = $state.raw(untrack(() => item.rule));
+  const edit: RuleEdit = $derived({ op: "change", index: item.index, old: item.rule, new: rule });
+  const typed = $derived(rule.pattern.trim() !== "");
 </script>
 
-<Dialog
-  wide
-  title={index === undefined ? "New rule" : `Rule ${index + 1}`}
-  confirm="Save rule"
-  disabled={!next.pattern}
-  onconfirm={save}
-  {onclose}
->
-  <RuleFields bind:draft expanded />
-  {#if next.pattern}<Forecast edits={[edit]} />{/if}
+<Dialog wide title="Rule {item.index + 1}" confirm="Save rule" disabled={!typed} onconfirm={() => save(edit)} {onclose}>
+  <RuleFields bind:rule />
+  <RuleScope {rule} onchange={(fields) => (rule = { ...rule, ...fields })} />
+  {#if typed}<Forecast {edit} />{/if}
 </Dialog>

@@ -2,8 +2,9 @@
 <script lang="ts">
   import GripVertical from "@lucide/svelte/icons/grip-vertical";
   import { type Snippet, tick } from "svelte";
+  import type { Placed } from "../../generated/Placed";
   import { attempt } from "../state/toast.svelte";
-  import { move, type Placed } from "./edits";
+  import { save } from "./edits";
 
   const ROW_HEIGHT = 40;
   const ROWS_IN_SIGHT = 12.5;
@@ -74,9 +75,9 @@
     if (moving || !target || target.index === item.index) return;
     moving = true;
     await attempt(async () => {
-      await move(item, target.index);
+      const moved = await save({ op: "move", ...item, to: target.index, past: target.rule });
       drag = undefined;
-      (await reveal(target.index))?.focus();
+      if (moved) (await reveal(moved.index))?.focus();
     });
     moving = false;
   }

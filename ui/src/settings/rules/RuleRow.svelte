@@ -1,13 +1,17 @@
 <script lang="ts">
   import Trash from "@lucide/svelte/icons/trash-2";
   import TriangleAlert from "@lucide/svelte/icons/triangle-alert";
+  import type { Placed } from "../../generated/Placed";
   import type { RuleHits } from "../../generated/RuleHits";
   import Button from "../../shared/Button.svelte";
+  import Clipped from "../controls/Clipped.svelte";
   import Select from "../controls/Select.svelte";
   import Verbatim from "../controls/Verbatim.svelte";
   import { ago, count } from "../format";
+  import { explainFlaw } from "../state/failure";
+  import { stored } from "../state/stored.svelte";
   import { attempt } from "../state/toast.svelte";
-  import { change, type Placed, remove } from "./edits";
+  import { save } from "./edits";
   import { ACTIONS, KINDS, limits } from "./wording";
 
   interface Props {
@@ -21,6 +25,7 @@
 
   const { item, hits, shadow, onedit, onreveal }: Props = $props();
   const { index, rule } = $derived(item);
+  const flaw = $derived(explainFlaw(stored.flaw("rules", index)));
 </script>
 
 <span class="number muted">{index + 1}</span>
@@ -29,15 +34,19 @@
     aria-label="Action of {rule.pattern}"
     options={ACTIONS}
     value={rule.action}
-    onchange={(action) => attempt(() => change(item, { ...rule, action }))}
+    onchange={(action) => attempt(() => save({ op: "change", index, old: rule, new: { ...rule, action } }))}
   />
 </span>
-<button type="button" class="pattern plain clip" aria-label="Edit {rule.pattern}" onclick={() => onedit(item)}>
+<button type="button" class="pattern plain" aria-label="Edit {rule.pattern}" onclick={() => onedit(item)}>
   {#if rule.kind === "read" || rule.kind === "write"}<span class="kind muted">{KINDS[rule.kind].name}</span>{/if}
-  <span class="mono"><Verbatim text={rule.pattern} /></span>
-  <span class="muted"><Verbatim text={[limits(rule), rule.reason && `“${rule.reason}”`].filter(Boolean).join(" · ")} /></span>
+  <span class="mono clip"><Clipped text={rule.pattern} /></span>
+  <span class="limits muted clip"><Verbatim text={[limits(rule), rule.reason && `“${rule.reason}”`].filter(Boolean).join(" · ")} /></span>
 </button>
-{#if typeof shadow === "number"}
+{#if flaw}
+  <button type="button" class="shadow plain" title={flaw} onclick={() => onedit(item)}>
+    <TriangleAlert size={12} strokeWidth={2.5} /><span class="roomy">Never matches</span>
+  </button>
+{:else if typeof shadow === "number"}
   <button
     type="button"
     class="shadow plain"
@@ -52,7 +61,7 @@
     {#if hits.last === null}Not used yet{:else}{count(hits.count, "hit")}<span class="roomy">&nbsp;·</span> <span>{ago(hits.last)}</span>{/if}
   </span>
 {/if}
-<Button size="small" variant="ghost" icon={Trash} aria-label="Delete {rule.pattern}" onclick={() => attempt(() => remove(item))} />
+<Button size="small" variant="ghost" icon={Trash} aria-label="Delete {rule.pattern}" data-once onclick={() => attempt(() => save({ op: "delete", ...item }))} />
 
 <style>
   .number {
@@ -86,7 +95,10 @@
     --strong: var(--deny);
   }
   .pattern {
+    display: flex;
     flex: 1;
+    align-items: center;
+    min-width: 0;
     height: 28px;
     padding: 0 6px;
   }
@@ -94,11 +106,14 @@
     background: var(--hover);
   }
   .kind {
-    display: inline-block;
-    width: 36px;
+    flex: none;
+    width: 39px;
   }
   .mono {
-    margin-right: 6px;
+    margin-right: 9px;
+  }
+  .limits {
+    flex: 1;
   }
   .shadow {
     display: flex;

@@ -1,6 +1,7 @@
 <script lang="ts">
   import ListChecks from "@lucide/svelte/icons/list-checks";
   import { tick } from "svelte";
+  import type { Placed } from "../../generated/Placed";
   import type { Rule } from "../../generated/Rule";
   import type { RuleKind } from "../../generated/RuleKind";
   import * as api from "../api";
@@ -11,7 +12,7 @@
   import { painted } from "../paint";
   import { Remote } from "../state/remote.svelte";
   import { stored } from "../state/stored.svelte";
-  import { type Placed, placed } from "./edits";
+  import { placed } from "./edits";
   import Guards from "./Guards.svelte";
   import NewRule from "./NewRule.svelte";
   import RuleDialog from "./RuleDialog.svelte";
@@ -31,6 +32,7 @@
 
   const hits = new Remote(api.ruleHits, "settings-changed", "activity-changed");
   const shadows = new Remote(api.ruleShadows, "settings-changed");
+  const teams = new Remote(api.teamRules, "focus", "settings-changed");
   const lists: (RuleList | null)[] = $state([]);
   let search = $state("");
   let editing = $state.raw<Placed>();
@@ -76,7 +78,7 @@
 <Page title="Rules" lead="Each part of a call gets the last rule that matches it, and the strictest part decides.">
   {#snippet actions()}<Transfer />{/snippet}
 
-  <Workbench onreveal={reveal} />
+  <Workbench teams={teams.value ?? []} onreveal={reveal} />
   <NewRule onadded={added} />
 
   {#each blocks as { title, items }, place (title)}
@@ -105,12 +107,12 @@
 
   {#await painted() then}
     <Suggestions />
-    <TeamRules />
+    <TeamRules {teams} />
     <Guards />
   {/await}
 </Page>
 
-{#if editing}<RuleDialog {...editing} onclose={edited} />{/if}
+{#if editing}<RuleDialog item={editing} onclose={edited} />{/if}
 
 <style>
   .search {

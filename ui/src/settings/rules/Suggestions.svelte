@@ -1,5 +1,6 @@
 <script lang="ts">
   import Lightbulb from "@lucide/svelte/icons/lightbulb";
+  import type { RuleEdit } from "../../generated/RuleEdit";
   import type { Suggestion } from "../../generated/Suggestion";
   import Button from "../../shared/Button.svelte";
   import * as api from "../api";
@@ -8,7 +9,7 @@
   import Verbatim from "../controls/Verbatim.svelte";
   import { count } from "../format";
   import { Remote } from "../state/remote.svelte";
-  import { stored } from "../state/stored.svelte";
+  import { save } from "./edits";
   import Forecast from "./Forecast.svelte";
   import RuleLines from "./RuleLines.svelte";
 
@@ -36,16 +37,16 @@
 {/if}
 
 {#if open}
-  {const suggestion = $derived(open)}
+  {const edit: RuleEdit = $derived({ op: "remember", rules: open.rules, request: open.request })}
   <Dialog
     wide
     title="Always allow this?"
     confirm="Save rule"
-    onconfirm={() => stored.change(() => api.acceptSuggestion(suggestion))}
+    onconfirm={() => save(edit)}
     onclose={() => (open = undefined)}
   >
-    <RuleLines rules={suggestion.rules} />
-    <Forecast edits={suggestion.rules.map((rule, at) => ({ op: "add", rule, at }))} />
+    <RuleLines rules={open.rules} />
+    <Forecast {edit} />
   </Dialog>
 {/if}
 

@@ -9,10 +9,13 @@
   import Section from "../controls/Section.svelte";
   import Verbatim from "../controls/Verbatim.svelte";
   import { count, folderName } from "../format";
-  import { Remote } from "../state/remote.svelte";
+  import { explainFlaw } from "../state/failure";
+  import type { Remote } from "../state/remote.svelte";
   import RuleLines from "./RuleLines.svelte";
 
-  const teams = new Remote(api.teamRules, "focus", "settings-changed");
+  const MAX_FLAWS = 3;
+
+  const { teams }: { teams: Remote<TeamView[]> } = $props();
   // A copy, so that what is accepted is what was on show, even if the file changes meanwhile.
   let open = $state.raw<TeamView>();
 
@@ -34,6 +37,7 @@
           <strong><Verbatim text={folderName(team.project)} /></strong>
           <p class="muted"><Path path={team.project} />{#if !team.problem}&ensp;·&ensp;{count(team.rules.length, "rule")}{/if}</p>
           <Problem text={team.problem && `Nothing is allowed unasked here until this is corrected: ${team.problem}`} />
+          {#each team.flaws.slice(0, MAX_FLAWS) as flaw (flaw.index)}<Problem warning text={explainFlaw(flaw)} />{/each}
         </div>
         {#if !team.problem}
           {const waits = $derived(!team.reviewed && allows(team) > 0)}

@@ -1,19 +1,26 @@
 <script lang="ts">
+  import type { TeamView } from "../../generated/TeamView";
   import Highlighted from "../../shared/Highlighted.svelte";
   import VerdictBadge from "../../shared/VerdictBadge.svelte";
   import * as api from "../api";
   import Problem from "../controls/Problem.svelte";
   import Section from "../controls/Section.svelte";
+  import Verbatim from "../controls/Verbatim.svelte";
+  import { folderName } from "../format";
   import ProjectSelect from "../projects/ProjectSelect.svelte";
   import { Remote } from "../state/remote.svelte";
   import Parts from "./Parts.svelte";
 
   const OUTCOMES = { allow: "Would run", ask: "Would ask", deny: "Would be refused" };
 
-  const { onreveal }: { onreveal: (index: number) => void } = $props();
+  const { teams, onreveal }: { teams: TeamView[]; onreveal: (index: number) => void } = $props();
   let command = $state("");
   let project = $state("");
-  const explained = new Remote(() => (command.trim() ? api.explain(command, project || null) : undefined), "settings-changed");
+  const explained = new Remote(
+    () => (command.trim() ? api.explain(command, project || null, teams.map((team) => team.project)) : undefined),
+    "settings-changed",
+    "focus",
+  );
 </script>
 
 <Section title="Try a command">
@@ -32,12 +39,25 @@
     </div>
     <Problem text={explained.error} />
     {#if explained.value}
-      {const { decision, segments } = $derived(explained.value)}
+      {const { decision, segments } = $derived(explained.value.explanation)}
       <div class="line result">
         <div class="grow"><Highlighted {segments} /></div>
         <span role="status"><VerdictBadge verdict={decision.verdict} label={OUTCOMES[decision.verdict]} /></span>
       </div>
       {#if decision.parts.length > 0}<Parts parts={decision.parts} {onreveal} />{/if}
+      {#if explained.value.elsewhere.length > 0}
+        <ul class="stack" aria-label="Projects whose own rules decide otherwise">
+          {#each explained.value.elsewhere as other (other.project)}
+            <li class="line result">
+              <p class="grow muted">
+                But in <button type="button" class="plain link" onclick={() => (project = other.project)}><Verbatim text={folderName(other.project)} /></button>,
+                which has rules of its own
+              </p>
+              <span><VerdictBadge verdict={other.verdict} label={OUTCOMES[other.verdict]} /></span>
+            </li>
+          {/each}
+        </ul>
+      {/if}
     {/if}
   </div>
 </Section>

@@ -1,33 +1,19 @@
-// Changes to one rule. Each is saved at once, and can be undone.
+// Changes to the rules. Each is saved at once, and can be undone. The backend says where a rule goes.
 
+import type { Placed } from "../../generated/Placed";
 import type { Rule } from "../../generated/Rule";
+import type { RuleEdit } from "../../generated/RuleEdit";
+import * as api from "../api";
 import { stored } from "../state/stored.svelte";
-import { toast } from "../state/toast.svelte";
-import { brief } from "./wording";
-
-/** A rule and its place in the whole list. */
-export interface Placed {
-  index: number;
-  rule: Rule;
-}
+import { summary } from "./wording";
 
 export function placed(rules: Rule[], wanted: (rule: Rule) => boolean): Placed[] {
   return rules.flatMap((rule, index) => (wanted(rule) ? [{ index, rule }] : []));
 }
 
-export async function remove({ index, rule }: Placed): Promise<void> {
-  await stored.editRules({ op: "delete", index, rule });
-  toast.say(`Deleted ${brief(rule)}`, () => stored.editRules({ op: "add", rule, at: index }));
-}
-
-export async function change({ index, rule }: Placed, next: Rule): Promise<void> {
-  await stored.editRules({ op: "change", index, old: rule, new: next });
-  toast.say(`Rule ${index + 1} is now ${brief(next)}`, () =>
-    stored.editRules({ op: "change", index, old: next, new: rule }),
-  );
-}
-
-export async function move({ index, rule }: Placed, to: number): Promise<void> {
-  await stored.editRules({ op: "move", index, rule, to });
-  toast.say(`${brief(rule)} is now rule ${to + 1}`, () => stored.editRules({ op: "move", index: to, rule, to: index }));
+/** Gives the first rule that the edit added, changed or moved. */
+export async function save(edit: RuleEdit): Promise<Placed | null> {
+  const { first, notes, undo } = await stored.change(() => api.editRules(edit));
+  stored.announce(summary(edit, first), undo, notes.map(({ text }) => text));
+  return first;
 }

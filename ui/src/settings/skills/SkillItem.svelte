@@ -8,9 +8,10 @@
   import Problem from "../controls/Problem.svelte";
   import Tile from "../controls/Tile.svelte";
   import Verbatim from "../controls/Verbatim.svelte";
+  import { sentence } from "../format";
 
   const { skill }: { skill: Skill } = $props();
-  const { name, description, folder, policy, problem } = $derived(skill);
+  const { name, description, folder, policy, problem, warnings } = $derived(skill);
 </script>
 
 {#snippet tools(label: string, names: string[])}
@@ -38,6 +39,7 @@
     {#if policy?.allowed}{@render tools("Only", policy.allowed)}{/if}
     {#if policy?.denied.length}{@render tools("Never", policy.denied)}{/if}
     <Problem text={problem} />
+    {#each warnings as warning, index (index)}<Problem warning text={sentence(warning)} />{/each}
   </div>
 </article>
 

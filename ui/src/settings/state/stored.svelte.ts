@@ -1,10 +1,11 @@
 // The settings file as the window sees it, and every change to it.
 
-import type { RuleEdit } from "../../generated/RuleEdit";
+import type { Flaw } from "../../generated/Flaw";
 import type { Settings } from "../../generated/Settings";
 import type { SettingsView } from "../../generated/SettingsView";
+import type { UndoToken } from "../../generated/UndoToken";
 import * as api from "../api";
-import { attempt } from "./toast.svelte";
+import { attempt, toast } from "./toast.svelte";
 
 type Nested<Name extends "sandbox" | "classifier"> = {
   [Key in keyof Settings[Name] & string as `${Name}.${Key}`]: Settings[Name][Key];
@@ -26,10 +27,10 @@ class Stored {
   }
 
   /** Runs `change` once the changes before it are on show, so that quick clicks build on each other. */
-  change(change: () => Promise<unknown>): Promise<void> {
+  change<T>(change: () => Promise<T>): Promise<T> {
     const done = this.#queue.then(async () => {
       try {
-        await change();
+        return await change();
       } finally {
         this.#view = await api.loadSettings();
       }
@@ -48,15 +49,19 @@ class Stored {
   }
 
   /** Puts `item` in a list, or takes it out. */
-  include(key: ListKey, item: string, included: boolean): Promise<void> {
-    return this.change(() => {
-      const others = this.settings[key].filter((listed) => listed !== item);
-      return api.setSetting(key, included ? [...others, item] : others);
-    });
+  include(key: ListKey, item: string, included: boolean): Promise<UndoToken | null> {
+    return this.change(() => (included ? api.addItem : api.removeItem)(key, item));
   }
 
-  editRules(edit: RuleEdit): Promise<void> {
-    return this.change(() => api.editRules(edit));
+  /** Says what a change did, and offers to undo it if it changed anything. */
+  announce(text: string, undo: UndoToken | null, warnings: string[] = []): void {
+    if (undo === null) toast.say(warnings[0] ?? "That changed nothing");
+    else toast.changed(text, () => this.change(() => api.undo(undo)), warnings);
+  }
+
+  /** What is wrong with a setting, or with the item at `index` in it. */
+  flaw(key: string, index: number | null = null): Flaw | undefined {
+    return this.view.flaws.find((flaw) => flaw.key === key && flaw.index === index);
   }
 }
 

@@ -1,12 +1,12 @@
 //! Brings rules over into the settings, after showing what would change.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use sayso_policy::{Rule, Settings, redact, visible};
+use sayso_policy::{EditError, Merged, Rule, Settings, input, merge, redact, visible};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::merge::{key, merge};
 use super::{Skipped, toporic};
 use crate::{Agent, AgentError, Machine};
 
@@ -58,10 +58,13 @@ pub fn preview_import(
     let (secret_paths, paths): (Vec<_>, Vec<_>) =
         own.outside_paths.into_iter().partition(|path| is_secret(path));
     skipped.extend(secret.iter().map(words).chain(secret_paths).map(|text| Skipped::new(&text, SECRET)));
-    // Of two equal rules the later one decides.
-    let mut imported = missing(rules.into_iter().rev(), &[]);
-    imported.reverse();
-    let merged = merge(&current.rules, &imported);
+    let merged = merged(&current.rules, &rules)?;
+    let flawed = merged.placed.iter().filter_map(|rule| Some((words(rule), input::rule_flaw(rule)?)));
+    let mut flaws: Vec<_> = flawed.collect();
+    let paths: Vec<String> = (paths.into_iter())
+        .filter_map(|path| input::outside_path(&path).map_err(|flaw| flaws.push((path, flaw))).ok())
+        .collect();
+    skipped.extend(flaws.iter().map(|(text, flaw)| Skipped::new(text, &format!("{flaw}: {}", flaw.help))));
     skipped.extend(merged.outranked.iter().map(|(rule, winner)| {
         let reason = format!(
             "where `{}` also matches, that rule wins: any other order could weaken a Deny or Ask",
@@ -69,12 +72,27 @@ pub fn preview_import(
         );
         Skipped::new(&words(rule), &reason)
     }));
-    let rules = merged.placed;
     let outside_paths = missing(paths, &current.allowed_outside_paths);
     let mut settings = switches.describe(current);
     settings
         .extend(outside_paths.iter().map(|path| format!("Adds {} to allowed_outside_paths", visible(path))));
-    Ok(ImportPreview { files: own.files, rules, settings, skipped, imported, outside_paths, switches })
+    Ok(ImportPreview {
+        files: own.files,
+        rules: merged.placed,
+        settings,
+        skipped,
+        imported: rules,
+        outside_paths,
+        switches,
+    })
+}
+
+fn merged(present: &[Rule], imported: &[Rule]) -> Result<Merged, sayso_store::Error> {
+    Ok(merge(present, imported).map_err(EditError::from)?)
+}
+
+fn key(item: &impl Serialize) -> String {
+    serde_json::to_string(item).unwrap_or_default()
 }
 
 fn is_secret(text: &str) -> bool {
@@ -97,16 +115,17 @@ impl ImportPreview {
 
     /// No Deny or Ask that is already there loses ground, and the imported ones hold against the
     /// Allows that are, unless `skipped` names them.
-    pub fn apply(&self, settings: &mut Settings) {
-        settings.rules = merge(&settings.rules, &self.imported).list;
+    pub fn apply(&self, settings: &mut Settings) -> Result<(), sayso_store::Error> {
+        settings.rules = merged(&settings.rules, &self.imported)?.list;
         let paths = missing(self.outside_paths.iter().cloned(), &settings.allowed_outside_paths);
         settings.allowed_outside_paths.extend(paths);
         self.switches.apply(settings);
+        Ok(())
     }
 }
 
 /// The first of each that is not among `present`.
-fn missing<T: Serialize>(items: impl IntoIterator<Item = T>, present: &[T]) -> Vec<T> {
-    let mut seen: std::collections::HashSet<String> = present.iter().map(key).collect();
-    items.into_iter().filter(|item| seen.insert(key(item))).collect()
+fn missing(paths: impl IntoIterator<Item = String>, present: &[String]) -> Vec<String> {
+    let mut seen: HashSet<String> = present.iter().cloned().collect();
+    paths.into_iter().filter(|path| seen.insert(path.clone())).collect()
 }

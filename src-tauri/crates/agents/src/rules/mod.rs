@@ -1,7 +1,6 @@
 //! An agent's own rules in our terms. `sayso import` and the hook use the same translation.
 
 mod import;
-mod merge;
 mod toporic;
 
 use std::path::{Path, PathBuf};

@@ -162,7 +162,7 @@ fn toporics_permissions_become_settings() {
     let mut settings = Settings::default();
     let preview = preview_import(&home.machine, &source, None, &settings).unwrap();
     assert_eq!((preview.settings.len(), preview.skipped.len()), (3, 2));
-    preview.apply(&mut settings);
+    preview.apply(&mut settings).unwrap();
     let expected = Settings {
         auto_approve_reads: false,
         enable_llm_classifier: true,
@@ -185,8 +185,8 @@ fn importing_weakens_no_rule_and_is_safe_to_repeat() {
     let rules = vec![rule(Verdict::Ask, "a x"), rule(Verdict::Deny, "b x"), rule(Verdict::Allow, "c x")];
     let mut settings = Settings { rules, ..Settings::default() };
     let first = preview(&home, Agent::Claude, &settings);
-    first.apply(&mut settings);
-    first.apply(&mut settings);
+    first.apply(&mut settings).unwrap();
+    first.apply(&mut settings).unwrap();
     let order = [
         "allow command a *",
         "ask command a x",
@@ -225,7 +225,7 @@ fn no_secret_is_imported_or_shown() {
     for (agent, rules, skipped) in [(Agent::Claude, 1, 3), (Agent::Codex, 0, 2)] {
         let mut settings = Settings::default();
         let preview = preview(&home, agent, &settings);
-        preview.apply(&mut settings);
+        preview.apply(&mut settings).unwrap();
         assert!(!format!("{preview:?}{settings:?}").contains("hunter2"), "{preview:?}");
         assert_eq!((settings.rules.len(), preview.skipped.len()), (rules, skipped));
         assert!(preview.skipped.iter().all(|skipped| skipped.rule.contains("[secret]")));
@@ -240,7 +240,7 @@ fn merged(home: &Home, agent: Agent, mine: &[&str]) -> (String, Vec<String>) {
     };
     let mut settings = Settings { rules: mine.iter().map(rule).collect(), ..Settings::default() };
     let (before, first) = (settings.clone(), preview(home, agent, &settings));
-    first.apply(&mut settings);
+    first.apply(&mut settings).unwrap();
     assert_eq!(first.is_empty(), settings == before);
     assert!(preview(home, agent, &settings).is_empty());
     let named = first.skipped.into_iter().map(|skipped| skipped.rule).collect();

@@ -6,8 +6,9 @@ use std::time::UNIX_EPOCH;
 
 use anstyle::Style;
 use sayso_agents::{Agent, AgentStatus, Health, Machine, status};
-use sayso_policy::Verdict;
-use sayso_store::SettingsFile;
+use sayso_policy::input::flaws;
+use sayso_policy::{Verdict, visible};
+use sayso_store::{SettingsFile, Skill};
 
 use super::{agent, here, project};
 use crate::Outcome;
@@ -38,19 +39,30 @@ impl Doctor {
         let agents: Vec<AgentStatus> =
             wanted.map(|agent| status(machine, agent, folder.as_deref())).collect();
         let running = sayso_gate::is_running(paths).map_err(|error| error.to_string());
-        let settings = SettingsFile::new(paths).settings().map_err(|error| error.to_string());
-        let problems: Vec<String> = running.clone().err().into_iter().chain(settings.err()).collect();
+        let loaded = SettingsFile::new(paths).load();
+        let unusable = loaded.problem.map(|problem| match problem.help() {
+            Some(help) => format!("{problem}; {help}"),
+            None => problem.to_string(),
+        });
+        let problems: Vec<String> = running.clone().err().into_iter().chain(unusable).collect();
+        let mut warnings: Vec<String> =
+            flaws(loaded.policy.settings()).iter().map(ToString::to_string).collect();
+        for skill in Skill::all(paths.home(), project(paths).unwrap_or_default().roots()) {
+            let (name, found) = (visible(&skill.name), skill.problem.iter().chain(&skill.warnings));
+            warnings.extend(found.map(|warning| format!("in the skill {name}, {warning}")));
+        }
         let running = running.unwrap_or(true);
 
         let mut out = output::stdout();
         if self.json {
-            let report =
-                serde_json::json!({ "gate_running": running, "problems": problems, "agents": agents });
+            let report = serde_json::json!({ "gate_running": running, "problems": problems, "warnings": warnings, "agents": agents });
             output::json(&report, &mut out)?;
         } else {
             let closed = "The gate is not running. Rules still hold, and a question starts the app if there is a display.";
             writeln!(out, "{}", if running { "The gate is running." } else { closed })?;
             problems.iter().try_for_each(|problem| writeln!(out, "{} {problem}", mark(false)))?;
+            let colour = output::colour(Verdict::Ask);
+            warnings.iter().try_for_each(|warning| writeln!(out, "{colour}warning{colour:#}: {warning}"))?;
             agents.iter().try_for_each(|agent| show(agent, &mut out))?;
         }
         out.flush()?;

@@ -60,11 +60,7 @@ impl Import {
                 "There is nothing new to import."
             });
         } else if self.consent.given(&mut out)? {
-            let saved = file.update(|settings| {
-                preview.apply(settings);
-                Ok::<_, sayso_store::Error>(())
-            });
-            saved.map_err(failure)?;
+            file.update(|settings| preview.apply(settings)).map_err(failure)?;
             output::note(&format!("Imported {}.", output::count(preview.rules.len(), "rule")));
         }
         Ok(ExitCode::SUCCESS)

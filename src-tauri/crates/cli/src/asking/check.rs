@@ -112,7 +112,9 @@ impl Args {
 
 pub fn settings_problem(loaded: &Loaded) -> Option<String> {
     let meanwhile = if loaded.asks_everything { "everything asks" } else { "the last good settings hold" };
-    loaded.problem.as_ref().map(|problem| format!("sayso: {problem}\nUntil that is put right, {meanwhile}."))
+    let problem = loaded.problem.as_ref()?;
+    let help = problem.help().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
+    Some(format!("sayso: {problem}\nUntil that is put right, {meanwhile}.{help}"))
 }
 
 fn print_json(decision: &Decision, out: &mut impl Write) -> io::Result<()> {

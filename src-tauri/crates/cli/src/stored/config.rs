@@ -2,8 +2,11 @@
 
 use std::io::{self, Write};
 
+use sayso_policy::input::flaws;
 use sayso_policy::{Settings, visible};
-use sayso_store::{ClassifierKey, Error, Paths, SettingsFile, get_setting, set_setting};
+use sayso_store::{
+    ClassifierKey, Error, Paths, Restore, SettingsFile, add_item, get_setting, remove_item, set_setting,
+};
 use serde_json::Value;
 
 use super::{Done, input, output};
@@ -54,6 +57,12 @@ enum Action {
     Remove { key: String, item: String },
     /// Put one setting back to its default
     Reset { key: String },
+    /// Bring back the last good settings, after the settings file was deleted
+    Restore {
+        /// Start afresh instead, with no rules
+        #[arg(long)]
+        defaults: bool,
+    },
     /// Print where the settings file is
     Path,
     /// Keep the classifier's API key, from standard input, in the keyring
@@ -67,7 +76,11 @@ impl Args {
         let file = SettingsFile::new(paths);
         match self.action.unwrap_or(Action::List { json: self.json }) {
             Action::List { json } => {
-                let mut all = serde_json::to_value(file.settings()?).map_err(io::Error::from)?;
+                let settings = file.settings()?;
+                for flaw in flaws(&settings) {
+                    output::note(&format!("warning: {flaw}"));
+                }
+                let mut all = serde_json::to_value(settings).map_err(io::Error::from)?;
                 all.as_object_mut().map(|all| all.shift_remove("rules"));
                 if json { output::json(&all, out)? } else { list("", &all, out)? }
             }
@@ -75,24 +88,27 @@ impl Args {
                 Value::String(text) if !json => writeln!(out, "{}", visible(&text))?,
                 value => writeln!(out, "{value}")?,
             },
-            Action::Set { key, value } => change(&file, &key, out, |old| parse(&key, &value, &old))?,
-            Action::Add { key, item } => change(&file, &key, out, |old| {
-                let mut items = items(&key, old)?;
-                if !items.iter().any(|listed| *listed == item) {
-                    items.push(item.as_str().into());
-                }
-                Ok(items.into())
+            Action::Set { key, value } => change(&file, &key, out, |settings| {
+                set_setting(settings, &key, parse(&key, &value, &get_setting(settings, &key)?)?)
             })?,
-            Action::Remove { key, item } => change(&file, &key, out, |old| {
-                let (removed, kept): (Vec<_>, Vec<_>) =
-                    items(&key, old)?.into_iter().partition(|listed| *listed == item);
-                if removed.is_empty() {
-                    let help = format!("`sayso config get {key}` shows what is");
-                    return Err(Error::invalid(format!("`{item}` is not in `{key}`"), help));
+            Action::Add { key, item } => {
+                change(&file, &key, out, |settings| add_item(settings, &key, &item))?
+            }
+            Action::Remove { key, item } => change(&file, &key, out, |settings| {
+                if remove_item(settings, &key, &item)? {
+                    return Ok(());
                 }
-                Ok(kept.into())
+                let help = format!("`sayso config get {key}` shows what is");
+                Err(Error::invalid(format!("`{item}` is not in `{key}`"), help))
             })?,
-            Action::Reset { key } => change(&file, &key, out, |_| get_setting(&Settings::default(), &key))?,
+            Action::Reset { key } => change(&file, &key, out, |settings| {
+                set_setting(settings, &key, get_setting(&Settings::default(), &key)?)
+            })?,
+            Action::Restore { defaults } => {
+                file.restore(if defaults { Restore::Defaults } else { Restore::LastGood })?;
+                let rules = output::count(file.settings()?.rules.len(), "rule");
+                writeln!(out, "{} is back, with {rules}", output::path(file.path()))?;
+            }
             Action::Path => writeln!(out, "{}", file.path().display())?,
             Action::SetKey => {
                 ClassifierKey::new(paths).set(&input::secret("The classifier's API key")?)?;
@@ -111,10 +127,10 @@ fn change(
     file: &SettingsFile,
     key: &str,
     out: &mut impl Write,
-    new: impl Fn(Value) -> Result<Value, Error>,
+    change: impl Fn(&mut Settings) -> Result<(), Error>,
 ) -> Done {
     let saved = file.update(|settings| {
-        set_setting(settings, key, new(get_setting(settings, key)?)?)?;
+        change(settings)?;
         get_setting(settings, key)
     })?;
     Ok(list(key, &saved, out)?)
@@ -126,13 +142,6 @@ fn list(key: &str, value: &Value, out: &mut impl Write) -> io::Result<()> {
             .iter()
             .try_for_each(|(name, value)| list(format!("{key}.{name}").trim_start_matches('.'), value, out)),
         value => writeln!(out, "{key} = {}", visible(&value.to_string())),
-    }
-}
-
-fn items(key: &str, value: Value) -> Result<Vec<Value>, Error> {
-    match value {
-        Value::Array(items) => Ok(items),
-        _ => Err(Error::invalid(format!("`{key}` is not a list"), "use `sayso config set`")),
     }
 }
 

@@ -5,8 +5,10 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use sayso_policy::{Rule, RuleKind, Verdict, visible};
-use sayso_store::{Error, Paths, RuleEdit, SettingsFile, export_rules, parse_rules};
+use sayso_gate::Checker;
+use sayso_policy::input::rule_flaw;
+use sayso_policy::{Edited, NoteKind, Rule, RuleEdit, RuleKind, Verdict, visible};
+use sayso_store::{Error, Paths, SettingsFile, export_rules, parse_rules};
 use serde_json::Value;
 
 use super::output::{self, DIM};
@@ -56,7 +58,7 @@ enum Action {
     Delete { number: NonZeroUsize },
     /// Print the rules as a file that `import` reads
     Export,
-    /// Add the rules in a file at the end
+    /// Add the rules in a file, where they weaken no Deny or Ask of yours
     Import {
         /// A file that `export` wrote, or - for standard input
         file: PathBuf,
@@ -111,38 +113,68 @@ fn field(text: &str) -> Result<(String, Value), &'static str> {
 
 impl Args {
     pub(super) fn run(self, paths: &Paths, out: &mut impl Write) -> Done {
-        let file = SettingsFile::new(paths);
-        match self.action.unwrap_or(Action::List { json: self.json }) {
-            Action::List { json: true } => output::json(&file.settings()?.rules, out)?,
-            Action::List { json: false } => list(&file, out)?,
-            Action::Add(new) => add(new, paths, &file, out)?,
+        let checker = Checker::new(paths.clone());
+        let file = checker.settings();
+        let edit = match self.action.unwrap_or(Action::List { json: self.json }) {
+            Action::List { json: true } => return Ok(output::json(&file.settings()?.rules, out)?),
+            Action::List { json: false } => return list(file, out),
+            Action::Export => return Ok(write!(out, "{}", export_rules(&file.settings()?.rules)?)?),
+            Action::Review(review) => return review.run(paths, out),
+            Action::Add(new) => new.edit(paths)?,
             Action::Set { number, action } => {
-                let (index, old) = numbered(&file, number)?;
-                let new = Rule { action, ..old.clone() };
-                file.edit_rules(&RuleEdit::Change { index, old, new: new.clone() })?;
-                writeln!(out, "Rule {number} is now: {}", describe(&new))?;
+                let (index, old) = numbered(file, number)?;
+                RuleEdit::Change { index, new: Rule { action, ..old.clone() }, old }
             }
             Action::Move { number, to } => {
-                let ((index, rule), (place, _)) = (numbered(&file, number)?, numbered(&file, to)?);
-                file.edit_rules(&RuleEdit::Move { index, rule: rule.clone(), to: place })?;
-                writeln!(out, "Rule {to} is now: {}", describe(&rule))?;
+                let ((index, rule), (to, past)) = (numbered(file, number)?, numbered(file, to)?);
+                RuleEdit::Move { index, rule, to, past }
             }
             Action::Delete { number } => {
-                let (index, rule) = numbered(&file, number)?;
-                file.edit_rules(&RuleEdit::Delete { index, rule: rule.clone() })?;
-                writeln!(out, "Deleted rule {number}: {}", describe(&rule))?;
+                let (index, rule) = numbered(file, number)?;
+                RuleEdit::Delete { index, rule }
             }
-            Action::Export => write!(out, "{}", export_rules(&file.settings()?.rules)?)?,
             Action::Import { file: source, replace } => {
                 let rules = parse_rules(&input::text(&source)?, &source)?.rules().to_vec();
-                let imported = output::count(rules.len(), "rule");
-                file.edit_rules(&RuleEdit::Import { rules, replace })?;
-                writeln!(out, "Imported {imported}")?;
+                RuleEdit::Import { rules, replace }
             }
-            Action::Review(review) => review.run(paths, out)?,
-        }
-        Ok(())
+        };
+        let (edited, _) = checker.edit_rules(&edit)?;
+        Ok(report(&edit, &edited, out)?)
     }
+}
+
+impl NewRule {
+    fn edit(self, paths: &Paths) -> Result<RuleEdit, Error> {
+        let rule = Rule {
+            exact: self.exact,
+            args: self.args.into_iter().collect(),
+            project: self.project.map(|folder| input::project(paths, &folder)).transpose()?,
+            reason: self.reason,
+            ..Rule::new(self.action, self.kind, self.pattern)
+        };
+        Ok(RuleEdit::Add { rule, at: self.at.map(|number| number.get() - 1) })
+    }
+}
+
+fn report(edit: &RuleEdit, edited: &Edited, out: &mut impl Write) -> io::Result<()> {
+    let placed =
+        edited.placed.first().and_then(|&index| Some((index + 1, describe(edited.rules.get(index)?))));
+    match (edit, placed) {
+        (RuleEdit::Delete { index, rule }, _) => {
+            writeln!(out, "Deleted rule {}: {}", index + 1, describe(rule))?
+        }
+        (RuleEdit::Import { rules, .. }, _) => {
+            writeln!(out, "Imported {}", output::count(rules.len(), "rule"))?
+        }
+        (RuleEdit::Change { .. } | RuleEdit::Move { .. }, Some((number, rule))) => {
+            writeln!(out, "Rule {number} is now: {rule}")?;
+        }
+        (_, Some((number, rule))) if edited.notes.iter().all(|note| note.kind != NoteKind::Unchanged) => {
+            writeln!(out, "Added rule {number}: {rule}")?;
+        }
+        (_, Some(_) | None) => {}
+    }
+    edited.notes.iter().try_for_each(|note| writeln!(out, "{}", note.text))
 }
 
 fn list(file: &SettingsFile, out: &mut impl Write) -> Done {
@@ -153,30 +185,6 @@ fn list(file: &SettingsFile, out: &mut impl Write) -> Done {
         output::note("No rules yet. Add one with `sayso rules add allow 'cargo test *'`.");
     }
     Ok(table(rules, &loaded.policy.shadows(), out)?)
-}
-
-fn add(new: NewRule, paths: &Paths, file: &SettingsFile, out: &mut impl Write) -> Done {
-    let rule = Rule {
-        exact: new.exact,
-        args: new.args.into_iter().collect(),
-        project: new.project.map(|folder| input::project(paths, &folder)).transpose()?,
-        reason: new.reason,
-        ..Rule::new(new.action, new.kind, new.pattern)
-    };
-    let edit = RuleEdit::Add { rule: rule.clone(), at: new.at.map(|number| number.get() - 1) };
-    let number = file.update(|settings| {
-        edit.apply(&mut settings.rules)?;
-        Ok::<_, Error>(settings.rules.iter().take_while(|listed| **listed != rule).count() + 1)
-    })?;
-    writeln!(out, "Added rule {number}: {}", describe(&rule))?;
-
-    let policy = file.load().policy;
-    for ((earlier, shadow), place) in policy.settings().rules.iter().zip(policy.shadows()).zip(1..) {
-        if shadow == Some(number - 1) && earlier.action > rule.action {
-            writeln!(out, "It overrides rule {place}: {}", describe(earlier))?;
-        }
-    }
-    Ok(())
 }
 
 /// The index of the rule that the list shows under `number`, and the rule.
@@ -201,6 +209,10 @@ pub fn table(rules: &[Rule], shadows: &[Option<usize>], out: &mut impl Write) ->
             "{number:>width$}  {style}{:5}{style:#}  {:7}  {pattern}{notes}",
             rule.action, rule.kind
         )?;
+        if let Some(flaw) = rule_flaw(rule) {
+            let style = output::colour(Verdict::Ask);
+            writeln!(out, "{:width$}  {style}warning{style:#}: {flaw}; {}", "", flaw.help)?;
+        }
     }
     Ok(())
 }

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::Scenes;
+use crate::Gate;
 use crate::mask::Mask;
-use crate::{AnswerError, Gate};
 
 const MIN_TIMES: u32 = 3;
 const MAX_SUGGESTIONS: usize = 10;
@@ -102,11 +102,5 @@ impl Gate {
         let mut found: Vec<_> = found.filter(|suggestion| suggestion.times >= MIN_TIMES).collect();
         found.sort_by_key(|suggestion| std::cmp::Reverse(suggestion.times));
         Ok(found)
-    }
-
-    /// Saves a suggestion's rules as "Always allow" would.
-    pub fn accept(&self, suggestion: &Suggestion) -> Result<(), AnswerError> {
-        let scene = self.checker().scene(&self.settings().load().policy, &suggestion.request);
-        self.save_rules(&suggestion.rules, &suggestion.request, &scene)
     }
 }

@@ -90,12 +90,7 @@ impl Gate {
     }
 
     /// Saves `rules` where they let `request` pass and take no ground from a Deny or another Ask.
-    pub(crate) fn save_rules(
-        &self,
-        rules: &[Rule],
-        request: &Request,
-        scene: &Scene,
-    ) -> Result<(), AnswerError> {
+    fn save_rules(&self, rules: &[Rule], request: &Request, scene: &Scene) -> Result<(), AnswerError> {
         self.settings().update(|settings: &mut Settings| {
             let policy = Policy::new(settings.clone()).map_err(RememberError::Pattern)?;
             settings.rules = remember(&policy, rules, request, &self.0.checker.facts(scene))?;

@@ -182,7 +182,8 @@ impl Gate {
         &self.0.recorder
     }
 
-    pub(crate) fn checker(&self) -> &Checker {
+    #[must_use]
+    pub fn checker(&self) -> &Checker {
         &self.0.checker
     }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use sayso_policy::{Policy, Request, Settings};
 
-use super::Gate;
 use super::question::{Call, Judged, expiry};
+use super::{Event, Gate};
 use crate::Answer;
 use crate::checker::Case;
 use crate::ending::Ending;
@@ -17,6 +17,7 @@ impl Gate {
     /// Shows the trial whatever the rules say, and blocks until it is answered. `None` if it is not.
     #[must_use]
     pub fn trial(&self) -> Option<Answer> {
+        self.end_trials();
         let folder = self.paths().home().join("trial-project");
         let request = Request { agent: Some("A trial agent".to_owned()), ..Request::bash(COMMAND, folder) };
         let policy = Arc::new(Policy::new(Settings::default()).ok()?);
@@ -27,6 +28,17 @@ impl Gate {
         match self.wait(&call, Judged { case, sources: Vec::new(), ending: None }, 0).0 {
             Ending::Answered(answer) => Some(answer),
             _ => None,
+        }
+    }
+
+    /// Takes away the trials that still wait.
+    pub fn end_trials(&self) {
+        let trials: Vec<_> = self.state().queue.extract_if(.., |shown| shown.call.is_trial).collect();
+        for shown in &trials {
+            self.end(&shown.call, &shown.case, Ending::Withdrawn);
+        }
+        if !trials.is_empty() {
+            self.emit(Event::Waiting);
         }
     }
 }

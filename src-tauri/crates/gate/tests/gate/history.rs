@@ -1,6 +1,7 @@
 use std::ops::ControlFlow;
 
 use sayso_gate::{Answer, Preview};
+use sayso_policy::RuleEdit;
 use sayso_policy::Verdict::{Allow, Ask, Deny};
 use serde_json::{Value, json};
 
@@ -75,7 +76,8 @@ fn what_is_often_allowed_is_suggested_unless_it_would_cover_a_skip_or_an_ask_rul
         (suggested.pattern.as_str(), suggested.project.as_ref()),
         ("cargo test *", Some(&host.project))
     );
-    host.gate.accept(&suggestion).unwrap();
+    let accepted = RuleEdit::Remember { rules: suggestion.rules, request: suggestion.request.into() };
+    host.gate.checker().edit_rules(&accepted).unwrap();
     approved(host.ask(&host.bash("cargo test --doc")));
     assert_eq!(host.gate.suggestions().unwrap(), []);
 }

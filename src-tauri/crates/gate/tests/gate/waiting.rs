@@ -185,3 +185,16 @@ fn the_trial_shows_whatever_the_rules_say_and_keeps_nothing() {
     assert_eq!(host.gate.settings().settings().unwrap().rules, []);
     assert_eq!(host.deciders(), []);
 }
+
+#[test]
+fn ending_the_trials_leaves_a_real_call_waiting() {
+    let host = Host::new(json!({}));
+    let real = host.queue(&host.bash("make"));
+    let gate = host.gate.clone();
+    let trial = std::thread::spawn(move || gate.trial());
+    host.until_waiting(2);
+    host.gate.end_trials();
+    assert_eq!((trial.join().unwrap(), host.gate.waiting()), (None, 1));
+    host.answer(Answer::AllowOnce);
+    approved(real.outcome());
+}

@@ -275,9 +275,17 @@ impl CommandPattern {
             && (!is_prefix || fits(&format!("{}{GAP}{UNKNOWN}", other.line)))
     }
 
-    /// Whether no command can match both, as far as the program and its subcommands show.
-    pub fn is_apart_from(&self, other: &Self) -> bool {
-        let mut paths = self.shape().call.path.iter().zip(&other.shape().call.path);
-        self.key().zip(other.key()).is_some_and(|(a, b)| a != b) || paths.any(|(a, b)| a.key != b.key)
+    /// The program and the subcommands of all that it can match. Empty if the program is a wildcard.
+    pub fn subject(&self) -> Vec<String> {
+        let Some(program) = self.key() else { return Vec::new() };
+        let shape = self.shape();
+        let named = if shape.runs_task_by_name() { 1 } else { self.literal_words() };
+        let subcommands = shape.call.path.iter().take(named).skip(1).map(|known| known.key.to_owned());
+        [program].into_iter().chain(subcommands).collect()
+    }
+
+    /// Whether an Allow with it also covers what its command starts, as `uv run *` does.
+    pub fn is_runner(&self) -> bool {
+        self.shape().call.entry().is_some_and(|entry| entry.does.is_runner())
     }
 }

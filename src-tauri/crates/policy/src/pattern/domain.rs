@@ -69,6 +69,12 @@ impl DomainPattern {
         self.takes(&address.host) && self.port.is_none_or(|port| address.port == Some(port))
     }
 
+    /// Its labels from the last to the first, and an empty one if it takes no subdomain.
+    pub fn subject(&self) -> Vec<String> {
+        let labels = self.host.rsplit('.').filter(|label| !label.is_empty());
+        labels.chain((!self.subdomains).then_some("")).map(str::to_owned).collect()
+    }
+
     pub fn covers(&self, other: &Self) -> bool {
         let hosts = (self.subdomains || !other.subdomains) && self.takes(&other.host);
         self == other || (hosts && self.port.is_none_or(|port| other.port == Some(port)))

@@ -14,7 +14,7 @@ use crate::catalogue::{self, Class, Flag, Invocation, Known, Prints, Profile, Ro
 use crate::pattern::{Shape, Spelling};
 
 /// Only an administrator can put a program in these.
-const SYSTEM_FOLDERS: &[&str] =
+pub(crate) const SYSTEM_FOLDERS: &[&str] =
     &["/bin", "/usr/bin", "/sbin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"];
 
 /// What is passed up from a command to the line or the wrapper that it is in.

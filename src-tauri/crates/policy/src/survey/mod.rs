@@ -21,6 +21,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+pub(crate) use command::SYSTEM_FOLDERS;
 use environment::Variable;
 pub(crate) use environment::assignment;
 use sayso_shell::{Command, Opens, Redirect, Shells, Span, Start, Stdin, Word};

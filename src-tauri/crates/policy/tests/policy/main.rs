@@ -3,7 +3,10 @@
 
 mod always;
 mod cases;
+mod editing;
 mod explanations;
+mod input;
+mod interleaving;
 mod limits;
 mod properties;
 mod rules;

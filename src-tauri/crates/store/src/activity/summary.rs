@@ -1,27 +1,30 @@
-//! What the kept counts tell, at a cost that does not grow with the number of entries.
+//! What the kept counts tell, at a cost that does not grow with the calls that ran unasked.
 
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 
 use jiff::{ToSpan, Zoned};
-use rusqlite::Row;
-use sayso_policy::{Request, Rule};
+use rusqlite::{Row, params};
+use sayso_policy::{Request, Rule, Verdict};
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::Activity;
 use super::database::{json_at, readable};
 use super::entry::{MILLISECOND, rule_key};
+use super::{Activity, Query, terms};
 use crate::Error;
 
-/// Each call is in one of the three: `asked` holds all that were put to the person.
+/// Each count is of the calls that a [`Query`] for that verdict finds.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 pub struct DayCount {
     /// In local time, as `2027-01-31`.
     pub date: String,
     pub allowed: u32,
-    pub asked: u32,
     pub refused: u32,
+    /// How many of both were put to the person.
+    pub asked: u32,
+    /// How many of those then did not run.
+    pub asked_and_refused: u32,
 }
 
 /// An agent or a project.
@@ -73,10 +76,23 @@ impl Activity {
                 "SELECT ifnull(sum(allowed), 0), ifnull(sum(asked), 0), ifnull(sum(refused), 0)
                  FROM quarters WHERE start >= ? AND start < ?",
             )?;
+            let mut matching = connection
+                .prepare("SELECT count(*) FROM search WHERE search MATCH ? AND rowid >= ? AND rowid < ?")?;
+            let with_verdict =
+                |verdict| terms::of_query(&Query { verdict: Some(verdict), ..Query::default() });
+            let both = [Verdict::Ask, Verdict::Deny].map(with_verdict).join(" ");
             let count = |(start, end): &(Zoned, Zoned)| {
-                sum.query_row([start, end].map(|time| time.timestamp().as_microsecond()), |row| {
-                    let date = start.date().to_string();
-                    Ok(DayCount { date, allowed: row.get(0)?, asked: row.get(1)?, refused: row.get(2)? })
+                let [from, to] = [start, end].map(|time| time.timestamp().as_microsecond());
+                // The kept counts of allowed and refused calls are of those that nobody was asked about.
+                let (allowed, asked, refused): (u32, u32, u32) =
+                    sum.query_row([from, to], |row| row.try_into())?;
+                let asked_and_refused = matching.query_row(params![both, from, to], |row| row.get(0))?;
+                Ok(DayCount {
+                    date: start.date().to_string(),
+                    allowed: allowed + asked.saturating_sub(asked_and_refused),
+                    refused: refused + asked_and_refused,
+                    asked,
+                    asked_and_refused,
                 })
             };
             spans.iter().map(count).collect()

@@ -4,20 +4,26 @@ mod format;
 mod keys;
 mod replace;
 mod stamp;
+mod undo;
 mod watch;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-pub use keys::{get_setting, set_setting};
+pub use keys::{add_item, get_setting, remove_item, set_setting};
 use sayso_policy::{Policy, Settings};
+use serde::Deserialize;
 use stamp::Stamp;
+use ts_rs::TS;
+pub use undo::Undo;
 pub use watch::SettingsWatcher;
 
 use crate::file::{Lock, path_key};
-use crate::{Error, Paths, RuleEdit, read_text};
+use crate::paths::REVIEWS_FOLDER;
+use crate::{Error, Paths, read_text};
 
 /// How long an editor's save may leave the file missing or half written.
 const EDITOR_PAUSE: Duration = Duration::from_millis(300);
@@ -35,10 +41,22 @@ pub struct Loaded {
     pub asks_everything: bool,
 }
 
+/// What to put in the place of a settings file that has gone missing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Restore {
+    LastGood,
+    Defaults,
+}
+
 #[derive(Debug)]
 pub struct SettingsFile {
     path: PathBuf,
     last_good: Option<PathBuf>,
+    /// The reviews of team rules, which change decisions as the settings do.
+    reviews: Option<PathBuf>,
+    /// This process has read a good file, so it misses one even if the last good copy goes with it.
+    was_good: AtomicBool,
     seen: Mutex<Option<Seen>>,
 }
 
@@ -55,12 +73,22 @@ impl SettingsFile {
     pub fn new(paths: &Paths) -> Self {
         let path = paths.settings();
         let last_good = paths.data().join(format!("last-good-settings-{}.json", path_key(&path)));
-        Self { path, last_good: Some(last_good), seen: Mutex::default() }
+        Self {
+            last_good: Some(last_good),
+            reviews: Some(paths.data().join(REVIEWS_FOLDER)),
+            ..Self::at(path)
+        }
     }
 
     /// Another file, as `--config` names. It must exist, and no last good copy of it is kept.
     pub fn at(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), last_good: None, seen: Mutex::default() }
+        Self {
+            path: path.into(),
+            last_good: None,
+            reviews: None,
+            was_good: AtomicBool::new(false),
+            seen: Mutex::default(),
+        }
     }
 
     #[must_use]
@@ -119,48 +147,86 @@ impl SettingsFile {
         Err(Error::Busy { path: self.path.clone() }.into())
     }
 
-    pub fn edit_rules(&self, edit: &RuleEdit) -> Result<(), Error> {
-        self.update(|settings| edit.apply(&mut settings.rules))
+    /// As [`Self::update`], with what takes the change back, unless it changed nothing.
+    pub fn update_undoably<T, E: From<Error>>(
+        &self,
+        mut change: impl FnMut(&mut Settings) -> Result<T, E>,
+    ) -> Result<(T, Option<Undo>), E> {
+        self.update(|settings| {
+            let before = settings.clone();
+            Ok((change(settings)?, Undo::between(&before, settings)?))
+        })
+    }
+
+    pub fn undo(&self, undo: &Undo) -> Result<(), Error> {
+        self.update(|settings| undo.apply(settings))
+    }
+
+    /// Writes a settings file where one has gone missing. It never replaces one.
+    pub fn restore(&self, what: Restore) -> Result<(), Error> {
+        let _lock = Lock::wait(self.folder())?;
+        let loaded = self.load();
+        let not_missing =
+            || Error::invalid("the settings file is not missing", "there is nothing to restore");
+        let settings = match (loaded.problem, what) {
+            (Some(Error::Missing { .. }), Restore::Defaults) => {
+                Settings { first_run_done: loaded.policy.settings().first_run_done, ..Settings::default() }
+            }
+            (Some(Error::Missing { .. }), Restore::LastGood) if loaded.asks_everything => {
+                return Err(Error::invalid(
+                    "the last good settings cannot be read",
+                    "start afresh from the defaults",
+                ));
+            }
+            (Some(Error::Missing { .. }), Restore::LastGood) => loaded.policy.settings().clone(),
+            (Some(_) | None, _) => return Err(not_missing()),
+        };
+        let text = format::print(settings)?;
+        if !replace::if_unchanged(&self.path, None, &text)? {
+            return Err(not_missing());
+        }
+        self.keep_as_last_good(&text);
+        Ok(())
     }
 
     fn folder(&self) -> &Path {
         self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
     }
 
-    /// `None` when the person has no settings file, which means the defaults.
+    /// `None` when the person has never had a settings file, which means the defaults.
     fn read(&self) -> Result<Option<String>, Error> {
-        let missing = |cause: &str| Error::Read { path: self.path.clone(), cause: cause.to_owned() };
-        let started = Instant::now();
-        loop {
-            if let Some(text) = read_text(&self.path)? {
-                return Ok(Some(text));
-            }
-            if self.path.is_symlink() {
-                return Err(missing("it links to a file that is not there"));
-            }
-            let last_good = self.last_good.as_ref().ok_or_else(|| missing("there is no such file"))?;
-            if !last_good.exists() {
-                return Ok(None);
-            }
-            // Some editors move the old file away before they write the new one.
-            if started.elapsed() > EDITOR_PAUSE {
-                let _ = fs::remove_file(last_good);
-                return Ok(None);
-            }
-            std::thread::sleep(EDITOR_POLL);
+        let unreadable = |cause: &str| Error::Read { path: self.path.clone(), cause: cause.to_owned() };
+        if let Some(text) = read_text(&self.path)? {
+            return Ok(Some(text));
         }
+        if self.path.is_symlink() {
+            return Err(unreadable("it links to a file that is not there"));
+        }
+        let last_good = self.last_good.as_ref().ok_or_else(|| unreadable("there is no such file"))?;
+        if !last_good.exists() && !self.was_good.load(Ordering::Relaxed) {
+            return Ok(None);
+        }
+        // Another process may have saved the first file, and its copy, since the read above.
+        read_text(&self.path)?.map(Some).ok_or_else(|| Error::Missing { path: self.path.clone() })
     }
 
-    /// Gives an editor that is halfway through a save the time to finish.
+    /// Gives an editor that is halfway through a save the time to finish. Some move the old file
+    /// away before they write the new one.
     fn read_whole(&self) -> Result<(Option<String>, Settings), Error> {
         let started = Instant::now();
         loop {
-            let Some(text) = self.read()? else { return Ok((None, Settings::default())) };
-            match format::parse(&text, &self.path) {
-                Ok(policy) => return Ok((Some(text), policy.settings().clone())),
-                Err(error) if started.elapsed() > EDITOR_PAUSE => return Err(error),
-                Err(_) => std::thread::sleep(EDITOR_POLL),
+            let error = match self.read() {
+                Ok(None) => return Ok((None, Settings::default())),
+                Ok(Some(text)) => match format::parse(&text, &self.path) {
+                    Ok(policy) => return Ok((Some(text), policy.settings().clone())),
+                    Err(error) => error,
+                },
+                Err(error) => error,
+            };
+            if started.elapsed() > EDITOR_PAUSE {
+                return Err(error);
             }
+            std::thread::sleep(EDITOR_POLL);
         }
     }
 
@@ -191,6 +257,7 @@ impl SettingsFile {
 
     /// Keeps an edit made outside Sayso. Whoever holds the lock is about to keep something newer.
     fn notice_good(&self, text: &str) {
+        self.was_good.store(true, Ordering::Relaxed);
         let holds_it = |path: &Path| read_text(path).is_ok_and(|held| held.as_deref() == Some(text));
         if self.last_good.as_deref().is_some_and(|copy| !holds_it(copy))
             && let Ok(_lock) = Lock::within(self.folder(), Duration::ZERO)

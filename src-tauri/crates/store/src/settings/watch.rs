@@ -30,7 +30,8 @@ impl Drop for SettingsWatcher {
 }
 
 impl SettingsFile {
-    /// Calls `changed`, on a thread of its own, after each save by this process or any other.
+    /// Calls `changed`, on a thread of its own, after each save by this process or any other, and after
+    /// each review of a team's rules.
     pub fn watch(&self, changed: impl FnMut() + Send + 'static) -> Result<SettingsWatcher, Error> {
         create_private_folder(self.folder())?;
         let failed = |error: notify::Error| Error::Read {
@@ -47,22 +48,30 @@ impl SettingsFile {
         .map_err(failed)?;
         let path = resolve(self.folder()).join(self.path.file_name().unwrap_or_default());
         follow(&mut watcher, &path).map_err(failed)?;
-        std::thread::spawn(move || relay(watcher, &path, &messages, changed));
+        let reviews = self.reviews.as_deref().map(resolve);
+        // Without this a window shows a review made elsewhere only once it gets the focus.
+        if let Some(reviews) = reviews.as_deref().filter(|reviews| create_private_folder(reviews).is_ok()) {
+            let _ = watcher.watch(reviews, RecursiveMode::NonRecursive);
+        }
+        std::thread::spawn(move || relay(watcher, &path, reviews.as_deref(), &messages, changed));
         Ok(SettingsWatcher(sender))
     }
 }
 
 /// Watches folders, since a save replaces the file: the one it is in, and the one it links into.
+/// While its folder is missing, the nearest one above tells when that is back.
 fn follow(watcher: &mut RecommendedWatcher, path: &Path) -> notify::Result<()> {
     if let Some(linked) = resolve(path).parent() {
         let _ = watcher.watch(linked, RecursiveMode::NonRecursive);
     }
-    watcher.watch(path.parent().unwrap_or(path), RecursiveMode::NonRecursive)
+    let folder = path.ancestors().skip(1).find(|folder| folder.is_dir());
+    watcher.watch(folder.unwrap_or(path), RecursiveMode::NonRecursive)
 }
 
 fn relay(
     mut watcher: RecommendedWatcher,
     path: &Path,
+    reviews: Option<&Path>,
     messages: &Receiver<Message>,
     mut changed: impl FnMut(),
 ) {
@@ -76,7 +85,12 @@ fn relay(
             }
         }
         let target = resolve(path);
-        if touched.iter().any(|touched| touched == path || *touched == target) {
+        let matters = |touched: &PathBuf| {
+            path.starts_with(touched)
+                || *touched == target
+                || (reviews.is_some() && touched.parent() == reviews)
+        };
+        if touched.iter().any(matters) {
             let _ = follow(&mut watcher, path);
             changed();
         }

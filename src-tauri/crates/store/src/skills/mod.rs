@@ -1,6 +1,7 @@
 //! Finds skills where the agents keep them, and reads their tool policies.
 
 mod front_matter;
+mod tool_names;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -25,17 +26,20 @@ pub struct Skill {
     pub policy: Option<ToolPolicy>,
     /// Why its policy cannot be read. Every call is refused while such a skill is active.
     pub problem: Option<String>,
+    /// The names in its policy that may match no tool.
+    pub warnings: Vec<String>,
 }
 
 impl Skill {
     #[must_use]
     pub fn read(folder: &Path) -> Self {
-        let (front, problem) = match read_front_matter(folder) {
+        let (mut front, problem) = match read_front_matter(folder) {
             Ok(front) => (front, None),
             Err(error) => (FrontMatter::default(), Some(error.to_string())),
         };
         let folder_name = || folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Self {
+            warnings: front.policy.as_mut().map(tool_names::check).unwrap_or_default(),
             name: front.name.unwrap_or_else(folder_name),
             description: front.description.unwrap_or_default(),
             folder: folder.to_owned(),

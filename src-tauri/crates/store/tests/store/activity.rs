@@ -128,11 +128,11 @@ fn old_entries_expire_with_their_counts_but_not_while_the_settings_are_broken() 
         days.iter().fold((0, 0, 0), |sum, day| (sum.0 + day.allowed, sum.1 + day.asked, sum.2 + day.refused))
     };
     home.write(home.paths.settings(), r#"{"version": 1, "activity_days": 365,}"#);
-    assert_eq!(totals(&logged(&home, &[])), (1, 3, 1));
+    assert_eq!(totals(&logged(&home, &[])), (3, 3, 2));
 
     home.write(home.paths.settings(), r#"{"version": 1}"#);
     let activity = logged(&home, &[]);
-    assert_eq!(totals(&activity), (1, 1, 1));
+    assert_eq!(totals(&activity), (2, 1, 1));
     assert_eq!(calls(&activity, &Query::default()), ["rm", "ls", "test"]);
     assert_eq!(past(&activity).last(), Some(&("test".to_owned(), 1, 1, 0)));
     assert_eq!(activity.count_past_calls(), Ok(3));

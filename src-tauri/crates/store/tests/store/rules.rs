@@ -1,38 +1,9 @@
 use std::path::Path;
 
 use sayso_policy::{Rule, TeamRules};
-use sayso_store::{RuleEdit, TeamFile, export_rules, parse_rules};
+use sayso_store::{TeamFile, export_rules, parse_rules};
 
 use crate::{Home, allow, deny};
-
-fn list(patterns: &str) -> Vec<Rule> {
-    patterns.split_whitespace().map(allow).collect()
-}
-
-#[test]
-fn an_edit_finds_its_rule_in_a_list_that_has_changed_or_says_that_it_cannot() {
-    let cases = [
-        (RuleEdit::Add { rule: allow("d"), at: None }, Ok("a b c d")),
-        (RuleEdit::Add { rule: allow("d"), at: Some(1) }, Ok("a d b c")),
-        (RuleEdit::Add { rule: allow("d"), at: Some(9) }, Ok("a b c d")),
-        (RuleEdit::Add { rule: allow("a"), at: None }, Ok("b c a")),
-        (RuleEdit::Add { rule: allow(" "), at: None }, Err("invalid")),
-        (RuleEdit::Delete { index: 1, rule: allow("b") }, Ok("a c")),
-        (RuleEdit::Delete { index: 0, rule: allow("c") }, Ok("a b")),
-        (RuleEdit::Delete { index: 1, rule: deny("b") }, Err("stale")),
-        (RuleEdit::Change { index: 7, old: allow("b"), new: allow("x") }, Ok("a x c")),
-        (RuleEdit::Move { index: 0, rule: allow("a"), to: 2 }, Ok("b c a")),
-        (RuleEdit::Move { index: 2, rule: allow("c"), to: 0 }, Ok("c a b")),
-        (RuleEdit::Move { index: 1, rule: allow("c"), to: 0 }, Err("stale")),
-        (RuleEdit::Import { rules: list("d a"), replace: false }, Ok("b c d a")),
-        (RuleEdit::Import { rules: list("d a"), replace: true }, Ok("d a")),
-    ];
-    for (edit, expected) in cases {
-        let mut rules = list("a b c");
-        let outcome = edit.apply(&mut rules).map(|()| rules).map_err(|error| error.code());
-        assert_eq!(outcome, expected.map(list), "{edit:?}");
-    }
-}
 
 #[test]
 fn exported_rules_read_back_the_same() {
@@ -80,4 +51,19 @@ fn broken_team_rules_are_reported_and_cannot_be_accepted() {
         Err("broken")
     );
     assert!(TeamRules::from(file).rules.unwrap_err().contains("rules.json, line 2: unknown field `rule`"));
+}
+
+#[test]
+fn a_team_file_is_found_before_any_agent_has_worked_there() {
+    let home = Home::new();
+    let text = export_rules(&[deny("make")]).unwrap();
+    for project in ["shop", "code/acme/api", "shop/vendor", ".cache/clone", "far/down/the/tree"] {
+        home.write(format!("{project}/.sayso/rules.json"), &text);
+    }
+    home.write("shop/.git/HEAD", "");
+    assert_eq!(TeamFile::find(&home.paths), ["shop", "code/acme/api"].map(|project| home.path(project)));
+
+    let far = home.path("far/down/the/tree");
+    TeamFile::review(&home.paths, &far, &TeamFile::read(&home.paths, &far, &far).unwrap().hash).unwrap();
+    assert!(TeamFile::find(&home.paths).contains(&far));
 }

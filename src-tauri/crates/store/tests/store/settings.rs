@@ -4,7 +4,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use sayso_policy::{Mode, Rule, Settings};
-use sayso_store::{Error, RuleEdit, SettingsFile, set_setting};
+use sayso_store::{Error, Restore, SettingsFile, TeamFile, add_item, export_rules, remove_item, set_setting};
 use serde_json::json;
 
 use crate::{Home, allow, deny};
@@ -17,8 +17,11 @@ fn rules(file: &SettingsFile) -> Vec<Rule> {
     file.load().policy.settings().rules.clone()
 }
 
-fn add(rule: Rule) -> RuleEdit {
-    RuleEdit::Add { rule, at: None }
+fn add(rule: Rule) -> impl Fn(&mut Settings) -> Result<(), Error> {
+    move |settings| {
+        settings.rules.push(rule.clone());
+        Ok(())
+    }
 }
 
 #[test]
@@ -69,7 +72,7 @@ fn each_fault_is_named_with_its_line_and_the_file_is_left_alone() {
         let Some(Error::Broken { line, problem, .. }) = &loaded.problem else { panic!("{text}: {loaded:?}") };
         assert!(*line == expected_line && problem.contains(words), "{text}: line {line}: {problem}");
         assert!(loaded.asks_everything);
-        assert_eq!(file.edit_rules(&add(allow("ls"))).err(), loaded.problem);
+        assert_eq!(file.update(add(allow("ls"))).err(), loaded.problem);
         assert_eq!(fs::read_to_string(file.path()).unwrap(), text);
     }
 }
@@ -79,7 +82,7 @@ fn a_newer_file_is_named_as_such_whatever_keys_it_has() {
     let home = Home::new();
     let path = home.write(home.paths.settings(), r#"{"future": true, "version": 2}"#);
     let file = SettingsFile::new(&home.paths);
-    assert_eq!(file.edit_rules(&add(allow("ls"))), Err(Error::Newer { path, found: 2, known: 1 }));
+    assert_eq!(file.update(add(allow("ls"))), Err(Error::Newer { path, found: 2, known: 1 }));
 }
 
 #[test]
@@ -88,7 +91,7 @@ fn the_last_good_rules_hold_in_this_process_and_the_next() {
     let file = SettingsFile::new(&home.paths);
     save(&home, &[allow("rm")]);
     file.load();
-    SettingsFile::new(&home.paths).edit_rules(&add(deny("rm"))).unwrap();
+    SettingsFile::new(&home.paths).update(add(deny("rm"))).unwrap();
     home.write(file.path(), "{");
     for file in [file, SettingsFile::new(&home.paths)] {
         assert_eq!(rules(&file), [allow("rm"), deny("rm")]);
@@ -106,16 +109,77 @@ fn a_first_file_that_is_broken_does_not_fall_back_to_the_defaults() {
 }
 
 #[test]
-fn deleting_the_file_resets_the_settings_but_a_dangling_link_does_not() {
+fn behind_a_dangling_link_the_last_good_rules_hold() {
     let home = Home::new();
     let file = SettingsFile::new(&home.paths);
-    file.edit_rules(&add(deny("rm"))).unwrap();
+    file.update(add(deny("rm"))).unwrap();
     fs::remove_file(file.path()).unwrap();
     symlink(home.path("unmounted/settings.json"), file.path()).unwrap();
     assert_eq!(rules(&file), [deny("rm")]);
-    assert!(file.edit_rules(&add(allow("ls"))).is_err());
-    fs::remove_file(file.path()).unwrap();
-    assert_eq!(file.settings(), Ok(Settings::default()));
+    assert!(file.update(add(allow("ls"))).is_err());
+}
+
+#[test]
+fn a_deleted_file_is_missed_and_its_rules_hold_until_it_is_restored_or_given_up() {
+    let home = Home::new();
+    let file = SettingsFile::new(&home.paths);
+    file.update(add(deny("rm"))).unwrap();
+    for (what, kept) in [(Restore::LastGood, vec![deny("rm")]), (Restore::Defaults, Vec::new())] {
+        assert_eq!(file.restore(what).map_err(|error| error.code()), Err("invalid"));
+        fs::remove_file(file.path()).unwrap();
+        let missing = Error::Missing { path: file.path().to_owned() };
+        assert_eq!(file.update(add(allow("ls"))), Err(missing.clone()));
+        for file in [&file, &SettingsFile::new(&home.paths)] {
+            assert_eq!((rules(file), file.load().problem), (vec![deny("rm")], Some(missing.clone())));
+        }
+        SettingsFile::new(&home.paths).restore(what).unwrap();
+        assert_eq!(file.settings().map(|settings| settings.rules), Ok(kept));
+    }
+}
+
+#[test]
+fn a_running_gate_keeps_its_rules_when_the_last_good_copy_goes_too() {
+    let home = Home::new();
+    let file = SettingsFile::new(&home.paths);
+    save(&home, &[deny("rm")]);
+    file.load();
+    for folder in [home.paths.config(), home.paths.data()].into_iter().filter(|folder| folder.exists()) {
+        fs::remove_dir_all(folder).unwrap();
+    }
+    assert_eq!(rules(&file), [deny("rm")]);
+    file.restore(Restore::LastGood).unwrap();
+    assert_eq!(rules(&SettingsFile::new(&home.paths)), [deny("rm")]);
+}
+
+#[test]
+fn an_undo_puts_back_an_item_that_would_be_refused_today_and_keeps_what_came_since() {
+    let home = Home::new();
+    home.write(home.paths.settings(), json!({ "version": 1, "wrappers": ["*", "in-env"] }).to_string());
+    let file = SettingsFile::new(&home.paths);
+    let change = |settings: &mut Settings| {
+        settings.mode = Mode::Plan;
+        remove_item(settings, "wrappers", "*")
+    };
+    let (_, undo) = file.update_undoably(change).unwrap();
+    assert_eq!(file.update_undoably(change), Ok((false, None)));
+    file.update(|settings| add_item(settings, "wrappers", "with-env --")).unwrap();
+    file.undo(&undo.unwrap()).unwrap();
+    let wrappers = ["*", "in-env", "with-env --"].map(str::to_owned).to_vec();
+    assert_eq!(file.settings(), Ok(Settings { wrappers, ..Settings::default() }));
+}
+
+#[test]
+fn the_watcher_tells_of_a_review_of_team_rules() {
+    let home = Home::new();
+    let project = home.path("shop");
+    home.write("shop/.sayso/rules.json", export_rules(&[allow("make")]).unwrap());
+    let (sender, changes) = mpsc::channel();
+    let watcher = SettingsFile::new(&home.paths).watch(move || sender.send(()).unwrap()).unwrap();
+    TeamFile::review(&home.paths, &project, &TeamFile::read(&home.paths, &project, &project).unwrap().hash)
+        .unwrap();
+    changes.recv_timeout(Duration::from_secs(60)).unwrap();
+    drop(watcher);
+    while changes.recv().is_ok() {}
 }
 
 #[test]
@@ -129,7 +193,7 @@ fn what_an_editor_saves_during_an_update_is_kept() {
             if let Some(saved) = pending.take() {
                 save(&home, &saved);
             }
-            add(allow("ours")).apply(&mut settings.rules)
+            add(allow("ours"))(settings)
         })
         .unwrap();
         assert_eq!(rules(&file), [editors, allow("ours")]);
@@ -143,7 +207,7 @@ fn threads_that_save_at_once_lose_nothing() {
     std::thread::scope(|scope| {
         for writer in 0..20 {
             let file = &file;
-            scope.spawn(move || file.edit_rules(&add(allow(&format!("tool{writer}")))).unwrap());
+            scope.spawn(move || file.update(add(allow(&format!("tool{writer}")))).unwrap());
         }
     });
     assert_eq!(rules(&file).len(), 20);
@@ -178,7 +242,7 @@ fn a_linked_file_stays_linked_and_is_watched_where_it_really_is() {
     let (sender, changes) = mpsc::channel();
     let watcher = file.watch(move || sender.send(()).unwrap()).unwrap();
 
-    file.edit_rules(&add(deny("rm"))).unwrap();
+    file.update(add(deny("rm"))).unwrap();
     changes.recv_timeout(Duration::from_secs(60)).unwrap();
     assert!(file.path().is_symlink());
     assert_eq!(rules(&SettingsFile::at(real)), [deny("rm")]);

@@ -26,6 +26,17 @@ fn a_policy_reads_the_same_however_it_is_written() {
 }
 
 #[test]
+fn a_misspelt_tool_counts_as_the_one_that_was_meant_and_is_pointed_out() {
+    let home = Home::new();
+    let denied = "[wirte_file, shel, filesytem, mcp__db, network, Web, mcp__notes__*]";
+    home.write("review/SKILL.md", format!("---\ntool_policy:\n  denied: {denied}\n---"));
+    let skill = Skill::read(&home.path("review"));
+    assert_eq!(skill.policy.unwrap().denied[7..], ["write_file", "shell", "filesystem", "mcp__db__*"]);
+    let named: Vec<_> = skill.warnings.iter().filter_map(|warning| warning.split('`').nth(1)).collect();
+    assert_eq!(named, ["wirte_file", "shel", "filesytem", "mcp__db", "network"]);
+}
+
+#[test]
 fn a_skill_that_has_no_policy_limits_nothing() {
     for text in [
         "",
