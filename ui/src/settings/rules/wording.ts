@@ -51,6 +51,7 @@ export const NOTE_TITLES: Record<NoteKind, string> = {
   overrides: "This would override an earlier rule",
   no_effect: "This would have no effect",
   yields: "Stricter rules still win",
+  uncompared: "There may be more overlaps",
   removes: "This would remove Deny or Ask rules",
   flawed: "This would never match",
   unchanged: "This would change nothing",

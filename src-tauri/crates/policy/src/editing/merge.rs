@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::rivals::Rivals;
+use super::rivals::{Lineup, Rivals};
 use super::{Place, in_order, last_places};
 use crate::{Rule, RuleError, RuleSet, Verdict};
 
@@ -22,91 +22,55 @@ pub fn merge(present: &[Rule], imported: &[Rule]) -> Result<Merged, RuleError> {
     let mut seen = HashSet::new();
     let mut imported: Vec<Rule> = imported.iter().rev().filter(|rule| seen.insert(*rule)).cloned().collect();
     imported.reverse();
+    // A rule is known by its index in here.
     let set = RuleSet::new(&[present, &imported].concat())?;
-    let slot = |(id, rule)| Slot { rule, place: (id < present.len()).then(|| Place::at(id)), rank: None };
-    let slots = set.rules().iter().enumerate().map(slot).collect();
-    let mut list = List { slots, rivals: Rivals::among(&set), present: present.len() };
+    let (all, rivals) = (set.rules(), Rivals::among(&set));
+    let at_index = |index| (index, Place::at(index));
+    let source = Lineup::new(&rivals, (present.len()..all.len()).map(at_index));
+    let mut listed = Lineup::new(&rivals, (0..present.len()).map(at_index));
+    // The person's rules, but for those that the import has too and keeps in its own order.
+    let mut theirs = Lineup::new(&rivals, (0..present.len()).map(at_index));
+    let mut places: Vec<(Place, &Rule)> = Vec::new();
+    let mut in_step = Vec::new();
 
     let equals = last_places(present);
     let mut next = present.len();
-    let mut placed = Vec::new();
     for (rank, rule) in imported.iter().enumerate().rev() {
-        let (id, equal) = (present.len() + rank, equals.get(rule).copied());
-        let rivals = list.rivals.of(id);
-        if rule.action == Verdict::Allow && !rivals.iter().any(|rival| (present.len()..id).contains(rival)) {
-            if equal.is_none() {
-                list.set(id, Some(Place::before(0, rank)), None);
-                placed.push(rule.clone());
-            }
+        let (index, equal) = (present.len() + rank, equals.get(rule).copied());
+        if rule.action == Verdict::Allow && source.first(index, |_| true, ..Place::at(index)).is_none() {
+            places.extend(equal.is_none().then_some((Place::before(0, rank), rule)));
             continue;
         }
-        let (first, last) = list.gaps_for(rule, &rivals);
-        if let Some(equal) = equal.filter(|&equal| equal >= first) {
-            list.set(equal, Some(Place::at(equal)), Some(rank));
-            next = next.min(equal);
-            continue;
-        }
-        let gap = next.clamp(first, last);
-        next = next.min(gap);
-        list.set(id, Some(Place::before(gap, rank)), Some(rank));
+        let stricter = listed.first(index, |action| action > rule.action, ..);
+        let last = stricter.map_or(present.len(), |(place, _)| place.gap);
+        let weaker = theirs.last(index, |action| action < rule.action, ..Place::at(last));
+        let first = weaker.map_or(0, |place| place.gap + 1);
         if let Some(equal) = equal {
-            list.set(equal, None, None);
+            theirs.remove(equal, Place::at(equal));
+            listed.remove(equal, Place::at(equal));
         }
-        placed.push(rule.clone());
-    }
-    placed.reverse();
-    let in_list = list.slots.iter().filter_map(|slot| Some((slot.place?, slot.rule)));
-    Ok(Merged { list: in_order(in_list), placed, outranked: list.outranked() })
-}
-
-/// The person's rules, then the imported ones. A rule's id is its index in `slots`.
-struct List<'a> {
-    slots: Vec<Slot<'a>>,
-    rivals: Rivals,
-    /// How many are the person's.
-    present: usize,
-}
-
-struct Slot<'a> {
-    rule: &'a Rule,
-    /// `None` while it is not in the list.
-    place: Option<Place>,
-    /// Its index among the imported, once it stands for one whose order matters.
-    rank: Option<usize>,
-}
-
-impl List<'_> {
-    fn set(&mut self, id: usize, place: Option<Place>, rank: Option<usize>) {
-        if let Some(slot) = self.slots.get_mut(id) {
-            (slot.place, slot.rank) = (place, rank);
-        }
-    }
-
-    /// The first gap after the person's weaker rules, and the last one before any stricter rule.
-    fn gaps_for(&self, rule: &Rule, rivals: &[usize]) -> (usize, usize) {
-        let listed = || {
-            rivals.iter().filter_map(|&id| {
-                let slot = self.slots.get(id)?;
-                Some((slot, slot.place?.gap))
-            })
+        let place = match equal.filter(|&equal| equal >= first) {
+            Some(equal) => Place::at(equal),
+            None => Place::before(next.clamp(first, last), rank),
         };
-        let stricter = listed().filter(|(slot, _)| slot.rule.action > rule.action);
-        let last = stricter.map(|(_, gap)| gap).min().unwrap_or(self.present);
-        let weaker = listed().filter(|(slot, _)| slot.rule.action < rule.action && slot.rank.is_none());
-        let first = weaker.map(|(_, gap)| gap + 1).filter(|&after| after <= last).max().unwrap_or(0);
-        (first, last)
+        places.extend((equal.map(Place::at) != Some(place)).then_some((place, rule)));
+        listed.insert(index, place);
+        in_step.push((index, place, rule));
+        next = next.min(place.gap);
     }
 
-    fn outranked(&self) -> Vec<(Rule, Rule)> {
-        let with_winner = |(id, slot): (usize, &Slot)| {
-            let rank = slot.rank?;
-            let wins = |other: &&Slot| {
-                other.place > slot.place
-                    && other.rank.map_or(other.rule.action < slot.rule.action, |theirs| theirs < rank)
-            };
-            let rivals = self.rivals.of(id).into_iter().filter_map(|rival| self.slots.get(rival));
-            Some((slot.rule.clone(), rivals.filter(wins).min_by_key(|winner| winner.place)?.rule.clone()))
-        };
-        self.slots.iter().enumerate().filter_map(with_winner).collect()
+    let mut earlier = Lineup::new(&rivals, []);
+    let mut outranked = Vec::new();
+    for (index, place, rule) in in_step.into_iter().rev() {
+        let out_of_order = earlier.first(index, |_| true, place..);
+        let winner =
+            theirs.first(index, |action| action < rule.action, place..).into_iter().chain(out_of_order).min();
+        outranked.extend(winner.and_then(|(_, winner)| Some((rule.clone(), all.get(winner)?.clone()))));
+        earlier.insert(index, place);
     }
+    let placed: Vec<Rule> = places.iter().rev().map(|(_, rule)| (*rule).clone()).collect();
+    let moved: HashSet<&Rule> = placed.iter().collect();
+    let stayed = present.iter().enumerate().filter(|(_, rule)| !moved.contains(rule));
+    let list = in_order(stayed.map(|(index, rule)| (Place::at(index), rule)).chain(places));
+    Ok(Merged { list, placed, outranked })
 }

@@ -12,6 +12,8 @@ use crate::{Rule, RuleError, RuleKind, RuleSet, Verdict, input, visible};
 
 /// Of one kind. Nobody reads more.
 const MAX_NOTES: usize = 5;
+/// Only an import of thousands has more, and where its rules go does not depend on the notes.
+const MAX_PAIRS: usize = 200_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 pub struct Note {
@@ -29,6 +31,8 @@ pub enum NoteKind {
     NoEffect,
     /// Another rule wins over an imported one for some calls.
     Yields,
+    /// There may be more overlaps than the other notes name.
+    Uncompared,
     /// A Deny or Ask rule goes.
     Removes,
     /// A rule that was imported, or whose pattern was left alone, can never match.
@@ -63,20 +67,21 @@ pub(super) fn of(edit: &RuleEdit, present: &[Rule], edited: &Edited) -> Result<V
     let rivals = Rivals::among(&set);
     let placed: HashSet<usize> = edited.placed.iter().copied().collect();
     let is_import = matches!(edit, RuleEdit::Import { .. });
+    let own_rules = edited.placed.iter().filter(|_| placed.len() < edited.rules.len());
+    let all_pairs = own_rules.flat_map(|&own| rivals.of(own).into_iter().map(move |other| (own, other)));
+    let compared: Vec<(usize, usize)> = all_pairs.take(MAX_PAIRS).collect();
     let pairs = || {
-        edited.placed.iter().flat_map(|&own| {
-            let others = rivals.of(own).into_iter().filter(|other| !placed.contains(other));
-            others
-                .filter_map(|other| Some((other, set.get(other)?)))
-                .zip(set.get(own).into_iter().cycle())
-                .map(move |((index, other), rule)| Pair {
-                    rule,
-                    other,
-                    number: index + 1,
-                    is_later: index > own,
-                })
+        compared.iter().filter(|(_, other)| !placed.contains(other)).filter_map(|&(own, other)| {
+            Some(Pair {
+                rule: set.get(own)?,
+                other: set.get(other)?,
+                number: other + 1,
+                is_later: other > own,
+            })
         })
     };
+    let uncompared = (compared.len() == MAX_PAIRS)
+        .then(|| format!("Only the first {MAX_PAIRS} pairs of rules were compared, which is the limit"));
     let name = |rule: &Rule| if placed.len() == 1 { "It".to_owned() } else { brief(rule) };
 
     let overrides = pairs().filter(|pair| !pair.is_later && spans(pair.rule, pair.other)).map(|pair| {
@@ -113,6 +118,7 @@ pub(super) fn of(edit: &RuleEdit, present: &[Rule], edited: &Edited) -> Result<V
         notes(NoteKind::Overrides, overrides),
         notes(NoteKind::NoEffect, idle),
         notes(NoteKind::Yields, yields),
+        notes(NoteKind::Uncompared, uncompared.into_iter()),
         notes(NoteKind::Flawed, flawed),
     ]
     .concat())

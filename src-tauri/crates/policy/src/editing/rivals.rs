@@ -1,8 +1,10 @@
 //! Two rules are rivals if they have different actions and could match the same part of a call.
 //! Only the order of rivals decides a verdict.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::RangeBounds;
 
+use super::Place;
 use crate::pattern::names_tool;
 use crate::ruleset::Pattern;
 use crate::{Category, Rule, RuleKind, RuleSet, Tool, Verdict, catalogue};
@@ -11,61 +13,133 @@ use crate::{Category, Rule, RuleKind, RuleSet, Tool, Verdict, catalogue};
 /// can match the same part if a subject of one starts with a subject of the other.
 type Subject = Vec<String>;
 
-/// Files the rules by subject, so that finding one's rivals does not try all the others.
+/// Files the rules in groups by subject and action, so that finding one's rivals tries no others.
 pub(super) struct Rivals {
-    rules: Vec<(Verdict, Vec<Subject>)>,
-    filed: HashMap<Subject, HashMap<Verdict, Filed>>,
+    rules: Vec<Filed>,
+    /// The rules in each group, first to last.
+    members: Vec<Vec<usize>>,
 }
 
-#[derive(Default)]
 struct Filed {
-    /// The rules that have just this subject.
-    here: Vec<usize>,
-    /// Those with a longer one.
-    below: Vec<usize>,
+    groups: Vec<usize>,
+    /// The groups that hold its rivals, each with their action.
+    rival_groups: Vec<(usize, Verdict)>,
+}
+
+/// Which rules a group holds, of those whose subject starts with its words.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Depth {
+    Exactly,
+    Longer,
 }
 
 impl Rivals {
     pub fn among(set: &RuleSet) -> Self {
-        let rules: Vec<_> = (0..)
-            .map_while(|index| set.get(index))
-            .map(|(rule, pattern)| (rule.action, subjects(rule, pattern)))
-            .collect();
-        let mut filed: HashMap<Subject, HashMap<Verdict, Filed>> = HashMap::new();
+        let rules = (0..).map_while(|index| set.get(index));
+        let rules: Vec<_> = rules.map(|(rule, pattern)| (rule.action, subjects(rule, pattern))).collect();
+        let mut groups: HashMap<(&[String], Depth, Verdict), usize> = HashMap::new();
+        let mut members: Vec<Vec<usize>> = Vec::new();
+        let mut filed = Vec::new();
         for (index, (action, subjects)) in rules.iter().enumerate() {
-            for subject in subjects {
-                for start in starts(subject) {
-                    let filed = filed.entry(start.to_vec()).or_default().entry(*action).or_default();
-                    if start.len() == subject.len() { &mut filed.here } else { &mut filed.below }.push(index);
+            let mut own = Vec::new();
+            for (start, depth) in subjects.iter().flat_map(|subject| starts(subject)) {
+                let group = *groups.entry((start, depth, *action)).or_insert(members.len());
+                members.resize_with(groups.len(), Vec::new);
+                members.get_mut(group).into_iter().for_each(|members| members.push(index));
+                own.push(group);
+            }
+            filed.push(Filed { groups: own, rival_groups: Vec::new() });
+        }
+        for (filed, (action, subjects)) in filed.iter_mut().zip(&rules) {
+            for (start, depth) in subjects.iter().flat_map(|subject| starts(subject)) {
+                // A start of its subject meets the rules about just that, and all of it longer ones too.
+                let depths =
+                    [Depth::Exactly].into_iter().chain((depth == Depth::Exactly).then_some(Depth::Longer));
+                for depth in depths {
+                    let others = Verdict::ALL.iter().filter(|other| *other != action);
+                    let found =
+                        others.filter_map(|&other| Some((*groups.get(&(start, depth, other))?, other)));
+                    filed.rival_groups.extend(found);
                 }
             }
         }
-        Self { rules, filed }
+        Self { rules: filed, members }
     }
 
     /// The rivals of the rule at `index`, first to last.
     pub fn of(&self, index: usize) -> Vec<usize> {
-        let Some((action, subjects)) = self.rules.get(index) else { return Vec::new() };
-        let mut found = Vec::new();
-        for subject in subjects {
-            for start in starts(subject) {
-                let by_action = self.filed.get(start).into_iter().flatten();
-                for (_, filed) in by_action.filter(|(other, _)| *other != action) {
-                    found.extend(&filed.here);
-                    if start.len() == subject.len() {
-                        found.extend(&filed.below);
-                    }
-                }
-            }
-        }
+        let groups = self.rival_groups(index).filter_map(|(group, _)| self.members.get(group));
+        let mut found: Vec<usize> = groups.flatten().copied().collect();
         found.sort();
         found.dedup();
         found
     }
+
+    fn rival_groups(&self, index: usize) -> impl Iterator<Item = (usize, Verdict)> {
+        self.rules.get(index).into_iter().flat_map(|filed| &filed.rival_groups).copied()
+    }
 }
 
-fn starts(subject: &[String]) -> impl Iterator<Item = &[String]> {
-    (1..=subject.len()).filter_map(|length| subject.get(..length))
+/// Some of the rules, each at a place. It finds the nearest of a rule's rivals without going through
+/// them all, as thousands of path rules can be each other's rivals.
+pub(super) struct Lineup<'a> {
+    rivals: &'a Rivals,
+    groups: HashMap<usize, BTreeMap<Place, usize>>,
+}
+
+impl<'a> Lineup<'a> {
+    pub fn new(rivals: &'a Rivals, rules: impl IntoIterator<Item = (usize, Place)>) -> Self {
+        let mut lineup = Self { rivals, groups: HashMap::new() };
+        rules.into_iter().for_each(|(index, place)| lineup.insert(index, place));
+        lineup
+    }
+
+    pub fn insert(&mut self, index: usize, place: Place) {
+        for group in self.rivals.rules.get(index).into_iter().flat_map(|filed| &filed.groups) {
+            self.groups.entry(*group).or_default().insert(place, index);
+        }
+    }
+
+    pub fn remove(&mut self, index: usize, place: Place) {
+        for group in self.rivals.rules.get(index).into_iter().flat_map(|filed| &filed.groups) {
+            self.groups.entry(*group).or_default().remove(&place);
+        }
+    }
+
+    /// The first rival of the rule at `index` that is at one of `places` and has one of `actions`.
+    pub fn first(
+        &self,
+        index: usize,
+        actions: impl Fn(Verdict) -> bool,
+        places: impl RangeBounds<Place> + Clone,
+    ) -> Option<(Place, usize)> {
+        let firsts = self.of(index, actions).filter_map(|group| group.range(places.clone()).next());
+        firsts.min().map(|(place, rival)| (*place, *rival))
+    }
+
+    /// As [`Self::first`], the place of the last.
+    pub fn last(
+        &self,
+        index: usize,
+        actions: impl Fn(Verdict) -> bool,
+        places: impl RangeBounds<Place> + Clone,
+    ) -> Option<Place> {
+        self.of(index, actions).filter_map(|group| Some(*group.range(places.clone()).next_back()?.0)).max()
+    }
+
+    fn of(
+        &self,
+        index: usize,
+        actions: impl Fn(Verdict) -> bool,
+    ) -> impl Iterator<Item = &BTreeMap<Place, usize>> {
+        let groups = self.rivals.rival_groups(index).filter(move |(_, action)| actions(*action));
+        groups.filter_map(|(group, _)| self.groups.get(&group))
+    }
+}
+
+fn starts(subject: &[String]) -> impl Iterator<Item = (&[String], Depth)> {
+    let shorter = (1..subject.len()).filter_map(|length| Some((subject.get(..length)?, Depth::Longer)));
+    shorter.chain([(subject, Depth::Exactly)])
 }
 
 fn subject(kind: RuleKind, words: impl IntoIterator<Item = String>) -> Subject {

@@ -8,7 +8,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use serde::{Deserialize, Serialize};
 
-use super::rivals::Rivals;
+use super::rivals::{Lineup, Rivals};
 use super::{EditError, Place, in_order};
 use crate::{Rule, RuleSet, Verdict};
 
@@ -71,16 +71,35 @@ impl RulesUndo {
             slots.iter().enumerate().filter_map(|(id, slot)| Some((slot.before?, id))).collect();
         old_order.sort_unstable();
 
+        let settled = |is_old: bool| {
+            let slots = slots.iter().enumerate().filter(|(_, slot)| slot.before.is_some() == is_old);
+            Lineup::new(&rivals, slots.filter_map(|(id, slot)| Some((id, slot.place?))))
+        };
+        // The old rules that were before the one at hand, and those that were after it.
+        let (mut earlier, mut later) = (Lineup::new(&rivals, []), settled(true));
+        let newcomers = settled(false);
         let mut previous = None;
         for (rank, id) in old_order {
             let Some(slot) = slots.get(id) else { continue };
-            let place = match slot.place {
-                Some(place) => place,
-                None => {
+            let action = slot.rule.action;
+            let place = match (slot.place, slot.now) {
+                (Some(place), _) => Some(place),
+                (None, Some(_)) => {
                     let others = rivals.of(id).into_iter().filter_map(|rival| slots.get(rival));
-                    place_of(slot, rank, previous, others).ok_or(EditError::Stale)?
+                    Span { after: previous, before: None }.within(span_of_moved(slot, others), rank)
+                }
+                (None, None) => {
+                    let wanted = Span {
+                        after: previous.max(newcomers.last(id, |other| other < action, ..)),
+                        before: newcomers.first(id, |other| other > action, ..).map(|(place, _)| place),
+                    };
+                    let before = later.first(id, |_| true, ..).map(|(place, _)| place);
+                    wanted.within(Span { after: earlier.last(id, |_| true, ..), before }, rank)
                 }
             };
+            let place = place.ok_or(EditError::Stale)?;
+            later.remove(id, place);
+            earlier.insert(id, place);
             previous = Some(place);
             if let Some(slot) = slots.get_mut(id) {
                 slot.place = previous;
@@ -131,34 +150,38 @@ impl RulesUndo {
     }
 }
 
-/// As near after `previous`, its old neighbour, as its `rivals` let it be.
-fn place_of<'a>(
-    slot: &Slot,
-    rank: usize,
-    previous: Option<Place>,
-    rivals: impl Iterator<Item = &'a Slot>,
-) -> Option<Place> {
-    let gap_after = |other: Place| other.gap + usize::from(other.rank > rank);
-    let (mut first, mut end) = (0, usize::MAX);
-    let (mut wanted_first, mut wanted_end) = (previous.map_or(0, gap_after), usize::MAX);
-    for (rival, gap) in rivals.filter_map(|rival| Some((rival, gap_after(rival.place?)))) {
-        match follows(slot, rival) {
-            Some(true) => first = first.max(gap),
-            Some(false) => end = end.min(gap),
-            None if slot.rule.action > rival.rule.action => wanted_first = wanted_first.max(gap),
-            None => wanted_end = wanted_end.min(gap),
-        }
-    }
-    let last = end.checked_sub(1).filter(|&last| first <= last)?;
-    Some(Place::before(wanted_first.min(wanted_end.saturating_sub(1)).clamp(first, last), rank))
+/// The places between two rules. Without one it is open at that end.
+#[derive(Clone, Copy)]
+struct Span {
+    after: Option<Place>,
+    before: Option<Place>,
 }
 
-/// Whether `slot` has to come after `rival`. `None` if the two were never in the list together.
-fn follows(slot: &Slot, rival: &Slot) -> Option<bool> {
+impl Span {
+    /// Its first place, or else the nearest one, that is within `needed`. `None` if that has none.
+    fn within(self, needed: Self, rank: usize) -> Option<Place> {
+        let gap_after = |other: Place| other.gap + usize::from(other.rank > rank);
+        let gaps = |span: Self| span.after.map_or(0, gap_after)..span.before.map_or(usize::MAX, gap_after);
+        let (wanted, needed) = (gaps(self), gaps(needed));
+        let gap = wanted.start.min(wanted.end.saturating_sub(1));
+        (!needed.is_empty()).then(|| Place::before(gap.clamp(needed.start, needed.end - 1), rank))
+    }
+}
+
+fn span_of_moved<'a>(slot: &Slot, rivals: impl Iterator<Item = &'a Slot>) -> Span {
+    let (earlier, later): (Vec<&Slot>, Vec<&Slot>) = rivals.partition(|rival| follows(slot, rival));
+    Span {
+        after: earlier.iter().filter_map(|rival| rival.place).max(),
+        before: later.iter().filter_map(|rival| rival.place).min(),
+    }
+}
+
+/// Whether `slot`, which the change moved, has to come after `rival`.
+fn follows(slot: &Slot, rival: &Slot) -> bool {
     let order = |index: fn(&Slot) -> Option<usize>| Some(index(slot)? > index(rival)?);
     let (before, after, now) = (order(|slot| slot.before), order(|slot| slot.after), order(|slot| slot.now));
     // The order that the change did not touch is the business of whoever has set it since.
-    if before == after { now } else { before }
+    (if before == after { now } else { before }) == Some(true)
 }
 
 /// Where someone has added a removed rule again, only the later of the two stays: that one decides.

@@ -278,9 +278,9 @@ fn a_rule_from_a_call_goes_no_later_than_it_must() {
 }
 
 #[test]
-fn five_thousand_rules_are_merged_into_as_many_and_taken_out_again() {
+fn five_thousand_rules_are_merged_into_as_many_rivals_and_taken_out_again() {
     let many =
-        |action: &str| (0..5000).map(|n| command(&format!("{action} tool{n} run"))).collect::<Vec<_>>();
+        |action: &str| (0..5000).map(|n| rule(&format!("{action} read {action}{n}/**"))).collect::<Vec<_>>();
     let (mine, theirs) = (many("allow"), many("deny"));
     for replace in [false, true] {
         let after = apply(&mine, &RuleEdit::Import { rules: theirs.clone(), replace }).unwrap().rules;
