@@ -103,6 +103,8 @@
   }
   .refused {
     --colour: #e5534b;
+    /* WebKit leaves the outline off a piece that is no taller than it. */
+    min-height: 4px;
     box-shadow: inset 0 0 0 1.5px var(--colour);
     background: var(--deny-soft);
   }
