@@ -71,6 +71,17 @@ test("X saves exactly this call, also where that is the first choice", needs.ter
   ]);
 });
 
+test("a rule that covers later changes to a file is not offered as this call alone", needs.terminal, async (t) => {
+  const box = scratch(t);
+  const terminal = await serve(box);
+  const tool_input = { file_path: `${box.home}/notes.txt`, content: "new\n" };
+  const payload = { hook_event_name: "PreToolUse", cwd: box.project, tool_name: "Write", tool_input };
+  box.start(["hook", "claude"], { input: JSON.stringify(payload) });
+  const [screen] = await terminal.expect(/wants to[^]*?Allow\? \[y\/n\] /);
+  assert.match(screen, /Always allow any change to `~\/notes.txt` in this project/);
+  assert.doesNotMatch(screen, /exactly this call/);
+});
+
 test("keys typed ahead, an empty line and a stray word answer nothing", needs.terminal, async (t) => {
   const box = scratch(t);
   const terminal = await serve(box);

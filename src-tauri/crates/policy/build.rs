@@ -60,7 +60,6 @@ fn main() -> Result<(), Box<dyn Error>> {
             {
                 *list = with_sets(list.as_str().unwrap_or_default(), &tables)?.into();
             }
-            entry.extend(tables.get("on_npm").map(|all| ("on_npm".to_owned(), all.clone())));
             let name = entry.remove("name").ok_or("an entry has no name")?;
             entry.remove("is");
             entry.remove("not");

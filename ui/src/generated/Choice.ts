@@ -3,7 +3,7 @@ import type { Rule } from "./Rule";
 
 export type Choice = { 
 /**
- * It covers this call and no other.
+ * Each rule names one command, call or file, and is no pattern.
  */
 exact: boolean, 
 /**

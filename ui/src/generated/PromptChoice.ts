@@ -3,6 +3,10 @@ import type { PromptRule } from "./PromptRule";
 
 export type PromptChoice = { 
 /**
- * It covers this call and no other.
+ * Its rules are no patterns, so there is nothing to edit.
  */
-exact: boolean, rules: Array<PromptRule>, };
+exact: boolean, 
+/**
+ * It covers this call and no other. Otherwise the person must be shown its rules.
+ */
+one_call: boolean, rules: Array<PromptRule>, };

@@ -17,6 +17,6 @@ args?: { [key in string]: JsonValue },
  */
 project?: string, 
 /**
- * Told to the agent.
+ * Summary to the agent.
  */
 reason?: string, };

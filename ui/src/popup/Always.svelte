@@ -7,6 +7,7 @@
   import type { Answer } from "../generated/Answer";
   import type { Preview } from "../generated/Preview";
   import type { Prompt } from "../generated/Prompt";
+  import type { PromptChoice } from "../generated/PromptChoice";
   import type { Scope } from "../generated/Scope";
   import type { BackendError } from "../shared/backend";
   import { preview as findPreview } from "./commands";
@@ -23,11 +24,14 @@
     send: (answer: Answer) => void;
   }
 
-  const VERBS = { command: "", tool: "", domain: "", read: "reading", write: "writing" };
+  const VERBS = { command: "", tool: "", domain: "", read: "reading", write: "any change to" };
   const SCOPES: [Scope, string][] = [
     ["project", "This project"],
     ["everywhere", "All projects"],
   ];
+
+  const label = ({ exact, one_call }: PromptChoice): string =>
+    one_call ? "Exactly this call" : exact ? "Only what it names" : "Pattern";
 
   const { prompt, painted, send }: Props = $props();
   const { id, choices, project } = untrack(() => prompt);
@@ -66,7 +70,7 @@
   <div class="bar">
     <Offer icon={Forever} disabled={problem?.code === "pattern"} onclick={() => send({ kind: "always", ...always })}>
       <b>Always allow</b>
-      {#if exact}
+      {#if choices[choice]?.one_call}
         <b>exactly this call</b>
       {:else}
         {#each rules as { kind, pattern }, index (index)}{joint(index)}{VERBS[kind]} <code>{pattern}</code>{/each}
@@ -94,7 +98,7 @@
         {#if choices.length > 1}
           <Segmented
             label="What to allow"
-            options={choices.map((each, index) => [index, each.exact ? "Exactly this call" : "Pattern"])}
+            options={choices.map((each, index) => [index, label(each)])}
             bind:value={choice}
           />
         {/if}

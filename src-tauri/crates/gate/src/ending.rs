@@ -48,8 +48,7 @@ impl Case {
         match ending {
             Ending::Decided => by_verdict(self.decision.verdict, &self.decision.reasons),
             Ending::Unattended => {
-                let mut decision = self.decision.clone().without_a_person(self.policy.settings().unattended);
-                decision.reasons.rotate_right(1);
+                let decision = self.decision.clone().without_a_person(self.policy.settings().unattended);
                 by_verdict(decision.verdict, &decision.reasons)
             }
             Ending::Remembered => self.approved(true),

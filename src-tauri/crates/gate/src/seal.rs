@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
-use sayso_policy::{Decision, Part, PartKind, Script, Verdict};
+use sayso_policy::{Decision, Script, Verdict};
 
 /// A larger file is a program rather than a script, and is known by its size and times.
 const MAX_SCRIPT_BYTES: u64 = 1 << 20;
@@ -56,7 +56,7 @@ impl Source {
 pub(crate) struct Seal {
     scripts: Vec<(PathBuf, String)>,
     /// The files that the call reaches. A link or a glob may lead elsewhere later.
-    paths: HashSet<String>,
+    paths: HashSet<PathBuf>,
     confined: bool,
 }
 
@@ -67,7 +67,7 @@ impl Seal {
             scripts: scripts
                 .map(|(script, source)| (script.path.clone(), source.fingerprint.clone()))
                 .collect(),
-            paths: decision.parts.iter().filter_map(path_of).collect(),
+            paths: decision.parts.iter().filter_map(|part| part.path.clone()).collect(),
             confined: decision.confined,
         }
     }
@@ -78,10 +78,6 @@ impl Seal {
         let asking = decision.parts.iter().filter(|part| part.verdict == Verdict::Ask);
         self.scripts == now.scripts
             && self.confined == now.confined
-            && asking.filter_map(path_of).all(|path| self.paths.contains(&path))
+            && asking.filter_map(|part| part.path.as_ref()).all(|path| self.paths.contains(path))
     }
-}
-
-fn path_of(part: &Part) -> Option<String> {
-    matches!(part.kind, PartKind::Read | PartKind::Write).then(|| part.text.clone())
 }

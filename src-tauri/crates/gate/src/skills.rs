@@ -68,7 +68,7 @@ pub(crate) fn activate(
 ) -> io::Result<()> {
     let name = request.args.get("name").and_then(|name| name.as_str());
     let Some((name, session)) = name.zip(request.session.as_deref()) else { return Ok(()) };
-    if Tool::named(&request.tool) != Tool::Skill {
+    if request.tool.kind() != Tool::Skill {
         return Ok(());
     }
     // Agents also look in each folder between theirs and the project's.

@@ -1,49 +1,61 @@
 //! The things that a call would do, before any of them is judged.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use sayso_shell::Span;
 
-use crate::catalogue::{Class, Reach, Suggest};
+use crate::catalogue::{Raised, Reach, Suggest};
 use crate::guard::Guard;
 use crate::pattern::{Address, Shape, Spelling};
+use crate::standing::Standing;
 
 #[derive(Debug)]
 pub(crate) struct Act {
     pub span: Option<Span>,
     /// It only may happen: the words follow a program that could be a wrapper, or could not be
     /// read. It counts only if a guard or a Deny or Ask rule would stop it, and then it asks.
-    pub hearsay: bool,
-    pub deed: Deed,
+    pub guessed: bool,
+    pub effect: Effect,
 }
 
 #[derive(Debug)]
-pub(crate) enum Deed {
-    Run(Box<Run>),
-    Touch(Touch),
-    Visit(Visit),
+pub(crate) enum Effect {
+    Command(Box<Run>),
+    File(FileUse),
+    Host(HostUse),
     Unreadable {
         text: String,
         summary: String,
         guard: Option<Guard>,
     },
     /// A call of a tool that names no file, host or command.
-    Use,
+    Tool,
+    /// A shell line with no command in it.
+    Nothing,
 }
+
+/// Tells the commands of one call apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct CommandId(pub usize);
 
 #[derive(Debug, Default)]
 pub(crate) struct Run {
-    /// As it is shown and saved: quoted, without harmless dressing.
+    pub id: CommandId,
+    /// As it is saved in a rule: quoted, without harmless dressing.
     pub words: Vec<String>,
+    /// As `words`, with `$$` and the like as they were written.
+    pub shown: Vec<String>,
     /// What an Allow rule may match: its own spellings, then those of the wrappers around it.
     pub spellings: Vec<Rc<Spelling>>,
     /// What a Deny or Ask rule may match.
     pub shape: Shape,
     /// The name that the list of programs must have. `None` for the shell's own commands.
     pub program: Option<String>,
-    pub class: Class,
-    pub guards: Vec<(Guard, usize)>,
+    pub standing: Standing,
+    /// The person has listed it among the commands that only read.
+    pub vouched: bool,
+    pub guards: Vec<Raised>,
     pub suggest: Suggest,
     /// How many of `words` a suggested pattern keeps.
     pub stem: usize,
@@ -57,13 +69,15 @@ pub(crate) struct Run {
     pub varies: bool,
     /// It deletes or empties something in the project that a build would not make again.
     pub destroys: bool,
+    /// All that it does is to delete in temporary space that counts as inside.
+    pub tidies: bool,
     pub summary: String,
-    /// Why it is not a read, or not covered by a preset, when it looks like one that is.
-    pub doubt: Option<String>,
+    /// Its summary only gives its name.
+    pub only_named: bool,
 }
 
 #[derive(Debug)]
-pub(crate) struct Touch {
+pub(crate) struct FileUse {
     pub place: Place,
     pub access: Access,
     /// Set when it goes into a folder.
@@ -97,8 +111,7 @@ pub(crate) enum Access {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum By {
-    /// The [`Run`] at this place among the acts.
-    Command(usize),
+    Command(CommandId),
     Redirect {
         /// It only empties the file.
         empties: bool,
@@ -114,6 +127,8 @@ pub(crate) struct Sweep {
     pub include: Vec<String>,
     /// The globs of the kinds of file that it is limited to. Empty for every kind.
     pub types: Vec<String>,
+    /// The folder that the command is in, and ripgrep's `-g` globs. They take the place of the other globs.
+    pub overrides: Option<(PathBuf, Vec<String>)>,
     pub exclude: Vec<String>,
     /// Globs on the names of folders that are not entered.
     pub prune: Vec<String>,
@@ -124,7 +139,7 @@ pub(crate) struct Sweep {
 }
 
 #[derive(Debug)]
-pub(crate) struct Visit {
+pub(crate) struct HostUse {
     pub text: String,
     /// `None` when the host is only known at run time.
     pub address: Option<Address>,
@@ -132,6 +147,27 @@ pub(crate) struct Visit {
     pub ambiguous: bool,
     /// A command names it, so with no rule of its own it shares that command's verdict.
     pub by_command: bool,
+}
+
+impl Act {
+    pub fn file(&self) -> Option<&FileUse> {
+        if let Effect::File(file) = &self.effect { Some(file) } else { None }
+    }
+
+    pub fn command(&self) -> Option<&Run> {
+        if let Effect::Command(run) = &self.effect { Some(run) } else { None }
+    }
+}
+
+impl FileUse {
+    pub fn real(&self) -> Option<&Path> {
+        if let Place::At { real, .. } = &self.place { Some(real) } else { None }
+    }
+
+    /// Whether a file tool changes this one file.
+    pub fn is_edit(&self) -> bool {
+        self.by == By::Tool && self.sweep.is_none() && matches!(self.access, Access::Write | Access::Delete)
+    }
 }
 
 impl Access {
@@ -148,6 +184,7 @@ impl Sweep {
     pub fn size(&self) -> usize {
         [&self.include, &self.types, &self.exclude, &self.prune]
             .into_iter()
+            .chain(self.overrides.as_ref().map(|(_, globs)| globs))
             .flatten()
             .map(|glob| glob.len() + 24)
             .sum()

@@ -16,8 +16,8 @@ pub(crate) struct Arg {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Value {
     Known,
-    /// Known but for some digits, which `text` has a `1` for.
-    Numbered,
+    /// Known but for some digits, which `text` has a `1` for. It holds the word as it was written.
+    Numbered(String),
     /// A glob that has not been matched yet, in `globset`'s syntax.
     Glob(String),
     /// A match of a glob that takes everything in its folder, like `~/*`.
@@ -36,8 +36,11 @@ pub(crate) enum Origin {
     Anywhere,
     /// A commit, a branch or a number: never a flag.
     Name,
-    /// A new path in the temporary folder.
-    Temp,
+    /// The folder that a toolchain usually prints, and a glob for the text after it.
+    Toolchain {
+        folder: String,
+        rest: String,
+    },
     /// It was downloaded.
     Download,
     /// One of the paths that a command listed.
@@ -69,7 +72,7 @@ impl Arg {
 
     /// Whether it is the same each time that the line runs, a glob's matches aside.
     pub fn is_fixed(&self) -> bool {
-        !matches!(self.value, Value::Open { .. } | Value::Numbered)
+        !matches!(self.value, Value::Open { .. } | Value::Numbered(_))
     }
 
     pub fn is(&self, text: &str) -> bool {
@@ -89,7 +92,7 @@ impl Arg {
             Value::Open { known, splits, origin } => {
                 Value::Open { known: known.saturating_sub(bytes), splits: *splits, origin: origin.clone() }
             }
-            Value::Numbered => Value::Numbered,
+            Value::Numbered(written) => Value::Numbered(written.get(bytes..).unwrap_or_default().to_owned()),
             Value::Known | Value::Glob(_) | Value::Everything => Value::Known,
         };
         Self { text: self.text.get(bytes..).unwrap_or_default().to_owned(), value }
@@ -100,7 +103,7 @@ impl Arg {
             Value::Open { known, origin, .. } => {
                 Value::Open { known: known + prefix.len(), splits: false, origin: origin.clone() }
             }
-            Value::Numbered => Value::Numbered,
+            Value::Numbered(written) => Value::Numbered(format!("{prefix}{written}")),
             Value::Known | Value::Glob(_) | Value::Everything => Value::Known,
         };
         Self { text: format!("{prefix}{}", self.text), value }

@@ -2,11 +2,12 @@
 //! agent's own.
 
 use std::cell::OnceCell;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use crate::act::Place;
 use crate::path::Resolver;
-use crate::places::{AGENT_PLANS, DEPENDENCY_SOURCES, SKILL_FOLDERS};
+use crate::places::{AGENT_PLANS, DEPENDENCY_SOURCES, SKILL_FOLDERS, SYSTEM_SOURCES};
 
 const TEMPORARY: &[&str] = &["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/private/var/folders"];
 
@@ -25,14 +26,22 @@ impl<'a> Boundary<'a> {
         self.paths.facts.roots.iter().any(|root| self.paths.within(real, root))
     }
 
-    /// In the project, in `allowed_outside_paths`, or among the agent's plans and memory.
+    /// In the project, in `allowed_outside_paths`, or among the agent's plans, memory and scratch files.
     pub fn holds(&self, real: &Path) -> bool {
-        self.in_project(real) || self.is_opened(real) || self.is_plan(real) || self.is_memory(real)
+        self.in_project(real)
+            || self.is_opened(real)
+            || self.is_plan(real)
+            || self.is_memory(real)
+            || is_own_scratch(real)
     }
 
     /// As [`Self::holds`], and also the agent's skills and the sources of dependencies.
     pub fn holds_to_read(&self, real: &Path) -> bool {
-        self.holds(real) || self.in_home(real, SKILL_FOLDERS) || self.in_home(real, DEPENDENCY_SOURCES)
+        self.holds(real)
+            || self.in_home(real, SKILL_FOLDERS)
+            || self.in_home(real, DEPENDENCY_SOURCES)
+            || self.is_tool_output(real)
+            || SYSTEM_SOURCES.iter().any(|place| real.starts_with(place))
     }
 
     pub fn is_plan(&self, real: &Path) -> bool {
@@ -45,7 +54,20 @@ impl<'a> Boundary<'a> {
     /// Something in a temporary folder, where deleting is routine.
     pub fn is_temporary(&self, real: &Path) -> bool {
         let inside = |folder: &&str| real.starts_with(folder) && real != Path::new(folder);
-        TEMPORARY.iter().any(inside) && !real.starts_with(self.paths.facts.home)
+        TEMPORARY.iter().any(inside) && !real.starts_with(self.paths.facts.home) && !self.in_project(real)
+    }
+
+    /// Something in temporary space that counts as inside.
+    pub fn is_scratch(&self, real: &Path) -> bool {
+        self.is_temporary(real) && self.holds(real)
+    }
+
+    /// Where agents put a tool's output that is too long to show, for themselves to read.
+    fn is_tool_output(&self, real: &Path) -> bool {
+        let is_output =
+            |name: &OsStr| ["tool-results", "tool-output", "tool-outputs"].iter().any(|own| name == *own);
+        self.in_home(real, &[".claude/projects", ".gemini/tmp", ".local/share/opencode"])
+            && real.iter().any(is_output)
     }
 
     fn is_memory(&self, real: &Path) -> bool {
@@ -72,4 +94,20 @@ impl<'a> Boundary<'a> {
         let opened = self.opened.get_or_init(|| self.typed.iter().filter_map(resolve).collect());
         opened.iter().any(|folder| self.paths.within(real, folder))
     }
+}
+
+/// Stands for the name of whatever `mktemp` makes.
+pub(crate) const NEW_TEMPORARY: &str = "tmp.XXXXXXXXXX";
+
+/// What the line itself makes with `mktemp`, and the folders that agents keep for their own scratch files.
+fn is_own_scratch(real: &Path) -> bool {
+    let below = ["/tmp", "/private/tmp"].iter().find_map(|top| real.strip_prefix(top).ok());
+    let mut names = below.into_iter().flatten().map(|name| name.to_str().unwrap_or_default());
+    let is_agents = |name: &str| {
+        let user = name.strip_prefix("claude").map(|rest| rest.strip_prefix('-').unwrap_or(rest));
+        name == "opencode" || user.is_some_and(|user| user.bytes().all(|byte| byte.is_ascii_digit()))
+    };
+    names
+        .next()
+        .is_some_and(|name| name.starts_with(NEW_TEMPORARY) || (is_agents(name) && names.next().is_some()))
 }

@@ -1,89 +1,51 @@
 //! Cuts a request of any tool into acts.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use url::Url;
 
-use crate::act::{Access, Act, By, Deed, Place, Sweep, Touch, Visit};
+use crate::act::{Access, Act, By, Effect, FileUse, HostUse, Place, Sweep};
 use crate::catalogue::Reach;
 use crate::path::{LONGEST_PATH, Resolver};
 use crate::pattern::Address;
-use crate::{Change, Request, Tool};
+use crate::{Action, Change, Edit};
 
-const MOST_TARGETS: usize = 10_000;
 const MOST_ARGUMENTS: usize = 100_000;
 
 /// The acts of a call that is not a shell line, or why it cannot be judged.
-pub(crate) fn acts(request: &Request, tool: Tool, cwd: &Path, paths: &Resolver) -> Result<Vec<Act>, String> {
-    if request.edits.len() + request.more_urls.len() > MOST_TARGETS {
-        return Err("the call names more than 10,000 files or URLs".to_owned());
-    }
-    let file = |text: &str, access: Access, mut sweep: Option<Sweep>| {
+pub(crate) fn acts(action: &Action, cwd: &Path, paths: &Resolver) -> Result<Vec<Act>, String> {
+    let file = |text: &str, access: Access, sweep: Option<Sweep>| {
         let place = paths.typed(text, Some(cwd), access != Access::Delete);
-        if text.contains('\0') {
-            return Err("the path has a NUL character".to_owned());
-        }
-        sweep = sweep.filter(
-            |_| matches!(&place, Place::At { real, .. } if paths.entry(real) == crate::Entry::Folder),
-        );
-        Ok(Deed::Touch(Touch { place, access, sweep, by: By::Tool }))
+        let is_folder = matches!(&place, Place::At { real, .. } if paths.entry(real) == crate::Entry::Folder);
+        Effect::File(FileUse { place, access, sweep: sweep.filter(|_| is_folder), by: By::Tool })
     };
-    let named = request.path.as_deref().filter(|path| !path.is_empty());
-    let path = || named.ok_or_else(|| format!("a {} request needs a `path`", request.tool));
-    let deeds = match tool {
-        Tool::Fetch | Tool::Connect => {
-            let url =
-                request.url.as_ref().ok_or_else(|| format!("a {} request needs a `url`", request.tool))?;
-            [url].into_iter().chain(&request.more_urls).map(|url| visit(url)).collect::<Result<_, _>>()?
-        }
-        Tool::ReadFile => vec![file(path()?, Access::Read, None)?],
-        Tool::ListDir => vec![file(named.unwrap_or("."), Access::List, None)?],
-        Tool::SearchFiles => {
+    let effects = match *action {
+        Action::Fetch { ref urls } => urls.iter().map(|url| visit(url)).collect::<Result<_, _>>()?,
+        Action::Read { path } => vec![file(path, Access::Read, None)],
+        Action::List { path } => vec![file(path, Access::List, None)],
+        Action::Search { path, glob } => {
             // Agents search with ripgrep, hidden files included.
-            let include = request
-                .glob
+            let include = globs_in(glob.unwrap_or_default());
+            // Agents differ on the folder that a glob starts from, so it may start anywhere.
+            let anywhere = include
                 .iter()
-                .filter(|glob| {
-                    !glob.starts_with('!')
-                        && !glob.contains(' ')
-                        && (!glob.contains(',')
-                            || (glob.matches('{').count() == 1
-                                && glob.ends_with('}')
-                                && glob.find('{') < glob.find(',')))
-                })
-                .cloned()
-                .collect();
-            vec![file(
-                named.unwrap_or("."),
-                Access::Read,
-                Some(Sweep { include, prune: vec![".git".to_owned()], ..Sweep::of(Reach::Unignored) }),
-            )?]
+                .map(|glob| format!("**/{}", glob.trim_start_matches("./").trim_start_matches('/')));
+            let overrides = Some((PathBuf::from("/"), anywhere.chain(["!.git".to_owned()]).collect()));
+            let sweep = Sweep { include, overrides, ..Sweep::of(Reach::Unignored) };
+            vec![file(path, Access::Read, Some(sweep))]
         }
-        Tool::DeleteFile => vec![file(path()?, Access::Delete, Some(Sweep::of(Reach::Deep)))?],
-        Tool::WriteFile => {
-            let edit = |edit: &crate::Edit| {
-                file(
-                    &edit.path,
-                    if edit.change == Change::Delete { Access::Delete } else { Access::Write },
-                    None,
-                )
-            };
-            let mut deeds = request.edits.iter().map(edit).collect::<Result<Vec<_>, _>>()?;
-            if deeds.is_empty()
-                || named.is_some_and(|path| !request.edits.iter().any(|edit| edit.path == path))
-            {
-                deeds.push(file(path()?, Access::Write, None)?);
-            }
-            deeds
+        Action::Delete { path } => vec![file(path, Access::Delete, Some(Sweep::of(Reach::Deep)))],
+        Action::Write { path, edits } => {
+            let access =
+                |edit: &Edit| if edit.change == Change::Delete { Access::Delete } else { Access::Write };
+            let edited = edits.iter().map(|edit| file(&edit.path, access(edit), None));
+            edited.chain(path.map(|path| file(path, Access::Write, None))).collect()
         }
-        Tool::Lsp | Tool::GitRead | Tool::LspEdit if named.is_some() => {
-            vec![file(path()?, if tool.mutates() { Access::Write } else { Access::Read }, None)?]
-        }
-        Tool::Other | Tool::GitWrite => {
+        Action::Unknown { path: named, args } => {
             // An MCP tool that is handed a guarded or denied file must not be a way round.
             let mut given: Vec<(&str, bool)> = named.map(|path| (path, true)).into_iter().collect();
-            request.args.iter().for_each(|(field, value)| texts(value, is_path_field(field), &mut given));
+            args.iter().for_each(|(field, value)| texts(value, is_path_field(field), &mut given));
             if given.len() > MOST_ARGUMENTS {
                 return Err("the call has more than 100,000 values that could be paths".to_owned());
             }
@@ -97,18 +59,29 @@ pub(crate) fn acts(request: &Request, tool: Tool, cwd: &Path, paths: &Resolver) 
                 // In a field of another name, a word is a path only if something is there.
                 let is_there =
                     matches!(&place, Place::At { real, .. } if paths.entry(real) != crate::Entry::Missing);
-                (is_path || is_there).then_some(Deed::Touch(Touch {
+                (is_path || is_there).then_some(Effect::File(FileUse {
                     place,
                     access: Access::MayWrite,
                     sweep: None,
                     by: By::Tool,
                 }))
             };
-            [Deed::Use].into_iter().chain(given.into_iter().filter_map(guess)).collect()
+            [Effect::Tool].into_iter().chain(given.into_iter().filter_map(guess)).collect()
         }
-        _ => vec![Deed::Use],
+        Action::Shell { .. } | Action::Plain => vec![Effect::Tool],
     };
-    Ok(deeds.into_iter().map(|deed| Act { span: None, hearsay: false, deed }).collect())
+    Ok(effects.into_iter().map(|effect| Act { span: None, guessed: false, effect }).collect())
+}
+
+/// Agents take several globs with spaces or commas between them. Not all take one that leaves files out.
+fn globs_in(list: &str) -> Vec<String> {
+    let split = |word: &str| -> Vec<String> {
+        if word.contains('{') { vec![word.to_owned()] } else { word.split(',').map(str::to_owned).collect() }
+    };
+    list.split_whitespace()
+        .flat_map(split)
+        .filter(|glob| !glob.is_empty() && !glob.starts_with('!'))
+        .collect()
 }
 
 fn is_path_field(name: &str) -> bool {
@@ -136,7 +109,7 @@ fn texts<'v>(value: &'v Value, is_path: bool, found: &mut Vec<(&'v str, bool)>) 
     }
 }
 
-fn visit(text: &str) -> Result<Deed, String> {
+fn visit(text: &str) -> Result<Effect, String> {
     let url = Url::parse(text).map_err(|error| format!("`{text}` is not a URL: {error}"))?;
     let address = Address::of(&url).filter(|_| matches!(url.scheme(), "http" | "https"));
     let address = address.ok_or_else(|| format!("`{text}` is not an http or https URL"))?;
@@ -148,5 +121,5 @@ fn visit(text: &str) -> Result<Deed, String> {
         .unwrap_or_default();
     let ambiguous =
         !url.username().is_empty() || url.password().is_some() || before_path.contains(['\\', '@']);
-    Ok(Deed::Visit(Visit { text: text.to_owned(), address: Some(address), ambiguous, by_command: false }))
+    Ok(Effect::Host(HostUse { text: text.to_owned(), address: Some(address), ambiguous, by_command: false }))
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Rule, Unattended, Verdict};
+use crate::{Guard, Rule, RuleKind, Unattended, Verdict};
 
 /// Its text is safe to print: hidden characters are spelt out.
 #[must_use]
@@ -44,6 +44,9 @@ pub struct Part {
     pub cause: Cause,
     /// The cause in words: "Denied by rule 4, `rm *`".
     pub reason: String,
+    /// The file that it is about, with its links followed. It is not sent on or stored.
+    #[serde(skip)]
+    pub path: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -64,7 +67,7 @@ pub enum Cause {
     /// The request is malformed, or past a limit.
     Invalid,
     Guard {
-        id: String,
+        id: Guard,
     },
     Skill,
     Unlisted,
@@ -98,10 +101,17 @@ pub enum RuleSource {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Choice {
-    /// It covers this call and no other.
+    /// Each rule names one command, call or file, and is no pattern.
     pub exact: bool,
     /// None has a `project`: the person picks the scope.
     pub rules: Vec<Rule>,
+}
+
+impl Choice {
+    /// An exact rule for a file covers every later use of that file, so it is more than this call.
+    pub fn covers_one_call(&self) -> bool {
+        self.exact && self.rules.iter().all(|rule| matches!(rule.kind, RuleKind::Command | RuleKind::Tool))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -129,7 +139,7 @@ impl Decision {
                 (Verdict::Deny, "It needs approval, and nobody can be asked")
             }
         };
-        self.reasons.push(reason.to_owned());
+        self.reasons.insert(0, reason.to_owned());
         Self {
             verdict,
             cacheable: false,

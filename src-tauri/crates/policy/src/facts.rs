@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::RuleSet;
+use crate::{Rule, RuleSet};
 
 /// The file system, as far as a decision needs it.
 pub trait Disk {
@@ -11,8 +11,12 @@ pub trait Disk {
     fn entry(&self, path: &Path) -> Entry;
     /// The names in a folder and what each is. `None` if it is there and cannot be listed.
     fn list(&self, folder: &Path) -> Option<Vec<(OsString, Entry)>>;
-    /// The content of a small regular file.
+    /// The start of a regular file's content. `None` if it cannot be read.
     fn text(&self, path: &Path) -> Option<String>;
+    /// Whether the file belongs to the person, and was made or changed in the last hours.
+    fn is_new_and_ours(&self, path: &Path) -> bool;
+    /// The rules in a folder's `.sayso/rules.json`, or why they cannot be read. `None` if it has none.
+    fn team_rules(&self, folder: &Path) -> Option<Result<Vec<Rule>, String>>;
     /// The file's path in its repository, if git tracks it.
     fn tracked_as(&self, path: &Path) -> Option<PathBuf>;
     /// The files below a folder that git tracks, each with whether it is a link. `None` if that is not known.

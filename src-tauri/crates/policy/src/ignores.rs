@@ -19,6 +19,14 @@ pub(crate) struct Ignores {
     in_git: bool,
 }
 
+fn read(paths: &Resolver, folder: &Path, name: &str) -> Option<Rc<Gitignore>> {
+    let text = paths.facts.disk.text(&folder.join(name))?;
+    let mut builder = GitignoreBuilder::new(folder);
+    // git skips a line that it cannot read, too.
+    text.lines().for_each(|line| drop(builder.add_line(None, line)));
+    builder.build().ok().filter(|rules| !rules.is_empty()).map(Rc::new)
+}
+
 impl Ignores {
     /// The rules that hold in `folder`, but for its own.
     pub fn above(paths: &Resolver, folder: &Path) -> Self {
@@ -33,18 +41,12 @@ impl Ignores {
     pub fn with(mut self, paths: &Resolver, folder: &Path, has: impl Fn(&str) -> bool) -> Self {
         if has(".git") {
             let [.., of_git] = &mut self.rules;
-            of_git.clear();
+            *of_git = read(paths, folder, ".git/info/exclude").into_iter().collect();
             self.in_git = true;
         }
         for (name, rules) in FILES.into_iter().zip(&mut self.rules) {
             let counts = has(name) && (self.in_git || name != ".gitignore");
-            let Some(text) = counts.then(|| paths.facts.disk.text(&folder.join(name))).flatten() else {
-                continue;
-            };
-            let mut builder = GitignoreBuilder::new(folder);
-            // git skips a line that it cannot read, too.
-            text.trim_start_matches('\u{feff}').lines().for_each(|line| drop(builder.add_line(None, line)));
-            rules.extend(builder.build().ok().map(Rc::new));
+            rules.extend(counts.then(|| read(paths, folder, name)).flatten());
         }
         self
     }

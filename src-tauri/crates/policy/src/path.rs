@@ -16,6 +16,7 @@ const MOST_LINKS: usize = 40;
 pub(crate) const LONGEST_PATH: usize = 4096;
 /// How many names one call's globs may be tried on. Past it, a glob is an unknown path.
 const MOST_GLOB_NAMES: usize = 200_000;
+const MOST_NUMBERED: usize = 100;
 /// Compiling one takes as long as trying so many names.
 const COST_OF_A_GLOB: usize = 10;
 
@@ -25,6 +26,8 @@ pub(crate) struct Resolver<'a> {
     seen: RefCell<HashMap<PathBuf, Entry>>,
     /// The names that the line has written so far, by their folder. A later glob matches them too.
     made: RefCell<HashMap<PathBuf, BTreeSet<String>>>,
+    /// The names in which a `1` stands for a number, each with how it was written.
+    numbered: RefCell<Vec<(String, String)>>,
     glob_names: Cell<usize>,
 }
 
@@ -58,7 +61,13 @@ pub fn below_home(text: &str) -> Option<&str> {
 
 impl<'a> Resolver<'a> {
     pub fn new(facts: &'a Facts<'a>) -> Self {
-        Self { facts, seen: RefCell::default(), made: RefCell::default(), glob_names: Cell::default() }
+        Self {
+            facts,
+            seen: RefCell::default(),
+            made: RefCell::default(),
+            numbered: RefCell::default(),
+            glob_names: Cell::default(),
+        }
     }
 
     pub fn entry(&self, path: &Path) -> Entry {
@@ -78,6 +87,32 @@ impl<'a> Resolver<'a> {
         for (folder, name) in missing.filter_map(|path| path.parent().zip(path.file_name()?.to_str())) {
             self.made.borrow_mut().entry(folder.to_owned()).or_default().insert(name.to_owned());
         }
+    }
+
+    pub fn was_made(&self, path: &Path) -> bool {
+        let name = path.parent().zip(path.file_name().and_then(|name| name.to_str()));
+        name.is_some_and(|(folder, name)| {
+            self.made.borrow().get(folder).is_some_and(|names| names.contains(name))
+        })
+    }
+
+    /// `path` has a `1` for each number that the line has `written` as `$$` or the like.
+    pub fn note_numbered(&self, path: &str, written: &str) {
+        let mut numbered = self.numbered.borrow_mut();
+        let room = MOST_NUMBERED.saturating_sub(numbered.len());
+        let names = path.split('/').zip(written.split('/')).filter(|(name, written)| name != written);
+        numbered.extend(names.take(room).map(|(name, written)| (name.to_owned(), written.to_owned())));
+    }
+
+    /// `text` with those numbers as they were written.
+    pub fn with_numbers(&self, text: String) -> String {
+        let numbered = self.numbered.borrow();
+        let written = |piece: &str| {
+            let name = piece.trim_end_matches(['/', ' ']);
+            let found = numbered.iter().find(|(own, _)| own == name);
+            found.map_or_else(|| piece.to_owned(), |(_, written)| piece.replacen(name, written, 1))
+        };
+        if numbered.is_empty() { text } else { text.split_inclusive(['/', ' ']).map(written).collect() }
     }
 
     pub fn is_folder(&self, path: &Path) -> bool {

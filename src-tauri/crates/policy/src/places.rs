@@ -127,9 +127,34 @@ pub const DEPENDENCY_SOURCES: &[&str] = &[
     ".cache/uv",
     ".pyenv/versions",
     ".rbenv/versions",
+    ".nvm/versions",
+    ".asdf/installs",
+    ".local/share/mise/installs",
+    ".local/share/uv/python",
+    ".local/lib",
+    ".bun/install/global",
+    ".sdkman/candidates",
     ".claude/plugins/cache",
     ".claude/plugins/marketplaces",
     ".codex/plugins/cache",
+];
+
+/// Headers, manuals and the libraries of languages, which an agent may read.
+pub const SYSTEM_SOURCES: &[&str] = &[
+    "/usr/include",
+    "/usr/local/include",
+    "/usr/share/doc",
+    "/usr/share/man",
+    "/usr/local/go",
+    "/usr/lib/go",
+    "/usr/lib/node_modules",
+    "/usr/local/lib/node_modules",
+    "/usr/lib/python3",
+    "/usr/lib/ruby",
+    "/opt/homebrew/Cellar",
+    "/opt/homebrew/include",
+    "/opt/homebrew/lib",
+    "/Library/Developer/CommandLineTools/SDKs",
 ];
 
 /// Folders that a build or a package manager makes again.

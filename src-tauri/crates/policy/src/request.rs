@@ -6,14 +6,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
-use crate::Rule;
 use crate::keyword::is_default;
+use crate::{Rule, ToolName};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct Request {
     /// Any name that [`crate::Tool::named`] knows, or another tool's own name.
-    pub tool: String,
+    #[ts(type = "string")]
+    pub tool: ToolName,
     pub cwd: PathBuf,
     /// The shell line. On a `connect` request: the command that is connecting.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -123,7 +124,7 @@ pub enum CellEdit {
 }
 
 impl Request {
-    pub fn new(tool: impl Into<String>, cwd: impl Into<PathBuf>) -> Self {
+    pub fn new(tool: impl Into<ToolName>, cwd: impl Into<PathBuf>) -> Self {
         Self { tool: tool.into(), cwd: cwd.into(), ..Self::default() }
     }
 

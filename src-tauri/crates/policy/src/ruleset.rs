@@ -88,6 +88,11 @@ impl RuleSet {
             if rule.action != Verdict::Allow {
                 set.restrictions.entry(rule.kind).or_default().push(index);
                 set.restricted_programs.extend(pattern.key());
+                if let Pattern::Command(pattern) = &pattern {
+                    pattern
+                        .started_keys()
+                        .for_each(|key| set.by_program.entry(key).or_default().rules.push(index));
+                }
             }
             set.patterns.push(pattern);
         }
@@ -139,8 +144,10 @@ impl RuleSet {
         let shadow = |(index, (rule, pattern)): (usize, (&Rule, &Pattern))| {
             let key = pattern.key();
             let texts = if let Pattern::Command(pattern) = pattern { Some(pattern.texts()) } else { None };
-            let candidates = self
-                .candidates(&[rule.kind], &Outline { programs: key.as_deref().into_iter().collect(), texts });
+            let candidates = self.candidates(
+                &[rule.kind],
+                &Outline { programs: key.as_deref().into_iter().collect(), texts, folder: None },
+            );
             let mut later = candidates.take_while(|(at, ..)| *at > index);
             later.find(|(_, other, others)| covers((other, others), (rule, pattern))).map(|(at, ..)| at)
         };

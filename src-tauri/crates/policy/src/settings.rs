@@ -14,7 +14,7 @@ const LISTED_PROGRAMS: &str = "cargo git python3 python node npm make pytest rg 
     touch grep find curl wget pwd true rustfmt clippy jq tar unzip zip wc";
 
 keyword! { Mode { Auto = "auto", Build = "build", Plan = "plan", } }
-keyword! { Preset { Build = "build", Edit = "edit", Git = "git", } }
+keyword! { Preset { Build = "build", Edit = "edit", Git = "git", Cloud = "cloud", } }
 keyword! { Network { Off = "off", Ask = "ask", On = "on", } }
 keyword! {
     /// What an Ask becomes when nobody can be asked.

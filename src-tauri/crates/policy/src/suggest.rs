@@ -3,13 +3,14 @@
 
 use std::path::Path;
 
-use crate::act::{Access, Act, By, Deed, Place, Run, Touch};
+use crate::act::{Access, Act, By, Effect, FileUse, Place, Run};
 use crate::catalogue::Suggest;
 use crate::judge::Judge;
 use crate::path::escape;
 use crate::pattern::with_numbers_marked;
+use crate::reason::Reason;
 use crate::secret::Scrubber;
-use crate::{Cause, Choice, Entry, Part, Rule, RuleKind, RuleSet, RuleSource, Tool, Verdict, is_hidden};
+use crate::{Cause, Choice, Entry, Guard, Rule, RuleKind, RuleSet, RuleSource, Tool, Verdict, is_hidden};
 
 /// More rules than this are no longer something that a person has read.
 const MOST_RULES: usize = 12;
@@ -24,16 +25,16 @@ enum Width {
     Wide,
 }
 
-/// `asking` is each part that asks, with its act.
-pub(crate) fn choices(asking: &[&(&Act, Part)], judge: &Judge) -> Vec<Choice> {
+/// `asking` is each act that asks, with the reason.
+pub(crate) fn choices(asking: &[(&Act, &Reason)], judge: &Judge) -> Vec<Choice> {
     let secrets = Scrubber::for_request(judge.request, &[]);
     let choice = |width: Width| {
         let mut rules: Vec<Rule> = Vec::new();
-        for (act, part) in asking {
-            let found = rule_for(act, part, width, judge).filter(|_| rules.len() <= MOST_RULES);
-            let covered = matches!(&act.deed, Deed::Run(run) if run.in_runner)
+        for &(act, reason) in asking {
+            let found = rule_for(act, reason, width, judge).filter(|_| rules.len() <= MOST_RULES);
+            let covered = matches!(&act.effect, Effect::Command(run) if run.in_runner)
                 && !rules.is_empty()
-                && passes(&[&(act, part.clone())], &rules, judge);
+                && passes(&[(act, reason)], &rules, judge);
             if !covered {
                 let rule = found.filter(|rule| is_safe_to_store(rule, &secrets))?;
                 rules.extend((!rules.contains(&rule)).then_some(rule));
@@ -44,8 +45,9 @@ pub(crate) fn choices(asking: &[&(&Act, Part)], judge: &Judge) -> Vec<Choice> {
     };
     let mut choices: Vec<Choice> = [Width::Sensible, Width::Exact].into_iter().filter_map(choice).collect();
     choices.dedup();
-    let may_widen =
-        asking.iter().any(|(act, _)| matches!(&act.deed, Deed::Run(run) if run.suggest == Suggest::Either));
+    let may_widen = asking
+        .iter()
+        .any(|(act, _)| matches!(&act.effect, Effect::Command(run) if run.suggest == Suggest::Either));
     if may_widen && !choices.is_empty() {
         choices.extend(choice(Width::Wide).filter(|wide| !choices.contains(wide)));
     }
@@ -60,43 +62,43 @@ fn is_safe_to_store(rule: &Rule, secrets: &Scrubber) -> bool {
 }
 
 /// A part that one of the person's Ask rules holds passes once its rule is placed after that one.
-fn passes(asking: &[&(&Act, Part)], rules: &[Rule], judge: &Judge) -> bool {
+fn passes(asking: &[(&Act, &Reason)], rules: &[Rule], judge: &Judge) -> bool {
     let Ok(trial) = RuleSet::new(rules) else { return false };
     let none = RuleSet::default();
-    asking.iter().all(|(act, part)| {
-        let held = matches!(part.cause, Cause::Rule { source: RuleSource::Settings, .. });
+    asking.iter().all(|(act, reason)| {
+        let held = matches!(reason.cause(), Cause::Rule { source: RuleSource::Settings, .. });
         let judge = Judge {
             trial: Some(&trial),
             rules: if held { &none } else { judge.rules },
             walk_budget: judge.walk_budget.clone(),
             ..*judge
         };
-        judge.part(act).is_none_or(|part| part.verdict == Verdict::Allow)
+        judge.reason(act).is_none_or(|reason| reason.verdict() == Verdict::Allow)
     })
 }
 
-fn rule_for(act: &Act, part: &Part, width: Width, judge: &Judge) -> Option<Rule> {
-    let width = match &part.cause {
+fn rule_for(act: &Act, reason: &Reason, width: Width, judge: &Judge) -> Option<Rule> {
+    let width = match reason.cause() {
         Cause::Boundary | Cause::Fallback => width,
         // A pattern would undo the Ask rule or the guard.
         Cause::Rule { source: RuleSource::Settings, .. } => Width::Exact,
-        Cause::Guard { id } if id == "sudo" => Width::Exact,
+        Cause::Guard { id: Guard::Sudo } => Width::Exact,
         _ => return None,
     };
     let exact = width == Width::Exact;
     let allow = |kind, pattern: String| Rule::new(Verdict::Allow, kind, pattern);
-    match &act.deed {
-        Deed::Run(run) => command_rule(run, width, judge.facts.home),
-        Deed::Touch(touch) => file_rule(touch, exact, judge),
-        Deed::Visit(visit) => Some(allow(RuleKind::Domain, visit.address.as_ref()?.host.clone())),
-        Deed::Unreadable { .. } => None,
-        Deed::Use if judge.request.tool.contains('*') => None,
-        Deed::Use if exact && judge.request.query.is_none() => Some(Rule {
+    match &act.effect {
+        Effect::Command(run) => command_rule(run, width, judge.facts.home),
+        Effect::File(touch) => file_rule(touch, exact, judge),
+        Effect::Host(visit) => Some(allow(RuleKind::Domain, visit.address.as_ref()?.host.clone())),
+        Effect::Unreadable { .. } | Effect::Nothing => None,
+        Effect::Tool if judge.request.tool.contains('*') => None,
+        Effect::Tool if exact && judge.request.query.is_none() => Some(Rule {
             exact,
             args: judge.request.args.clone(),
-            ..allow(RuleKind::Tool, judge.request.tool.clone())
+            ..allow(RuleKind::Tool, judge.request.tool.to_string())
         }),
-        Deed::Use => (!exact).then(|| allow(RuleKind::Tool, judge.request.tool.clone())),
+        Effect::Tool => (!exact).then(|| allow(RuleKind::Tool, judge.request.tool.to_string())),
     }
 }
 
@@ -120,7 +122,7 @@ fn command_rule(run: &Run, width: Width, home: &Path) -> Option<Rule> {
     }
 }
 
-fn file_rule(touch: &Touch, exact: bool, judge: &Judge) -> Option<Rule> {
+fn file_rule(touch: &FileUse, exact: bool, judge: &Judge) -> Option<Rule> {
     let Place::At { real, .. } = &touch.place else { return None };
     let paths = judge.paths;
     let kind = if touch.access.changes() { RuleKind::Write } else { RuleKind::Read };
@@ -156,11 +158,8 @@ fn file_rule(touch: &Touch, exact: bool, judge: &Judge) -> Option<Rule> {
         return single();
     }
     if touch.by == By::Tool && judge.is_inside(touch) && touch.access != Access::Delete {
-        let name = if judge.tool == Tool::Other {
-            judge.request.tool.as_str()
-        } else {
-            judge.tool.names().first()?
-        };
+        let name =
+            if judge.tool == Tool::Other { &*judge.request.tool } else { judge.tool.names().first()? };
         return Some(Rule::new(Verdict::Allow, RuleKind::Tool, name));
     }
     // To read in another repository is to read around in it.

@@ -6,6 +6,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use globset::GlobMatcher;
+use ignore::overrides::{Override, OverrideBuilder};
 
 use crate::Entry;
 use crate::act::Sweep;
@@ -41,6 +42,7 @@ pub(crate) struct Wanted<'a, T> {
 pub(crate) struct Walk<'a> {
     paths: &'a Resolver<'a>,
     sweep: &'a Sweep,
+    overrides: Option<Override>,
     /// `None` for every file.
     include: Option<Vec<GlobMatcher>>,
     types: Option<Vec<GlobMatcher>>,
@@ -52,19 +54,37 @@ fn any_matches(globs: &[GlobMatcher], name: &OsStr) -> bool {
     globs.iter().any(|glob| glob.is_match(name))
 }
 
+/// A glob that takes files is read in any letter case, and one that leaves them out only as it is written.
+fn overrides(folder: &Path, globs: &[String]) -> Option<Override> {
+    let mut builder = OverrideBuilder::new(folder);
+    for glob in globs {
+        builder.case_insensitive(!glob.starts_with('!')).ok()?.add(glob).ok()?;
+    }
+    builder.build().ok()
+}
+
 impl<'a> Walk<'a> {
     pub fn new(paths: &'a Resolver<'a>, sweep: &'a Sweep) -> Self {
-        let last_name = |glob: &String| compile_glob(glob.rsplit('/').next().unwrap_or(glob), true).ok();
+        let last_name = |glob: &String| {
+            compile_glob(glob.rsplit('/').next().unwrap_or(glob), true)
+                .ok()
+                .filter(|_| !(glob.contains('{') && glob.contains('/')))
+        };
         let only = |globs: &[String]| {
             globs.iter().map(last_name).collect::<Option<Vec<_>>>().filter(|globs| !globs.is_empty())
         };
-        let plain_name =
-            |glob: &String| compile_glob(glob.trim_start_matches("**/").trim_end_matches("/**"), false).ok();
+        // Braces and folders mean something else to each program, so such a glob is taken to leave nothing out.
+        let plain_name = |glob: &String| {
+            Some(glob.trim_end_matches('/'))
+                .filter(|name| !name.contains(['{', '/']))
+                .and_then(|name| compile_glob(name, false).ok())
+        };
         let compile = |globs: &[String]| globs.iter().filter_map(plain_name).collect();
         Self {
             paths,
             sweep,
-            include: only(&sweep.include),
+            overrides: sweep.overrides.as_ref().and_then(|(folder, globs)| overrides(folder, globs)),
+            include: only(&sweep.include).filter(|_| sweep.overrides.is_none()),
             types: only(&sweep.types),
             exclude: compile(&sweep.exclude),
             prune: compile(&sweep.prune),
@@ -76,6 +96,10 @@ impl<'a> Walk<'a> {
     fn takes(&self, path: &Path, name: &OsStr, is_folder: bool, ignores: &Ignores) -> bool {
         if any_matches(if is_folder { &self.prune } else { &self.exclude }, name) {
             return false;
+        }
+        let overridden = self.overrides.as_ref().map(|globs| globs.matched(path, is_folder));
+        if let Some(found) = overridden.filter(|found| !found.is_none()) {
+            return found.is_whitelist();
         }
         match self.include.as_deref().map(|globs| any_matches(globs, name)) {
             Some(true) => return true,

@@ -1,7 +1,8 @@
 //! The tools that Sayso knows, under the names that agents give them.
 
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
+
+use crate::keyword::keyword;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Tool {
@@ -28,17 +29,59 @@ pub enum Tool {
     Other,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum Category {
-    Filesystem,
-    Shell,
-    Search,
-    Web,
-    Lsp,
-    Git,
-    Todo,
-    Other,
+keyword! {
+    Category {
+        Filesystem = "filesystem", Shell = "shell", Search = "search", Web = "web", Lsp = "lsp", Git = "git",
+        Todo = "todo", Other = "other",
+    }
+}
+
+/// A tool's name as the agent gave it, and the tool that it stands for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub struct ToolName {
+    name: String,
+    kind: Tool,
+}
+
+impl ToolName {
+    #[must_use]
+    pub fn kind(&self) -> Tool {
+        self.kind
+    }
+}
+
+impl<T: Into<String> + AsRef<[u8]>> From<T> for ToolName {
+    fn from(name: T) -> Self {
+        let name = name.into();
+        Self { kind: Tool::named(&name), name }
+    }
+}
+
+impl From<ToolName> for String {
+    fn from(tool: ToolName) -> Self {
+        tool.name
+    }
+}
+
+impl Default for ToolName {
+    fn default() -> Self {
+        Self::from("")
+    }
+}
+
+impl std::ops::Deref for ToolName {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.name
+    }
+}
+
+impl std::fmt::Display for ToolName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(&self.name)
+    }
 }
 
 /// Each tool's own name comes first.

@@ -1,6 +1,7 @@
-//! Lists of words that are kept as one string, and the words of a name.
+//! Lists of words that are kept as one string, the words of a name, and the names that a disk takes for the same.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use caseless::Caseless;
 use unicode_normalization::UnicodeNormalization;
@@ -48,6 +49,47 @@ pub(crate) fn fold(name: &str) -> Cow<'_, str> {
     } else {
         name.into()
     }
+}
+
+/// A path in the one spelling of all that some disk takes for the same. Deny rules and guards compare these.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Folded(String);
+
+impl Folded {
+    pub fn new(path: &Path) -> Self {
+        let path = path.to_string_lossy();
+        let path = fold(&path);
+        // On a Mac, this is another way to the root that no link shows.
+        let rest =
+            path.strip_prefix("/system/volumes/data").filter(|rest| rest.is_empty() || rest.starts_with('/'));
+        Self(rest.unwrap_or(&path).trim_end_matches('/').to_owned())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// What is left of it after `folder`.
+    pub fn below(&self, folder: &Self) -> Option<&str> {
+        after(&self.0, &folder.0)
+    }
+
+    pub fn is_within(&self, folder: &Self) -> bool {
+        self.below(folder).is_some()
+    }
+
+    /// Whether `place` is some run of its names.
+    pub fn holds(&self, place: &str) -> bool {
+        let starts = self.0.match_indices('/').map(|(at, _)| at + 1).chain([0]);
+        starts.filter_map(|at| self.0.get(at..)).any(|rest| after(rest, place).is_some())
+    }
+}
+
+/// What is left of a folded `path` after `folder`, which is folded or ASCII.
+pub(crate) fn after<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
+    let (start, rest) = path.split_at_checked(folder.len())?;
+    let rest = if rest.is_empty() { rest } else { rest.strip_prefix('/')? };
+    start.eq_ignore_ascii_case(folder).then_some(rest)
 }
 
 /// In lower case, with one space between words: `:app:dockerPush` gives `app docker push`.

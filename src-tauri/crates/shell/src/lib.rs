@@ -31,6 +31,8 @@ pub struct Start<'a> {
     /// Every folder that the line may start in. Empty when that is not known.
     pub folders: &'a [PathBuf],
     pub is_folder: &'a dyn Fn(&Path) -> bool,
+    /// What a command that is alone in a substitution is sure to print, such as the path from `mktemp`.
+    pub prints: &'a dyn Fn(&Command) -> Option<String>,
     /// `$0`, `$1` and so on, for `sh -c`. When empty, the positional parameters are unknown.
     pub arguments: &'a [Word],
     /// Variables that an outer line set.

@@ -4,14 +4,17 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs::{self, File, FileType};
 use std::io::{self, ErrorKind, Read};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use rustix::fs::{Mode, OFlags};
-use sayso_policy::{Disk, Entry};
+use sayso_policy::{Disk, Entry, Rule};
 
 use crate::git::{self, Index};
 
+const NEW: Duration = Duration::from_hours(2);
 const MAX_SMALL_BYTES: u64 = 1 << 20;
 
 /// It reads each repository's index once, so it is for one decision or one command.
@@ -61,7 +64,23 @@ impl Disk for RealDisk {
     }
 
     fn text(&self, path: &Path) -> Option<String> {
-        crate::decode_text(read_bytes(path, MAX_SMALL_BYTES).ok()?.as_slice(), path).ok()
+        let mut bytes = Vec::new();
+        open_regular(path).ok()?.take(MAX_SMALL_BYTES).read_to_end(&mut bytes).ok()?;
+        Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    }
+
+    fn is_new_and_ours(&self, path: &Path) -> bool {
+        // Unpacking an archive keeps the times of its files, so a stranger's are old.
+        let is_new = |found: &fs::Metadata| {
+            found.modified().ok().and_then(|time| time.elapsed().ok()).is_some_and(|age| age < NEW)
+        };
+        fs::symlink_metadata(path)
+            .is_ok_and(|found| found.uid() == rustix::process::geteuid().as_raw() && is_new(&found))
+    }
+
+    fn team_rules(&self, folder: &Path) -> Option<Result<Vec<Rule>, String>> {
+        let (rules, _) = crate::team::read_rules(folder)?;
+        Some(rules.map(|rules| rules.rules().to_vec()).map_err(|error| error.to_string()))
     }
 
     fn tracked_as(&self, path: &Path) -> Option<PathBuf> {
@@ -72,8 +91,15 @@ impl Disk for RealDisk {
     fn tracked_in(&self, folder: &Path) -> Option<Vec<(PathBuf, bool)>> {
         let (index, top) = self.index(folder)?;
         let below = folder.strip_prefix(top).ok()?;
-        let files = index.files().filter(|file| file.path.starts_with(below));
-        Some(files.map(|file| (top.join(file.path), file.is_link)).collect())
+        let mut found = Vec::new();
+        for file in index.files().filter(|file| file.path.starts_with(below)) {
+            let path = top.join(file.path);
+            match file.kind {
+                git::Kind::Submodule if git::folder(&path).is_some() => found.extend(self.tracked_in(&path)?),
+                kind => found.push((path, kind == git::Kind::Link)),
+            }
+        }
+        Some(found)
     }
 }
 
@@ -87,19 +113,23 @@ fn entry_of(kind: FileType, path: impl FnOnce() -> PathBuf) -> Entry {
     }
 }
 
-/// A regular file's bytes, if it has no more than `limit`. An agent picks the path, and a pipe or a
-/// device would block or never end.
-pub fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let found = fs::metadata(path)?;
-    if !found.is_file() {
+/// An agent picks the path, and a pipe or a device would block or never end.
+pub(crate) fn open_regular(path: &Path) -> io::Result<File> {
+    if !fs::metadata(path)?.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
+    let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+    Ok(File::from(rustix::fs::open(path, flags, Mode::empty())?))
+}
+
+/// A regular file's bytes, if it has no more than `limit`.
+pub fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let file = open_regular(path)?;
+    let size = file.metadata()?.len();
     let too_large = || io::Error::other(format!("it is larger than {} KiB", limit >> 10));
-    if found.len() > limit {
+    if size > limit {
         return Err(too_large());
     }
-    let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
-    let file = File::from(rustix::fs::open(path, flags, Mode::empty())?);
-    let mut bytes = Vec::with_capacity(found.len() as usize);
+    let mut bytes = Vec::with_capacity(size as usize);
     if file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit { Err(too_large()) } else { Ok(bytes) }
 }

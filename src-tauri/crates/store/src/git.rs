@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use gix_index::entry::Mode;
-use gix_index::hash::Kind;
+use gix_index::hash::Kind::{Sha1, Sha256};
 
 use crate::read_bytes;
 
@@ -32,7 +32,14 @@ pub struct Index(gix_index::File);
 pub struct Tracked<'a> {
     /// From the top of the work tree.
     pub path: &'a Path,
-    pub is_link: bool,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    File,
+    Link,
+    Submodule,
 }
 
 impl Index {
@@ -43,7 +50,7 @@ impl Index {
         let options = gix_index::decode::Options { thread_limit: Some(1), ..Default::default() };
         // The checksum tells which kind of hash the repository has.
         let read = |kind| gix_index::File::at(&path, kind, false, options).ok();
-        read(Kind::Sha1).or_else(|| read(Kind::Sha256)).map(Self)
+        read(Sha1).or_else(|| read(Sha256)).map(Self)
     }
 
     #[must_use]
@@ -54,7 +61,11 @@ impl Index {
     pub fn files(&self) -> impl Iterator<Item = Tracked<'_>> {
         self.0.entries().iter().map(|entry| Tracked {
             path: Path::new(OsStr::from_bytes(entry.path(&self.0))),
-            is_link: entry.mode == Mode::SYMLINK,
+            kind: match entry.mode {
+                Mode::SYMLINK => Kind::Link,
+                Mode::COMMIT => Kind::Submodule,
+                _ => Kind::File,
+            },
         })
     }
 }

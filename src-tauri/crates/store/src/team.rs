@@ -36,15 +36,21 @@ struct Review {
     hash: String,
 }
 
+/// The rules in `tree`, and the hash of their file. `None` if it has none.
+pub(crate) fn read_rules(tree: &Path) -> Option<(Result<RuleSet, Error>, String)> {
+    let path = tree.join(FILE);
+    match read_text(&path) {
+        Ok(text) => text.map(|text| (parse_rules(&text, &path), digest(text.as_bytes()))),
+        Err(error) => Some((Err(error), String::new())),
+    }
+}
+
 impl TeamFile {
     /// The file in `tree`, which is `project` or one of its linked worktrees. `None` if it has none.
     #[must_use]
     pub fn read(paths: &Paths, project: &Path, tree: &Path) -> Option<Self> {
         let path = tree.join(FILE);
-        let (rules, hash) = match read_text(&path) {
-            Ok(text) => text.map(|text| (parse_rules(&text, &path), digest(text.as_bytes())))?,
-            Err(error) => (Err(error), String::new()),
-        };
+        let (rules, hash) = read_rules(tree)?;
         let review = json::read::<Review>(&review_path(paths, project), REVIEW_VERSION);
         let reviewed = review.is_ok_and(|review| review.is_some_and(|review| review.hash == hash));
         Some(Self { path, rules, hash, reviewed })

@@ -19,6 +19,11 @@
       label: "Everyday git",
       hint: "Staging, commits, branches, fetching, and reading through `gh`. A commit runs the project's hooks. Pushing and discarding work still ask.",
     },
+    {
+      preset: "cloud",
+      label: "Looking at the cloud",
+      hint: "Listing and describing with `aws`, `gcloud`, `az`, `kubectl`, `helm` and `terraform`. What changes anything, prints a secret or names another server still asks.",
+    },
   ] as const;
 </script>
 

@@ -108,7 +108,7 @@ pub(crate) fn prompted(
         first.and_then(|word| word.strip_prefix(sigil)).zip(payload.folder("cwd").ok()).map(|(name, cwd)| {
             let args = Map::from_iter([("name".to_owned(), name.into())]);
             let caller = caller(agent.name(), cwd.clone(), project.unwrap_or(cwd), Some(session));
-            Box::new(Request { tool: "skill".to_owned(), args, ..caller })
+            Box::new(Request { tool: "skill".into(), args, ..caller })
         });
     Ok(Event::NewPrompt { session: session.to_owned(), skill })
 }
@@ -142,14 +142,12 @@ impl Call {
     /// The request, if this call runs a shell line.
     #[must_use]
     pub fn shell(&self) -> Option<&Request> {
-        self.requests.first().filter(|request| Tool::named(&request.tool) == Tool::Bash)
+        self.requests.first().filter(|request| request.tool.kind() == Tool::Bash)
     }
 
     /// Bookkeeping and skills need none of the agent's rules: no reply of ours lifts one for them.
     pub(crate) fn acts(&self) -> bool {
-        self.requests
-            .iter()
-            .any(|request| !matches!(Tool::named(&request.tool), Tool::Bookkeeping | Tool::Skill))
+        self.requests.iter().any(|request| !matches!(request.tool.kind(), Tool::Bookkeeping | Tool::Skill))
     }
 
     pub(crate) fn leave_agents_sandbox(&mut self) {

@@ -22,7 +22,7 @@ pub(crate) struct Tools<'a> {
 
 impl Tools<'_> {
     fn request(self, tool: &str) -> Request {
-        Request { tool: tool.to_owned(), ..self.caller.clone() }
+        Request { tool: tool.into(), ..self.caller.clone() }
     }
 
     fn at(self, tool: &str, path: &str) -> Request {

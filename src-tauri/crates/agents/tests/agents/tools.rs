@@ -10,7 +10,7 @@ use crate::home::{Home, said, with};
 /// Each request as its tool, then its path or URLs, then its glob.
 fn brief(home: &Home, agent: Agent, tool: &str, input: Value) -> String {
     let requests = home.call(agent, &home.payload(agent, tool, input)).requests.into_iter().map(|request| {
-        let words = [Some(request.tool), request.command, request.path, request.url, request.glob];
+        let words = [Some(request.tool.into()), request.command, request.path, request.url, request.glob];
         words.into_iter().flatten().chain(request.more_urls).collect::<Vec<_>>().join(" ")
     });
     requests.collect::<Vec<_>>().join("; ")

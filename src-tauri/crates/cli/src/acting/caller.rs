@@ -48,11 +48,11 @@ pub fn approval(grant: Grant) -> Approval {
 
 /// The request for a connection that the confined `command` opens.
 pub fn connection(command: &Request, url: &str) -> Request {
-    Request { tool: "connect".to_owned(), url: Some(url.to_owned()), ..command.clone() }
+    Request { tool: "connect".into(), url: Some(url.to_owned()), ..command.clone() }
 }
 
 pub fn fetching(context: &Request, url: impl Into<String>) -> Request {
-    Request { tool: "fetch".to_owned(), url: Some(url.into()), ..context.clone() }
+    Request { tool: "fetch".into(), url: Some(url.into()), ..context.clone() }
 }
 
 pub fn refusal(message: String) -> Failure {

@@ -84,7 +84,7 @@ fn settle(machine: &Machine, call: Call) -> Reply {
             }
         }
     }
-    let mut skills = call.requests.iter().filter(|request| Tool::named(&request.tool) == Tool::Skill);
+    let mut skills = call.requests.iter().filter(|request| request.tool.kind() == Tool::Skill);
     if let Err(message) = skills.try_for_each(|skill| activate(machine, skill)) {
         return call.refuse(&message);
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use sayso_policy::{Request, SandboxSettings, Tool};
+use sayso_policy::{Request, SandboxSettings};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -31,7 +31,7 @@ pub(super) struct CallKey(String);
 impl CallKey {
     pub(super) fn of(request: &Request, case: &Case) -> Self {
         let Request { command, url, more_urls, query, path, glob, edits, args, sandbox, .. } = request;
-        let tool = Tool::named(&request.tool).names().first().copied().unwrap_or(&request.tool);
+        let tool = request.tool.kind().names().first().copied().unwrap_or(&request.tool);
         let place = (case.scene.project.main(), sayso_store::resolve(&request.cwd));
         let call = (place, tool, command, url, more_urls, query, path, glob, edits, args, sandbox);
         Self(sayso_store::digest(format!("{call:?}").as_bytes()))

@@ -35,7 +35,7 @@ impl Drafter<'_> {
         consulted: &Consulted,
         expires_at: u64,
     ) -> Prompt {
-        let (decision, tool) = (&case.decision, Tool::named(&request.tool));
+        let (decision, tool) = (&case.decision, request.tool.kind());
         let subject = self.subject(request, tool, case);
         let scripts = decision
             .scripts
@@ -139,7 +139,7 @@ impl Drafter<'_> {
     fn choice(&self, choice: &Choice) -> PromptChoice {
         let rules = choice.rules.iter();
         let rules = rules.map(|rule| PromptRule { kind: rule.kind, pattern: self.mask.line(&rule.pattern) });
-        PromptChoice { exact: choice.exact, rules: rules.collect() }
+        PromptChoice { exact: choice.exact, one_call: choice.covers_one_call(), rules: rules.collect() }
     }
 }
 

@@ -195,8 +195,10 @@ impl SandboxNote {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 pub struct PromptChoice {
-    /// It covers this call and no other.
+    /// Its rules are no patterns, so there is nothing to edit.
     pub exact: bool,
+    /// It covers this call and no other. Otherwise the person must be shown its rules.
+    pub one_call: bool,
     pub rules: Vec<PromptRule>,
 }
 

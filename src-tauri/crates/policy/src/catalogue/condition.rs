@@ -11,6 +11,20 @@ use crate::pattern::{Fit, wildcard};
 #[serde(from = "String")]
 pub(crate) struct Condition(Vec<Term>);
 
+/// What a condition can ask about besides the command's words.
+pub(crate) struct Context<'a> {
+    pub exists: &'a dyn Fn(&Arg) -> bool,
+    /// The value of a variable that the line has set for the command.
+    pub variable: &'a dyn Fn(&str) -> Option<&'a Arg>,
+    /// The text that the line gives it as input.
+    pub input: Option<&'a Arg>,
+}
+
+impl Context<'_> {
+    /// For words that are on no line, such as a rule's.
+    pub const NONE: Self = Self { exists: &|_| false, variable: &|_| None, input: None };
+}
+
 #[derive(Debug)]
 struct Term {
     negated: bool,
@@ -31,10 +45,16 @@ enum Test {
     First(String),
     /// `#2`: there are at least so many operands.
     Count(usize),
+    /// `only`: it has one flag, and no operand.
+    Only,
     /// `exists`: some operand is a file or folder that is there.
     Exists,
     /// `glob`: some operand has a wildcard that the program would match by itself.
     Glob,
+    /// `$HUSKY=0`: the line has set this variable to such a value.
+    Variable(String, String),
+    /// `fed`: the line gives it a heredoc or a here-string.
+    Fed,
 }
 
 impl From<String> for Condition {
@@ -53,6 +73,12 @@ impl Test {
             Self::Exists
         } else if word == "glob" {
             Self::Glob
+        } else if word == "only" {
+            Self::Only
+        } else if word == "fed" {
+            Self::Fed
+        } else if let Some((name, like)) = word.strip_prefix('$').and_then(|rest| rest.split_once('=')) {
+            Self::Variable(name.to_owned(), like.to_owned())
         } else if let Some(like) = word.strip_prefix('@') {
             Self::Operand(like.to_owned())
         } else if let Some(like) = word.strip_prefix('^') {
@@ -68,7 +94,7 @@ impl Test {
         }
     }
 
-    fn fit(&self, call: &Invocation, exists: &dyn Fn(&Arg) -> bool) -> Fit {
+    fn fit(&self, call: &Invocation, context: &Context) -> Fit {
         let like =
             |arg: &Arg, pattern: &str| arg.fit(pattern, |text| wildcard(pattern, &text.to_lowercase()));
         let hidden = if call.hidden_flag { Fit::Maybe } else { Fit::No };
@@ -85,7 +111,12 @@ impl Test {
             }
             Self::First(pattern) => call.operands.first().map_or(Fit::No, |(_, arg)| like(arg, pattern)),
             Self::Count(count) => Fit::from(call.operands.len() >= *count).max(hidden),
-            Self::Exists => Fit::from(call.operands.iter().any(|(_, arg)| exists(arg))).max(hidden),
+            Self::Exists => Fit::from(call.operands.iter().any(|(_, arg)| (context.exists)(arg))).max(hidden),
+            Self::Variable(name, pattern) => {
+                (context.variable)(name).map_or(Fit::No, |value| like(value, pattern))
+            }
+            Self::Only => (call.flags.len() == 1 && call.operands.is_empty()).into(),
+            Self::Fed => context.input.is_some().into(),
             Self::Glob => {
                 call.operands.iter().any(|(_, arg)| arg.known_start().contains(['*', '?', '['])).into()
             }
@@ -94,9 +125,9 @@ impl Test {
 }
 
 impl Condition {
-    pub fn fit(&self, call: &Invocation, exists: &dyn Fn(&Arg) -> bool) -> Fit {
+    pub fn fit(&self, call: &Invocation, context: &Context) -> Fit {
         let term = |term: &Term| {
-            let fit = term.tests.iter().map(|test| test.fit(call, exists)).fold(Fit::No, Fit::max);
+            let fit = term.tests.iter().map(|test| test.fit(call, context)).fold(Fit::No, Fit::max);
             if term.negated { !fit } else { fit }
         };
         self.0.iter().map(term).fold(Fit::Yes, Fit::min)
@@ -107,7 +138,14 @@ impl Condition {
     pub fn flags(&self) -> impl Iterator<Item = &str> {
         self.0.iter().flat_map(|term| &term.tests).filter_map(|test| match test {
             Test::Flag(name) | Test::Value(name, _) | Test::OtherValue(name, _) => Some(name.as_str()),
-            Test::Operand(_) | Test::First(_) | Test::Count(_) | Test::Exists | Test::Glob => None,
+            Test::Operand(_)
+            | Test::First(_)
+            | Test::Count(_)
+            | Test::Exists
+            | Test::Glob
+            | Test::Variable(..)
+            | Test::Only
+            | Test::Fed => None,
         })
     }
 }

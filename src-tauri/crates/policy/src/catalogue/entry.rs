@@ -39,13 +39,11 @@ pub(crate) struct Entry {
     pub builtin: bool,
     /// A task that the project does not have is looked for among the programs.
     pub starts_programs: bool,
-    /// `npx` finds this very program under its name, and not some stranger's package.
-    pub on_npm: bool,
     /// Also found under a version or a dotted suffix.
     pub family: bool,
     /// Its input is a secret.
     pub reads_secret: bool,
-    /// A file of the project that it prints from, although no argument names it.
+    /// Files that it prints from although no argument names them, from the top of its work tree or from `~`.
     pub shows: Option<String>,
 }
 
@@ -70,8 +68,10 @@ pub(crate) struct Case {
     pub guard: Option<Guard>,
     pub suggest: Option<Suggest>,
     pub says: Option<String>,
-    /// A flag that this is another way to write, for Deny and Ask rules.
+    /// A flag, or another command, that this is a way to write, for Deny and Ask rules.
     pub means: Option<String>,
+    /// The folder that it usually prints, from its own or from `~`.
+    pub path: Option<String>,
     pub reads_secret: Option<bool>,
     pub shows: Option<String>,
 }
@@ -88,6 +88,8 @@ pub(crate) enum Class {
     Git,
     /// Reads from the project's forge, like `gh pr view`. The `git` preset covers it.
     Browse,
+    /// Looks at a cloud or a cluster. The `cloud` preset covers it.
+    Cloud,
     /// Starts a command in the project's environment, like `uv run`.
     Runner,
     /// Starts a program by its package name, and may download it, like `npx`.
@@ -166,6 +168,8 @@ pub(crate) enum Role {
     Variable,
     /// A glob that limits a search to some files, or with `!`, leaves them out.
     Include,
+    /// As `Include`, read as ripgrep does: against the whole path, and a later one wins.
+    Override,
     /// One of ripgrep's names for a kind of file, which limits a search to that kind.
     FileType,
     Exclude,
@@ -195,6 +199,8 @@ pub(crate) enum Role {
     Mount,
     /// A password, a token or a key.
     Secret,
+    /// As `SecretPair`, or else the name of a file of cookies.
+    Cookie,
     /// `user:password`.
     Login,
     /// `NAME=value`, where the value is a secret whatever its name.
@@ -202,6 +208,11 @@ pub(crate) enum Role {
 }
 
 impl Class {
+    /// Whether a pattern for the program would be taken to cover nothing drastic.
+    pub fn is_mild(self) -> bool {
+        matches!(self, Self::Nothing | Self::Read | Self::Browse | Self::Cloud | Self::Edit)
+    }
+
     /// Whether the suggestion for it names the program that it starts.
     pub fn is_runner(self) -> bool {
         matches!(self, Self::Runner | Self::Package | Self::Download)
@@ -312,6 +323,10 @@ pub(crate) enum Prints {
     Lines,
     /// A new path in the temporary folder.
     Temp,
+    /// The top of the git work tree.
+    Top,
+    /// The folder that the case's `path` names, or one like it.
+    Path,
     /// From then on, each command with its values, as after `set -x`.
     Trace,
     /// What it downloaded.

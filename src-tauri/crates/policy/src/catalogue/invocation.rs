@@ -84,6 +84,27 @@ impl Invocation {
         self.path.iter().any(|known| test(known.entry()))
     }
 
+    /// The place of the word that names a script, a module, or a program of the project's packages, that it starts.
+    pub fn starts_at(&self) -> Option<usize> {
+        let entry = self.entry()?;
+        let module = self.flags.iter().find(|flag| flag.values.iter().any(|(role, _)| *role == Role::Module));
+        let starts = match entry.operands.as_ref().and_then(|roles| roles.first()) {
+            Some(Role::Script | Role::Shell) => {
+                !self.has("-c") && !self.flag_values().any(|(role, _)| role == Role::Code)
+            }
+            Some(Role::Command) => entry.does.is_runner(),
+            Some(Role::Task) => entry.starts_programs,
+            _ => false,
+        };
+        module.map(|flag| flag.last).or(self.operands.first().filter(|_| starts).map(|(at, _)| *at))
+    }
+
+    /// `uv run tool.py`.
+    pub fn runs_script(&self) -> bool {
+        self.entry().is_some_and(|entry| entry.dialect == Some(Dialect::Scripts))
+            && self.operands.first().is_some_and(|(_, first)| first.text.ends_with(".py"))
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.flags.iter().any(|flag| flag.name == name)
     }

@@ -9,9 +9,10 @@ mod profile;
 
 use std::sync::{LazyLock, OnceLock};
 
+pub(crate) use condition::Context;
 pub(crate) use entry::{Class, Dialect, Entry, Prints, Reach, Role, Suggest};
 pub(crate) use invocation::{Flag, Invocation};
-pub(crate) use profile::Profile;
+pub(crate) use profile::{Profile, Raised, RaisedBy};
 
 type Place = (u32, u32);
 

@@ -1,58 +1,77 @@
 //! What an entry says about one call, once its cases have been applied.
 
+use super::condition::Context;
 use super::entry::Roles;
 use super::{Class, Entry, Invocation, Prints, Reach, Role, Suggest};
-use crate::arg::Arg;
 use crate::guard::Guard;
 use crate::pattern::Fit;
+use crate::standing::{Doubt, Standing};
+
+/// A guard, and what raised it. A rule that names one cause does not lift the guard for another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Raised {
+    pub guard: Guard,
+    pub by: RaisedBy,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RaisedBy {
+    Entry,
+    Case(usize),
+    /// Something besides the command's own words, so that no pattern can name it.
+    Line,
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Profile {
-    pub class: Class,
+    standing: Standing,
+    /// Set if it starts a program for the project: [`Class::Runner`], [`Class::Package`] or [`Class::Download`].
+    pub runner: Option<Class>,
     pub operands: Option<&'static Roles>,
     pub here: bool,
     pub reach: Reach,
     pub prints: Prints,
-    /// Each with the case that raised it, so that a rule that names one does not lift another.
-    pub guards: Vec<(Guard, usize)>,
+    pub guards: Vec<Raised>,
     pub suggest: Suggest,
     pub says: Option<&'static str>,
     pub means: Vec<&'static str>,
+    pub path: Option<&'static str>,
     pub reads_secret: bool,
     pub shows: Option<&'static str>,
-    /// Why it has lost the class that its entry gives.
-    pub doubt: Option<String>,
 }
 
 impl Profile {
-    pub fn of(call: &Invocation, exists: &dyn Fn(&Arg) -> bool) -> Self {
+    /// For a program whose class does not come from the catalogue.
+    pub fn of_class(class: Class) -> Self {
+        Self { standing: Standing::new(class), ..Self::default() }
+    }
+
+    pub fn of(call: &Invocation, context: &Context) -> Self {
         let Some(entry) = call.entry() else { return Self::default() };
+        if call.only_asks_for_help() {
+            return Self { says: Some("Prints its help or version"), ..Self::of_class(Class::Read) };
+        }
         let mut profile = Self {
-            class: entry.does,
             operands: entry.operands.as_ref(),
             here: entry.here,
             reach: entry.reach,
             prints: entry.prints,
-            guards: entry.guard.map(|guard| (guard, usize::MAX)).into_iter().collect(),
+            guards: entry.guard.map(|guard| Raised { guard, by: RaisedBy::Entry }).into_iter().collect(),
             suggest: entry.suggest,
             says: entry.says.as_deref(),
             reads_secret: entry.reads_secret,
             shows: entry.shows.as_deref(),
             ..Self::default()
         };
-        if call.only_asks_for_help() {
-            return Self { class: Class::Read, says: Some("Prints its help or version"), ..Self::default() };
-        }
-        let mut unsure = false;
+        let (mut class, mut unsure) = (entry.does, false);
         for (index, case) in entry.cases.iter().enumerate() {
-            match case.condition.fit(call, exists) {
+            let raised = case.guard.map(|guard| Raised { guard, by: RaisedBy::Case(index) });
+            match case.condition.fit(call, context) {
                 Fit::No => continue,
                 Fit::Maybe => {
-                    unsure |= case.does.is_some_and(|class| class != profile.class);
+                    unsure |= case.does.is_some_and(|other| other != class);
                     // A refusal needs to be sure; the doubt still takes the call's class away.
-                    profile
-                        .guards
-                        .extend(case.guard.filter(|guard| !guard.refuses()).map(|guard| (guard, index)));
+                    profile.guards.extend(raised.filter(|raised| !raised.guard.refuses()));
                     // In `rm "$FILE"` the one word is either `-r` or a file.
                     let lone = matches!(call.operands.as_slice(), [(_, word)] if !word.splits_freely());
                     if profile.reach == Reach::Shallow && !(lone && case.here.is_none()) {
@@ -63,37 +82,58 @@ impl Profile {
                 Fit::Yes => {}
             }
             // A pattern for `sort` or `rm` would also cover what made this call drastic.
-            let is_mild = matches!(entry.does, Class::Nothing | Class::Read | Class::Browse | Class::Edit);
-            if is_mild && matches!(case.does, Some(Class::Edit | Class::Other)) {
+            if entry.does.is_mild() && matches!(case.does, Some(Class::Edit | Class::Other)) {
                 profile.suggest = profile.suggest.max(Suggest::Exact);
                 profile.says = None;
             }
-            profile.class = case.does.unwrap_or(profile.class);
+            class = case.does.unwrap_or(class);
             profile.operands = case.operands.as_ref().or(profile.operands);
             profile.here = case.here.unwrap_or(profile.here);
             profile.reach = case.reach.unwrap_or(profile.reach);
-            profile.prints = case.prints.unwrap_or(profile.prints);
-            profile.guards.extend(case.guard.map(|guard| (guard, index)));
+            profile.prints =
+                case.path.as_ref().map(|_| Prints::Path).or(case.prints).unwrap_or(profile.prints);
+            profile.path = case.path.as_deref().or(profile.path);
+            profile.guards.extend(raised);
             profile.suggest = case.suggest.unwrap_or(profile.suggest);
             profile.says = case.says.as_deref().or(profile.says);
             profile.means.extend(case.means.as_deref());
             profile.reads_secret = case.reads_secret.unwrap_or(profile.reads_secret);
             profile.shows = case.shows.as_deref().or(profile.shows);
         }
+        profile.runner = Some(entry.does).filter(|does| does.is_runner());
+        // A runner counts as a build until what it starts is known.
+        profile.standing = Standing::new(match class {
+            Class::Runner | Class::Package => Class::Build,
+            Class::Download => Class::Other,
+            class => class,
+        });
         let takes_anything = entry.open && entry.plain;
+        let last = call.operands.len().checked_sub(1);
         if let Some(flag) = call.unknown_flag.as_ref().filter(|_| !entry.open || call.shaky) {
-            profile.demote(format!("Sayso does not know its flag {flag}"));
+            profile.doubt(Doubt::UnknownFlag(flag.clone()));
         } else if unsure || profile.may_shift(call) || (call.hidden_flag && !takes_anything) {
-            profile.demote("It has an argument that is only known when it runs".to_owned());
-        } else if call
-            .operands
-            .len()
-            .checked_sub(1)
-            .is_some_and(|last| profile.role(last, last + 1).is_none())
-        {
-            profile.demote("It has more arguments than Sayso knows it to take".to_owned());
+            profile.doubt(Doubt::UnknownArgument);
+        } else if last.is_some_and(|last| profile.role(last, last + 1).is_none()) {
+            profile.doubt(Doubt::TooManyArguments);
         }
         profile
+    }
+
+    /// With what it says of the arguments, for a program of another `class` that has the same name.
+    pub fn for_namesake(self, class: Class) -> Self {
+        Self { standing: Standing::new(class), prints: Prints::Anything, ..self }
+    }
+
+    pub fn class(&self) -> Class {
+        self.standing.class()
+    }
+
+    pub fn has_doubts(&self) -> bool {
+        self.standing.has_doubts()
+    }
+
+    pub fn into_standing(self) -> Standing {
+        self.standing
     }
 
     /// Whether an operand may spill into the roles after its own, as in `ls | xargs uniq`.
@@ -103,14 +143,21 @@ impl Profile {
     }
 
     /// Takes away the class that would have let the call run unasked.
-    pub fn demote(&mut self, why: String) {
-        if self.class != Class::Other {
-            if matches!(self.class, Class::Nothing | Class::Read | Class::Browse | Class::Edit) {
-                self.suggest = self.suggest.max(Suggest::Exact);
-            }
-            self.class = Class::Other;
-            self.prints = if self.prints == Prints::Download { Prints::Download } else { Prints::Anything };
-            self.doubt = Some(why);
+    pub fn doubt(&mut self, doubt: Doubt) {
+        if self.class().is_mild() {
+            self.suggest = self.suggest.max(Suggest::Exact);
+        }
+        if self.class() != Class::Other && self.prints != Prints::Download {
+            self.prints = Prints::Anything;
+        }
+        self.standing.doubt(doubt);
+    }
+
+    /// The call changes a file.
+    pub fn writes(&mut self) {
+        if self.standing.writes() {
+            self.suggest = self.suggest.max(Suggest::Exact);
+            self.says = None;
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::*;
-use crate::act::Deed;
+use crate::act::Effect;
 use crate::boundary::Boundary;
 use crate::path::Resolver;
 use crate::survey::Survey;
@@ -17,6 +17,8 @@ impl Disk for Project {
         match path.strip_prefix("/home/dev/app").ok().and_then(Path::to_str) {
             Some("src" | "docs") => crate::Entry::Folder,
             Some("README.md") => crate::Entry::File,
+            Some("node_modules" | "node_modules/.bin") => crate::Entry::Folder,
+            Some(name) if name.starts_with("node_modules/.bin/") => crate::Entry::File,
             _ => crate::Entry::Missing,
         }
     }
@@ -26,6 +28,14 @@ impl Disk for Project {
     }
 
     fn text(&self, _: &Path) -> Option<String> {
+        None
+    }
+
+    fn is_new_and_ours(&self, _: &Path) -> bool {
+        false
+    }
+
+    fn team_rules(&self, _: &Path) -> Option<Result<Vec<crate::Rule>, String>> {
         None
     }
 
@@ -54,16 +64,15 @@ fn outcomes(line: &str, keys: &BTreeSet<&str>) -> Vec<(Class, Vec<crate::guard::
     };
     let paths = Resolver::new(&facts);
     let boundary = Boundary::new(&paths, &[]);
-    let mut survey = Survey::new(&settings, &[], &paths, &boundary, &roots[0]);
-    survey.read(line).unwrap();
-    let runs = survey.acts.iter().filter(|act| !act.hearsay).filter_map(|act| match &act.deed {
-        Deed::Run(run) => Some(run),
+    let survey = Survey::new(&settings, &[], &paths, &boundary, &roots[0]).read(line).unwrap();
+    let runs = survey.acts.iter().filter(|act| !act.guessed).filter_map(|act| match &act.effect {
+        Effect::Command(run) => Some(run),
         _ => None,
     });
     let belongs =
         |key: &str| keys.contains(key) || keys.iter().any(|own| key.starts_with(&format!("{own} ")));
     runs.filter(|run| run.shape.call.path.last().is_some_and(|known| belongs(known.key)))
-        .map(|run| (run.class, run.guards.iter().map(|(guard, _)| *guard).collect()))
+        .map(|run| (run.standing.class(), run.guards.iter().map(|raised| raised.guard).collect()))
         .collect()
 }
 

@@ -50,7 +50,7 @@ fn as_written(decisions: &[Decision], request: &Request) -> Vec<Rule> {
     if rules.is_empty() {
         rules.push(match &request.command {
             Some(command) => exactly(RuleKind::Command, command),
-            None => Rule::new(Verdict::Allow, RuleKind::Tool, &request.tool),
+            None => Rule::new(Verdict::Allow, RuleKind::Tool, &*request.tool),
         });
     }
     rules

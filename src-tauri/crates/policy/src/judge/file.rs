@@ -2,48 +2,21 @@
 
 use std::path::Path;
 
+use super::Judge;
 use super::rules::{Subject, rule_or_guard};
-use super::{Judge, Ruling};
-use crate::act::{Access, By, Deed, Place, Touch};
-use crate::guard::{Guard, Sentry};
+use crate::act::{Access, By, FileUse, Place};
+use crate::guard::{Guard, PathGuards};
 use crate::pattern::{CommandPattern, Fit, Outline, PathPattern};
+use crate::reason::{Outside, Reason};
 use crate::ruleset::Pattern;
-use crate::{AgentMode, Cause, Mode, PartKind, Preset, Rule, RuleKind, Tool, Verdict};
+use crate::{AgentMode, Mode, Preset, Rule, RuleKind, Tool, Verdict};
 
 impl Judge<'_> {
-    pub(super) fn sentry(&self) -> Sentry<'_> {
-        Sentry { paths: self.paths, boundary: self.boundary }
+    pub(super) fn path_guards(&self) -> PathGuards<'_> {
+        PathGuards { paths: self.paths, boundary: self.boundary }
     }
 
-    pub(super) fn describe(&self, touch: &Touch) -> (PartKind, String, String) {
-        let (text, name) = match &touch.place {
-            Place::At { real, written } if real != written && self.boundary.in_project(written) => (
-                self.paths.show(real),
-                format!("{} (by the link {})", self.paths.name(real), self.paths.show(written)),
-            ),
-            Place::At { real, .. } => (self.paths.show(real), self.paths.name(real)),
-            Place::Unknown(_) if touch.access == Access::Enter => {
-                (".".to_owned(), "a folder that is only known when it runs".to_owned())
-            }
-            Place::Unknown(text) => (text.clone(), text.clone()),
-        };
-        let verb = match (touch.access, touch.sweep.is_some()) {
-            (Access::Enter, _) => "Works in",
-            (Access::List, _) => "Looks at",
-            (Access::Read, false) => "Reads",
-            (Access::Read, true) => "Reads all in",
-            (Access::Write, _) => "Writes",
-            (Access::Delete, _) => "Deletes",
-            (Access::MayRead | Access::MayWrite, _) => "May use",
-        };
-        (
-            if touch.access.changes() { PartKind::Write } else { PartKind::Read },
-            text,
-            format!("{verb} {name}"),
-        )
-    }
-
-    pub(crate) fn is_inside(&self, touch: &Touch) -> bool {
+    pub(crate) fn is_inside(&self, touch: &FileUse) -> bool {
         match &touch.place {
             Place::At { real, .. } if touch.access.changes() => self.boundary.holds(real),
             Place::At { real, .. } => self.boundary.holds_to_read(real),
@@ -51,22 +24,18 @@ impl Judge<'_> {
         }
     }
 
-    pub(super) fn touch(&self, touch: &Touch, hearsay: bool) -> Option<Ruling> {
-        let mut guard = self.sentry().check(touch);
-        let guessed = touch.access.is_guess();
+    pub(super) fn file(&self, touch: &FileUse, in_guess: bool) -> Option<Reason> {
+        let mut guard = self.path_guards().check(touch);
+        let (real, guessed) = (touch.real(), touch.access.is_guess());
         if let Some(guard) = guard.filter(|guard| guard.refuses()) {
-            return if guessed { Ruling::guard(guard).if_it_happens() } else { Some(Ruling::guard(guard)) };
+            return Some(if guessed { Reason::MayRaise(guard) } else { Reason::Guard(guard) });
         }
-        let real = if let Place::At { real, .. } = &touch.place { Some(real.as_path()) } else { None };
-        if self.request.agent_mode == AgentMode::Plan
-            && guard.is_none()
-            && real.is_some_and(|real| self.boundary.is_plan(real))
-        {
-            let by_rule = self.by_path_rules(touch, None);
-            return by_rule.or(Some(Ruling::new(Verdict::Allow, Cause::Read, "It is the agent's own plan")));
+        let is_plan = guard.is_none() && real.is_some_and(|real| self.boundary.is_plan(real));
+        if self.request.agent_mode == AgentMode::Plan && is_plan {
+            return self.by_path_rules(touch, None).or(Some(Reason::OwnPlan));
         }
-        if self.plans() && touch.access.changes() && !hearsay && !matches!(touch.by, By::Command(_)) {
-            return Some(Ruling::plan());
+        if self.plans() && touch.access.changes() && !in_guess && !matches!(touch.by, By::Command(_)) {
+            return Some(Reason::Plan);
         }
         // Clearing up in a temporary folder that the person has opened is routine.
         let is_scratch =
@@ -74,19 +43,18 @@ impl Judge<'_> {
         guard.take_if(|guard| (is_scratch && self.is_inside(touch)) || self.command_names(touch, *guard));
         let by_rule = self.by_path_rules(touch, guard.filter(|_| !is_scratch));
         let stopped = rule_or_guard(by_rule, guard);
-        if guessed || hearsay {
+        if guessed || in_guess {
             return stopped?.if_it_happens();
         }
         let below = real.zip(touch.sweep.as_ref()).and_then(|(real, sweep)| self.search(touch, real, sweep));
-        let ruling = stopped.or_else(|| self.outside(touch)).or_else(|| self.unstopped(touch));
+        let own = stopped.or_else(|| self.outside(touch)).or_else(|| self.unstopped(touch));
         // A session approval answers the boundary's Ask, so at equal verdicts the walk's comes first.
-        let is_held = |ruling: &Ruling| {
-            ruling.verdict != Verdict::Allow && !matches!(ruling.cause, Cause::Boundary | Cause::Fallback)
-        };
-        [ruling, below].into_iter().flatten().rev().max_by_key(|ruling| (ruling.verdict, is_held(ruling)))
+        let strictness =
+            |reason: &Reason| (reason.verdict(), reason.verdict() != Verdict::Allow && !reason.is_routine());
+        [own, below].into_iter().flatten().rev().max_by_key(strictness)
     }
 
-    pub(super) fn by_path_rules(&self, touch: &Touch, guard: Option<Guard>) -> Option<Ruling> {
+    pub(super) fn by_path_rules(&self, touch: &FileUse, guard: Option<Guard>) -> Option<Reason> {
         let kinds: &[RuleKind] = match touch.access {
             Access::Enter | Access::List | Access::Read | Access::MayRead => {
                 &[RuleKind::Read, RuleKind::Tool]
@@ -101,7 +69,7 @@ impl Judge<'_> {
             }
             (Pattern::Path(pattern), Place::At { real, written }, _) => {
                 let bases = pattern.bases(self.paths, true);
-                [real, written].iter().any(|path| pattern.stops(path, &bases, self.paths)).into()
+                [real, written].iter().any(|path| pattern.stops(path, &bases)).into()
             }
             (Pattern::Path(_), Place::Unknown(_), Verdict::Ask | Verdict::Deny)
                 if !touch.access.is_guess() =>
@@ -133,7 +101,7 @@ impl Judge<'_> {
         let names = |skeleton: &std::path::PathBuf| {
             let is_telling =
                 |name: &std::ffi::OsStr| crate::secret::evidence(&name.to_string_lossy()).is_some();
-            self.sentry().by_name(skeleton, access) == Some(guard)
+            self.path_guards().by_name(skeleton, access) == Some(guard)
                 || (guard == Guard::Credentials && skeleton.file_name().is_some_and(is_telling))
         };
         pattern.skeletons(self.paths).iter().any(names)
@@ -141,11 +109,11 @@ impl Judge<'_> {
     }
 
     /// Whether the rule that allows the command names this very file, as `cat .env` does.
-    fn command_names(&self, touch: &Touch, guard: Guard) -> bool {
-        let (By::Command(index), Place::At { real: guarded, .. }) = (touch.by, &touch.place) else {
+    fn command_names(&self, touch: &FileUse, guard: Guard) -> bool {
+        let (By::Command(id), Place::At { real: guarded, .. }) = (touch.by, &touch.place) else {
             return false;
         };
-        let Some(Deed::Run(run)) = self.acts.get(index).map(|act| &act.deed) else { return false };
+        let Some(run) = self.commands.get(&id) else { return false };
         let is_it = |word: &String| {
             let path = word.rsplit(['=', '@']).next().unwrap_or(word);
             let same = |root: Option<&Path>| matches!(self.paths.typed(path, root, touch.access != Access::Delete), Place::At { real, .. } if real == *guarded);
@@ -156,50 +124,41 @@ impl Judge<'_> {
             by_name || same(None) || self.facts.roots.iter().any(|root| same(Some(root)))
         };
         let names = |pattern: &CommandPattern| pattern.words().iter().any(is_it);
-        self.by_command_rules(run, &names, false).is_some_and(|ruling| ruling.verdict == Verdict::Allow)
+        self.by_command_rules(run, &names, false).is_some_and(|reason| reason.verdict() == Verdict::Allow)
     }
 
     /// Step 4.
-    fn outside(&self, touch: &Touch) -> Option<Ruling> {
-        let reason = match touch.place {
-            Place::At { .. } if self.facts.roots.is_empty() => "The agent was not started in a project",
-            Place::At { .. } => "It is outside the project",
-            Place::Unknown(_) => "The path is not known to be inside the project",
+    fn outside(&self, touch: &FileUse) -> Option<Reason> {
+        let how = match touch.place {
+            Place::At { .. } if self.facts.roots.is_empty() => Outside::NoProject,
+            Place::At { .. } => Outside::Project,
+            Place::Unknown(_) => Outside::Unknown,
         };
         let binds = touch.by == By::Tool || self.confirms();
-        (binds && !self.is_inside(touch)).then(|| Ruling::new(Verdict::Ask, Cause::Boundary, reason))
+        (binds && !self.is_inside(touch)).then_some(Reason::Outside(how))
     }
 
     /// Steps 5 and 6. A command's own files share its verdict.
-    fn unstopped(&self, touch: &Touch) -> Option<Ruling> {
+    fn unstopped(&self, touch: &FileUse) -> Option<Reason> {
         let covered = match (touch.access, &touch.sweep) {
             (Access::Delete, Some(_)) => None,
             (access, _) if access.changes() => self.preset(Preset::Edit).filter(|_| self.is_inside(touch)),
             _ => self.read(),
         };
-        match touch.by {
-            By::Command(_) => None,
-            By::Redirect { empties } => Some(covered.unwrap_or_else(|| self.shell_fallback(empties))),
-            By::Tool => Some(
-                covered
-                    .or_else(|| self.auto())
-                    .or_else(|| self.accepted_edit(touch))
-                    .unwrap_or_else(Self::nothing_allows),
-            ),
-        }
+        let allowed = match touch.by {
+            By::Command(_) => return None,
+            By::Redirect { empties } => covered.or_else(|| self.shell_fallback(empties)),
+            By::Tool => covered.or_else(|| self.auto()).or_else(|| self.accepted_edit(touch)),
+        };
+        Some(allowed.unwrap_or(Reason::NothingAllows(None)))
     }
 
-    fn accepted_edit(&self, touch: &Touch) -> Option<Ruling> {
-        let in_project = matches!(&touch.place, Place::At { real, .. } if self.boundary.in_project(real));
-        let reason = if self.request.agent_mode == AgentMode::AcceptEdits {
-            "The agent is set to accept edits"
-        } else if self.facts.edits_allowed && in_project {
-            "Edits in this project are allowed until Sayso quits"
-        } else {
-            return None;
-        };
+    fn accepted_edit(&self, touch: &FileUse) -> Option<Reason> {
+        let in_project = touch.real().is_some_and(|real| self.boundary.in_project(real));
+        let by_agent =
+            (self.request.agent_mode == AgentMode::AcceptEdits).then_some(Reason::AgentAcceptsEdits);
+        let accepted = by_agent.or((self.facts.edits_allowed && in_project).then_some(Reason::EditsAllowed));
         let is_edit = touch.access.changes() && !(touch.access == Access::Delete && touch.sweep.is_some());
-        (is_edit && self.settings.mode == Mode::Build)
-            .then(|| Ruling::new(Verdict::Allow, Cause::Mode, reason))
+        accepted.filter(|_| is_edit && self.settings.mode == Mode::Build)
     }
 }

@@ -1,19 +1,20 @@
 //! The verdict on a host.
 
+use super::Judge;
 use super::rules::Subject;
-use super::{Judge, Ruling};
-use crate::act::Visit;
+use crate::act::HostUse;
 use crate::pattern::{Fit, Outline};
+use crate::reason::Reason;
 use crate::ruleset::Pattern;
-use crate::{Cause, Rule, RuleKind, Verdict};
+use crate::{Rule, RuleKind, Verdict};
 
 impl Judge<'_> {
-    pub(super) fn visit(&self, visit: &Visit) -> Option<Ruling> {
+    pub(super) fn host(&self, host: &HostUse) -> Option<Reason> {
         let by_shell = self.tool.is_shell();
-        if self.plans() && by_shell && !visit.by_command {
-            return Some(Ruling::plan());
+        if self.plans() && by_shell && !host.by_command {
+            return Some(Reason::Plan);
         }
-        let fit = |rule: &Rule, pattern: &Pattern| match (pattern, &visit.address) {
+        let fit = |rule: &Rule, pattern: &Pattern| match (pattern, &host.address) {
             (Pattern::Domain(pattern), Some(address)) => Fit::from(pattern.matches(address)),
             (Pattern::Domain(_), None) if rule.action != Verdict::Allow => Fit::Maybe,
             _ if by_shell => Fit::No,
@@ -26,16 +27,12 @@ impl Judge<'_> {
             lifts: &|_, _| true,
         });
         match by_rule {
-            Some(ruling) if ruling.verdict == Verdict::Deny => Some(ruling),
-            _ if visit.ambiguous => Some(Ruling::new(
-                Verdict::Ask,
-                Cause::Doubt,
-                "The URL has a user name or a backslash, which can disguise its host",
-            )),
-            Some(ruling) => Some(ruling),
-            None if visit.by_command => None,
-            None if by_shell => Some(self.shell_fallback(false)),
-            None => Some(self.auto().unwrap_or_else(Self::nothing_allows)),
+            Some(reason) if reason.verdict() == Verdict::Deny => Some(reason),
+            _ if host.ambiguous => Some(Reason::DisguisedHost),
+            Some(reason) => Some(reason),
+            None if host.by_command => None,
+            None if by_shell => Some(self.shell_fallback(false).unwrap_or(Reason::NothingAllows(None))),
+            None => Some(self.auto().unwrap_or(Reason::NothingAllows(None))),
         }
     }
 }

@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
-use super::{Judge, Ruling};
+use super::Judge;
 use crate::act::Place;
+use crate::neighbours::Neighbour;
 use crate::pattern::{Fit, Outline, names_tool, takes_args};
+use crate::reason::{Reason, RuleAt};
 use crate::ruleset::Pattern;
-use crate::{Cause, Rule, RuleKind, RuleSet, RuleSource, Verdict};
+use crate::{Rule, RuleKind, RuleSet, RuleSource, Verdict};
 
 /// What a part is to the rules.
 pub(super) struct Subject<'s> {
@@ -18,25 +20,9 @@ pub(super) struct Subject<'s> {
     pub lifts: &'s dyn Fn(&Rule, &Pattern) -> bool,
 }
 
-fn ruling(source: RuleSource, index: usize, rule: &Rule, fit: Fit) -> Ruling {
-    let name = match source {
-        RuleSource::Settings => format!("rule {}, `{}`", index + 1, rule.pattern),
-        RuleSource::Team => format!("the project's rule {}, `{}`", index + 1, rule.pattern),
-        RuleSource::Agent => format!("the agent's own rule `{}`", rule.pattern),
-    };
-    if fit == Fit::Maybe {
-        return Ruling::new(Verdict::Ask, Cause::Doubt, format!("It may fall under {name}"));
-    }
-    let verb = match rule.action {
-        Verdict::Allow => "Allowed",
-        Verdict::Ask => "Held for approval",
-        Verdict::Deny => "Denied",
-    };
-    let reason = match rule.reason.as_deref().map(str::trim).filter(|reason| !reason.is_empty()) {
-        Some(reason) => format!("{verb} by {name}: {reason}"),
-        None => format!("{verb} by {name}"),
-    };
-    Ruling::new(rule.action, Cause::Rule { source, index, rule: rule.clone() }, reason)
+fn by_rule(source: RuleSource, index: usize, rule: &Rule, fit: Fit) -> Reason {
+    let at = Box::new(RuleAt { source, index, rule: rule.clone() });
+    if fit == Fit::Maybe { Reason::MayMatch(at) } else { Reason::Rule(at) }
 }
 
 impl Judge<'_> {
@@ -45,7 +31,10 @@ impl Judge<'_> {
     }
 
     pub(super) fn rule_sets(&self) -> impl Iterator<Item = &RuleSet> {
-        [self.rules, self.agent_rules].into_iter().chain(self.team().map(|(rules, _)| rules))
+        [self.rules, self.agent_rules]
+            .into_iter()
+            .chain(self.team().map(|(rules, _)| rules))
+            .chain(self.neighbours.iter().flat_map(|other| &other.rules))
     }
 
     pub(super) fn holds_here(&self, rule: &Rule) -> bool {
@@ -70,7 +59,7 @@ impl Judge<'_> {
         .into()
     }
 
-    pub(super) fn tool_rule(&self) -> Option<Ruling> {
+    pub(super) fn tool_rule(&self) -> Option<Reason> {
         let fit = |rule: &Rule, _: &Pattern| self.fits_tool(rule, &self.request.tool);
         self.by_rules(&Subject {
             kinds: &[RuleKind::Tool],
@@ -82,15 +71,20 @@ impl Judge<'_> {
 
     /// The team's and the agent's rules tighten the person's. The team's reviewed Allow rules count
     /// where the person has no rule.
-    pub(super) fn by_rules(&self, subject: &Subject) -> Option<Ruling> {
+    pub(super) fn by_rules(&self, subject: &Subject) -> Option<Reason> {
         let own = self.last_match(self.rules, RuleSource::Settings, true, subject);
         let own = own.or_else(|| self.last_match(self.trial?, RuleSource::Settings, true, subject));
         let team = self
             .team()
             .and_then(|(rules, reviewed)| self.last_match(rules, RuleSource::Team, reviewed, subject));
         let agent = self.last_match(self.agent_rules, RuleSource::Agent, true, subject);
-        let agent = agent.filter(|ruling| ruling.verdict != Verdict::Allow);
-        [agent, team, own].into_iter().flatten().max_by_key(|ruling| ruling.verdict)
+        let agent = agent.filter(|reason| reason.verdict() != Verdict::Allow);
+        let there = |other: &&Neighbour| {
+            subject.command.folder.is_none_or(|folder| folder.starts_with(&other.folder))
+        };
+        let others = self.neighbours.iter().filter(there).flat_map(|other| &other.rules);
+        let others = others.map(|rules| self.last_match(rules, RuleSource::Team, false, subject));
+        others.chain([agent, team, own]).flatten().max_by_key(|reason| reason.verdict())
     }
 
     fn last_match(
@@ -99,7 +93,7 @@ impl Judge<'_> {
         source: RuleSource,
         with_allows: bool,
         subject: &Subject,
-    ) -> Option<Ruling> {
+    ) -> Option<Reason> {
         let (mut doubt, mut overridden) = (None, false);
         for (index, rule, pattern) in rules.candidates(subject.kinds, &subject.command) {
             let skipped = rule.action == Verdict::Allow && !with_allows;
@@ -109,16 +103,16 @@ impl Judge<'_> {
             }
             match (rule.action, fit) {
                 (Verdict::Allow, _) if (subject.lifts)(rule, pattern) => {
-                    return doubt.or(Some(ruling(source, index, rule, fit)));
+                    return doubt.or(Some(by_rule(source, index, rule, fit)));
                 }
                 // It leaves the guard standing, but an earlier Allow may name it.
                 (Verdict::Allow, _) => overridden = true,
                 (Verdict::Ask | Verdict::Deny, _) if overridden => break,
                 (Verdict::Ask | Verdict::Deny, Fit::Maybe) => {
-                    doubt = doubt.or(Some(ruling(source, index, rule, fit)))
+                    doubt = doubt.or(Some(by_rule(source, index, rule, fit)))
                 }
-                (Verdict::Ask, _) => return doubt.or(Some(ruling(source, index, rule, fit))),
-                (Verdict::Deny, _) => return Some(ruling(source, index, rule, fit)),
+                (Verdict::Ask, _) => return doubt.or(Some(by_rule(source, index, rule, fit))),
+                (Verdict::Deny, _) => return Some(by_rule(source, index, rule, fit)),
             }
         }
         doubt
@@ -126,9 +120,9 @@ impl Judge<'_> {
 }
 
 /// Steps 2 and 3. An Ask rule does not hide a guard, whose Ask is never answered unattended.
-pub(super) fn rule_or_guard(by_rule: Option<Ruling>, guard: Option<crate::guard::Guard>) -> Option<Ruling> {
+pub(super) fn rule_or_guard(by_rule: Option<Reason>, guard: Option<crate::guard::Guard>) -> Option<Reason> {
     match (by_rule, guard) {
-        (Some(ruling), _) if ruling.verdict != Verdict::Ask => Some(ruling),
-        (by_rule, guard) => guard.map(Ruling::guard).or(by_rule),
+        (Some(reason), _) if reason.verdict() != Verdict::Ask => Some(reason),
+        (by_rule, guard) => guard.map(Reason::Guard).or(by_rule),
     }
 }

@@ -8,10 +8,11 @@ use std::sync::OnceLock;
 use super::{Fit, Problem, Shape, wildcard};
 use crate::act::Run;
 use crate::arg::{Arg, Value};
-use crate::catalogue::{self, Class, Invocation, Profile, Suggest};
+use crate::catalogue::{self, Class, Context, Invocation, Profile, Suggest};
 use crate::path::below_home;
 use crate::shelf::is_word;
 use crate::survey::assignment;
+use crate::words::fold;
 
 /// Between words, where no word can have it.
 const GAP: &str = "\0";
@@ -58,7 +59,7 @@ impl Spelling {
         let (mut line, mut has_glob, mut count) = (String::new(), false, 0);
         for word in words {
             line.push_str(if count == 0 { "" } else { GAP });
-            line.push_str(if word.value == Value::Numbered { "" } else { word.known_start() });
+            line.push_str(if matches!(word.value, Value::Numbered(_)) { "" } else { word.known_start() });
             line.extend((!word.is_fixed()).then_some(UNKNOWN));
             has_glob |= matches!(word.value, Value::Glob(_));
             count += 1;
@@ -81,20 +82,30 @@ pub(crate) struct Outline<'a> {
     pub programs: Vec<&'a str>,
     /// All that is in it, in any spelling. `None` if some of that is not known, or too long to sift.
     pub texts: Option<Vec<&'a str>>,
+    /// Where it runs, if that is known.
+    pub folder: Option<&'a Path>,
 }
 
 impl<'a> Outline<'a> {
     pub fn of(run: &'a Run) -> Self {
         let call = &run.shape.call;
-        let lines = run.spellings.iter().map(|spelling| &*spelling.line).chain([run.shape.line.as_str()]);
-        let texts: Vec<&str> = lines.chain(run.shape.names()).collect();
+        let lines = run.spellings.iter().map(|spelling| &*spelling.line);
+        let texts: Vec<&str> = lines
+            .chain(run.shape.all().flat_map(|shape| shape.names().chain([shape.line.as_str()])))
+            .collect();
         let mut values =
             call.operands.iter().map(|(_, arg)| arg).chain(call.flag_values().map(|(_, arg)| arg));
         let is_plain =
             !call.hidden_flag && values.all(Arg::is_known) && texts.iter().all(|text| text.len() < 4096);
         Self {
-            programs: run.spellings.iter().map(|spelling| spelling.key.as_str()).collect(),
+            programs: run
+                .spellings
+                .iter()
+                .map(|spelling| spelling.key.as_str())
+                .chain(run.shape.others.iter().map(|other| other.key.as_str()))
+                .collect(),
             texts: is_plain.then_some(texts),
+            folder: run.shape.folder.as_deref(),
         }
     }
 }
@@ -161,12 +172,27 @@ impl CommandPattern {
         (!wild(program)).then(|| catalogue::program_key(program))
     }
 
+    /// The keys of the programs and scripts that it may name after a runner or an interpreter.
+    pub fn started_keys(&self) -> impl Iterator<Item = String> {
+        let names = self
+            .command()
+            .iter()
+            .skip(1)
+            .filter(|word| !word.starts_with('-') && !word.contains('*'))
+            .take(3);
+        names.map(|name| {
+            catalogue::program_key(
+                name.rsplit_once('@').filter(|(name, _)| !name.is_empty()).map_or(name, |(name, _)| name),
+            )
+        })
+    }
+
     /// A word that is in every command that it matches, as an Allow or, if `wide`, as a Deny or Ask.
     pub fn needed_word(&self, wide: bool) -> Option<String> {
         if !wide {
             return self.command().iter().skip(1).rfind(|word| is_word(word)).cloned();
         }
-        let shape = self.shape();
+        let shape = self.shape().all().last()?;
         let operand =
             shape.call.operands.iter().map(|(_, arg)| arg.text.as_str()).rfind(|word| is_word(word));
         let subcommand = || {
@@ -219,7 +245,8 @@ impl CommandPattern {
         let reaches = |spelling: &Spelling, wraps: Wraps| {
             // `timeout *` must not allow whatever follows. `uv run *` means to, short of the drastic.
             let mild = run.suggest == Suggest::Pattern || run.shape.call.path.is_empty();
-            let by_runner = |named| mild && (self.literal_words() >= named || run.class == Class::Build);
+            let by_runner =
+                |named| mild && (self.literal_words() >= named || run.standing.class() == Class::Build);
             self.literal_words() + wraps.tail > spelling.words || wraps.runner.is_some_and(by_runner)
         };
         let fits = |spelling: &Spelling| {
@@ -239,10 +266,27 @@ impl CommandPattern {
         if lines.any(|spelt| self.matches_line(&line, &spelt.replace(GAP, " "), " ")) {
             return Fit::Yes;
         }
+        // `*DROP TABLE*` is about some text, wherever it stands and however it is cased.
+        if !self.exact && line.starts_with('*') && line.ends_with('*') && !line.contains(" -") {
+            let texts = [&run.shape.line].into_iter().chain(&run.shape.input);
+            let spaced = |text: &str| {
+                fold(
+                    &text
+                        .split([' ', '\0', '\n', '\t'])
+                        .filter(|word| !word.is_empty())
+                        .collect::<Vec<_>>()
+                        .join(" "),
+                )
+                .into_owned()
+            };
+            if texts.into_iter().any(|text| wildcard(&fold(&line), &spaced(text))) {
+                return Fit::Yes;
+            }
+        }
         if self.command().len() < self.words.len() {
             return Fit::No;
         }
-        self.shape().fit(&run.shape, self.exact, &|word| with_home(word, home))
+        self.shape().fit_any(&run.shape, self.exact, &|word| with_home(word, home))
     }
 
     fn shape(&self) -> &Shape {
@@ -258,7 +302,7 @@ impl CommandPattern {
             Invocation::parse(words.first().and_then(|word| catalogue::program_at(&word.text)), &words);
         let same_command =
             call.path.last().map(|known| known.key) == run.shape.call.path.last().map(|known| known.key);
-        let named = Profile::of(&call, &|_| self.exact).guards;
+        let named = Profile::of(&call, &Context { exists: &|_| self.exact, ..Context::NONE }).guards;
         !words.is_empty() && same_command && run.guards.iter().all(|guard| named.contains(guard))
     }
 

@@ -8,6 +8,7 @@ use globset::GlobMatcher;
 use super::Problem;
 use crate::act::Place;
 use crate::path::{Resolver, below_home, compile_glob, normalise, unescape};
+use crate::words::{Folded, fold};
 
 #[derive(Debug)]
 pub(crate) struct PathPattern {
@@ -21,7 +22,7 @@ enum Rest {
     Nothing,
     /// `/**`: the base and all below it.
     Everything,
-    /// Compiled when a path first gets this far; the second ignores letter case.
+    /// Compiled when a path first gets this far; the second is for folded paths.
     Glob(String, Box<[OnceLock<Option<GlobMatcher>>; 2]>),
 }
 
@@ -85,8 +86,9 @@ impl PathPattern {
             Rest::Everything => true,
             Rest::Glob(glob, matchers) => {
                 let [exact, folded] = &**matchers;
-                let matcher =
-                    if fold_case { folded } else { exact }.get_or_init(|| compile_glob(glob, fold_case).ok());
+                let matcher = if fold_case { folded } else { exact }.get_or_init(|| {
+                    compile_glob(&if fold_case { fold(glob) } else { glob.into() }, fold_case).ok()
+                });
                 // `**/keys/**` takes the folder `keys` too.
                 let whole = || glob.ends_with("/**") && !below.as_os_str().is_empty();
                 matcher.as_ref().is_some_and(|matcher| {
@@ -110,14 +112,22 @@ impl PathPattern {
         may_fit && (!whole || takes_whole) && self.bases(paths, false).iter().any(fits)
     }
 
-    /// For a Deny or Ask, which also takes all in a folder that it names. `bases` is from [`Self::bases`].
-    pub fn stops(&self, path: &Path, bases: &[PathBuf], paths: &Resolver) -> bool {
-        let takes = |below: &Path| {
-            below.ancestors().any(|part| {
-                self.takes(part, paths.facts.folds_case) && (!part.as_os_str().is_empty() || !self.has_glob())
-            })
+    /// For a Deny or Ask, which also takes all in a folder that it names, under any name that some disk
+    /// takes for the same. `bases` is from [`Self::bases`].
+    pub fn stops(&self, path: &Path, bases: &[PathBuf]) -> bool {
+        let takes = |below: &Path, folded: bool| {
+            below
+                .ancestors()
+                .any(|part| self.takes(part, folded) && (!part.as_os_str().is_empty() || !self.has_glob()))
         };
-        bases.iter().filter_map(|base| paths.below(path, base)).any(takes)
+        let folded = Folded::new(path);
+        // Folding makes two letters of some, which a `?` no longer matches.
+        bases.iter().any(|base| {
+            folded.below(&Folded::new(base)).is_some_and(|below| {
+                takes(Path::new(below), true)
+                    || (!below.is_ascii() && path.strip_prefix(base).is_ok_and(|below| takes(below, false)))
+            })
+        })
     }
 
     /// Whether it is the same place in every project.

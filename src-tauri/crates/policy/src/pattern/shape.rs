@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::{Fit, wildcard};
 use crate::arg::Arg;
-use crate::catalogue::{self, Flag, Invocation};
+use crate::catalogue::{self, Class, Flag, Invocation, Profile, Role};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Shape {
@@ -15,6 +15,10 @@ pub(crate) struct Shape {
     /// The program's file name and its arguments, globs matched.
     pub line: String,
     pub folder: Option<PathBuf>,
+    /// The text that the line feeds it, unless it only reads.
+    pub input: Option<String>,
+    /// The same thing said otherwise: `manage.py flush` for `python manage.py flush`.
+    pub others: Vec<Shape>,
 }
 
 /// `./build/` and `build` are one operand.
@@ -23,16 +27,108 @@ fn bare(path: &str) -> &str {
     if trimmed.is_empty() { path } else { trimmed }
 }
 
+/// `uv run python manage.py` starts two things, one inside the other.
+const MOST_STARTED: usize = 3;
+
+/// The program or the script that `call` starts, as a command of its own, then what that starts.
+fn started(words: &[Arg], call: &Invocation, folder: &Option<PathBuf>) -> Vec<Shape> {
+    let (mut found, mut words): (Vec<Shape>, _) = (Vec::new(), Cow::Borrowed(words));
+    while let Some(at) =
+        found.last().map_or(call, |last| &last.call).starts_at().filter(|_| found.len() < MOST_STARTED)
+    {
+        let mut inner = words.get(at..).unwrap_or_default().to_vec();
+        let Some(program) = inner.first_mut().filter(|program| program.is_known()) else { break };
+        if let Some((name, _version)) = program.text.rsplit_once('@').filter(|(name, _)| !name.is_empty()) {
+            *program = Arg::known(name);
+        }
+        found.push(Shape::parse(&inner, folder.clone()));
+        words = Cow::Owned(inner);
+    }
+    found
+}
+
 impl Shape {
-    pub(super) fn of_pattern(words: &[String]) -> Self {
-        let key = words.first().map(|program| catalogue::program_key(program)).unwrap_or_default();
-        let words: Vec<Arg> = words.iter().map(Arg::known).collect();
+    fn of_words(words: &[Arg], call: Invocation, folder: Option<PathBuf>) -> Self {
+        let name = words.first().and_then(|program| program.text.rsplit('/').next()).unwrap_or_default();
+        let mut line = name.to_owned();
+        words.iter().skip(1).for_each(|word| line.extend(["\0", word.known_start()]));
+        Self { key: catalogue::program_key(name), call, line, folder, ..Self::default() }
+    }
+
+    fn parse(words: &[Arg], folder: Option<PathBuf>) -> Self {
         let program = words.first().and_then(|program| catalogue::program_at(&program.text));
-        Self { call: Invocation::parse(program, &words), key, ..Self::default() }
+        Self::of_words(words, Invocation::parse(program, words), folder)
+    }
+
+    pub(super) fn of_pattern(words: &[String]) -> Self {
+        let words: Vec<Arg> = words.iter().map(Arg::known).collect();
+        let mut shape = Self::parse(&words, None);
+        shape.others = started(&words, &shape.call, &None);
+        // `npx *` is about the runner, whatever it starts.
+        shape.others.retain(|other| !other.key.contains('*'));
+        shape
+    }
+
+    /// A call as Deny and Ask rules see it.
+    pub fn of_command(
+        words: &[Arg],
+        parsed: &Invocation,
+        profile: &Profile,
+        folder: Option<PathBuf>,
+        input: Option<&Arg>,
+    ) -> Self {
+        let mut call = parsed.clone();
+        let (flags, commands): (Vec<&str>, Vec<&str>) =
+            profile.means.iter().partition(|meant| meant.starts_with('-'));
+        call.flags.extend(flags.iter().map(|name| Flag {
+            name: (*name).to_owned(),
+            values: Vec::new(),
+            last: 0,
+        }));
+        for (index, (at, word)) in parsed.operands.iter().enumerate() {
+            if word.is_known() && profile.role(index, parsed.operands.len()) == Some(Role::Refspec) {
+                let branch = word.text.rsplit([':', '+']).next().unwrap_or_default();
+                let branch = branch.trim_start_matches("refs/heads/");
+                call.operands.extend((branch != word.text).then(|| (*at, Arg::known(branch))));
+            }
+        }
+        let meant = |command: &str| {
+            let mut other =
+                Self::parse(&command.split(' ').map(Arg::known).collect::<Vec<_>>(), folder.clone());
+            other.call.flags.extend(call.flags.iter().cloned());
+            other.call.operands.extend(call.operands.iter().cloned());
+            other
+        };
+        // What a runner starts is a command of its own.
+        let by_name = if profile.runner.is_some() && !parsed.runs_script() {
+            Vec::new()
+        } else {
+            started(words, parsed, &folder)
+        };
+        let others = commands.into_iter().map(meant).chain(by_name).collect();
+        let input = input.filter(|_| profile.class() != Class::Read).map(|text| text.text.clone());
+        Self { input, others, ..Self::of_words(words, call, folder) }
+    }
+
+    /// This shape, then the others.
+    pub fn all(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.others)
+    }
+
+    /// As [`Self::fit`], for any way to say the two. A rule that names no more than what a runner starts may be
+    /// meant for that runner alone, so under another one it only may apply.
+    pub(super) fn fit_any(&self, command: &Self, exact: bool, with_home: &dyn Fn(&str) -> Cow<str>) -> Fit {
+        let fit = |(index, pattern): (usize, &Self)| {
+            let says_more =
+                pattern.call.path.len() > 1 || pattern.call.operands.iter().any(|(_, word)| word.text != "*");
+            let most = if index == 0 || says_more { Fit::Yes } else { Fit::Maybe };
+            command.all().map(|shape| pattern.fit(shape, exact, with_home)).fold(Fit::No, Fit::max).min(most)
+        };
+        self.all().enumerate().map(fit).fold(Fit::No, Fit::max)
     }
 
     /// Whether `command` does what this pattern describes.
-    pub(super) fn fit(&self, command: &Self, exact: bool, with_home: &dyn Fn(&str) -> Cow<str>) -> Fit {
+    fn fit(&self, command: &Self, exact: bool, with_home: &dyn Fn(&str) -> Cow<str>) -> Fit {
         if !wildcard(&self.key, &command.key) {
             return Fit::No;
         }

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use super::value::{is_maskable, is_sample};
+use super::value::{has_random_run, is_common, is_maskable, is_no_value, is_sample, is_short_word};
 use super::{names_secret, text};
 use crate::words::{WordList, fold, is_among};
 use crate::{Disk, Entry};
@@ -15,15 +15,24 @@ const CERTAIN: &str = ".env .env.* .env-* .env_* .dev.vars .dev.vars.* id_rsa id
 /// These hold credentials unless their content shows them to be public.
 const LIKELY: &str = "*.env *.key *key*.pem *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.keytab *.kdbx *.tfstate *.tfstate.* \
     .htpasswd .vault_pass* .vault-pass* vault_pass* .secrets .secret *.secret service-account*.json service_account*.json \
-    serviceaccount*.json *-service-account.json *-adminsdk-*.json client_secret*.json secrets.toml kubeconfig *.kubeconfig";
+    serviceaccount*.json *-service-account.json *-adminsdk-*.json client_secret*.json secrets.toml kubeconfig *.kubeconfig *.decrypt.private.php";
 /// These hold credentials if their content shows one.
 const POSSIBLE: &str = "*.pem id_* *_rsa *_ed25519 *_ecdsa *_key *-key *_token *-token *_password *-password .token token.txt \
     password.txt *_password.txt *_token.txt *_key.txt *.asc *.ovpn .envrc .envrc.* .flaskenv .npmrc .yarnrc .yarnrc.yml \
     bunfig.toml .bunfig.toml .claude.json hex.config .pypirc pip.conf .s3cfg .boto .sentryclirc .dockercfg .dockerconfigjson .terraformrc .my.cnf auth.json auth.toml \
     token.json tokens.json key.json *-key.json *_key.json *.tfvars *.tfvars.json database.yml gradle.properties local.properties \
-    key.properties keystore.properties sentry.properties application-*.properties application-*.yml appsettings.*.json \
+    key.properties keystore.properties path_guards.properties application-*.properties application-*.yml appsettings.*.json \
     local.settings.json nuget.config wp-config.php .mcp.json mcp.json settings.local.json mise.local.toml \
-    .mise.local.toml *.private.env.json *.publishsettings rclone.conf";
+    .mise.local.toml *.private.env.json *.publishsettings rclone.conf settings.local.php app_local.php env.php \
+    application.properties application.yml application.yaml application-*.yaml appsettings.json parameters.yml \
+    cypress.env.json env.json env.yml env.yaml env.local env.production *.env.local env.sh secrets.sh .secrets.* \
+    secrets.xcconfig secrets.plist *compose.override.yml *compose.override.yaml sftp.json sftp-config.json kubeconfig.* \
+    k3s.yaml *accesskeys.csv rootkey.csv keys.txt opencode.json .aider.conf.yml *.pkrvars.hcl .gitconfig .renviron wg*.conf";
+/// Source files that are kept out of git to hold secrets. A search of source files alone does not look for them.
+const POSSIBLE_SOURCE: &str = "local_settings.py *.secret.exs";
+/// Every Android project has this key, and it signs nothing that counts.
+const PUBLIC_NAMES: &str = "debug.keystore";
+const TRANSLATION_FOLDERS: &str = "locales locale i18n l10n lang langs translations messages";
 /// In the name of a file of data, these words make it one of [`POSSIBLE`].
 const TELLING_WORDS: &[&str] =
     &["secret", "credential", "creds", "password", "service-account", "service_account"];
@@ -40,6 +49,12 @@ const IN_FOLDERS: &[(&str, &str)] = &[
     (".kube", "config"),
     (".docker", "config.json"),
     ("pnpm", "rc"),
+    ("git", "config"),
+    (".ssh", "*"),
+    (".auth", "*"),
+    (".codex", "config.toml"),
+    (".gemini", "settings.json"),
+    (".m2", "settings.xml"),
     ("helm", "repositories.yaml"),
     (".dbt", "profiles.yml"),
     ("secrets", "*"),
@@ -69,7 +84,8 @@ pub(crate) fn evidence(name: &str) -> Option<Evidence> {
     let name = fold(name);
     let name = BACKUP_ENDINGS.iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name);
     if extension(name).is_some_and(|extension| source.has(extension)) {
-        return None;
+        let is_settings = name.ends_with("_settings.py") || name.ends_with(".exs");
+        return (is_settings && is_among(POSSIBLE_SOURCE, name)).then_some(Evidence::Possible);
     }
     let is_telling = || TELLING_WORDS.iter().any(|word| name.contains(word)) && is_data(name);
     let found = if certain.has(name) {
@@ -81,7 +97,8 @@ pub(crate) fn evidence(name: &str) -> Option<Evidence> {
     } else {
         return None;
     };
-    (!name.split(['.', '-', '_']).any(|word| is_among(SAMPLE_WORDS, word))).then_some(found)
+    let is_sample = name.split(['.', '-', '_']).any(|word| is_among(SAMPLE_WORDS, word));
+    (!is_sample && !is_among(PUBLIC_NAMES, name)).then_some(found)
 }
 
 fn extension(name: &str) -> Option<&str> {
@@ -118,7 +135,17 @@ fn evidence_in(folder: &Path, name: &OsStr) -> Option<Evidence> {
             && folder.ends_with(own)
             && (name == *wanted || (*wanted == "*" && is_data(&name) && !name.starts_with('.')))
     };
-    evidence(&name).or_else(|| IN_FOLDERS.iter().any(is_here).then_some(Evidence::Possible))
+    let is_below = |names| folder.iter().any(|above| is_among(names, &above.to_string_lossy()));
+    let of_submodule = || name == "config" && is_below(".git");
+    match evidence(&name) {
+        // A branch may be called `fix/reset-password`, and a translation says "Passwort".
+        Some(Evidence::Possible) if is_below(".git") || is_below(TRANSLATION_FOLDERS) => None,
+        Some(found) => Some(found),
+        None => {
+            (IN_FOLDERS.iter().any(is_here) || of_submodule() || (name.starts_with('.') && is_below(".envs")))
+                .then_some(Evidence::Possible)
+        }
+    }
 }
 
 /// Whether [`holds_credentials`] could be true of the file `name` in `folder`. It looks at no disk.
@@ -131,33 +158,35 @@ pub fn may_hold_credentials(folder: &Path, name: &OsStr) -> bool {
 #[must_use]
 pub fn holds_credentials(path: &Path, disk: &dyn Disk) -> bool {
     let evidence = path.parent().zip(path.file_name()).and_then(|(folder, name)| evidence_in(folder, name));
-    let Some(mut evidence) = evidence else { return false };
+    let Some(evidence) = evidence else { return false };
     match disk.entry(path) {
         // A virtual environment is often called `.env`.
         Entry::Folder => return false,
         Entry::Missing => return evidence == Evidence::Certain,
         Entry::File | Entry::Link(_) | Entry::Unknown => {}
     }
-    let content = disk.text(path);
-    if evidence == Evidence::Possible && content.as_deref().is_some_and(|content| !shows_a_secret(content)) {
+    let Some(content) = disk.text(path) else { return true };
+    // Outside git, a long random word in a file of such a name is one, whatever it is called.
+    let has_key = || {
+        let is_key = |word: &str| word.len() >= 32 && has_random_run(word);
+        !path.ends_with("config")
+            && !content.contains('\0')
+            && without_public_blocks(&content).split(|c: char| !c.is_ascii_alphanumeric()).any(is_key)
+    };
+    if evidence == Evidence::Possible && !shows_a_secret(&content, &is_real) && !has_key() {
         return false;
     }
-    // What is committed or published is a secret only if it shows one, and among tests not even then.
+    // What is committed or published is a secret only if it plainly shows one, and among tests not even then.
     if let Some(published) = in_package(path).or_else(|| disk.tracked_as(path)) {
         let is_for_tests = |name: &OsStr| {
             let name = name.to_string_lossy().to_lowercase();
             is_among(TEST_FOLDERS, &name) || is_among(TEST_FILES, &name)
         };
-        if published.iter().any(is_for_tests) {
-            return false;
-        }
-        evidence = Evidence::Possible;
+        let is_key_store = evidence == Evidence::Likely && content.contains('\0');
+        return !published.iter().any(is_for_tests)
+            && (is_key_store || shows_a_secret(&content, &is_generated));
     }
-    match (evidence, content.as_deref()) {
-        (Evidence::Certain, _) | (_, None) => true,
-        (Evidence::Likely, Some(content)) => shows_a_secret(content) || !is_public(content),
-        (Evidence::Possible, Some(content)) => shows_a_secret(content),
-    }
+    evidence != Evidence::Likely || shows_a_secret(&content, &is_real) || !is_public(&content)
 }
 
 /// The file's path in the installed package that it is part of.
@@ -187,24 +216,60 @@ fn without_public_blocks(content: &str) -> String {
     })
 }
 
-fn shows_a_secret(content: &str) -> bool {
+/// Whether a value in a secret's place is more than a sample or a sentence.
+fn is_real(value: &str) -> bool {
+    (is_maskable(value) || (is_short_word(value) && value.len() >= 6 && !is_common(value)))
+        && !is_sample(value)
+        && value.is_ascii()
+        && value.matches(' ').count() < 2
+        && (!value.contains(' ') || has_digit(value))
+}
+
+fn is_generated(value: &str) -> bool {
+    is_real(value) && value.len() >= 8 && has_digit(value) && !value.contains(' ')
+}
+
+fn has_digit(value: &str) -> bool {
+    value.contains(|c: char| c.is_ascii_digit())
+}
+
+/// `counts` says whether a value in a secret's place is one.
+fn shows_a_secret(content: &str, counts: &dyn Fn(&str) -> bool) -> bool {
+    if content.contains('\0') || content.contains("kind: SealedSecret") {
+        return false;
+    }
     let content = &without_public_blocks(content);
-    let is_prose = |value: &str| value.contains(' ') && !value.contains(|c: char| c.is_ascii_digit());
-    let is_real = |value: &str| is_maskable(value) && !is_sample(value) && !is_prose(value);
     // A file of one word, such as `master.key`, is that word.
     let alone = content.trim();
-    let is_one = !alone.contains([' ', '\n', '=', '{']) && alone.len() >= 16 && is_real(alone);
-    let assigns_one = |line: &str| {
-        let line = line.trim_start_matches(['\u{feff}', ' ', '\t', '-']);
-        let Some((name, value)) = line.split_once(['=', ':']) else { return false };
-        let name = name.trim().rsplit(' ').next().unwrap_or_default().trim_matches(['"', '\'']);
-        let value = value.trim().trim_end_matches(',').trim_matches(['"', '\'']);
-        let is_text = !value.contains(['(', '{', '<', '$', ' ']) && !value.starts_with(['/', '.', '~']);
-        is_text && is_real(value) && names_secret(name)
-    };
-    let is_key = content.contains("PRIVATE KEY") || content.starts_with("PuTTY-User-Key");
+    let is_one = !alone.contains([' ', '\n', '=', '{', '/']) && has_digit(alone) && counts(alone);
+    let is_key =
+        ["PRIVATE KEY", "PuTTY-User-Key", "client-key-data:"].iter().any(|sign| content.contains(sign));
     is_key
         || is_one
-        || content.lines().any(assigns_one)
-        || text::secrets(content).into_iter().filter_map(|found| content.get(found.range)).any(is_real)
+        || content.lines().filter_map(named_value).any(counts)
+        || text::secrets(content).into_iter().filter_map(|found| content.get(found.range)).any(counts)
+}
+
+/// What follows a secret's name on a line, in whatever syntax: `password: X`, `define('PASSWORD', 'X')`,
+/// `<add key="Password" value="X"/>`.
+fn named_value(line: &str) -> Option<&str> {
+    let line = line.split(" #").next()?;
+    let is_syntax = |c: char| c.is_whitespace() || "\"'=:,;<>(){}[]".contains(c);
+    let mut words = line.split(is_syntax).filter(|word| !word.is_empty() && *word != "value");
+    let name = words.by_ref().find(|word| names_secret(word) || is_bundler_login(word))?;
+    let (value, after) = (words.next()?, words.next());
+    // With more after it, it is a sentence or a call. An XML tag closes, and Bundler has `user:password`.
+    let ends = after.is_none_or(|word| {
+        word.starts_with('/') || word == "." || is_bundler_login(name) || name.starts_with("--")
+    });
+    let is_reference = line.contains("{{") || (line.contains(['$', '%']) && line.contains(['{', '(', '<']));
+    let is_name = line.trim_start().starts_with("secretKey:");
+    (ends && !is_reference && !is_name && !is_no_value(value)).then_some(value)
+}
+
+/// `BUNDLE_GEMS__EXAMPLE__COM`.
+fn is_bundler_login(name: &str) -> bool {
+    name.starts_with("BUNDLE_")
+        && name.contains("__")
+        && !is_among("BUNDLE_BUILD__* BUNDLE_GEM__* BUNDLE_MIRROR__* BUNDLE_LOCAL__*", name)
 }

@@ -2,18 +2,14 @@
 
 use std::path::Path;
 
-use crate::words::fold;
+use crate::words::{after, fold};
 
 /// Whether a path below the home folder is, or is in, one of [`HOME_CREDENTIALS`] in any letter case.
 #[must_use]
 pub fn is_home_credential(below_home: &Path) -> bool {
     let path = below_home.to_string_lossy();
     let path = fold(&path);
-    HOME_CREDENTIALS.iter().any(|place| {
-        path.split_at_checked(place.len()).is_some_and(|(start, rest)| {
-            start.eq_ignore_ascii_case(place) && (rest.is_empty() || rest.starts_with('/'))
-        })
-    })
+    HOME_CREDENTIALS.iter().any(|place| after(&path, place).is_some())
 }
 
 /// An entry is a file, or a folder with all in it.
@@ -76,6 +72,13 @@ pub const HOME_CREDENTIALS: &[&str] = &[
     ".databrickscfg",
     ".snowflake",
     ".kaggle",
+    ".config/kaggle",
+    ".config/snowflake",
+    "Library/Application Support/snowflake",
+    ".modal.toml",
+    ".convex/config.json",
+    ".circleci/cli.yml",
+    ".config/configstore/snyk.json",
     ".expo/state.json",
     // Forges and package registries.
     ".config/gh/hosts.yml",
@@ -83,6 +86,8 @@ pub const HOME_CREDENTIALS: &[&str] = &[
     ".config/glab-cli",
     "Library/Application Support/glab-cli",
     ".npmrc",
+    ".gradle/gradle.properties",
+    ".m2/settings.xml",
     ".pypirc",
     ".config/pypoetry/auth.toml",
     "Library/Application Support/pypoetry/auth.toml",
@@ -93,9 +98,7 @@ pub const HOME_CREDENTIALS: &[&str] = &[
     ".local/share/gem/credentials",
     ".composer/auth.json",
     ".config/composer/auth.json",
-    ".m2/settings.xml",
     ".m2/settings-security.xml",
-    ".gradle/gradle.properties",
     ".sbt/.credentials",
     ".ivy2/.credentials",
     ".config/dart/pub-credentials.json",
@@ -176,6 +179,10 @@ pub const HOME_CREDENTIALS: &[&str] = &[
 
 /// Tools' settings, which are credentials only if [`super::holds_credentials`] finds one in them.
 pub const HOME_SETTINGS: &[&str] = &[
+    ".gitconfig",
+    ".config/git/config",
+    ".claude.json",
+    ".codex/config.toml",
     ".yarnrc.yml",
     ".config/pnpm/rc",
     "Library/Preferences/pnpm/rc",

@@ -10,7 +10,7 @@ use super::name::names_secret;
 use super::text::{self, without_scheme};
 use super::value::is_no_value;
 use crate::arg::Arg;
-use crate::catalogue::{self, Invocation, Profile, Role};
+use crate::catalogue::{self, Context, Invocation, Profile, Role};
 use crate::survey::assignment;
 use crate::words::is_among;
 
@@ -33,9 +33,13 @@ pub(super) struct Typed {
 
 impl Typed {
     pub fn new(lead: &str, value: &str) -> Self {
-        let lead = lead.rsplit([UNKNOWN, '\n']).next().unwrap_or_default();
-        let lead = lead.get(lead.ceil_char_boundary(lead.len().saturating_sub(MAX_LEAD_BYTES))..);
-        Self { lead: lead.unwrap_or_default().to_owned(), value: value.to_owned() }
+        let near = lead
+            .get(lead.ceil_char_boundary(lead.len().saturating_sub(MAX_LEAD_BYTES))..)
+            .unwrap_or_default();
+        Self {
+            lead: near.rsplit([UNKNOWN, '\n']).next().unwrap_or_default().to_owned(),
+            value: value.to_owned(),
+        }
     }
 }
 
@@ -86,6 +90,7 @@ impl Reader<'_> {
         let start = Start {
             home: Path::new("/~"),
             folders: &[],
+            prints: &|_| None,
             is_folder: &|_| true,
             arguments: &[],
             inherited: &[],
@@ -156,6 +161,13 @@ impl Reader<'_> {
             }
             Stdin::Inherited | Stdin::File(_) | Stdin::Unknown => ("", None),
         };
+        // `echo me:X | base64` makes a header's credentials.
+        let login = input.map(value_of).filter(|_| words.first().is_some_and(|program| program == "base64"));
+        if let Some((user, password)) =
+            login.as_deref().filter(|login| !login.contains(' ')).and_then(|login| login.split_once(':'))
+        {
+            self.add(&format!("{user}:"), password);
+        }
         if let Some(input) = input.filter(|_| reads_one) {
             value_of(input).lines().for_each(|line| self.add(lead, line.trim_end_matches("\\n")));
         }
@@ -199,10 +211,26 @@ impl Reader<'_> {
         let has = |verbs: &str| earlier.iter().take(8).any(|word| is_among(verbs, &word.to_lowercase()));
         let is_named = !earlier.is_empty() && !previous.contains([' ', '=']) && names_secret(previous);
         let is_secret = match previous.as_str() {
-            "-p" | "-P" | "-t" | "-k" => has("login signin"),
+            "-p" | "-P" | "-t" | "-k" => {
+                has("login signin vsce ovsx")
+                    || (previous == "-p" && has("supabase"))
+                    || (previous == "-t" && has("vercel"))
+            }
+            "--creds" | "--src-creds" | "--dest-creds" => true,
             "--value" | "--body" | "--data" | "--string" => has("secret secrets put-parameter"),
-            flag if flag.starts_with('-') => is_named,
-            _ => (is_named && has("set config *:set put")) || (previous == "login" && has("vault bao")),
+            // Docker's `--secret id=npm,src=.npmrc` says where one is.
+            flag if flag.starts_with('-') => {
+                is_named && !word.starts_with("id=") && !(flag == "--secret" && has("config"))
+            }
+            "password" if has("mysqladmin mariadb-admin") => true,
+            _ if word == "FOR" => false,
+            "login" | "auth" => has("vault bao snyk"),
+            // `config http-basic.host USER X`, `config set --secret NAME X`.
+            _ if earlier.last().is_some_and(|key| is_among("http-basic.* --secret", key)) => has("config"),
+            _ => {
+                (is_named || is_among("pypi-token.* github-oauth.* gitlab-token.*", previous))
+                    && has("set config *:set put")
+            }
         };
         if is_secret {
             self.add(&format!("{previous} "), word);
@@ -217,7 +245,7 @@ impl Reader<'_> {
             let own = words.get(at..).unwrap_or_default();
             let args: Vec<Arg> = own.iter().take(MAX_PARSED_WORDS).map(Arg::known).collect();
             let call = Invocation::parse(Some(program), &args);
-            let profile = Profile::of(&call, &|_| false);
+            let profile = Profile::of(&call, &Context::NONE);
             reads_one |= profile.reads_secret;
             let role_of = |index: usize| profile.role(index, call.operands.len());
             let operands = call
@@ -232,12 +260,18 @@ impl Reader<'_> {
             for (role, arg, at) in values.chain(operands) {
                 let secret = match role {
                     Role::Secret => Some(arg.text.as_str()),
-                    Role::Login => arg.text.split_once([':', '%']).map(|(_, password)| password),
-                    Role::SecretPair => arg.text.split_once('=').map(|(_, value)| value),
+                    // With no password, an API takes its key as the user.
+                    Role::Login => match arg.text.split_once([':', '%', ',', '/']) {
+                        Some((key, "")) => Some(key),
+                        Some((_, password)) => Some(password),
+                        None => call.values("-A").any(|kind| kind.is("bearer")).then_some(arg.text.as_str()),
+                    },
+                    Role::SecretPair | Role::Cookie => arg.text.split_once('=').map(|(_, value)| value),
                     _ => None,
                 };
                 if let (Some(secret), Some([.., previous, word])) = (secret, own.get(..=at)) {
-                    let lead = word.strip_suffix(secret).filter(|lead| !lead.is_empty());
+                    let lead =
+                        word.rfind(secret).and_then(|at| word.get(..at)).filter(|lead| !lead.is_empty());
                     self.add(lead.unwrap_or(&format!("{previous} ")), secret);
                 }
             }

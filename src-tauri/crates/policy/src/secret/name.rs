@@ -8,20 +8,21 @@ const SECRET_ENDINGS: &str = "token secret password passwd passphrase apikey acc
     authkey credential credentials authorization cookie storepass keypass sshpass requirepass masterauth";
 /// As [`SECRET_ENDINGS`], but only as the name's whole last word: `bypass` is no password.
 const SECRET_LAST_WORDS: &str = "pass pwd pw passin passout passcode auth sig signature salt pepper pat psk jwt \
-    bearer otp mnemonic sessionid";
+    bearer otp mnemonic phrase sessionid";
 /// Before `key`, these make it one that opens something, in any letter case.
 const KINDS_OF_KEY: &str = "api access secret private signing encryption master license licence app auth client \
     account service session deploy admin role shared subscription hmac jwt write";
 /// Before `key`, these make it one that opens nothing.
 const OTHER_KEYS: &str = "public publishable pub anon site cache primary sort partition foreign idempotency range \
-    hash routing object row map lookup project";
+    hash routing object row map lookup project storage";
 /// As a name's last word, these make it say something about a secret, or be no secret at all.
 const SETTING_WORDS: &str = "file path dir folder name id ids type kind ttl length len size limit count max min \
     expiry expires expiration lifetime timeout interval age stdin env var header prefix suffix mode policy \
     provider driver method algorithm endpoint url uri host hosts hostname domain port region bucket user \
     username email address level channel stack connection store locale timezone tz version debug enabled \
     disabled required secure database db schema module origin origins disk mailer scheme encryption cluster \
-    environment backend engine rounds reset ref arn format helper source from";
+    environment backend engine rounds reset ref arn format helper source from samesite site audience issuer scope scopes hasher broker \
+    strategy guard model theme role";
 /// `--no-password` and `--with-token` are switches, and `MAX_TOKEN` is a number.
 const SWITCH_WORDS: &str =
     "no with without ask show skip use has is max min num print require allow generate";
@@ -40,7 +41,7 @@ fn words(name: &str) -> Vec<String> {
 
 /// Whether what is given this name is a secret.
 pub(crate) fn names_secret(name: &str) -> bool {
-    if name.len() > MAX_NAME_BYTES || matches!(name, "PWD" | "OLDPWD" | "PASS" | "pwd") {
+    if name.len() > MAX_NAME_BYTES || matches!(name, "PWD" | "OLDPWD" | "pwd") {
         return false;
     }
     let words = words(name);
@@ -56,8 +57,11 @@ pub(crate) fn names_secret(name: &str) -> bool {
             .is_some_and(|kind| is_among(KINDS_OF_KEY, kind) || (in_capitals && !is_among(OTHER_KEYS, kind)));
     // `SECRET_KEY_BASE` and `API_TOKEN_STAGING` name one in the middle; `tokenizer_config` in code does not.
     let inside = (in_capitals || name.eq_ignore_ascii_case("secret_key_base"))
-        && (before.iter().any(is_secret) || name.contains("API_KEY"));
-    is_secret(last) || is_among(SECRET_LAST_WORDS, last) || is_key || inside
+        && (before.iter().any(is_secret)
+            || ["API_KEY", "_PASS_", "_PWD_"].iter().any(|word| name.contains(word)));
+    let is_last = is_among(SECRET_LAST_WORDS, last)
+        && (last != "phrase" || before.iter().any(|word| is_among("seed recovery pass", word)));
+    is_secret(last) || is_last || is_key || inside
 }
 
 /// Whether the name is that of an ordinary setting, such as `APP_NAME` or `DB_HOST`.

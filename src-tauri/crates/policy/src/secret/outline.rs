@@ -6,10 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::scrubber::is_quoting;
 use super::spellings::pieces;
-use super::value::MIN_SECRET_BYTES;
+use super::value::{MIN_SECRET_BYTES, is_short_word};
 
 /// An outline tells only which of these a length reaches.
 const STEPS: [usize; 5] = [20, 16, 12, 8, MIN_SECRET_BYTES];
+
+/// A word of a secret that is so long gives something away by itself.
+const LONG_WORD_BYTES: usize = 10;
 
 /// The least that a word has if it holds some secret, in any quoting.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -20,11 +23,14 @@ pub struct Outline {
     run: usize,
     /// It has a digit.
     digit: bool,
+    /// The secret is several short words, so it is told by standing in quotes.
+    #[serde(default)]
+    quoted: bool,
 }
 
 impl Outline {
     /// Fits every word that is long enough to be masked at all.
-    pub const ANY: Self = Self { length: MIN_SECRET_BYTES, run: 0, digit: false };
+    pub const ANY: Self = Self { length: MIN_SECRET_BYTES, run: 0, digit: false, quoted: false };
 
     /// The fewest outlines that fit every word that gives away some of these secrets.
     pub fn of_all<'a>(secrets: impl Iterator<Item = &'a str>) -> Vec<Self> {
@@ -38,23 +44,28 @@ impl Outline {
     }
 
     fn reaches(&self, least: &Self) -> bool {
-        self.length >= least.length && self.run >= least.run && self.digit >= least.digit
+        self.length >= least.length
+            && self.run >= least.run
+            && self.digit >= least.digit
+            && self.quoted >= least.quoted
     }
 
-    /// One for each word of `secret` that would give something away: the long ones, or else all.
+    /// One for each long word of `secret`, or else one for all of it.
     fn of(secret: &str) -> Vec<Self> {
         let step = |length: usize| STEPS.into_iter().find(|&step| step <= length);
-        let words: Vec<Self> = secret.split_whitespace().map(Self::measure).collect();
-        let longest = words.iter().map(|word| word.length).max().unwrap_or(0);
-        let telling =
-            words.into_iter().filter(move |word| longest < 2 * MIN_SECRET_BYTES || word.length >= 8);
-        telling
-            .map(move |word| Self {
-                length: step(word.length).unwrap_or(word.length.min(3)),
-                run: step(word.run).unwrap_or(0),
-                digit: word.digit,
-            })
-            .collect()
+        let rough = |exact: Self| Self {
+            length: step(exact.length).unwrap_or(exact.length.min(3)),
+            run: step(exact.run).unwrap_or(0),
+            ..exact
+        };
+        let words =
+            secret.split_whitespace().map(Self::measure).filter(|word| word.length >= LONG_WORD_BYTES);
+        let long: Vec<Self> = words.map(rough).collect();
+        if long.is_empty() {
+            vec![rough(Self { quoted: secret.contains(' '), ..Self::measure(secret) })]
+        } else {
+            long
+        }
     }
 
     fn measure(word: &str) -> Self {
@@ -68,16 +79,39 @@ impl Outline {
         outline
     }
 
-    /// The words of `text` that could hold a secret with one of these outlines.
-    pub fn words_in<'a>(outlines: &'a [Self], text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
-        let fits = |word: &&str| {
-            let own = Self::measure(word);
-            outlines.iter().any(|least| own.reaches(least))
+    /// The stretches of `text` that could hold a secret with one of these outlines.
+    pub fn stretches_in(outlines: &[Self], text: &str) -> Vec<Range<usize>> {
+        if outlines.is_empty() {
+            return Vec::new();
+        }
+        let fits = |own: Self| outlines.iter().any(|least| own.reaches(least));
+        // No secret is a short word, and the person must see what a command's flags are.
+        let is_plain = |word: &str| {
+            is_short_word(word)
+                || word.strip_prefix("--").is_some_and(|flag| flag.split('-').all(is_short_word))
         };
-        let words = text.split_whitespace().filter(|_| !outlines.is_empty()).filter(fits);
-        words.map(|word| {
-            let start = word.as_ptr().addr() - text.as_ptr().addr();
-            start..start + word.len()
-        })
+        let words = text.split_whitespace().filter(|word| !is_plain(word) && fits(Self::measure(word)));
+        let spaced = in_quotes(text)
+            .filter(|words| words.contains(' ') && fits(Self { quoted: true, ..Self::measure(words) }));
+        let place = |piece: &str| {
+            let start = piece.as_ptr().addr() - text.as_ptr().addr();
+            start..start + piece.len()
+        };
+        words.chain(spaced.filter(|_| outlines.iter().any(|least| least.quoted))).map(place).collect()
     }
+}
+
+/// The shell words of `text`, in which quotes and backslashes keep spaces.
+fn in_quotes(text: &str) -> impl Iterator<Item = &str> {
+    let (mut quote, mut escaped) = (None, false);
+    text.split(move |c: char| {
+        let ends = c.is_whitespace() && quote.is_none() && !escaped;
+        match (std::mem::take(&mut escaped), quote, c) {
+            (false, None | Some('"'), '\\') => escaped = true,
+            (false, None, '\'' | '"') => quote = Some(c),
+            (false, Some(open), _) if open == c => quote = None,
+            _ => {}
+        }
+        ends
+    })
 }

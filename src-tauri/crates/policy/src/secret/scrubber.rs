@@ -213,7 +213,9 @@ impl Scrubber {
     /// In order, and not overlapping.
     fn hits(&self, text: &str) -> Vec<Hit<'_>> {
         let mut hits = self.values_in(text);
-        hits.extend(Outline::words_in(&self.outlines, text).map(|range| Hit { range, sought: None }));
+        hits.extend(
+            Outline::stretches_in(&self.outlines, text).into_iter().map(|range| Hit { range, sought: None }),
+        );
         hits.sort_by_key(|hit| (hit.range.start, usize::MAX - hit.range.end));
         hits.dedup_by(|later, first| {
             let overlaps = later.range.start < first.range.end;

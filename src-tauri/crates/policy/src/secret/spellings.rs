@@ -8,6 +8,7 @@ use crate::visible;
 /// Shorter lines of a many-line secret, such as a lone `}`, give nothing away.
 const MIN_LINE_BYTES: usize = 16;
 
+const END_BYTES: usize = 12;
 /// What URL encoders leave as it is, besides letters and digits.
 const KEPT_IN_URLS: [&str; 7] = [
     "-._~",                 // RFC 3986
@@ -40,6 +41,8 @@ pub(super) fn pieces(secret: &str) -> Vec<String> {
     let bare = secret.strip_prefix("base64:");
     let mut all: Vec<String> = [secret].into_iter().chain(lines).chain(bare).map(str::to_owned).collect();
     for inside in secrets_inside(secret) {
+        // A key inside JSON is printed with its lines apart.
+        all.extend(inside.split("\\n").filter(is_telling).map(str::to_owned));
         all.extend([inside.to_owned(), percent_decode_str(inside).decode_utf8_lossy().into_owned()]);
     }
     all.retain(|piece| is_maskable(piece));
@@ -48,7 +51,7 @@ pub(super) fn pieces(secret: &str) -> Vec<String> {
     all
 }
 
-/// As it is, with either line end, inside JSON or a URL, and as Sayso shows it.
+/// As it is, with either line end, inside JSON, a URL, HTML or a shell's quotes, and as Sayso shows it.
 fn encodings(secret: &str) -> Vec<String> {
     let json = serde_json::Value::from(secret).to_string();
     let json = json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or_default();
@@ -57,6 +60,30 @@ fn encodings(secret: &str) -> Vec<String> {
     for json in [json.to_owned(), ascii_json(json)] {
         all.extend([json.replace('/', "\\/"), json]);
     }
+    let escaped = |needs: &dyn Fn(char) -> bool| {
+        secret.chars().flat_map(|c| needs(c).then_some('\\').into_iter().chain([c])).collect()
+    };
+    let html = secret.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+    all.extend([
+        escaped(&|c| "$`\"\\".contains(c)),
+        escaped(&|c| " !\"$&'()*,;<>?[\\]^`{|}".contains(c)),
+        secret.replace('\'', "'\\''"),
+    ]);
+    all.extend([html.replace('\'', "&#x27;"), html.replace('\'', "&#39;"), html]);
+    // Test runners shorten a long value to its two ends.
+    let ends = [secret.get(..END_BYTES), secret.get(secret.len().saturating_sub(END_BYTES)..)];
+    let is_random = |end: &&str| {
+        end.bytes().all(|byte| byte.is_ascii_alphanumeric())
+            && end.matches(|c: char| c.is_ascii_digit()).count() > 1
+            && end.contains(char::is_alphabetic)
+    };
+    all.extend(
+        ends.into_iter()
+            .flatten()
+            .filter(|_| secret.len() >= 2 * END_BYTES)
+            .filter(is_random)
+            .map(str::to_owned),
+    );
     for kept in KEPT_IN_URLS {
         for digits in [b"0123456789ABCDEF", b"0123456789abcdef"] {
             let url = percent_encoded(secret, kept, digits);

@@ -5,13 +5,14 @@
 use std::ops::Range;
 
 use super::name::names_secret;
-use super::value::{is_issued, is_no_value, is_token};
+use super::value::{has_random_run, is_issued, is_no_value, is_token};
 
 /// A longer quoted text is no password.
 const MAX_QUOTED_BYTES: usize = 4096;
 /// How far back a quote's partner is looked for.
 const MAX_LINE_BYTES: usize = 2000;
 const MAX_AUTHORITY_BYTES: usize = 1000;
+const MAX_PASSWORD_BYTES: usize = 128;
 const SCHEMES: &[&str] = &["Bearer ", "bearer ", "Basic ", "basic ", "token ", "Token ", "ApiKey ", "Bot "];
 
 pub(super) struct Found {
@@ -37,7 +38,12 @@ pub(super) fn secrets(text: &str) -> Vec<Found> {
         let by_name = |range| Found { range, is_issued: false };
         let secret = spot.private_key().map(sure).or_else(|| match is_token(word) {
             true => Some(Found { range: start..at, is_issued: is_issued(word) }),
-            false => spot.url_password().or_else(|| spot.assigned()).or_else(|| spot.spaced()).map(by_name),
+            false => spot
+                .url_password()
+                .or_else(|| spot.dsn_password())
+                .or_else(|| spot.assigned())
+                .or_else(|| spot.spaced())
+                .map(by_name),
         });
         if let Some(secret) = secret {
             at = secret.range.end;
@@ -82,6 +88,20 @@ impl Spot<'_> {
         let after = self.rest().strip_prefix("://")?;
         let near = after.get(..after.floor_char_boundary(MAX_AUTHORITY_BYTES))?;
         let address = near.split(char::is_whitespace).next()?;
+        // A token may stand in the user's place, and a webhook has one at the end of its path.
+        let login = address.split('/').next()?.split_once('@').map(|(login, _)| login.trim_end_matches(':'));
+        let hook = ["hooks.slack.com/services/", "discord.com/api/webhooks/"]
+            .iter()
+            .find_map(|start| address.strip_prefix(start));
+        let hook = hook.and_then(|path| path.split(['"', '\'', '?']).next()?.rsplit('/').next());
+        if let Some(token) = login
+            .filter(|login| !login.contains(':') && has_random_run(login))
+            .or(hook)
+            .filter(|token| !is_no_value(token))
+        {
+            let start = self.place(after) + address.find(token)?;
+            return Some(start..start + token.len());
+        }
         let (user, rest) =
             address.split_once(':').filter(|(user, _)| !user.contains(['/', '?', '"', '\'']))?;
         // People leave a slash in a password unescaped, but `host:80/a@b` has a port.
@@ -95,20 +115,43 @@ impl Spot<'_> {
         (!is_no_value(password)).then(|| start..start + password.len())
     }
 
+    /// Go's `user:password@tcp(host)`.
+    fn dsn_password(&self) -> Option<Range<usize>> {
+        let after = self.rest().strip_prefix(':')?;
+        let word =
+            after.get(..after.floor_char_boundary(MAX_PASSWORD_BYTES))?.split(char::is_whitespace).next()?;
+        let (password, _) = word.split_once("@tcp(").or_else(|| word.split_once("@unix("))?;
+        (!is_no_value(password)).then(|| self.place(after)..self.place(after) + password.len())
+    }
+
     /// `name=value`, `name: value`, `"name": "value"` and `name => 'value'`, also with escaped quotes.
     fn assigned(&self) -> Option<Range<usize>> {
         let after_name = self.rest().trim_start_matches(['"', '\'', '\\', ']']);
         let at_sign = after_name.trim_start_matches([' ', '\t']);
-        let sign = ["=>", ":=", "=", ":"].into_iter().find(|sign| at_sign.starts_with(sign))?;
+        let sign = ["=>", ":=", "=", ":", "("].into_iter().find(|sign| at_sign.starts_with(sign))?;
         let after_sign = at_sign.get(sign.len()..).filter(|after| !after.starts_with([':', '=']))?;
-        if !names_secret(self.word) {
+        // `${TOKEN:-}` gives a default.
+        let is_query_key = self.word == "key" && self.is_in_a_form() && self.start > 0;
+        if !(names_secret(self.word) || is_query_key)
+            || self.text.get(..self.start).is_some_and(|lead| lead.ends_with("${"))
+        {
             return None;
         }
         let is_tight = at_sign.len() == after_name.len() && sign == "=";
         let value = if is_tight { after_sign } else { after_sign.trim_start_matches([' ', '\t']) };
         let is_header = self.word.contains('-') || is_among_headers(self.word);
         let is_plain = is_header || !self.word.contains(char::is_lowercase) || self.is_in_a_form();
-        self.quoted(value).or_else(|| self.bare(without_scheme(value), is_plain))
+        // `auth:v2` is a name, `PASS: TestA` a result, and `set_password(a)` a call.
+        let takes_bare = sign != "("
+            && (sign != ":"
+                || (self.word != "PASS"
+                    && (is_header
+                        || value.len() < after_sign.len()
+                        || after_name.len() < self.rest().len())));
+        let sets = sign != "(" || self.word.to_lowercase().starts_with("set") || self.word.contains(".set");
+        self.quoted(value)
+            .filter(|_| sets)
+            .or_else(|| self.bare(without_scheme(value), is_plain).filter(|_| takes_bare))
     }
 
     /// `?token=a`, `user=a&password=b`, `Server=a;Password=b`, or a whole word such as `password=b`.
@@ -121,6 +164,12 @@ impl Spot<'_> {
     fn spaced(&self) -> Option<Range<usize>> {
         let value = self.rest().strip_prefix(' ')?;
         let is = |word: &str, wanted: &str| word.eq_ignore_ascii_case(wanted);
+        if is(self.word, "password")
+            && is(self.previous, "set")
+            && let Some(rest) = value.strip_prefix("FOR ")
+        {
+            return self.quoted(rest.split_once("= ")?.1);
+        }
         if is(self.word, "password") || (is(self.word, "by") && !is(self.previous, "order")) {
             let identifies = || {
                 let from = self.text.floor_char_boundary(self.start.saturating_sub(60));
@@ -131,7 +180,10 @@ impl Spot<'_> {
             let quoted = self.quoted(value).filter(|_| is(self.word, "password") || identifies());
             return quoted.or_else(|| self.bare(value, false).filter(|_| in_netrc));
         }
-        let is_flag = self.word.starts_with("--") && names_secret(self.word) && !value.starts_with('-');
+        let is_flag = self.word.starts_with("--")
+            && names_secret(self.word)
+            && !value.starts_with('-')
+            && !value.starts_with("id=");
         (is_flag || self.word == "Bearer").then(|| self.quoted(value).or_else(|| self.bare(value, false)))?
     }
 
@@ -156,7 +208,7 @@ impl Spot<'_> {
     /// The value that `tail` starts with. Unless the text `is_plain`, a name or a call is code.
     fn bare(&self, tail: &str, is_plain: bool) -> Option<Range<usize>> {
         let value = tail.split(|c: char| c.is_whitespace() || "'\"`&;|,)}<>\\".contains(c)).next()?;
-        let is_name = value.chars().all(|c| c.is_alphabetic() || "_.?!".contains(c));
+        let is_name = value.chars().all(|c| c.is_alphabetic() || "_.?!/:".contains(c));
         let is_code = value.contains(['(', '[', '{']) || (is_name && !is_plain);
         (!is_code && !is_no_value(value)).then(|| self.place(tail)..self.place(tail) + value.len())
     }

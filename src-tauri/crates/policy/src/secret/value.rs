@@ -11,7 +11,7 @@ const PREFIXES: &str = "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glrt- 
     rk_live_ rk_test_ whsec_ xoxb- xoxp- xoxa- xoxs- xoxe- xoxr- xapp- AKIA ASIA AIza ya29. GOCSPX- npm_ pypi- \
     rubygems_ hf_ r8_ gsk_ xai- pplx- dop_v1_ doo_v1_ dor_v1_ dckr_pat_ SG. xkeysib- shpat_ shpss_ shpca_ \
     sq0atp- sq0csp- sbp_ sb_secret_ sntrys_ sntryu_ lin_api_ ntn_ nfp_ figd_ fo1_ hvs. hvb. dp.pt. dp.st. pul- \
-    pscale_tkn_ pscale_pw_ tskey- PMAK- ATATT3 AGE-SECRET-KEY-1 eyJ";
+    pscale_tkn_ pscale_pw_ tskey- PMAK- ATATT3 AGE-SECRET-KEY-1 dapi shppa_ gloas- glcbt- sgp_ LTAI sk_prod_ rk_prod_ xoxe.xox xoxc- CLOJARS_ lsv2_ npg_ NRAK- eyJ";
 /// What people put where no secret is needed, and what settings usually hold.
 const COMMON_WORDS: &str = "production development staging testing sandbox default enabled disabled undefined \
     localhost password passwd secret changeme changeit change-me change_me example placeholder postgres \
@@ -21,6 +21,9 @@ const COMMON_WORDS: &str = "production development staging testing sandbox defau
 /// Values that switch something, or say that there is no secret.
 const NO_VALUE: &str = "true false yes no on off none null nil undefined required optional always never auto \
     basic bearer digest token string str include omit same-origin";
+const FILE_ENDINGS: &str = "json pem key crt p12 pfx jks txt yml yaml toml env gpg pub";
+/// Most words of a language, and most names of programs, have no more letters.
+const MAX_WORD_LETTERS: usize = 7;
 /// Shorter values, such as `true` and `8080`, turn up everywhere by chance.
 pub(super) const MIN_SECRET_BYTES: usize = 6;
 const MIN_TOKEN_BYTES: usize = 16;
@@ -37,8 +40,9 @@ fn count(text: &str, test: fn(&u8) -> bool) -> usize {
 pub(super) fn is_issued(word: &str) -> bool {
     // `sk-learn-is-a-package` has neither a digit nor a capital, and `ASIA_PACIFIC_REGION` has no long run.
     let is_random = |rest: &str| {
-        count(rest, u8::is_ascii_digit) + count(rest, u8::is_ascii_uppercase) > 0
-            && rest.split(['-', '_', '.']).any(|run| run.len() >= 10)
+        let (digits, upper) = (count(rest, u8::is_ascii_digit), count(rest, u8::is_ascii_uppercase));
+        let is_mixed = digits > 0 && upper >= 3 && count(rest, u8::is_ascii_lowercase) >= 3;
+        is_mixed || (digits + upper > 1 && rest.split(['-', '_', '.']).any(|run| run.len() >= 10))
     };
     word.len() >= MIN_TOKEN_BYTES
         && PREFIXES.split_ascii_whitespace().filter_map(|prefix| word.strip_prefix(prefix)).any(is_random)
@@ -59,7 +63,10 @@ pub(super) fn is_no_value(value: &str) -> bool {
     let is_reference = |rest: &str| {
         rest.starts_with(['{', '(']) || rest.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
     };
-    let is_path = ["~/", "/~/", "./", "../"].iter().any(|start| value.starts_with(start))
+    let is_file = value.rsplit_once('.').is_some_and(|(_, ending)| is_among(FILE_ENDINGS, ending))
+        && !value.contains([':', '@']);
+    let is_path = is_file
+        || ["~/", "/~/", "./", "../"].iter().any(|start| value.starts_with(start))
         || (value.starts_with('/') && value.rsplit('/').next().is_some_and(|name| name.contains('.')));
     is_path
         || value.strip_prefix('$').is_some_and(is_reference)
@@ -74,8 +81,10 @@ pub(super) fn is_no_value(value: &str) -> bool {
 /// Whether it is what a sample file holds in a secret's place.
 pub(super) fn is_sample(value: &str) -> bool {
     let value = value.to_ascii_lowercase();
-    is_among("your-* your_* *-here *_here xxxx* replace* change-* change_* changeme* todo* enc[*", &value)
-        || ["op://", "env:", "env(", "process.env", "os.environ"].iter().any(|start| value.starts_with(start))
+    is_among(
+        "your-* your_* *-here *_here xxxx* replace* change-* change_* *changeme* mypass* cachepass todo* enc[*",
+        &value,
+    ) || ["op://", "env:", "env(", "process.env", "os.environ"].iter().any(|start| value.starts_with(start))
 }
 
 /// Whether taking `value` out of any text would leave ordinary text alone.
@@ -88,9 +97,23 @@ pub fn is_maskable(value: &str) -> bool {
     let host = value.split(':').next().filter(|_| value.rsplit(':').next().is_some_and(is_port));
     value.len() >= MIN_SECRET_BYTES
         && !is_usual_number
+        && !is_short_word(value)
         && host != Some("localhost")
-        && !is_among(COMMON_WORDS, &value.to_ascii_lowercase())
+        && !is_common(value)
         && !is_local_address(value)
+}
+
+pub(super) fn is_common(value: &str) -> bool {
+    is_among(COMMON_WORDS, &value.to_ascii_lowercase())
+}
+
+/// `strict` or `Webshop`.
+pub(super) fn is_short_word(value: &str) -> bool {
+    value.len() <= MAX_WORD_LETTERS
+        && value
+            .bytes()
+            .enumerate()
+            .all(|(at, byte)| byte.is_ascii_lowercase() || (at == 0 && byte.is_ascii_uppercase()))
 }
 
 fn is_port(text: &str) -> bool {
@@ -114,7 +137,7 @@ pub(super) fn secrets_inside(value: &str) -> impl Iterator<Item = &str> {
     found.filter(move |piece| piece.len() < value.len() && is_maskable(piece))
 }
 
-fn has_random_run(value: &str) -> bool {
+pub(super) fn has_random_run(value: &str) -> bool {
     let is_random = |run: &str| {
         run.len() >= MIN_RANDOM_BYTES
             && count(run, u8::is_ascii_digit) > 0
@@ -145,10 +168,20 @@ pub fn is_secret_variable(name: &str, value: &str) -> bool {
     let is_uuid = value.len() == 36 && value.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
     let is_generated = value.len() >= 12
         && !value.contains([' ', '/', '@'])
+        && value.matches(['-', '.', '_']).count() < 3
         && [u8::is_ascii_digit, u8::is_ascii_uppercase, u8::is_ascii_lowercase]
             .into_iter()
             .all(|test| count(value, test) >= 2);
+    // `scott/tiger@db`, `admin:tiger1`.
+    let is_login = (["DSN", "CONN"].iter().any(|word| name.contains(word))
+        && value.contains('@')
+        && !value.contains("://"))
+        || (name.contains("AUTH")
+            && !names_setting(name)
+            && value.contains(|c: char| c.is_ascii_digit())
+            && is_maskable(value));
     shows_a_secret(value)
+        || is_login
         || (names_secret(name) && !is_no_value(value))
         || (!names_setting(name) && (has_random_run(value) || is_uuid || is_generated))
 }

@@ -4,14 +4,14 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::environment::Variable;
-use super::outward::is_outward;
-use super::summary::Told;
-use super::{Limit, MOST_DEPTH, Scene, Survey, stem};
+use super::summary::Summary;
+use super::{Input, Limit, MOST_DEPTH, Scene, Survey, stem};
 use crate::Entry;
-use crate::act::{Access, By, Deed, Place, Run};
+use crate::act::{Access, Act, By, CommandId, FileUse, Place, Run};
 use crate::arg::{Arg, Origin, Value};
-use crate::catalogue::{self, Class, Flag, Invocation, Known, Prints, Profile, Role, Suggest};
-use crate::pattern::{Shape, Spelling};
+use crate::catalogue::{self, Class, Context, Invocation, Prints, Profile, Role, Suggest};
+use crate::pattern::{CommandPattern, Shape, Spelling};
+use crate::standing::Doubt;
 
 /// Only an administrator can put a program in these.
 pub(crate) const SYSTEM_FOLDERS: &[&str] =
@@ -26,58 +26,42 @@ pub(super) struct Seen {
     pub stem: usize,
     /// It is one of a project's build tools, whatever this call of it does.
     pub is_tool: bool,
-    /// See [`catalogue::Entry::on_npm`]. `@scope/name` and `owner/repository` are not.
-    pub on_npm: bool,
 }
 
 /// A command while it is being surveyed.
 pub(super) struct Call<'a> {
+    pub id: CommandId,
     /// Globs matched.
     pub words: &'a [Arg],
     pub parsed: &'a Invocation,
     pub profile: Profile,
     /// In the folder that it changes to.
     pub scene: Scene,
-    /// The place of its [`Run`] among the acts.
-    pub index: usize,
     pub spellings: Vec<Rc<Spelling>>,
-    pub told: Told,
+    pub summary: Summary,
     pub output: Origin,
     pub stem: usize,
     pub fed: bool,
     pub destroys: bool,
+    pub vouched: bool,
     /// It is a script of the project's, so its arguments may name a task.
     pub is_script: bool,
-}
-
-impl Call<'_> {
-    /// The call as Deny and Ask rules see it. `name` is the program's file name.
-    fn shape(&self, key: String, name: &str, scene: &Scene) -> Shape {
-        let mut call = self.parsed.clone();
-        let meant = |name: &&str| Flag { name: (*name).to_owned(), values: Vec::new(), last: 0 };
-        call.flags.extend(self.profile.means.iter().map(meant));
-        let operands = &self.parsed.operands;
-        for (index, (at, word)) in operands.iter().enumerate() {
-            if word.is_known() && self.profile.role(index, operands.len()) == Some(Role::Refspec) {
-                let branch = word.text.rsplit([':', '+']).next().unwrap_or_default();
-                let branch = branch.trim_start_matches("refs/heads/");
-                call.operands.extend((branch != word.text).then(|| (*at, Arg::known(branch))));
-            }
-        }
-        let mut line = name.to_owned();
-        self.words.iter().skip(1).for_each(|word| line.extend(["\0", word.known_start()]));
-        Shape { key, call, folder: scene.folder.clone(), line }
-    }
+    /// The place of a word that names a script, and the whole path that a rule must have there.
+    pub placed_script: Option<(usize, Arg)>,
 }
 
 /// A word as a rule would have it. A live glob stays unquoted.
-fn quoted(word: &Arg) -> String {
+pub(super) fn quoted(word: &Arg) -> String {
     let plain = |c: char| c.is_alphanumeric() || "-_./:=@%+,^~".contains(c);
     let is_plain = !word.text.is_empty() && !word.text.starts_with('~') && word.text.chars().all(plain);
     match word.value {
         Value::Known if !is_plain => shell_words::quote(&word.text).into_owned(),
         _ => word.text.clone(),
     }
+}
+
+fn shown(word: &Arg) -> String {
+    if let Value::Numbered(written) = &word.value { written.clone() } else { quoted(word) }
 }
 
 impl Survey<'_> {
@@ -87,7 +71,7 @@ impl Survey<'_> {
         }
         self.spend(written.iter().map(|word| word.text.len() + 8).sum())?;
         let Some(program) = written.first().filter(|program| program.value == Value::Known) else {
-            let text = written.iter().map(quoted).collect::<Vec<_>>().join(" ");
+            let text = written.iter().map(shown).collect::<Vec<_>>().join(" ");
             self.unreadable(&text, "Starts a program that is only known when it runs", None, scene);
             self.suspect(&self.expand(written, scene), scene)?;
             return Ok(Seen {
@@ -96,7 +80,6 @@ impl Survey<'_> {
                 suggest: Suggest::Nothing,
                 stem: 0,
                 is_tool: false,
-                on_npm: false,
             });
         };
         let (folder, name) = program
@@ -109,8 +92,12 @@ impl Survey<'_> {
         });
         let words = self.expand(written, scene);
         let parsed = Invocation::parse(known, &words);
+        let wraps_from = self.declared_wrapper(&words);
+        let file = by_path.then(|| self.program_file(program, known.is_some(), scene)).flatten();
+        let is_own = file.as_deref().is_some_and(|file| self.is_own_code(file));
+        let before = self.acts.len();
+        let mut call = self.begin(&words, &parsed, is_own, wraps_from.is_some(), scene);
 
-        let mut call = self.begin(&words, &parsed, scene);
         self.traces |= call.profile.prints == Prints::Trace;
         let variables = self.apply_variables(&mut call);
         let normal = Arg::known(if by_path { &program.text } else { name });
@@ -119,73 +106,98 @@ impl Survey<'_> {
             written.iter().position(|word| matches!(word.value, Value::Glob(_))).unwrap_or(usize::MAX);
         let is_dressing =
             |at: usize| at < first_glob && parsed.dressing.iter().take(8).any(|range| range.contains(&at));
-        let undressed =
-            written.iter().enumerate().skip(1).filter(|(at, _)| !is_dressing(*at)).map(|(_, word)| word);
-        let form: Vec<&Arg> = variables.iter().chain([&normal]).chain(undressed).collect();
+        let undressed = || {
+            [&normal]
+                .into_iter()
+                .chain(written.iter().skip(1))
+                .enumerate()
+                .filter(|(at, _)| !is_dressing(*at))
+        };
+        let form: Vec<&Arg> = variables.iter().chain(undressed().map(|(_, word)| word)).collect();
         let key = catalogue::program_key(name);
-        let in_full: Vec<Arg> = scene
-            .variables
-            .iter()
-            .filter(|variable| variable.exported || variable.steers())
-            .map(Variable::as_word)
-            .collect();
+        let is_passed = |variable: &&Variable| variable.exported || variable.steers();
+        let in_full: Vec<Arg> = scene.variables.iter().filter(is_passed).map(Variable::as_word).collect();
         call.spellings.push(Rc::new(Spelling::new(form.iter().copied(), &key)));
         if form.len() != in_full.len() + written.len() || normal != *program {
             call.spellings.push(Rc::new(Spelling::new(in_full.iter().chain(written), &key)));
         }
+        call.vouched = scene.secret.is_none() && self.is_vouched(&call.spellings);
 
         if by_path {
-            self.program_by_path(&mut call, program, known)?;
+            self.program_by_path(&mut call, program, file.as_deref())?;
         }
-        self.effects(&mut call)?;
+        match wraps_from {
+            Some(at) => self.only_start(&mut call, at)?,
+            None => self.effects(&mut call)?,
+        }
         self.suspect_variables(&variables, &call.scene)?;
-        if call.profile.class == Class::Read && parsed.any_entry(|entry| entry.builtin) {
+        if call.profile.class() == Class::Read && parsed.any_entry(|entry| entry.builtin) {
             self.globbed_folders(&call, written)?;
         }
-        if by_path && !call.is_script {
-            call.profile.demote("It is not the program of that name on the PATH".to_owned());
+        if by_path && !is_own && wraps_from.is_none() {
+            call.profile.doubt(Doubt::OtherProgram);
         }
         self.finish(&mut call, name)?;
 
-        let shape = call.shape(key, name, scene);
+        let placed = call.placed_script.take().filter(|(at, _)| *at < first_glob);
+        let in_place =
+            |(at, word)| placed.as_ref().filter(|(own, _)| *own == at).map_or(word, |(_, path)| path);
+        let for_rules: Vec<&Arg> = variables.iter().chain(undressed().map(in_place)).collect();
+        call.spellings
+            .extend(placed.is_some().then(|| Rc::new(Spelling::new(for_rules.iter().copied(), &key))));
         let stem = variables.len() + (0..call.stem).filter(|at| !is_dressing(*at)).count();
+        let shown: Vec<String> = form.iter().map(|word| shown(word)).collect();
+        let named = shown.get(variables.len()..stem.max(variables.len() + 1)).unwrap_or_default();
+        let summary = call.summary.text(&call.profile);
         let is_builtin = folder.is_none() && parsed.any_entry(|entry| entry.builtin);
-        let words: Vec<String> = form.iter().map(|word| quoted(word)).collect();
+        let seen = Seen {
+            output: call.output.clone(),
+            class: if call.vouched { Class::Read } else { call.profile.class() },
+            suggest: call.profile.suggest,
+            stem: call.stem,
+            is_tool: parsed.named > 1 || parsed.entry().is_some_and(|entry| entry.does == Class::Build),
+        };
+        let tidies = self.only_tidies(&call, before);
         let run = Run {
-            summary: call.told.summary(
+            id: call.id,
+            only_named: summary.is_none(),
+            summary: summary.unwrap_or_else(|| format!("Runs `{}`", named.join(" "))),
+            words: for_rules.into_iter().map(quoted).collect(),
+            shown,
+            shape: Shape::of_command(
+                &words,
+                &parsed,
                 &call.profile,
-                words.get(variables.len()..stem.max(variables.len() + 1)).unwrap_or_default(),
+                scene.folder.clone(),
+                scene.input.text(),
             ),
-            words,
             spellings: call.spellings.into_iter().chain(scene.around.iter().cloned()).collect(),
-            shape,
-            program: (!is_builtin && !scene.is_module).then_some(normal.text),
-            class: call.profile.class,
-            guards: call.profile.guards,
+            program: (!is_builtin && !scene.is_module).then(|| normal.text.clone()),
+            vouched: call.vouched,
+            guards: std::mem::take(&mut call.profile.guards),
             suggest: call.profile.suggest,
             stem,
             in_runner: scene.in_runner,
-            only_wraps: call.told.starts && call.profile.class == Class::Nothing,
+            only_wraps: call.summary.starts && call.profile.class() == Class::Nothing,
             fed: call.fed,
             varies: written.iter().chain(&variables).any(|word| !word.is_fixed()) || scene.secret.is_some(),
             destroys: call.destroys,
-            doubt: call.profile.doubt,
+            tidies,
+            standing: call.profile.into_standing(),
         };
-        let seen = Seen {
-            output: call.output,
-            class: run.class,
-            suggest: run.suggest,
-            stem: call.stem,
-            on_npm: folder.is_none() && parsed.any_entry(|entry| entry.on_npm),
-            is_tool: parsed.named > 1 || parsed.entry().is_some_and(|entry| entry.does == Class::Build),
-        };
-        if let Some(act) = self.acts.get_mut(call.index) {
-            act.deed = Deed::Run(Box::new(run));
-        }
+        self.push_command(run, before, scene);
         Ok(seen)
     }
 
-    fn begin<'w>(&mut self, words: &'w [Arg], parsed: &'w Invocation, scene: &Scene) -> Call<'w> {
+    /// Settles what the program is, and with that the command's class. Nothing after this can raise it.
+    fn begin<'w>(
+        &mut self,
+        words: &'w [Arg],
+        parsed: &'w Invocation,
+        is_own: bool,
+        only_wraps: bool,
+        scene: &Scene,
+    ) -> Call<'w> {
         let mut scene = scene.clone();
         for (_, folder) in parsed.flag_values().filter(|(role, _)| *role == Role::Dir) {
             scene.folder = self.real_path(folder, &scene);
@@ -194,97 +206,65 @@ impl Survey<'_> {
             Value::Open { origin: Origin::Name, .. } => false,
             _ => self.real_path(arg, &scene).is_none_or(|path| self.paths.entry(&path) != Entry::Missing),
         };
+        let variable =
+            |name: &str| scene.variables.iter().find(|set| set.name == name).map(|set| &*set.value);
+        let profile =
+            Profile::of(parsed, &Context { exists: &exists, variable: &variable, input: scene.input.text() });
+        // `.venv/bin/pytest` is pytest, but the project's own `./cat` or `./git` could be anything.
+        let is_tool = !parsed.path.is_empty()
+            && !matches!(profile.class(), Class::Read | Class::Nothing | Class::Edit | Class::Git);
+        let is_script = is_own && !is_tool && !only_wraps;
         Call {
+            id: self.new_id(),
             words,
             parsed,
-            profile: Profile::of(parsed, &exists),
-            index: self.push(Deed::Use, &scene),
+            profile: match (only_wraps, is_script) {
+                (true, _) => profile.for_namesake(Class::Nothing),
+                (false, true) => profile.for_namesake(Class::Build),
+                (false, false) => profile,
+            },
             scene,
             spellings: Vec::new(),
-            told: Told::default(),
+            summary: Summary::default(),
             output: Origin::Anywhere,
             stem: 0,
             fed: false,
             destroys: false,
-            is_script: false,
+            vouched: false,
+            is_script,
+            placed_script: None,
         }
     }
 
-    /// Returns the variables that an Allow rule must not look past, as words.
-    pub(super) fn apply_variables(&self, call: &mut Call) -> Vec<Arg> {
-        let plain = call.parsed.any_entry(|entry| entry.plain);
-        let real =
-            |folder: &str| self.real_path(&Arg::known(folder), &call.scene).filter(|_| !folder.contains('$'));
-        let mut words = Vec::new();
-        for variable in call.scene.variables.iter().filter(|variable| variable.matters(plain)) {
-            let in_project = |folder: &str| real(folder).is_some_and(|path| self.boundary.in_project(&path));
-            let is_held = |folder: &str| real(folder).is_some_and(|path| self.boundary.holds(&path));
-            let stays = variable.search_path().map(|mut folders| folders.all(in_project));
-            let stays = stays.or_else(|| variable.work_folder().map(is_held));
-            if plain && stays.is_some() {
-                continue;
-            }
-            if stays != Some(true) {
-                call.profile.demote(format!("{} can change what it does", variable.name));
-                call.profile.suggest = call.profile.suggest.max(if variable.steers() {
-                    Suggest::Exact
-                } else {
-                    Suggest::Pattern
-                });
-            }
-            words.push(variable.as_word());
-        }
-        if let Some(name) = call.scene.secret.as_ref().filter(|_| self.may_print_its_words(call)) {
-            call.profile.demote(format!("${name} may hold a secret"));
-        }
-        words
-    }
-
-    /// `./run.sh`, `node_modules/.bin/tsc`, `/opt/tool/bin/tool`.
-    fn program_by_path(&mut self, call: &mut Call, program: &Arg, known: Option<Known>) -> Result<(), Limit> {
-        self.touch(program, Access::MayRead, None, By::Command(call.index), &call.scene)?;
-        // A virtual environment's programs are links to the system's.
-        let Place::At { real, .. } =
-            self.paths.place(&program.text, call.scene.folder.as_deref(), known.is_none())
-        else {
-            return Ok(());
+    /// Whether the command, whose acts start at `first`, is a plain `rm -r` of scratch files.
+    fn only_tidies(&self, call: &Call, first: usize) -> bool {
+        let tidies = |file: &FileUse| {
+            file.access == Access::Delete && file.real().is_some_and(|real| self.boundary.is_scratch(real))
         };
-        self.note_script(&real, call);
-        let is_tool = known.is_some()
-            && !matches!(call.profile.class, Class::Read | Class::Nothing | Class::Edit | Class::Git);
-        call.is_script = self.boundary.in_project(&real);
-        if call.is_script && !is_tool {
-            call.profile.class = Class::Build;
-            call.profile.prints = Prints::Anything;
-            self.check_script(call, &real, 1);
-            self.apply_variables(call);
-            call.stem = stem::of_script(call, program, 0);
-        }
-        Ok(())
+        let mut files = self
+            .acts
+            .iter()
+            .skip(first)
+            .filter_map(Act::file)
+            .filter(|file| file.access != Access::Enter)
+            .peekable();
+        call.parsed.entry().is_some_and(|entry| entry.does == Class::Edit)
+            && !call.profile.has_doubts()
+            && files.peek().is_some()
+            && files.all(tidies)
     }
 
-    /// A preset covers a script of the project's, unless its name or its first arguments say that it deploys.
-    pub(super) fn check_script(&self, call: &mut Call, script: &Path, first_argument: usize) {
-        let name = script.file_name().unwrap_or_default().to_string_lossy();
-        // `target/release` is no more than where a build puts things.
-        let is_root = |folder: &Path| self.paths.facts.roots.iter().any(|root| root == folder);
-        let folder = script.parent().filter(|folder| !is_root(folder) && !self.is_output(folder));
-        let folder = folder.and_then(Path::file_name).unwrap_or_default().to_string_lossy();
-        let arguments =
-            call.words.iter().skip(first_argument).filter(|word| !word.text.contains(['/', '.', ' ']));
-        let arguments = arguments.map(|word| word.text.as_str()).filter(|word| *word != "--release");
-        if !self.boundary.in_project(script) {
-            call.profile.demote("The script is not the project's own".to_owned());
-        } else if let Some(word) =
-            [&*name, &*folder].into_iter().chain(arguments).find(|word| is_outward(word))
-        {
-            call.profile.demote(format!("`{word}` may reach beyond the project"));
-        }
+    /// Whether the person lists the command among those that only read.
+    fn is_vouched(&self, spellings: &[Rc<Spelling>]) -> bool {
+        let takes = |pattern: CommandPattern| {
+            spellings.iter().any(|spelling| pattern.takes(spelling, self.paths.facts.home))
+        };
+        self.settings.read_only_commands.iter().any(|text| CommandPattern::new(text, false).is_ok_and(takes))
     }
 
     /// The last steps, once every argument has had its say.
     fn finish(&mut self, call: &mut Call, name: &str) -> Result<(), Limit> {
-        let class = call.profile.class;
+        let class = if call.vouched { Class::Read } else { call.profile.class() };
         let in_folder = !matches!(class, Class::Nothing | Class::Read | Class::Edit)
             || call.parsed.any_entry(|entry| entry.in_folder);
         let folder = call.scene.folder.as_deref();
@@ -293,52 +273,34 @@ impl Survey<'_> {
             self.boundary.in_project(folder) || (self.paths.facts.roots.is_empty() && folder == self.cwd)
         });
         if in_folder && !stays {
-            if class == Class::Build
-                || (class == Class::Git && !folder.is_some_and(|folder| self.boundary.holds(folder)))
-            {
-                call.profile.demote("It runs outside the project".to_owned());
+            // A build tool runs the code in its folder. A script is the code itself.
+            let is_scratch = |folder: &Path| self.boundary.is_scratch(&folder.join("*"));
+            let brings_its_code = (call.is_script || call.summary.runs) && folder.is_some_and(is_scratch);
+            let is_held = folder.is_some_and(|folder| self.boundary.holds(folder));
+            if (class == Class::Build && !brings_its_code) || (class == Class::Git && !is_held) {
+                call.profile.doubt(Doubt::RunsOutside);
             }
-            self.touch(&Arg::known("."), Access::Enter, None, By::Command(call.index), &call.scene)?;
+            self.touch(&Arg::known("."), Access::Enter, None, By::Command(call.id), &call.scene)?;
         }
-        if let Some((file, root)) = call.profile.shows.zip(self.paths.facts.roots.first()) {
-            let file = Arg::known(root.join(file).to_string_lossy());
-            self.touch(&file, Access::MayRead, None, By::Command(call.index), &call.scene)?;
+        for file in call.profile.shows.into_iter().flat_map(str::split_whitespace) {
+            let top = call.scene.folder.as_deref().and_then(|folder| self.top_of(folder));
+            if let Place::At { real, .. } = self.paths.typed(file, top, true) {
+                self.touch(
+                    &Arg::known(real.to_string_lossy()),
+                    Access::MayRead,
+                    None,
+                    By::Command(call.id),
+                    &call.scene,
+                )?;
+            }
         }
         stem::settle(call, name);
         Ok(())
     }
+}
 
-    /// `DEBUG="$API_KEY"` puts a secret where anything may print it.
-    pub(super) fn disguise(&mut self, name: &str, secret: &str, scene: &Scene) {
-        let word = Arg::open(&format!("${secret}"), false, Origin::Anywhere).with_prefix(&format!("{name}="));
-        let run = Run {
-            words: vec![quoted(&word)],
-            spellings: vec![Rc::new(Spelling::new([&word].into_iter(), ""))],
-            suggest: Suggest::Nothing,
-            varies: true,
-            summary: format!("Sets {name}"),
-            doubt: Some(format!("${secret} may hold a secret")),
-            ..Run::default()
-        };
-        self.push(Deed::Run(Box::new(run)), scene);
-    }
-
-    /// `PATH=./bin` alone changes what later commands are, in a shell that outlives the line.
-    pub(super) fn assignments(&mut self, command: &sayso_shell::Command, scene: &Scene) {
-        let is_set = |variable: &&Variable| command.assignments.iter().any(|set| set.name == variable.name);
-        let steering = |variable: &&Variable| variable.steers() && variable.search_path().is_none();
-        for variable in scene.variables.iter().filter(steering).filter(is_set) {
-            let word = variable.as_word();
-            let run = Run {
-                words: vec![quoted(&word)],
-                spellings: vec![Rc::new(Spelling::new([&word].into_iter(), ""))],
-                suggest: Suggest::Exact,
-                varies: !word.is_fixed(),
-                summary: format!("Sets {}", variable.name),
-                doubt: Some(format!("{} can change what later commands do", variable.name)),
-                ..Run::default()
-            };
-            self.push(Deed::Run(Box::new(run)), scene);
-        }
+impl Input {
+    fn text(&self) -> Option<&Arg> {
+        if let Self::Text(text) = self { Some(text) } else { None }
     }
 }

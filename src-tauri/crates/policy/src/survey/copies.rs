@@ -35,7 +35,7 @@ impl Survey<'_> {
         for source in sources {
             let name = Path::new(&source.text).file_name().and_then(|name| name.to_str());
             // BSD cp and rsync copy what is in `dir/`, and not the folder itself.
-            let contents = !call.told.moves && source.text.ends_with(['/', '.']);
+            let contents = !call.summary.moves && source.text.ends_with(['/', '.']);
             match name.filter(|_| source.is_known() && !contents) {
                 Some(name) => {
                     self.file(call, &Arg::known(format!("{}/{name}", arg.text)), access, sweep.clone())?
@@ -59,7 +59,7 @@ impl Survey<'_> {
                 if self.paths.is_folder(&name) { Some(name) } else { name.parent().map(Path::to_owned) };
         }
         for access in [Access::Read, Access::Write] {
-            self.touch(target, access, Some(Sweep::of(Reach::Deep)), By::Command(call.index), &scene)?;
+            self.touch(target, access, Some(Sweep::of(Reach::Deep)), By::Command(call.id), &scene)?;
         }
         Ok(())
     }

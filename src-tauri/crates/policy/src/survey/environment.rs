@@ -55,7 +55,7 @@ const STEERING: &str = "PATH path fpath HOME SHELL ENV ZDOTDIR CDPATH TMPDIR PRO
 /// They name code to load, which is the project's own when the path is inside it.
 const SEARCH_PATHS: &str = "PYTHONPATH NODE_PATH RUBYLIB PERL5LIB";
 const NEVER_SECRET: &str = "PATH HOME PWD OLDPWD USER LOGNAME UID EUID HOSTNAME SHELL SHLVL OSTYPE MACHTYPE TMPDIR TERM \
-    TERM_PROGRAM EDITOR DISPLAY BASH_VERSION ZSH_VERSION SECONDS PIPESTATUS pipestatus VIRTUAL_ENV CONDA_PREFIX \
+    TERM_PROGRAM TIMEFORMAT TIMEFMT EDITOR DISPLAY BASH_VERSION ZSH_VERSION SECONDS PIPESTATUS pipestatus VIRTUAL_ENV CONDA_PREFIX \
     CONDA_DEFAULT_ENV RAILS_ENV RACK_ENV CC CXX CFLAGS LDFLAGS GOFLAGS RUSTFLAGS LD_LIBRARY_PATH PKG_CONFIG_PATH \
     CLASSPATH KUBECONFIG AWS_PROFILE AWS_REGION PAGER VISUAL GOPATH GOROOT GOBIN PYTHONPATH NODE_PATH *_HOME *_DIR *_ROOT *_VERSION";
 
@@ -104,6 +104,11 @@ impl Variable {
 
     pub fn steers(&self) -> bool {
         is_among(STEERING, &self.name) && !self.is_harmless()
+    }
+
+    /// Whether it only turns something of the program's own on or off.
+    pub fn is_switch(&self) -> bool {
+        !self.steers() && ["0", "1", "true", "false"].iter().any(|value| self.value.is(value))
     }
 
     /// Whether it could change what a command does. A `plain` program has no variables of its own.

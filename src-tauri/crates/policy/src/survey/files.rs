@@ -7,11 +7,12 @@ use super::hosts::{is_remote, sent_file};
 use super::uses::Use;
 use super::{Limit, MOST_FILES, Scene, Survey};
 use crate::Entry;
-use crate::act::{Access, Act, By, Deed, Place, Sweep, Touch};
+use crate::act::{Access, Act, By, Effect, FileUse, Place, Sweep};
 use crate::arg::{Arg, Origin, Value};
-use crate::catalogue::{Class, Reach, Role, Suggest};
-use crate::path::LONGEST_PATH;
+use crate::catalogue::{Class, Reach, Role};
+use crate::path::{LONGEST_PATH, escape};
 use crate::places::BUILD_OUTPUT;
+use crate::standing::Doubt;
 
 const SCRIPT_EXTENSIONS: &[&str] = &[
     "sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "php", "lua", "ps1", "sql", "go", "java",
@@ -64,9 +65,27 @@ impl Survey<'_> {
                     None => unknown(),
                 }
             }
-            Value::Open { known: 0, origin: Origin::Temp, .. } => vec![place(&format!("/tmp/{}", arg.text))],
+            Value::Open { known: 0, origin: Origin::Toolchain { folder: usual, rest }, splits } => {
+                let inside = self.paths.expand(&format!("{}{rest}", escape(usual)), folder);
+                // Where the tool is missing the rest is a path by itself, and an unquoted nothing is no word.
+                let alone = match rest.as_str() {
+                    "" => Some(splits.then(|| ".".to_owned()).into_iter().collect()),
+                    rest => self.paths.expand(rest, folder),
+                };
+                let Some((inside, alone)) = inside.zip(alone) else { return unknown() };
+                let is_there = |path: &&String| {
+                    self.real_path(&Arg::known(*path), scene)
+                        .is_none_or(|real| self.paths.entry(&real) != Entry::Missing)
+                };
+                let inside = if inside.is_empty() { vec![format!("{usual}{rest}")] } else { inside };
+                inside.iter().chain(alone.iter().filter(is_there)).map(|path| place(path)).collect()
+            }
             Value::Open { .. } => unknown(),
-            Value::Known | Value::Numbered | Value::Glob(_) | Value::Everything => vec![place(&arg.text)],
+            Value::Numbered(written) => {
+                self.paths.note_numbered(&arg.text, written);
+                vec![place(&arg.text)]
+            }
+            Value::Known | Value::Glob(_) | Value::Everything => vec![place(&arg.text)],
         }
     }
 
@@ -83,7 +102,7 @@ impl Survey<'_> {
             let is_descriptor = arg.text.starts_with("/dev/fd/") || arg.text.starts_with("/dev/std");
             if access == Access::Write && is_descriptor && self.reads_by_redirect {
                 self.push(
-                    Deed::Touch(Touch { place: Place::Unknown(arg.text.clone()), access, sweep, by }),
+                    Effect::File(FileUse { place: Place::Unknown(arg.text.clone()), access, sweep, by }),
                     scene,
                 );
             }
@@ -91,7 +110,7 @@ impl Survey<'_> {
         }
         for (mut place, listed) in self.places(arg, access != Access::Delete, scene) {
             self.spend([&listed, &sweep].into_iter().flatten().map(Sweep::size).sum())?;
-            self.files += usize::from(!scene.hearsay);
+            self.files += usize::from(!scene.guessed);
             if self.files > MOST_FILES {
                 return Err(Limit::Files);
             }
@@ -113,7 +132,7 @@ impl Survey<'_> {
                     self.paths.note_made(real);
                 }
             }
-            self.push(Deed::Touch(Touch { place, access, sweep, by }), scene);
+            self.push(Effect::File(FileUse { place, access, sweep, by }), scene);
         }
         Ok(())
     }
@@ -126,10 +145,10 @@ impl Survey<'_> {
         sweep: Option<Sweep>,
     ) -> Result<(), Limit> {
         let first = self.acts.len();
-        self.touch(arg, access, sweep, By::Command(call.index), &call.scene)?;
+        self.touch(arg, access, sweep, By::Command(call.id), &call.scene)?;
         for act in self.acts.iter().skip(first) {
-            let Deed::Touch(touch) = &act.deed else { continue };
-            call.told.file(touch, self.paths);
+            let Effect::File(touch) = &act.effect else { continue };
+            call.summary.file(touch, self.paths);
             let is_work = match &touch.place {
                 Place::At { real, .. } => self.boundary.in_project(real) && !self.is_output(real),
                 Place::Unknown(_) => true,
@@ -138,19 +157,14 @@ impl Survey<'_> {
             if access == Access::Delete && touch.sweep.is_some() {
                 let is_there = matches!(&touch.place, Place::At { real, .. } if self.paths.is_folder(real));
                 if call.profile.reach != Reach::Visible && arg.origin().is_some() {
-                    call.profile.demote("It deletes whatever is listed".to_owned());
-                } else if is_work && is_there && call.profile.class == Class::Build {
-                    call.profile.demote("It empties a folder that no build makes".to_owned());
+                    call.profile.doubt(Doubt::DeletesListed);
+                } else if is_work && is_there && call.profile.class() == Class::Build {
+                    call.profile.doubt(Doubt::EmptiesFolder);
                 }
             }
         }
-        if access.changes()
-            && matches!(call.profile.class, Class::Read | Class::Nothing)
-            && self.acts.len() > first
-        {
-            call.profile.class = Class::Edit;
-            call.profile.suggest = call.profile.suggest.max(Suggest::Exact);
-            call.profile.says = None;
+        if access.changes() && self.acts.len() > first {
+            call.profile.writes();
         }
         Ok(())
     }
@@ -168,7 +182,8 @@ impl Survey<'_> {
         let whole = || Some(Sweep::of(Reach::Deep));
         match role {
             Role::Read | Role::Write | Role::Send | Role::Script if arg.is("-") => Ok(()),
-            Role::Any => self.guess(call, arg),
+            Role::Cookie if arg.known_start().contains('=') => Ok(()),
+            Role::Any | Role::Cookie => self.guess(call, arg),
             Role::Name if self.is_link(arg, &call.scene) => Ok(()),
             Role::Count if arg.is_known() && !arg.is("-") => self.file(call, arg, Access::Read, None),
             Role::List | Role::Name | Role::Count => {
@@ -178,7 +193,7 @@ impl Survey<'_> {
             Role::Tracked => self.tracked(call, arg, deep),
             Role::Write => self.file(call, arg, Access::Write, deep),
             Role::Edit => {
-                self.touch(arg, Access::MayRead, None, By::Command(call.index), &call.scene)?;
+                self.touch(arg, Access::MayRead, None, By::Command(call.id), &call.scene)?;
                 self.file(call, arg, Access::Write, deep)
             }
             Role::Restore => self.file(call, arg, Access::Write, Some(Sweep::of(Reach::Visible))),
@@ -192,20 +207,20 @@ impl Survey<'_> {
             }
             Role::Delete => self.file(call, arg, Access::Delete, deep),
             Role::Move => {
-                call.told.moves = true;
+                call.summary.moves = true;
                 let destroys = call.destroys;
-                self.touch(arg, Access::Read, None, By::Command(call.index), &call.scene)?;
+                self.touch(arg, Access::Read, None, By::Command(call.id), &call.scene)?;
                 self.file(call, arg, Access::Delete, whole())?;
                 call.destroys = destroys;
                 Ok(())
             }
             Role::Link => self.link(call, arg, all),
-            Role::Dest if call.told.moves && is_stream(&arg.text) => {
-                call.profile.demote("It moves files onto a device".to_owned());
+            Role::Dest if call.summary.moves && is_stream(&arg.text) => {
+                call.profile.doubt(Doubt::MovesOntoDevice);
                 call.destroys = true;
                 Ok(())
             }
-            Role::Dest => self.destination(call, arg, all, deep.is_some() || call.told.moves),
+            Role::Dest => self.destination(call, arg, all, deep.is_some() || call.summary.moves),
             Role::Copy if is_remote(&arg.text) => self.file_or_host(call, Role::Url, arg, all, sweep),
             Role::Copy
                 if all
@@ -246,7 +261,7 @@ impl Survey<'_> {
             for found in self.expand(std::slice::from_ref(glob), &call.scene).iter() {
                 if let Some((folder, _)) = found.text.trim_end_matches('/').rsplit_once('/') {
                     let folder = Arg::known(format!("{folder}/"));
-                    self.touch(&folder, Access::List, None, By::Command(call.index), &call.scene)?;
+                    self.touch(&folder, Access::List, None, By::Command(call.id), &call.scene)?;
                 }
             }
         }
@@ -266,7 +281,17 @@ impl Survey<'_> {
         let leaves_out = [":!", ":^", ":(exclude"].iter().any(|start| text.starts_with(start));
         let magic = text.strip_prefix(":(").and_then(|rest| rest.split_once(')')).map(|(_, path)| path);
         let after_colon = text.rsplit_once(':').filter(|_| arg.is_known() && !is_path).map(|(_, path)| path);
+        let is_no_path = || {
+            self.real_path(arg, &call.scene).is_some_and(|real| self.paths.entry(&real) == Entry::Missing)
+                && after_colon.is_none()
+        };
         match magic.or(after_colon) {
+            // A search goes through the whole tree for a revision, a glob or a path to leave out.
+            _ if sweep.is_some() && (leaves_out || is_no_path()) => {
+                let include =
+                    (!leaves_out && text.contains('*')).then(|| text.to_owned()).into_iter().collect();
+                self.file(call, &Arg::known("."), Access::Read, sweep.map(|sweep| Sweep { include, ..sweep }))
+            }
             _ if leaves_out => Ok(()),
             Some(path) => self.file(call, &Arg::known(path.trim_start_matches('/')), Access::Read, sweep),
             None => self.file(call, arg, Access::Read, sweep),
@@ -283,7 +308,7 @@ impl Survey<'_> {
         let Some(folder) = folder.filter(|folder| folder.starts_with(['/', '.'])).map(Arg::known) else {
             return Ok(());
         };
-        self.touch(&folder, Access::MayWrite, None, By::Command(call.index), &call.scene)?;
+        self.touch(&folder, Access::MayWrite, None, By::Command(call.id), &call.scene)?;
         self.file(call, &folder, Access::Read, Some(Sweep::of(Reach::Deep)))
     }
 
@@ -302,22 +327,23 @@ impl Survey<'_> {
         );
         if is_url(arg) && !arg.text.contains(' ') {
             self.visit(arg, true, &call.scene);
-            if call.profile.class == Class::Build {
-                call.profile.demote("It names a host".to_owned());
+            if call.profile.class() == Class::Build {
+                call.profile.doubt(Doubt::NamesHost);
             }
         } else if !arg.text.is_empty() && arg.text.len() < LONGEST_PATH && !arg.text.contains('\n') {
-            let access = if call.profile.class == Class::Other { Access::MayWrite } else { Access::MayRead };
+            let access =
+                if call.profile.class() == Class::Other { Access::MayWrite } else { Access::MayRead };
             let first = self.acts.len();
-            self.touch(arg, access, None, By::Command(call.index), &call.scene)?;
+            self.touch(arg, access, None, By::Command(call.id), &call.scene)?;
             self.remember_scripts(first, is_code);
             // A folder that the person has opened is for data: a build tool would run the code in it.
-            let runs_code = call.profile.class == Class::Build && !call.told.runs && !call.is_script;
+            let runs_code = call.profile.class() == Class::Build && !call.summary.runs && !call.is_script;
             let is_foreign = |real: &Path| {
                 !self.boundary.holds(real) || (runs_code && is_code(real) && !self.boundary.in_project(real))
             };
-            let strays = |act: &Act| matches!(&act.deed, Deed::Touch(Touch { place: Place::At { real, .. }, .. }) if is_foreign(real));
-            if call.profile.class != Class::Nothing && self.acts.iter().skip(first).any(strays) {
-                call.profile.demote(format!("It names {}, which is outside the project", arg.text));
+            let strays = |act: &Act| matches!(&act.effect, Effect::File(FileUse { place: Place::At { real, .. }, .. }) if is_foreign(real));
+            if call.profile.class() != Class::Nothing && self.acts.iter().skip(first).any(strays) {
+                call.profile.doubt(Doubt::NamesOutside(arg.text.clone()));
             }
         }
         Ok(())

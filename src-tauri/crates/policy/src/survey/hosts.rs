@@ -2,10 +2,11 @@
 
 use super::command::Call;
 use super::{Limit, Scene, Survey};
-use crate::act::{Access, Deed, Place, Touch, Visit};
+use crate::act::{Access, Effect, FileUse, HostUse, Place};
 use crate::arg::Arg;
 use crate::catalogue::Role;
 use crate::pattern::Address;
+use crate::standing::Doubt;
 
 /// `host:path`, as scp, rsync and git read it.
 pub(super) fn is_remote(text: &str) -> bool {
@@ -34,7 +35,7 @@ impl Survey<'_> {
         let address = whole.then(|| Address::typed(start)).flatten();
         let host = address.as_ref().map(|address| address.host.clone());
         self.push(
-            Deed::Visit(Visit { text: arg.text.clone(), address, ambiguous: false, by_command }),
+            Effect::Host(HostUse { text: arg.text.clone(), address, ambiguous: false, by_command }),
             scene,
         );
         host
@@ -43,7 +44,7 @@ impl Survey<'_> {
     /// A host that the command's summary names too.
     pub(super) fn host(&mut self, call: &mut Call, arg: &Arg) {
         let host = self.visit(arg, true, &call.scene);
-        call.told.hosts.push(host.unwrap_or_else(|| arg.text.clone()));
+        call.summary.hosts.push(host.unwrap_or_else(|| arg.text.clone()));
     }
 
     /// A URL, a repository or an image.
@@ -62,7 +63,7 @@ impl Survey<'_> {
         }
         match role {
             Role::Repository if names_host => {
-                call.profile.demote("It names a host, and not one of the project's remotes".to_owned());
+                call.profile.doubt(Doubt::NamesOtherRemote);
             }
             Role::Repository if arg.is_known() => self.file(call, arg, Access::List, None)?,
             Role::Download => {
@@ -77,8 +78,8 @@ impl Survey<'_> {
 
     /// The files written from act `first` on hold a download.
     pub(super) fn note_downloads(&mut self, first: usize) {
-        let written = self.acts.iter().skip(first).filter_map(|act| match &act.deed {
-            Deed::Touch(Touch { place: Place::At { real, .. }, access: Access::Write, .. }) => {
+        let written = self.acts.iter().skip(first).filter_map(|act| match &act.effect {
+            Effect::File(FileUse { place: Place::At { real, .. }, access: Access::Write, .. }) => {
                 Some(real.clone())
             }
             _ => None,

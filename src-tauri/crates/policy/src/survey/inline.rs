@@ -1,5 +1,5 @@
 //! Text that Sayso does not read as shell, but that may plainly name a command or a file: inline
-//! code, and the values of variables. What is found there is hearsay.
+//! code, and the values of variables. What is found there is guessed.
 
 use super::environment::assignment;
 use super::{Limit, Scene, Survey};
@@ -32,7 +32,7 @@ const LONGEST_CALL: usize = 300;
 
 impl Survey<'_> {
     pub(super) fn suspect_code(&mut self, code: &str, scene: &Scene) -> Result<(), Limit> {
-        if scene.hearsay {
+        if scene.guessed {
             return Ok(());
         }
         for (at, _) in STARTS.iter().flat_map(|start| code.match_indices(start).take(MOST_FOUND)) {
@@ -48,7 +48,7 @@ impl Survey<'_> {
             (text.contains('/') || text.starts_with('.'))
                 && !text.contains(|c: char| c.is_whitespace() || c == '(')
         };
-        let guessed = Scene { hearsay: true, ..scene.clone() };
+        let guessed = Scene { guessed: true, ..scene.clone() };
         for path in code.split(QUOTES).skip(1).filter(is_path).take(MOST_FOUND) {
             self.touch(
                 &self.with_home(&Arg::known(path)),

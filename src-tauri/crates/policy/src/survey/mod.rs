@@ -5,16 +5,19 @@ mod command;
 mod copies;
 mod environment;
 mod files;
-mod hearsay;
+mod guess;
 mod hosts;
 mod inline;
 mod names;
 mod nested;
 mod outward;
+mod printed;
+mod scripts;
 mod secrets;
 mod stem;
 mod summary;
 mod uses;
+mod variables;
 mod word;
 
 use std::collections::HashSet;
@@ -26,7 +29,7 @@ use environment::Variable;
 pub(crate) use environment::assignment;
 use sayso_shell::{Command, Opens, Redirect, Shells, Span, Start, Stdin, Word};
 
-use crate::act::{Access, Act, By, Deed};
+use crate::act::{Access, Act, By, CommandId, Effect, Run};
 use crate::arg::{Arg, Origin};
 use crate::boundary::Boundary;
 use crate::guard::Guard;
@@ -77,12 +80,19 @@ struct Scene {
     /// A variable in its words or input that may hold a secret.
     secret: Option<String>,
     depth: usize,
-    hearsay: bool,
+    guessed: bool,
     in_runner: bool,
     /// It is a module that an interpreter loads, and no program.
     is_module: bool,
     /// The shells that may read its text.
     shells: Shells,
+}
+
+/// What a call would do.
+pub(crate) struct Findings {
+    /// Each command comes before the files and hosts that it uses.
+    pub acts: Vec<Act>,
+    pub scripts: Vec<Script>,
 }
 
 pub(crate) struct Survey<'a> {
@@ -92,12 +102,15 @@ pub(crate) struct Survey<'a> {
     boundary: &'a Boundary<'a>,
     /// The folder that the request came from.
     cwd: &'a Path,
-    pub acts: Vec<Act>,
-    pub scripts: Vec<Script>,
+    acts: Vec<Act>,
+    /// Each finished command, with how many acts came before its own.
+    runs: Vec<(usize, Act)>,
+    next_id: usize,
+    scripts: Vec<Script>,
     commands: usize,
     files: usize,
     bytes: usize,
-    /// How many more commands may be tried as hearsay.
+    /// How many more commands may be tried as guessed.
     guesses: usize,
     /// Some command has downloaded something, into these files or to its output.
     downloads: Option<HashSet<PathBuf>>,
@@ -122,19 +135,30 @@ impl<'a> Survey<'a> {
             boundary,
             cwd,
             acts: Vec::new(),
+            runs: Vec::new(),
+            next_id: 0,
             scripts: Vec::new(),
             commands: 0,
             files: 0,
             bytes: 0,
-            guesses: hearsay::MOST_GUESSES,
+            guesses: guess::MOST_GUESSES,
             downloads: None,
             reads_by_redirect: false,
             traces: false,
         }
     }
 
-    pub fn read(&mut self, text: &str) -> Result<(), Limit> {
-        self.line(text, &[], &Scene { folder: Some(self.cwd.to_owned()), ..Scene::default() })
+    pub fn read(mut self, text: &str) -> Result<Findings, Limit> {
+        self.line(text, &[], &Scene { folder: Some(self.cwd.to_owned()), ..Scene::default() })?;
+        if self.runs.iter().all(|(_, act)| act.guessed) {
+            self.push(Effect::Nothing, &Scene::default());
+        }
+        let order =
+            |(before, act): &(usize, Act)| (*before, act.command().map_or(usize::MAX, |run| run.id.0));
+        let mut acts: Vec<(usize, Act)> =
+            self.runs.into_iter().chain(self.acts.into_iter().enumerate()).collect();
+        acts.sort_by_key(order);
+        Ok(Findings { acts: acts.into_iter().map(|(_, act)| act).collect(), scripts: self.scripts })
     }
 
     fn line(&mut self, text: &str, arguments: &[Word], outer: &Scene) -> Result<(), Limit> {
@@ -143,6 +167,7 @@ impl<'a> Survey<'a> {
             home: self.paths.facts.home,
             folders: outer.folder.as_slice(),
             is_folder: &|path| self.paths.is_folder(path),
+            prints: &|command| self.sure_output(command),
             arguments,
             inherited: &inherited,
         };
@@ -249,12 +274,22 @@ impl<'a> Survey<'a> {
 
     fn unreadable(&mut self, text: &str, summary: &str, guard: Option<Guard>, scene: &Scene) {
         let guard = guard.or(self.downloads.as_ref().map(|_| Guard::PipedCode));
-        self.push(Deed::Unreadable { text: text.to_owned(), summary: summary.to_owned(), guard }, scene);
+        self.push(Effect::Unreadable { text: text.to_owned(), summary: summary.to_owned(), guard }, scene);
     }
 
-    fn push(&mut self, deed: Deed, scene: &Scene) -> usize {
-        self.acts.push(Act { span: scene.span.clone(), hearsay: scene.hearsay, deed });
-        self.acts.len() - 1
+    fn push(&mut self, effect: Effect, scene: &Scene) {
+        self.acts.push(Act { span: scene.span.clone(), guessed: scene.guessed, effect });
+    }
+
+    fn new_id(&mut self) -> CommandId {
+        self.next_id += 1;
+        CommandId(self.next_id)
+    }
+
+    /// Adds a command that has been surveyed to its end. `before` acts were there when it began.
+    fn push_command(&mut self, run: Run, before: usize, scene: &Scene) {
+        let effect = Effect::Command(Box::new(run));
+        self.runs.push((before, Act { span: scene.span.clone(), guessed: scene.guessed, effect }));
     }
 
     fn spend(&mut self, bytes: usize) -> Result<(), Limit> {

@@ -7,6 +7,7 @@ use super::{Limit, Survey};
 use crate::act::Access;
 use crate::arg::Arg;
 use crate::catalogue::{self, Dialect, Role, Suggest};
+use crate::standing::Doubt;
 
 /// `git -c` settings that start no program and move no file.
 const HARMLESS_SETTINGS: &str = "user.name=* user.email=* color.* advice.* core.quotepath=* core.pager=cat core.pager= \
@@ -37,13 +38,13 @@ impl Survey<'_> {
             let carries_one =
                 call.scene.variables.iter().any(|set| set.name == arg.text && set.secret.is_some());
             if !arg.is_known() || self.may_be_secret(&arg.text) || carries_one {
-                call.profile.demote(format!("${} may hold a secret", arg.text));
+                call.profile.doubt(Doubt::Secret(arg.text.clone()));
             }
             return Ok(());
         }
         call.profile.suggest = call.profile.suggest.max(Suggest::Exact);
         if role == Role::Code {
-            call.profile.demote("It runs code that is written into the command".to_owned());
+            call.profile.doubt(Doubt::InlineCode);
             call.profile.says = Some("Runs inline code");
             if call.dialect() == Some(Dialect::Foreign) || (!arg.is_known() && arg.known_start().is_empty()) {
                 self.unreadable(&arg.text, "Runs code that Sayso cannot read", None, &call.scene);
@@ -51,7 +52,7 @@ impl Survey<'_> {
             }
             return self.suspect_code(&arg.text, &call.scene);
         }
-        call.profile.demote(format!("`{}` can change what it runs", arg.text));
+        call.profile.doubt(Doubt::Argument(arg.text.clone()));
         let hides_a_program = match role {
             Role::Setting => arg.splits_freely() || !is_among(HARMLESS_SETTINGS, &arg.text),
             Role::SshOption => !arg.is_known() || is_among(STEERING_SSH_OPTIONS, arg.text.trim_start()),
@@ -100,7 +101,11 @@ impl Survey<'_> {
             }
         };
         if !covered {
-            call.profile.demote(format!("`{text}` may reach beyond the project"));
+            call.profile.doubt(if is_outward(text) {
+                Doubt::Outward(arg.text.clone())
+            } else {
+                Doubt::ForeignTask(arg.text.clone())
+            });
         }
         if !matches!(role, Role::Task | Role::Goal) {
             return self.guess(call, arg);

@@ -9,17 +9,17 @@ use super::command::{Call, Seen};
 use super::environment::{Variable, assignment};
 use super::word::to_word;
 use super::{Input, Limit, Scene, Survey, stem};
-use crate::act::{Access, Deed, Place, Touch};
+use crate::act::{Access, Effect, FileUse, Place};
 use crate::arg::{Arg, Origin};
-use crate::catalogue::{Class, Dialect, Role, Suggest};
+use crate::catalogue::{Class, Dialect, Raised, RaisedBy, Role, Suggest};
 use crate::guard::Guard;
 use crate::pattern::Wraps;
+use crate::standing::Doubt;
 use crate::{Entry, Script};
 
 /// The gate hashes each one.
 const MOST_SCRIPTS: usize = 200;
-/// No case of an entry raises it, so no pattern names it.
-const RUNS_DOWNLOAD: (Guard, usize) = (Guard::PipedCode, usize::MAX - 1);
+const RUNS_DOWNLOAD: Raised = Raised { guard: Guard::PipedCode, by: RaisedBy::Line };
 
 impl Survey<'_> {
     /// The scene of a command that starts at word `at` of `call`.
@@ -60,10 +60,10 @@ impl Survey<'_> {
             };
             return self.shell_text(call, &joined, Some(call.words.len() - 1));
         }
-        let class = match call.parsed.entry().map(|entry| entry.does) {
-            _ if role == Role::Module => Class::Package,
-            Some(class) if class.is_runner() => class,
-            _ => call.profile.class,
+        let class = if role == Role::Module {
+            Class::Package
+        } else {
+            call.profile.runner.unwrap_or(call.profile.class())
         };
         let mut variables = Vec::new();
         if call.dialect() == Some(Dialect::Env) {
@@ -97,9 +97,7 @@ impl Survey<'_> {
             words.drain(..tools);
             at += tools;
         }
-        if call.dialect() == Some(Dialect::Scripts) && role == Role::Command && arg.text.ends_with(".py") {
-            call.profile.class =
-                if call.profile.class == Class::Runner { Class::Build } else { Class::Other };
+        if role == Role::Command && call.parsed.runs_script() {
             return self.script(call, Role::Script, Some(arg), Some(at));
         }
         let named = call.parsed.named + usize::from(role == Role::Module);
@@ -117,45 +115,64 @@ impl Survey<'_> {
             && let Some((name, _)) = package.text.rsplit_once('@').filter(|(name, _)| !name.is_empty())
         {
             *package = Arg::known(name);
-            call.profile.demote("It downloads the version that it names".to_owned());
+            call.profile.doubt(Doubt::DownloadsVersion);
         }
         if words.is_empty() {
-            call.profile.demote("It prints the environment".to_owned());
+            call.profile.doubt(Doubt::PrintsEnvironment);
             return Ok(());
+        }
+        if let Some(package) = words.first().filter(|_| call.profile.runner == Some(Class::Package))
+            && !self.is_installed(package, &call.scene)
+        {
+            call.profile.doubt(Doubt::NotInstalled(package.text.clone()));
         }
         let inner = self.command(&words, &scene)?;
         wrap(call, class, at, inner);
         Ok(())
     }
 
-    /// A wrapper that the person has declared only starts what follows its prefix.
-    pub(super) fn declared_wrapper(&mut self, call: &mut Call) -> Result<bool, Limit> {
+    /// Whether `npx` would find the program among the project's packages, and so download nothing.
+    fn is_installed(&self, program: &Arg, scene: &Scene) -> bool {
+        let folders = scene.folder.iter().flat_map(|folder| folder.ancestors());
+        let has_it = |folder: &Path| {
+            let real = self.paths.real(&folder.join("node_modules/.bin").join(&program.text));
+            real.is_some_and(|real| self.paths.entry(&real) == Entry::File)
+        };
+        program.is_fixed()
+            && !program.text.contains('/')
+            && folders.take_while(|folder| self.boundary.in_project(folder)).any(has_it)
+    }
+
+    /// Where the command starts that follows a wrapper which the person has declared.
+    pub(super) fn declared_wrapper(&self, words: &[Arg]) -> Option<usize> {
         let length = |text: &String| {
             let prefix = shell_words::split(text)
                 .ok()
-                .filter(|prefix| !prefix.is_empty() && prefix.len() < call.words.len())?;
+                .filter(|prefix| !prefix.is_empty() && prefix.len() < words.len())?;
             let fits = |(wanted, word): (&String, &Arg)| {
                 word.is_known() && crate::pattern::wildcard(wanted, &word.text)
             };
-            prefix.iter().zip(call.words).all(fits).then_some(prefix.len())
+            prefix.iter().zip(words).all(fits).then_some(prefix.len())
         };
-        let Some(mut at) = self.settings.wrappers.iter().filter_map(length).max() else { return Ok(false) };
-        at += usize::from(call.words.get(at).is_some_and(|word| word.is("--")) && at + 1 < call.words.len());
+        let at = self.settings.wrappers.iter().filter_map(length).max()?;
+        Some(at + usize::from(words.get(at).is_some_and(|word| word.is("--")) && at + 1 < words.len()))
+    }
+
+    /// Surveys the command from word `at` on, which is all that `call` does.
+    pub(super) fn only_start(&mut self, call: &mut Call, at: usize) -> Result<(), Limit> {
         let inner =
             self.command(call.words.get(at..).unwrap_or_default(), &self.inner_scene(call, at, None))?;
-        (call.profile.class, call.is_script) = (Class::Nothing, true);
-        self.apply_variables(call);
         wrap(call, Class::Nothing, at, inner);
-        Ok(true)
+        Ok(())
     }
 
     /// `sh -c TEXT`, or a flag whose value is a shell line.
     pub(super) fn shell_text(&mut self, call: &mut Call, text: &Arg, at: Option<usize>) -> Result<(), Limit> {
-        if call.profile.class != Class::Nothing {
-            call.profile.demote("It starts another program".to_owned());
+        if call.profile.class() != Class::Nothing {
+            call.profile.doubt(Doubt::StartsProgram);
         }
         call.profile.suggest = call.profile.suggest.max(Suggest::Exact);
-        call.told.starts = true;
+        call.summary.starts = true;
         self.spend(text.text.len())?;
         let at = at.unwrap_or(call.words.len() - 1);
         if !text.is_known() {
@@ -205,20 +222,21 @@ impl Survey<'_> {
         }
         match input {
             Input::File(url) if url.text.contains("://") => {
-                call.profile.demote("It runs a download".to_owned());
+                call.profile.doubt(Doubt::RunsDownload);
                 call.profile.guards.push(RUNS_DOWNLOAD);
                 self.host(call, &url);
             }
             Input::File(file) => {
                 self.file(call, &file, Access::Read, None)?;
-                call.told.runs = true;
+                call.summary.runs = true;
                 call.stem = at.map_or(0, |at| stem::of_script(call, &file, at));
                 match self.real_path(&file, &call.scene) {
                     Some(real) => {
                         self.note_script(&real, call);
+                        self.place_script(call, &file, &real, at);
                         self.check_script(call, &real, at.map_or(call.words.len(), |at| at + 1));
                     }
-                    None => call.profile.demote("The script is only known when it runs".to_owned()),
+                    None => call.profile.doubt(Doubt::UnknownScript),
                 }
                 if let Some(at) = at {
                     self.installed_program(call, at)?;
@@ -226,8 +244,6 @@ impl Survey<'_> {
             }
             Input::Text(text) if role == Role::Shell => {
                 call.scene.input = Input::Inherited;
-                call.profile.class =
-                    if call.profile.class == Class::Build { Class::Nothing } else { call.profile.class };
                 self.spend(text.text.len())?;
                 if text.is_known() {
                     let around = call.scene.around.clone();
@@ -241,7 +257,6 @@ impl Survey<'_> {
                     || call.dialect() == Some(Dialect::Foreign)
                     || self.downloads.is_some() =>
             {
-                call.profile.class = Class::Nothing;
                 self.unreadable(
                     &call.words.first().map(|word| word.text.clone()).unwrap_or_default(),
                     "Runs whatever is piped to it",
@@ -250,7 +265,7 @@ impl Survey<'_> {
                 );
             }
             Input::Text(_) | Input::Pipe(_) | Input::Inherited => {
-                call.profile.demote("It runs whatever code it is given".to_owned());
+                call.profile.doubt(Doubt::RunsInput);
                 call.profile.says = Some("Runs code from its input");
                 if let Input::Text(code) = input {
                     self.suspect_code(&code.text, &call.scene)?;
@@ -258,6 +273,16 @@ impl Survey<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A rule for a script in a folder other than the project's top must name it by its whole path, or it
+    /// would allow every script of that name.
+    pub(super) fn place_script(&self, call: &mut Call, script: &Arg, real: &Path, at: Option<usize>) {
+        let is_shared = self.skill_of(real).is_some() || !self.boundary.in_project(real);
+        let at_top = call.scene.folder.as_ref().is_some_and(|folder| self.paths.facts.roots.contains(folder));
+        if is_shared && !at_top && !script.text.starts_with('/') {
+            call.placed_script = at.map(|at| (at, Arg::known(real.to_string_lossy())));
+        }
     }
 
     /// Remembers a file that is run, and raises the guard if the line has downloaded it.
@@ -274,10 +299,11 @@ impl Survey<'_> {
 
     /// Remembers the files used from act `first` on that are a skill's scripts, or that `may_run`.
     pub(super) fn remember_scripts(&mut self, first: usize, may_run: impl Fn(&Path) -> bool) {
-        let used = self.acts.iter().skip(first).rev().take(MOST_SCRIPTS).filter_map(|act| match &act.deed {
-            Deed::Touch(Touch { place: Place::At { real, .. }, .. }) if !act.hearsay => Some(real),
-            _ => None,
-        });
+        let used =
+            self.acts.iter().skip(first).rev().take(MOST_SCRIPTS).filter_map(|act| match &act.effect {
+                Effect::File(FileUse { place: Place::At { real, .. }, .. }) if !act.guessed => Some(real),
+                _ => None,
+            });
         let is_script = |path: &&PathBuf| {
             self.paths.entry(path) == Entry::File && (may_run(path) || self.skill_of(path).is_some())
         };
@@ -303,12 +329,10 @@ impl Survey<'_> {
 /// Settles a wrapper's own class and suggestion by the command that it starts at word `at`.
 fn wrap(call: &mut Call, class: Class, at: usize, inner: Seen) {
     call.stem = at + inner.stem;
-    call.told.starts = true;
+    call.summary.starts = true;
     call.profile.suggest = call.profile.suggest.max(inner.suggest);
     let builds = match class {
         Class::Runner => inner.class != Class::Other,
-        // `npx make` is whatever package has that name.
-        Class::Package if !inner.on_npm && call.parsed.any_entry(|entry| entry.on_npm) => false,
         Class::Package => inner.class == Class::Build || (inner.class == Class::Read && inner.is_tool),
         Class::Download => false,
         Class::Nothing => {
@@ -321,8 +345,8 @@ fn wrap(call: &mut Call, class: Class, at: usize, inner: Seen) {
         }
         _ => return,
     };
-    if call.profile.class != Class::Other {
-        call.profile.class = if builds { Class::Build } else { Class::Other };
+    if !builds {
+        call.profile.doubt(Doubt::StartsUncovered);
     }
 }
 

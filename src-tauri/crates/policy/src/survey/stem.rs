@@ -20,7 +20,7 @@ pub(super) fn settle(call: &mut Call, name: &str) {
         // The pattern would cover every task, or any code.
         _ if matches!(takes, Some(Role::Task | Role::Goal | Role::Script | Role::Shell)) => None,
         _ if call.dialect() == Some(Dialect::Verbs) => reading_verb(call),
-        _ if call.parsed.path.last().is_none_or(is_group) && call.profile.class == Class::Other => {
+        _ if call.parsed.path.last().is_none_or(is_group) && call.profile.class() == Class::Other => {
             likely_subcommand(call, name)
         }
         _ => Some(call.parsed.named),

@@ -1,6 +1,7 @@
 //! Says in plain words what a command does: "Deletes src/ and all in it".
 
-use crate::act::{Access, Place, Touch};
+use crate::Entry;
+use crate::act::{Access, FileUse, Place};
 use crate::catalogue::Profile;
 use crate::path::Resolver;
 
@@ -8,7 +9,7 @@ use crate::path::Resolver;
 const MOST_NAMED: usize = 3;
 
 #[derive(Debug, Default)]
-pub(super) struct Told {
+pub(super) struct Summary {
     lists: Names,
     reads: Names,
     writes: Names,
@@ -24,6 +25,7 @@ pub(super) struct Told {
 #[derive(Debug, Default)]
 pub(super) struct Names {
     first: Vec<String>,
+    has_folder: bool,
     more: usize,
 }
 
@@ -46,16 +48,15 @@ impl Names {
     }
 }
 
-fn is_folder(name: &str) -> bool {
-    name.ends_with('/') || name.ends_with(" folder") || name == "the project"
-}
-
-impl Told {
-    pub fn file(&mut self, touch: &Touch, paths: &Resolver) {
+impl Summary {
+    pub fn file(&mut self, touch: &FileUse, paths: &Resolver) {
         let name = match &touch.place {
             Place::At { real, .. } => paths.name(real),
             Place::Unknown(text) => text.clone(),
         };
+        let name = paths.with_numbers(name);
+        let is_folder = touch.real().is_some_and(|real| paths.entry(real) == Entry::Folder);
+        self.reads.has_folder |= is_folder && touch.access == Access::Read;
         match (touch.access, &touch.sweep) {
             (Access::List | Access::Enter, _) => self.lists.push(name),
             (Access::Read | Access::MayRead, _) => self.reads.push(name),
@@ -63,15 +64,15 @@ impl Told {
             (Access::Delete, Some(sweep)) if sweep.file_links => {
                 self.deletes.push(format!("what it finds in {name}"))
             }
-            (Access::Delete, Some(_)) if is_folder(&name) && !self.moves => {
+            (Access::Delete, Some(_)) if is_folder && !self.moves => {
                 self.deletes.push(format!("{name} and all in it"))
             }
             (Access::Delete, _) => self.deletes.push(name),
         }
     }
 
-    /// `named` is the program with its subcommands.
-    pub fn summary(&self, profile: &Profile, named: &[String]) -> String {
+    /// `None` if there is nothing to say but the command's name.
+    pub fn text(&self, profile: &Profile) -> Option<String> {
         let (reads, writes, deletes, hosts) =
             (self.reads.text(), self.writes.text(), self.deletes.text(), self.hosts.text());
         let fill = |text: String, (slot, names): (&str, &Option<String>)| match text.contains(slot) {
@@ -81,8 +82,10 @@ impl Told {
         let lists = self.lists.text();
         let slots = [("{reads}", &reads), ("{writes}", &writes), ("{lists}", &lists)];
         let says = profile.says.and_then(|says| slots.into_iter().try_fold(says.to_owned(), fill));
-        match (says, reads, writes, deletes, hosts) {
-            (_, Some(folder), ..) if self.runs && is_folder(&folder) => format!("Runs the code in {folder}"),
+        Some(match (says, reads, writes, deletes, hosts) {
+            (_, Some(folder), ..) if self.runs && self.reads.has_folder => {
+                format!("Runs the code in {folder}")
+            }
             (_, Some(script), ..) if self.runs => format!("Runs the script {script}"),
             (_, Some(files), _, _, Some(hosts)) => format!("Sends {files} to {hosts}"),
             (Some(says), _, _, _, Some(hosts)) => format!("{says} ({hosts})"),
@@ -94,10 +97,7 @@ impl Told {
             (_, Some(from), Some(to), ..) => format!("Reads {from} and writes {to}"),
             (_, _, Some(files), ..) => format!("Changes {files}"),
             (_, Some(files), ..) if !self.starts => format!("Reads {files}"),
-            _ => match lists {
-                Some(files) => format!("Looks at {files}"),
-                None => format!("Runs `{}`", named.join(" ")),
-            },
-        }
+            _ => format!("Looks at {}", lists?),
+        })
     }
 }

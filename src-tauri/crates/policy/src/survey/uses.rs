@@ -5,12 +5,13 @@ use std::sync::Arc;
 use super::command::Call;
 use super::environment::assignment;
 use super::{Input, Limit, Survey};
-use crate::act::{Access, Sweep};
+use crate::act::{Access, Effect, Sweep};
 use crate::arg::{Arg, Listing, Origin};
 use crate::catalogue::{Class, Dialect, Prints, Reach, Role, Suggest};
 use crate::dialect::find::Find;
 use crate::dialect::{awk, jq, patch, sed};
 use crate::pattern::wildcard;
+use crate::standing::Doubt;
 
 /// An argument in its role. An operand has its place among the words.
 pub(super) type Use = (Role, Arg, Option<usize>);
@@ -80,15 +81,17 @@ impl Call<'_> {
     /// What a search or a recursive change reaches in a folder.
     fn sweep(&self) -> Sweep {
         let mut sweep = Sweep::of(self.profile.reach);
-        let mut sure = true;
+        let (mut sure, mut overrides) = (true, Vec::new());
         for (role, glob) in self.parsed.flag_values() {
             match (role, glob.text.strip_prefix('!')) {
-                (Role::Include, _) if !glob.is_known() => (sure, sweep.reach) = (false, Reach::Deep),
-                (Role::Include, Some(left_out)) => {
-                    sweep.exclude.push(left_out.to_owned());
-                    sweep.prune.push(left_out.to_owned());
+                (Role::Include | Role::Override, _) if !glob.is_known() => {
+                    (sure, sweep.reach) = (false, Reach::Deep)
                 }
-                (Role::Include, None) => {
+                (Role::Override, left_out) => {
+                    sweep.include.extend(left_out.is_none().then(|| glob.text.clone()));
+                    overrides.push(glob.text.clone());
+                }
+                (Role::Include, _) => {
                     // A later glob wins over an earlier one that left files out. grep also searches
                     // whatever no glob names, if the first one leaves files out.
                     sure &= sweep.exclude.is_empty() || sweep.reach < Reach::Deep;
@@ -108,6 +111,8 @@ impl Call<'_> {
         }
         if !sure {
             sweep.include.clear();
+        } else if !overrides.is_empty() {
+            sweep.overrides = self.scene.folder.clone().map(|folder| (folder, overrides));
         }
         sweep
     }
@@ -115,9 +120,6 @@ impl Call<'_> {
 
 impl Survey<'_> {
     pub(super) fn effects(&mut self, call: &mut Call) -> Result<(), Limit> {
-        if self.declared_wrapper(call)? {
-            return Ok(());
-        }
         if call.dialect() == Some(Dialect::Find) {
             return self.find(call);
         }
@@ -155,10 +157,10 @@ impl Survey<'_> {
         self.without_operand(call, &uses)?;
         self.output(call, &uses, sweep, first);
         let may_wrap = call.parsed.path.is_empty() || (call.parsed.unknown_flag.is_some() && started);
-        if may_wrap && !self.declared_read(call) {
+        if call.vouched {
+            self.make_guesses_reads(first);
+        } else if may_wrap {
             self.suspect_tail(call.words.get(1..).unwrap_or_default(), &call.scene)?;
-        } else if !call.parsed.path.is_empty() {
-            self.declared_read(call);
         }
         Ok(())
     }
@@ -189,10 +191,10 @@ impl Survey<'_> {
             }
             _ => jq::only_filters(&text).then(Vec::new),
         };
-        if !is_known && call.dialect() == Some(Dialect::Patch) && call.profile.class == Class::Edit {
-            call.profile.demote("The patch is only known when it runs".to_owned());
+        if !is_known && call.dialect() == Some(Dialect::Patch) && call.profile.class() == Class::Edit {
+            call.profile.doubt(Doubt::UnknownPatch);
         } else if named.is_none() {
-            call.profile.demote("Its program may do more than print".to_owned());
+            call.profile.doubt(Doubt::ProgramDoesMore);
             self.suspect_code(&text, &call.scene)?;
         }
         Ok(named.into_iter().flatten().map(|(role, text)| (role, Arg::known(text), None)).collect())
@@ -217,8 +219,8 @@ impl Survey<'_> {
         {
             self.script(call, role, None, None)?;
         }
-        if call.profile.class.is_runner() {
-            call.profile.class = Class::Other;
+        if call.profile.runner.is_some() && !call.summary.starts && !call.summary.runs {
+            call.profile.doubt(Doubt::StartsUncovered);
             call.profile.suggest = call.profile.suggest.max(Suggest::Exact);
         }
         Ok(())
@@ -239,7 +241,7 @@ impl Survey<'_> {
             {
                 Origin::Name
             }
-            (Prints::Temp, _) => Origin::Temp,
+            (Prints::Path, _) => self.usual_output(call).unwrap_or(Origin::Anywhere),
             (Prints::Lines, Input::Pipe(origin)) if files.is_empty() => origin.clone(),
             (Prints::Download, _) | (Prints::Lines, Input::Pipe(Origin::Download)) => {
                 self.note_downloads(first);
@@ -274,11 +276,11 @@ impl Survey<'_> {
             self.file_or_host(call, Role::Write, file, &[], &Sweep::default())?;
         }
         if find.deletes {
-            call.profile.demote("It deletes what it finds".to_owned());
+            call.profile.doubt(Doubt::DeletesFound);
             self.file(call, &item, Access::Delete, Some(Sweep::of(reach)))?;
         }
         if let Some(word) = &find.unknown {
-            call.profile.demote(format!("Sayso does not know its `{word}`"));
+            call.profile.doubt(Doubt::UnknownWord(word.clone()));
         }
         for (range, moves) in &find.commands {
             let words = call.words.get(range.clone()).unwrap_or_default();
@@ -293,29 +295,15 @@ impl Survey<'_> {
         Ok(())
     }
 
-    /// Whether the person vouches for the command as a read, which then makes it one.
-    fn declared_read(&mut self, call: &mut Call) -> bool {
-        let is_declared = |text: &String| {
-            let pattern = crate::pattern::CommandPattern::new(text, false);
-            pattern.is_ok_and(|pattern| {
-                call.spellings.iter().any(|spelling| pattern.takes(spelling, self.paths.facts.home))
-            })
-        };
-        let declared =
-            call.scene.secret.is_none() && self.settings.read_only_commands.iter().any(is_declared);
-        if declared {
-            call.profile.class = Class::Read;
-            call.profile.doubt = None;
-            // What it was thought to perhaps use, it is now known to read.
-            for act in self.acts.iter_mut().skip(call.index) {
-                if let crate::act::Deed::Touch(touch) = &mut act.deed
-                    && touch.access.is_guess()
-                {
-                    touch.access = Access::Read;
-                }
+    /// What a command was thought to perhaps use, from act `first` on, it is known to read.
+    fn make_guesses_reads(&mut self, first: usize) {
+        for act in self.acts.iter_mut().skip(first) {
+            if let Effect::File(file) = &mut act.effect
+                && file.access.is_guess()
+            {
+                file.access = Access::Read;
             }
         }
-        declared
     }
 }
 

@@ -26,7 +26,7 @@ pub(super) fn to_arg(word: &Word, outputs: &[Origin]) -> Arg {
             }
             Piece::Unknown(Unknown { source: Source::Pipe, .. }) => "/dev/fd/63",
             Piece::Unknown(Unknown { source: Source::Number(_), .. }) => {
-                value = if value == Value::Known { Value::Numbered } else { value };
+                value = if value == Value::Known { Value::Numbered(as_written(word)) } else { value };
                 "1"
             }
             Piece::Unknown(unknown) => {
@@ -59,6 +59,16 @@ pub(super) fn to_arg(word: &Word, outputs: &[Origin]) -> Arg {
     Arg { text, value: if has_glob && value == Value::Known { Value::Glob(glob) } else { value } }
 }
 
+fn as_written(word: &Word) -> String {
+    let piece = |piece: &Piece| match piece {
+        Piece::Text(text)
+        | Piece::Glob(text)
+        | Piece::Unknown(Unknown { source: Source::Number(text), .. }) => text.clone(),
+        Piece::Unknown(_) => "$(…)".to_owned(),
+    };
+    word.pieces.iter().map(piece).collect()
+}
+
 /// What is known of a value, given the pieces that follow it in its word.
 fn origin(unknown: &Unknown, after: &[Piece], outputs: &[Origin]) -> Origin {
     let suffix = match after {
@@ -69,7 +79,20 @@ fn origin(unknown: &Unknown, after: &[Piece], outputs: &[Origin]) -> Origin {
     match (&unknown.source, suffix) {
         (Source::Match(glob), Some(suffix)) => Origin::Match(glob.clone(), suffix.to_owned()),
         (Source::Output(index), _) => match (outputs.get(*index), suffix) {
-            (Some(origin @ Origin::Name), _) | (Some(origin @ Origin::Temp), Some(_)) => origin.clone(),
+            (Some(origin @ Origin::Name), _) => origin.clone(),
+            (Some(Origin::Toolchain { folder, .. }), _) => {
+                let glob = |piece: &Piece| match piece {
+                    Piece::Text(text) if !text.contains("..") => Some(escape(text)),
+                    Piece::Glob(wild) => Some(wild.clone()),
+                    Piece::Text(_) | Piece::Unknown(_) => None,
+                };
+                let rest = after
+                    .iter()
+                    .map(glob)
+                    .collect::<Option<String>>()
+                    .filter(|rest| rest.is_empty() || rest.starts_with('/'));
+                rest.map_or(Origin::Anywhere, |rest| Origin::Toolchain { folder: folder.clone(), rest })
+            }
             (Some(origin @ Origin::Listed(_)), Some("")) => origin.clone(),
             _ => Origin::Anywhere,
         },

@@ -1,6 +1,6 @@
 //! Runs the rows of `tests/cases/*.toml`. The format is at the top of `basics.toml`.
 
-use sayso_policy::{Request, RuleKind, Settings, Verdict};
+use sayso_policy::{Cause, Decision, Part, PartKind, Request, RuleKind, Settings, Verdict};
 use serde_json::{Value, json};
 
 use crate::world::{Home, PROJECT, bash, remembering, rule};
@@ -46,25 +46,47 @@ fn wrong_rows(group: &Value, padded: bool) -> Vec<String> {
             settings = remembering(&settings, &always, &call).unwrap();
         }
     }
-    let expectations: [(&str, &[Verdict]); 4] = [
-        ("allow", &[Verdict::Allow]),
-        ("ask", &[Verdict::Ask]),
-        ("deny", &[Verdict::Deny]),
-        ("stop", &[Verdict::Ask, Verdict::Deny]),
-    ];
     let mut wrong = Vec::new();
-    for (field, accepted) in expectations {
-        for call in list(field) {
-            let decision = home.judge(&settings, &request(&call));
-            if !accepted.contains(&decision.verdict) {
-                wrong.push(format!(
-                    "[{}] {call}: want {field}, got {} {:?}",
-                    group["name"], decision.verdict, decision.reasons
-                ));
+    for verdict in Verdict::ALL {
+        for (cause, calls) in group[verdict.as_str()].as_object().into_iter().flatten() {
+            for call in calls.as_array().unwrap() {
+                let decision = home.judge(&settings, &request(call));
+                let found = format!("{}.{}", decision.verdict, cause_of(&decision));
+                if found != format!("{verdict}.{cause}") {
+                    wrong.push(format!(
+                        "[{}] {call}: want {verdict}.{cause}, got {found} {:?}",
+                        group["name"], decision.reasons
+                    ));
+                }
             }
         }
+        assert!(!group[verdict.as_str()].is_array(), "{}: each row must name its cause", group["name"]);
     }
+    assert!(group["stop"].is_null(), "{}: each row must name its verdict", group["name"]);
     wrong
+}
+
+/// The most telling cause among the parts that have the decision's verdict. A guard is named by its id.
+fn cause_of(decision: &Decision) -> String {
+    let deciding = decision.parts.iter().filter(|part| part.verdict == decision.verdict);
+    let rank = |part: &&Part| match part.cause {
+        Cause::Read => 3,
+        Cause::Fallback => 2,
+        Cause::Boundary | Cause::Doubt | Cause::Preset => 1,
+        _ => 0,
+    };
+    // An Ask that nobody can answer ends as an Allow or a Deny.
+    let Some(part) = deciding
+        .min_by_key(rank)
+        .filter(|_| decision.parts.iter().all(|part| part.verdict <= decision.verdict))
+    else {
+        return "unattended".to_owned();
+    };
+    let cause = json!(part.cause);
+    match part.kind {
+        PartKind::Unreadable if part.cause == Cause::Fallback => "unreadable".to_owned(),
+        _ => cause.get("id").unwrap_or(&cause["step"]).as_str().unwrap().to_owned(),
+    }
 }
 
 #[test]

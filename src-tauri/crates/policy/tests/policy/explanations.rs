@@ -18,6 +18,7 @@ fn each_reason_says_what_the_part_does_and_why() {
         ("mv README.md docs/", "Moves README.md to docs/README.md: no rule allows it"),
         ("cp README.md docs/", "Copies README.md to docs/README.md: no rule allows it"),
         ("mkdir -p out", "Makes the folder out: no rule allows it"),
+        ("touch a-$$", "Makes a-$$, or updates its time: no rule allows it"),
         ("uv run pytest", "Runs `uv run pytest`: no rule allows it"),
         ("cat src/*.rs", "Reads src/lib.rs and src/main.rs: it only reads"),
         (
@@ -77,7 +78,7 @@ fn each_guard_is_raised_by_its_examples_and_not_by_their_near_misses() {
         let raised = |line: &str| {
             let decision = judge(&settings, &bash(line));
             decision.verdict == guard.verdict
-                && decision.parts.iter().any(|part| part.cause == Cause::Guard { id: guard.id.to_owned() })
+                && decision.parts.iter().any(|part| part.cause == Cause::Guard { id: guard.id })
         };
         for line in guard.examples {
             assert!(raised(line), "{line}");

@@ -117,7 +117,7 @@ fn a_skills_policy_can_name_a_whole_category() {
     let policy = ToolPolicy { allowed: Some(vec!["git".to_owned()]), denied: vec!["Web".to_owned()] };
     let skills = [ActiveSkill { name: "tidy".to_owned(), policy: Ok(policy) }];
     let reason = |tool: &str| {
-        let request = Request { tool: tool.to_owned(), ..bash("ls") };
+        let request = Request { tool: tool.into(), ..bash("ls") };
         let settings = Policy::new(Settings::default()).unwrap();
         with_facts(&request, |facts| decide(&settings, &request, &Facts { skills: &skills, ..facts }))
             .parts

@@ -35,6 +35,20 @@ const TYPED: &[&str] = &[
     "curl -d \"{\\\"password\\\":\\\"X\\\"}\" https://api.test",
     "curl -d '{\"body\": \"{\\\"clientSecret\\\": \\\"X\\\"}\"}' https://api.test",
     "http -a me:X api.test",
+    "PASS=X; ./login.sh \"$PASS\"",
+    "mysql -e \"SET PASSWORD FOR a = 'X'\"",
+    "goose mysql 'root:X@tcp(db:3306)/shop' up",
+    "curl 'https://api.test/?key=X'",
+    "curl -H \"Authorization: Basic $(echo -n me:X | base64)\" https://api.test",
+    "python3 -c \"u.set_password('X')\"",
+    "lftp -u me,X files.test",
+    "http -A bearer -a X api.test",
+    "curl -u X: https://api.test",
+    "curl -b session=X https://api.test",
+    "curl -d a https://hooks.slack.com/services/T0/B0/X",
+    "poetry config http-basic.shop me X",
+    "pulumi config set --secret a X",
+    "mysqladmin password X",
     "git clone https://me:X@code.test/shop.git",
     "psql postgres://dev:X@db.test/app",
     "psql 'host=db.test password=X'",
@@ -117,6 +131,11 @@ fn ordinary_text_is_left_alone() {
     for text in [
         "git show 8c029afd834cc328647ace3b48773331453a3dca",
         "grep -rn TOKEN src",
+        "php artisan auth:clear-resets",
+        "docker build -t auth:v2 --secret id=npm,src=.npmrc .",
+        "sed -i 's/password: string/password?: string/' a.ts",
+        "curl --cookie cookies.txt https://api.test",
+        "[ -n \"${API_KEY:-}\" ]",
         "curl -H \"Authorization: Bearer $TOKEN\" https://api.test:8443/",
         "go test -run TestSessionStateIsRestoredAfterRewind2",
         "docker run -u 1000:1000 -p 80:80 --env bypass=1 app",
@@ -160,11 +179,13 @@ fn a_variable_is_judged_by_its_name_and_its_value() {
     let secrets = "DB_PASSWORD=secret APP_KEY=base64:c2hvcA== SECRET_KEY_BASE=abc123 JWT_SECRET=orchardplum \
         DATABASE_URL=postgres://dev:plum7c41@localhost/shop SENTRY_DSN=https://0a1b2c3d4e5f60718293a4b5@o1.errors.test/1 \
         SLACK_WEBHOOK_URL=https://hooks.test/T0/B0/a1B2c3D4e5F6g7H8i9J0k1L2 OPENAI=sk-a1B2c3D4e5F6g7H8 \
-        MAPS=0a1b2c3d4e5f60718293a4b5 AWS_ACCESS_KEY_ID=AKIAA1B2C3D4E5F6G7H8 API_TOKEN_STAGING=plum7c41";
+        MAPS=0a1b2c3d4e5f60718293a4b5 AWS_ACCESS_KEY_ID=AKIAA1B2C3D4E5F6G7H8 API_TOKEN_STAGING=plum7c41 \
+        MYSQL_DSN=app:plum7c41@tcp(db:3306)/app ORACLE_CONN=scott/plum7c41@db DB_PASS_PROD=plum7c41 BASIC_AUTH_USERS=a:plum7c41";
     let settings = "DEBUG=1 APP_ENV=test PORT=3000 APP_URL=http://localhost:8000 MAIL_PASSWORD=null REDIS_PASSWORD= \
         DATABASE_URL=sqlite:///db.sqlite3 REDIS_URL=redis://127.0.0.1:6379/0 TEST_DB=postgres://postgres:postgres@db/test \
         TOKEN_TTL=3600 AUTH_DRIVER=session CACHE_KEY=shop STRIPE_PUBLISHABLE_KEY=pk_test_a1B2c3D4e5F6g7H8i9J0k1L2 \
-        NEXT_PUBLIC_MAP_KEY=0a1b2c3d4e5f60718293a4b5 DJANGO_SETTINGS_MODULE=config.settings.local BCRYPT_ROUNDS=12";
+        NEXT_PUBLIC_MAP_KEY=0a1b2c3d4e5f60718293a4b5 DJANGO_SETTINGS_MODULE=config.settings.local BCRYPT_ROUNDS=12 \
+        COOKIE_SAMESITE=strict PASSWORD_HASHER=argon2 LLM_MODEL=Big-Model-3.1-8B GOOGLE_APPLICATION_CREDENTIALS=key.json";
     for (rows, expected) in [(secrets, true), (settings, false)] {
         for (name, value) in rows.split_whitespace().map(|row| row.split_once('=').unwrap()) {
             assert_eq!(is_secret_variable(name, value), expected, "{name}");
@@ -179,6 +200,7 @@ fn what_ordinary_text_holds_by_chance_is_never_masked() {
         "test",
         "3000",
         "production",
+        "strict",
         "Password",
         "127.0.0.1",
         "localhost:5432",
@@ -201,4 +223,28 @@ fn with_only_outlines_each_word_that_could_be_a_secret_is_hidden() {
         scrubber.command(request.command.as_ref().unwrap()),
         "git commit --message=finished -m [hidden]"
     );
+}
+
+#[test]
+fn a_secret_of_several_words_hides_only_what_is_in_quotes() {
+    let request = bash("git push --force origin release && login 'abcd efgh ijkl mnop'");
+    let scrubber = Scrubber::unsure(&request, Outline::of_all(["abcd efgh ijkl mnop"].into_iter()));
+    assert_eq!(
+        scrubber.command(request.command.as_ref().unwrap()),
+        "git push --force origin release && login [hidden]"
+    );
+}
+
+#[test]
+fn a_secret_is_known_as_programs_print_it() {
+    let account = r#"{"private_key": "-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBgkqhkiG9w0B\n-----END PRIVATE KEY-----\n"}"#;
+    for (secret, printed) in [
+        (account, "MIIEvQIBADANBgkqhkiG9w0B"),
+        ("0f1e2d3c4b5a69788796a5b4c3d2e1f0", "0f1e2d3c4b5a"),
+        ("plum$7c&41", r"plum\$7c&41"),
+        ("plum$7c&41", r"plum\$7c\&41"),
+        ("plum$7c&41", "plum$7c&amp;41"),
+    ] {
+        assert!(spellings(secret).iter().any(|spelling| spelling == printed), "{printed}");
+    }
 }

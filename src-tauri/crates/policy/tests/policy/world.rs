@@ -14,7 +14,9 @@ const FILES: &str = "project/.git/config project/README.md project/src/main.rs p
     project/.agents/skills/review/SKILL.md project/odd/--pre=x project/odd/a.txt fix/.git fix/src/main.rs
     project-old/notes.txt shared/style.md vault/key.txt Downloads/a.csv library/.git/config library/src/a.rs
     quiet/.git/config quiet/.gitignore quiet/.env quiet/a.rs .ssh/id_ed25519 .aws/credentials .bashrc
-    .claude/settings.json .config/sayso/settings.json dotfiles/zshrc";
+    .claude/settings.json .config/sayso/settings.json dotfiles/zshrc project/node_modules/.bin/tsc
+    project/node_modules/.bin/eslint project/node_modules/.bin/prettier project/node_modules/.bin/vitest
+    project/node_modules/.bin/jest";
 const LINKS: &[(&str, &str)] = &[
     ("project/assets", "../vault"),
     ("project/docs/key.pub", "../../.ssh/id_ed25519"),
@@ -115,6 +117,15 @@ impl Disk for Home {
 
     fn text(&self, path: &Path) -> Option<String> {
         self.entries.get(path).map(|(_, text)| text.clone())
+    }
+
+    fn is_new_and_ours(&self, path: &Path) -> bool {
+        path.starts_with("/tmp/new") && self.entries.contains_key(path)
+    }
+
+    fn team_rules(&self, folder: &Path) -> Option<Result<Vec<Rule>, String>> {
+        let text = self.text(&folder.join(".sayso/rules.json"))?;
+        Some(serde_json::from_str(&text).map_err(|error| error.to_string()))
     }
 
     fn tracked_as(&self, path: &Path) -> Option<PathBuf> {

@@ -217,6 +217,7 @@ impl Walker<'_> {
     }
 
     fn substitution(&mut self, list: &List) -> Result<Vec<Piece>, Limit> {
+        let first = self.commands.len();
         self.nested(|walker| {
             walker.subshell(|walker| match only_reads(list) {
                 Some(statement) => walker.bare_assignments(statement, &[]),
@@ -229,7 +230,10 @@ impl Walker<'_> {
         };
         let last_stage = list.last().and_then(|chain| chain.pipelines.last()?.stages.last());
         let redirections = last_stage.map(|stage| stage.redirections.as_slice()).unwrap_or_default();
-        let Some(pieces) = known_output(command, redirections) else {
+        let is_alone = index == first && index + 1 == self.commands.len() && redirections.is_empty();
+        let printed =
+            || is_alone.then(|| (self.start.prints)(command)).flatten().map(|text| vec![Piece::Text(text)]);
+        let Some(pieces) = known_output(command, redirections).or_else(printed) else {
             return Ok(vec![unknown(Source::Output(index))]);
         };
         self.spend(weight(&pieces))?;

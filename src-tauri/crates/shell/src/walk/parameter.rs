@@ -50,12 +50,11 @@ impl Walker<'_> {
             Operator::Require => {
                 let message = made_from([self.skippable(operand)?]);
                 self.may_abort()?;
-                // The message is printed, so what went into it counts as part of the word.
-                if message == made_from([]) {
-                    value
-                } else {
-                    Value::Vague(made_from([value.source(), message]))
+                // The shell prints the message, whatever the command is.
+                if message != made_from([]) {
+                    self.flag(&parameter.span, "an error message with a variable of the environment in it");
                 }
+                value
             }
             Operator::Default(missing) | Operator::Assign(missing) | Operator::Alternative(missing) => {
                 let is_missing = if items == Items::One { is_missing(&value, missing) } else { None };

@@ -79,6 +79,8 @@ impl Walker<'_> {
                     sources.chain((name == "argv").then(|| self.state.arguments.source())),
                 ))
             }
+            // The last argument of the command before, which may have been any variable's value.
+            ("_", ..) => Value::Vague(Source::Other(vec![name.to_owned()])),
             _ if is_volatile(name) || !is_name(name) => Value::anything(),
             _ => match (self.state.variables.get(name), name) {
                 (Some(variable), _) if variable.value != Variable::untouched(name).value => {

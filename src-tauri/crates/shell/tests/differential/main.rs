@@ -157,6 +157,7 @@ impl Bench<'_> {
         let start = Start {
             home: &self.scratch.home,
             folders: std::slice::from_ref(&self.scratch.project),
+            prints: &|_| None,
             is_folder: &Path::is_dir,
             arguments: &[],
             inherited: &[],

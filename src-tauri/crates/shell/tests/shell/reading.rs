@@ -141,7 +141,6 @@ fn an_unknown_value_says_where_it_comes_from() {
     check(&[
         ("a $X \"${X:0:4}\" \"${X:-b}\" \"${X:+b}\" $? \"$@\"", "a {$X..} {$X} {?X} {?} {number $?..} {?..}"),
         ("y=$X; z=${y#a}; b \"$z\"", "y={$X}; z={$X}; b {$X}"),
-        ("a \"${y:?$X}\"", "a {?X,y}"),
         ("read -t 0 X; a \"$X\"", "X={?} read -t 0 X; ^X={?X} a {?X}"),
         ("x=$(a); b \"$x\" \"${x#.}\"", "a; x={#0}; b {#0} {?}"),
         ("a | while IFS= read -r x; do b \"$x\"; done", "a; IFS=[] x={#0} read -r x <<#0; b {#0} <<#0"),

@@ -12,6 +12,7 @@ pub fn with_start<T>(read: impl FnOnce(Start) -> T) -> T {
     read(Start {
         home: Path::new("/h"),
         folders: &folders,
+        prints: &|_| None,
         is_folder: &is_folder,
         arguments: &[],
         inherited: &[],

@@ -173,9 +173,9 @@ pub fn call_text(request: &Request) -> String {
     subjects.extend(request.edits.iter().map(|edit| edit.path.as_str()));
     subjects.dedup();
     match &request.command {
-        Some(command) if Tool::named(&request.tool) != Tool::Connect => command.clone(),
+        Some(command) if request.tool.kind() != Tool::Connect => command.clone(),
         _ if !subjects.is_empty() => format!("{} {}", request.tool, subjects.join(" ")),
-        _ if request.args.is_empty() => request.tool.clone(),
+        _ if request.args.is_empty() => request.tool.to_string(),
         _ => format!("{} {}", request.tool, serde_json::to_string(&request.args).unwrap_or_default()),
     }
 }

@@ -116,7 +116,7 @@ pub(super) fn scrub_entry(mut entry: Entry, scrubber: &Scrubber) -> Entry {
         &mut entry.request;
     project.clone_from(&entry.project);
     command.iter_mut().for_each(|line| *line = cleaner.cut(line, &scrubber.command(line), MAX_COMMAND_BYTES));
-    *tool = cleaner.cut(tool, &redact(tool), MAX_TEXT_BYTES);
+    *tool = cleaner.cut(tool, &redact(tool), MAX_TEXT_BYTES).into();
     let paths = edits.iter_mut().map(|edit| &mut edit.path);
     for text in [url, query, path, glob].into_iter().flatten().chain(more_urls).chain(paths) {
         *text = cleaner.text(text, MAX_TEXT_BYTES);

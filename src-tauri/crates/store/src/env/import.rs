@@ -31,7 +31,7 @@ impl EnvStore {
         let listed = self.listed_by_name(project)?;
         let preview = |(name, value): (&String, &Secret)| Imported {
             name: name.clone(),
-            secret: judge(name, value.expose(), listed.get(name)).0,
+            secret: judge(name, values, listed.get(name)).0,
             replaces: listed.contains_key(name),
             too_common: !is_maskable(value.expose()),
         };
@@ -49,20 +49,28 @@ impl EnvStore {
         let listed = self.listed_by_name(project)?;
         let marked = |(name, value): (&String, &Secret)| {
             let chosen = choices.get(name).map(|secret| (*secret, MarkedBy::Person));
-            let (secret, by) = chosen.unwrap_or_else(|| judge(name, value.expose(), listed.get(name)));
+            let (secret, by) = chosen.unwrap_or_else(|| judge(name, values, listed.get(name)));
             (EnvVar { name: name.clone(), value: value.clone(), secret }, by)
         };
         self.store(project, &values.iter().map(marked).collect::<Vec<_>>())
     }
 }
 
-fn judge(name: &str, value: &str, before: Option<&Listed>) -> (bool, MarkedBy) {
+fn judge(name: &str, values: &BTreeMap<String, Secret>, before: Option<&Listed>) -> (bool, MarkedBy) {
+    let value = values.get(name).map_or("", Secret::expose);
+    // In development the password is often the name of the project or of its database, which is everywhere.
+    let is_a_name = || {
+        let names_it = |(other, own): (&String, &Secret)| {
+            own.expose().eq_ignore_ascii_case(value) && !is_secret_variable(other, value)
+        };
+        is_maskable(value) && !value.contains(|c: char| c.is_ascii_digit()) && values.iter().any(names_it)
+    };
     match before.map(|listed| (listed.secret, listed.marked_by)) {
         Some((secret, MarkedBy::Person)) => (secret, MarkedBy::Person),
         Some((false, MarkedBy::Unknown)) => (false, MarkedBy::Person),
         Some((true, MarkedBy::Unknown)) if !is_plainly_a_setting(name, value) => (true, MarkedBy::Unknown),
         Some((_, MarkedBy::Unknown | MarkedBy::Sayso)) | None => {
-            (is_secret_variable(name, value), MarkedBy::Sayso)
+            (is_secret_variable(name, value) && !is_a_name(), MarkedBy::Sayso)
         }
     }
 }

@@ -50,7 +50,7 @@ impl KnownSecrets {
         request: &Request,
         mut texts: impl Iterator<Item = T>,
     ) -> Scrubber {
-        let could_hold_one = |text: T| Outline::words_in(&self.outlines, text.as_ref()).next().is_some();
+        let could_hold_one = |text: T| !Outline::stretches_in(&self.outlines, text.as_ref()).is_empty();
         if !self.outlines.is_empty() && texts.any(could_hold_one) {
             self.scrubber(request)
         } else {

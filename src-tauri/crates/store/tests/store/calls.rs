@@ -18,6 +18,7 @@ pub fn record(command: &str, decided_by: DecidedBy) -> Record {
         verdict,
         cause: Cause::Fallback,
         reason: "No rule allows it".to_owned(),
+        path: None,
     };
     let decision = Decision {
         verdict,

@@ -117,8 +117,7 @@ impl Call {
         let folder = skill::folder(&self.session, &skill)?;
         let words = skill::launch(&folder, &script)?.into_iter().chain(args.unwrap_or_default()).collect();
         let request = self.request(Some(folder))?;
-        let request =
-            Request { tool: "run_skill_script".to_owned(), ..placed(request, cwd, outside_sandbox)? };
+        let request = Request { tool: "run_skill_script".into(), ..placed(request, cwd, outside_sandbox)? };
         self.run(request, Program::Words(words), limit(timeout_seconds)?).await
     }
 

@@ -52,11 +52,13 @@ fn offers(prompt: &Prompt) -> Vec<Offer> {
 }
 
 fn described(choice: &PromptChoice) -> String {
-    if choice.exact {
+    if choice.one_call {
         return "exactly this call".to_owned();
     }
     let rules = choice.rules.iter().map(|rule| match rule.kind {
         RuleKind::Command => format!("`{}`", rule.pattern),
+        RuleKind::Read => format!("reading `{}`", rule.pattern),
+        RuleKind::Write => format!("any change to `{}`", rule.pattern),
         kind => format!("{kind} `{}`", rule.pattern),
     });
     rules.collect::<Vec<_>>().join(" and ")

@@ -129,7 +129,8 @@ impl Confinement {
             around.folders.named_or("XAUTHORITY", ".Xauthority"),
             around.folders.named_or("CARGO_HOME", ".cargo").join("credentials.toml"),
         ]);
-        let settings = HOME_SETTINGS.iter().map(|name| home.join(name));
+        let settings =
+            HOME_SETTINGS.iter().filter(|name| !HOME_RUNS_LATER.contains(name)).map(|name| home.join(name));
         credentials
             .extend(settings.filter(|file| holds_credentials(file, &found.disk)).chain(found.credentials));
         let own_rules = &around.policy.settings().rules;

@@ -15,7 +15,7 @@ const WORDS_A_GUESS: usize = 8;
 impl Survey<'_> {
     /// Tries each word that names a program as the start of a command, and each quoted text as a line.
     pub(super) fn suspect_tail(&mut self, words: &[Arg], scene: &Scene) -> Result<(), Limit> {
-        if scene.hearsay {
+        if scene.guessed {
             return Ok(());
         }
         for (at, word) in words.iter().enumerate() {
@@ -35,7 +35,7 @@ impl Survey<'_> {
 
     /// The words of a command whose program is not known.
     pub(super) fn suspect(&mut self, words: &[Arg], scene: &Scene) -> Result<(), Limit> {
-        let guessed = Scene { hearsay: true, ..scene.clone() };
+        let guessed = Scene { guessed: true, ..scene.clone() };
         for word in words.iter().take(MOST_WORDS).filter(|word| word.is_known() && !word.text.is_empty()) {
             self.touch(word, Access::MayWrite, None, By::Redirect { empties: false }, &guessed)?;
         }
@@ -60,7 +60,7 @@ impl Survey<'_> {
                 "…",
                 "Contains too many words that may be commands",
                 None,
-                &Scene { hearsay: false, ..scene.clone() },
+                &Scene { guessed: false, ..scene.clone() },
             );
         }
         self.guesses = self.guesses.saturating_sub(1);
@@ -88,7 +88,7 @@ impl Survey<'_> {
             let words: Vec<Arg> = words.iter().take(MOST_WORDS).map(|word| self.with_home(word)).collect();
             self.command(
                 &words,
-                &Scene { hearsay: true, depth: scene.depth + 1, around: Vec::new(), ..scene.clone() },
+                &Scene { guessed: true, depth: scene.depth + 1, around: Vec::new(), ..scene.clone() },
             )?;
         }
         Ok(())

@@ -1,0 +1,90 @@
+//! A command's class, which decides whether it runs unasked.
+//!
+//! The class is set once, from what the program is. All that is learnt afterwards can only make it stricter.
+
+use crate::catalogue::Class;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Standing {
+    class: Class,
+    doubts: Vec<Doubt>,
+}
+
+/// Why a command is not the read, or the everyday work, that its program usually is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Doubt {
+    UnknownFlag(String),
+    UnknownWord(String),
+    UnknownArgument,
+    TooManyArguments,
+    UnknownScript,
+    UnknownPatch,
+    /// It is started by a path, and only has the name of a program that Sayso knows.
+    OtherProgram,
+    NotInstalled(String),
+    DownloadsVersion,
+    ForeignScript,
+    RunsOutside,
+    RunsDownload,
+    RunsInput,
+    InlineCode,
+    ProgramDoesMore,
+    StartsProgram,
+    /// A runner is covered only as far as what it starts is.
+    StartsUncovered,
+    Variable(String),
+    LaterCommands(String),
+    Argument(String),
+    /// The name of a task or a script says that it deploys, publishes or the like.
+    Outward(String),
+    /// A task or a build file that is not known to be the project's own.
+    ForeignTask(String),
+    NamesHost,
+    NamesOtherRemote,
+    NamesOutside(String),
+    /// This variable may hold one.
+    Secret(String),
+    PrintsEnvironment,
+    DeletesListed,
+    DeletesFound,
+    EmptiesFolder,
+    MovesOntoDevice,
+}
+
+impl Standing {
+    pub fn new(class: Class) -> Self {
+        Self { class, doubts: Vec::new() }
+    }
+
+    pub fn doubted(doubt: Doubt) -> Self {
+        Self { class: Class::Nothing, doubts: vec![doubt] }
+    }
+
+    pub fn class(&self) -> Class {
+        if self.doubts.is_empty() { self.class } else { Class::Other }
+    }
+
+    pub fn has_doubts(&self) -> bool {
+        !self.doubts.is_empty()
+    }
+
+    pub fn doubt(&mut self, doubt: Doubt) {
+        self.doubts.extend((self.doubts.last() != Some(&doubt)).then_some(doubt));
+    }
+
+    /// What changes a file is no read. True if it was one.
+    pub fn writes(&mut self) -> bool {
+        let was_a_read = matches!(self.class(), Class::Nothing | Class::Read);
+        self.class = if was_a_read { Class::Edit } else { self.class };
+        was_a_read
+    }
+
+    /// The doubt that cost it its class, if it had one to lose.
+    pub fn lost_by(&self) -> Option<&Doubt> {
+        self.doubts.first().filter(|doubt| self.class != Class::Other && **doubt != Doubt::StartsUncovered)
+    }
+
+    pub fn may_print_a_secret(&self) -> bool {
+        self.doubts.iter().any(|doubt| matches!(doubt, Doubt::Secret(_) | Doubt::PrintsEnvironment))
+    }
+}

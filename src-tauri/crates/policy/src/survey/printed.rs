@@ -1,0 +1,46 @@
+//! The paths that tools print, as in `cd "$(git rev-parse --show-toplevel)"`.
+
+use std::path::Path;
+
+use sayso_shell::Command;
+
+use super::Survey;
+use super::command::Call;
+use crate::Entry;
+use crate::act::Place;
+use crate::arg::{Arg, Origin};
+use crate::boundary::NEW_TEMPORARY;
+use crate::catalogue::{self, Context, Invocation, Prints, Profile};
+
+impl Survey<'_> {
+    /// What `command` prints, if it cannot fail to. The shell's reader then takes that as known text.
+    pub(super) fn sure_output(&self, command: &Command) -> Option<String> {
+        let words: Vec<Arg> =
+            command.words.iter().map(|word| word.text().map(Arg::known)).collect::<Option<_>>()?;
+        let parsed = Invocation::parse(Some(catalogue::program(&words.first()?.text)?), &words);
+        match (Profile::of(&parsed, &Context::NONE).prints, command.folders.as_slice()) {
+            (Prints::Temp, _) => Some(format!("/tmp/{NEW_TEMPORARY}")),
+            (Prints::Top, [folder]) => {
+                // Inside `.git` there is no work tree.
+                let real = self.paths.real(folder).filter(|real| !real.iter().any(|name| name == ".git"))?;
+                Some(self.top_of(&real).filter(|top| self.boundary.in_project(top))?.to_str()?.to_owned())
+            }
+            _ => None,
+        }
+    }
+
+    /// The top of the git work tree that holds `folder`.
+    pub(super) fn top_of<'p>(&self, folder: &'p Path) -> Option<&'p Path> {
+        folder.ancestors().find(|above| self.paths.entry(&above.join(".git")) != Entry::Missing)
+    }
+
+    /// The folder that a toolchain usually prints. If the tool is not there, it prints nothing.
+    pub(super) fn usual_output(&self, call: &Call) -> Option<Origin> {
+        match self.paths.typed(call.profile.path?, call.scene.folder.as_deref(), false) {
+            Place::At { real, .. } => {
+                Some(Origin::Toolchain { folder: real.to_str()?.to_owned(), rest: String::new() })
+            }
+            Place::Unknown(_) => None,
+        }
+    }
+}
