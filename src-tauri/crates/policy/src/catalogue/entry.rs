@@ -39,6 +39,8 @@ pub(crate) struct Entry {
     pub builtin: bool,
     /// A task that the project does not have is looked for among the programs.
     pub starts_programs: bool,
+    /// Its first operand may be a script of `package.json`, which any package manager would run.
+    pub package_script: bool,
     /// Also found under a version or a dotted suffix.
     pub family: bool,
     /// Its input is a secret.

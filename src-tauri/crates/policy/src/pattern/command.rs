@@ -5,6 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::OnceLock;
 
+use super::shape::ANY_MANAGER;
 use super::{Fit, Problem, Shape, wildcard};
 use crate::act::Run;
 use crate::arg::{Arg, Value};
@@ -180,11 +181,13 @@ impl CommandPattern {
             .skip(1)
             .filter(|word| !word.starts_with('-') && !word.contains('*'))
             .take(3);
-        names.map(|name| {
+        let keys = names.map(|name| {
             catalogue::program_key(
                 name.rsplit_once('@').filter(|(name, _)| !name.is_empty()).map_or(name, |(name, _)| name),
             )
-        })
+        });
+        let program = self.command().first().and_then(|program| catalogue::program_at(program));
+        keys.chain(program.filter(|known| known.entry().package_script).map(|_| ANY_MANAGER.to_owned()))
     }
 
     /// A word that is in every command that it matches, as an Allow or, if `wide`, as a Deny or Ask.

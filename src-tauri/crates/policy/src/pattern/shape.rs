@@ -47,6 +47,19 @@ fn started(words: &[Arg], call: &Invocation, folder: &Option<PathBuf>) -> Vec<Sh
     found
 }
 
+/// Stands for whichever package manager runs a script.
+pub(super) const ANY_MANAGER: &str = "package.json";
+
+fn package_script(words: &[Arg], call: &Invocation, folder: &Option<PathBuf>) -> Option<Shape> {
+    let (at, _) = call.operands.first().filter(|(_, script)| script.text != "*")?;
+    let rest = words.get(*at..).filter(|_| call.entry().is_some_and(|entry| entry.package_script))?;
+    let words: Vec<Arg> = [Arg::known(ANY_MANAGER)]
+        .into_iter()
+        .chain(rest.iter().filter(|word| word.text != "--").cloned())
+        .collect();
+    Some(Shape::parse(&words, folder.clone()))
+}
+
 impl Shape {
     fn of_words(words: &[Arg], call: Invocation, folder: Option<PathBuf>) -> Self {
         let name = words.first().and_then(|program| program.text.rsplit('/').next()).unwrap_or_default();
@@ -66,6 +79,7 @@ impl Shape {
         shape.others = started(&words, &shape.call, &None);
         // `npx *` is about the runner, whatever it starts.
         shape.others.retain(|other| !other.key.contains('*'));
+        shape.others.extend(package_script(&words, &shape.call, &None));
         shape
     }
 
@@ -105,7 +119,8 @@ impl Shape {
         } else {
             started(words, parsed, &folder)
         };
-        let others = commands.into_iter().map(meant).chain(by_name).collect();
+        let script = package_script(words, parsed, &folder);
+        let others = commands.into_iter().map(meant).chain(by_name).chain(script).collect();
         let input = input.filter(|_| profile.class() != Class::Read).map(|text| text.text.clone());
         Self { input, others, ..Self::of_words(words, call, folder) }
     }
@@ -115,16 +130,10 @@ impl Shape {
         [self].into_iter().chain(&self.others)
     }
 
-    /// As [`Self::fit`], for any way to say the two. A rule that names no more than what a runner starts may be
-    /// meant for that runner alone, so under another one it only may apply.
+    /// As [`Self::fit`], for any way to say the two.
     pub(super) fn fit_any(&self, command: &Self, exact: bool, with_home: &dyn Fn(&str) -> Cow<str>) -> Fit {
-        let fit = |(index, pattern): (usize, &Self)| {
-            let says_more =
-                pattern.call.path.len() > 1 || pattern.call.operands.iter().any(|(_, word)| word.text != "*");
-            let most = if index == 0 || says_more { Fit::Yes } else { Fit::Maybe };
-            command.all().map(|shape| pattern.fit(shape, exact, with_home)).fold(Fit::No, Fit::max).min(most)
-        };
-        self.all().enumerate().map(fit).fold(Fit::No, Fit::max)
+        let pairs = self.all().flat_map(|pattern| command.all().map(move |shape| (pattern, shape)));
+        pairs.map(|(pattern, shape)| pattern.fit(shape, exact, with_home)).fold(Fit::No, Fit::max)
     }
 
     /// Whether `command` does what this pattern describes.
