@@ -7,7 +7,7 @@ NODE_MODULES := node_modules/.package-lock.json
 AGENT_CLIS := tests/agents/clis/node_modules/.package-lock.json
 
 .NOTPARALLEL:
-.PHONY: run release debug test test-rust test-ui test-e2e test-agents bench screenshots types package \
+.PHONY: run release debug test test-rust test-ui test-e2e test-agents bench fuzz screenshots types package \
 	lint check-macos build-tools test-tools
 
 run: release
@@ -40,6 +40,17 @@ bench: test-tools release
 
 screenshots: debug
 	node tests/screenshots/main.js
+
+# These flags are what libFuzzer needs, and work on stable Rust. Naming a target keeps them from build scripts.
+FUZZ := src-tauri/crates/shell/fuzz
+FUZZ_SECONDS ?= 600
+COVERAGE := -Cpasses=sancov-module $(addprefix -Cllvm-args=-sanitizer-coverage-,level=4 inline-8bit-counters pc-table trace-compares)
+
+fuzz: build-tools
+	mkdir -p $(TARGET)/fuzz/corpus
+	RUSTFLAGS='$(COVERAGE)' cargo run --locked --release --target host-tuple --target-dir $(TARGET)/fuzz \
+		--manifest-path $(FUZZ)/Cargo.toml -- $(TARGET)/fuzz/corpus -dict=$(FUZZ)/shell.dict -max_len=1024 \
+		-timeout=30 -max_total_time=$(FUZZ_SECONDS) -artifact_prefix=$(TARGET)/fuzz/
 
 types: $(NODE_MODULES)
 	SAYSO_WRITE_TYPES=1 cargo test --locked --bin sayso-app generated_types

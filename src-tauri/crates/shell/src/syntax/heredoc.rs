@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::scanner::{SYNTAX_ERROR, Scanner};
 use super::tree::{Part, Quoting, RawWord, Target};
 use super::word::Enclosure;
-use crate::shells::{DASH, ZSH};
+use crate::shells::{DASH, OLD_BASH, ZSH};
 use crate::{Limit, TokenKind};
 
 const UNCLEAR_END: &str = "a heredoc whose end is not clear";
@@ -84,6 +84,15 @@ impl Scanner<'_, '_> {
                 self.flag_in(ZSH | DASH, start, UNCLEAR_END);
             }
             let line = text.get(length..).unwrap_or_default();
+            // Inside `$(..)` old bash joins continued lines even here, which may make or hide the end.
+            if pending.quoted
+                && self.in_substitution
+                && let Some(head) = line.strip_suffix('\\')
+                && (pending.delimiter.starts_with(head)
+                    || self.rest().trim_start_matches('\t').starts_with(&pending.delimiter))
+            {
+                self.flag_in(OLD_BASH, start, UNCLEAR_END);
+            }
             match line.strip_prefix(&pending.delimiter) {
                 Some("") => {
                     if joined {

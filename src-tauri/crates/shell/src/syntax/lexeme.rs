@@ -2,10 +2,12 @@
 
 use super::grammar;
 use super::scanner::{SYNTAX_ERROR, Scanner};
-use super::tree::{Argument, End, Form, Header, List, RawWord, Redirection, Statement};
+use super::tree::{
+    Argument, Descriptor, End, Form, Header, List, Part, RawWord, Redirection, Statement, Target,
+};
 use super::word::is_delimiter;
 use crate::limit::ITEM_BYTES;
-use crate::{Limit, MAX_COMMANDS, Span, TokenKind};
+use crate::{Limit, MAX_COMMANDS, Opens, Span, TokenKind};
 
 pub struct Lexeme {
     pub span: Span,
@@ -63,6 +65,17 @@ impl Lexemes {
         matches!(self.last(), Some(Kind::Mark("|")))
     }
 
+    /// `a |& b` is `a 2>&1 | b`.
+    fn join_errors(&mut self, span: Span) {
+        if let Some(Kind::Command(Statement { redirections, .. }) | Kind::Close(_, redirections)) =
+            self.done.last_mut().map(|lexeme| &mut lexeme.kind)
+        {
+            let output = RawWord { span: span.clone(), parts: vec![Part::Bare("1".to_owned())] };
+            let target = Target::Copy(Opens::Overwrite, output);
+            redirections.push(Redirection { span, descriptor: Descriptor::Other, target });
+        }
+    }
+
     fn before_patterns(&self) -> bool {
         self.open.last() == Some(&"esac")
             && matches!(self.last(), Some(Kind::Case(_) | Kind::Mark(";;" | ";&")))
@@ -77,7 +90,7 @@ const OPERATORS: [(&str, &str); 9] = [
     ("&&", "&&"),
     ("&", "&"),
     ("||", "||"),
-    ("|&", "|"),
+    ("|&", "|&"),
     ("|", "|"),
 ];
 
@@ -139,6 +152,10 @@ impl Scanner<'_, '_> {
                 ";;" | ";&" if lexemes.open.last() != Some(&"esac") => {
                     self.flag(start, SYNTAX_ERROR);
                     Kind::End(End::Semicolon)
+                }
+                "|&" => {
+                    lexemes.join_errors(self.span_from(start));
+                    Kind::Mark("|")
                 }
                 _ => Kind::Mark(operator),
             };

@@ -54,7 +54,9 @@ impl Scanner<'_, '_> {
     pub fn check_word_for_zsh(&mut self, word: &RawWord, start: usize) {
         // `=rm` is the path of rm.
         let after_equals = self.since(start).strip_prefix('=').and_then(|rest| rest.chars().next());
-        if after_equals.is_some_and(|char| !matches!(char, '=' | '~')) || closes_group(word) {
+        // After a `[`, the `!` of `$!` is taken for part of a glob.
+        let negates = self.since(start).split_once('[').is_some_and(|(_, after)| after.contains("$!"));
+        if after_equals.is_some_and(|char| !matches!(char, '=' | '~')) || negates || closes_group(word) {
             self.flag_for_zsh(start);
         }
     }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::state::{Definitions, Folders, State, Variable};
 use super::value::{Value, made_from};
-use super::{Call, Walker};
+use super::{Call, Loop, Walker};
 use crate::shells::ZSH;
 use crate::syntax::{self, Function, Origin};
 use crate::{Limit, Span, Word};
@@ -194,6 +194,7 @@ impl Walker<'_> {
         self.note_for_traps()?;
         for Trap { text, span, fires } in mem::take(&mut self.jumps.traps) {
             let mut start = self.jumps.trapped.clone().unwrap_or_else(|| self.state.clone());
+            let mut jumps = false;
             let end = self.subshell(|walker| {
                 walker.state = start.clone();
                 if fires == Fires::Anywhere {
@@ -202,7 +203,11 @@ impl Walker<'_> {
                     walker.state.arguments = Rc::new(Value::anything());
                     start = walker.state.clone();
                 }
+                // It stands for any loop that is open when the trap fires.
+                walker.jumps.loops.push(Loop::default());
                 walker.run_text(&text, &span)?;
+                let broke = walker.jumps.loops.pop().and_then(|open| open.broke.or(open.continued));
+                jumps = broke.is_some() || walker.jumps.returned.is_some();
                 walker.nested(Self::leave_shell)
             })?;
             // Not by value: a variable that is unknown here may be known where the trap fires.
@@ -211,7 +216,7 @@ impl Walker<'_> {
                 && Rc::ptr_eq(&end.folders, &start.folders)
                 && Rc::ptr_eq(&end.arguments, &start.arguments)
                 && Rc::ptr_eq(&end.stdin, &start.stdin));
-            if moves && fires != Fires::AtExit {
+            if (moves || jumps) && fires != Fires::AtExit {
                 self.flag(&span, "a trap that changes the shell");
             }
             self.writer = None;

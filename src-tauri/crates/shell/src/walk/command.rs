@@ -28,7 +28,7 @@ impl Walker<'_> {
         arguments: &[Argument],
     ) -> Result<(), Limit> {
         let side_writers = self.side_writers;
-        let variables = Rc::clone(&self.state.variables);
+        let forked = (self.forked == Some(std::ptr::from_ref(statement))).then(|| self.state.clone());
         let mut words = Vec::new();
         let mut declared = Declared::new();
         for argument in arguments {
@@ -38,8 +38,7 @@ impl Walker<'_> {
             }
         }
         // zsh expands the words before it forks, so the shell itself keeps what they assign.
-        if self.forked == Some(std::ptr::from_ref(statement))
-            && !Rc::ptr_eq(&variables, &self.state.variables)
+        if forked.is_some_and(|before| !Rc::ptr_eq(&before.variables, &self.state.variables))
             && self.shell.is(ZSH)
         {
             self.flag(&statement.span, "an assignment inside a word, which only zsh keeps");
@@ -137,7 +136,7 @@ impl Walker<'_> {
         if bindings.is_empty() && !statement.redirections.is_empty() && self.shell.is(ZSH) {
             let cat = Word::known("cat", statement.span.clone());
             let bare = self.commands.last().cloned().unwrap_or_default();
-            if self.state.functions.keys().any(|name| matches!(&**name, "cat" | "more" | "pager")) {
+            if ["cat", "more", "pager"].iter().any(|name| self.state.functions.contains_key(*name)) {
                 self.flag(&statement.span, super::call::UNCALLED);
             }
             self.emit(Command { words: vec![cat], redirects: Vec::new(), ..bare })?;

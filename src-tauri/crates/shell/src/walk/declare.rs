@@ -8,7 +8,7 @@ use super::arithmetic::NOT_NUMBERS;
 use super::builtin::Options;
 use super::state::{Assigning, Exported, Variable};
 use super::value::{Value, append, is_one_word, made_from};
-use crate::shells::{OLD_BASH, ZSH};
+use crate::shells::{OLD_BASH, POSIX, ZSH};
 use crate::syntax::is_name;
 use crate::{Command, Limit, Piece, Source, Span, Word};
 
@@ -73,7 +73,7 @@ impl Walker<'_> {
 
         for (index, word) in (1 + arguments.len() - options.operands.len()..).zip(options.operands) {
             let parsed = declared.get(&index).cloned().map(|(name, value, array)| (name, Some(value), array));
-            let Some((name, value, written_as_array)) = parsed.or_else(|| parse(word)) else {
+            let Some((name, value, written_as_array)) = parsed.or_else(|| self.parsed_late(word)) else {
                 self.flag(span, UNKNOWN_NAME);
                 continue;
             };
@@ -117,6 +117,17 @@ impl Walker<'_> {
             })?;
         }
         self.merge(fails)
+    }
+
+    /// To bash `\export x=$y` has an ordinary argument. The others may expand it as an assignment.
+    fn parsed_late(&self, word: &Word) -> Option<(String, Option<Value>, bool)> {
+        let (name, value, written_as_array) = parse(word)?;
+        let may_expand = |value: &Value| value.known_text().is_none_or(|text| text.contains(['~', '=']));
+        let value = value.map(|value| {
+            let differs = self.shell.is(POSIX) || (may_expand(&value) && self.shell.is(ZSH));
+            if differs { Value::Vague(made_from([value.source()])) } else { value }
+        });
+        Some((name, value, written_as_array))
     }
 
     /// Given a variable that exists, zsh prints it if there is no option, and otherwise converts it.

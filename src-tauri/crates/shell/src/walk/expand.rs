@@ -104,8 +104,11 @@ impl Walker<'_> {
         if has("") && self.shell.is(ZSH) {
             self.may_abort()?;
         }
-        // zsh follows links with `***/`. To dash `[^a]` is `^` or `a`.
-        if (has("***") && self.shell.is(ZSH)) || (has("[^") && self.shell.is(DASH)) {
+        let doubles_slash =
+            pieces.iter().any(|piece| matches!(piece, Piece::Text(text) if text.contains("//")));
+        let goes_further = has("***") || (has("**") && doubles_slash);
+        // zsh follows links with `***/`, and `**//` may be the root. To dash `[^a]` is `^` or `a`.
+        if (goes_further && self.shell.is(ZSH)) || (has("[^") && self.shell.is(DASH)) {
             return Ok(vec![Piece::Unknown(Unknown {
                 source: made_from([source_of(&pieces)]),
                 splits: true,
@@ -260,7 +263,9 @@ fn known_output(command: &Command, redirections: &[Redirection]) -> Option<Vec<P
     let ([program], []) = (command.words.as_slice(), command.assignments.as_slice()) else { return None };
     let mut pieces = match (program.text()?, redirections, &command.stdin, command.folders.as_slice()) {
         ("pwd", [], _, [folder]) => vec![Piece::Text(folder.to_str()?.to_owned())],
-        ("cat", [Redirection { descriptor: Descriptor::Stdin, .. }], Stdin::Text(word), _) => {
+        ("cat", [Redirection { descriptor: Descriptor::Stdin, target, .. }], Stdin::Text(word), _)
+            if is_fixed(target) =>
+        {
             word.pieces.clone()
         }
         _ => return None,
@@ -269,6 +274,16 @@ fn known_output(command: &Command, redirections: &[Redirection]) -> Option<Vec<P
         append(&mut pieces, Piece::Text(last.trim_end_matches('\n').to_owned()));
     }
     Some(pieces)
+}
+
+/// An expansion in a heredoc may fail, and then `cat` prints nothing.
+fn is_fixed(target: &Target) -> bool {
+    let word = match target {
+        Target::Heredoc(body) => body.get(),
+        Target::HereString(word) => Some(word),
+        Target::File(..) | Target::Copy(..) => None,
+    };
+    word.is_some_and(|word| word.parts.iter().all(|part| matches!(part, Part::Bare(_) | Part::Quoted(_))))
 }
 
 /// `NAME=`, `NAME+=` or `NAME[..]=`.

@@ -45,11 +45,13 @@ pub struct Fields {
     /// `None` until something makes a word, if only an empty one.
     open: Option<Vec<Stretch>>,
     blurred: bool,
+    /// A value has been cut, if only of a blank at its end.
+    split: bool,
 }
 
 impl Fields {
     pub fn new(splitting: Splitting) -> Self {
-        Self { splitting, done: Vec::new(), open: None, blurred: false }
+        Self { splitting, done: Vec::new(), open: None, blurred: false, split: false }
     }
 
     pub fn splits(&self) -> bool {
@@ -62,7 +64,7 @@ impl Fields {
     }
 
     pub fn is_split(&self) -> bool {
-        self.done.len() + usize::from(self.open.is_some()) > 1
+        self.split
     }
 
     /// Whether what comes next may be the start of a word or, `in_value`, follow a `:`.
@@ -157,6 +159,7 @@ impl Fields {
     }
 
     pub fn end_word(&mut self) {
+        self.split = true;
         if let Some(stretches) = self.open.take() {
             self.done.push(find_globs(stretches, self.splits()));
         }

@@ -4,12 +4,12 @@ use std::rc::Rc;
 use std::{mem, ptr};
 
 use super::state::State;
-use super::value::Value;
+use super::value::{Value, has_environment};
 use super::{Jumps, Walker};
 use crate::limit::ITEM_BYTES;
 use crate::shells::{DASH, ZSH};
 use crate::syntax::{Arm, Chain, End, Form, List, Pipeline, RawWord, Runs, Statement};
-use crate::{Limit, Source, Stdin};
+use crate::{Limit, Source, Stdin, Word};
 
 pub const TIMED: &str = "a `time` that zsh reads differently";
 
@@ -76,7 +76,7 @@ impl Walker<'_> {
     ) -> Result<(), Limit> {
         for (count, pipeline) in (1..).zip(&chain.pipelines) {
             let walk = if count == chain.pipelines.len() { last } else { Self::pipeline };
-            let before = (Rc::clone(&self.state.variables), Rc::clone(&self.state.functions));
+            let before = (count > 1 && self.jumps.states().next().is_some()).then(|| self.state.clone());
             match pipeline.runs {
                 Runs::Always => walk(self, pipeline)?,
                 Runs::OnSuccess => {
@@ -94,9 +94,11 @@ impl Walker<'_> {
                     self.merge(Some(ran))?;
                 }
             }
-            let sets = !Rc::ptr_eq(&before.0, &self.state.variables)
-                || !Rc::ptr_eq(&before.1, &self.state.functions);
-            if count > 1 && sets && self.jumps.states().next().is_some() && self.shell.is(ZSH) {
+            let sets = before.is_some_and(|before| {
+                !Rc::ptr_eq(&before.variables, &self.state.variables)
+                    || !Rc::ptr_eq(&before.functions, &self.state.functions)
+            });
+            if sets && self.shell.is(ZSH) {
                 self.finish_before_jumping()?;
             }
         }
@@ -245,11 +247,11 @@ impl Walker<'_> {
     }
 
     fn arms(&mut self, subject: &RawWord, arms: &[Arm]) -> Result<(), Limit> {
-        self.unsplit(subject)?;
+        self.compared(subject)?;
         let mut ends = None;
         for arm in arms {
             for pattern in &arm.patterns {
-                self.perhaps(|walker| walker.unsplit(pattern))?;
+                self.perhaps(|walker| walker.compared(pattern))?;
             }
             let unmatched = self.state.clone();
             self.list(&arm.body)?;
@@ -264,7 +266,17 @@ impl Walker<'_> {
         self.merge(ends)
     }
 
-    /// Walks something that bash may skip.
+    /// Expands a word of a `case`. `set -x` prints it, so one that may hold a secret is reported as a test.
+    fn compared(&mut self, word: &RawWord) -> Result<(), Limit> {
+        let pieces = self.unsplit(word)?;
+        if !has_environment(&pieces) {
+            return Ok(());
+        }
+        let operand = Word { span: word.span.clone(), pieces };
+        self.emit_test(vec![Word::known("-n", word.span.clone()), operand], &word.span)
+    }
+
+    /// Walks something that the shell may skip.
     pub fn perhaps<T>(&mut self, walk: impl FnOnce(&mut Self) -> Result<T, Limit>) -> Result<T, Limit> {
         let before = self.state.clone();
         let walked = walk(self)?;

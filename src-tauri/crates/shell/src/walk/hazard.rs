@@ -1,9 +1,13 @@
 //! Builtins and tests that can run code which is not written as a command.
 
+use std::rc::Rc;
+
 use super::Walker;
 use super::arithmetic::NOT_NUMBERS;
 use super::builtin::Options;
-use super::value::is_one_word;
+use super::names::MATCHES;
+use super::state::Variable;
+use super::value::{Value, is_one_word, made_from, source_of};
 use crate::shells::ZSH;
 use crate::syntax::{RawWord, is_name};
 use crate::{Limit, Piece, Source, Span, Unknown, Word};
@@ -86,7 +90,7 @@ impl Walker<'_> {
 
     /// `[[ .. ]]`, which evaluates both sides of `-eq` and its kind as arithmetic.
     pub fn conditional(&mut self, written: &[RawWord], span: &Span) -> Result<(), Limit> {
-        let mut words = vec![Word::known("[[", span.clone())];
+        let mut words = Vec::new();
         let operator_at = |index: Option<usize>| written.get(index?)?.bare();
         for (index, word) in written.iter().enumerate() {
             let (before, after) = (operator_at(index.checked_sub(1)), operator_at(Some(index + 1)));
@@ -105,6 +109,28 @@ impl Walker<'_> {
             }
             words.push(word);
         }
+        if written.iter().any(|word| word.bare() == Some("=~")) {
+            self.note_match(&words)?;
+        }
+        self.emit_test(words, span)
+    }
+
+    /// What was matched is now in variables, which must name the same sources.
+    fn note_match(&mut self, words: &[Word]) -> Result<(), Limit> {
+        for name in MATCHES {
+            let old = self.state.variable(name);
+            let earlier = self.state.variables.get(name).map(|old| old.value.source());
+            let value =
+                Value::Vague(made_from(words.iter().map(|word| source_of(&word.pieces)).chain(earlier)));
+            self.spend(value.weight())?;
+            self.state.store(name, Some(Rc::new(Variable { value, ..*old })), self.notes.budget)?;
+        }
+        Ok(())
+    }
+
+    /// Reports `[[ words ]]`.
+    pub fn emit_test(&mut self, mut words: Vec<Word>, span: &Span) -> Result<(), Limit> {
+        words.insert(0, Word::known("[[", span.clone()));
         words.push(Word::known("]]", span.clone()));
         let command = self.blank_command(span)?;
         self.emit(crate::Command { words, ..command }).map(drop)

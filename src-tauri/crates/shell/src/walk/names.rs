@@ -168,9 +168,12 @@ pub fn is_kept_by_zsh(name: &str) -> bool {
     names.contains(&name) || is_zsh_table(name)
 }
 
+/// Where bash and zsh keep what `=~` matched.
+pub const MATCHES: [&str; 3] = ["BASH_REMATCH", "MATCH", "match"];
+
 /// The shell overwrites these as it goes.
 pub fn is_volatile(name: &str) -> bool {
-    matches!(name, "_" | "-" | "FUNCNAME" | "EPOCHREALTIME" | "DIRSTACK") || name.starts_with("BASH_")
+    matches!(name, "-" | "FUNCNAME" | "EPOCHREALTIME" | "DIRSTACK") || name.starts_with("BASH_")
 }
 
 /// Some names may be exported already, so that a plain assignment reaches later commands.

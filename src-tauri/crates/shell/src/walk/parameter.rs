@@ -82,6 +82,8 @@ impl Walker<'_> {
             }
             Operator::Rewrite => {
                 let replacement = self.skippable(operand)?;
+                // Old bash has no `${x^^}`.
+                self.may_abort()?;
                 Value::Vague(made_from([value.source(), replacement]))
             }
         };

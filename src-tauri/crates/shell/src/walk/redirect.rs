@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Walker;
 use super::field::Splitting;
-use super::value::{Value, append, is_digits, made_from, source_of, unknown};
+use super::value::{Value, append, has_environment, is_digits, made_from, source_of, unknown};
 use crate::shells::{POSIX, ZSH};
 use crate::syntax::{Descriptor, Part, RawWord, Redirection, Statement, Target};
 use crate::{Limit, Opens, Piece, Redirect, Stdin, Word};
@@ -159,7 +159,7 @@ impl Walker<'_> {
 }
 
 fn reveals(stdin: &Stdin) -> bool {
-    matches!(stdin, Stdin::Text(word) if made_from([source_of(&word.pieces)]) != made_from([]))
+    matches!(stdin, Stdin::Text(word) if has_environment(&word.pieces))
 }
 
 fn is_plain_path(text: &str) -> bool {

@@ -5,7 +5,7 @@ use super::field::Fields;
 use super::value::{Value, made_from};
 use crate::shells::{DASH, ZSH};
 use crate::syntax::{Quoting, is_name};
-use crate::{Limit, Source, Span};
+use crate::{Limit, Span};
 
 const NAMED_FOLDER: &str = "a tilde that zsh may take for a variable";
 
@@ -105,13 +105,14 @@ impl Walker<'_> {
             name if is_name(name) && self.shell.is(ZSH) => Value::Vague(self.lookup(name)?.source()),
             _ => Value::anything(),
         };
+        let source = made_from([value.source()]);
         match value.known_text() {
             Some(text) if !text.is_empty() => fields.written(text, Quoting::Quoted),
             // With no such user, `~*` is left as a glob. With an empty HOME, dash leaves no word.
-            known if known.is_some() || prefix.contains(['*', '?', '[', ' ', '\t', '\n']) => {
-                fields.unknown_words(Source::Other(Vec::new()));
+            _ if prefix.contains(['*', '?', '[', ' ', '\t', '\n']) || self.shell.is(DASH) => {
+                fields.unknown_words(source);
             }
-            _ => fields.unknown(made_from([value.source()]), Quoting::Quoted),
+            _ => fields.unknown(source, Quoting::Quoted),
         }
         Ok(())
     }

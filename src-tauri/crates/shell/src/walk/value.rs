@@ -187,6 +187,11 @@ pub fn made_from(sources: impl IntoIterator<Item = Source>) -> Source {
     Source::Other(names.into_iter().collect())
 }
 
+/// Whether a variable of the environment went into these.
+pub fn has_environment(pieces: &[Piece]) -> bool {
+    made_from([source_of(pieces)]) != made_from([])
+}
+
 /// A part of a value: no longer a whole path or a whole line of output.
 pub fn cut_from(source: Source) -> Source {
     match source {

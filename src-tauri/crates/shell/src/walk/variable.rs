@@ -79,9 +79,11 @@ impl Walker<'_> {
                     sources.chain((name == "argv").then(|| self.state.arguments.source())),
                 ))
             }
-            // The last argument of the command before, which may have been any variable's value.
+            // The last argument of the command before, which may have been any secret.
             ("_", ..) => Value::Vague(Source::Other(vec![name.to_owned()])),
-            _ if is_volatile(name) || !is_name(name) => Value::anything(),
+            _ if is_volatile(name) || !is_name(name) => {
+                Value::Vague(made_from(self.state.variables.get(name).map(|it| it.value.source())))
+            }
             _ => match (self.state.variables.get(name), name) {
                 (Some(variable), _) if variable.value != Variable::untouched(name).value => {
                     variable.value.clone()
@@ -115,8 +117,8 @@ impl Walker<'_> {
             return Ok(assignment);
         }
         self.check_steering(name, span);
-        // In zsh it is read-only, and nothing after this runs.
-        if name == "status" && self.shell.is(ZSH) {
+        // The shell may refuse these, and then nothing after this runs.
+        if is_volatile(name) || (name == "status" && self.shell.is(ZSH)) {
             self.may_abort()?;
         }
         let assigning = self.assigning(name);

@@ -77,7 +77,7 @@ const COMMANDS: Table = Table {
         "for ((j=0; j<2; j++)); do %L; done", "while read -r %V %V; do %L; done < <(%R)",
         "case %W in (k|%W) %C ;& l) %C ;;& *) %C\nesac", "function g { local %V=%W; %L; }; g %W",
         "[[ %W == %W ]]", "[[ -n %W && ( %W =~ ^(k|l)$ || -z %W ) ]]", "[[ %W =~ %W ]]", "[[ %T ]]", "[[ %T ]]",
-        "coproc { %C; }", "((%E))", "trap %Q ERR",
+        "coproc { %C; }", "((%E))", "trap %Q ERR", "for %V in k l; do trap %Q ERR; n; done",
     ],
     simplest: &["%R", "%S"],
 };
@@ -104,7 +104,7 @@ const SETTERS: Table = Table {
         "set -- %W %W", "shift", "set -e", "set -u",
         "cd d", "cd d", "cd e", "cd d/e", "cd ..", "cd missing", "cd missing/..", "cd link", "cd", "cd -", "cd ~/d",
         "cd %W", "cd d %D", "chdir d", "break", "continue", "break 2", "return", "exit",
-        "%V=%W eval %Q", "%V=%W :", "command export %V=%W", "command eval %Q",
+        "%V=%W eval %Q", "%V=%W :", "command export %V=%W", "\\export %V=%W", "command eval %Q",
     ],
     extended: &[
         "%V+=%W", "%V=(%W %W)", "%V+=(%W)", "%V[1]=%W", "%N=(%A %A)", "%N[1]=%A",
@@ -201,7 +201,7 @@ const INSIDE_QUOTES: Table = Table {
 #[rustfmt::skip]
 const EXPANSIONS: Table = Table {
     portable: &[
-        "$%V", "$%V", "$%V", "$%V", "${%V}", "${%V}", "$1", "$2", "$@", "$*", "$#", "$?", "$!", "$$", "$0", "$u",
+        "$%V", "$%V", "$%V", "$%V", "${%V}", "${%V}", "$1", "$2", "$@", "$*", "$#", "$?", "$!", "$$", "$0", "$_", "$u",
         "$HOME", "$PWD", "$OLDPWD", "$SECRET", "$%N", "$(pwd)", "${#%V}",
         "${%V:-%W}", "${%V-%I}", "${%V:+%W}", "${%V:=%W}", "${u:-%W}", "${%V+%W}", "${@:-%W}",
         "${%V#%P}", "${%V%%.*}", "${%V##*k}", "${%V%%%%l*}", "${%V#%G}", "${@#k}",

@@ -56,7 +56,11 @@ fn reports(command: &Command, call: &Call) -> bool {
 
 fn reports_search_path(command: &Command, call: &Call, scratch: &Scratch) -> bool {
     let mut variables = command.inherited.iter().chain(&command.assignments);
-    call.search_path == scratch.search_path() || variables.any(|it| it.name.eq_ignore_ascii_case("PATH"))
+    // `exec -c` clears the environment, which is for the catalogue to know.
+    let is_exec = command.words.iter().any(|word| word.text() == Some("exec"));
+    is_exec
+        || call.search_path == scratch.search_path()
+        || variables.any(|it| it.name.eq_ignore_ascii_case("PATH"))
 }
 
 /// An earlier command may have read the start of the same input.

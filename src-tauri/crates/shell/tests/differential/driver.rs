@@ -95,7 +95,7 @@ impl<'a> Driver<'a> {
             String::from_utf8_lossy(&fs::read(self.scratch.control.join(name)).unwrap()).replace('\x1e', "\n")
         };
         Some(Effects {
-            calls: read("calls").split_inclusive("\x1d\x1f").filter_map(call).collect(),
+            calls: read("calls").split('\x1c').filter_map(call).collect(),
             written: self.scratch.take_written(),
             output: read("output"),
             errors: read("errors"),

@@ -9,10 +9,10 @@ if [ -n "${BASH_VERSION-}${ZSH_VERSION-}" ]; then
 else
   _write() { printf '%s\037' "$@" >>"$_control/calls"; }
 fi
-_end=$(printf '\035') _calls=0 _turns=0 _input=
+_begin=$(printf '\034') _end=$(printf '\035') _calls=0 _turns=0 _input=
 
 _record() {
-  _write "$PWD" "${PATH-}" "$_input" "$@" "$_end"
+  _write "$_begin$PWD" "${PATH-}" "$_input" "$@" "$_end"
   _input= _calls=$((_calls + 1))
   [ "$_calls" -lt 200 ] || exit
 }
@@ -22,6 +22,8 @@ _read_input() {
   while IFS= read -r _row; do _input="$_input$_row
 "; done
   _input="$_input$_row"
+  # A program's own file may hold the marks of a record.
+  case $_input in *"$_begin"* | *"$_end"*) _input= ;; esac
 }
 
 a() { _record a "$@"; echo 'o p'; }

@@ -30,6 +30,12 @@ fn a_long_list_is_not_nesting() {
 }
 
 #[test]
+fn each_command_may_set_a_variable_of_its_own() {
+    let text: String = (0..MAX_COMMANDS).map(|number| format!("x{number}=a\n")).collect();
+    assert_eq!(count(&text), Ok(MAX_COMMANDS));
+}
+
+#[test]
 fn nesting_is_read_up_to_the_limit() {
     for (open, close) in [
         ("( ", " )"),

@@ -105,6 +105,7 @@ fn heredocs_are_text_unless_they_substitute() {
         ("a <<E\nb\\\nE\nE", "a <<text:[bE\n]"),
         ("a <<E\n E\nb", "a <<text:[ E\nb\n]"),
         ("a \"$(cat <<'E'\nisn't (\"b\n\nE\n)\"", "cat <<text:[isn't (\"b\n\n]; a [isn't (\"b]"),
+        ("a \"$(cat <<E\nb${x:?}\nE\n)\"", "cat <<text:[b{$x}\n]; a {#0}"),
         ("cat() { b; }; a \"$(cat <<<c)\"", "b <<text:[c\n]; a {?}"),
         ("x=b; a <<<$x", "x=b; a <<text:[b\n]"),
     ]);
@@ -140,6 +141,9 @@ fn a_variable_is_known_only_where_every_path_agrees() {
 fn an_unknown_value_says_where_it_comes_from() {
     check(&[
         ("a $X \"${X:0:4}\" \"${X:-b}\" \"${X:+b}\" $? \"$@\"", "a {$X..} {$X} {?X} {?} {number $?..} {?..}"),
+        (": $X; a \"$_\"", ": {$X..}; a {?_}"),
+        ("[[ $X =~ b ]]; a \"$BASH_REMATCH\"", "[[ {$X} =~ b ]]; a {?X}"),
+        ("case $X in b) ;; esac", "[[ -n {$X} ]]"),
         ("y=$X; z=${y#a}; b \"$z\"", "y={$X}; z={$X}; b {$X}"),
         ("read -t 0 X; a \"$X\"", "X={?} read -t 0 X; ^X={?X} a {?X}"),
         ("x=$(a); b \"$x\" \"${x#.}\"", "a; x={#0}; b {#0} {?}"),

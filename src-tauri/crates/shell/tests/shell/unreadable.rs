@@ -67,7 +67,13 @@ const REASONS: &[(&str, &[&str])] = &[
     ("a `((` that is not arithmetic", &["((a) || b)", "a $((b); c)"]),
     (
         "a heredoc whose end is not clear",
-        &["a $(b <<E\nE)", "a $(b <<E)\nc\nE", "a <<EF\nE\\\nF", "a <<$E\nb\n$E"],
+        &[
+            "a $(b <<E\nE)",
+            "a $(b <<E)\nc\nE",
+            "a <<EF\nE\\\nF",
+            "a <<$E\nb\n$E",
+            "a $(b <<'EF'\nE\\\nF\nc\nEF\n)",
+        ],
     ),
     (
         "quotes that shells read in different ways",
@@ -93,6 +99,7 @@ const REASONS: &[(&str, &[&str])] = &[
             "trap 'cd /' DEBUG; a",
             "trap x=a INT; b",
             "x=a; trap x=b ERR; c $x",
+            "trap break ERR",
             "f() { trap 'cd /' EXIT; }; f",
         ],
     ),
@@ -190,6 +197,7 @@ const REASONS: &[(&str, &[&str])] = &[
             "a $(($(grep -c b -H)))",
             "a $(($(b | tr -d c)))",
             "a $(($(b | wc -l 2>&1)))",
+            "a $(($(grep -c b c |& tr -d d)))",
             "x=1; while a; do ((x)); x=b; done",
         ],
     ),
