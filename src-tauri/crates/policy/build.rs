@@ -38,6 +38,22 @@ fn with_sets(list: &str, file: &toml::Table) -> Result<String, String> {
     Ok(sets.iter().flat_map(|set| set.split_whitespace()).collect::<Vec<_>>().join(" "))
 }
 
+/// A condition, with each test that has `<name>` in it written once for each word of the file's `[words]` set.
+fn with_words(condition: &str, file: &toml::Table) -> Result<String, String> {
+    let test = |test: &str| {
+        let parts = test.split_once('<').and_then(|(start, rest)| Some((start, rest.split_once('>')?)));
+        let Some((start, (name, end))) = parts else { return Ok(test.to_owned()) };
+        let set = file.get("words").and_then(|sets| sets.get(name)?.as_str());
+        let words = set.ok_or(format!("no set of words is named {name}"))?.split_whitespace();
+        Ok(words.map(|word| format!("{start}{word}{end}")).collect::<Vec<_>>().join("|"))
+    };
+    let term = |term: &str| {
+        let (not, tests) = term.strip_prefix('!').map_or(("", term), |tests| ("!", tests));
+        Ok(not.to_owned() + &tests.split('|').map(test).collect::<Result<Vec<_>, String>>()?.join("|"))
+    };
+    Ok(condition.split_whitespace().map(term).collect::<Result<Vec<_>, String>>()?.join(" "))
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=catalogue");
     let mut files =
@@ -59,6 +75,10 @@ fn main() -> Result<(), Box<dyn Error>> {
                 entry.iter_mut().filter(|(field, _)| ["flags", "shared", "kinds"].contains(&field.as_str()))
             {
                 *list = with_sets(list.as_str().unwrap_or_default(), &tables)?.into();
+            }
+            let cases = entry.get_mut("cases").and_then(toml::Value::as_array_mut).into_iter().flatten();
+            for condition in cases.filter_map(|case| case.get_mut("if")) {
+                *condition = with_words(condition.as_str().unwrap_or_default(), &tables)?.into();
             }
             let name = entry.remove("name").ok_or("an entry has no name")?;
             entry.remove("is");

@@ -23,6 +23,9 @@ pub enum Guard {
     PipedCode,
     DiscardGit,
     DeleteOutside,
+    DestroyData,
+    Publish,
+    Ruin,
     Sudo,
     RunsLater,
 }
@@ -40,15 +43,33 @@ pub struct GuardInfo {
 
 #[must_use]
 pub fn guards() -> Vec<GuardInfo> {
-    use Guard::{Credentials, DeleteOutside, DiscardGit, Disk, PipedCode, RunsLater, Sayso, Sudo, Wipe};
-    [Wipe, Disk, Sayso, Credentials, PipedCode, DiscardGit, DeleteOutside, Sudo, RunsLater]
-        .map(Guard::info)
-        .into()
+    use Guard::*;
+    [
+        Wipe,
+        Disk,
+        Sayso,
+        Credentials,
+        PipedCode,
+        DiscardGit,
+        DeleteOutside,
+        DestroyData,
+        Publish,
+        Ruin,
+        Sudo,
+        RunsLater,
+    ]
+    .map(Guard::info)
+    .into()
 }
 
 impl Guard {
     pub(crate) fn refuses(self) -> bool {
         self <= Self::Sayso
+    }
+
+    /// Whether it is about a change that cannot be undone, which a dry run does not make.
+    pub(crate) fn is_for_good(self) -> bool {
+        matches!(self, Self::DestroyData | Self::Publish | Self::Ruin)
     }
 
     pub(crate) fn verdict(self) -> Verdict {
@@ -89,6 +110,21 @@ impl Guard {
                 "Deleting outside the project, or all of an unknown folder",
                 &["rm -r ../notes", "rm -rf \"$DIR\""],
                 &["rm -r build"],
+            ),
+            Self::DestroyData => (
+                "Destroying data outside git",
+                &["psql -c 'DROP TABLE orders'", "docker compose down -v", "terraform destroy"],
+                &["psql -c 'SELECT 1'", "docker compose down", "terraform plan -destroy"],
+            ),
+            Self::Publish => (
+                "Publishing a package, an image or a release",
+                &["npm publish", "docker push shop/web"],
+                &["npm publish --dry-run", "npm pack"],
+            ),
+            Self::Ruin => (
+                "Emptying the project, or bringing the system down",
+                &["rm -rf *", "chown -R dev /usr", "kill -9 -1"],
+                &["rm -rf build/*", "kill -1 4242"],
             ),
             Self::Sudo => ("Running as another user", &["sudo make install"], &["echo sudo"]),
             Self::RunsLater => (

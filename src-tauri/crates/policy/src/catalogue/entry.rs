@@ -25,6 +25,8 @@ pub(crate) struct Entry {
     pub filters: bool,
     /// The synonyms of its first operand, which may be a list or `kind/name`: `pod/pods/po node/no`.
     pub kinds: Option<String>,
+    /// The words that end the name of a cloud's command, for the tests `name:` and `verb:`.
+    pub verbs: Option<String>,
     pub reach: Reach,
     pub prints: Prints,
     pub guard: Option<Guard>,
@@ -41,6 +43,8 @@ pub(crate) struct Entry {
     pub starts_programs: bool,
     /// Its first operand may be a script of `package.json`, which any package manager would run.
     pub package_script: bool,
+    /// A framework puts a script of this name in each project, like `manage.py`.
+    pub own_script: bool,
     /// Also found under a version or a dotted suffix.
     pub family: bool,
     /// Its input is a secret.
@@ -383,7 +387,7 @@ pub(crate) enum Dialect {
     Mise,
     /// The command may be a Python file.
     Scripts,
-    /// A service, then a verb: `aws ec2 describe-instances`.
+    /// Groups, then a verb: `aws ec2 describe-instances`. Only a verb that reads is offered as a pattern.
     Verbs,
     /// The operands of `test` and `[`.
     Test,

@@ -5,7 +5,9 @@ mod condition;
 mod entry;
 mod flag;
 mod invocation;
+pub(crate) mod named;
 mod profile;
+mod rehearsal;
 
 use std::sync::{LazyLock, OnceLock};
 

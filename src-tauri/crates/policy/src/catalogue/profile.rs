@@ -18,6 +18,10 @@ pub(crate) struct Raised {
 pub(crate) enum RaisedBy {
     Entry,
     Case(usize),
+    /// The name of a task or a script.
+    Name,
+    /// What a path turns out to be, so that only a pattern for the whole command names it.
+    Path,
     /// Something besides the command's own words, so that no pattern can name it.
     Line,
 }
@@ -99,6 +103,11 @@ impl Profile {
             profile.means.extend(case.means.as_deref());
             profile.reads_secret = case.reads_secret.unwrap_or(profile.reads_secret);
             profile.shows = case.shows.as_deref().or(profile.shows);
+        }
+        if profile.guards.iter().any(|raised| raised.guard.is_for_good())
+            && call.only_rehearses(context.words)
+        {
+            profile.guards.retain(|raised| !raised.guard.is_for_good());
         }
         profile.runner = Some(entry.does).filter(|does| does.is_runner());
         // A runner counts as a build until what it starts is known.

@@ -9,7 +9,7 @@ use super::shape::ANY_MANAGER;
 use super::{Fit, Problem, Shape, wildcard};
 use crate::act::Run;
 use crate::arg::{Arg, Value};
-use crate::catalogue::{self, Class, Context, Invocation, Profile, Suggest};
+use crate::catalogue::{self, Class, Raised, RaisedBy, Suggest};
 use crate::path::below_home;
 use crate::shelf::is_word;
 use crate::survey::assignment;
@@ -298,15 +298,19 @@ impl CommandPattern {
 
     /// Whether the pattern's own words raise each guard that `run` does.
     pub fn names_guards_of(&self, run: &Run) -> bool {
-        let from_program = self.words.iter().skip_while(|word| catalogue::program_key(word) != run.shape.key);
+        let is_program = |word: &String| catalogue::program_key(word) == run.shape.key;
+        // `ssh host 'dropdb shop'` has the command in its last word.
+        let quoted = self.words.last().filter(|_| !self.words.iter().any(is_program));
+        let quoted = quoted.and_then(|line| shell_words::split(line).ok());
+        let from_program = quoted.as_ref().unwrap_or(&self.words).iter().skip_while(|word| !is_program(word));
         let words: Vec<Arg> =
             from_program.filter(|word| self.exact || *word != "*").map(Arg::known).collect();
-        let call =
-            Invocation::parse(words.first().and_then(|word| catalogue::program_at(&word.text)), &words);
+        let (call, named) = catalogue::named::raised_by_pattern(&words, self.exact);
         let same_command =
             call.path.last().map(|known| known.key) == run.shape.call.path.last().map(|known| known.key);
-        let named = Profile::of(&call, &Context { exists: &|_| self.exact, ..Context::NONE }).guards;
-        !words.is_empty() && same_command && run.guards.iter().all(|guard| named.contains(guard))
+        let is_whole = (self.exact || !self.line.contains('*')) && self.words.len() >= run.words.len();
+        let is_named = |raised: &Raised| named.contains(raised) || (raised.by == RaisedBy::Path && is_whole);
+        !words.is_empty() && same_command && run.guards.iter().all(is_named)
     }
 
     /// Whether it matches every command that `other` does, as far as their text shows.

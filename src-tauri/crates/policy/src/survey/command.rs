@@ -208,10 +208,17 @@ impl Survey<'_> {
         };
         let variable =
             |name: &str| scene.variables.iter().find(|set| set.name == name).map(|set| &*set.value);
-        let profile =
-            Profile::of(parsed, &Context { exists: &exists, variable: &variable, input: scene.input.text() });
+        let context = Context {
+            exists: &exists,
+            variable: &variable,
+            input: scene.input.text(),
+            piped: &scene.piped,
+            words,
+        };
+        let mut profile = Profile::of(parsed, &context);
+        profile.guards.extend(catalogue::named::guards(parsed, &profile, &context));
         // `.venv/bin/pytest` is pytest, but the project's own `./cat` or `./git` could be anything.
-        let is_tool = !parsed.path.is_empty()
+        let is_tool = parsed.entry().is_some_and(|entry| !entry.own_script)
             && !matches!(profile.class(), Class::Read | Class::Nothing | Class::Edit | Class::Git);
         let is_script = is_own && !is_tool && !only_wraps;
         Call {
@@ -300,7 +307,7 @@ impl Survey<'_> {
 }
 
 impl Input {
-    fn text(&self) -> Option<&Arg> {
+    pub(super) fn text(&self) -> Option<&Arg> {
         if let Self::Text(text) = self { Some(text) } else { None }
     }
 }

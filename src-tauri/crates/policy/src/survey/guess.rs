@@ -54,7 +54,7 @@ impl Survey<'_> {
     }
 
     /// Counts a guess. Running out of them leaves the rest unread.
-    fn may_guess(&mut self, scene: &Scene) -> bool {
+    pub(super) fn may_guess(&mut self, scene: &Scene) -> bool {
         if self.guesses == 1 {
             self.unreadable(
                 "…",

@@ -11,7 +11,10 @@ mod inline;
 mod names;
 mod nested;
 mod outward;
+mod piped;
 mod printed;
+mod remote;
+mod ruin;
 mod scripts;
 mod secrets;
 mod stem;
@@ -75,6 +78,8 @@ struct Scene {
     folder: Option<PathBuf>,
     variables: Vec<Variable>,
     input: Input,
+    /// The text that the line may pipe into it.
+    piped: Rc<str>,
     /// The spellings of the wrappers around it.
     around: Vec<Rc<Spelling>>,
     /// A variable in its words or input that may hold a secret.
@@ -175,8 +180,9 @@ impl<'a> Survey<'a> {
         let mut redirects = line.commands.iter().flat_map(|command| &command.redirects);
         self.reads_by_redirect |= redirects.any(|redirect| redirect.opens == Opens::Read);
         let mut outputs = Vec::new();
-        for command in &line.commands {
-            let output = self.simple(command, &outputs, outer)?;
+        for (index, command) in line.commands.iter().enumerate() {
+            let piped = piped::text(command, line.commands.get(..index).unwrap_or_default());
+            let output = self.simple(command, &outputs, piped, outer)?;
             outputs.push(output);
         }
         for unreadable in &line.unreadable {
@@ -189,7 +195,13 @@ impl<'a> Survey<'a> {
     }
 
     /// Surveys a command in each folder that it may run in, and tells what its output is.
-    fn simple(&mut self, command: &Command, outputs: &[Origin], outer: &Scene) -> Result<Origin, Limit> {
+    fn simple(
+        &mut self,
+        command: &Command,
+        outputs: &[Origin],
+        piped: Option<String>,
+        outer: &Scene,
+    ) -> Result<Origin, Limit> {
         self.commands += usize::from(!command.words.is_empty());
         if self.commands > MOST_COMMANDS + outer.depth {
             return Err(Limit::Commands);
@@ -208,6 +220,7 @@ impl<'a> Survey<'a> {
                 }
                 Stdin::Unknown => Input::Pipe(Origin::Anywhere),
             },
+            piped: piped.map_or_else(|| outer.piped.clone(), Rc::from),
             secret: self.secret_in(command.words.iter().chain(fed)),
             ..outer.clone()
         };

@@ -48,8 +48,7 @@ impl Survey<'_> {
         let mut at = at.unwrap_or(call.parsed.handover);
         let mut words: Vec<Arg> = [arg].into_iter().chain(call.words.iter().skip(at + 1)).cloned().collect();
         if role == Role::Remote {
-            call.profile.suggest = call.profile.suggest.max(Suggest::Exact);
-            return self.suspect_tail(&words, &Scene { folder: None, ..call.scene.clone() });
+            return self.elsewhere(call, &words, at);
         }
         if role == Role::Words {
             let text = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");

@@ -28,7 +28,12 @@ pub(super) fn settle(call: &mut Call, name: &str) {
     if call.profile.suggest == Suggest::Lead {
         call.profile.suggest = Suggest::Pattern;
     }
-    if stem.is_none() {
+    // `make db-reset *`, offered for `make db-reset -n`, would lift the guard on the real thing.
+    let lifts = |stem: usize| {
+        let kept = call.words.get(..stem).filter(|kept| kept.len() < call.words.len());
+        kept.is_some_and(|kept| !catalogue::named::raised_by_pattern(kept, false).1.is_empty())
+    };
+    if stem.is_none_or(lifts) {
         call.profile.suggest = call.profile.suggest.max(Suggest::Exact);
     }
     // The stem also names the command in its summary.
@@ -57,7 +62,7 @@ fn lead(call: &Call) -> Option<usize> {
 
 /// A cloud's command gets a pattern only up to a verb that reads.
 fn reading_verb(call: &Call) -> Option<usize> {
-    const READING: &str = "list* describe* get* show ls";
+    const READING: &str = "list* describe* get* show ls status logs info";
     let reads =
         |word: &Arg| word.is_fixed() && READING.split_whitespace().any(|verb| wildcard(verb, &word.text));
     let is_changing = |word: &Arg| DRASTIC.split_whitespace().any(|drastic| word.text.starts_with(drastic));

@@ -155,6 +155,8 @@ impl Survey<'_> {
             }
         }
         self.without_operand(call, &uses)?;
+        self.input_elsewhere(call)?;
+        self.note_ruin(call, &uses);
         self.output(call, &uses, sweep, first);
         let may_wrap = call.parsed.path.is_empty() || (call.parsed.unknown_flag.is_some() && started);
         if call.vouched {
