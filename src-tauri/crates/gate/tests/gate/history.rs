@@ -20,7 +20,7 @@ fn allow_times(host: &Host, line: &str, times: usize) {
 #[test]
 fn a_preview_lists_what_would_change_with_skipped_calls_first() {
     let host = Host::new(json!({}));
-    host.prompt(&host.bash("npm publish"));
+    host.prompt(&host.bash("npm install"));
     allow_times(&host, "npm test", 2);
     allow_times(&host, "make", 1);
     approved(host.ask(&host.bash("ls")));
@@ -32,7 +32,7 @@ fn a_preview_lists_what_would_change_with_skipped_calls_first() {
         .iter()
         .map(|each| (each.call.as_str(), each.before, each.after, each.times, each.skipped));
     let wanted =
-        [("npm publish", Ask, Allow, 1, 1), ("ls", Allow, Deny, 1, 0), ("npm test", Ask, Allow, 2, 0)];
+        [("npm install", Ask, Allow, 1, 1), ("ls", Allow, Deny, 1, 0), ("npm test", Ask, Allow, 2, 0)];
     assert_eq!(calls.collect::<Vec<_>>(), wanted);
     assert_eq!((found.checked, found.total, found.changed, found.skipped_now_allowed), (4, 4, 3, 1));
     assert!(found.done);
