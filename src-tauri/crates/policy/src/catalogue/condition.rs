@@ -213,6 +213,10 @@ impl Condition {
         self.terms.iter().map(term).fold(Fit::Yes, Fit::min)
     }
 
+    pub fn reads_input(&self) -> bool {
+        self.terms.iter().flat_map(|term| &term.tests).any(|test| matches!(test, Test::Text(_) | Test::Sql))
+    }
+
     /// The flags that it tests, which a test checks against the entry's list.
     #[cfg(test)]
     pub fn flags(&self) -> impl Iterator<Item = &str> {

@@ -43,7 +43,7 @@ pub(crate) struct Entry {
     pub starts_programs: bool,
     /// Its first operand may be a script of `package.json`, which any package manager would run.
     pub package_script: bool,
-    /// A framework puts a script of this name in each project, like `manage.py`.
+    /// A file of this name in the project is its own script, like `manage.py`, and no installed tool.
     pub own_script: bool,
     /// Also found under a version or a dotted suffix.
     pub family: bool,
@@ -54,6 +54,11 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
+    /// Whether a case looks through the input of a call.
+    pub fn reads_input(&self) -> bool {
+        self.cases.iter().any(|case| case.condition.reads_input())
+    }
+
     /// Whether it is given a script to run.
     pub fn interprets(&self) -> bool {
         matches!(self.operands.as_ref().and_then(Roles::first), Some(Role::Script | Role::Shell))

@@ -26,6 +26,9 @@ impl Invocation {
         let asks_for_help = self.spec("-h").is_none()
             && self.flags.last().is_some_and(|flag| flag.name == "-h")
             && words.last().is_some_and(|word| word.is("-h"));
-        asks_for_help || (given.peek().is_some() && given.all(is_on) && !self.has("--no-dry-run"))
+        let names_a_topic = matches!(self.operands.as_slice(), [(1, first), _, ..] if first.is("help"));
+        asks_for_help
+            || names_a_topic
+            || (given.peek().is_some() && given.all(is_on) && !self.has("--no-dry-run"))
     }
 }

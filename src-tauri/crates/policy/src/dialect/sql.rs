@@ -6,7 +6,7 @@ const DEFINITIONS: &str = "index view materialized function procedure routine ag
     default not policy rule primary foreign key check temporary identity expression type domain extension cast \
     operator statistics publication prepare";
 /// After these, `DELETE` or `UPDATE` names an event, a lock or a right: `ON DELETE CASCADE`.
-const BEFORE_A_MENTION: &str = "on before after of or for do key then , . =";
+const BEFORE_A_MENTION: &str = "as on before after of or for do key then , . =";
 /// A statement that starts so only speaks of others.
 const MENTIONS: &str = "grant revoke deny show comment help \\h \\help \\echo .print";
 /// With one of these, a string may be run as a statement.
@@ -54,7 +54,7 @@ impl Text {
                     let in_word = |c: char| c.is_alphanumeric() || "_.".contains(c);
                     let goes_on = in_word(first) || first == '\\';
                     let tail = if goes_on { after.trim_start_matches(in_word) } else { after };
-                    text.words.push(rest.strip_suffix(tail).unwrap_or_default().to_lowercase());
+                    text.words.push(rest.get(..rest.len() - tail.len()).unwrap_or_default().to_lowercase());
                     tail
                 }
             };

@@ -92,6 +92,9 @@ impl Survey<'_> {
         });
         let words = self.expand(written, scene);
         let parsed = Invocation::parse(known, &words);
+        if parsed.entry().is_some_and(|entry| entry.reads_input()) {
+            self.spend(scene.input.text().map_or(0, |input| input.text.len()) + scene.piped.len())?;
+        }
         let wraps_from = self.declared_wrapper(&words);
         let file = by_path.then(|| self.program_file(program, known.is_some(), scene)).flatten();
         let is_own = file.as_deref().is_some_and(|file| self.is_own_code(file));

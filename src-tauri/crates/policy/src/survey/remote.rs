@@ -4,7 +4,8 @@
 use super::command::Call;
 use super::{Input, Limit, Scene, Survey};
 use crate::arg::Arg;
-use crate::catalogue::{Role, Suggest};
+use crate::catalogue::{Raised, RaisedBy, Role, Suggest};
+use crate::guard::Guard;
 
 impl Survey<'_> {
     /// `words` start at word `at` of `call`.
@@ -18,6 +19,7 @@ impl Survey<'_> {
         } else if words.first().is_some_and(Arg::is_known) && self.may_guess(&scene) {
             self.command(words, &scene)?;
         }
+        self.note_deletes(call, before);
         // A flag that is not known may have taken the first word, and a program that is not known may be a wrapper.
         let mut found = self.runs.iter().skip(before).filter_map(|(_, act)| act.command()).peekable();
         if found.peek().is_none()
@@ -30,15 +32,29 @@ impl Survey<'_> {
     }
 
     /// Given no command, `ssh` runs its input.
-    pub(super) fn input_elsewhere(&mut self, call: &Call) -> Result<(), Limit> {
-        let logs_in =
-            call.profile.role(0, 2) == Some(Role::Url) && call.profile.role(1, 2) == Some(Role::Remote);
-        if !logs_in || call.parsed.operands.len() != 1 {
+    pub(super) fn input_elsewhere(&mut self, call: &mut Call) -> Result<(), Limit> {
+        if !logs_in(call) || call.parsed.operands.len() != 1 {
             return Ok(());
         }
         let line = call.scene.input.text().map_or(&*call.scene.piped, |text| &text.text).replace("\n;", "\n");
-        let scene = Scene { input: Input::Inherited, piped: "".into(), ..self.scene_elsewhere(call, 0) };
-        self.line_elsewhere(&line, &Scene { around: Vec::new(), ..scene })
+        let scene = Scene {
+            input: Input::Inherited,
+            piped: "".into(),
+            around: Vec::new(),
+            ..self.scene_elsewhere(call, 0)
+        };
+        let before = self.runs.len();
+        self.line_elsewhere(&line, &scene)?;
+        self.note_deletes(call, before);
+        Ok(())
+    }
+
+    /// Git holds no file of another machine's. The commands from `first` on run there.
+    fn note_deletes(&self, call: &mut Call, first: usize) {
+        let mut runs = self.runs.iter().skip(first).filter_map(|(_, act)| act.command());
+        if logs_in(call) && runs.any(|run| run.destroys) {
+            call.profile.guards.push(Raised { guard: Guard::DestroyData, by: RaisedBy::Path });
+        }
     }
 
     fn scene_elsewhere(&self, call: &Call, at: usize) -> Scene {
@@ -53,4 +69,8 @@ impl Survey<'_> {
             Ok(())
         }
     }
+}
+
+fn logs_in(call: &Call) -> bool {
+    call.profile.role(0, 2) == Some(Role::Url) && call.profile.role(1, 2) == Some(Role::Remote)
 }

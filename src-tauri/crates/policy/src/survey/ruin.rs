@@ -12,7 +12,7 @@ use crate::guard::Guard;
 use crate::words::{Folded, is_among};
 
 /// Folded, so the root is the empty path.
-const SYSTEM: &str = "/bin /sbin /lib* /boot /boot/* /dev /etc /home /opt /root /run /srv /sys /usr /usr/bin /usr/sbin \
+const SYSTEM: &str = "/bin /sbin /lib* /boot /boot/* /dev /etc /home /opt /opt/homebrew /root /run /srv /sys /usr /usr/bin /usr/sbin \
     /usr/lib* /usr/share /usr/include /usr/local /var /var/lib /var/log /applications /system /system/* /users /private \
     /private/etc /private/var";
 
