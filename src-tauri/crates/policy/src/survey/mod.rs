@@ -185,10 +185,11 @@ impl<'a> Survey<'a> {
             let output = self.simple(command, &outputs, piped, outer)?;
             outputs.push(output);
         }
+        let guard = (!line.unreadable.is_empty() && ruin::has_fork_bomb(text)).then_some(Guard::Ruin);
         for unreadable in &line.unreadable {
             let scene = Scene { span: outer.span.clone().or(Some(unreadable.span.clone())), ..outer.clone() };
             let stretch = text.get(unreadable.span.clone()).unwrap_or(text);
-            self.unreadable(stretch, &format!("Contains {}", unreadable.why), None, &scene);
+            self.unreadable(stretch, &format!("Contains {}", unreadable.why), guard, &scene);
             self.suspect_text(stretch, &scene)?;
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! Commands that take all of the project, or change all of a folder that the system runs from.
+//! Commands that take all of the project, change all of a folder that the system runs from, or fork without end.
 
 use std::path::Path;
 
@@ -45,6 +45,15 @@ impl Survey<'_> {
         matches!(self.paths.place(folder, call.scene.folder.as_deref(), true), Place::At { real, .. }
             if !folder.is_empty() && self.paths.facts.roots.contains(&real))
     }
+}
+
+/// Whether the line has a function that pipes itself into itself in the background: `f() { f | f & }`.
+pub(super) fn has_fork_bomb(line: &str) -> bool {
+    let line: String = line.split_whitespace().collect();
+    line.split("(){")
+        .skip(1)
+        .filter_map(|body| body.split_once('&')?.0.split_once('|'))
+        .any(|(left, right)| left == right)
 }
 
 fn is_system(real: &Path) -> bool {
