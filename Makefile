@@ -7,7 +7,7 @@ NODE_MODULES := node_modules/.package-lock.json
 AGENT_CLIS := tests/agents/clis/node_modules/.package-lock.json
 
 .NOTPARALLEL:
-.PHONY: run release debug test test-rust test-ui test-e2e test-agents bench fuzz screenshots types package \
+.PHONY: run release debug test test-rust test-ui test-e2e test-agents check-catalogue bench fuzz screenshots types package \
 	lint check-macos build-tools test-tools
 
 run: release
@@ -33,6 +33,9 @@ test-e2e: debug
 
 test-agents: debug $(AGENT_CLIS)
 	$(NODE_TEST) --test-concurrency=1 tests/agents/*.test.js
+
+check-catalogue: test-tools
+	SAYSO_PROGRAM_LINES=10 cargo test --locked -p sayso-policy --test programs
 
 bench: test-tools release
 	cargo build --locked --release --example bare-window

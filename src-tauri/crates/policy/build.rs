@@ -81,8 +81,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 *condition = with_words(condition.as_str().unwrap_or_default(), &tables)?.into();
             }
             let name = entry.remove("name").ok_or("an entry has no name")?;
-            entry.remove("is");
-            entry.remove("not");
+            entry.retain(|field, _| !["is", "not", "checked"].contains(&field));
             for (typed, canonical) in spellings(name.as_str().unwrap_or_default()) {
                 if keys.insert(typed.clone(), (canonical, entries.len())).is_some() {
                     return Err(format!("{}: `{typed}` has two entries", file.display()).into());

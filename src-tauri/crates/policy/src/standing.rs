@@ -16,6 +16,9 @@ pub(crate) enum Doubt {
     UnknownFlag(String),
     UnknownWord(String),
     UnknownArgument,
+    FlagAsValue(String),
+    /// Another program of this name takes the same words to mean more.
+    ReadOtherwise,
     TooManyArguments,
     UnknownScript,
     UnknownPatch,
@@ -42,6 +45,9 @@ pub(crate) enum Doubt {
     NamesHost,
     NamesOtherRemote,
     NamesOutside(String),
+    /// A build tool is given this path, which is outside the project or is run later.
+    MayChange(String),
+    RunsAsOwner,
     /// This variable may hold one.
     Secret(String),
     PrintsEnvironment,

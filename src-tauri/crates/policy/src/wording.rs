@@ -114,6 +114,10 @@ fn doubt(doubt: &Doubt) -> Clause {
         Doubt::UnknownFlag(flag) => &format!("Sayso does not know its flag {flag}"),
         Doubt::UnknownWord(word) => &format!("Sayso does not know its `{word}`"),
         Doubt::UnknownArgument => "it has an argument that is only known when it runs",
+        Doubt::FlagAsValue(word) => {
+            &format!("`{word}` may be a flag, and not the value of the one before it")
+        }
+        Doubt::ReadOtherwise => "some programs of this name take these words to mean more",
         Doubt::TooManyArguments => "it has more arguments than Sayso knows it to take",
         Doubt::UnknownScript => "the script is only known when it runs",
         Doubt::UnknownPatch => "the patch is only known when it runs",
@@ -138,6 +142,8 @@ fn doubt(doubt: &Doubt) -> Clause {
         Doubt::NamesHost => "it names a host",
         Doubt::NamesOtherRemote => "it names a host, and not one of the project's remotes",
         Doubt::NamesOutside(path) => &format!("it names {path}, which is outside the project"),
+        Doubt::MayChange(path) => &format!("it names {path}, which a build should not change"),
+        Doubt::RunsAsOwner => "the mode may let a file run as its owner",
         Doubt::Secret(name) => &format!("${name} may hold a secret"),
         Doubt::PrintsEnvironment => "it prints the environment",
         Doubt::DeletesListed => "it deletes whatever is listed",

@@ -14,6 +14,16 @@ pub(crate) struct Entry {
     pub flags: Flags,
     /// Flags that its subcommands take too.
     pub shared: Flags,
+    /// How another program of this name, such as the one on macOS, takes some of the flags.
+    pub also: Flags,
+    /// Some program of this name takes all words after the first operand as operands.
+    pub flags_first: bool,
+    /// The values of a cluster of short flags are the next words, as in `tree -Io PATTERN FILE`.
+    pub values_apart: bool,
+    /// It goes to work although it is asked for its help or version.
+    pub ignores_help: bool,
+    /// Each word of its `text` operands must be like one of these.
+    pub accepts: Option<String>,
     /// A flag that is not listed does not change what it does.
     pub open: bool,
     pub operands: Option<Roles>,
@@ -112,10 +122,16 @@ pub(crate) enum Class {
 }
 
 /// What an operand or a flag's value is to the program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Role {
     Text,
+    /// Text that is sure to be taken as it is, however much it looks like a flag or a file: a pattern, a message.
+    Literal,
+    /// A file's permissions.
+    Mode,
+    /// What is added to a file's name for its backup.
+    Suffix,
     /// May be a file or a URL.
     Any,
     Read,
@@ -132,6 +148,8 @@ pub(crate) enum Role {
     Edit,
     /// A folder that it writes files into.
     Fill,
+    /// A folder that it empties, and then fills.
+    Empty,
     /// Its content is thrown away.
     Wipe,
     Delete,
@@ -196,6 +214,8 @@ pub(crate) enum Role {
     SshOption,
     /// It points the program at other code, so no preset covers the call.
     Risky,
+    /// Flags that Go hands to its compiler or its linker.
+    ToolFlags,
     /// A build file, which must be the project's own.
     Makefile,
     /// A package or a file of the project's to load.
@@ -369,6 +389,10 @@ pub(crate) enum Dialect {
     Jq,
     /// As jq, but a program that is the name of a file is that file.
     Yq,
+    /// tmux's formats.
+    Tmux,
+    /// As gzip, which puts `a.gz` in the place of `a`, or the other way round.
+    Compressor,
     /// Its input is a patch, which names the files that it changes.
     Patch,
     /// As rsync, where `--delete` empties the destination.

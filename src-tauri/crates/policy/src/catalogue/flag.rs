@@ -1,4 +1,4 @@
-//! The flags that a program takes, written as `-r|-R|--recursive -o=write --color=? -D>-d,-f`.
+//! The flags that a program takes, written as `-r|-R|--recursive -o=write --color=? -s={ours,ort} -D>-d,-f`.
 
 use serde::Deserialize;
 
@@ -10,6 +10,8 @@ pub(crate) struct FlagSpec {
     pub names: Vec<String>,
     /// The role of each value that it takes.
     pub values: Vec<Role>,
+    /// Patterns for the values that are harmless. Any other is [`Role::Risky`].
+    pub choices: Option<Vec<String>>,
     /// It takes a value only when that is attached.
     pub optional: bool,
     /// The flags that it is short for.
@@ -44,6 +46,10 @@ impl FlagSpec {
     fn parse(token: &str) -> Result<Self, String> {
         let (token, dressing) = token.strip_suffix('~').map_or((token, false), |token| (token, true));
         let (token, stands_for) = token.split_once('>').unwrap_or((token, ""));
+        let (token, choices) = match token.strip_suffix('}').and_then(|token| token.split_once('{')) {
+            Some((token, choices)) => (token, Some(choices.split(',').map(str::to_owned).collect())),
+            None => (token, None),
+        };
         let (names, values) =
             token.split_once('=').map_or((token, None), |(names, values)| (names, Some(values)));
         let optional = values.is_some_and(|values| values.starts_with('?'));
@@ -53,6 +59,7 @@ impl FlagSpec {
             values: roles
                 .map(|role| if role.is_empty() { Ok(Role::Text) } else { Role::parse(role) })
                 .collect::<Result<_, _>>()?,
+            choices,
             optional,
             stands_for: stands_for.split_terminator(',').map(str::to_owned).collect(),
             dressing,

@@ -4,8 +4,9 @@
 use std::ops::Range;
 
 use super::flag::FlagSpec;
-use super::{Dialect, Entry, Known, Role};
+use super::{Class, Dialect, Entry, Known, Role, telling};
 use crate::arg::Arg;
+use crate::pattern::wildcard;
 
 const MOST_KINDS: usize = 64;
 
@@ -13,6 +14,11 @@ const MOST_KINDS: usize = 64;
 fn usual_name<'a>(synonyms: &'a str, name: &'a str) -> &'a str {
     let has_it = |names: &&str| names.split('/').any(|known| known.eq_ignore_ascii_case(name));
     synonyms.split_whitespace().find(has_it).and_then(|names| names.split('/').next()).unwrap_or(name)
+}
+
+/// `-x`, `--name` or `--`, and not `-`, `-1` or `- item`.
+fn looks_like_a_flag(word: &str) -> bool {
+    word.strip_prefix('-').is_some_and(|rest| rest.starts_with(|c: char| c == '-' || c.is_ascii_alphabetic()))
 }
 
 #[derive(Clone, Debug)]
@@ -38,6 +44,12 @@ pub(crate) struct Invocation {
     /// The words that an Allow rule looks past.
     pub dressing: Vec<Range<usize>>,
     pub unknown_flag: Option<String>,
+    /// The places of the words that hold a flag which the entry does not list.
+    pub unlisted: Vec<usize>,
+    /// A flag's value that is a flag itself, if the entry is wrong to think that the first takes a value.
+    pub flag_as_value: Option<String>,
+    /// The words are read as the entry's `also` and `flags_first` say.
+    pub otherwise: bool,
     /// A value that only running the line would tell stands where a flag could.
     pub hidden_flag: bool,
     /// An unknown flag came first, so what looks like the subcommand may be its value.
@@ -47,8 +59,20 @@ pub(crate) struct Invocation {
 impl Invocation {
     /// `words` starts with the program, which `program` is the entry of.
     pub fn parse(program: Option<Known>, words: &[Arg]) -> Self {
-        let mut call =
-            Self { path: program.map(Known::lineage).unwrap_or_default(), named: 1, ..Self::default() };
+        Self::read(Self { path: program.map(Known::lineage).unwrap_or_default(), ..Self::default() }, words)
+    }
+
+    /// The call as another program of this name takes it, if that may differ.
+    pub fn other_reading(&self, words: &[Arg]) -> Option<Self> {
+        let entry = self.entry()?;
+        let is_late = |flag: &Flag| self.operands.first().is_some_and(|(at, _)| flag.last > *at);
+        let differs = !entry.also.0.is_empty() || (entry.flags_first && self.flags.iter().any(is_late));
+        let program = self.path.iter().take(1).copied().collect();
+        differs.then(|| Self::read(Self { path: program, otherwise: true, ..Self::default() }, words))
+    }
+
+    fn read(start: Self, words: &[Arg]) -> Self {
+        let mut call = Self { named: 1, ..start };
         let mut flags_over = false;
         let mut at = 1;
         while let Some(word) = words.get(at) {
@@ -122,7 +146,8 @@ impl Invocation {
     }
 
     fn specs(&self) -> impl Iterator<Item = &'static FlagSpec> {
-        let own = self.entry().into_iter().flat_map(|entry| &entry.flags.0);
+        let others = self.entry().filter(|_| self.otherwise).into_iter().flat_map(|entry| &entry.also.0);
+        let own = others.chain(self.entry().into_iter().flat_map(|entry| &entry.flags.0));
         own.chain(self.path.iter().rev().flat_map(|known| &known.entry().shared.0))
     }
 
@@ -154,7 +179,8 @@ impl Invocation {
             return false;
         }
         let roles = self.entry().and_then(|entry| entry.operands.as_ref());
-        let ends = roles.is_some_and(|roles| roles.hands_over(self.operands.len()));
+        let ends = roles.is_some_and(|roles| roles.hands_over(self.operands.len()))
+            || (self.otherwise && self.any_entry(|entry| entry.flags_first));
         self.hidden_flag |= word.may_be_flag();
         match self.entry().and_then(|entry| entry.kinds.as_deref()).filter(|_| first && word.is_fixed()) {
             Some(kinds) => {
@@ -178,10 +204,12 @@ impl Invocation {
         let spec = self.spec(name).filter(|_| whole && (name.len() != 2 || attached.is_none() || one_dash));
         let spec = spec
             .or_else(|| self.spec(name.get(1..)?).filter(|_| whole && one_dash))
-            .or_else(|| self.spec("-#").filter(|_| whole && numeric))
-            .or_else(|| self.spec("+").filter(|_| text.starts_with('+')));
+            .or_else(|| self.spec("-#").filter(|_| whole && numeric));
         if let Some(spec) = spec {
             return self.take(spec, attached, words, at, at);
+        }
+        if let Some(spec) = self.spec("+").filter(|_| text.starts_with('+')) {
+            return self.take(spec, Some(word.after(1)), words, at, at);
         }
         if !one_dash && !text.starts_with("--") {
             return self.cluster(words, at);
@@ -194,8 +222,21 @@ impl Invocation {
         let abbreviates = |spec: &&FlagSpec| spec.names.iter().any(|known| known.starts_with(name));
         let abbreviated = self.specs().find(abbreviates).filter(|_| name.len() > 2 && !one_dash);
         self.unknown_flag.get_or_insert_with(|| name.to_owned());
+        self.unlisted.push(at);
+        // Any other entry is doubted for the flag, whatever follows it.
+        let is_open_build = self.entry().is_some_and(|entry| entry.open && entry.does == Class::Build);
+        let takes_more =
+            |spec: &FlagSpec| is_open_build && spec.values.iter().any(|role| *role != Role::Text);
+        if let Some(role) = telling::output_role(name).filter(|_| is_open_build) {
+            let next = words.get(at + 1).filter(|next| attached.is_none() && !self.is_flag(next));
+            let values = attached.or(next.cloned()).map(|value| (role, value)).into_iter().collect();
+            let last = at + usize::from(next.is_some());
+            self.hidden_flag |= next.is_some_and(Arg::may_be_flag);
+            self.flags.push(Flag { name: name.to_owned(), values, last });
+            return last;
+        }
         match abbreviated {
-            Some(spec) if spec.values.is_empty() || attached.is_some() => {
+            Some(spec) if spec.values.is_empty() || attached.is_some() || takes_more(spec) => {
                 self.take(spec, attached, words, at, at)
             }
             Some(spec) => {
@@ -219,7 +260,8 @@ impl Invocation {
         let by_colon = |(name, _): (&str, &str)| Some((takes_value(name)?, word.after(name.len() + 1)));
         let is_open = self.entry().is_some_and(|entry| entry.open);
         // Another long flag may start with the same small letter.
-        let letter = text.get(..2).filter(|flag| is_open || flag.ends_with(char::is_uppercase));
+        let is_number = text.get(2..).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        let letter = text.get(..2).filter(|flag| is_open || is_number || flag.ends_with(char::is_uppercase));
         text.split_once(':').and_then(by_colon).or_else(|| Some((takes_value(letter?)?, word.after(2))))
     }
 
@@ -227,24 +269,32 @@ impl Invocation {
         /// No program has this many short flags.
         const LONGEST: usize = 64;
         let Some(word) = words.get(at) else { return at };
+        let (apart, mut last) = (self.any_entry(|entry| entry.values_apart), at);
         for (offset, letter) in word.known_start().char_indices().skip(1).take(LONGEST) {
             let name = format!("-{letter}");
             match self.spec(&name).or_else(|| self.spec("-#").filter(|_| letter.is_ascii_digit())) {
                 Some(spec) if !spec.values.is_empty() => {
                     let rest = word.after(offset + letter.len_utf8());
+                    if apart && rest.text.parse::<u32>().is_err() {
+                        last = self.take(spec, None, words, at, last);
+                        continue;
+                    }
                     // Some programs drop the `=` of `-o=file`, and the path without it is the riskier.
-                    let rest = if rest.text.starts_with('=') { rest.after(1) } else { rest };
-                    return self.take(spec, (!rest.text.is_empty()).then_some(rest), words, at, at);
+                    let drops = rest.text.starts_with('=') && rest.text.len() > 1;
+                    self.hidden_flag |= drops && spec.values.contains(&Role::Slot);
+                    let rest = if drops { rest.after(1) } else { rest };
+                    return self.take(spec, (!rest.text.is_empty()).then_some(rest), words, at, last);
                 }
                 Some(spec) => self.push(spec, Vec::new(), at),
                 None => {
                     self.unknown_flag.get_or_insert_with(|| name.clone());
+                    self.unlisted.extend((self.unlisted.last() != Some(&at)).then_some(at));
                     self.flags.push(Flag { name, values: Vec::new(), last: at });
                 }
             }
         }
         self.hidden_flag |= !word.is_known() || word.text.len() > LONGEST;
-        at
+        last
     }
 
     /// `tar czf FILE`: each letter that takes a value takes the next word.
@@ -272,11 +322,22 @@ impl Invocation {
             let next = || {
                 let next = words.get(last + 1).filter(|_| !spec.optional)?;
                 last += 1;
+                let takes_anything =
+                    matches!(role, Role::Literal | Role::Program | Role::Code | Role::Line | Role::ToolFlags);
+                if !takes_anything && looks_like_a_flag(next.known_start()) {
+                    self.flag_as_value.get_or_insert_with(|| next.text.clone());
+                }
                 Some(next.clone())
             };
             values.extend(attached.take().or_else(next).map(|value| (role, value)));
         }
         values.extend(attached.map(|value| (Role::Text, value)));
+        for (role, value) in &mut values {
+            let is_like = |choice: &String| value.is_known() && wildcard(choice, &value.text);
+            if spec.choices.as_ref().is_some_and(|choices| !choices.iter().any(is_like)) {
+                *role = Role::Risky;
+            }
+        }
         self.hidden_flag |= values.iter().any(|(_, value)| value.splits_freely() || value.is_many_paths());
         if spec.dressing
             && words.get(at).is_some_and(|word| spec.names.iter().any(|name| word.text.starts_with(name)))

@@ -8,6 +8,7 @@ mod invocation;
 pub(crate) mod named;
 mod profile;
 mod rehearsal;
+pub(crate) mod telling;
 
 use std::sync::{LazyLock, OnceLock};
 

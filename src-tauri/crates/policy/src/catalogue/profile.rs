@@ -6,6 +6,7 @@ use super::{Class, Entry, Invocation, Prints, Reach, Role, Suggest};
 use crate::guard::Guard;
 use crate::pattern::Fit;
 use crate::standing::{Doubt, Standing};
+use crate::words::is_among;
 
 /// A guard, and what raised it. A rule that names one cause does not lift the guard for another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +53,7 @@ impl Profile {
 
     pub fn of(call: &Invocation, context: &Context) -> Self {
         let Some(entry) = call.entry() else { return Self::default() };
-        if call.only_asks_for_help() {
+        if call.only_asks_for_help() && !entry.ignores_help {
             return Self { says: Some("Prints its help or version"), ..Self::of_class(Class::Read) };
         }
         let mut profile = Self {
@@ -120,6 +121,10 @@ impl Profile {
         let last = call.operands.len().checked_sub(1);
         if let Some(flag) = call.unknown_flag.as_ref().filter(|_| !entry.open || call.shaky) {
             profile.doubt(Doubt::UnknownFlag(flag.clone()));
+        } else if let Some(value) = &call.flag_as_value {
+            profile.doubt(Doubt::FlagAsValue(value.clone()));
+        } else if let Some(word) = entry.accepts.as_deref().and_then(|list| profile.stray_word(call, list)) {
+            profile.doubt(Doubt::UnknownWord(word.to_owned()));
         } else if unsure || profile.may_shift(call) || (call.hidden_flag && !takes_anything) {
             profile.doubt(Doubt::UnknownArgument);
         } else if last.is_some_and(|last| profile.role(last, last + 1).is_none()) {
@@ -143,6 +148,19 @@ impl Profile {
 
     pub fn into_standing(self) -> Standing {
         self.standing
+    }
+
+    /// The first word of a `text` operand that is like none in `list`.
+    fn stray_word<'c>(&self, call: &'c Invocation, list: &str) -> Option<&'c str> {
+        let count = call.operands.len();
+        let texts = call
+            .operands
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| self.role(*index, count) == Some(Role::Text));
+        texts
+            .map(|(_, (_, arg))| arg)
+            .find_map(|arg| arg.text.split_whitespace().find(|word| !arg.is_known() || !is_among(list, word)))
     }
 
     /// Whether an operand may spill into the roles after its own, as in `ls | xargs uniq`.

@@ -8,7 +8,7 @@ const ALONE: &str = "! -not -a -and -print -print0 -prune -quit -empty -depth -d
     -readable -writable -executable -nouser -nogroup -daystart -noleaf -ignore_readdir_race";
 const WITH_VALUE: &str = "-type -xtype -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -ilname \
     -maxdepth -mindepth -size -perm -user -group -uid -gid -links -inum -mtime -atime -ctime -Btime -mmin -amin \
-    -cmin -Bmin -newer -anewer -cnewer -newermt -newerct -newerat -newerBt -neweraa -used -samefile -fstype -flags";
+    -cmin -Bmin -newer -anewer -cnewer -mnewer -Bnewer -used -fstype -flags";
 
 #[derive(Debug, Default)]
 pub(crate) struct Find {
@@ -27,6 +27,14 @@ pub(crate) struct Find {
 
 fn is_one_of(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|known| known == word)
+}
+
+/// `-newermt`, and the same for each other pair of times.
+fn compares_times(word: &str) -> bool {
+    matches!(
+        word.strip_prefix("-newer").map(str::as_bytes),
+        Some([b'a' | b'B' | b'c' | b'm', b'a' | b'B' | b'c' | b'm' | b't'])
+    )
 }
 
 impl Find {
@@ -100,7 +108,7 @@ impl Find {
                     self.writes.extend(value.cloned());
                     at += if word.is("-fprintf") { 2 } else { 1 };
                 }
-                known if is_one_of(WITH_VALUE, known) => at += 1,
+                known if is_one_of(WITH_VALUE, known) || compares_times(known) => at += 1,
                 known if is_one_of(ALONE, known) => {
                     acted |= known.starts_with("-print");
                     by_name &= !(is_one_of("! -not", known) && is_one_of("( ! -not", text(at + 1)));

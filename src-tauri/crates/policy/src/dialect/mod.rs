@@ -7,4 +7,5 @@ pub(crate) mod jq;
 pub(crate) mod patch;
 pub(crate) mod sed;
 pub(crate) mod sql;
+pub(crate) mod tmux;
 pub(crate) mod verbs;

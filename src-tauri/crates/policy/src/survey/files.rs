@@ -22,6 +22,15 @@ fn is_code(path: &Path) -> bool {
     path.extension().is_some_and(|extension| SCRIPT_EXTENSIONS.iter().any(|known| extension == *known))
 }
 
+/// `u+s`, or a number with the set-user-id or the set-group-id bit.
+fn may_run_as_owner(mode: &Arg) -> bool {
+    let has_bit = |digits: &str| u32::from_str_radix(digits, 8).is_ok_and(|bits| bits & 0o6000 != 0);
+    let sets = |clause: &str| clause.split_once(['+', '=']).is_some_and(|(_, set)| set.contains('s'));
+    !mode.is_fixed()
+        || mode.text.split(',').any(sets)
+        || mode.text.split(|c: char| !c.is_ascii_digit()).any(has_bit)
+}
+
 /// Using these touches nothing.
 fn is_stream(text: &str) -> bool {
     const STREAMS: &[&str] = &[
@@ -181,7 +190,7 @@ impl Survey<'_> {
         let deep = (sweep.reach != Reach::Shallow).then(|| sweep.clone());
         let whole = || Some(Sweep::of(Reach::Deep));
         match role {
-            Role::Read | Role::Write | Role::Send | Role::Script if arg.is("-") => Ok(()),
+            Role::Read | Role::Write | Role::Empty | Role::Send | Role::Script if arg.is("-") => Ok(()),
             Role::Cookie if arg.known_start().contains('=') => Ok(()),
             Role::Any | Role::Cookie => self.guess(call, arg),
             Role::Name if self.is_link(arg, &call.scene) => Ok(()),
@@ -199,6 +208,24 @@ impl Survey<'_> {
             Role::Restore => self.file(call, arg, Access::Write, Some(Sweep::of(Reach::Visible))),
             Role::Mount => self.mount(call, arg),
             Role::Fill => self.file(call, arg, Access::Write, whole()),
+            Role::Empty => {
+                let is_work = |real: PathBuf| {
+                    self.paths.is_folder(&real) && self.boundary.in_project(&real) && !self.is_output(&real)
+                };
+                if self.real_path(arg, &call.scene).is_some_and(is_work) {
+                    call.profile.doubt(Doubt::EmptiesFolder);
+                }
+                self.file(call, arg, Access::Write, whole())
+            }
+            Role::Mode if may_run_as_owner(arg) => {
+                call.profile.doubt(Doubt::RunsAsOwner);
+                Ok(())
+            }
+            // GNU's sed takes it as a pattern for a whole path.
+            Role::Suffix if !arg.is_fixed() || arg.text.contains(['/', '*']) => {
+                call.profile.doubt(Doubt::Argument(arg.text.clone()));
+                Ok(())
+            }
             Role::Wipe => {
                 call.destroys |= self.real_path(arg, &call.scene).is_none_or(|real| {
                     self.boundary.in_project(&real) && self.paths.entry(&real) == Entry::File

@@ -54,7 +54,7 @@ impl Survey<'_> {
             return self.file(call, &arg.after(scheme.len()), Access::Read, None);
         }
         let names_host = match role {
-            Role::Repository => text.contains("://") || is_remote(text),
+            Role::Repository => text.contains("://") || is_remote(text) || text.starts_with(':'),
             Role::Image => text.split_once('/').is_some_and(|(host, _)| host.trim_matches('.').contains('.')),
             _ => true,
         };

@@ -1,6 +1,7 @@
 //! Cuts a shell line into acts: every command in it, inside wrappers and `sh -c` too, every file
 //! that those are known to use, and every host that they name. It judges none of them.
 
+mod beside;
 mod command;
 mod copies;
 mod environment;
@@ -13,12 +14,14 @@ mod nested;
 mod outward;
 mod piped;
 mod printed;
+mod readings;
 mod remote;
 mod ruin;
 mod scripts;
 mod secrets;
 mod stem;
 mod summary;
+mod thumb;
 mod uses;
 mod variables;
 mod word;

@@ -16,15 +16,31 @@ const HARMLESS_SETTINGS: &str = "user.name=* user.email=* color.* advice.* core.
 /// ssh options that run a program here, or connect somewhere else.
 const STEERING_SSH_OPTIONS: &str = "*command* *provider* include* hostname* proxyjump*";
 /// Maven plugins that only check, format or report. Any other is code that it would download.
-const CHECKING_PLUGINS: &str = "dependency:tree dependency:analyze dependency:list dependency:resolve help:* surefire:* \
-    failsafe:* compiler:* spotless:* checkstyle:* spotbugs:* pmd:* jacoco:* javadoc:* enforcer:* spring-boot:run versions:display-*";
+const CHECKING_PLUGINS: &str = "dependency:tree dependency:analyze dependency:list dependency:resolve help:describe \
+    help:evaluate help:effective-pom help:*-profiles surefire:* failsafe:* compiler:* spotless:check spotless:apply \
+    checkstyle:* spotbugs:* pmd:* jacoco:* javadoc:* enforcer:* spring-boot:run versions:display-*";
 
 const SWITCHES: &str = "true false yes no on off debug";
+const JOB_FLAGS: &str = "-j -k -v -s";
 /// Usual names for a project's scripts that programs have too.
 const SCRIPT_NAMES: &str = "test fmt size type tree help expand watch coverage perf open";
 
 fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// `-s -w -X main.version=1`, or `all=-N -l`.
+pub(super) fn are_harmless_tool_flags(flags: &Arg) -> bool {
+    const HARMLESS: &str = "-s -w -x -x=* -n -l -m -m=* -e -b -buildid= -trimpath -d=checkptr*";
+    let text = flags.text.strip_prefix("all=").unwrap_or(&flags.text);
+    let words: Vec<&str> = text.split_whitespace().map(|word| word.trim_matches(['\'', '"'])).collect();
+    let defines = |pair: &[&str]| matches!(pair, ["-X", value] if value.contains('='));
+    // What is not known may be more flags, unless it is a commit or a date.
+    (flags.is_known() || flags.is_name())
+        && words.first().is_none_or(|first| is_among(HARMLESS, first))
+        && words
+            .windows(2)
+            .all(|pair| defines(pair) || pair.last().is_some_and(|word| is_among(HARMLESS, word)))
 }
 
 fn is_among(patterns: &str, text: &str) -> bool {
@@ -93,12 +109,16 @@ impl Survey<'_> {
             Role::Passed => text.contains(['/', '.', ' ']) || text == "--release" || !is_outward(text),
             Role::Goal if text.contains(':') => is_among(CHECKING_PLUGINS, text),
             // `V=1` is a switch; `SHELL=./x` and `CC='rm -r'` are commands.
-            _ => {
-                arg.is_known()
-                    && text != "-"
-                    && !is_outward(text)
-                    && assignment(text).is_none_or(|(_, value)| is_among(SWITCHES, value) || is_number(value))
+            _ if text.contains('=') => {
+                self.suspect_text(&text.replace('=', " "), &call.scene)?;
+                let is_switch = |(_, value): (&str, &str)| is_among(SWITCHES, value) || is_number(value);
+                arg.is_known() && !is_outward(text) && assignment(text).is_some_and(is_switch)
             }
+            // After `--`, a flag is for the tool that does the work.
+            _ if text.starts_with('-') => {
+                is_among(JOB_FLAGS, text.trim_end_matches(|c: char| c.is_ascii_digit()))
+            }
+            _ => arg.is_known() && !is_outward(text),
         };
         if !covered {
             call.profile.doubt(if is_outward(text) {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use sayso_shell::Shells;
 
 use super::command::{Call, Seen};
-use super::environment::{Variable, assignment};
+use super::environment::Variable;
 use super::word::to_word;
 use super::{Input, Limit, Scene, Survey, stem};
 use crate::act::{Access, Effect, FileUse, Place};
@@ -66,8 +66,9 @@ impl Survey<'_> {
         };
         let mut variables = Vec::new();
         if call.dialect() == Some(Dialect::Env) {
-            while let Some((name, word)) =
-                words.get(variables.len()).and_then(|word| Some((assignment(word.known_start())?.0, word)))
+            while let Some((name, word)) = words
+                .get(variables.len())
+                .and_then(|word| Some((word.known_start().split_once('=')?.0, word)))
             {
                 variables.push(Variable {
                     name: name.to_owned(),

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use super::beside::made_beside;
 use super::command::Call;
 use super::environment::assignment;
-use super::{Input, Limit, Survey};
+use super::{Input, Limit, Survey, names};
 use crate::act::{Access, Effect, Sweep};
 use crate::arg::{Arg, Listing, Origin};
-use crate::catalogue::{Class, Dialect, Prints, Reach, Role, Suggest};
+use crate::catalogue::{Class, Dialect, Invocation, Prints, Profile, Reach, Role, Suggest};
 use crate::dialect::find::Find;
-use crate::dialect::{awk, jq, patch, sed};
+use crate::dialect::{awk, jq, patch, sed, tmux};
 use crate::pattern::wildcard;
 use crate::standing::Doubt;
 
@@ -24,58 +25,63 @@ fn is_file(role: Role) -> bool {
     )
 }
 
+/// `sed -i '' SCRIPT`.
+pub(super) fn has_empty_suffix(parsed: &Invocation) -> bool {
+    let follows = |at: &usize| parsed.flags.iter().any(|flag| flag.name == "-i" && flag.last + 1 == *at);
+    parsed.entry().is_some_and(|entry| entry.dialect == Some(Dialect::Sed))
+        && parsed.operands.first().is_some_and(|(at, first)| first.is("") && follows(at))
+}
+
+/// Each argument of a call in its role.
+pub(super) fn uses_of(parsed: &Invocation, profile: &Profile, input: &Input) -> Vec<Use> {
+    let mut operands: Vec<&(usize, Arg)> = parsed.operands.iter().collect();
+    let dialect = parsed.entry().and_then(|entry| entry.dialect);
+    // BSD sed takes the suffix of `-i` as a word of its own.
+    if has_empty_suffix(parsed) {
+        operands.remove(0);
+    }
+    let operand = |(index, (at, arg)): (usize, &&(usize, Arg))| {
+        let role = profile.role(index, operands.len()).unwrap_or(Role::Any);
+        match (dialect, assignment(arg.known_start())) {
+            (Some(Dialect::Dd), Some(("if", _))) => (Role::Read, arg.after(3), None),
+            (Some(Dialect::Dd), Some(("of", _))) => (Role::Wipe, arg.after(3), None),
+            (Some(Dialect::Tar), _) if is_file(role) && !arg.text.starts_with('/') => {
+                let folder = parsed.values("-C").next().map(|folder| format!("{}/", folder.text));
+                (role, folder.map_or_else(|| arg.clone(), |folder| arg.with_prefix(&folder)), Some(*at))
+            }
+            _ => (role, arg.clone(), Some(*at)),
+        }
+    };
+    let flag = |(role, arg): (Role, &Arg)| match (dialect, role) {
+        (Some(Dialect::Tar), Role::Dest)
+            if profile.operands.and_then(|roles| roles.repeated()).is_some_and(is_file) =>
+        {
+            (Role::Write, arg.clone(), None)
+        }
+        (Some(Dialect::Tar), Role::Dest) => (Role::Read, arg.clone(), None),
+        _ => (role, arg.clone(), None),
+    };
+    let mut uses: Vec<Use> = operands.iter().enumerate().map(operand).collect();
+    // A device such as `/dev/null` does not count as input.
+    let has_input = match input {
+        Input::Inherited => false,
+        Input::File(file) => file.is_known() && !file.text.starts_with("/dev/"),
+        Input::Text(_) | Input::Pipe(_) => true,
+    };
+    let searches = profile.operands.and_then(|roles| roles.repeated()) == Some(Role::Read);
+    let piped = has_input && searches && parsed.any_entry(|entry| entry.filters);
+    if profile.here && !piped && !uses.iter().any(|(role, ..)| is_file(*role)) {
+        uses.extend(
+            profile.operands.and_then(|roles| roles.repeated()).map(|role| (role, Arg::known("."), None)),
+        );
+    }
+    uses.extend(parsed.flag_values().map(flag));
+    uses
+}
+
 impl Call<'_> {
     pub fn dialect(&self) -> Option<Dialect> {
         self.parsed.entry().and_then(|entry| entry.dialect)
-    }
-
-    fn uses(&self) -> Vec<Use> {
-        let mut operands: Vec<&(usize, Arg)> = self.parsed.operands.iter().collect();
-        let dialect = self.dialect();
-        // BSD sed takes the suffix of `-i` as a word of its own.
-        if dialect == Some(Dialect::Sed) && operands.first().is_some_and(|(_, first)| first.is("")) {
-            operands.remove(0);
-        }
-        let operand = |(index, (at, arg)): (usize, &&(usize, Arg))| {
-            let role = self.profile.role(index, operands.len()).unwrap_or(Role::Any);
-            match (dialect, assignment(arg.known_start())) {
-                (Some(Dialect::Dd), Some(("if", _))) => (Role::Read, arg.after(3), None),
-                (Some(Dialect::Dd), Some(("of", _))) => (Role::Wipe, arg.after(3), None),
-                (Some(Dialect::Tar), _) if is_file(role) && !arg.text.starts_with('/') => {
-                    let folder = self.parsed.values("-C").next().map(|folder| format!("{}/", folder.text));
-                    (role, folder.map_or_else(|| arg.clone(), |folder| arg.with_prefix(&folder)), Some(*at))
-                }
-                _ => (role, arg.clone(), Some(*at)),
-            }
-        };
-        let flag = |(role, arg): (Role, &Arg)| match (dialect, role) {
-            (Some(Dialect::Tar), Role::Dest)
-                if self.profile.operands.and_then(|roles| roles.repeated()).is_some_and(is_file) =>
-            {
-                (Role::Write, arg.clone(), None)
-            }
-            (Some(Dialect::Tar), Role::Dest) => (Role::Read, arg.clone(), None),
-            _ => (role, arg.clone(), None),
-        };
-        let mut uses: Vec<Use> = operands.iter().enumerate().map(operand).collect();
-        // A device such as `/dev/null` does not count as input.
-        let has_input = match &self.scene.input {
-            Input::Inherited => false,
-            Input::File(file) => file.is_known() && !file.text.starts_with("/dev/"),
-            Input::Text(_) | Input::Pipe(_) => true,
-        };
-        let searches = self.profile.operands.and_then(|roles| roles.repeated()) == Some(Role::Read);
-        let piped = has_input && searches && self.parsed.any_entry(|entry| entry.filters);
-        if self.profile.here && !piped && !uses.iter().any(|(role, ..)| is_file(*role)) {
-            uses.extend(
-                self.profile
-                    .operands
-                    .and_then(|roles| roles.repeated())
-                    .map(|role| (role, Arg::known("."), None)),
-            );
-        }
-        uses.extend(self.parsed.flag_values().map(flag));
-        uses
     }
 
     /// What a search or a recursive change reaches in a folder.
@@ -123,11 +129,14 @@ impl Survey<'_> {
         if call.dialect() == Some(Dialect::Find) {
             return self.find(call);
         }
-        let (mut uses, sweep, first) = (call.uses(), call.sweep(), self.acts.len());
+        let mut uses = uses_of(call.parsed, &call.profile, &call.scene.input);
+        let (sweep, first) = (call.sweep(), self.acts.len());
         // Each argument may look through the flags.
         self.spend(uses.len() * call.parsed.flags.len() / 16)?;
-        let named = self.programs(call, &uses)?;
-        uses.extend(named);
+        let more =
+            [self.programs(call, &uses)?, self.other_uses(call, &uses)?, made_beside(call.parsed, &uses)];
+        uses.extend(more.into_iter().flatten());
+        self.rules_of_thumb(call, &uses)?;
         let mut started = false;
         for (role, arg, at) in &uses {
             match role {
@@ -148,6 +157,8 @@ impl Survey<'_> {
                 Role::Code | Role::Variable | Role::Setting | Role::SshOption | Role::Risky => {
                     self.steering(call, *role, arg)?
                 }
+                Role::ToolFlags if names::are_harmless_tool_flags(arg) => {}
+                Role::ToolFlags => self.steering(call, Role::Risky, arg)?,
                 Role::Task | Role::Goal | Role::Passed | Role::Makefile | Role::ModuleName => {
                     self.task(call, *role, arg, *at)?
                 }
@@ -188,9 +199,11 @@ impl Survey<'_> {
             _ if !is_known => None,
             Some(Dialect::Sed) => sed::effects(&text),
             Some(Dialect::Awk) => awk::only_prints(&text).then(Vec::new),
+            Some(Dialect::Tmux) => tmux::only_describes(&text).then(Vec::new),
             Some(Dialect::Yq) if self.real_path(&Arg::known(&text), &call.scene).is_some_and(is_file) => {
                 Some(vec![(Role::Read, text.clone())])
             }
+            Some(Dialect::Yq) => jq::yq_only_filters(&text).then(Vec::new),
             _ => jq::only_filters(&text).then(Vec::new),
         };
         if !is_known && call.dialect() == Some(Dialect::Patch) && call.profile.class() == Class::Edit {
@@ -198,8 +211,15 @@ impl Survey<'_> {
         } else if named.is_none() {
             call.profile.doubt(Doubt::ProgramDoesMore);
             self.suspect_code(&text, &call.scene)?;
+            if call.dialect() == Some(Dialect::Sed) {
+                self.suspect_tail(&[Arg::known(text)], &call.scene)?;
+            }
         }
-        Ok(named.into_iter().flatten().map(|(role, text)| (role, Arg::known(text), None)).collect())
+        let to_use = |(role, text): (Role, String)| match role {
+            Role::Line if text.is_empty() => (role, Arg::open("e", false, Origin::Anywhere), None),
+            _ => (role, Arg::known(text), None),
+        };
+        Ok(named.into_iter().flatten().map(to_use).collect())
     }
 
     /// What a program does when the operand that it is waiting for is not there.

@@ -42,13 +42,17 @@ impl Default for Home {
             .chain(links)
             .map(|(path, entry)| (Path::new("/home/dev").join(path), (entry, String::new())));
         let tracked = ["README.md", "src/main.rs", "src/lib.rs"].map(PathBuf::from).into();
-        let mut home = Self { entries: entries.collect(), tracked, closed: Vec::new() };
+        let mut home = Self::of(entries.collect(), tracked);
         home.write("../quiet/.gitignore", "target\r\n.env*\r\n");
         home
     }
 }
 
 impl Home {
+    pub fn of(entries: BTreeMap<PathBuf, (Entry, String)>, tracked: Vec<PathBuf>) -> Self {
+        Self { entries, tracked, closed: Vec::new() }
+    }
+
     /// `name` is from the project.
     pub fn write(&mut self, name: impl AsRef<Path>, text: &str) {
         self.entries.insert(normalise(&Path::new(PROJECT).join(name)), (Entry::File, text.to_owned()));

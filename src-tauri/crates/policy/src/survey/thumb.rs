@@ -1,0 +1,136 @@
+//! Rules of thumb that hold for every entry, so that a mistake or a gap in one does not become an Allow.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::command::Call;
+use super::uses::Use;
+use super::{Limit, Survey};
+use crate::Entry;
+use crate::act::{Access, By};
+use crate::arg::Arg;
+use crate::catalogue::{Class, Role, Suggest, telling};
+use crate::guard::{Guard, PathGuards};
+use crate::standing::Doubt;
+
+/// With these a value can be more than a value to the shell line, or the program, that a build puts it in.
+const SHELL_MARKS: &[&str] = &["$(", "`", ";", "|", "&", " -", "\n"];
+/// How many pieces of one value are tried as paths.
+const MOST_PIECES: usize = 64;
+
+impl Survey<'_> {
+    pub(super) fn rules_of_thumb(&mut self, call: &mut Call, uses: &[Use]) -> Result<(), Limit> {
+        let is_build = call.profile.class() == Class::Build && !call.is_script;
+        // A script's arguments are its own business, and a wrapper's are the next command's.
+        let handed_over = uses.iter().filter(|(role, ..)| role.ends_flags()).filter_map(|(.., at)| *at).min();
+        let read: HashSet<_> =
+            uses.iter().filter(|(role, ..)| *role == Role::Read).map(|(_, arg, _)| &arg.text).collect();
+        let is_builtin = call.parsed.any_entry(|entry| entry.builtin);
+        for (role, arg, at) in
+            uses.iter().filter(|(.., at)| at.zip(handed_over).is_none_or(|(at, end)| at < end))
+        {
+            if is_builtin
+                || matches!(role, Role::Literal | Role::Program | Role::Data | Role::Line | Role::Code)
+            {
+                continue;
+            }
+            if arg.known_start().starts_with('@') && self.existing(&arg.after(1), call).is_some() {
+                // Many programs take more arguments from such a file.
+                call.profile.doubt(Doubt::Argument(arg.text.clone()));
+                self.touch(&arg.after(1), Access::MayRead, None, By::Command(call.id), &call.scene)?;
+            }
+            if *role == Role::Text && at.is_none() && !read.contains(&arg.text) {
+                self.text_value(call, arg)?;
+            }
+            if is_build && matches!(role, Role::Text | Role::Any | Role::Makefile | Role::ModuleName) {
+                self.build_argument(call, *role, arg, at.is_none());
+            }
+        }
+        if is_build {
+            self.unlisted(call);
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_there(&self, real: &Path) -> bool {
+        self.paths.entry(real) != Entry::Missing || self.paths.was_made(real)
+    }
+
+    fn existing(&self, arg: &Arg, call: &Call) -> Option<PathBuf> {
+        self.real_path(arg, &call.scene).filter(|real| !arg.text.is_empty() && self.is_there(real))
+    }
+
+    /// A flag's value that names a file may be read, if the entry is wrong about the flag.
+    fn text_value(&mut self, call: &mut Call, value: &Arg) -> Result<(), Limit> {
+        let Some(real) = self.existing(value, call) else { return Ok(()) };
+        // `cut -d /` names no place.
+        let is_mark = value.text.chars().all(|c| "/.".contains(c));
+        if !is_mark && !self.boundary.holds_to_read(&real) && !real.starts_with("/dev") {
+            call.profile.doubt(Doubt::NamesOutside(value.text.clone()));
+        }
+        self.touch(value, Access::MayRead, None, By::Command(call.id), &call.scene)
+    }
+
+    /// A build tool's argument may hold paths, code or a setting: `-Wl,-o,FILE`, `-Dexec.args=…`.
+    fn build_argument(&self, call: &mut Call, role: Role, arg: &Arg, is_value: bool) {
+        let text = arg.text.as_str();
+        let is_setting = role == Role::Text && is_value;
+        let names_more = text.split_once('=').is_some_and(|(name, _)| telling::does_more(name));
+        let is_input = ["-", "/dev/stdin"].contains(&text) || text.starts_with("/dev/fd/");
+        if is_setting && (names_more || SHELL_MARKS.iter().any(|mark| text.contains(mark))) {
+            steers(call, text);
+        } else if text.starts_with("data:") || (is_input && role == Role::Any) {
+            call.profile.doubt(Doubt::InlineCode);
+            call.profile.suggest = call.profile.suggest.max(Suggest::Exact);
+        } else if is_setting && text.contains("://") {
+            call.profile.doubt(Doubt::NamesHost);
+        } else if is_value || (role == Role::Any && text.contains([',', '='])) {
+            self.paths_in(call, text);
+        }
+    }
+
+    /// Each path in `text` may be written.
+    fn paths_in(&self, call: &mut Call, text: &str) {
+        let guards = PathGuards { paths: self.paths, boundary: self.boundary };
+        let pieces: Vec<&str> =
+            text.split([',', '=', ':']).filter(|piece| piece.contains(['/', '.'])).collect();
+        let strays = |piece: &&&str| match self.real_path(&self.with_home(&Arg::known(**piece)), &call.scene)
+        {
+            Some(real) if real.starts_with("/dev") => guards.by_name(&real, Access::Write).is_some(),
+            Some(real) => {
+                !self.boundary.holds(&real) || guards.by_name(&real, Access::Write) == Some(Guard::RunsLater)
+            }
+            None => true,
+        };
+        let too_many = pieces.get(MOST_PIECES);
+        if let Some(piece) = too_many.or_else(|| pieces.iter().find(strays)) {
+            call.profile.doubt(Doubt::MayChange((*piece).to_owned()));
+        }
+    }
+
+    /// An open entry takes any flag and any subcommand, short of one whose name says that it does more than build.
+    fn unlisted(&self, call: &mut Call) {
+        let (words, parsed) = (call.words, call.parsed);
+        for word in parsed.unlisted.iter().filter_map(|at| words.get(*at)) {
+            let name = word.text.split('=').next().unwrap_or_default();
+            if telling::does_more(name) {
+                steers(call, name);
+            } else if !name.starts_with("--") {
+                // `-o../file`.
+                self.paths_in(call, name.trim_start_matches(|c: char| c == '-' || c.is_ascii_alphabetic()));
+            }
+        }
+        let is_tool = parsed.path.len() == 1 && parsed.entry().is_some_and(|entry| entry.open);
+        if let Some((_, verb)) = parsed.operands.first().filter(|_| is_tool)
+            && telling::manages(&verb.text)
+            && self.existing(verb, call).is_none()
+        {
+            steers(call, &verb.text);
+        }
+    }
+}
+
+fn steers(call: &mut Call, word: &str) {
+    call.profile.doubt(Doubt::Argument(word.to_owned()));
+    call.profile.suggest = call.profile.suggest.max(Suggest::Exact);
+}
