@@ -53,7 +53,8 @@ impl Profile {
 
     pub fn of(call: &Invocation, context: &Context) -> Self {
         let Some(entry) = call.entry() else { return Self::default() };
-        if call.only_asks_for_help() && !entry.ignores_help {
+        // A program that does not know the flag may go on to run its input.
+        if call.only_asks_for_help() && !entry.ignores_help && context.input.is_none() {
             return Self { says: Some("Prints its help or version"), ..Self::of_class(Class::Read) };
         }
         let mut profile = Self {

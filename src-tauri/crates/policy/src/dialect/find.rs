@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::arg::Arg;
 
 const ALONE: &str = "! -not -a -and -print -print0 -prune -quit -empty -depth -d -xdev -mount -true -false \
-    -readable -writable -executable -nouser -nogroup -daystart -noleaf -ignore_readdir_race";
+    -readable -writable -executable -nouser -nogroup -daystart -noleaf -nowarn -ignore_readdir_race";
 const WITH_VALUE: &str = "-type -xtype -path -ipath -wholename -iwholename -regex -iregex -regextype -lname -ilname \
     -maxdepth -mindepth -size -perm -user -group -uid -gid -links -inum -mtime -atime -ctime -Btime -mmin -amin \
     -cmin -Bmin -newer -anewer -cnewer -mnewer -Bnewer -used -fstype -flags";

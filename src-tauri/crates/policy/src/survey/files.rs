@@ -209,10 +209,7 @@ impl Survey<'_> {
             Role::Mount => self.mount(call, arg),
             Role::Fill => self.file(call, arg, Access::Write, whole()),
             Role::Empty => {
-                let is_work = |real: PathBuf| {
-                    self.paths.is_folder(&real) && self.boundary.in_project(&real) && !self.is_output(&real)
-                };
-                if self.real_path(arg, &call.scene).is_some_and(is_work) {
+                if self.is_work_folder(arg, call) {
                     call.profile.doubt(Doubt::EmptiesFolder);
                 }
                 self.file(call, arg, Access::Write, whole())

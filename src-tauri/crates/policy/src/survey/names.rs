@@ -3,6 +3,7 @@
 use super::command::Call;
 use super::environment::assignment;
 use super::outward::is_outward;
+use super::thumb::has_shell_marks;
 use super::{Limit, Survey};
 use crate::act::Access;
 use crate::arg::Arg;
@@ -21,6 +22,7 @@ const CHECKING_PLUGINS: &str = "dependency:tree dependency:analyze dependency:li
     checkstyle:* spotbugs:* pmd:* jacoco:* javadoc:* enforcer:* spring-boot:run versions:display-*";
 
 const SWITCHES: &str = "true false yes no on off debug";
+/// What `make` and its like may be given after `--`.
 const JOB_FLAGS: &str = "-j -k -v -s";
 /// Usual names for a project's scripts that programs have too.
 const SCRIPT_NAMES: &str = "test fmt size type tree help expand watch coverage perf open";
@@ -118,7 +120,7 @@ impl Survey<'_> {
             _ if text.starts_with('-') => {
                 is_among(JOB_FLAGS, text.trim_end_matches(|c: char| c.is_ascii_digit()))
             }
-            _ => arg.is_known() && !is_outward(text),
+            _ => arg.is_known() && !is_outward(text) && !has_shell_marks(text),
         };
         if !covered {
             call.profile.doubt(if is_outward(text) {

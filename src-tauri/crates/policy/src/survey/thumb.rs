@@ -13,8 +13,6 @@ use crate::catalogue::{Class, Role, Suggest, telling};
 use crate::guard::{Guard, PathGuards};
 use crate::standing::Doubt;
 
-/// With these a value can be more than a value to the shell line, or the program, that a build puts it in.
-const SHELL_MARKS: &[&str] = &["$(", "`", ";", "|", "&", " -", "\n"];
 /// How many pieces of one value are tried as paths.
 const MOST_PIECES: usize = 64;
 
@@ -44,6 +42,9 @@ impl Survey<'_> {
             }
             if is_build && matches!(role, Role::Text | Role::Any | Role::Makefile | Role::ModuleName) {
                 self.build_argument(call, *role, arg, at.is_none());
+            } else if is_build && arg.text.starts_with("~/") {
+                // The shell leaves `--out=~/a` as it is, and many tools do not.
+                self.paths_in(call, &arg.text);
             }
         }
         if is_build {
@@ -74,26 +75,46 @@ impl Survey<'_> {
     /// A build tool's argument may hold paths, code or a setting: `-Wl,-o,FILE`, `-Dexec.args=…`.
     fn build_argument(&self, call: &mut Call, role: Role, arg: &Arg, is_value: bool) {
         let text = arg.text.as_str();
-        let is_setting = role == Role::Text && is_value;
-        let names_more = text.split_once('=').is_some_and(|(name, _)| telling::does_more(name));
+        let setting = text.split_once('=').filter(|_| role == Role::Text && is_value);
+        let pieces = || text.split(['=', ',', ' ']);
         let is_input = ["-", "/dev/stdin"].contains(&text) || text.starts_with("/dev/fd/");
-        if is_setting && (names_more || SHELL_MARKS.iter().any(|mark| text.contains(mark))) {
+        let has_marks = role == Role::Text && is_value && has_shell_marks(text);
+        let hands_on = pieces().any(|piece| piece.starts_with('-') && telling::does_more(piece));
+        let is_configuration = text.starts_with('{') && telling::does_more(text);
+        if has_marks
+            || (hands_on && is_value)
+            || is_configuration
+            || setting.is_some_and(|(name, _)| telling::does_more(name))
+        {
             steers(call, text);
-        } else if text.starts_with("data:") || (is_input && role == Role::Any) {
+        } else if pieces().any(|piece| piece.starts_with("data:")) || (is_input && role == Role::Any) {
             call.profile.doubt(Doubt::InlineCode);
             call.profile.suggest = call.profile.suggest.max(Suggest::Exact);
-        } else if is_setting && text.contains("://") {
+        } else if is_value && text.contains("://") {
             call.profile.doubt(Doubt::NamesHost);
         } else if is_value || (role == Role::Any && text.contains([',', '='])) {
             self.paths_in(call, text);
         }
+        if let Some((_, folder)) = setting.filter(|(name, _)| telling::output_role(name) == Some(Role::Empty))
+            && self.is_work_folder(&Arg::known(folder), call)
+        {
+            call.profile.doubt(Doubt::EmptiesFolder);
+        }
+    }
+
+    /// Whether it is a folder of the project's that no build makes.
+    pub(super) fn is_work_folder(&self, arg: &Arg, call: &Call) -> bool {
+        let is_work = |real: PathBuf| {
+            self.paths.is_folder(&real) && self.boundary.in_project(&real) && !self.is_output(&real)
+        };
+        self.real_path(arg, &call.scene).is_some_and(is_work)
     }
 
     /// Each path in `text` may be written.
     fn paths_in(&self, call: &mut Call, text: &str) {
         let guards = PathGuards { paths: self.paths, boundary: self.boundary };
         let pieces: Vec<&str> =
-            text.split([',', '=', ':']).filter(|piece| piece.contains(['/', '.'])).collect();
+            text.split([',', '=', ':', ';', '"']).filter(|piece| piece.contains(['/', '.'])).collect();
         let strays = |piece: &&&str| match self.real_path(&self.with_home(&Arg::known(**piece)), &call.scene)
         {
             Some(real) if real.starts_with("/dev") => guards.by_name(&real, Access::Write).is_some(),
@@ -111,11 +132,15 @@ impl Survey<'_> {
     /// An open entry takes any flag and any subcommand, short of one whose name says that it does more than build.
     fn unlisted(&self, call: &mut Call) {
         let (words, parsed) = (call.words, call.parsed);
-        for word in parsed.unlisted.iter().filter_map(|at| words.get(*at)) {
+        for (at, word) in parsed.unlisted.iter().filter_map(|at| Some((*at, words.get(*at)?))) {
             let name = word.text.split('=').next().unwrap_or_default();
             if telling::does_more(name) {
                 steers(call, name);
-            } else if !name.starts_with("--") {
+            } else if name.starts_with("--") {
+                // The next word may be its value.
+                let next = words.get(at + 1).filter(|next| name == word.text && !next.text.starts_with('-'));
+                next.into_iter().for_each(|next| self.paths_in(call, &next.text));
+            } else {
                 // `-o../file`.
                 self.paths_in(call, name.trim_start_matches(|c: char| c == '-' || c.is_ascii_alphabetic()));
             }
@@ -128,6 +153,11 @@ impl Survey<'_> {
             steers(call, &verb.text);
         }
     }
+}
+
+/// Whether `value` could be more than a value to a shell line that a build puts it in.
+pub(super) fn has_shell_marks(value: &str) -> bool {
+    value.contains("$(") || value.contains(['`', ';', '|', '&', '>', '\n'])
 }
 
 fn steers(call: &mut Call, word: &str) {
