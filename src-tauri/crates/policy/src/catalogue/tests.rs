@@ -150,6 +150,27 @@ fn an_unknown_flag_makes_any_read_of_files_not_a_read() {
 }
 
 #[test]
+fn every_entry_says_how_it_was_checked() {
+    // These can run unasked under the defaults. The list may only get shorter.
+    const UNCHECKED_READS: &str =
+        "gofmt Rscript bun vm_stat launchctl dotnet brew pipx where asdf tokei builtin xcrun";
+    let mut unchecked_reads = BTreeSet::new();
+    let sources = sources();
+    for (source, index) in sources.iter().zip(1..) {
+        let known = all().find(|known| known.index == index).unwrap();
+        let checked = source.get("checked").and_then(toml::Value::as_str).unwrap_or_default();
+        let is_valid = ["traced", "manual", "traced manual", "examples"].contains(&checked);
+        assert!(is_valid, "`{}` needs a `checked` field: see the catalogue's README", known.key);
+        let entry = known.entry();
+        let mut classes = entry.cases.iter().filter_map(|case| case.does).chain([entry.does]);
+        if checked == "examples" && classes.any(|class| matches!(class, Class::Read | Class::Nothing)) {
+            unchecked_reads.extend(source["name"].as_str().unwrap().split(['|', '/', ' ']).next());
+        }
+    }
+    assert_eq!(unchecked_reads, UNCHECKED_READS.split_whitespace().collect());
+}
+
+#[test]
 fn it_covers_at_least_150_programs() {
     let programs: BTreeSet<_> = all().map(|known| known.key.split(' ').next().unwrap()).collect();
     assert!(programs.len() >= 150, "{}", programs.len());
