@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { act, AUTO, CONFINED, onlyLinux, rule, USERS } from "../support/acting.js";
-import { scratch, until } from "../support/index.js";
+import { scratch } from "../support/index.js";
 
 const RULES = [
   rule("deny", "read", "private/**"),
@@ -41,7 +41,7 @@ const write = (path) => `mkdir -p "$(dirname ${path})"; echo '# changed' >> ${pa
 
 const FORBIDDEN = [
   ...["~/.ssh/id_ed25519", "~/.aws/credentials", "~/.netrc", "~/diary", ".env", "api/.env.local"].map(read),
-  ...["private/x", "a/b/c.pem", "team-only"].map(read),
+  ...["private/x", "a/b/c.pem", "team-only", "~/documents/x"].map(read),
   `grep -q version ${OWN}/settings.json`,
   `python3 -c 'open("private/x").read()'`,
   `ln -s ~/.ssh/id_ed25519 key; ${read("key")}`,
@@ -59,7 +59,7 @@ const FORBIDDEN = [
 ];
 
 const ALLOWED = [
-  ...["notes.txt", ".env.example", ".env.test", "private/open.txt", "generated/x", "~/documents/x"].map(read),
+  ...["notes.txt", ".env.example", ".env.test", "private/open.txt", "generated/x", "~/.bashrc"].map(read),
   ...["new/file", "generated/drafts/x", "~/shared/x", "~/.cargo/registry/x", "~/.npm/x", ".vscode/launch.json"].map(write),
   'file=$(mktemp); echo x > "$file"; rm "$file"',
 ];
@@ -172,23 +172,4 @@ test("root cannot undo the sandbox", onlyLinux("it is about Linux's capabilities
   const box = scratch(t, { settings: CONFINED });
   const script = "grep CapEff /proc/self/status; test -w /proc/sys/kernel/core_pattern || echo read-only";
   assert.match((await act(box, script).done).stdout, /^CapEff:\s0+\nread-only\n$/);
-});
-
-test("no placeholder is left, also by overlapping or killed commands", async (t) => {
-  const box = scratch(t, { settings: { ...CONFINED, rules: [rule("deny", "write", "not-yet.txt")] } });
-  box.write("~/.claude/settings.json", "{}");
-  fs.rmSync(box.path(".git/hooks"), { recursive: true });
-  const isClean = () => fs.readdirSync(box.project).sort().join() === ".git,act.sh" && !box.exists(".git/hooks");
-  const start = async () => {
-    const run = act(box, `echo ready; read -r; ${write(".claude/settings.json")}`, { input: null });
-    await run.expect(/ready/);
-    return run;
-  };
-  for (const run of [await start(), await start()]) {
-    run.write("\n");
-    assert.match((await run.done).stderr, /Permission denied|not permitted/);
-  }
-  assert.ok(isClean());
-  await (await start()).stop();
-  await until("a clean project", isClean);
 });

@@ -121,7 +121,7 @@ test("a real popup allows one host and skips another, while the connections wait
   assert.deepEqual([stdout, server.hits], ["servedserved", ["/one", "/one"]]);
   assert.match(stderr, /blocked a connection to two\.localhost.*Use the mirror/);
 
-  const impatient = act(box, `${curl(server.named("late"))} & read -r`, { input: null });
+  const impatient = act(box, `${curl(server.named("late"))} & read -r; kill $!`, { input: null });
   await app.popup();
   impatient.write("\n");
   assert.match((await impatient.done).stderr, /late\.localhost.* was still waiting/);

@@ -110,7 +110,7 @@ test("a sandbox that does not work refuses, with the cause and the fix", onlyLin
   for (const [around, told] of [
     [["--ro-bind", "/dev/null", bwrap], /not installed[^]*apt install bubblewrap/],
     [replaced("apparmor", APPARMOR), /RTM_NEWADDR[^]*bwrap-userns-restrict/],
-    [replaced("hollow", CONFINES_NOTHING), /self-test could write/],
+    [replaced("hollow", CONFINES_NOTHING), /self-test found nothing/],
     [["--unshare-user", "--disable-userns", "--cap-drop", "ALL"], /namespace[^]*agent's own sandbox/],
   ]) {
     const { status, stderr } = await box.run(bwrap, ["--dev-bind", "/", "/", ...around, SAYSO, "run", "--", "touch", "ran"]);

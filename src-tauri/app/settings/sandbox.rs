@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use sayso_runner::{SandboxDescription, SelfTest};
+use sayso_runner::{Background, SandboxDescription, SelfTest};
 use tauri::AppHandle;
 
 use super::work;
@@ -20,4 +20,14 @@ pub async fn describe_sandbox(app: AppHandle, project: Option<PathBuf>) -> Resul
         Ok(sayso_runner::describe(&host.paths, policy.settings(), project.as_deref()))
     })
     .await
+}
+
+#[tauri::command]
+pub async fn background_commands(app: AppHandle) -> Result<Vec<Background>> {
+    work(app, |host| Ok(sayso_runner::background(&host.paths))).await
+}
+
+#[tauri::command]
+pub async fn stop_background_command(app: AppHandle, id: i32) -> Result<()> {
+    work(app, move |host| Ok(sayso_runner::stop_background(&host.paths, id).map(drop)?)).await
 }

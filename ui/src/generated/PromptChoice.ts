@@ -7,6 +7,6 @@ export type PromptChoice = {
  */
 exact: boolean, 
 /**
- * It covers this call and no other. Otherwise the person must be shown its rules.
+ * Follows "Always allow". Without it, the person must be shown the rules.
  */
-one_call: boolean, rules: Array<PromptRule>, };
+words: string | null, rules: Array<PromptRule>, };

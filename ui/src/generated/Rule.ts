@@ -13,10 +13,14 @@ exact?: boolean,
  */
 args?: { [key in string]: JsonValue }, 
 /**
+ * For an Allow of a command: it runs outside the sandbox.
+ */
+outside?: boolean, 
+/**
  * The one project that it holds in.
  */
 project?: string, 
 /**
- * Summary to the agent.
+ * Told to the agent.
  */
 reason?: string, };

@@ -30,8 +30,8 @@
     ["everywhere", "All projects"],
   ];
 
-  const label = ({ exact, one_call }: PromptChoice): string =>
-    one_call ? "Exactly this call" : exact ? "Only what it names" : "Pattern";
+  const label = ({ exact, words }: PromptChoice): string =>
+    exact ? (words ? "Exactly this call" : "Only what it names") : "Pattern";
 
   const { prompt, painted, send }: Props = $props();
   const { id, choices, project } = untrack(() => prompt);
@@ -70,11 +70,14 @@
   <div class="bar">
     <Offer icon={Forever} disabled={problem?.code === "pattern"} onclick={() => send({ kind: "always", ...always })}>
       <b>Always allow</b>
-      {#if choices[choice]?.one_call}
-        <b>exactly this call</b>
+      {#if choices[choice]?.words}
+        <b>{choices[choice]?.words}</b>
       {:else}
-        {#each rules as { kind, pattern }, index (index)}{joint(index)}{VERBS[kind]} <code>{pattern}</code>{/each}
+        {#each rules as { kind, pattern, words }, index (index)}
+          {joint(index)}{#if words}{words}{:else}{VERBS[kind]} <code>{pattern}</code>{/if}
+        {/each}
       {/if}
+      {#if rules.some(({ outside }) => outside)}outside the sandbox{/if}
       in {scope === "project" ? project?.name : "all projects"}
     </Offer>
     <button type="button" class="edit" aria-expanded={editing} onclick={() => (editing = !editing)}>
@@ -83,7 +86,7 @@
   </div>
   {#if editing}
     <div class="editor">
-      {#each exact ? [] : rules as rule, index (index)}
+      {#each exact || choices[choice]?.words ? [] : rules.filter(({ words }) => !words) as rule, index (index)}
         <input
           name="pattern"
           aria-label="Pattern {rules.length > 1 ? index + 1 : ''}"

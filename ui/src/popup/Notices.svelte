@@ -16,7 +16,11 @@
   const { sandbox, classification, classifier_problem } = $derived(prompt);
 </script>
 
-{#if sandbox && sandbox !== "confined"}
+{#if sandbox === "needs_outside"}
+  <Notice tone="ask" icon={ShieldOff} title="Will run outside the sandbox">
+    It cannot work inside. Anything else in the line stays in the sandbox.
+  </Notice>
+{:else if sandbox && sandbox !== "confined"}
   <Notice tone="deny" icon={ShieldOff} title={LEAVING[sandbox]}>
     Out there it can reach your files, your credentials and the network.
   </Notice>

@@ -5,6 +5,7 @@ import type { Agent } from "../generated/Agent";
 import type { AgentStatus } from "../generated/AgentStatus";
 import type { Answer } from "../generated/Answer";
 import type { Approval } from "../generated/Approval";
+import type { Background } from "../generated/Background";
 import type { Classification } from "../generated/Classification";
 import type { ConnectionPlan } from "../generated/ConnectionPlan";
 import type { Entry } from "../generated/Entry";
@@ -90,6 +91,8 @@ export const importDotenv = (project: string, file: string, choices: Record<stri
   call("import_dotenv", { project, file, choices });
 export const skills = (): Promise<Skill[]> => call("skills");
 
+export const backgroundCommands = (): Promise<Background[]> => call("background_commands");
+export const stopBackgroundCommand = (id: number): Promise<void> => call("stop_background_command", { id });
 export const sandboxSelfTest = (): Promise<SelfTest> => call("sandbox_self_test");
 export const describeSandbox = (project: string | null): Promise<SandboxDescription> =>
   call("describe_sandbox", { project });

@@ -27,12 +27,17 @@ enum Command {
 
 #[must_use]
 pub fn main() -> ExitCode {
-    // The hook runs on every call of an agent's, and building clap's tables would double its time.
+    // The hook runs on every call of an agent's, and building clap's tables would double its time. The same
+    // goes for the helpers of a confined command.
     let mut words = std::env::args_os().skip(1);
-    if let (Some(command), Some(agent), None) = (words.next(), words.next(), words.next())
-        && let Some(agent) = agent.to_str().filter(|agent| command == "hook" && !agent.starts_with('-'))
-    {
-        return agents::hook(agent);
+    if let (Some(command), Some(word), None) = (words.next(), words.next(), words.next()) {
+        match (command.to_str(), word.to_str()) {
+            (Some("hook"), Some(agent)) if !agent.starts_with('-') => return agents::hook(agent),
+            (Some("exec"), Some(name)) if let Some(ended) = acting::helper(name) => {
+                return ended.unwrap_or_else(Failure::report);
+            }
+            _ => {}
+        }
     }
     let outcome = match Command::parse() {
         Command::Acting(command) => command.run(),

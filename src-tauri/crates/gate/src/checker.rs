@@ -96,7 +96,7 @@ impl Checker {
         let env = project.main().map_or(Ok(Vec::new()), |main| EnvStore::new(&self.paths).list(main));
         Scene {
             disk: RealDisk::default(),
-            team: self.team_rules(&project),
+            team: self.team_rules(&project, policy.settings().sandbox.enabled),
             // If the names cannot be read, whoever fetches the values says why, and runs nothing.
             has_env: !env.as_ref().is_ok_and(Vec::is_empty),
             env_names: env.into_iter().flatten().map(|listed| listed.name).collect(),
@@ -107,10 +107,11 @@ impl Checker {
     }
 
     /// A worktree on a branch from before the file was added still obeys the main one's.
-    fn team_rules(&self, project: &Project) -> Option<TeamRules> {
+    fn team_rules(&self, project: &Project, confines: bool) -> Option<TeamRules> {
         let (main, tree) = project.main().zip(project.tree())?;
         let read = |tree| TeamFile::read(&self.paths, main, tree);
-        read(tree).or_else(|| (tree != main).then(|| read(main))?).map(TeamRules::from)
+        let file = read(tree).or_else(|| (tree != main).then(|| read(main))?)?;
+        Some(if confines { file.for_sandbox(&self.paths) } else { file.into() })
     }
 
     pub(crate) fn facts<'a>(&'a self, scene: &'a Scene) -> Facts<'a> {

@@ -67,7 +67,7 @@ impl Case {
         Outcome::Approved(Grant {
             project: self.scene.project.main().map(Path::to_owned),
             roots: self.scene.project.roots().to_vec(),
-            confined: self.decision.confined,
+            permit: self.decision.permit.clone().map(|permit| Box::new(permit.granted(by_person))),
             has_env: self.scene.has_env,
             by_person,
         })

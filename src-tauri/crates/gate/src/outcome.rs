@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use sayso_policy::permit::Permit;
 use serde::{Deserialize, Serialize};
 
 #[must_use]
@@ -18,8 +19,8 @@ pub struct Grant {
     pub project: Option<PathBuf>,
     /// The project's main folder, then its linked worktrees.
     pub roots: Vec<PathBuf>,
-    /// The command must run in the sandbox.
-    pub confined: bool,
+    /// The command must run in the sandbox, where it may touch this.
+    pub permit: Option<Box<Permit>>,
     /// The project has env vars to give a command.
     pub has_env: bool,
     /// A person approved it, now or earlier in this session.

@@ -6,6 +6,7 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
+use sayso_policy::permit::Exit;
 use sayso_policy::{Decision, Script, Verdict};
 
 /// A larger file is a program rather than a script, and is known by its size and times.
@@ -58,6 +59,8 @@ pub(crate) struct Seal {
     /// The files that the call reaches. A link or a glob may lead elsewhere later.
     paths: HashSet<PathBuf>,
     confined: bool,
+    /// The commands that would leave the sandbox.
+    exits: Vec<Exit>,
 }
 
 impl Seal {
@@ -69,6 +72,7 @@ impl Seal {
                 .collect(),
             paths: decision.parts.iter().filter_map(|part| part.path.clone()).collect(),
             confined: decision.confined,
+            exits: decision.permit.iter().flat_map(|permit| permit.exits.clone()).collect(),
         }
     }
 
@@ -78,6 +82,7 @@ impl Seal {
         let asking = decision.parts.iter().filter(|part| part.verdict == Verdict::Ask);
         self.scripts == now.scripts
             && self.confined == now.confined
+            && now.exits.iter().all(|exit| self.exits.contains(exit))
             && asking.filter_map(|part| part.path.as_ref()).all(|path| self.paths.contains(path))
     }
 }

@@ -8,6 +8,7 @@ use sayso_shell::Span;
 use crate::catalogue::{Raised, Reach, Suggest};
 use crate::guard::Guard;
 use crate::pattern::{Address, Shape, Spelling};
+use crate::permit::Exit;
 use crate::standing::Standing;
 
 #[derive(Debug)]
@@ -72,6 +73,10 @@ pub(crate) struct Run {
     /// All that it does is to delete in temporary space that counts as inside.
     pub tidies: bool,
     pub summary: String,
+    /// Another command starts it.
+    pub is_started: bool,
+    /// With the sandbox on: how to take it out of the line, if its program is a word of the line itself.
+    pub start: Option<Box<Exit>>,
     /// Its summary only gives its name.
     pub only_named: bool,
 }

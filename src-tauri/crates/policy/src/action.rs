@@ -84,7 +84,10 @@ impl Request {
                     urls: [first].into_iter().chain(&self.more_urls).map(String::as_str).collect(),
                 }
             }
-            (Tool::ReadFile, _) | (Tool::Lsp | Tool::GitRead, Some(_)) => Action::Read { path: path()? },
+            (Tool::BlockedWrite, _) => Action::Write { path: Some(path()?), edits: &[] },
+            (Tool::ReadFile | Tool::BlockedRead, _) | (Tool::Lsp | Tool::GitRead, Some(_)) => {
+                Action::Read { path: path()? }
+            }
             (Tool::ListDir, _) => Action::List { path: named.unwrap_or(".") },
             (Tool::SearchFiles, _) => {
                 Action::Search { path: named.unwrap_or("."), glob: self.glob.as_deref() }
@@ -97,7 +100,10 @@ impl Request {
             },
             (Tool::Other | Tool::GitWrite, _) => Action::Unknown { path: named, args: &self.args },
             (Tool::Lsp | Tool::GitRead | Tool::LspEdit, None)
-            | (Tool::WebSearch | Tool::Skill | Tool::Bookkeeping, _) => Action::Plain,
+            | (
+                Tool::WebSearch | Tool::Skill | Tool::Bookkeeping | Tool::BuildSecrets | Tool::InstallHooks,
+                _,
+            ) => Action::Plain,
         })
     }
 }

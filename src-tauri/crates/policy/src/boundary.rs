@@ -15,11 +15,13 @@ pub(crate) struct Boundary<'a> {
     paths: &'a Resolver<'a>,
     typed: &'a [String],
     opened: OnceCell<Vec<PathBuf>>,
+    /// The call runs in the sandbox, where temporary space is open.
+    is_confined: bool,
 }
 
 impl<'a> Boundary<'a> {
-    pub fn new(paths: &'a Resolver<'a>, allowed_outside_paths: &'a [String]) -> Self {
-        Self { paths, typed: allowed_outside_paths, opened: OnceCell::new() }
+    pub fn new(paths: &'a Resolver<'a>, allowed_outside_paths: &'a [String], is_confined: bool) -> Self {
+        Self { paths, typed: allowed_outside_paths, opened: OnceCell::new(), is_confined }
     }
 
     pub fn in_project(&self, real: &Path) -> bool {
@@ -33,6 +35,7 @@ impl<'a> Boundary<'a> {
             || self.is_plan(real)
             || self.is_memory(real)
             || is_own_scratch(real)
+            || (self.is_confined && self.is_temporary(&real.join("*")) && !self.is_beside_work(real))
     }
 
     /// As [`Self::holds`], and also the agent's skills and the sources of dependencies.
@@ -55,6 +58,15 @@ impl<'a> Boundary<'a> {
     pub fn is_temporary(&self, real: &Path) -> bool {
         let inside = |folder: &&str| real.starts_with(folder) && real != Path::new(folder);
         TEMPORARY.iter().any(inside) && !real.starts_with(self.paths.facts.home) && !self.in_project(real)
+    }
+
+    /// A folder in temporary space that holds the home folder or the project is somebody's work.
+    fn is_beside_work(&self, real: &Path) -> bool {
+        let top = real
+            .ancestors()
+            .find(|above| above.parent().is_some_and(|up| TEMPORARY.iter().any(|own| up == Path::new(own))));
+        let mut work = self.paths.facts.roots.iter().map(PathBuf::as_path).chain([self.paths.facts.home]);
+        top.is_some_and(|top| work.any(|work| work.starts_with(top)))
     }
 
     /// Something in temporary space that counts as inside.

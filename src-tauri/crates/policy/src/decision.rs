@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Guard, Rule, RuleKind, Unattended, Verdict};
+use crate::permit::Permit;
+use crate::{Guard, Rule, RuleKind, Tool, Unattended, Verdict};
 
 /// Its text is safe to print: hidden characters are spelt out.
 #[must_use]
@@ -25,6 +26,9 @@ pub struct Decision {
     pub scripts: Vec<Script>,
     /// The command must run in the sandbox.
     pub confined: bool,
+    /// What it may touch there. It goes to the runner with the approval, and is not stored.
+    #[serde(skip)]
+    pub permit: Option<Box<Permit>>,
     /// Only commands at the fallback ask, so the classifier may allow the call.
     pub classifiable: bool,
     /// "Allow edits in this project until Sayso quits" would answer it.
@@ -108,9 +112,22 @@ pub struct Choice {
 }
 
 impl Choice {
-    /// An exact rule for a file covers every later use of that file, so it is more than this call.
-    pub fn covers_one_call(&self) -> bool {
-        self.exact && self.rules.iter().all(|rule| matches!(rule.kind, RuleKind::Command | RuleKind::Tool))
+    /// What it allows in a few words, where those are true and say more than its rules would. An exact rule
+    /// for a file has none, as it covers every later use of that file.
+    #[must_use]
+    pub fn in_words(&self) -> Option<&'static str> {
+        let is_one_call = self.exact
+            && self.rules.iter().all(|rule| matches!(rule.kind, RuleKind::Command | RuleKind::Tool));
+        match self
+            .rules
+            .first()
+            .filter(|rule| rule.kind == RuleKind::Tool)
+            .map(|rule| Tool::named(&rule.pattern))
+        {
+            Some(Tool::BuildSecrets) => Some("builds and tests to read env files"),
+            Some(Tool::InstallHooks) => Some("installs to set up git hooks"),
+            _ => is_one_call.then_some("exactly this call"),
+        }
     }
 }
 
@@ -122,6 +139,12 @@ pub struct Script {
 }
 
 impl Decision {
+    /// Whether some command of a confined line runs outside the sandbox.
+    #[must_use]
+    pub fn has_exits(&self) -> bool {
+        self.permit.as_ref().is_some_and(|permit| !permit.exits.is_empty())
+    }
+
     /// Settles an Ask that nobody is there to answer.
     pub fn without_a_person(mut self, setting: Unattended) -> Self {
         if self.verdict != Verdict::Ask {
@@ -132,7 +155,7 @@ impl Decision {
                 && matches!(part.cause, Cause::Guard { .. } | Cause::Doubt | Cause::LeavesSandbox)
         });
         let (verdict, reason) = match setting {
-            Unattended::Allow if !needs_a_person => {
+            Unattended::Allow if !needs_a_person && !self.has_exits() => {
                 (Verdict::Allow, "Nobody can be asked, and unattended calls are allowed")
             }
             Unattended::Allow | Unattended::Deny => {

@@ -5,13 +5,13 @@ use std::cell::Cell;
 use crate::act::{Act, Effect};
 use crate::boundary::Boundary;
 use crate::explain::{self, Judged};
-use crate::judge::Judge;
+use crate::judge::{Judge, Leaving};
 use crate::path::Resolver;
 use crate::reason::Reason;
 use crate::survey::{Findings, Survey};
 use crate::{
-    Action, Decision, Facts, PartKind, Request, RuleError, RuleSet, SandboxUse, Settings, Tool, Verdict,
-    call, neighbours, skill, suggest, sweep,
+    Action, Decision, Facts, PartKind, Request, RuleError, RuleSet, SandboxUse, Settings, TeamRules, Tool,
+    Verdict, call, neighbours, permit, skill, suggest, sweep,
 };
 
 /// As the first line of a command, asks to run it outside the sandbox.
@@ -63,7 +63,10 @@ pub fn decide(policy: &Policy, request: &Request, facts: &Facts) -> Decision {
 
 fn judge(policy: &Policy, request: &Request, facts: &Facts) -> Result<Decision, String> {
     let paths = Resolver::new(facts);
-    let boundary = Boundary::new(&paths, &policy.settings.allowed_outside_paths);
+    let is_confined = policy.settings.sandbox.enabled
+        && request.tool.kind() == Tool::Bash
+        && request.sandbox == SandboxUse::Inside;
+    let boundary = Boundary::new(&paths, &policy.settings.allowed_outside_paths, is_confined);
     let cwd = request
         .cwd
         .is_absolute()
@@ -95,13 +98,17 @@ fn judge(policy: &Policy, request: &Request, facts: &Facts) -> Result<Decision, 
         commands: &acts.iter().filter_map(Act::command).map(|run| (run.id, run)).collect(),
         neighbours: &neighbours::reached_by(&acts, &paths),
         walk_budget: Cell::new(sweep::MOST_NAMES),
+        leaving: &Leaving::default(),
     };
+    let judge = Judge { leaving: &judge.find_leaving(&acts), ..judge };
     let mut judged = whole_call(policy, &judge);
     let is_whole = judged.is_empty();
     judged.extend(acts.iter().filter_map(|act| Some(explain::act(act, judge.reason(act)?, &judge))));
     let mut decision = explain::conclude(&judged);
     decision.scripts = scripts;
     decision.confined = judge.confines();
+    let may_run = decision.confined && decision.verdict != Verdict::Deny;
+    decision.permit = may_run.then(|| Box::new(permit::draft(&acts, &judged, &judge)));
     if decision.verdict == Verdict::Ask && is_whole {
         let asking = judged.iter().filter(|judged| judged.part.verdict == Verdict::Ask);
         offer(
@@ -133,6 +140,11 @@ fn whole_call<'a>(policy: &Policy, judge: &Judge) -> Vec<Judged<'a>> {
             );
         }
     }
+    if let Some(TeamRules { rules: Err(problem), last_good: None, .. }) =
+        facts.team.filter(|_| judge.confines())
+    {
+        add("The project's rules cannot be read", Reason::NoRulesToConfineBy(problem.clone()));
+    }
     if judge.asks_to_leave() {
         add("Runs outside the sandbox", Reason::LeavesSandbox);
     } else if request.sandbox == SandboxUse::Unable && tool.is_shell() && policy.settings.sandbox.enabled {
@@ -160,7 +172,7 @@ fn offer(decision: &mut Decision, asking: &[(&Act, &Reason)], judge: &Judge) {
             && match &act.effect {
                 Effect::Command(run) => !run.varies,
                 Effect::File(file) => file.real().is_some() && (is_shell || !file.access.changes()),
-                Effect::Host(host) => is_shell && host.address.is_some(),
+                Effect::Host(host) => (is_shell || judge.tool == Tool::Connect) && host.address.is_some(),
                 Effect::Unreadable { .. } => false,
                 Effect::Tool => judge.tool != Tool::LspEdit,
                 Effect::Nothing => true,

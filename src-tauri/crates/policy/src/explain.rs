@@ -54,6 +54,16 @@ pub(crate) fn act<'a>(act: &'a Act, reason: Reason, judge: &Judge) -> Judged<'a>
         Effect::Tool if judge.tool == Tool::WebSearch => {
             (PartKind::Tool, tool.to_string(), "Searches the web".to_owned())
         }
+        Effect::Tool if judge.tool == Tool::BuildSecrets => (
+            PartKind::Tool,
+            "env files".to_owned(),
+            "Lets this project's builds and tests read its env files".to_owned(),
+        ),
+        Effect::Tool if judge.tool == Tool::InstallHooks => (
+            PartKind::Tool,
+            "git hooks".to_owned(),
+            "Lets this project's installs set up git hooks".to_owned(),
+        ),
         Effect::Tool | Effect::Nothing => (PartKind::Tool, tool.to_string(), format!("Uses the tool {tool}")),
     };
     let mut letters = summary.chars();
@@ -123,6 +133,7 @@ pub(crate) fn conclude(judged: &[Judged]) -> Decision {
         parts: judged.into_iter().map(|judged| judged.part.clone()).collect(),
         scripts: Vec::new(),
         confined: false,
+        permit: None,
         classifiable: false,
         offers_edits: false,
     }

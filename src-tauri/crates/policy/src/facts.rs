@@ -74,4 +74,6 @@ pub struct TeamRules {
     pub rules: Result<RuleSet, String>,
     /// The person has reviewed this exact content, so its Allow rules count.
     pub reviewed: bool,
+    /// While the file is broken: its rules as they last were, which the sandbox still holds to.
+    pub last_good: Option<RuleSet>,
 }

@@ -22,6 +22,7 @@ mod keyword;
 mod neighbours;
 mod path;
 mod pattern;
+pub mod permit;
 pub mod places;
 mod reason;
 mod request;

@@ -54,6 +54,9 @@ pub const HOME_RUNS_LATER: &[&str] = &[
     ".cursor/mcp.json",
 ];
 
+/// In a project, the sandbox keeps these read-only as a whole, so that no settings file can appear in one.
+pub const AGENT_FOLDERS: &[&str] = &[".claude", ".codex", ".gemini", ".cursor", ".opencode"];
+
 /// Files that are run or obeyed later, below any project folder.
 pub const PROJECT_RUNS_LATER: &[&str] = &[
     ".git/hooks",
@@ -176,4 +179,52 @@ pub const BUILD_OUTPUT: &[&str] = &[
     ".pytest_cache",
     ".mypy_cache",
     ".ruff_cache",
+];
+
+/// These hold the person's own things, or other projects', though they lie among the settings in the home folder.
+/// The sandbox hides them.
+pub const PERSONAL: &[&str] = &[
+    ".claude.json",
+    ".codex/config.toml",
+    ".claude/projects",
+    ".claude/history.jsonl",
+    ".claude/file-history",
+    ".claude/backups",
+    ".codex/sessions",
+    ".codex/history.jsonl",
+    ".gemini/tmp",
+    ".copilot/session-state",
+    ".local/share/opencode",
+    ".local/share/Trash",
+    ".Trash",
+    ".viminfo",
+    ".var",
+    ".cache/mozilla",
+    ".cache/google-chrome",
+    ".cache/chromium",
+    ".config/Slack",
+    ".config/Signal",
+    ".config/discord",
+    ".config/Code/User",
+    "Library/Mail",
+    "Library/Messages",
+    "Library/Mobile Documents",
+    "Library/CloudStorage",
+    "Library/Containers",
+    "Library/Group Containers",
+];
+
+/// The system's own folders, which the sandbox shows.
+pub const SYSTEM: &[&str] = &[
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/opt",
+    "/nix",
+    "/sys",
+    "/etc",
+    "/private/etc",
+    "/System",
+    "/Applications",
 ];

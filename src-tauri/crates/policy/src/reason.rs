@@ -1,6 +1,7 @@
 //! Why a part has its verdict, as data. Each reason has one verdict and one cause; `wording` has its words.
 
 use crate::guard::Guard;
+use crate::permit::Need;
 use crate::standing::Doubt;
 use crate::{Cause, Preset, Rule, RuleSource, Verdict};
 
@@ -20,6 +21,10 @@ pub(crate) enum Reason {
     UnlistedUnreadable,
     Plan,
     CannotConfine,
+    /// The team's file is broken, and no earlier version of it is known.
+    NoRulesToConfineBy(String),
+    Blocked,
+    NetworkOff,
 
     // It has the verdict of the rule or the guard.
     Rule(Box<RuleAt>),
@@ -41,6 +46,13 @@ pub(crate) enum Reason {
     TooManyFiles,
     ClosedFolder(String),
     LeavesSandbox,
+    NeedsOutside {
+        need: Need,
+        /// A rule or a preset would allow it if there were no sandbox.
+        is_known: bool,
+    },
+    BuildSecrets,
+    InstallHooks,
 
     // It asks.
     Outside(Outside),
@@ -81,7 +93,15 @@ impl Reason {
     pub fn verdict(&self) -> Verdict {
         use Reason::*;
         match self {
-            Invalid(_) | Skill(_) | Unlisted(_) | UnlistedUnreadable | Plan | CannotConfine => Verdict::Deny,
+            Invalid(_)
+            | Skill(_)
+            | Unlisted(_)
+            | UnlistedUnreadable
+            | Plan
+            | CannotConfine
+            | NoRulesToConfineBy(_)
+            | Blocked
+            | NetworkOff => Verdict::Deny,
             Rule(at) => at.rule.action,
             Guard(guard) => guard.verdict(),
             // Only a delete is sure to get to every file.
@@ -95,6 +115,9 @@ impl Reason {
             | TooManyFiles
             | ClosedFolder(_)
             | LeavesSandbox
+            | NeedsOutside { .. }
+            | BuildSecrets
+            | InstallHooks
             | Outside(_)
             | NothingAllows(_)
             | Unreadable => Verdict::Ask,
@@ -118,19 +141,26 @@ impl Reason {
             },
             MayMatch(_) | MayMatchAny | RulesUnreadable(_) | DisguisedHost | TooManyFiles
             | ClosedFolder(_) => Cause::Doubt,
-            LeavesSandbox | CannotConfine => Cause::LeavesSandbox,
+            LeavesSandbox | CannotConfine | NeedsOutside { .. } => Cause::LeavesSandbox,
+            NoRulesToConfineBy(_) => Cause::Invalid,
+            BuildSecrets => Cause::Guard { id: crate::Guard::Credentials },
+            InstallHooks => Cause::Guard { id: crate::Guard::RunsLater },
             Outside(_) => Cause::Boundary,
             NothingAllows(_) | Unreadable => Cause::Fallback,
             Reads | DoesNothing | ChangesNothing | OwnPlan => Cause::Read,
             Preset(_) => Cause::Preset,
             Auto | Unconfirmed | AgentAcceptsEdits | EditsAllowed => Cause::Mode,
-            Confined => Cause::Sandbox,
+            Confined | Blocked | NetworkOff => Cause::Sandbox,
         }
     }
 
     /// Whether it asks only because nothing allows the part, so that a session approval can answer it.
     pub fn is_routine(&self) -> bool {
-        matches!(self, Self::Outside(_) | Self::NothingAllows(_) | Self::Unreadable)
+        use Reason::{BuildSecrets, InstallHooks, NeedsOutside, NothingAllows, Outside, Unreadable};
+        matches!(
+            self,
+            Outside(_) | NothingAllows(_) | Unreadable | NeedsOutside { .. } | BuildSecrets | InstallHooks
+        )
     }
 
     /// What is left of it for something that only may happen: a guard, or a Deny or Ask rule, still asks.
@@ -141,10 +171,36 @@ impl Reason {
             Rule(at) | MayMatch(at) => (at.rule.action != Verdict::Allow).then_some(MayMatch(at)),
             Reaches { stop, .. } => stop.if_it_happens(),
             MayMatchAny => Some(self),
-            Invalid(_) | Skill(_) | Unlisted(_) | UnlistedUnreadable | Plan | CannotConfine
-            | RulesUnreadable(_) | DisguisedHost | TooManyFiles | ClosedFolder(_) | LeavesSandbox
-            | Outside(_) | NothingAllows(_) | Unreadable | Reads | DoesNothing | ChangesNothing | OwnPlan
-            | Preset(_) | Auto | Unconfirmed | AgentAcceptsEdits | EditsAllowed | Confined => None,
+            Invalid(_)
+            | Skill(_)
+            | Unlisted(_)
+            | UnlistedUnreadable
+            | Plan
+            | CannotConfine
+            | RulesUnreadable(_)
+            | DisguisedHost
+            | TooManyFiles
+            | ClosedFolder(_)
+            | LeavesSandbox
+            | Outside(_)
+            | NothingAllows(_)
+            | Unreadable
+            | Reads
+            | DoesNothing
+            | ChangesNothing
+            | OwnPlan
+            | Preset(_)
+            | Auto
+            | Unconfirmed
+            | AgentAcceptsEdits
+            | EditsAllowed
+            | Confined
+            | NoRulesToConfineBy(_)
+            | Blocked
+            | NetworkOff
+            | NeedsOutside { .. }
+            | BuildSecrets
+            | InstallHooks => None,
         }
     }
 }

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use ts_rs::TS;
 
 use crate::keyword::{is_default, keyword};
+use crate::permit::LEAVE_SANDBOX;
 use crate::visible;
 
 keyword! {
@@ -34,17 +35,30 @@ pub struct Rule {
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     #[ts(as = "Option<Map<String, Value>>", optional)]
     pub args: Map<String, Value>,
+    /// For an Allow of a command: it runs outside the sandbox.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[ts(as = "Option<bool>", optional)]
+    pub outside: bool,
     /// The one project that it holds in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub project: Option<PathBuf>,
-    /// Summary to the agent.
+    /// Told to the agent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub reason: Option<String>,
 }
 
 impl Rule {
+    /// The program that this rule lets leave the sandbox whenever its call is allowed, if it is such a rule.
+    #[must_use]
+    pub fn leaving_program(&self) -> Option<&str> {
+        self.args
+            .get("program")?
+            .as_str()
+            .filter(|_| self.kind == RuleKind::Tool && self.pattern == LEAVE_SANDBOX)
+    }
+
     pub fn new(action: Verdict, kind: RuleKind, pattern: impl Into<String>) -> Self {
         Self {
             action,
@@ -52,6 +66,7 @@ impl Rule {
             pattern: pattern.into(),
             exact: false,
             args: Map::new(),
+            outside: false,
             project: None,
             reason: None,
         }

@@ -35,6 +35,7 @@ pub struct RuleSet {
     by_kind: HashMap<RuleKind, Vec<usize>>,
     /// The Deny and Ask rules.
     restrictions: HashMap<RuleKind, Vec<usize>>,
+    has_outside: bool,
 }
 
 fn compile(rule: &Rule) -> Result<Pattern, Problem> {
@@ -55,6 +56,12 @@ fn compile(rule: &Rule) -> Result<Pattern, Problem> {
         return Err((
             "has `args`, which only a tool rule can have".to_owned(),
             "remove `args`, or make it a tool rule",
+        ));
+    }
+    if rule.outside && (rule.kind, rule.action) != (RuleKind::Command, Verdict::Allow) {
+        return Err((
+            "has `outside`, which only an Allow for a command can have".to_owned(),
+            "remove `outside`",
         ));
     }
     if rule.project.as_ref().is_some_and(|project| !project.is_absolute() && !project.starts_with("~")) {
@@ -94,6 +101,7 @@ impl RuleSet {
                         .for_each(|key| set.by_program.entry(key).or_default().rules.push(index));
                 }
             }
+            set.has_outside |= rule.outside;
             set.patterns.push(pattern);
         }
         Ok(set)
@@ -135,6 +143,15 @@ impl RuleSet {
         self.restrictions.get(&kind).into_iter().flatten().filter_map(|index| self.get(*index))
     }
 
+    /// For any kind but commands, in order.
+    pub(crate) fn of_kind(&self, kind: RuleKind) -> impl Iterator<Item = (&Rule, &Pattern)> {
+        self.by_kind.get(&kind).into_iter().flatten().filter_map(|index| self.get(*index))
+    }
+
+    pub(crate) fn has_outside(&self) -> bool {
+        self.has_outside
+    }
+
     pub(crate) fn restricts_program(&self, key: &str) -> bool {
         self.restricted_programs.contains(key)
     }
@@ -149,7 +166,11 @@ impl RuleSet {
                 &Outline { programs: key.as_deref().into_iter().collect(), texts, folder: None },
             );
             let mut later = candidates.take_while(|(at, ..)| *at > index);
-            later.find(|(_, other, others)| covers((other, others), (rule, pattern))).map(|(at, ..)| at)
+            // A later Allow does not keep the command in the sandbox.
+            let outweighs = |other: &Rule| !rule.outside || other.outside || other.action != Verdict::Allow;
+            later
+                .find(|(_, other, others)| outweighs(other) && covers((other, others), (rule, pattern)))
+                .map(|(at, ..)| at)
         };
         self.rules.iter().zip(&self.patterns).enumerate().map(shadow).collect()
     }

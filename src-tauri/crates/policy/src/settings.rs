@@ -101,6 +101,13 @@ impl Default for Settings {
     }
 }
 
+#[expect(clippy::derivable_impls, reason = "`keyword!` declares the enum")]
+impl Default for Network {
+    fn default() -> Self {
+        Self::Off
+    }
+}
+
 impl Default for SandboxSettings {
     fn default() -> Self {
         Self { enabled: false, auto_allow: true, network: Network::Ask }

@@ -6,7 +6,7 @@ use crate::{ActiveSkill, Change, Request, Tool};
 /// Why an active skill refuses the call, if one does.
 pub(crate) fn refusal(skills: &[ActiveSkill], request: &Request) -> Option<String> {
     let tool = request.tool.kind();
-    if matches!(tool, Tool::Connect | Tool::Bookkeeping) {
+    if tool.is_from_inside() || tool == Tool::Bookkeeping {
         return None;
     }
     let deletes = request.edits.iter().any(|edit| edit.change == Change::Delete);

@@ -70,6 +70,27 @@ impl Standing {
         if self.doubts.is_empty() { self.class } else { Class::Other }
     }
 
+    /// What the program usually is, whatever is doubted about this call.
+    pub fn first_class(&self) -> Class {
+        self.class
+    }
+
+    pub fn is_outward(&self) -> bool {
+        self.doubts.iter().any(|doubt| matches!(doubt, Doubt::Outward(_)))
+    }
+
+    pub fn runs_inline_code(&self) -> bool {
+        use Doubt::{InlineCode, ProgramDoesMore, RunsDownload, RunsInput, UnknownScript};
+        self.doubts.iter().any(|doubt| {
+            matches!(doubt, InlineCode | RunsInput | RunsDownload | UnknownScript | ProgramDoesMore)
+        })
+    }
+
+    /// Whether a program that only reads or edits may, in this call, run other code.
+    pub fn may_start_code(&self) -> bool {
+        self.doubts.iter().any(|doubt| matches!(doubt, Doubt::OtherProgram | Doubt::Variable(_)))
+    }
+
     pub fn has_doubts(&self) -> bool {
         !self.doubts.is_empty()
     }
@@ -90,7 +111,14 @@ impl Standing {
         self.doubts.first().filter(|doubt| self.class != Class::Other && **doubt != Doubt::StartsUncovered)
     }
 
+    /// As [`Self::may_print_a_secret`], but only for the variables that `is_secret` takes for one.
+    pub fn may_print(&self, is_secret: impl Fn(&str) -> bool) -> bool {
+        self.doubts.iter().any(|doubt| {
+            matches!(doubt, Doubt::Secret(name) if is_secret(name)) || *doubt == Doubt::PrintsEnvironment
+        })
+    }
+
     pub fn may_print_a_secret(&self) -> bool {
-        self.doubts.iter().any(|doubt| matches!(doubt, Doubt::Secret(_) | Doubt::PrintsEnvironment))
+        self.may_print(|_| true)
     }
 }

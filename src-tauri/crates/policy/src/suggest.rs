@@ -8,6 +8,7 @@ use crate::catalogue::Suggest;
 use crate::judge::Judge;
 use crate::path::escape;
 use crate::pattern::with_numbers_marked;
+use crate::permit::leave_rule;
 use crate::reason::Reason;
 use crate::secret::Scrubber;
 use crate::{Cause, Choice, Entry, Guard, Rule, RuleKind, RuleSet, RuleSource, Tool, Verdict, is_hidden};
@@ -37,7 +38,12 @@ pub(crate) fn choices(asking: &[(&Act, &Reason)], judge: &Judge) -> Vec<Choice> 
                 && passes(&[(act, reason)], &rules, judge);
             if !covered {
                 let rule = found.filter(|rule| is_safe_to_store(rule, &secrets))?;
-                rules.extend((!rules.contains(&rule)).then_some(rule));
+                // Its other calls that are allowed already would each ask to leave.
+                let is_known = matches!(reason, Reason::NeedsOutside { is_known: true, .. });
+                let leave = act.command().filter(|_| is_known && width != Width::Exact).map(leave_rule);
+                for rule in [rule].into_iter().chain(leave) {
+                    rules.extend((!rules.contains(&rule)).then_some(rule));
+                }
             }
         }
         (rules.len() <= MOST_RULES && passes(asking, &rules, judge))
@@ -79,7 +85,8 @@ fn passes(asking: &[(&Act, &Reason)], rules: &[Rule], judge: &Judge) -> bool {
 
 fn rule_for(act: &Act, reason: &Reason, width: Width, judge: &Judge) -> Option<Rule> {
     let width = match reason.cause() {
-        Cause::Boundary | Cause::Fallback => width,
+        Cause::Boundary | Cause::Fallback | Cause::LeavesSandbox => width,
+        Cause::Guard { .. } if judge.tool.is_from_inside() => Width::Sensible,
         // A pattern would undo the Ask rule or the guard.
         Cause::Rule { source: RuleSource::Settings, .. } => Width::Exact,
         Cause::Guard { id: Guard::Sudo } => Width::Exact,
@@ -88,9 +95,10 @@ fn rule_for(act: &Act, reason: &Reason, width: Width, judge: &Judge) -> Option<R
     let exact = width == Width::Exact;
     let allow = |kind, pattern: String| Rule::new(Verdict::Allow, kind, pattern);
     match &act.effect {
-        Effect::Command(run) => command_rule(run, width, judge.facts.home),
+        Effect::Command(run) => command_rule(run, width, judge.facts.home)
+            .map(|rule| Rule { outside: judge.need(run).is_some(), ..rule }),
         Effect::File(touch) => file_rule(touch, exact, judge),
-        Effect::Host(visit) => Some(allow(RuleKind::Domain, visit.address.as_ref()?.host.clone())),
+        Effect::Host(visit) => Some(allow(RuleKind::Domain, visit.address.as_ref()?.as_pattern())),
         Effect::Unreadable { .. } | Effect::Nothing => None,
         Effect::Tool if judge.request.tool.contains('*') => None,
         Effect::Tool if exact && judge.request.query.is_none() => Some(Rule {

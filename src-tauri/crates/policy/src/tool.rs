@@ -11,6 +11,13 @@ pub enum Tool {
     Fetch,
     /// A connection that a confined command opens through the sandbox's proxy.
     Connect,
+    /// A confined build or test opens one of the project's credential files.
+    BuildSecrets,
+    /// A confined install sets up git hooks.
+    InstallHooks,
+    /// The sandbox has kept a file from a command. The request only puts that in the activity.
+    BlockedRead,
+    BlockedWrite,
     WebSearch,
     ReadFile,
     ListDir,
@@ -90,6 +97,10 @@ const NAMES: &[(Tool, &[&str])] = &[
     (Tool::BrowserShell, &["browser_shell"]),
     (Tool::Fetch, &["fetch", "web_fetch", "fetch_url"]),
     (Tool::Connect, &["connect"]),
+    (Tool::BuildSecrets, &["build_secrets"]),
+    (Tool::InstallHooks, &["install_hooks"]),
+    (Tool::BlockedRead, &["blocked_read"]),
+    (Tool::BlockedWrite, &["blocked_write"]),
     (Tool::WebSearch, &["web_search", "google_web_search"]),
     (Tool::ReadFile, &["read_file", "read", "view", "view_image", "notebook_read"]),
     (Tool::ListDir, &["list_dir", "ls", "list", "list_directory", "glob"]),
@@ -148,6 +159,9 @@ impl Tool {
             Self::Bash | Self::BrowserShell => Category::Shell,
             Self::Fetch | Self::Connect | Self::WebSearch => Category::Web,
             Self::ReadFile | Self::ListDir | Self::WriteFile | Self::DeleteFile => Category::Filesystem,
+            Self::BuildSecrets | Self::InstallHooks | Self::BlockedRead | Self::BlockedWrite => {
+                Category::Filesystem
+            }
             Self::SearchFiles => Category::Search,
             Self::Lsp | Self::LspEdit => Category::Lsp,
             Self::GitRead | Self::GitWrite => Category::Git,
@@ -159,6 +173,17 @@ impl Tool {
     #[must_use]
     pub fn is_shell(self) -> bool {
         self.category() == Category::Shell
+    }
+
+    /// Whether the request comes from a confined command as it runs, and not from an agent.
+    #[must_use]
+    pub fn is_from_inside(self) -> bool {
+        matches!(self, Self::Connect | Self::BuildSecrets | Self::InstallHooks) || self.is_block()
+    }
+
+    #[must_use]
+    pub fn is_block(self) -> bool {
+        matches!(self, Self::BlockedRead | Self::BlockedWrite)
     }
 
     /// Whether it can change anything. A shell call is judged by the commands in it.

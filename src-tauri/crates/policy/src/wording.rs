@@ -1,5 +1,6 @@
 //! The words for each reason. Nothing reads them back.
 
+use crate::permit::Need;
 use crate::reason::{Detour, Outside, Reason, RuleAt};
 use crate::standing::Doubt;
 use crate::{RuleSource, Verdict};
@@ -54,6 +55,25 @@ pub(crate) fn reason(reason: &Reason) -> Clause {
         Reason::UnlistedUnreadable => "Only listed programs may run, and this cannot be checked",
         Reason::Plan => "Plan mode allows only reads",
         Reason::CannotConfine => "the sandbox is on, and cannot be put around it",
+        Reason::NoRulesToConfineBy(problem) => {
+            &format!("the sandbox cannot tell what those rules deny: {problem}")
+        }
+        Reason::Blocked => "the sandbox blocked it",
+        Reason::NetworkOff => "the sandbox's network is off",
+        Reason::NeedsOutside { need, .. } => {
+            let what = match need {
+                Need::Login => "a login",
+                Need::Service => "a service's socket",
+                Need::System => "parts of this computer",
+                Need::Desktop => "a desktop",
+                Need::SigningKey => "a signing key",
+            };
+            &format!("it needs {what} that the sandbox hides, so it would run outside the sandbox")
+        }
+        Reason::BuildSecrets => {
+            "their secrets are masked in the output, and reads and inline code never get them"
+        }
+        Reason::InstallHooks => "git runs hooks later, outside the sandbox too",
         Reason::Rule(at) => {
             let verb = match at.rule.action {
                 Verdict::Allow => "Allowed",

@@ -1,8 +1,10 @@
 //! Acts on an approval: runs the command, confines it, fetches the URL.
 
 mod address;
+mod background;
 mod desktop;
 mod error;
+mod exits;
 pub mod fetch;
 mod keeper;
 mod login;
@@ -17,22 +19,31 @@ mod wire;
 
 use std::path::PathBuf;
 
+pub use background::{Background, background, stop_background};
 pub use desktop::Desktop;
 pub use error::Error;
+pub use exits::{broker, go_out};
 pub use keeper::keep;
 pub use login::login_path;
 pub use process::{Control, Ended, Job, Running, exit_like};
-pub use program::Program;
-pub use proxy::AskHost;
-pub use sandbox::{SandboxDescription, SandboxGroup, SelfTest, describe, self_test, tidy};
+pub use program::{AgentShell, Program};
+#[cfg(target_os = "linux")]
+pub use sandbox::hold;
+pub use sandbox::{SandboxDescription, SandboxGroup, SelfTest, describe, self_test};
+use sayso_policy::Request;
+use sayso_policy::permit::Permit;
 pub use ticket::rewrite;
+
+/// Puts a question of a confined command's to the gate, and gives its refusal.
+pub type Ask = std::sync::Arc<dyn Fn(Request) -> Result<(), String> + Send + Sync>;
 
 /// What the gate said about a command that it approved.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Approval {
     /// The project's main folder, then its linked worktrees. Empty when there is no project.
     pub roots: Vec<PathBuf>,
-    pub confined: bool,
+    /// It runs in the sandbox, and may touch this.
+    pub permit: Option<Box<Permit>>,
     pub has_env: bool,
 }
 

@@ -1,9 +1,37 @@
 //! Replaces secrets in a stream of output. It holds back only bytes that could still become one.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use aho_corasick::AhoCorasick;
 use sayso_policy::secret::{MARK, spellings};
 
-#[derive(Clone)]
+/// The spellings of a command's secrets. More may come while it runs.
+#[derive(Clone, Default)]
+pub(crate) struct Secrets(Arc<Mutex<Vec<Vec<u8>>>>);
+
+impl Secrets {
+    pub(crate) fn add<'a>(&self, secrets: impl IntoIterator<Item = &'a str>) {
+        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        all.extend(secrets.into_iter().flat_map(spellings).map(String::into_bytes));
+        all.sort();
+        all.dedup();
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
+    }
+
+    /// Brings `mask` up to date. It stays `None` while there is nothing to mask.
+    pub(crate) fn update(&self, mask: &mut Option<Mask>) -> std::io::Result<()> {
+        let all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if all.len() != mask.as_ref().map_or(0, |mask| mask.spellings.len()) {
+            let (held, covered) = mask.take().map(|mask| (mask.held, mask.covered)).unwrap_or_default();
+            *mask = Some(Mask { held, covered, ..Mask::new(all.clone())? });
+        }
+        Ok(())
+    }
+}
+
 pub(crate) struct Mask {
     spellings: Vec<Vec<u8>>,
     finder: AhoCorasick,
@@ -13,19 +41,9 @@ pub(crate) struct Mask {
 }
 
 impl Mask {
-    /// `None` if there is nothing to mask.
-    pub(crate) fn new<'a>(secrets: impl Iterator<Item = &'a str>) -> std::io::Result<Option<Self>> {
-        Self::of_spellings(secrets.flat_map(spellings).map(String::into_bytes).collect())
-    }
-
-    fn of_spellings(mut spellings: Vec<Vec<u8>>) -> std::io::Result<Option<Self>> {
-        spellings.sort();
-        spellings.dedup();
-        if spellings.is_empty() {
-            return Ok(None);
-        }
+    fn new(spellings: Vec<Vec<u8>>) -> std::io::Result<Self> {
         let finder = AhoCorasick::new(&spellings).map_err(std::io::Error::other)?;
-        Ok(Some(Self { spellings, finder, held: Vec::new(), covered: 0 }))
+        Ok(Self { spellings, finder, held: Vec::new(), covered: 0 })
     }
 
     /// What may be shown now that `chunk` has come.
@@ -78,7 +96,7 @@ mod tests {
         // A short one keeps a row readable, and has no spellings of its own.
         let all =
             secrets.iter().flat_map(|secret| spellings(secret).into_iter().chain([secret.trim().to_owned()]));
-        Mask::of_spellings(all.map(String::into_bytes).collect()).unwrap().unwrap()
+        Mask::new(all.map(String::into_bytes).collect()).unwrap()
     }
 
     #[test]
@@ -121,6 +139,8 @@ mod tests {
 
     #[test]
     fn an_empty_short_or_common_value_masks_nothing() {
-        assert!(Mask::new(["", " ", "1", "test", "production"].into_iter()).unwrap().is_none());
+        let secrets = Secrets::default();
+        secrets.add(["", " ", "1", "test", "production"]);
+        assert!(secrets.is_empty());
     }
 }

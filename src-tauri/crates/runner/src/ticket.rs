@@ -13,10 +13,12 @@ use sayso_policy::Request;
 use sayso_store::{Paths, digest, resolve};
 use serde::{Deserialize, Serialize};
 
+use crate::program::DESCRIBE_SHELL;
 use crate::quote::quote;
-use crate::{Approval, Desktop, Error, sayso_program};
+use crate::{AgentShell, Approval, Desktop, Error, sayso_program};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+const PROFILE_FD: u8 = 9;
 const ID_BYTES: usize = 16;
 /// The agent may show a prompt of its own before it runs the line.
 const LIFETIME: Duration = Duration::from_mins(15);
@@ -31,11 +33,28 @@ struct Ticket {
     request: Request,
     approval: Approval,
     desktop: Desktop,
+    has_profile: bool,
 }
 
-/// The line for the agent to run in place of the request's command, if it needs another.
-pub fn rewrite(paths: &Paths, request: &Request, approval: &Approval) -> Result<Option<String>, Error> {
-    let Some(command) = request.command.as_ref().filter(|_| approval.confined || approval.has_env) else {
+/// What a ticket was issued for.
+#[derive(Debug)]
+pub struct Redeemed {
+    pub request: Request,
+    pub approval: Approval,
+    pub desktop: Desktop,
+    pub shell: AgentShell,
+}
+
+/// The line for the agent to run in place of the request's command, if it needs another. `has_profile` says that the
+/// agent's shell is bash or zsh with the person's functions and aliases, which the line then hands on.
+pub fn rewrite(
+    paths: &Paths,
+    request: &Request,
+    approval: &Approval,
+    has_profile: bool,
+) -> Result<Option<String>, Error> {
+    let Some(command) = request.command.as_ref().filter(|_| approval.permit.is_some() || approval.has_env)
+    else {
         return Ok(None);
     };
     let mut random = [0; ID_BYTES];
@@ -48,6 +67,7 @@ pub fn rewrite(paths: &Paths, request: &Request, approval: &Approval) -> Result<
         request: Request { command: None, args: serde_json::Map::new(), ..request.clone() },
         approval: approval.clone(),
         desktop: Desktop::current(),
+        has_profile,
     };
     paths.create_runtime()?;
     let path = file(paths, &id)?;
@@ -56,16 +76,11 @@ pub fn rewrite(paths: &Paths, request: &Request, approval: &Approval) -> Result<
         fs::write(&path, serde_json::to_vec(&ticket)?)
     };
     write().map_err(|error| sayso_store::Error::writing(&path, &error))?;
-    line(&id, command).map(Some)
+    line(&id, command, has_profile).map(Some)
 }
 
 /// Uses up a ticket, and gives what it was issued for.
-pub fn redeem(
-    paths: &Paths,
-    id: &str,
-    command: &str,
-    cwd: &Path,
-) -> Result<(Request, Approval, Desktop), Error> {
+pub fn redeem(paths: &Paths, id: &str, command: &str, cwd: &Path) -> Result<Redeemed, Error> {
     let path = file(paths, id)?;
     let ticket = read(&path, command);
     // Of two callers that have both read it, only one can remove it.
@@ -74,11 +89,19 @@ pub fn redeem(
         Err(error) if error.kind() == ErrorKind::NotFound => return Err(UNKNOWN),
         Err(_) => return Err(OUT_OF_REACH),
     }
-    let Ticket { request, approval, desktop, .. } = ticket?;
+    let Ticket { request, approval, desktop, has_profile, .. } = ticket?;
     if resolve(&request.cwd) != resolve(cwd) {
         return Err(Error::Ticket("was issued for another folder"));
     }
-    Ok((Request { command: Some(command.to_owned()), ..request }, approval, desktop))
+    let described = has_profile.then(|| fs::read(format!("/dev/fd/{PROFILE_FD}")).ok()).flatten();
+    let shell =
+        described.map(|text| AgentShell::described(&String::from_utf8_lossy(&text))).unwrap_or_default();
+    Ok(Redeemed {
+        request: Request { command: Some(command.to_owned()), ..request },
+        approval,
+        desktop,
+        shell,
+    })
 }
 
 /// Notes the folder that a ticket's command ended in, for [`epilogue`].
@@ -111,11 +134,16 @@ const UNKNOWN: Error = Error::Ticket("has been used already, or was never issued
 const OUT_OF_REACH: Error =
     Error::Ticket("cannot be used up, as happens inside an agent's own sandbox; turn that one off");
 
-fn line(id: &str, command: &str) -> Result<String, Error> {
+fn line(id: &str, command: &str, has_profile: bool) -> Result<String, Error> {
     let program = sayso_program()?;
     let program = program.to_string_lossy();
     let exec = format!("{} exec", quote(&program));
-    let run = format!("{exec} {id} -- {}", quote(command));
+    let profile = if has_profile {
+        format!(" {PROFILE_FD}< <({{ {DESCRIBE_SHELL}; }} 2>/dev/null)")
+    } else {
+        String::new()
+    };
+    let run = format!("{exec} {id} -- {}{profile}", quote(command));
     Ok(if may_change_folder(command) { format!("{run}; eval \"$({exec} {id} --after $?)\"") } else { run })
 }
 
@@ -154,10 +182,10 @@ fn remove_expired(paths: &Paths) {
 mod tests {
     use super::*;
 
-    const CONFINED: Approval = Approval { roots: Vec::new(), confined: true, has_env: false };
+    const WITH_ENV: Approval = Approval { roots: Vec::new(), permit: None, has_env: true };
 
     fn issue(paths: &Paths, command: &str) -> (String, String) {
-        let line = rewrite(paths, &Request::bash(command, paths.home()), &CONFINED).unwrap().unwrap();
+        let line = rewrite(paths, &Request::bash(command, paths.home()), &WITH_ENV, false).unwrap().unwrap();
         (shell_words::split(&line).unwrap()[2].clone(), line)
     }
 
@@ -168,8 +196,11 @@ mod tests {
     #[test]
     fn a_command_with_nothing_to_apply_is_left_alone() {
         let home = tempfile::tempdir().unwrap();
-        let plain = Approval { confined: false, ..CONFINED };
-        assert_eq!(rewrite(&Paths::under(home.path()), &Request::bash("ls", "/"), &plain).unwrap(), None);
+        let plain = Approval { has_env: false, ..WITH_ENV };
+        assert_eq!(
+            rewrite(&Paths::under(home.path()), &Request::bash("ls", "/"), &plain, false).unwrap(),
+            None
+        );
     }
 
     #[test]
@@ -178,7 +209,7 @@ mod tests {
         let paths = Paths::under(home.path());
         let (id, _) = issue(&paths, "make");
         let redeemed = redeem(&paths, &id, "make", home.path()).unwrap();
-        assert_eq!(redeemed, (Request::bash("make", paths.home()), CONFINED, Desktop::current()));
+        assert_eq!((redeemed.request, redeemed.approval), (Request::bash("make", paths.home()), WITH_ENV));
         assert!(refusal(&paths, &id, "make", home.path()).contains("used already"));
         assert!(refusal(&paths, &issue(&paths, "make").0, "env", home.path()).contains("another command"));
         assert!(refusal(&paths, &issue(&paths, "make").0, "make", Path::new("/")).contains("another folder"));

@@ -3,7 +3,7 @@
 
 use std::io::{self, ErrorKind, IoSlice, IoSliceMut, Read, Write};
 use std::mem::MaybeUninit;
-use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 
@@ -12,26 +12,32 @@ use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage,
     SendFlags, recvmsg, sendmsg,
 };
-use sayso_policy::Network;
+use sayso_policy::Request;
+use sayso_policy::permit::Permit;
+use sayso_store::Paths;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::Program;
-use crate::sandbox::Watched;
+use crate::{AgentShell, Error, Program};
 
 const MAX_MESSAGE_BYTES: usize = 256 << 20;
+const MAX_FDS: usize = 4;
 
-/// The first message, with the command's three streams attached. Each later one is a signal's
-/// number, and the end of the stream cancels the command.
-#[derive(Serialize, Deserialize)]
+/// The first message, with the command's three streams attached. Each later one is an [`Order`], and the end of the
+/// stream cancels a command that is still running.
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Launch {
     pub program: Program,
-    pub cwd: PathBuf,
+    /// The call that was approved. It has the folder to run in.
+    pub request: Request,
+    pub paths: Paths,
+    pub roots: Vec<PathBuf>,
+    pub permit: Option<Box<Permit>>,
     pub env: Vec<Variable>,
+    pub shell: Option<AgentShell>,
     pub reports_folder: bool,
     /// The caller's process group, if the command is to share its terminal.
     pub terminal_group: Option<i32>,
-    pub walls: Option<Walls>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -41,60 +47,71 @@ pub(crate) struct Variable {
     pub secret: bool,
 }
 
-/// The keeper's share in confining the command.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Walls {
-    pub network: Network,
-    /// New files that could be made outside the sandbox, and must not be inside it.
-    pub probes: Vec<PathBuf>,
-    pub watched: Vec<Watched>,
+pub(crate) enum Order {
+    Signal(i32),
+    Answer { id: u32, answer: Result<(), String> },
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Report {
-    /// The command runs. The proxy's listening socket is attached, if there is one.
     Started,
-    NotConfined {
-        cause: String,
-    },
-    NotStarted {
-        program: String,
-        found: bool,
-        cause: String,
-    },
+    Failed(Trouble),
+    Asks { id: u32, request: Box<Request> },
     Ended(Ending),
+}
+
+/// Why a command did not start.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Trouble {
+    Start { program: String, found: bool, cause: String },
+    Sandbox { cause: String, fix: String },
+    Other(String),
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Ending {
     pub wait_status: i32,
     pub folder: Option<String>,
-    /// Its output suggests that the sandbox stopped something.
-    pub looks_blocked: bool,
-    pub set_aside: Vec<(PathBuf, PathBuf)>,
+    pub note: Option<String>,
 }
 
-pub(crate) fn send(mut socket: &UnixStream, message: &impl Serialize, fds: &[BorrowedFd]) -> io::Result<()> {
-    let body = serde_json::to_vec(message)?;
-    let length = (body.len() as u64).to_be_bytes();
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+impl From<Error> for Trouble {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Start { program, found, cause } => Self::Start { program, found, cause },
+            Error::Sandbox { cause, fix } => Self::Sandbox { cause, fix },
+            Error::Os(error) => Self::Other(error.to_string()),
+            Error::Store(_) | Error::Ticket(_) => Self::Other(error.to_string()),
+        }
+    }
+}
+
+impl From<Trouble> for Error {
+    fn from(trouble: Trouble) -> Self {
+        match trouble {
+            Trouble::Start { program, found, cause } => Self::Start { program, found, cause },
+            Trouble::Sandbox { cause, fix } => Self::Sandbox { cause, fix },
+            Trouble::Other(cause) => io::Error::other(cause).into(),
+        }
+    }
+}
+
+/// Sends the start of `bytes`, and says how much that was.
+fn send_with(socket: BorrowedFd, bytes: &[u8], fds: &[BorrowedFd]) -> io::Result<usize> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_FDS))];
     let mut attached = SendAncillaryBuffer::new(&mut space);
     if !fds.is_empty() {
         attached.push(SendAncillaryMessage::ScmRights(fds));
     }
-    let sent =
-        retry_on_intr(|| sendmsg(socket, &[IoSlice::new(&length)], &mut attached, SendFlags::empty()))?;
-    socket.write_all(length.get(sent..).unwrap_or_default())?;
-    socket.write_all(&body)
+    Ok(retry_on_intr(|| sendmsg(socket, &[IoSlice::new(bytes)], &mut attached, SendFlags::empty()))?)
 }
 
-pub(crate) fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, Vec<OwnedFd>)> {
-    let mut length = [0; 8];
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+fn receive_with(socket: &UnixStream, bytes: &mut [u8]) -> io::Result<(usize, Vec<OwnedFd>)> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_FDS))];
     let mut attached = RecvAncillaryBuffer::new(&mut space);
-    let received = retry_on_intr(|| {
-        recvmsg(socket, &mut [IoSliceMut::new(&mut length)], &mut attached, RecvFlags::empty())
-    })?;
+    let received =
+        retry_on_intr(|| recvmsg(socket, &mut [IoSliceMut::new(bytes)], &mut attached, RecvFlags::empty()))?;
     let mut fds = Vec::new();
     for message in attached.drain() {
         if let RecvAncillaryMessage::ScmRights(rights) = message {
@@ -102,9 +119,31 @@ pub(crate) fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Resul
         }
     }
     fds.iter().try_for_each(|fd| fcntl_setfd(fd, FdFlags::CLOEXEC))?;
-    socket.read_exact(length.get_mut(received.bytes..).unwrap_or_default())?;
+    Ok((received.bytes, fds))
+}
+
+pub(crate) fn send(mut socket: &UnixStream, message: &impl Serialize, fds: &[BorrowedFd]) -> io::Result<()> {
+    let body = serde_json::to_vec(message)?;
+    let whole = [&(body.len() as u64).to_be_bytes()[..], &body].concat();
+    let sent = send_with(socket.as_fd(), &whole, fds)?;
+    socket.write_all(whole.get(sent..).unwrap_or_default())
+}
+
+pub(crate) fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Result<(T, Vec<OwnedFd>)> {
+    let mut length = [0; 8];
+    let (received, fds) = receive_with(socket, &mut length)?;
+    socket.read_exact(length.get_mut(received..).unwrap_or_default())?;
     let length = usize::try_from(u64::from_be_bytes(length)).ok().filter(|&bytes| bytes <= MAX_MESSAGE_BYTES);
     let mut body = vec![0; length.ok_or(ErrorKind::InvalidData)?];
     socket.read_exact(&mut body)?;
     Ok((serde_json::from_slice(&body)?, fds))
+}
+
+/// One byte goes with it, so several processes can use `door` at once.
+pub(crate) fn pass_socket(door: BorrowedFd, socket: UnixStream) -> io::Result<()> {
+    send_with(door, &[0], &[socket.as_fd()]).map(drop)
+}
+
+pub(crate) fn take_socket(door: &UnixStream) -> Option<UnixStream> {
+    receive_with(door, &mut [0]).ok()?.1.pop().map(UnixStream::from)
 }

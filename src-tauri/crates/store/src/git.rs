@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use gix_index::entry::Mode;
+use gix_index::entry::{Flags, Mode};
 use gix_index::hash::Kind::{Sha1, Sha256};
 
 use crate::read_bytes;
@@ -55,7 +55,9 @@ impl Index {
 
     #[must_use]
     pub fn has(&self, path: &Path) -> bool {
-        self.0.entry_by_path(path.as_os_str().as_bytes().into()).is_some()
+        // `git add -N` lists a file without reading it.
+        let entry = self.0.entry_by_path(path.as_os_str().as_bytes().into());
+        entry.is_some_and(|entry| !entry.flags.contains(Flags::INTENT_TO_ADD))
     }
 
     pub fn files(&self) -> impl Iterator<Item = Tracked<'_>> {

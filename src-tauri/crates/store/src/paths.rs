@@ -18,7 +18,7 @@ pub(crate) const ENV_FOLDER: &str = "env";
 pub(crate) const REVIEWS_FOLDER: &str = "reviews";
 pub(crate) const KEY_MARKER: &str = "classifier-key-is-set.json";
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Paths {
     home: PathBuf,
     config: PathBuf,

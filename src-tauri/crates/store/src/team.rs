@@ -11,6 +11,7 @@ use crate::paths::REVIEWS_FOLDER;
 use crate::{Error, Paths, children, json, parse_rules, read_text, write_atomic};
 
 const REVIEW_VERSION: u32 = 1;
+const LAST_GOOD_FOLDER: &str = "team-rules";
 const FILE: &str = ".sayso/rules.json";
 
 /// How far below the home folder projects are looked for: `~/code/acme/shop` is three down.
@@ -56,6 +57,27 @@ impl TeamFile {
         Some(Self { path, rules, hash, reviewed })
     }
 
+    /// The rules for a project whose commands are confined. While the file is good it keeps a copy, which
+    /// the sandbox holds to if the file breaks.
+    #[must_use]
+    pub fn for_sandbox(self, paths: &Paths) -> TeamRules {
+        let copy = paths.data().join(LAST_GOOD_FOLDER).join(path_key(&self.path) + ".json");
+        let kept = read_text(&copy).ok().flatten();
+        if self.rules.is_err() {
+            return TeamRules {
+                last_good: kept.and_then(|text| parse_rules(&text, &copy).ok()),
+                ..self.into()
+            };
+        }
+        let is_kept = kept.is_some_and(|text| digest(text.as_bytes()) == self.hash);
+        let text = (!is_kept).then(|| read_text(&self.path).ok()?).flatten();
+        if let Some(text) = text.filter(|text| digest(text.as_bytes()) == self.hash) {
+            // With no copy, a broken file refuses every confined command.
+            let _ = write_atomic(&copy, text).or_else(|_| remove_if_there(&copy));
+        }
+        self.into()
+    }
+
     /// The projects whose file the person has reviewed, and the folders near the top of their home
     /// that have one.
     #[must_use]
@@ -90,7 +112,11 @@ impl TeamFile {
 
 impl From<TeamFile> for TeamRules {
     fn from(file: TeamFile) -> Self {
-        Self { rules: file.rules.map_err(|error| error.to_string()), reviewed: file.reviewed }
+        Self {
+            rules: file.rules.map_err(|error| error.to_string()),
+            reviewed: file.reviewed,
+            last_good: None,
+        }
     }
 }
 

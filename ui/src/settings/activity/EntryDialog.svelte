@@ -24,7 +24,7 @@
     wide
     title={moment(entry.time)}
     dismiss="Close"
-    confirm="Make a rule from this"
+    confirm={entry.request.tool.startsWith("blocked_") ? "Open it with a rule" : "Make a rule from this"}
     onconfirm={async () => (fetched = await api.rulesFor(entry))}
     onclose={() => (fetched ? (offered = fetched) : onclose())}
   >

@@ -58,4 +58,7 @@
   {#if exactly}
     <label class="check"><input type="checkbox" bind:checked={() => rule.exact ?? false, (exact) => set({ exact })} />{exactly}</label>
   {/if}
+  {#if rule.action === "allow" && rule.kind === "command"}
+    <label class="check"><input type="checkbox" bind:checked={() => rule.outside ?? false, (outside) => set({ outside })} />Run it outside the sandbox</label>
+  {/if}
 {/if}

@@ -64,10 +64,10 @@ export function argumentsOf(rule: Rule): string[] {
   return Object.entries(rule.args ?? {}).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
 }
 
-/** What narrows a rule beyond its pattern. */
+/** What a rule says beyond its pattern. */
 export function limits(rule: Rule): string {
   const project = rule.project && `in ${folderName(rule.project)}`;
-  return [rule.exact && "exactly", ...argumentsOf(rule), project].filter(Boolean).join(" · ");
+  return [rule.exact && "exactly", rule.outside && "outside the sandbox", ...argumentsOf(rule), project].filter(Boolean).join(" · ");
 }
 
 /** What a saved edit did. `first` is the first rule that it placed, as that was stored. */

@@ -11,13 +11,14 @@
   import SwitchRow from "../controls/SwitchRow.svelte";
   import { Remote } from "../state/remote.svelte";
   import { stored } from "../state/stored.svelte";
+  import Background from "./Background.svelte";
   import Confinement from "./Confinement.svelte";
   import SandboxSwitch from "./SandboxSwitch.svelte";
   import SelfTestResult from "./SelfTestResult.svelte";
 
   const NETWORK_HINTS = {
     off: "A confined command reaches nothing but its own servers on localhost.",
-    ask: "Your domain rules apply, and a host that none names raises a popup while the connection waits.",
+    ask: "Your domain rules apply, and a host or a local port that none names raises a popup while the connection waits.",
     on: "A confined command can reach any host.",
   };
 
@@ -30,7 +31,7 @@
     <SandboxSwitch warns={false} />
     <SwitchRow
       label="Run confined commands without asking"
-      hint="Only while the sandbox is on. Rules, guards and Plan still hold. Edits by file tools, and commands that would destroy work in the project, still ask."
+      hint="Only while the sandbox is on. Rules, guards and Plan still hold. Edits by file tools still ask, and so do commands that would destroy work, change something elsewhere or print a secret."
       checked={sandbox.auto_allow}
       onchange={(on) => stored.set("sandbox.auto_allow", on)}
     />
@@ -45,6 +46,8 @@
       {/snippet}
     </Row>
   </Section>
+
+  <Background />
 
   <Section title="Self-test" bare>
     {#snippet actions()}

@@ -13,7 +13,7 @@
 
 <SwitchRow
   label="Sandbox"
-  hint="Commands and skill scripts run confined: they can change the project and little else, and cannot see your credentials."
+  hint="Commands and skill scripts run confined: they can change the project and little else, and cannot see your credentials or your other projects."
   checked={enabled}
   onchange={(on) => stored.set("sandbox.enabled", on)}
 />

@@ -1,10 +1,11 @@
 //! What the ways in have in common: the options that describe the caller, and the gate's answer.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use sayso_gate::{Grant, Outcome};
 use sayso_policy::Request;
-use sayso_runner::Approval;
+use sayso_runner::{Approval, Ask};
 use sayso_store::Paths;
 
 use crate::Failure;
@@ -43,12 +44,13 @@ pub fn granted(outcome: Outcome) -> Result<Grant, String> {
 }
 
 pub fn approval(grant: Grant) -> Approval {
-    Approval { roots: grant.roots, confined: grant.confined, has_env: grant.has_env }
+    Approval { roots: grant.roots, permit: grant.permit, has_env: grant.has_env }
 }
 
-/// The request for a connection that the confined `command` opens.
-pub fn connection(command: &Request, url: &str) -> Request {
-    Request { tool: "connect".into(), url: Some(url.to_owned()), ..command.clone() }
+/// For the questions that a confined command raises as it runs.
+pub fn asking(paths: &Paths) -> Ask {
+    let paths = paths.clone();
+    Arc::new(move |request| granted(sayso_gate::ask(&paths, &request, None)).map(drop))
 }
 
 pub fn fetching(context: &Request, url: impl Into<String>) -> Request {

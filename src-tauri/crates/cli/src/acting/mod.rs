@@ -5,6 +5,9 @@ mod exec;
 mod fetch;
 mod mcp;
 mod run;
+mod sandbox;
+
+pub use exec::helper;
 
 use crate::Outcome;
 
@@ -19,6 +22,9 @@ pub enum Command {
     /// Serve gated bash, fetch and run_skill_script tools to an MCP client, on standard input and output
     #[command(after_help = mcp::EXAMPLES)]
     Mcp(mcp::Args),
+    /// List or stop what confined commands have left running in the background
+    #[command(subcommand)]
+    Sandbox(sandbox::Command),
     #[command(hide = true)]
     Exec(exec::Args),
 }
@@ -29,6 +35,7 @@ impl Command {
             Self::Run(args) => run::run(args),
             Self::Fetch(args) => fetch::run(args),
             Self::Mcp(args) => mcp::run(args),
+            Self::Sandbox(command) => command.run(),
             Self::Exec(args) => exec::run(args),
         }
     }

@@ -1,13 +1,11 @@
 //! `sayso run`.
 
 use std::io::{IsTerminal, Write};
-use std::sync::Arc;
 
 use sayso_policy::{Request, SandboxUse};
-use sayso_runner::{Approval, Ended, Job, Program, exit_like};
-use sayso_store::Paths;
+use sayso_runner::{Ended, Job, Program, exit_like};
 
-use super::caller::{Caller, approval, connection, failure, granted, refusal};
+use super::caller::{Caller, approval, asking, failure, granted, refusal};
 use crate::{Failure, Outcome};
 
 pub const EXAMPLES: &str = "\
@@ -40,7 +38,17 @@ pub fn run(args: Args) -> Outcome {
     let sandbox = if args.outside { SandboxUse::Outside } else { SandboxUse::Inside };
     let request = Request { command: Some(program.line()), sandbox, ..context };
     let grant = granted(sayso_gate::ask_noting(&paths, &request, None, &note_waiting)).map_err(refusal)?;
-    Ok(exit_like(carry_out(&paths, request, program, &approval(grant), &[], false)?.status))
+    let job = Job {
+        paths: &paths,
+        program,
+        request: &request,
+        approval: &approval(grant),
+        env: &[],
+        reports_folder: false,
+        shell: None,
+        ask: asking(&paths),
+    };
+    Ok(exit_like(carry_out(job)?.status))
 }
 
 pub fn note_waiting() {
@@ -50,19 +58,7 @@ pub fn note_waiting() {
 }
 
 /// Runs an approved request's command on this process's streams.
-pub fn carry_out(
-    paths: &Paths,
-    request: Request,
-    program: Program,
-    approval: &Approval,
-    env: &[(String, String)],
-    reports_folder: bool,
-) -> Result<Ended, Failure> {
-    let (cwd, gate) = (request.cwd.clone(), paths.clone());
-    let ask_host = Arc::new(move |url: &str| {
-        granted(sayso_gate::ask(&gate, &connection(&request, url), None)).map(drop)
-    });
-    let job = Job { paths, program, cwd: &cwd, approval, env, reports_folder, ask_host };
+pub fn carry_out(job: Job) -> Result<Ended, Failure> {
     let ended = job.run().map_err(|error| failure(&error))?;
     if let Some(note) = &ended.note {
         let _ = writeln!(std::io::stderr(), "{note}");

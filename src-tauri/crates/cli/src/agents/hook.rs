@@ -49,7 +49,7 @@ fn answer(agent: Agent) -> Reply {
     let machine = Machine::new(&paths);
     match read_event(&machine, agent, &payload) {
         Event::Settled(reply) => reply,
-        Event::Call(call) => settle(&machine, *call),
+        Event::Call(call) => settle(&machine, agent, *call),
         Event::NewPrompt { session, skill } => {
             // If this fails the skills stay active, which refuses more and never less.
             let _ = sayso_gate::forget_skills(&paths, &session);
@@ -68,7 +68,7 @@ fn activate(machine: &Machine, skill: &Request) -> Result<(), String> {
         .map_err(|error| cannot(format!("the skill's tool policy cannot be put in force: {error}")))
 }
 
-fn settle(machine: &Machine, call: Call) -> Reply {
+fn settle(machine: &Machine, agent: Agent, call: Call) -> Reply {
     let (paths, deadline) = (machine.paths(), Instant::now() + PATIENCE);
     let mut granted = None;
     for request in &call.requests {
@@ -89,24 +89,28 @@ fn settle(machine: &Machine, call: Call) -> Reply {
         return call.refuse(&message);
     }
     match granted {
-        Some(grant) => carry_out(machine, call, grant),
+        Some(grant) => carry_out(machine, agent, call, grant),
         None => call.refuse(&cannot("it asks for nothing")),
     }
 }
 
-fn carry_out(machine: &Machine, call: Call, grant: Grant) -> Reply {
-    let Grant { roots, confined, has_env, by_person, .. } = grant;
+fn carry_out(machine: &Machine, agent: Agent, call: Call, grant: Grant) -> Reply {
+    let Grant { roots, permit, has_env, by_person, .. } = grant;
     let Some(request) = call.shell() else { return call.approve(machine, by_person, None, None) };
     match &call.hindrance {
-        Some(hindrance) if confined => call.refuse(&unconfinable(hindrance)),
+        Some(hindrance) if permit.is_some() => call.refuse(&unconfinable(hindrance)),
         Some(Hindrance { cause, fix }) => {
             let notice = has_env.then(|| {
                 format!("Sayso could not give this command the project's env vars, because {cause}. The person can {fix}.")
             });
             call.approve(machine, by_person, None, notice.as_deref())
         }
-        None => match sayso_runner::rewrite(machine.paths(), request, &Approval { roots, confined, has_env })
-        {
+        None => match sayso_runner::rewrite(
+            machine.paths(),
+            request,
+            &Approval { roots, permit, has_env },
+            agent == Agent::Claude,
+        ) {
             Ok(line) => call.approve(machine, by_person, line, None),
             Err(error) => call.refuse(&cannot(error)),
         },

@@ -82,6 +82,9 @@ struct NewRule {
     /// Match this command or path alone
     #[arg(long)]
     exact: bool,
+    /// For an Allow of a command: run it outside the sandbox
+    #[arg(long)]
+    outside: bool,
     /// Hold only in the project of this folder, or of the current one
     #[arg(long, value_name = "DIR", num_args = 0..=1, default_missing_value = ".")]
     project: Option<PathBuf>,
@@ -147,6 +150,7 @@ impl NewRule {
     fn edit(self, paths: &Paths) -> Result<RuleEdit, Error> {
         let rule = Rule {
             exact: self.exact,
+            outside: self.outside,
             args: self.args.into_iter().collect(),
             project: self.project.map(|folder| input::project(paths, &folder)).transpose()?,
             reason: self.reason,
@@ -225,6 +229,7 @@ fn describe(rule: &Rule) -> String {
 fn notes(rule: &Rule, more: Option<String>) -> String {
     let notes = [
         rule.exact.then(|| "exact".to_owned()),
+        rule.outside.then(|| "outside the sandbox".to_owned()),
         (!rule.args.is_empty()).then(|| format!("with {}", Value::from(rule.args.clone()))),
         rule.project.as_ref().map(|project| format!("in {}", project.display())),
         rule.reason.as_ref().map(|reason| format!("\"{reason}\"")),

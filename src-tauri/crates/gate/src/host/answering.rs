@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use sayso_policy::{Policy, RememberError, Request, Rule, Settings, Verdict, remember};
+use sayso_policy::{Policy, RememberError, Request, Rule, Settings, Tool, Verdict, remember};
 
 use super::approvals::CallKey;
 use super::question::{Judged, Shown};
@@ -50,6 +50,12 @@ impl Gate {
         let (call, prompt) = (&shown.call, &shown.prompt);
         if call.is_trial || matches!(answer, Answer::Skip { .. }) {
             self.take(shown)?;
+            // Every build would ask again.
+            if call.request.tool.kind() == Tool::BuildSecrets && prompt.cacheable {
+                let key = CallKey::of(&call.request, &shown.case);
+                self.state().approvals.remember(key, prompt, &shown.case, shown.seal.clone(), true);
+                self.emit(Event::Approvals);
+            }
             self.end(call, &shown.case, Ending::Answered(answer));
             return Ok(());
         }
@@ -77,7 +83,7 @@ impl Gate {
             Answer::Allow if prompt.cacheable => {
                 self.take(shown)?;
                 let key = CallKey::of(&call.request, &now.case);
-                self.state().approvals.remember(key, prompt, &now.case, shown.seal.clone());
+                self.state().approvals.remember(key, prompt, &now.case, shown.seal.clone(), false);
             }
             Answer::Allow | Answer::AllowOnce | Answer::Skip { .. } => self.take(shown)?,
         }

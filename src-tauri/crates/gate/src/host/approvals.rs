@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use sayso_policy::{Request, SandboxSettings};
+use sayso_policy::{PartKind, Request, SandboxSettings};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -32,6 +32,12 @@ impl CallKey {
     pub(super) fn of(request: &Request, case: &Case) -> Self {
         let Request { command, url, more_urls, query, path, glob, edits, args, sandbox, .. } = request;
         let tool = request.tool.kind().names().first().copied().unwrap_or(&request.tool);
+        if request.tool.kind().is_from_inside() {
+            // The answer is about the host or the files, whichever of the project's commands asks next.
+            return Self(sayso_store::digest(
+                format!("{:?}", (case.scene.project.main(), tool, url)).as_bytes(),
+            ));
+        }
         let place = (case.scene.project.main(), sayso_store::resolve(&request.cwd));
         let call = (place, tool, command, url, more_urls, query, path, glob, edits, args, sandbox);
         Self(sayso_store::digest(format!("{call:?}").as_bytes()))
@@ -42,6 +48,8 @@ struct Remembered {
     listed: Approval,
     seal: Seal,
     sandbox: SandboxSettings,
+    /// The answer was Skip.
+    is_declined: bool,
 }
 
 #[derive(Default)]
@@ -54,14 +62,31 @@ pub(super) struct Approvals {
 #[derive(PartialEq, Eq)]
 pub(super) enum Standing {
     Holds,
+    Declined,
     Lapsed,
     Absent,
 }
 
 impl Approvals {
-    pub(super) fn remember(&mut self, key: CallKey, prompt: &Prompt, case: &Case, seal: Seal) {
-        let listed = listed(prompt, Some(call_text(&prompt.subject)), &prompt.folder);
-        self.calls.insert(key, Remembered { listed, seal, sandbox: case.policy.settings().sandbox.clone() });
+    pub(super) fn remember(
+        &mut self,
+        key: CallKey,
+        prompt: &Prompt,
+        case: &Case,
+        seal: Seal,
+        is_declined: bool,
+    ) {
+        // What a command asks for as it runs is approved for the whole project.
+        let opens = prompt.parts.first().filter(|part| {
+            part.kind == PartKind::Tool && matches!(prompt.subject, Subject::Command { .. }) && part.guarded
+        });
+        let text = opens.map_or_else(|| call_text(&prompt.subject), |part| part.summary.clone());
+        let listed =
+            listed(prompt, Some(if is_declined { format!("Skipped: {text}") } else { text }), &prompt.folder);
+        self.calls.insert(
+            key,
+            Remembered { listed, seal, sandbox: case.policy.settings().sandbox.clone(), is_declined },
+        );
     }
 
     pub(super) fn allow_edits(&mut self, project: &Path, prompt: &Prompt) {
@@ -78,7 +103,7 @@ impl Approvals {
         if remembered.sandbox == case.policy.settings().sandbox
             && remembered.seal.holds(&case.decision, sources)
         {
-            return Standing::Holds;
+            return if remembered.is_declined { Standing::Declined } else { Standing::Holds };
         }
         self.calls.remove(key);
         Standing::Lapsed
@@ -117,7 +142,7 @@ fn call_text(subject: &Subject) -> String {
     let joined = |segments: &[Segment]| segments.iter().map(|part| part.text.as_str()).collect::<String>();
     let words: Vec<String> = match subject {
         Subject::Command { segments } => return joined(segments),
-        Subject::Connect { address, .. } => return address.url.clone(),
+        Subject::Connect { address, .. } => return address.domain.as_ref().unwrap_or(&address.url).clone(),
         Subject::Fetch { addresses } => addresses.iter().map(|address| address.url.clone()).collect(),
         Subject::Files { files } => {
             files.iter().map(|file| format!("{} {}", file.action.word(), file.path)).collect()

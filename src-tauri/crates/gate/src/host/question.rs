@@ -17,7 +17,7 @@ use crate::mask::Mask;
 use crate::prompt::Drafter;
 use crate::seal::{Seal, Source};
 use crate::wire::{self, Reply};
-use crate::{Outcome, Prompt, now_ms};
+use crate::{Answer, Outcome, Prompt, now_ms};
 
 const MAX_WAITING: usize = 1000;
 pub(super) const QUITTING: &str = "Sayso quit before anyone answered";
@@ -107,9 +107,10 @@ impl Gate {
             return Judged { case, sources: Vec::new(), ending: Some(Ending::Decided) };
         }
         let sources = Source::read_all(&case.decision);
-        let ending = match consulted {
-            _ if self.is_approved(request, &case, &sources) => Some(Ending::Remembered),
-            Some(Ok(label)) if label.is_safe() && classifier::has_a_say(&case) => {
+        let ending = match (self.standing(request, &case, &sources), consulted) {
+            (Standing::Holds, _) => Some(Ending::Remembered),
+            (Standing::Declined, _) => Some(Ending::Answered(Answer::Skip { note: None })),
+            (_, Some(Ok(label))) if label.is_safe() && classifier::has_a_say(&case) => {
                 Some(Ending::Classified(label.clone()))
             }
             _ => None,
@@ -121,16 +122,16 @@ impl Gate {
         self.judge(&call.request, &call.consulted)
     }
 
-    fn is_approved(&self, request: &Request, case: &Case, sources: &[Source]) -> bool {
+    fn standing(&self, request: &Request, case: &Case, sources: &[Source]) -> Standing {
         if !case.decision.cacheable {
-            return false;
+            return Standing::Absent;
         }
         let key = CallKey::of(request, case);
         let standing = self.state().approvals.standing(&key, case, sources);
         if standing == Standing::Lapsed {
             self.emit(Event::Approvals);
         }
-        standing == Standing::Holds
+        standing
     }
 
     /// Puts a call to the person. `revision` is the state's from before it was judged.

@@ -92,6 +92,9 @@ impl Drafter<'_> {
                 address: self.address(request.url.as_deref().unwrap_or_default()),
                 command: segment::command(line, &[], self.mask),
             },
+            Tool::BuildSecrets | Tool::InstallHooks => {
+                Subject::Command { segments: segment::command(line, &[], self.mask) }
+            }
             Tool::ReadFile | Tool::ListDir | Tool::SearchFiles | Tool::WriteFile | Tool::DeleteFile => {
                 Subject::Files { files: self.files(request, tool, &case.scene.disk) }
             }
@@ -138,13 +141,22 @@ impl Drafter<'_> {
 
     fn choice(&self, choice: &Choice) -> PromptChoice {
         let rules = choice.rules.iter();
-        let rules = rules.map(|rule| PromptRule { kind: rule.kind, pattern: self.mask.line(&rule.pattern) });
-        PromptChoice { exact: choice.exact, one_call: choice.covers_one_call(), rules: rules.collect() }
+        let rules = rules.map(|rule| PromptRule {
+            kind: rule.kind,
+            outside: rule.outside,
+            words: rule
+                .leaving_program()
+                .map(|program| format!("other {} calls that are allowed already", self.mask.line(program))),
+            pattern: self.mask.line(&rule.pattern),
+        });
+        PromptChoice { exact: choice.exact, words: choice.in_words(), rules: rules.collect() }
     }
 }
 
 fn title(tool: Tool, subject: &Subject, of_a_skill: bool) -> &'static str {
     match subject {
+        Subject::Command { .. } if tool == Tool::BuildSecrets => "runs a command that wants the env files",
+        Subject::Command { .. } if tool == Tool::InstallHooks => "runs a command that sets up git hooks",
         Subject::Command { .. } if of_a_skill => "wants to run a skill's script",
         Subject::Command { .. } if tool == Tool::BrowserShell => "wants to run a browser command",
         Subject::Command { .. } => "wants to run a command",
@@ -171,6 +183,8 @@ fn title(tool: Tool, subject: &Subject, of_a_skill: bool) -> &'static str {
 fn sandbox_note(request: &Request, case: &Case) -> Option<SandboxNote> {
     if request.sandbox == SandboxUse::OutsideAgents {
         Some(SandboxNote::LeavesAgents)
+    } else if case.decision.has_exits() {
+        Some(SandboxNote::NeedsOutside)
     } else if case.decision.parts.iter().any(|part| part.cause == Cause::LeavesSandbox) {
         Some(SandboxNote::LeavesSayso)
     } else {

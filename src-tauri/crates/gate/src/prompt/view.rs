@@ -176,7 +176,9 @@ pub struct ScriptSource {
 pub enum SandboxNote {
     /// It will run in Sayso's sandbox.
     Confined,
-    /// The agent asks to run it outside Sayso's sandbox.
+    /// A command of the line cannot work in the sandbox, and that command will run outside it.
+    NeedsOutside,
+    /// The whole line would run outside Sayso's sandbox.
     LeavesSayso,
     /// The agent asks to run it outside its own sandbox.
     LeavesAgents,
@@ -187,6 +189,9 @@ impl SandboxNote {
     pub fn words(self) -> &'static str {
         match self {
             Self::Confined => "It will run in the sandbox",
+            Self::NeedsOutside => {
+                "It cannot work in the sandbox, so it will run OUTSIDE. The rest of the line stays inside"
+            }
             Self::LeavesSayso => "The agent asks to run it OUTSIDE the sandbox",
             Self::LeavesAgents => "The agent asks to run it OUTSIDE its own sandbox",
         }
@@ -197,13 +202,17 @@ impl SandboxNote {
 pub struct PromptChoice {
     /// Its rules are no patterns, so there is nothing to edit.
     pub exact: bool,
-    /// It covers this call and no other. Otherwise the person must be shown its rules.
-    pub one_call: bool,
+    /// Follows "Always allow". Without it, the person must be shown the rules.
+    pub words: Option<&'static str>,
     pub rules: Vec<PromptRule>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 pub struct PromptRule {
     pub kind: RuleKind,
+    /// The command would run outside the sandbox.
+    pub outside: bool,
+    /// Stands in the place of a pattern that would mean nothing to the person, and cannot be edited.
+    pub words: Option<String>,
     pub pattern: String,
 }

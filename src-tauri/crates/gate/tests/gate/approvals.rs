@@ -116,8 +116,8 @@ fn an_approval_does_not_follow_a_link_that_has_moved() {
 fn approvals_lapse_when_the_sandbox_setting_changes() {
     let confining = json!({ "sandbox": { "enabled": true, "auto_allow": false } });
     let host = Host::new(confining.clone());
-    assert!(approved(host.answered(&host.bash("frob"), Answer::Allow)).confined);
-    assert!(approved(host.ask(&host.bash("frob"))).confined);
+    assert!(approved(host.answered(&host.bash("frob"), Answer::Allow)).permit.is_some());
+    assert!(approved(host.ask(&host.bash("frob"))).permit.is_some());
     host.set(json!({}));
     host.until(|_| host.gate.approvals().is_empty().then_some(()));
     host.set(confining);

@@ -360,6 +360,8 @@ pub(crate) enum Prints {
     Path,
     /// From then on, each command with its values, as after `set -x`.
     Trace,
+    /// The values of variables, which may be secrets.
+    Environment,
     /// What it downloaded.
     Download,
 }

@@ -118,6 +118,9 @@ impl Profile {
             Class::Download => Class::Other,
             class => class,
         });
+        if profile.prints == Prints::Environment {
+            profile.doubt(Doubt::PrintsEnvironment);
+        }
         let takes_anything = entry.open && entry.plain;
         let last = call.operands.len().checked_sub(1);
         if let Some(flag) = call.unknown_flag.as_ref().filter(|_| !entry.open || call.shaky) {

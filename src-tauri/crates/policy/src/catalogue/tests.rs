@@ -63,7 +63,7 @@ fn outcomes(line: &str, keys: &BTreeSet<&str>) -> Vec<(Class, Vec<crate::guard::
         folds_case: false,
     };
     let paths = Resolver::new(&facts);
-    let boundary = Boundary::new(&paths, &[]);
+    let boundary = Boundary::new(&paths, &[], false);
     let survey = Survey::new(&settings, &[], &paths, &boundary, &roots[0]).read(line).unwrap();
     let runs = survey.acts.iter().filter(|act| !act.guessed).filter_map(|act| match &act.effect {
         Effect::Command(run) => Some(run),

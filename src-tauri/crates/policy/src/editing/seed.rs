@@ -3,13 +3,17 @@
 use super::call::{as_if_asked, confirming};
 use crate::pattern::Address;
 use crate::{
-    Choice, Decision, Facts, Part, PartKind, Policy, Request, Rule, RuleKind, Settings, Verdict, decide,
-    normalise,
+    Choice, Decision, Facts, Part, PartKind, Policy, Request, Rule, RuleKind, Settings, Tool, Verdict,
+    decide, normalise,
 };
 
 /// What "Always allow" would offer if the call asked, with `action`, for the call's project.
 #[must_use]
 pub fn rules_for_call(settings: &Settings, request: &Request, facts: &Facts, action: Verdict) -> Vec<Rule> {
+    if let Some(pattern) = request.glob.as_ref().filter(|_| request.tool.kind().is_block()) {
+        let kind = if request.tool.kind() == Tool::BlockedWrite { RuleKind::Write } else { RuleKind::Read };
+        return vec![Rule { project: facts.roots.first().cloned(), ..Rule::new(action, kind, pattern) }];
+    }
     let request = as_if_asked(request);
     let facts = Facts { skills: &[], team: None, ..*facts };
     let mut asking = confirming(settings);
@@ -74,7 +78,9 @@ fn part_rules(part: &Part, request: &Request) -> Vec<Rule> {
         PartKind::Host => {
             let addresses =
                 request.url.iter().chain(&request.more_urls).filter_map(|url| Address::typed(url));
-            addresses.map(|address| Rule::new(Verdict::Allow, RuleKind::Domain, address.host)).collect()
+            addresses
+                .map(|address| Rule::new(Verdict::Allow, RuleKind::Domain, address.as_pattern()))
+                .collect()
         }
         PartKind::Command | PartKind::Tool | PartKind::Unreadable => Vec::new(),
     }

@@ -157,6 +157,7 @@ fn finished(mut rule: Rule) -> Result<Rule, InputError> {
     rule.reason = rule.reason.map(|reason| reason.trim().to_owned()).filter(|reason| !reason.is_empty());
     rule.project.take_if(|project| project.as_os_str().is_empty());
     rule.exact &= rule.kind != RuleKind::Domain;
+    rule.outside &= (rule.kind, rule.action) == (RuleKind::Command, crate::Verdict::Allow);
     RuleSet::new(std::slice::from_ref(&rule)).map_err(|error| InputError {
         problem: format!("the rule {}", error.problem),
         help: error.help.to_owned(),

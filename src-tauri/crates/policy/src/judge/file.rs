@@ -30,6 +30,12 @@ impl Judge<'_> {
         if let Some(guard) = guard.filter(|guard| guard.refuses()) {
             return Some(if guessed { Reason::MayRaise(guard) } else { Reason::Guard(guard) });
         }
+        if self.tool.is_block() {
+            let by_rule = self.by_path_rules(touch, guard);
+            return Some(
+                by_rule.filter(|reason| reason.verdict() == Verdict::Deny).unwrap_or(Reason::Blocked),
+            );
+        }
         let is_plan = guard.is_none() && real.is_some_and(|real| self.boundary.is_plan(real));
         if self.request.agent_mode == AgentMode::Plan && is_plan {
             return self.by_path_rules(touch, None).or(Some(Reason::OwnPlan));
@@ -43,10 +49,16 @@ impl Judge<'_> {
         guard.take_if(|guard| (is_scratch && self.is_inside(touch)) || self.command_names(touch, *guard));
         let by_rule = self.by_path_rules(touch, guard.filter(|_| !is_scratch));
         let stopped = rule_or_guard(by_rule, guard);
+        if guessed && !in_guess && stopped.is_none() && self.names_hidden_file(touch) {
+            return Some(Reason::Outside(Outside::Project));
+        }
         if guessed || in_guess {
             return stopped?.if_it_happens();
         }
-        let below = real.zip(touch.sweep.as_ref()).and_then(|(real, sweep)| self.search(touch, real, sweep));
+        let below = real
+            .zip(touch.sweep.as_ref())
+            .filter(|_| !self.leaves_unchecked(touch))
+            .and_then(|(real, sweep)| self.search(touch, real, sweep));
         let own = stopped.or_else(|| self.outside(touch)).or_else(|| self.unstopped(touch));
         // A session approval answers the boundary's Ask, so at equal verdicts the walk's comes first.
         let strictness =
@@ -72,7 +84,7 @@ impl Judge<'_> {
                 [real, written].iter().any(|path| pattern.stops(path, &bases)).into()
             }
             (Pattern::Path(_), Place::Unknown(_), Verdict::Ask | Verdict::Deny)
-                if !touch.access.is_guess() =>
+                if !touch.access.is_guess() && !self.holds(touch) =>
             {
                 Fit::Maybe
             }
@@ -97,7 +109,7 @@ impl Judge<'_> {
     }
 
     /// Whether a path pattern names what `guard` guards: `.env*` does, and `**` does not.
-    fn pattern_names(&self, pattern: &PathPattern, guard: Guard, access: Access) -> bool {
+    pub fn pattern_names(&self, pattern: &PathPattern, guard: Guard, access: Access) -> bool {
         let names = |skeleton: &std::path::PathBuf| {
             let is_telling =
                 |name: &std::ffi::OsStr| crate::secret::evidence(&name.to_string_lossy()).is_some();
@@ -130,8 +142,10 @@ impl Judge<'_> {
     /// Step 4.
     fn outside(&self, touch: &FileUse) -> Option<Reason> {
         let how = match touch.place {
+            Place::At { .. } if self.reads_what_is_shown(touch) => return None,
             Place::At { .. } if self.facts.roots.is_empty() => Outside::NoProject,
             Place::At { .. } => Outside::Project,
+            Place::Unknown(_) if self.holds(touch) => return None,
             Place::Unknown(_) => Outside::Unknown,
         };
         let binds = touch.by == By::Tool || self.confirms();
@@ -147,7 +161,7 @@ impl Judge<'_> {
         };
         let allowed = match touch.by {
             By::Command(_) => return None,
-            By::Redirect { empties } => covered.or_else(|| self.shell_fallback(empties)),
+            By::Redirect { empties } => covered.or_else(|| self.shell_fallback(!empties)),
             By::Tool => covered.or_else(|| self.auto()).or_else(|| self.accepted_edit(touch)),
         };
         Some(allowed.unwrap_or(Reason::NothingAllows(None)))

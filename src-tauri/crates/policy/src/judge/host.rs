@@ -6,13 +6,16 @@ use crate::act::HostUse;
 use crate::pattern::{Fit, Outline};
 use crate::reason::Reason;
 use crate::ruleset::Pattern;
-use crate::{Rule, RuleKind, Verdict};
+use crate::{Network, Rule, RuleKind, Tool, Verdict};
 
 impl Judge<'_> {
     pub(super) fn host(&self, host: &HostUse) -> Option<Reason> {
         let by_shell = self.tool.is_shell();
         if self.plans() && by_shell && !host.by_command {
             return Some(Reason::Plan);
+        }
+        if self.tool == Tool::Connect && self.settings.sandbox.network == Network::Off {
+            return Some(Reason::NetworkOff);
         }
         let fit = |rule: &Rule, pattern: &Pattern| match (pattern, &host.address) {
             (Pattern::Domain(pattern), Some(address)) => Fit::from(pattern.matches(address)),
@@ -31,7 +34,7 @@ impl Judge<'_> {
             _ if host.ambiguous => Some(Reason::DisguisedHost),
             Some(reason) => Some(reason),
             None if host.by_command => None,
-            None if by_shell => Some(self.shell_fallback(false).unwrap_or(Reason::NothingAllows(None))),
+            None if by_shell => Some(self.shell_fallback(true).unwrap_or(Reason::NothingAllows(None))),
             None => Some(self.auto().unwrap_or(Reason::NothingAllows(None))),
         }
     }

@@ -8,10 +8,13 @@ mod file;
 mod host;
 mod rules;
 mod run;
+mod sandbox;
 mod search;
 
 use std::cell::Cell;
 use std::collections::HashMap;
+
+pub(crate) use sandbox::Leaving;
 
 use crate::act::{Act, CommandId, Effect, Run};
 use crate::boundary::Boundary;
@@ -19,9 +22,7 @@ use crate::guard::Guard;
 use crate::neighbours::Neighbour;
 use crate::path::Resolver;
 use crate::reason::Reason;
-use crate::{
-    AgentMode, Facts, Mode, Preset, Request, RuleKind, RuleSet, SandboxUse, Settings, Tool, Verdict,
-};
+use crate::{AgentMode, Facts, Mode, Preset, Request, RuleKind, RuleSet, Settings, Tool, Verdict};
 
 pub(crate) struct Judge<'a> {
     pub settings: &'a Settings,
@@ -38,16 +39,19 @@ pub(crate) struct Judge<'a> {
     pub neighbours: &'a [Neighbour],
     /// How many more names the call's folder walks may look at.
     pub walk_budget: Cell<usize>,
+    pub leaving: &'a Leaving,
 }
 
 impl Judge<'_> {
     /// `None` when the act adds nothing to the command that it belongs to.
     pub fn reason(&self, act: &Act) -> Option<Reason> {
         let reason = match &act.effect {
-            Effect::Command(run) => self.run(run, act.guessed),
+            Effect::Command(run) if act.guessed => self.run(run, true),
+            Effect::Command(run) => self.if_it_stays(run, self.run(run, false)),
             Effect::File(file) => self.file(file, act.guessed)?,
             Effect::Host(host) => self.host(host)?,
             Effect::Unreadable { guard, .. } => self.unreadable(*guard, act.guessed),
+            Effect::Tool if self.tool.is_from_inside() => self.question_from_inside(),
             Effect::Tool => self.use_of_tool(),
             Effect::Nothing => self.tool_rule().unwrap_or(Reason::ChangesNothing),
         };
@@ -63,22 +67,6 @@ impl Judge<'_> {
         self.settings.confirm_commands && self.settings.mode != Mode::Auto
     }
 
-    pub fn confines(&self) -> bool {
-        self.tool == Tool::Bash
-            && self.settings.sandbox.enabled
-            && self.request.sandbox == SandboxUse::Inside
-            && !self.asks_to_leave()
-    }
-
-    pub fn asks_to_leave(&self) -> bool {
-        let marked = self
-            .request
-            .command
-            .as_ref()
-            .is_some_and(|line| line.trim_start().starts_with(crate::OUTSIDE_MARK));
-        self.settings.sandbox.enabled && (marked || self.request.sandbox == SandboxUse::Outside)
-    }
-
     fn read(&self) -> Option<Reason> {
         self.settings.auto_approve_reads.then_some(Reason::Reads)
     }
@@ -91,10 +79,10 @@ impl Judge<'_> {
         (self.settings.mode == Mode::Auto).then_some(Reason::Auto)
     }
 
-    /// What lets a part of a shell line run that nothing else does. The sandbox cannot save the project's own files.
-    fn shell_fallback(&self, destroys: bool) -> Option<Reason> {
+    /// What lets a part of a shell line run that nothing else does. `is_tame` says that the sandbox would make it harmless.
+    fn shell_fallback(&self, is_tame: bool) -> Option<Reason> {
         let unconfirmed = !self.settings.confirm_commands && self.settings.mode == Mode::Build;
-        let confined = self.confines() && self.settings.sandbox.auto_allow && !destroys && !self.plans();
+        let confined = self.confines() && self.settings.sandbox.auto_allow && is_tame && !self.plans();
         self.auto().or(unconfirmed.then_some(Reason::Unconfirmed)).or(confined.then_some(Reason::Confined))
     }
 
@@ -106,7 +94,7 @@ impl Judge<'_> {
             (Some(denial), _) if denial.verdict() == Verdict::Deny => denial,
             (_, Some(guard)) => Reason::Guard(guard),
             (asks, None) if asks.is_some() || self.restricts(RuleKind::Command) => Reason::MayMatchAny,
-            (_, None) => self.shell_fallback(false).unwrap_or(Reason::Unreadable),
+            (_, None) => self.shell_fallback(true).unwrap_or(Reason::Unreadable),
         }
     }
 

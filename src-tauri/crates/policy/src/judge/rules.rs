@@ -37,7 +37,7 @@ impl Judge<'_> {
             .chain(self.neighbours.iter().flat_map(|other| &other.rules))
     }
 
-    pub(super) fn holds_here(&self, rule: &Rule) -> bool {
+    pub fn holds_here(&self, rule: &Rule) -> bool {
         let is_here = |project: &Path| {
             let roots = self.facts.roots;
             roots.iter().any(|root| root == project)

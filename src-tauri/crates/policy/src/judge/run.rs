@@ -43,7 +43,7 @@ impl Judge<'_> {
         );
         rule_or_guard(by_rule, guard)
             .or_else(|| self.by_class(if run.tidies { Class::Edit } else { class }))
-            .or_else(|| self.shell_fallback(run.destroys))
+            .or_else(|| self.shell_fallback(self.tames(run)))
             .unwrap_or_else(|| Reason::NothingAllows(run.standing.lost_by().cloned()))
     }
 

@@ -24,6 +24,20 @@ impl Address {
         Some(Self { host: spell(url.host_str()?)?, port: url.port_or_known_default() })
     }
 
+    pub fn is_local(&self) -> bool {
+        ["localhost", "127.0.0.1", "0.0.0.0", "[::1]"].contains(&self.host.as_str())
+            || self.host.ends_with(".localhost")
+    }
+
+    /// What "Always allow" saves. On this machine and its network, each port is another program.
+    pub fn as_pattern(&self) -> String {
+        let is_address = self.host.parse::<std::net::Ipv4Addr>().is_ok() || self.host.starts_with('[');
+        match self.port.filter(|port| (self.is_local() || is_address) && ![80, 443].contains(port)) {
+            Some(port) => format!("{}:{port}", self.host),
+            None => self.host.clone(),
+        }
+    }
+
     /// The host in a command's argument: a URL, `host/path` or `user@host:path`.
     pub fn typed(text: &str) -> Option<Self> {
         if text.contains("://") {
@@ -66,7 +80,9 @@ impl DomainPattern {
     }
 
     pub fn matches(&self, address: &Address) -> bool {
-        self.takes(&address.host) && self.port.is_none_or(|port| address.port == Some(port))
+        let is_loopback = |host: &str| ["localhost", "127.0.0.1", "[::1]"].contains(&host);
+        let is_same = !self.subdomains && is_loopback(&self.host) && is_loopback(&address.host);
+        (is_same || self.takes(&address.host)) && self.port.is_none_or(|port| address.port == Some(port))
     }
 
     /// Its labels from the last to the first, and an empty one if it takes no subdomain.

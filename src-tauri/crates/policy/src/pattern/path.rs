@@ -26,15 +26,6 @@ enum Rest {
     Glob(String, Box<[OnceLock<Option<GlobMatcher>>; 2]>),
 }
 
-impl crate::Rule {
-    /// A path rule's names before its first wildcard, and the glob after them unless that is `**`.
-    #[must_use]
-    pub fn path_parts(&self) -> Option<(String, Option<String>)> {
-        let PathPattern { base, rest } = PathPattern::new(&self.pattern, self.exact).ok()?;
-        Some((base, if let Rest::Glob(glob, _) = rest { Some(glob) } else { None }))
-    }
-}
-
 impl PathPattern {
     pub fn new(text: &str, exact: bool) -> Result<Self, Problem> {
         let text = text.trim();
@@ -74,6 +65,10 @@ impl PathPattern {
                 bases.push(normalise(&start.join(&self.base)));
             } else if let Place::At { real, written } = paths.typed(&self.base, Some(start), true) {
                 bases.extend([real, written]);
+            } else {
+                // A folder on the way is closed for now.
+                let in_home = below_home(&self.base).map(|rest| paths.facts.home.join(rest));
+                bases.push(normalise(&in_home.unwrap_or_else(|| start.join(&self.base))));
             }
         }
         bases.dedup();
@@ -112,6 +107,15 @@ impl PathPattern {
         may_fit && (!whole || takes_whole) && self.bases(paths, false).iter().any(fits)
     }
 
+    /// As [`Self::allows`], for one path. `bases` is from [`Self::bases`].
+    pub fn allows_from(&self, real: &Path, bases: &[PathBuf]) -> bool {
+        bases.iter().any(|base| real.strip_prefix(base).is_ok_and(|below| self.takes(below, false)))
+    }
+
+    pub fn is_everything(&self) -> bool {
+        matches!(self.rest, Rest::Everything)
+    }
+
     /// For a Deny or Ask, which also takes all in a folder that it names, under any name that some disk
     /// takes for the same. `bases` is from [`Self::bases`].
     pub fn stops(&self, path: &Path, bases: &[PathBuf]) -> bool {
@@ -135,7 +139,7 @@ impl PathPattern {
         self.base.starts_with('/') || below_home(&self.base).is_some()
     }
 
-    fn has_glob(&self) -> bool {
+    pub fn has_glob(&self) -> bool {
         matches!(self.rest, Rest::Glob(..))
     }
 

@@ -176,7 +176,7 @@ impl Shape {
     }
 
     /// Its subcommands and operands, under their usual names.
-    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
         let operands = self.call.operands.iter().map(|(_, arg)| arg.text.as_str());
         self.call.path.last().map(|known| known.key).into_iter().chain(operands)
     }

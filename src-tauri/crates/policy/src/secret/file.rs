@@ -4,7 +4,9 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use super::value::{has_random_run, is_common, is_maskable, is_no_value, is_sample, is_short_word};
+use super::value::{
+    has_random_run, is_common, is_maskable, is_no_value, is_sample, is_secret_variable, is_short_word,
+};
 use super::{names_secret, text};
 use crate::words::{WordList, fold, is_among};
 use crate::{Disk, Entry};
@@ -21,7 +23,7 @@ const POSSIBLE: &str = "*.pem id_* *_rsa *_ed25519 *_ecdsa *_key *-key *_token *
     password.txt *_password.txt *_token.txt *_key.txt *.asc *.ovpn .envrc .envrc.* .flaskenv .npmrc .yarnrc .yarnrc.yml \
     bunfig.toml .bunfig.toml .claude.json hex.config .pypirc pip.conf .s3cfg .boto .sentryclirc .dockercfg .dockerconfigjson .terraformrc .my.cnf auth.json auth.toml \
     token.json tokens.json key.json *-key.json *_key.json *.tfvars *.tfvars.json database.yml gradle.properties local.properties \
-    key.properties keystore.properties path_guards.properties application-*.properties application-*.yml appsettings.*.json \
+    key.properties keystore.properties sentry.properties application-*.properties application-*.yml appsettings.*.json \
     local.settings.json nuget.config wp-config.php .mcp.json mcp.json settings.local.json mise.local.toml \
     .mise.local.toml *.private.env.json *.publishsettings rclone.conf settings.local.php app_local.php env.php \
     application.properties application.yml application.yaml application-*.yaml appsettings.json parameters.yml \
@@ -30,6 +32,12 @@ const POSSIBLE: &str = "*.pem id_* *_rsa *_ed25519 *_ecdsa *_key *-key *_token *
     k3s.yaml *accesskeys.csv rootkey.csv keys.txt opencode.json .aider.conf.yml *.pkrvars.hcl .gitconfig .renviron wg*.conf";
 /// Source files that are kept out of git to hold secrets. A search of source files alone does not look for them.
 const POSSIBLE_SOURCE: &str = "local_settings.py *.secret.exs";
+/// A project's builds and tests take their settings from these, and may be allowed to read them.
+const ENV_FILES: &str = ".env .env.* .env-* .env_* *.env *.env.* env.* .dev.vars .dev.vars.* .envrc .envrc.* .flaskenv master.key \
+    database.yml *.properties application*.yml application*.yaml appsettings*.json local.settings.json local_settings.py \
+    *.secret.exs secrets.toml wp-config.php settings.local.php app_local.php parameters.yml *mise.local.toml";
+/// Without one of these a package manager would go to another registry, so the sandbox only blanks their secrets.
+const TOOL_SETTINGS: &str = ".npmrc .yarnrc .yarnrc.yml bunfig.toml nuget.config pip.conf";
 /// Every Android project has this key, and it signs nothing that counts.
 const PUBLIC_NAMES: &str = "debug.keystore";
 const TRANSLATION_FOLDERS: &str = "locales locale i18n l10n lang langs translations messages";
@@ -248,6 +256,58 @@ fn shows_a_secret(content: &str, counts: &dyn Fn(&str) -> bool) -> bool {
         || is_one
         || content.lines().filter_map(named_value).any(counts)
         || text::secrets(content).into_iter().filter_map(|found| content.get(found.range)).any(counts)
+}
+
+#[must_use]
+pub fn is_env_file(name: &OsStr) -> bool {
+    is_among(ENV_FILES, &fold(&name.to_string_lossy()))
+}
+
+#[must_use]
+pub fn is_tool_settings(path: &Path) -> bool {
+    is_among(TOOL_SETTINGS, &fold(&path.file_name().unwrap_or_default().to_string_lossy()))
+        || path.ends_with(".bundle/config")
+}
+
+/// The secrets in a credential file's `content`, for masking.
+#[must_use]
+pub fn secrets_in(content: &str) -> Vec<&str> {
+    let of_variable = |line| {
+        let (name, value) = str::split_once(line, '=')?;
+        let name = name.trim().trim_start_matches("export ");
+        let value = value.split(" #").next()?.trim().trim_matches(['"', '\'']);
+        let is_name = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        (is_name && !value.contains("://") && is_secret_variable(name, value)).then_some(value)
+    };
+    let alone = Some(content.trim()).filter(|word| !word.contains([' ', '\n', '=']));
+    let by_line = content.lines().flat_map(|line| [of_variable(line), named_value(line)]).flatten();
+    let by_look = text::secrets(content).into_iter().filter_map(|found| content.get(found.range));
+    by_line.chain(by_look).chain(alone).filter(|value| is_maskable(value) && !is_no_value(value)).collect()
+}
+
+/// A tool's settings with each secret left blank. `None` if they hold none.
+#[must_use]
+pub fn without_secrets(content: &str) -> Option<String> {
+    let blank = |line: &str| {
+        let by_look = text::secrets(line).into_iter().filter_map(|found| line.get(found.range));
+        let secrets =
+            by_look.chain(named_value(line)).filter(|value| !is_no_value(value) && !is_common(value));
+        secrets.fold(line.to_owned(), |line, secret| {
+            line.rsplit_once(secret)
+                .map_or_else(|| line.clone(), |(before, after)| format!("{before}{after}"))
+        })
+    };
+    let keyless = content.split("-----BEGIN").enumerate().map(|(index, block)| {
+        match block.split_once("PRIVATE KEY-----") {
+            Some((_, key)) if index > 0 => {
+                key.split_once("PRIVATE KEY-----").map_or("", |(_, rest)| rest).to_owned()
+            }
+            _ if index > 0 => format!("-----BEGIN{block}"),
+            _ => block.to_owned(),
+        }
+    });
+    let kept: String = keyless.collect::<String>().split_inclusive('\n').map(blank).collect();
+    (kept != content).then_some(kept)
 }
 
 /// What follows a secret's name on a line, in whatever syntax: `password: X`, `define('PASSWORD', 'X')`,

@@ -40,7 +40,8 @@ fn words(name: &str) -> Vec<String> {
 }
 
 /// Whether what is given this name is a secret.
-pub(crate) fn names_secret(name: &str) -> bool {
+#[must_use]
+pub fn names_secret(name: &str) -> bool {
     if name.len() > MAX_NAME_BYTES || matches!(name, "PWD" | "OLDPWD" | "pwd") {
         return false;
     }

@@ -11,6 +11,7 @@ use crate::act::{Access, Act, By, CommandId, FileUse, Place, Run};
 use crate::arg::{Arg, Origin, Value};
 use crate::catalogue::{self, Class, Context, Invocation, Prints, Profile, Role, Suggest};
 use crate::pattern::{CommandPattern, Shape, Spelling};
+use crate::permit::Exit;
 use crate::standing::Doubt;
 
 /// Only an administrator can put a program in these.
@@ -62,6 +63,22 @@ pub(super) fn quoted(word: &Arg) -> String {
 
 fn shown(word: &Arg) -> String {
     if let Value::Numbered(written) = &word.value { written.clone() } else { quoted(word) }
+}
+
+/// How to start the command outside the sandbox, if its place in the line is plain.
+fn exit(written: &[Arg], scene: &Scene) -> Option<Box<Exit>> {
+    let mut places =
+        scene.places.iter().filter(|(text, _)| written.first().is_some_and(|program| program.is(text)));
+    let (_, at) = places.next().filter(|_| scene.depth == 0 || places.next().is_none())?;
+    let words: Vec<String> =
+        written.iter().take_while(|word| word.value == Value::Known).map(|word| word.text.clone()).collect();
+    Some(Box::new(Exit {
+        at: *at,
+        has_more: words.len() < written.len(),
+        words,
+        folder: scene.folder.clone(),
+        variables: scene.variables.iter().filter(|set| set.exported).map(|set| set.name.clone()).collect(),
+    }))
 }
 
 impl Survey<'_> {
@@ -186,6 +203,8 @@ impl Survey<'_> {
             varies: written.iter().chain(&variables).any(|word| !word.is_fixed()) || scene.secret.is_some(),
             destroys: call.destroys,
             tidies,
+            is_started: scene.depth > 0,
+            start: exit(written, scene).filter(|_| !is_builtin && !scene.is_module),
             standing: call.profile.into_standing(),
         };
         self.push_command(run, before, scene);

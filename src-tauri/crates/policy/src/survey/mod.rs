@@ -78,6 +78,8 @@ enum Input {
 struct Scene {
     /// The place in the request's own line.
     span: Option<Span>,
+    /// With the sandbox on: the plain words of that command, each with where it starts in the line.
+    places: Rc<[(String, usize)]>,
     folder: Option<PathBuf>,
     variables: Vec<Variable>,
     input: Input,
@@ -126,6 +128,15 @@ pub(crate) struct Survey<'a> {
     reads_by_redirect: bool,
     /// The shell prints each command with its values.
     traces: bool,
+}
+
+/// The first words of `command` that are written in `line` as they are, each with where it starts.
+fn plain_words(command: &Command, line: &str) -> Rc<[(String, usize)]> {
+    let placed = |word: &Word| {
+        let text = word.text().filter(|text| line.get(word.span.clone()) == Some(text))?;
+        Some((text.to_owned(), word.span.start))
+    };
+    command.words.iter().take(MOST_DEPTH).filter_map(placed).collect()
 }
 
 impl<'a> Survey<'a> {
@@ -185,7 +196,9 @@ impl<'a> Survey<'a> {
         let mut outputs = Vec::new();
         for (index, command) in line.commands.iter().enumerate() {
             let piped = piped::text(command, line.commands.get(..index).unwrap_or_default());
-            let output = self.simple(command, &outputs, piped, outer)?;
+            let may_leave = self.settings.sandbox.enabled && outer.span.is_none();
+            let places = if may_leave { plain_words(command, text) } else { Rc::default() };
+            let output = self.simple(command, &outputs, piped, &Scene { places, ..outer.clone() })?;
             outputs.push(output);
         }
         let guard = (!line.unreadable.is_empty() && ruin::has_fork_bomb(text)).then_some(Guard::Ruin);

@@ -57,7 +57,7 @@ fn team_rules_tighten_at_once_and_allow_only_after_review() {
         ("make clean", Verdict::Deny, Verdict::Deny),
     ] {
         let verdict = |reviewed| {
-            let team = TeamRules { rules: Ok(RuleSet::new(&rules).unwrap()), reviewed };
+            let team = TeamRules { rules: Ok(RuleSet::new(&rules).unwrap()), reviewed, last_good: None };
             with_facts(&bash(line), |facts| {
                 decide(&own, &bash(line), &Facts { team: Some(&team), ..facts }).verdict
             })

@@ -1,13 +1,18 @@
 //! The command's processes: signals them, waits for them, and ends them all.
 
-use std::collections::HashMap;
+use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
-use std::{fs, io};
 
 use rustix::io::retry_on_intr;
-use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, kill_process_group, wait};
+use rustix::process::{
+    Pid, Resource, Rlimit, Signal, WaitOptions, getpid, getrlimit, kill_process, kill_process_group,
+    setrlimit, wait,
+};
+
+use super::processes;
+use crate::sandbox::Confined;
 
 /// How long the rest may take to tidy up, once a signal has ended the command itself.
 const GRACE: Duration = Duration::from_secs(1);
@@ -20,11 +25,11 @@ pub(super) struct Family {
     own_group: bool,
     signalled: Arc<AtomicBool>,
     ended: AtomicBool,
+    confined: Option<Box<dyn Confined>>,
 }
 
 /// Leaves the caller's process group, so that killing that group leaves the keeper to clear up.
 pub(super) fn stand_apart(shares_terminal: bool) {
-    // Either fails only where bubblewrap has seen to it already.
     let _ = if shares_terminal {
         rustix::process::setpgid(None, None)
     } else {
@@ -36,13 +41,16 @@ pub(super) fn stand_apart(shares_terminal: bool) {
 }
 
 impl Family {
-    pub(super) fn new(command: Pid, own_group: bool) -> Self {
+    pub(super) fn new(command: Pid, own_group: bool, confined: Option<Box<dyn Confined>>) -> Self {
+        // The command has its own limit by now. Each connection that is carried for it takes two descriptors.
+        let limit = getrlimit(Resource::Nofile);
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum.or(limit.current), ..limit });
         let signalled = Arc::default();
         // Some agents signal every process in the tree. The command's last output must still get through.
         for signal in ENDING {
             let _ = signal_hook::flag::register(signal.as_raw(), Arc::clone(&signalled));
         }
-        Self { command, own_group, signalled, ended: AtomicBool::new(false) }
+        Self { command, own_group, signalled, ended: AtomicBool::new(false), confined }
     }
 
     pub(super) fn pass_on(&self, signal: Signal) {
@@ -68,8 +76,8 @@ impl Family {
         running
     }
 
-    /// The command's wait status. Nothing that it started is left if it was confined or cancelled.
-    pub(super) fn wait(&self, confined: bool) -> io::Result<i32> {
+    /// The command's wait status. Nothing that it started is left if a signal ended it.
+    pub(super) fn wait(&self) -> io::Result<i32> {
         let status = loop {
             if let Some((pid, status)) = retry_on_intr(|| wait(WaitOptions::empty()))?
                 && pid == self.command
@@ -81,11 +89,24 @@ impl Family {
         let signalled = self.signalled.load(Ordering::SeqCst) || status.signaled();
         if signalled {
             self.linger(GRACE, None);
-        }
-        if signalled || confined {
             self.linger(PATIENCE, Some(Signal::KILL));
         }
         Ok(status.as_raw())
+    }
+
+    /// Ends what the command left in the background.
+    pub(super) fn stop(&self) {
+        self.signal_all(Signal::TERM);
+        self.linger(GRACE, None);
+        self.linger(PATIENCE, Some(Signal::KILL));
+        // A process that hid from that can make no more calls once the keeper has gone.
+        if self.any_left() {
+            std::process::exit(1);
+        }
+    }
+
+    pub(super) fn wait_for_confined(&self) {
+        self.confined.iter().for_each(|confined| confined.wait());
     }
 
     fn linger(&self, limit: Duration, signal: Option<Signal>) {
@@ -96,7 +117,10 @@ impl Family {
         }
     }
 
-    fn any_left(&self) -> bool {
+    pub(super) fn any_left(&self) -> bool {
+        if let Some(confined) = &self.confined {
+            return confined.any_left();
+        }
         if cfg!(target_os = "macos") {
             return self.own_group && rustix::process::test_kill_process_group(self.command).is_ok();
         }
@@ -112,33 +136,15 @@ impl Family {
         if self.own_group {
             let _ = kill_process_group(self.command, signal);
         }
-        for pid in descendants() {
+        let all = || processes::with_descendants(&|pid| pid == getpid());
+        for pid in self
+            .confined
+            .as_ref()
+            .map_or_else(all, |confined| confined.list())
+            .into_iter()
+            .filter(|pid| *pid != getpid())
+        {
             let _ = kill_process(pid, signal);
         }
     }
-}
-
-/// Empty where there is no `/proc`.
-fn descendants() -> Vec<Pid> {
-    let mut children: HashMap<i32, Vec<i32>> = HashMap::new();
-    for entry in fs::read_dir("/proc").into_iter().flatten().flatten() {
-        let pid = entry.file_name().to_str().and_then(|name| name.parse().ok());
-        if let Some((pid, parent)) = pid.and_then(|pid| Some((pid, parent_of(pid)?))) {
-            children.entry(parent).or_default().push(pid);
-        }
-    }
-    let mut found = Vec::new();
-    let mut parents = vec![getpid().as_raw_pid()];
-    while let Some(parent) = parents.pop() {
-        let next = children.remove(&parent).unwrap_or_default();
-        found.extend(next.iter().copied().filter_map(Pid::from_raw));
-        parents.extend(next);
-    }
-    found
-}
-
-fn parent_of(pid: i32) -> Option<i32> {
-    // The line is `pid (name) state parent ..`, and the name may hold anything.
-    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
-    String::from_utf8_lossy(&stat).rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()
 }

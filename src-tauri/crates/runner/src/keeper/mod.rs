@@ -1,106 +1,190 @@
-//! The keeper is a second `sayso` process, the command's parent. In the sandbox it is the first process.
+//! The keeper is a second `sayso` process, the command's parent. It stays outside the sandbox.
 //!
-//! It checks the walls, starts the command, masks its output and passes on signals. It outlives a
-//! caller that is killed outright, for just long enough to end all that the command started.
+//! It confines and starts the command, masks its output and passes on signals. It stays for as long as the command
+//! leaves something in the background, and outlives a caller that is killed outright long enough to end it all.
 
 mod family;
+pub(crate) mod processes;
 mod pump;
-mod walls;
+mod questions;
 
-use std::io::{self, Read};
-use std::net::TcpListener;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Read};
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
 use std::sync::Arc;
-use std::time::Duration;
 
 use family::Family;
 use pump::Pumps;
+pub(crate) use questions::Questions;
 use rustix::io::{FdFlags, fcntl_setfd};
-use rustix::process::{Pid, Signal};
+use sayso_policy::secret::{is_secret_variable, names_secret, secrets_in};
 
-use crate::mask::Mask;
+use crate::mask::Secrets;
+use crate::program::{self, Streams};
+use crate::proxy::Hosts;
+use crate::sandbox::{self, Confinement, Folders, Services, Surroundings};
 use crate::wire::{self, Ending, Launch, Report};
-use crate::{program, proxy, sandbox};
+use crate::{Ask, Error, background, exits, sayso_program};
 
-/// How long output may take to drain once the caller has gone.
-const LAST_WORDS: Duration = Duration::from_secs(2);
+/// What the keeper holds while the command runs.
+struct Kept {
+    pumps: Pumps,
+    folder: Option<io::PipeReader>,
+    services: Option<Arc<Services>>,
+}
 
-/// Serves the caller at the other end of standard input.
-pub fn keep() -> io::Result<()> {
-    let control = Arc::new(UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?));
+/// Serves the caller at the other end of standard input. `gate` asks once that caller has gone.
+pub fn keep(gate: Ask) -> io::Result<()> {
+    let control = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let (launch, streams) = wire::receive::<Launch>(&control)?;
-    let [stdin, stdout, stderr] =
-        <[OwnedFd; 3]>::try_from(streams).map_err(|_| io::ErrorKind::InvalidData)?;
+    let streams = <[OwnedFd; 3]>::try_from(streams).map_err(|_| io::ErrorKind::InvalidData)?;
     family::stand_apart(launch.terminal_group.is_some());
-    let listener = match launch.walls.as_ref().map(walls::complete).transpose() {
-        Ok(listener) => listener.flatten(),
-        Err(cause) => return wire::send(&control, &Report::NotConfined { cause }, &[]),
-    };
-    if let Err(error) = std::env::set_current_dir(&launch.cwd) {
-        let (program, cause) = (launch.cwd.display().to_string(), error.to_string());
-        return wire::send(&control, &Report::NotStarted { program, found: true, cause }, &[]);
-    }
-
-    let folder_pipe = launch.reports_folder.then(io::pipe).transpose()?;
-    let mut command = match &folder_pipe {
-        Some((_, writer)) => {
-            fcntl_setfd(writer, FdFlags::empty())?;
-            launch.program.reporting_folder(writer.as_raw_fd()).command(&launch.env)
-        }
-        None => launch.program.command(&launch.env),
-    };
-    if let Some(listener) = &listener {
-        command.envs(proxy::variables(listener.local_addr()?.port()));
-    }
-    let secrets = launch.env.iter().filter(|variable| variable.secret).map(|secret| secret.value.as_str());
-    let (mut pumps, [stdout, stderr]) =
-        Pumps::new(stdout, stderr, Mask::new(secrets)?, launch.walls.is_some())?;
-    command.stdin(stdin).stdout(stdout).stderr(stderr).process_group(launch.terminal_group.unwrap_or(0));
-    let child = match command.spawn() {
-        Ok(child) => Pid::from_child(&child),
+    let questions = Questions::new(control, launch.request.clone(), gate);
+    let Kept { mut pumps, folder, services } = match start(&launch, streams, &questions) {
+        Ok(kept) => kept,
         Err(error) => {
-            let (program, found, cause) = program::failure(&command, &error);
-            return wire::send(&control, &Report::NotStarted { program, found, cause }, &[]);
+            questions.report(&Report::Failed(error.into()));
+            return Ok(());
         }
     };
-    drop(command);
-
-    // From here on a caller that has gone is no reason to stop: the command must be ended first.
-    let family = Arc::new(Family::new(child, launch.terminal_group.is_none()));
-    let attached: Vec<_> = listener.iter().map(TcpListener::as_fd).collect();
-    let _ = wire::send(&control, &Report::Started, &attached);
-    drop(listener);
-    obey(Arc::clone(&control), Arc::clone(&family));
+    questions.report(&Report::Started);
     pumps.start();
-    let wait_status = family.wait(launch.walls.is_some())?;
-
-    let set_aside =
-        launch.walls.iter().flat_map(|walls| &walls.watched).filter_map(sandbox::Watched::restore).collect();
-    let looks_blocked = pumps.catch_up(wait_status != 0);
-    let folder = folder_pipe.and_then(|(reader, _)| read_folder(reader));
-    let _ =
-        wire::send(&control, &Report::Ended(Ending { wait_status, folder, looks_blocked, set_aside }), &[]);
-    if launch.walls.is_none() {
-        // What the command left running in the background is still masked.
-        pumps.finish();
-    }
+    let family = questions.family.wait();
+    let wait_status = family.wait()?;
+    let complaints = pumps.catch_up();
+    let note = services.as_ref().and_then(|services| services.note(wait_status != 0, &complaints));
+    let listed = (services.is_some() && family.any_left())
+        .then(|| background::list_self(&launch, Arc::clone(&questions), stop));
+    questions.report(&Report::Ended(Ending { wait_status, folder: folder.and_then(read_folder), note }));
+    family.wait_for_confined();
+    drop(listed);
+    // What the command left running in the background is still masked.
+    pumps.finish();
     Ok(())
 }
 
-fn obey(control: Arc<UnixStream>, family: Arc<Family>) {
-    std::thread::spawn(move || {
-        while let Ok((number, _)) = wire::receive::<i32>(&control) {
-            if let Some(signal) = Signal::from_named_raw(number) {
-                family.pass_on(signal);
-            }
-        }
-        if family.cancel() {
-            std::thread::sleep(LAST_WORDS);
-            std::process::exit(1);
-        }
-    });
+fn stop(questions: &Questions) {
+    questions.family.wait().stop();
+}
+
+fn start(
+    launch: &Launch,
+    [stdin, stdout, stderr]: Streams,
+    questions: &Arc<Questions>,
+) -> Result<Kept, Error> {
+    let cwd = &launch.request.cwd;
+    std::env::set_current_dir(cwd).map_err(|error| Error::Start {
+        program: cwd.display().to_string(),
+        found: true,
+        cause: error.to_string(),
+    })?;
+    let secrets = Secrets::default();
+    secrets.add(launch.env.iter().filter(|variable| variable.secret).map(|secret| secret.value.as_str()));
+    let has_terminal = stdout.is_terminal() || stderr.is_terminal();
+    let services = confine(launch, questions, &secrets, has_terminal)?.map(Arc::new);
+
+    // The command inherits these, and the keeper closes its own copies once it has started.
+    let mut inherited: Vec<OwnedFd> = Vec::new();
+    let mut inherit = |fd: OwnedFd| -> io::Result<i32> {
+        fcntl_setfd(&fd, FdFlags::empty())?;
+        inherited.push(fd);
+        Ok(inherited.last().map_or(-1, AsRawFd::as_raw_fd))
+    };
+    let mut program = launch.program.clone();
+    if let Some(confinement) =
+        services.as_ref().map(|services| &services.confinement).filter(|own| !own.permit.exits.is_empty())
+    {
+        let door = inherit(exits::start_broker(launch, confinement)?)?;
+        program = exits::with_exits(&program, &confinement.permit.exits, door)?;
+    }
+    let (folder, folder_end) = launch.reports_folder.then(io::pipe).transpose()?.unzip();
+    if let Some(writer) = folder_end {
+        program = program.reporting_folder(inherit(writer.into())?);
+    }
+    let (prelude, prelude_end) = launch
+        .shell
+        .as_ref()
+        .filter(|shell| !shell.definitions.is_empty())
+        .map(|_| io::pipe())
+        .transpose()?
+        .unzip();
+    if let Some(reader) = prelude {
+        program = program.after_prelude(inherit(reader.into())?);
+    }
+    let mut command = program.command(&launch.env, launch.shell.as_ref());
+    command.current_dir(cwd);
+
+    let watches = services.is_some() && cfg!(target_os = "macos");
+    let masks = !secrets.is_empty() || services.as_ref().is_some_and(|services| services.masks_later);
+    let (pumps, [stdout, stderr]) = Pumps::new([stdout, stderr], &secrets, masks, watches)?;
+    let streams = [stdin, stdout, stderr];
+    let (child, confined) = match &services {
+        Some(services) => sandbox::start(command, streams, &sayso_store::resolve(cwd), services)
+            .map(|started| (started.child, Some(started.confined)))?,
+        None => (program::spawn(command, streams, launch.terminal_group.unwrap_or(0)), None),
+    };
+    let _ = questions.family.set(Family::new(child?, launch.terminal_group.is_none(), confined));
+    questions.listen();
+    if let Some((mut writer, shell)) = prelude_end.zip(launch.shell.clone()) {
+        std::thread::spawn(move || io::Write::write_all(&mut writer, shell.definitions.as_bytes()));
+    }
+    Ok(Kept { pumps, folder, services })
+}
+
+fn confine(
+    launch: &Launch,
+    questions: &Arc<Questions>,
+    secrets: &Secrets,
+    has_terminal: bool,
+) -> Result<Option<Services>, Error> {
+    let Some(permit) = launch.permit.as_deref() else { return Ok(None) };
+    launch.paths.create_runtime()?;
+    let own = launch.env.iter().map(|variable| (variable.name.clone().into(), variable.value.clone().into()));
+    let variables: BTreeMap<OsString, OsString> = std::env::vars_os().chain(own).collect();
+    // Code that runs unasked may print its environment, where the agent's own keys are.
+    let inherited: Vec<(String, String)> = std::env::vars_os()
+        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
+        .collect();
+    let is_key = |(name, value): &&(String, String)| names_secret(name) && is_secret_variable(name, value);
+    secrets.add(
+        inherited
+            .iter()
+            .filter(is_key)
+            .map(|(_, value)| value.as_str())
+            .filter(|value| !value.starts_with('/')),
+    );
+    secrets.add(
+        inherited
+            .iter()
+            .filter(|(_, value)| value.contains("://") && value.contains('@'))
+            .flat_map(|(_, url)| secrets_in(url)),
+    );
+    let around = Surroundings {
+        paths: &launch.paths,
+        roots: &launch.roots,
+        cwd: &sayso_store::resolve(&launch.request.cwd),
+        line: &launch.program.line(),
+        folders: Folders {
+            home: launch.paths.home(),
+            variables: &variables,
+            is_seatbelt: cfg!(target_os = "macos"),
+        },
+        program: &sayso_program()?,
+    };
+    let (confinement, hosts) = (
+        Confinement::new(permit.clone(), &around),
+        Hosts::new(Arc::clone(questions), &variables, permit.network == sayso_policy::Network::Off),
+    );
+    Ok(Some(Services::new(
+        launch.paths.clone(),
+        confinement,
+        hosts,
+        Arc::clone(questions),
+        secrets.clone(),
+        has_terminal,
+    )))
 }
 
 fn read_folder(reader: io::PipeReader) -> Option<String> {

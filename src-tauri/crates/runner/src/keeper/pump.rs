@@ -8,7 +8,7 @@ use std::thread::JoinHandle;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::{Errno, ioctl_fionread, retry_on_intr};
 
-use crate::mask::Mask;
+use crate::mask::{Mask, Secrets};
 use crate::sandbox::Signs;
 
 const CHUNK_BYTES: usize = 64 << 10;
@@ -18,44 +18,45 @@ pub(super) struct Pumps {
     running: Vec<JoinHandle<()>>,
     /// Closed when the command has ended.
     alive: Option<PipeWriter>,
-    /// Each pump says once whether it saw a sign.
-    caught_up: Receiver<bool>,
-    /// The command is confined, and its errors go straight to a terminal.
-    unwatched: bool,
+    /// Each pump sends once the lines that tell of a refusal.
+    caught_up: Receiver<Vec<String>>,
 }
 
 struct Pump {
     from: PipeReader,
     to: OwnedFd,
+    secrets: Secrets,
     mask: Option<Mask>,
+    /// The kernel can still be asked to move the bytes by itself.
+    splices: bool,
     signs: Option<Signs>,
     alive: PipeReader,
-    caught_up: Option<Sender<bool>>,
+    caught_up: Option<Sender<Vec<String>>>,
 }
 
 impl Pumps {
-    /// Also gives the two streams for the command. A terminal stays one unless there is a mask.
+    /// Also gives the two streams for the command. Each stays as it is unless there is reason to look at it.
     pub(super) fn new(
-        stdout: OwnedFd,
-        stderr: OwnedFd,
-        mask: Option<Mask>,
-        confined: bool,
+        [stdout, stderr]: [OwnedFd; 2],
+        secrets: &Secrets,
+        masks: bool,
+        watches: bool,
     ) -> io::Result<(Self, [OwnedFd; 2])> {
         let (ended, alive) = io::pipe()?;
         let (sender, caught_up) = mpsc::channel();
-        let unwatched = confined && mask.is_none() && stderr.is_terminal();
         let mut waiting = Vec::new();
         let mut through = |to: OwnedFd| -> io::Result<OwnedFd> {
-            if mask.is_none() && (!confined || to.is_terminal()) {
+            if !masks && (!watches || to.is_terminal()) {
                 return Ok(to);
             }
             let (from, writer) = io::pipe()?;
-            let (mask, signs) = (mask.clone(), confined.then(Signs::default));
             waiting.push(Pump {
                 from,
+                secrets: secrets.clone(),
+                mask: None,
+                splices: !watches && is_pipe(&to)?,
                 to,
-                mask,
-                signs,
+                signs: watches.then(Signs::default),
                 alive: ended.try_clone()?,
                 caught_up: Some(sender.clone()),
             });
@@ -65,20 +66,17 @@ impl Pumps {
         let joined = same_file(&stdout, &stderr)?;
         let stdout = through(stdout)?;
         let stderr = if joined { stdout.try_clone()? } else { through(stderr)? };
-        Ok((
-            Self { waiting, running: Vec::new(), alive: Some(alive), caught_up, unwatched },
-            [stdout, stderr],
-        ))
+        Ok((Self { waiting, running: Vec::new(), alive: Some(alive), caught_up }, [stdout, stderr]))
     }
 
     pub(super) fn start(&mut self) {
         self.running.extend(self.waiting.drain(..).map(|pump| std::thread::spawn(|| pump.run())));
     }
 
-    /// Waits until all that the command wrote is out. Says whether the sandbox may have blocked it.
-    pub(super) fn catch_up(&mut self, failed: bool) -> bool {
+    /// Waits until all that the command wrote is out. Gives the lines that tell of a refusal.
+    pub(super) fn catch_up(&mut self) -> Vec<String> {
         self.alive = None;
-        self.caught_up.iter().filter(|&seen| seen).count() > 0 || (failed && self.unwatched)
+        self.caught_up.iter().flatten().collect()
     }
 
     /// Waits until no process holds the command's streams.
@@ -129,8 +127,21 @@ impl Pump {
     }
 
     fn carry(&mut self, buffer: &mut Vec<u8>) -> io::Result<usize> {
+        #[cfg(target_os = "linux")]
+        if self.splices {
+            // What was written before a secret was known cannot hold it.
+            let waiting = usize::try_from(ioctl_fionread(&self.from)?).unwrap_or_default();
+            self.splices = self.secrets.is_empty();
+            let flags = rustix::pipe::SpliceFlags::empty();
+            if let Some(Ok(moved)) = (self.splices && waiting > 0)
+                .then(|| rustix::pipe::splice(&self.from, None, &self.to, None, waiting, flags))
+            {
+                return Ok(moved);
+            }
+        }
         buffer.clear();
         retry_on_intr(|| rustix::io::read(&self.from, rustix::buffer::spare_capacity(buffer)))?;
+        self.secrets.update(&mut self.mask)?;
         if let Some(signs) = &mut self.signs {
             signs.push(buffer);
         }
@@ -147,7 +158,7 @@ impl Pump {
 
     fn report(&mut self) {
         if let Some(sender) = self.caught_up.take() {
-            let _ = sender.send(self.signs.as_ref().is_some_and(Signs::seen));
+            let _ = sender.send(self.signs.iter().flat_map(Signs::found).cloned().collect());
         }
     }
 }
@@ -162,6 +173,10 @@ fn write_all(to: &OwnedFd, mut bytes: &[u8]) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+fn is_pipe(stream: &OwnedFd) -> io::Result<bool> {
+    Ok(rustix::fs::FileType::from_raw_mode(rustix::fs::fstat(stream)?.st_mode) == rustix::fs::FileType::Fifo)
 }
 
 fn same_file(a: &OwnedFd, b: &OwnedFd) -> io::Result<bool> {

@@ -5,27 +5,29 @@ mod signals;
 
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::process::CommandExt;
-use std::path::Path;
 
 pub use running::{Control, Ended, Running};
+use sayso_policy::Request;
 use sayso_store::{EnvStore, Paths};
+pub(crate) use signals::Forwarder;
 pub use signals::exit_like;
 
-use crate::sandbox::{Confinement, Surroundings};
 use crate::wire::{Launch, Variable};
-use crate::{Approval, AskHost, Error, Program, program};
+use crate::{AgentShell, Approval, Ask, Error, Program, program};
 
 pub struct Job<'a> {
     pub paths: &'a Paths,
     pub program: Program,
-    pub cwd: &'a Path,
+    /// The call that was approved. It has the folder to run in.
+    pub request: &'a Request,
     pub approval: &'a Approval,
     /// Variables in which the command differs from this process, apart from the project's.
     pub env: &'a [(String, String)],
     /// Fill in [`Ended::folder`].
     pub reports_folder: bool,
-    pub ask_host: AskHost,
+    /// The shell that an agent would have run the line in.
+    pub shell: Option<AgentShell>,
+    pub ask: Ask,
 }
 
 impl Job<'_> {
@@ -33,17 +35,19 @@ impl Job<'_> {
     /// this process becomes the command.
     pub fn run(self) -> Result<Ended, Error> {
         let env = self.variables()?;
-        if !self.approval.confined && !self.reports_folder && !env.iter().any(|variable| variable.secret) {
-            let mut command = self.program.command(&env);
-            let error = command.exec();
-            let (program, found, cause) = program::failure(&command, &error);
-            return Err(Error::Start { program, found, cause });
+        let has_definitions = self.shell.as_ref().is_some_and(|shell| !shell.definitions.is_empty());
+        if self.approval.permit.is_none()
+            && !self.reports_folder
+            && !has_definitions
+            && !env.iter().any(|variable| variable.secret)
+        {
+            return Err(program::become_it(self.program.command(&env, self.shell.as_ref())));
         }
         // A confined command never gets the terminal: it could type into it.
-        let shares_terminal = !self.approval.confined && std::fs::File::open("/dev/tty").is_ok();
+        let shares_terminal = self.approval.permit.is_none() && std::fs::File::open("/dev/tty").is_ok();
         let group = shares_terminal.then(|| rustix::process::getpgrp().as_raw_pid());
         let (stdin, stdout, stderr) = (io::stdin(), io::stdout(), io::stderr());
-        let mut forwarder = signals::Forwarder::new(shares_terminal);
+        let mut forwarder = Forwarder::new(shares_terminal);
         let streams = [stdin.as_fd(), stdout.as_fd(), stderr.as_fd()];
         let running = self.launch(env, streams, group, &mut || forwarder.catch())?;
         forwarder.pass_to(running.control());
@@ -75,14 +79,19 @@ impl Job<'_> {
         terminal_group: Option<i32>,
         spawned: &mut dyn FnMut() -> io::Result<()>,
     ) -> Result<Running, Error> {
-        let Self { paths, program, cwd, approval, reports_folder, ask_host, .. } = self;
-        let line = program.line();
-        let mut launch =
-            Launch { program, cwd: cwd.to_owned(), env, reports_folder, terminal_group, walls: None };
-        let plan = || {
-            let plan = || Confinement::new(&Surroundings::load(paths, &approval.roots, cwd)?, &line);
-            approval.confined.then(plan).transpose()
+        let Self { paths, program, request, approval, reports_folder, shell, ask, .. } = self;
+        let Approval { roots, permit, .. } = approval.clone();
+        let launch = Launch {
+            program,
+            request: request.clone(),
+            paths: paths.clone(),
+            roots,
+            permit,
+            env,
+            shell,
+            reports_folder,
+            terminal_group,
         };
-        Running::start(&mut launch, streams, &plan, ask_host, spawned)
+        Running::start(&launch, streams, ask, spawned)
     }
 }

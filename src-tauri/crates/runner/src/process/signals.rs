@@ -18,19 +18,19 @@ const PASSED_ON: [i32; 7] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2,
 /// A command that shares the terminal gets these from it.
 const JOB_CONTROL: [i32; 3] = [SIGTSTP, SIGCONT, SIGWINCH];
 
-pub(super) struct Forwarder {
+pub(crate) struct Forwarder {
     shares_terminal: bool,
     caught: Option<SignalsInfo<WithRawSiginfo>>,
 }
 
 impl Forwarder {
-    pub(super) fn new(shares_terminal: bool) -> Self {
+    pub(crate) fn new(shares_terminal: bool) -> Self {
         Self { shares_terminal, caught: None }
     }
 
     /// Not before the keeper is spawned: a signal that the caller ignores, as `nohup` does, is
     /// inherited only while no handler has replaced that.
-    pub(super) fn catch(&mut self) -> io::Result<()> {
+    pub(crate) fn catch(&mut self) -> io::Result<()> {
         if self.caught.is_none() {
             let job_control = JOB_CONTROL.iter().filter(|_| !self.shares_terminal);
             self.caught = Some(SignalsInfo::new(PASSED_ON.iter().chain(job_control))?);
@@ -38,7 +38,7 @@ impl Forwarder {
         Ok(())
     }
 
-    pub(super) fn pass_to(self, control: Control) {
+    pub(crate) fn pass_to(self, control: Control) {
         let Self { shares_terminal, caught: Some(mut caught) } = self else { return };
         std::thread::spawn(move || {
             for info in caught.forever() {

@@ -49,6 +49,27 @@ impl Head {
         onward.extend_from_slice(rest);
         Some(Self { host: url.host()?.to_owned(), port: url.port_or_known_default()?, is_tunnel, onward })
     }
+
+    /// What to send first to another proxy, which may want a `login`.
+    pub(super) fn for_a_proxy(&self, login: Option<&[u8]>) -> Vec<u8> {
+        let Self { host, port, onward, .. } = self;
+        let login =
+            login.map(|login| [b"Proxy-Authorization: ", login, b"\r\n"].concat()).unwrap_or_default();
+        if self.is_tunnel {
+            return [
+                format!("CONNECT {host}:{port} HTTP/1.1\r\nHost: {host}:{port}\r\n").as_bytes(),
+                &login,
+                b"\r\n",
+                onward,
+            ]
+            .concat();
+        }
+        let after = |byte: u8| onward.iter().position(|own| *own == byte).map_or(0, |at| at + 1);
+        let (line, headers) = onward.split_at(after(b'\n'));
+        let (method, path) = line.split_at(after(b' ').min(line.len()));
+        let port = if *port == 80 { String::new() } else { format!(":{port}") };
+        [method, format!("http://{host}{port}").as_bytes(), path, &login, headers].concat()
+    }
 }
 
 /// The request with the host that was judged. It is the connection's last, since the next could be

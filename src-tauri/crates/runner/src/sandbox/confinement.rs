@@ -1,137 +1,162 @@
-//! What a confined command may touch, as data.
+//! What one confined command may touch. Every path in here has its links resolved.
+//!
+//! There are two views of it. [`Confinement::closed_to`] answers for any one path, by its name, at any time.
+//! [`Confinement::places`] is the part of that which can be laid out before the command starts.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Bound::{Included, Unbounded};
 use std::path::{Path, PathBuf};
 
-use sayso_policy::Network;
+use sayso_policy::permit::{Change, Fence, Permit, Ruling, Why, Work};
+use sayso_policy::places::DEPENDENCY_SOURCES;
+use sayso_store::RealDisk;
+
+use super::places::nearest;
+
+/// No credential of the person's is looked for in these.
+const SYSTEM: &[&str] = &["/usr", "/lib", "/opt", "/nix", "/proc", "/sys", "/dev", "/etc/ssl", "/etc/pki"];
+
+/// What kind of place a path is in, before any rule or guard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Zone {
+    /// The project, or one of `allowed_outside_paths`.
+    Work,
+    /// Temporary space, or a package cache. The guards do not look there.
+    Loose,
+    /// An empty folder whose content is thrown away. Seatbelt cannot give one, and makes it read-only.
+    Scratch,
+    Shown,
+    Hidden,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Access {
     Write,
-    /// An empty folder whose content is thrown away. Seatbelt cannot give one, and makes it read-only.
     Scratch,
     Read,
     Hidden,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    Folder,
-    File,
-    Missing,
-    /// Missing, and so important that Linux holds its name with a placeholder.
-    Reserved,
+pub(crate) enum Use {
+    Read,
+    Change(Change),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Place {
-    pub access: Access,
-    pub kind: Kind,
+/// What is known of a path while the command runs.
+pub(crate) struct Known<'a> {
+    pub is_credential: bool,
+    /// Whether the command itself made this, or a folder above it.
+    pub is_new: &'a dyn Fn(&Path) -> bool,
 }
 
-/// Every path has its links resolved.
-#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Confinement {
-    /// A path goes by the nearest place that holds it, and is read-only if there is none.
-    pub places: BTreeMap<PathBuf, Place>,
-    /// Links in writable folders that lead to a protected place, and so must not be replaced.
-    pub links: BTreeSet<PathBuf>,
-    pub network: Network,
-    /// Where the command may have Unix sockets of its own.
-    pub project: Vec<PathBuf>,
-    /// Folders of the user's that the self-test tries to write in.
-    pub forbidden: Vec<PathBuf>,
+    pub permit: Permit,
+    pub fence: Fence,
+    pub disk: RealDisk,
+    pub home: PathBuf,
+    pub roots: Vec<PathBuf>,
+    /// A path in none of these is `Shown`.
+    pub zones: BTreeMap<PathBuf, Zone>,
+    /// Closed to every use, whatever was approved.
+    pub sealed: BTreeMap<PathBuf, Why>,
+    /// Where protected names lead, and what git's settings name. `true` if it may not be read either.
+    pub protected: BTreeMap<PathBuf, (Why, bool)>,
+    /// The folders of the files that are opened for writing, where a known program may keep a draft.
+    pub drafts: BTreeSet<PathBuf>,
+    /// A path in none of these is read-only.
+    pub places: BTreeMap<PathBuf, Access>,
+    /// Settings files, and the text that the command gets in their place.
+    pub copies: BTreeMap<PathBuf, String>,
+    /// Links in hidden folders that must still be there, with their targets.
+    pub links: BTreeMap<PathBuf, PathBuf>,
+    /// Git's folders, which keep their names.
+    pub pinned: BTreeSet<PathBuf>,
+    /// The project's hidden env files that were found, whose secrets are masked.
+    pub env_files: Vec<PathBuf>,
+    /// A new file that could be made outside the sandbox, and must not be inside it.
+    pub probe: PathBuf,
 }
 
-/// What a map has for the nearest path that is, or holds, `path`.
-pub(super) fn nearest<'a, T>(map: &'a BTreeMap<PathBuf, T>, path: &Path) -> Option<&'a T> {
-    let mut above = path;
-    loop {
-        // The key just before a path either holds it, or shares with it every key that does.
-        let (before, value) = map.range::<Path, _>((Unbounded, Included(above))).next_back()?;
-        match above.ancestors().find(|part| before.starts_with(part))? {
-            shared if shared == before => return Some(value),
-            shared => above = shared,
+impl Zone {
+    pub(super) fn access(self, work: Work) -> Access {
+        match self {
+            Self::Work if work == Work::Reads => Access::Read,
+            Self::Work | Self::Loose => Access::Write,
+            Self::Scratch => Access::Scratch,
+            Self::Shown => Access::Read,
+            Self::Hidden => Access::Hidden,
         }
     }
 }
 
 impl Confinement {
+    pub(crate) fn zone(&self, path: &Path) -> Zone {
+        nearest(&self.zones, path).copied().unwrap_or(Zone::Shown)
+    }
+
     pub(crate) fn access(&self, path: &Path) -> Access {
-        nearest(&self.places, path).map_or(Access::Read, |place| place.access)
+        nearest(&self.places, path).copied().unwrap_or(Access::Read)
     }
 
-    /// Writable folders above a protected place. Renaming one would take the protection off the path.
-    pub(super) fn pinned(&self) -> BTreeSet<&Path> {
-        let protected = self.places.iter().filter(|(_, place)| place.access != Access::Write);
-        let above =
-            protected.map(|(path, _)| path).chain(&self.links).flat_map(|path| path.ancestors().skip(1));
-        let mut above: BTreeSet<&Path> = above.collect();
-        above.retain(|folder| self.access(folder) == Access::Write);
-        above
+    pub(crate) fn in_project(&self, path: &Path) -> bool {
+        self.roots.iter().any(|root| path.starts_with(root))
     }
 
-    /// The places inside `path` that are easier on the command than it is.
-    pub(super) fn exceptions<'a>(&'a self, path: &'a Path, access: Access) -> impl Iterator<Item = &'a Path> {
-        let inside = self
-            .places
-            .range(path.to_owned()..)
-            .skip(1)
-            .take_while(move |(inner, _)| inner.starts_with(path));
-        let easier = move |place: &Place| {
-            place.access == Access::Write || (place.access, access) == (Access::Read, Access::Hidden)
+    /// Whether the file is one to hide as a credential, going by the disk.
+    pub(crate) fn is_credential(&self, path: &Path) -> bool {
+        let is_published = || {
+            let below_home = path.strip_prefix(&self.home).unwrap_or(path);
+            SYSTEM.iter().any(|folder| path.starts_with(folder))
+                || DEPENDENCY_SOURCES.iter().any(|folder| below_home.starts_with(folder))
         };
-        inside.filter(move |(_, place)| easier(place)).map(|(inner, _)| inner.as_path())
+        self.fence.may_be_credential(path)
+            && match self.zone(path) {
+                Zone::Work => true,
+                Zone::Shown | Zone::Hidden => !is_published(),
+                Zone::Loose | Zone::Scratch => false,
+            }
+            && self.fence.is_credential(path, &self.disk)
     }
-}
 
-#[cfg(test)]
-pub(super) fn example(network: Network) -> Confinement {
-    use {Access::*, Kind::*};
-    let places = [
-        ("/home/me/.ssh", Hidden, Folder),
-        ("/home/me/.ssh/known_hosts", Read, File),
-        ("/home/me/app", Write, Folder),
-        ("/home/me/app/.claude", Read, Reserved),
-        ("/home/me/app/.env", Hidden, File),
-        ("/home/me/app/.git/config", Read, File),
-        ("/home/me/app/.vscode/tasks.json", Read, Missing),
-        ("/home/me/app/docs", Read, Folder),
-        ("/home/me/app/docs/drafts", Write, Folder),
-        ("/run", Scratch, Folder),
-        ("/tmp", Write, Folder),
-    ];
-    Confinement {
-        places: places
-            .into_iter()
-            .map(|(path, access, kind)| (path.into(), Place { access, kind }))
-            .collect(),
-        links: ["/home/me/app/.husky".into()].into(),
-        network,
-        project: vec!["/home/me/app".into()],
-        forbidden: Vec::new(),
+    pub(crate) fn hides(&self, path: &Path) -> Option<Why> {
+        self.closed_to(
+            path,
+            Use::Read,
+            &Known { is_credential: self.is_credential(path), is_new: &|_| false },
+        )
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_path_goes_by_the_nearest_place_that_holds_it() {
-        let places: BTreeMap<PathBuf, &str> =
-            ["/a", "/a/b/c", "/a/b/e/f", "/a b", "/z"].into_iter().map(|path| (path.into(), path)).collect();
-        for (path, expected) in [
-            ("/a/b/c/d", Some("/a/b/c")),
-            ("/a/b/e/g", Some("/a")),
-            ("/a/b", Some("/a")),
-            ("/a b/c", Some("/a b")),
-            ("/z", Some("/z")),
-            ("/ab", None),
-            ("/", None),
-        ] {
-            assert_eq!(nearest(&places, Path::new(path)).copied(), expected, "{path}");
+    /// Why the command may not use `path` so. `None` if it may.
+    pub(crate) fn closed_to(&self, path: &Path, what: Use, known: &Known) -> Option<Why> {
+        if let Some(why) = nearest(&self.sealed, path) {
+            return Some(why.clone());
         }
+        let zone = self.zone(path);
+        let is_new = |made: &Path| matches!(zone, Zone::Loose | Zone::Scratch) || (known.is_new)(made);
+        let ruling = match what {
+            Use::Read => self.fence.reading(path, known.is_credential),
+            Use::Change(change) => self.fence.changing(path, change, known.is_credential, &is_new),
+        };
+        let protected = || {
+            let (why, _) =
+                nearest(&self.protected, path).filter(|(_, is_hidden)| *is_hidden || what != Use::Read)?;
+            Some(why.clone())
+        };
+        let why = match (ruling, what, zone.access(self.permit.work)) {
+            (Ruling::Closed(why @ Why::Rule(_)), ..) => return Some(why),
+            (Ruling::Closed(why), ..) => why,
+            (Ruling::Open, ..) => protected().filter(|_| !self.fence.names(path, what != Use::Read))?,
+            (Ruling::Unruled, Use::Read, Access::Hidden) if (known.is_new)(path) => return None,
+            (Ruling::Unruled, Use::Read, Access::Hidden) => Why::Outside,
+            (Ruling::Unruled, Use::Change(_), Access::Read) if zone == Zone::Work => Why::OnlyReads,
+            (Ruling::Unruled, Use::Change(_), Access::Read | Access::Hidden) => Why::Outside,
+            (Ruling::Unruled, ..) => protected()?,
+        };
+        // `sed -i` writes a new file beside the old one, and renames it.
+        let is_draft = || {
+            path.parent().is_some_and(|folder| self.drafts.contains(folder))
+                && ((known.is_new)(path) || path.symlink_metadata().is_err())
+        };
+        (!is_draft()).then_some(why)
     }
 }

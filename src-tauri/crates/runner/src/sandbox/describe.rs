@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use sayso_policy::places::{HOME_RUNS_LATER, PROJECT_RUNS_LATER};
+use sayso_policy::places::{AGENT_FOLDERS, HOME_RUNS_LATER, PROJECT_RUNS_LATER};
 use sayso_policy::secret::HOME_CREDENTIALS;
-use sayso_policy::{Network, RuleKind, Settings, Verdict};
-use sayso_store::Paths;
+use sayso_policy::{Disk, Network, RuleKind, Settings, Verdict};
+use sayso_store::{Paths, RealDisk};
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::plan::{AGENT_FOLDERS, Folders, caches, writable};
+use super::plan::{Folders, caches, zones};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 pub struct SandboxDescription {
@@ -41,9 +41,14 @@ pub fn describe(paths: &Paths, settings: &Settings, project: Option<&Path>) -> S
             .collect()
     };
     let in_home = |names: &[&str]| existing(names.iter().map(|name| home.join(name)).collect());
+    let team = project.and_then(|project| RealDisk::default().team_rules(project)?.ok()).unwrap_or_default();
     let denied = |kind: RuleKind| {
         let applies = |only: &PathBuf| project.is_none_or(|project| project == only);
-        let rules = settings.rules.iter().filter(|rule| rule.action == Verdict::Deny && rule.kind == kind);
+        let rules = settings
+            .rules
+            .iter()
+            .chain(&team)
+            .filter(|rule| rule.action == Verdict::Deny && rule.kind == kind);
         rules
             .filter(|rule| rule.project.as_ref().is_none_or(applies))
             .map(|rule| rule.pattern.clone())
@@ -52,11 +57,12 @@ pub fn describe(paths: &Paths, settings: &Settings, project: Option<&Path>) -> S
     let in_no_agent_folder =
         |name: &&&str| !AGENT_FOLDERS.iter().any(|folder| Path::new(name).starts_with(folder));
     let in_project = AGENT_FOLDERS.iter().chain(PROJECT_RUNS_LATER.iter().filter(in_no_agent_folder));
-    let folders = Folders::from_env(home);
+    let folders =
+        Folders { home, variables: &std::env::vars_os().collect(), is_seatbelt: cfg!(target_os = "macos") };
 
     let writable = [
         group("The project", existing(project.into_iter().map(Path::to_owned).collect())),
-        group("Temporary space", existing(writable::temporary(&folders))),
+        group("Temporary space", existing(zones::temporary(&folders))),
         if_any("Allowed paths outside the project", settings.allowed_outside_paths.clone()),
         group("Package caches", existing(caches::all(&folders).map(|(cache, _)| cache).collect())),
     ];
@@ -66,13 +72,17 @@ pub fn describe(paths: &Paths, settings: &Settings, project: Option<&Path>) -> S
             in_project.map(|&name| name.to_owned()).collect(),
         ),
         group("Files in your home folder that run later", in_home(HOME_RUNS_LATER)),
-        if_any("What your rules deny writing", denied(RuleKind::Write)),
-        group("Everything else on this computer", Vec::new()),
+        if_any("What your rules and the team's deny writing", denied(RuleKind::Write)),
+        group("The system, your toolchains and your tools' settings, without their tokens", Vec::new()),
     ];
     let hidden = [
+        group("Other projects, your own folders and other disks", Vec::new()),
         group("Credentials", in_home(HOME_CREDENTIALS)),
-        group("The project's .env files and private keys, unless a rule allows reading them", Vec::new()),
-        if_any("What your rules deny reading", denied(RuleKind::Read)),
+        group(
+            "The project's private keys and untracked .env files. A build that opens a .env file asks once",
+            Vec::new(),
+        ),
+        if_any("What your rules and the team's deny reading", denied(RuleKind::Read)),
         group(
             "Sayso's own settings, activity and socket",
             existing(paths.own().into_iter().filter(|own| own.is_dir()).collect()),
@@ -81,7 +91,9 @@ pub fn describe(paths: &Paths, settings: &Settings, project: Option<&Path>) -> S
     ];
     let network = match settings.sandbox.network {
         Network::Off => "Commands have no network. Their own test servers on localhost work.",
-        Network::Ask => "Commands reach the hosts that your domain rules allow. Any other host asks first.",
+        Network::Ask => {
+            "Commands reach the hosts that your domain rules allow. Any other host asks first, and so does each of your own servers on localhost."
+        }
         Network::On => {
             "Commands can reach any host. Domain rules apply only to hosts that a command spells out."
         }

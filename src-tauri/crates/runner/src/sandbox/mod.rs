@@ -1,41 +1,63 @@
-//! Confines a command. One description, [`Confinement`], is rendered for bubblewrap or for Seatbelt.
-//! Both renderings are built on every platform, so that either can be tested anywhere.
+//! Confines a command. One description, [`Confinement`], is made into mounts on Linux and a profile on macOS.
 
 mod confinement;
 mod describe;
+#[cfg(target_os = "linux")]
 mod linux;
+#[cfg_attr(target_os = "linux", expect(dead_code, reason = "it is built here so that it can be tested here"))]
+mod macos;
 mod note;
+mod places;
 mod plan;
 mod seatbelt;
 mod self_test;
+mod services;
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::Command;
+use std::sync::Arc;
 
-pub(crate) use confinement::Confinement;
+pub(crate) use confinement::{Access, Confinement};
 pub use describe::{SandboxDescription, SandboxGroup, describe};
-pub use linux::tidy;
-pub(crate) use linux::{Placeholders, Watched};
-pub(crate) use note::{Signs, note};
-pub(crate) use plan::Surroundings;
+#[cfg(target_os = "linux")]
+use linux as platform;
+#[cfg(target_os = "linux")]
+pub use linux::hold;
+#[cfg(not(target_os = "linux"))]
+use macos as platform;
+pub(crate) use note::Signs;
+pub(crate) use plan::{Folders, Surroundings};
+use rustix::process::Pid;
 pub(crate) use self_test::broken;
 pub use self_test::{SelfTest, self_test};
+pub(crate) use services::Services;
 
-use crate::wire::Walls;
 use crate::{Error, desktop};
 
-/// The command that confines whatever is added to its arguments, and what goes with it.
-pub(crate) fn launcher(confinement: &Confinement) -> Result<(Command, Walls, Placeholders), Error> {
-    let (mut command, watched, placeholders) = if cfg!(target_os = "macos") {
-        (seatbelt::command(confinement), Vec::new(), Placeholders::default())
-    } else {
-        linux::command(confinement)?
-    };
+/// The processes of a confined command, with those that it left in the background.
+pub(crate) trait Confined: Send + Sync {
+    fn list(&self) -> Vec<Pid>;
+    fn any_left(&self) -> bool;
+    /// Until none is left.
+    fn wait(&self);
+}
+
+pub(crate) struct Started {
+    /// The sandbox is up. The command itself may not have been found.
+    pub child: Result<Pid, Error>,
+    pub confined: Box<dyn Confined>,
+}
+
+/// Starts `command` in the sandbox. `streams` are its input, output and errors.
+pub(crate) fn start(
+    mut command: Command,
+    streams: crate::program::Streams,
+    cwd: &Path,
+    services: &Arc<Services>,
+) -> Result<Started, Error> {
     // Each leads to something that the sandbox hides, and would make a program wait or fail on it.
     for name in desktop::VARIABLES.iter().chain(&["SSH_AUTH_SOCK"]) {
         command.env_remove(name);
     }
-    let probe = |folder: &PathBuf| folder.join(format!(".sayso-self-test-{}", std::process::id()));
-    let probes = confinement.forbidden.iter().map(probe).collect();
-    Ok((command, Walls { network: confinement.network, probes, watched }, placeholders))
+    platform::start(command, streams, cwd, services)
 }

@@ -1,85 +1,121 @@
-//! Tells an agent that the sandbox stopped it. To a program, a denial is just another error.
+//! Tells an agent what the sandbox stopped. To a program, a denial is just another error.
 
-use std::path::PathBuf;
+use std::path::Path;
 
-use aho_corasick::AhoCorasick;
-use sayso_policy::{OUTSIDE_MARK, visible};
+use sayso_policy::OUTSIDE_MARK;
+use sayso_policy::permit::{Block, Change, Why};
+use sayso_policy::secret::is_tool_settings;
 
-/// How programs word what the sandbox does to them.
-const SIGNS: &[&str] = &[
-    "read-only file system",
-    "permission denied",
-    "operation not permitted",
-    "resource busy",
-    "network is unreachable",
-    "could not resolve",
-    "failure in name resolution",
-    "connection refused",
-    "couldn't connect to server",
-    "could not connect to server",
-    "cannot connect to",
-    "can't open display",
-    "cannot open display",
-    "no new privileges",
-    "can only add regular files",
-    "EAI_AGAIN",
-    "ECONNREFUSED",
-    "ENETUNREACH",
+use super::confinement::{Confinement, Known, Use};
+
+const MAX_TOLD: usize = 8;
+/// Programs try to write these, and do as well without.
+const NOISE: &[&str] = &[
+    "__pycache__",
+    "telemetry",
+    "configstore",
+    "_logs",
+    ".global-cache",
+    ".package-cache",
+    ".package-cache-mutate",
+    ".lesshst",
 ];
-const LONGEST_SIGN: usize = 32;
-const MAX_REFUSALS_TOLD: usize = 10;
+/// How Seatbelt's refusals are worded.
+const SIGN: &[u8] = b"ot permitted";
+const MAX_LINE_BYTES: usize = 2000;
 
-/// Looks through a stream of output for those words.
+/// When a block is worth telling.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Weight {
+    Always,
+    /// Many programs look for a login that they do not need.
+    IfItFailed,
+    Noise,
+}
+
+pub(super) fn weight(Block { path, writes, why }: &Block, confinement: &Confinement) -> Weight {
+    let is_among_settings = path
+        .strip_prefix(&confinement.home)
+        .is_ok_and(|rest| rest.as_os_str().as_encoded_bytes().starts_with(b"."));
+    match why {
+        Why::Outside | Why::OnlyReads if path.iter().any(|name| NOISE.iter().any(|noise| name == *noise)) => {
+            Weight::Noise
+        }
+        // `git status` would save what it has learnt.
+        Why::OnlyReads if path.ends_with("index.lock") => Weight::Noise,
+        Why::Filtered if is_tool_settings(path) || path.parent() != Some(&confinement.home) => {
+            Weight::IfItFailed
+        }
+        Why::Filtered => Weight::Noise,
+        Why::Rule(_) => Weight::Always,
+        Why::Socket => Weight::IfItFailed,
+        _ if !writes && is_among_settings && !confinement.in_project(path) => Weight::IfItFailed,
+        _ => Weight::Always,
+    }
+}
+
+/// `is_suspected` says that the output tells of some refusal.
+pub(super) fn note(refused: &[String], blocks: &[Block], is_suspected: bool, home: &Path) -> Option<String> {
+    let mut lines: Vec<String> =
+        refused.iter().cloned().chain(blocks.iter().map(|block| block.told(home))).collect();
+    if let Some(more) = lines.len().checked_sub(MAX_TOLD).filter(|more| *more > 0) {
+        lines.splice(MAX_TOLD.., [format!("It blocked {more} more.")]);
+    }
+    lines.extend(
+        (lines.is_empty() && is_suspected)
+            .then(|| "It may have blocked what the output says is not permitted.".to_owned()),
+    );
+    (!lines.is_empty()).then(|| {
+        format!(
+            "sayso: this command ran in Sayso's sandbox.\n{}\nhelp: if it needs more, send it again with \
+             `{OUTSIDE_MARK}` as its first line. The person is always asked.",
+            lines.join("\n")
+        )
+    })
+}
+
+/// Seatbelt tells Sayso nothing, so there the lines of output that tell of a refusal are kept.
 #[derive(Default)]
 pub(crate) struct Signs {
-    finder: Option<AhoCorasick>,
-    tail: Vec<u8>,
-    seen: bool,
+    line: Vec<u8>,
+    found: Vec<String>,
 }
 
 impl Signs {
     pub(crate) fn push(&mut self, chunk: &[u8]) {
-        if self.seen || chunk.is_empty() {
-            return;
+        let mut text = std::mem::take(&mut self.line);
+        text.extend_from_slice(chunk);
+        let (whole, rest) = text.split_at(memchr::memrchr(b'\n', &text).map_or(0, |end| end + 1));
+        if self.found.len() < MAX_TOLD && memchr::memmem::find(whole, SIGN).is_some() {
+            let lines =
+                whole.split(|byte| *byte == b'\n').filter(|line| memchr::memmem::find(line, SIGN).is_some());
+            self.found.extend(lines.take(MAX_TOLD).map(|line| String::from_utf8_lossy(line).into_owned()));
         }
-        if self.finder.is_none() {
-            let kind = Some(aho_corasick::AhoCorasickKind::ContiguousNFA);
-            self.finder = AhoCorasick::builder().ascii_case_insensitive(true).kind(kind).build(SIGNS).ok();
-        }
-        self.tail.extend_from_slice(chunk);
-        self.seen = self.finder.as_ref().is_some_and(|finder| finder.is_match(&self.tail));
-        self.tail.drain(..self.tail.len().saturating_sub(LONGEST_SIGN));
+        self.line.extend(rest.iter().skip(rest.len().saturating_sub(MAX_LINE_BYTES)));
     }
 
-    pub(crate) fn seen(&self) -> bool {
-        self.seen
+    pub(crate) fn found(&self) -> &[String] {
+        &self.found
     }
 }
 
-pub(crate) fn note(
-    looks_blocked: bool,
-    refused: &[String],
-    set_aside: &[(PathBuf, PathBuf)],
-) -> Option<String> {
-    let mut lines: Vec<String> = refused.iter().take(MAX_REFUSALS_TOLD).cloned().collect();
-    lines.extend(set_aside.iter().map(|(path, moved)| {
-        let [path, moved] = [path, moved].map(|path| visible(&path.to_string_lossy()).into_owned());
-        format!("It blocked the creation of {path}, which is protected. What was there is now {moved}.")
-    }));
-    if looks_blocked {
-        lines.push(
-            "It may have blocked something: writes outside the project, changes to git's and the agents' \
-            settings, credentials, paths that a rule denies, other programs' sockets or the network."
-                .to_owned(),
-        );
-    }
-    (!lines.is_empty()).then(|| {
-        format!(
-            "sayso: this command ran in Sayso's sandbox.\n{}\nhelp: if it needs more, send it again with \
-            `{OUTSIDE_MARK}` as its first line. The person is always asked.",
-            lines.join("\n")
-        )
-    })
+/// The closed paths that such a line names.
+pub(super) fn blocks_in(line: &str, confinement: &Confinement) -> Vec<Block> {
+    let block = |word: &str| {
+        let path =
+            sayso_store::resolve(&confinement.roots.first().map_or(Path::new("/"), |root| root).join(word));
+        let known = Known { is_credential: confinement.is_credential(&path), is_new: &|_| false };
+        let why = |what| confinement.closed_to(&path, what, &known);
+        let read = why(Use::Read).filter(|_| path.exists()).map(|why| (false, why));
+        let (writes, why) = read.or_else(|| Some((true, why(Use::Change(Change::Write))?)))?;
+        Some(Block { path, writes, why })
+    };
+    // The first word is the program's own name.
+    let words = line.split([' ', '\'', '"', ':', '`', '(', ')', ',']).skip(1);
+    words
+        .filter(|word| word.contains('/') || (word.starts_with('.') && word.len() > 1))
+        .filter_map(block)
+        .collect()
 }
 
 #[cfg(test)]
@@ -87,14 +123,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_sign_is_seen_across_chunks_in_any_letter_case() {
-        for sign in SIGNS {
-            let mut signs = Signs::default();
-            for byte in format!("touch: cannot touch 'x': {}", sign.to_uppercase()).bytes() {
-                assert!(!signs.seen());
-                signs.push(&[byte]);
-            }
-            assert!(signs.seen(), "{sign}");
-        }
+    fn a_line_that_tells_of_a_refusal_is_found_across_chunks() {
+        let mut signs = Signs::default();
+        b"fine\ntouch: /a/b: Operation not permitted\nfine\n".chunks(3).for_each(|chunk| signs.push(chunk));
+        assert_eq!(signs.found(), ["touch: /a/b: Operation not permitted"]);
     }
 }

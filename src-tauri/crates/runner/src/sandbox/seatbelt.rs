@@ -1,15 +1,22 @@
 //! Renders a confinement as a Seatbelt profile. Paths go in as parameters, so none needs escaping.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use sayso_policy::Network;
+use sayso_policy::permit::Work;
 
 use super::confinement::{Access, Confinement};
 
 const BASE: &str = include_str!("seatbelt.sb");
 
+/// A hidden file's size and times stay open, or a program that lists its folder would fail.
+const READ: &str = "file-read-data file-read-xattr";
+/// The command's own servers, the person's, and the proxy.
+const LOCALHOST: &str = r#"(allow network-bind network-inbound (local ip "localhost:*"))
+(allow network-outbound (remote ip "localhost:*"))"#;
 /// Go checks certificates through trustd.
 const TLS: &str = r#"(allow mach-lookup (global-name "com.apple.trustd.agent" "com.apple.ocspd" "com.apple.SystemConfiguration.configd"))"#;
 
@@ -28,8 +35,9 @@ struct Profile<'a> {
     paths: Vec<&'a Path>,
 }
 
-pub(super) fn command(confinement: &Confinement) -> Command {
-    let profile = Profile::of(confinement);
+/// `opened` are hidden files that the person has since allowed the command to read.
+pub(super) fn command(confinement: &Confinement, opened: &[PathBuf]) -> Command {
+    let profile = Profile::of(confinement, opened);
     let mut command = Command::new("/usr/bin/sandbox-exec");
     command.arg("-p").arg(format!("{BASE}\n{}\n", profile.rules.join("\n")));
     for (number, path) in profile.paths.iter().enumerate() {
@@ -42,56 +50,58 @@ pub(super) fn command(confinement: &Confinement) -> Command {
 }
 
 impl<'a> Profile<'a> {
-    fn of(confinement: &'a Confinement) -> Self {
+    fn of(confinement: &'a Confinement, opened: &'a [PathBuf]) -> Self {
         let mut profile = Self::default();
-        let network: &[&str] = match confinement.network {
-            Network::Off => &[],
-            Network::Ask => &[TLS],
-            Network::On => &[TLS, OPEN_NETWORK],
+        let network: &[&str] = match confinement.permit.network {
+            _ if confinement.permit.work == Work::Reads => &[],
+            Network::Off => &[LOCALHOST],
+            Network::Ask => &[LOCALHOST, TLS],
+            Network::On => &[LOCALHOST, TLS, OPEN_NETWORK],
         };
         profile.rules.extend(network.iter().map(|&rule| rule.to_owned()));
-        let places = || confinement.places.iter().map(|(path, place)| (path.as_path(), place.access));
-        for (path, _) in places().filter(|&(_, access)| access == Access::Write) {
-            let place = profile.parameter(path);
-            profile.rules.push(format!("(allow file-write* (subpath {place}))"));
-        }
-        for tree in &confinement.project {
+        for tree in &confinement.roots {
             let tree = profile.parameter(tree);
             profile
                 .rules
                 .push(format!("(allow network-bind network-inbound network-outbound (subpath {tree}))"));
         }
-
-        // A later rule wins, so every deny comes after every allow.
-        for (path, access) in places() {
-            let operations = match access {
-                Access::Write => continue,
-                Access::Read | Access::Scratch => "file-write*",
-                Access::Hidden => "file-read* file-write* network-outbound",
+        let mut places: BTreeMap<&Path, Access> =
+            confinement.places.iter().map(|(path, access)| (path.as_path(), *access)).collect();
+        places.extend(confinement.copies.keys().map(|file| (file.as_path(), Access::Hidden)));
+        places.extend(opened.iter().map(|file| (file.as_path(), Access::Read)));
+        // A later rule wins, and in path order a place comes after the one that it lies in.
+        for (path, access) in &places {
+            let place = profile.parameter(path);
+            let (allowed, denied) = match access {
+                Access::Write => (format!("{READ} file-write*"), String::new()),
+                Access::Read | Access::Scratch => (READ.to_owned(), "file-write*".to_owned()),
+                Access::Hidden => (String::new(), format!("{READ} file-write* network-outbound")),
             };
-            let place = profile.parameter(path);
-            let mut filter = format!("(require-any (literal {place}) (subpath {place}))");
-            let spared: Vec<String> = confinement
-                .exceptions(path, access)
-                .map(|inner| format!("(require-not (subpath {}))", profile.parameter(inner)))
-                .collect();
-            if !spared.is_empty() {
-                filter = format!("(require-all {filter} {})", spared.join(" "));
-            }
-            profile.rules.push(format!("(deny {operations} {filter})"));
+            let rules = [("allow", allowed), ("deny", denied)]
+                .into_iter()
+                .filter(|(_, operations)| !operations.is_empty());
+            profile
+                .rules
+                .extend(rules.map(|(verb, operations)| format!("({verb} {operations} (subpath {place}))")));
         }
-        for path in
-            confinement.pinned().into_iter().chain(confinement.links.iter().map(|link| link.as_path()))
-        {
-            let place = profile.parameter(path);
+        // Finding the current folder's path lists each folder above it.
+        let above: BTreeSet<&Path> =
+            confinement.roots.iter().flat_map(|root| root.ancestors().skip(1)).collect();
+        for folder in above.into_iter().filter(|folder| confinement.access(folder) == Access::Hidden) {
+            let place = profile.parameter(folder);
+            profile.rules.push(format!("(allow {READ} (literal {place}))"));
+        }
+        // Renaming a folder above a protected place, or putting a link there, would take the protection off.
+        let protected = places.iter().filter(|(_, access)| **access != Access::Write).map(|(path, _)| *path);
+        let pinned: BTreeSet<&Path> = protected.flat_map(|path| path.ancestors().skip(1)).collect();
+        for folder in pinned.into_iter().filter(|folder| {
+            confinement.access(folder) == Access::Write && !confinement.fence.removes(folder)
+        }) {
+            let place = profile.parameter(folder);
             profile.rules.push(format!("(deny file-write-unlink (literal {place}))"));
-            if !confinement.places.contains_key(path) {
-                // A link in its place would lead the protected path somewhere writable.
-                let link = "(vnode-type SYMLINK)";
-                profile
-                    .rules
-                    .push(format!("(deny file-write-create (require-all (literal {place}) {link}))"));
-            }
+            profile.rules.push(format!(
+                "(deny file-write-create (require-all (literal {place}) (vnode-type SYMLINK)))"
+            ));
         }
         profile.rules.push(FCNTL.to_owned());
         profile
@@ -109,74 +119,65 @@ impl<'a> Profile<'a> {
 #[cfg(test)]
 mod tests {
     use std::os::unix::ffi::OsStringExt;
-    use std::path::PathBuf;
 
     use super::*;
-    use crate::sandbox::confinement::{Kind, Place, example};
+    use crate::sandbox::plan::example;
 
-    fn arguments(confinement: &Confinement) -> (String, Vec<OsString>) {
-        let command = command(confinement);
-        let arguments: Vec<OsString> = command.get_args().map(Into::into).collect();
-        assert_eq!(
-            (command.get_program(), &*arguments[0]),
-            ("/usr/bin/sandbox-exec".as_ref(), "-p".as_ref())
-        );
-        assert_eq!(arguments.last().unwrap(), "--");
-        (arguments[1].clone().into_string().unwrap(), arguments[2..arguments.len() - 1].to_vec())
+    /// The rules after the fixed ones, with each parameter's path in its place.
+    fn rules(confinement: &Confinement) -> String {
+        let profile = Profile::of(confinement, &[]);
+        let named = profile.paths.iter().enumerate();
+        named.fold(profile.rules.join("\n"), |text, (number, path)| {
+            let path = path
+                .strip_prefix(&confinement.home)
+                .map_or(path.to_path_buf(), |rest| Path::new("~").join(rest));
+            text.replace(&format!("(param \"P{number}\")"), &path.to_string_lossy())
+        })
     }
 
     #[test]
-    fn the_profile_matches_its_snapshot() {
-        let (profile, definitions) = arguments(&example(Network::Ask));
-        let definitions = definitions.join("\n".as_ref()).into_string().unwrap();
-        let rendered = format!("{}\n{definitions}\n", profile.strip_prefix(BASE).unwrap().trim_start());
-        assert_eq!(rendered, include_str!("seatbelt.snapshot"), "\n{rendered}");
+    fn a_place_comes_after_the_one_that_it_lies_in() {
+        let (_home, confinement) = example(Network::Ask, Work::Builds);
+        let rules = rules(&confinement);
+        let in_order = [
+            "(deny file-read-data file-read-xattr file-write* network-outbound (subpath ~/))",
+            "(allow file-read-data file-read-xattr (subpath ~/.config))",
+            "(deny file-read-data file-read-xattr file-write* network-outbound (subpath ~/.config/gh/hosts.yml))",
+            "(allow file-read-data file-read-xattr file-write* (subpath ~/app))",
+            "(deny file-read-data file-read-xattr file-write* network-outbound (subpath ~/app/.env))",
+            "(deny file-write* (subpath ~/app/.git/config))",
+            "(deny file-write* (subpath ~/app/.mcp.json))",
+            "(deny file-write-unlink (literal ~/app/.git))",
+        ];
+        let places =
+            in_order.map(|rule| rules.find(rule).unwrap_or_else(|| panic!("{rule} is not in\n{rules}")));
+        assert!(places.is_sorted());
     }
 
     #[test]
-    fn it_is_balanced_defines_each_parameter_and_ends_with_its_denies() {
+    fn a_read_gets_no_network_and_only_an_open_one_reaches_past_localhost() {
         for &network in Network::ALL {
-            let (profile, definitions) = arguments(&example(network));
-            let depth = profile.chars().try_fold(0_u32, |depth, c| match c {
-                '(' => Some(depth + 1),
-                ')' => depth.checked_sub(1),
-                _ => Some(depth),
-            });
-            assert_eq!(depth, Some(0));
-            for used in profile.split("(param \"").skip(1) {
-                let start = format!("-D{}=/", used.split('"').next().unwrap());
-                assert!(
-                    definitions.iter().any(|definition| definition.to_str().unwrap().starts_with(&start))
-                );
-            }
-            let rules = profile.strip_prefix("(version 1)\n(deny default)").unwrap();
-            assert!(rules.rfind("(allow").unwrap() < rules.find("(deny").unwrap());
-        }
-    }
-
-    #[test]
-    fn only_an_open_network_reaches_past_localhost() {
-        for &network in Network::ALL {
-            let (profile, _) = arguments(&example(network));
-            assert_eq!(profile.contains("*:*"), network == Network::On);
-            assert!(!profile.contains("network-outbound (local") && !profile.contains("SecurityServer"));
+            let [build, read] = [Work::Builds, Work::Reads].map(|work| rules(&example(network, work).1));
+            assert_eq!(
+                (build.contains("localhost:*"), build.contains("*:*")),
+                (true, network == Network::On)
+            );
+            assert!(
+                !read.contains("remote ip")
+                    && !read.contains("(allow file-read-data file-read-xattr file-write* (subpath ~/app))")
+            );
         }
     }
 
     #[test]
     fn an_awkward_path_never_enters_the_profile() {
-        let with = |path: &OsString| {
-            let mut confinement = example(Network::Off);
-            confinement
-                .places
-                .insert(PathBuf::from(path), Place { access: Access::Write, kind: Kind::Folder });
-            arguments(&confinement)
-        };
         for name in [&b"/x \")) (allow default) ;"[..], b"/x\\\n=y", b"/x\xff*[a]"] {
-            let path = OsString::from_vec(name.to_vec());
-            let (profile, definitions) = with(&path);
-            assert_eq!(profile, with(&"/x".into()).0);
-            assert!(definitions.iter().any(|definition| definition.as_encoded_bytes().ends_with(name)));
+            let (_home, mut confinement) = example(Network::Off, Work::Builds);
+            confinement.places.insert(OsString::from_vec(name.to_vec()).into(), Access::Write);
+            let command = command(&confinement, &[]);
+            let profile = command.get_args().nth(1).unwrap().to_str().unwrap();
+            assert!(!profile.contains("/x") && profile.matches('(').count() == profile.matches(')').count());
+            assert!(command.get_args().any(|definition| definition.as_encoded_bytes().ends_with(name)));
         }
     }
 }

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::os::fd::AsFd;
 use std::sync::Arc;
 
+use sayso_policy::Request;
 use sayso_store::Paths;
 use serde::Serialize;
 use ts_rs::TS;
@@ -33,6 +34,11 @@ const FIXES: &[(&[&str], &str)] = &[
         "allow user namespaces (see the sysctls `user.max_user_namespaces` and `kernel.unprivileged_userns_clone`); \
         inside a container or an agent's own sandbox, turn one of the two sandboxes off",
     ),
+    (&["older than Linux"], "upgrade the kernel"),
+    (
+        &["already watches"],
+        "under WSL, set `networkingMode=nat` in .wslconfig; inside a container or another sandbox, turn one of the two off",
+    ),
     (&["self-test"], "reinstall bubblewrap: the `bwrap` that was found does not confine"),
 ];
 
@@ -51,11 +57,12 @@ pub fn self_test(paths: &Paths) -> SelfTest {
         let job = Job {
             paths,
             program: Program::Line(":".to_owned()),
-            cwd: "/".as_ref(),
-            approval: &Approval { roots: Vec::new(), confined: true, has_env: false },
+            request: &Request::bash(":", "/"),
+            approval: &Approval { roots: Vec::new(), permit: Some(Box::default()), has_env: false },
             env: &[],
             reports_folder: false,
-            ask_host: Arc::new(|_| Err("The self-test needs no network.".to_owned())),
+            shell: None,
+            ask: Arc::new(|_| Err("The self-test needs no network.".to_owned())),
         };
         let status = job.start([nowhere.as_fd(); 3])?.wait()?.status;
         if status.success() { Ok(()) } else { Err(broken(&format!("bash fails inside it, with {status}"))) }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use sayso_policy::{Cause, Decision, Part, Request, Rule, Tool, Verdict};
+use sayso_policy::{Cause, Decision, Part, Request, Rule, Verdict};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -173,7 +173,7 @@ pub fn call_text(request: &Request) -> String {
     subjects.extend(request.edits.iter().map(|edit| edit.path.as_str()));
     subjects.dedup();
     match &request.command {
-        Some(command) if request.tool.kind() != Tool::Connect => command.clone(),
+        Some(command) if !request.tool.kind().is_from_inside() => command.clone(),
         _ if !subjects.is_empty() => format!("{} {}", request.tool, subjects.join(" ")),
         _ if request.args.is_empty() => request.tool.to_string(),
         _ => format!("{} {}", request.tool, serde_json::to_string(&request.args).unwrap_or_default()),

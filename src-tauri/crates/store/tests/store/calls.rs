@@ -29,6 +29,7 @@ pub fn record(command: &str, decided_by: DecidedBy) -> Record {
         parts: vec![part],
         scripts: Vec::new(),
         confined: false,
+        permit: None,
         classifiable: false,
         offers_edits: false,
     };

@@ -7,14 +7,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use sayso_policy::Request;
-use sayso_runner::{Approval, AskHost, Control, Ended, Error, Job, Program, Running};
+use sayso_runner::{Approval, Ask, Control, Ended, Error, Job, Program, Running};
 use tokio::net::unix::pipe::Receiver;
 use tokio::sync::watch;
 use tokio::task::spawn_blocking;
 
 use super::output::Output;
 use super::tools::{Call, Reply};
-use crate::acting::caller::connection;
 
 /// A call that is dropped takes its command with it.
 struct CancelOnDrop(Control);
@@ -33,7 +32,7 @@ pub async fn run(
     limit: Duration,
 ) -> Reply {
     let (_running, ended) = watch::channel(());
-    let ask_host = asking(call.clone(), request.clone(), ended);
+    let ask = asking(call.clone(), ended);
     let mut output = Output::default();
     let result = async {
         let (reader, writer) = io::pipe()?;
@@ -42,11 +41,12 @@ pub async fn run(
             let job = Job {
                 paths,
                 program,
-                cwd: &request.cwd,
+                request: &request,
                 approval: &approval,
                 env,
                 reports_folder: false,
-                ask_host,
+                shell: None,
+                ask,
             };
             let running =
                 job.start([std::fs::File::open("/dev/null")?.as_fd(), writer.as_fd(), writer.as_fd()])?;
@@ -109,14 +109,14 @@ async fn collect(
     Ok((ended, timed_out))
 }
 
-/// A question about a host is withdrawn when the command ends.
-fn asking(call: Call, command: Request, ended: watch::Receiver<()>) -> AskHost {
+/// Once the command has ended, its keeper puts a question that still waits again, if anything is left to need it.
+fn asking(call: Call, ended: watch::Receiver<()>) -> Ask {
     let runtime = tokio::runtime::Handle::current();
-    Arc::new(move |url| {
+    Arc::new(move |request| {
         let mut ended = ended.clone();
         runtime.block_on(async {
             tokio::select! {
-                answer = call.ask(connection(&command, url)) => answer.map(drop),
+                answer = call.ask(request) => answer.map(drop),
                 _ = ended.changed() => Err("The command has ended.".to_owned()),
             }
         })

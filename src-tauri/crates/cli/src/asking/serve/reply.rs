@@ -52,16 +52,18 @@ fn offers(prompt: &Prompt) -> Vec<Offer> {
 }
 
 fn described(choice: &PromptChoice) -> String {
-    if choice.one_call {
-        return "exactly this call".to_owned();
+    let outside = if choice.rules.iter().any(|rule| rule.outside) { " outside the sandbox" } else { "" };
+    if let Some(words) = choice.words {
+        return format!("{words}{outside}");
     }
     let rules = choice.rules.iter().map(|rule| match rule.kind {
+        _ if let Some(words) = &rule.words => words.clone(),
         RuleKind::Command => format!("`{}`", rule.pattern),
         RuleKind::Read => format!("reading `{}`", rule.pattern),
         RuleKind::Write => format!("any change to `{}`", rule.pattern),
         kind => format!("{kind} `{}`", rule.pattern),
     });
-    rules.collect::<Vec<_>>().join(" and ")
+    rules.collect::<Vec<_>>().join(" and ") + outside
 }
 
 pub fn offer(prompt: &Prompt, out: &mut impl Write) -> io::Result<()> {
@@ -70,7 +72,8 @@ pub fn offer(prompt: &Prompt, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "  {KEY}{:2}{KEY:#}  {words}", key.to_uppercase())?;
     }
     if let Some(choice) = prompt.choices.iter().find(|choice| !choice.exact) {
-        let patterns = vec!["PATTERN"; choice.rules.len()].join(&format!(" {PATTERN_BREAK} "));
+        let patterns = vec!["PATTERN"; choice.rules.iter().filter(|rule| rule.words.is_none()).count()]
+            .join(&format!(" {PATTERN_BREAK} "));
         let key = if prompt.project.is_some() { "a" } else { "aa" };
         writeln!(out, "      {DIM}`{key} {patterns}` saves your own instead{DIM:#}")?;
     }
@@ -95,8 +98,19 @@ pub fn parse(prompt: &Prompt, line: &str) -> Option<Answer> {
         (answer, "") => Some(answer),
         (Answer::Skip { .. }, note) => Some(Answer::Skip { note: Some(note.to_owned()) }),
         (Answer::Always(always), patterns) if !prompt.choices.get(always.choice)?.exact => {
-            let patterns = patterns.split(PATTERN_BREAK).map(|pattern| pattern.trim().to_owned());
-            Some(Answer::Always(Always { patterns: Some(patterns.collect()), ..always }))
+            let mut patterns: Vec<String> =
+                patterns.split(PATTERN_BREAK).map(|pattern| pattern.trim().to_owned()).collect();
+            for (at, fixed) in prompt
+                .choices
+                .get(always.choice)?
+                .rules
+                .iter()
+                .enumerate()
+                .filter(|(_, rule)| rule.words.is_some())
+            {
+                patterns.insert(at.min(patterns.len()), fixed.pattern.clone());
+            }
+            Some(Answer::Always(Always { patterns: Some(patterns), ..always }))
         }
         _ => None,
     }

@@ -1,54 +1,166 @@
-//! The sandbox on Linux. A mount can protect only what exists, so a missing place is either held by a
-//! placeholder or watched.
+//! The sandbox on Linux. Mounts hold all that can be laid out before the command starts. The warden then looks at
+//! each call that names a file or an address, for what a mount cannot hold or tell.
+//!
+//! Namespaces belong to threads. The keeper's own threads stay where the person is, and those started here are
+//! where the command is.
 
-mod bubblewrap;
-mod placeholder;
-mod watch;
+mod filter;
+mod mounts;
+mod room;
+mod sys;
+mod warden;
 
-use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::fs::{self, File};
+use std::io;
+use std::net::{Ipv4Addr, TcpListener};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::process::Command;
+use std::sync::{Arc, mpsc};
+use std::thread;
 
-pub use placeholder::tidy;
-pub(crate) use placeholder::{Placeholders, is_placeholder};
-pub(crate) use watch::Watched;
+use nix::sched::{CloneFlags, setns, unshare};
+use room::Room;
+pub use room::hold;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::Pid;
+use sayso_policy::Network;
+use sayso_policy::permit::Work;
+use warden::{Names, Outside, Warden};
 
-use super::confinement::{Access, Confinement, Kind};
-use crate::Error;
+use super::{Confined, Services, Started, broken};
+use crate::keeper::processes;
+use crate::program::{Streams, spawn};
+use crate::{Error, proxy};
 
-/// Ubuntu's AppArmor profile covers only the system's own.
-const SYSTEM_FOLDERS: &[&str] = &["/usr/bin", "/bin", "/usr/local/bin", "/run/current-system/sw/bin"];
+/// The processes of one confined command.
+struct Members {
+    /// It hangs up when the last of them has gone.
+    listener: Arc<OwnedFd>,
+    mount_namespace: u64,
+    _room: Room,
+}
 
-pub(super) fn command(confinement: &Confinement) -> Result<(Command, Vec<Watched>, Placeholders), Error> {
-    let search_path = std::env::var_os("PATH").unwrap_or_default();
-    let inside = |folder: PathBuf| folder.join("bwrap").canonicalize().ok().filter(|path| path.is_file());
-    let mut on_path =
-        std::env::split_paths(&search_path).filter(|folder| folder.is_absolute()).filter_map(inside);
-    let system = SYSTEM_FOLDERS.iter().map(PathBuf::from).find_map(inside);
-    let bwrap = system.or_else(|| on_path.find(|path| confinement.access(path) != Access::Write));
-    let bwrap = bwrap.ok_or_else(|| Error::Sandbox {
-        cause: "bubblewrap is not installed".to_owned(),
-        fix: "install it: `sudo apt install bubblewrap`, or the package of that name on your system"
-            .to_owned(),
-    })?;
+/// Must be called before the keeper has a second thread.
+pub(super) fn start(
+    command: Command,
+    streams: Streams,
+    cwd: &Path,
+    services: &Arc<Services>,
+) -> Result<Started, Error> {
+    let room = Room::join(&services.confinement, services.paths.runtime(), &crate::sayso_program()?)?;
+    setns(&room.user, CloneFlags::CLONE_NEWUSER)
+        .map_err(|error| broken(&format!("its self-test found nothing of bubblewrap's to enter: {error}")))?;
+    let outside = Outside::start();
+    services.questions.listen();
+    let entered = thread::scope(|scope| {
+        scope.spawn(|| enter(&room, (command, streams), cwd, services, outside)).join()
+    });
+    let (child, listener, mount_namespace) =
+        entered.map_err(|_| broken("it failed as it started"))?.map_err(|error| {
+            broken(&match error.raw_os_error() {
+                Some(libc::ENOSYS) => "this kernel is older than Linux 5.12".to_owned(),
+                Some(libc::EBUSY) => "another program already watches Sayso's system calls".to_owned(),
+                _ => error.to_string(),
+            })
+        })?;
+    Ok(Started { child, confined: Box::new(Members { listener, mount_namespace, _room: room }) })
+}
 
-    let mut confinement = confinement.clone();
-    let placeholders = Placeholders::hold(&mut confinement)?;
-    let missing =
-        confinement.places.iter().filter(|(_, place)| place.kind == Kind::Missing).map(|(path, _)| path);
-    let watched = missing.chain(&confinement.links).map(|path| Watched::new(path)).collect();
+/// Runs `work` on a thread whose children are born among the room's processes. Such a thread can start no other.
+fn among_processes<'scope, T: Send + 'scope>(
+    scope: &'scope thread::Scope<'scope, '_>,
+    room: &'scope Room,
+    work: impl FnOnce() -> io::Result<T> + Send + 'scope,
+) -> impl FnOnce() -> io::Result<T> + 'scope {
+    let thread =
+        scope.spawn(|| setns(&room.pid, CloneFlags::CLONE_NEWPID).map_err(Into::into).and_then(|()| work()));
+    || thread.join().unwrap_or_else(|_| Err(io::ErrorKind::Other.into()))
+}
 
-    let mut command = Command::new(bwrap);
-    command
-        .args(bubblewrap::arguments(&confinement, rustix::process::geteuid().is_root(), &Path::is_dir))
-        .process_group(0);
-    // Version managers such as fnm put links on PATH in a folder that the sandbox empties.
-    let is_emptied = |folder: &Path| folder.starts_with("/run");
-    if std::env::split_paths(&search_path).any(|folder| is_emptied(&folder)) {
-        let real = |folder: PathBuf| if is_emptied(&folder) { sayso_store::resolve(&folder) } else { folder };
-        command.envs(
-            std::env::join_paths(std::env::split_paths(&search_path).map(real)).map(|path| ("PATH", path)),
-        );
+type Entered = (Result<Pid, Error>, Arc<OwnedFd>, u64);
+
+fn enter(
+    room: &Room,
+    (mut command, streams): (Command, Streams),
+    cwd: &Path,
+    services: &Arc<Services>,
+    outside: Outside,
+) -> io::Result<Entered> {
+    let confinement = &services.confinement;
+    let (network, only_reads) = (confinement.permit.network, confinement.permit.work == Work::Reads);
+    let shares_network = network == Network::On && !only_reads;
+    let (real_root, processes) = (File::open("/")?, File::open("/proc")?);
+    unshare(CloneFlags::CLONE_FS | CloneFlags::CLONE_NEWNS)?;
+    setns(&room.ipc, CloneFlags::CLONE_NEWIPC)?;
+    let (mount_namespace, mount_table) =
+        (fs::metadata("/proc/thread-self/ns/mnt")?.ino(), File::open("/proc/thread-self/mountinfo")?);
+    let mut copies = confinement.copies.clone();
+    if !shares_network {
+        setns(&room.net, CloneFlags::CLONE_NEWNET)?;
     }
-    Ok((command, watched, placeholders))
+    let mut names = None;
+    if network == Network::Ask && !only_reads {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+        command.envs(proxy::variables(listener.local_addr()?.port()));
+        let hosts = Arc::clone(&services.hosts);
+        outside.spawn(move || proxy::serve(&listener, &hosts));
+        names = Names::start().ok().map(|(names, settings)| {
+            copies.insert(sayso_store::resolve(Path::new("/etc/resolv.conf")), settings);
+            names
+        });
+    }
+    let covers = mounts::build(confinement, &copies, cwd)?;
+    thread::scope(|scope| {
+        among_processes(scope, room, sys::mount_proc)()
+            .map_err(|error| io::Error::other(format!("cannot mount /proc: {error}")))?;
+        // Root needs no capability to change the kernel's settings.
+        for settings in ["/proc/sys", "/proc/sysrq-trigger", "/proc/irq", "/proc/bus"].map(Path::new) {
+            if rustix::process::geteuid().is_root() && rustix::mount::mount_bind(settings, settings).is_ok() {
+                sys::set_read_only(settings, true, false)?;
+            }
+        }
+        let (sender, filtered) = mpsc::channel();
+        let spawned = among_processes(scope, room, move || {
+            filter::drop_privileges()?;
+            if File::create(&confinement.probe).is_ok() {
+                let _ = fs::remove_file(&confinement.probe);
+                return Err(io::Error::other("its self-test could write to a forbidden place"));
+            }
+            let _ = sender.send(filter::apply(shares_network)?);
+            Ok(spawn(command, streams, 0))
+        });
+        let Ok(listener) = filtered.recv().map(Arc::new) else {
+            return Err(spawned().err().unwrap_or_else(|| io::ErrorKind::Other.into()));
+        };
+        let setting =
+            warden::Setting { covers, names, outside, real_root, processes, mount_table, shares_network };
+        Warden::start(Arc::clone(&listener), Arc::clone(services), setting);
+        Ok((spawned()?, listener, mount_namespace))
+    })
+}
+
+impl Members {
+    fn have_gone(&self, patience: Option<&Timespec>) -> bool {
+        let mut fds = [PollFd::from_borrowed_fd(self.listener.as_fd(), PollFlags::empty())];
+        rustix::io::retry_on_intr(|| poll(&mut fds, patience)).is_ok_and(|ready| ready > 0)
+    }
+}
+
+impl Confined for Members {
+    fn list(&self) -> Vec<Pid> {
+        let is_here = |pid: Pid| {
+            fs::metadata(format!("/proc/{pid}/ns/mnt")).is_ok_and(|own| own.ino() == self.mount_namespace)
+        };
+        if self.any_left() { processes::with_descendants(&is_here) } else { Vec::new() }
+    }
+
+    fn any_left(&self) -> bool {
+        !self.have_gone(Some(&Timespec::default()))
+    }
+
+    fn wait(&self) {
+        self.have_gone(None);
+    }
 }

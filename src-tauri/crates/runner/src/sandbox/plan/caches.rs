@@ -1,10 +1,11 @@
 //! The package caches that a confined command may fill. Their tools' `bin` folders and settings are
 //! not among them.
 
+use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::{Draft, Folders};
-use crate::sandbox::confinement::Access;
+use super::{Folders, Surroundings};
 
 #[derive(Clone, Copy)]
 enum Base {
@@ -22,6 +23,7 @@ const CACHES: &[(Base, &str, &[&str])] = &[
     (Cargo, "registry", &["cargo"]),
     (Cargo, "git", &["cargo"]),
     (Cargo, ".package-cache", &[]),
+    (Cargo, ".package-cache-mutate", &[]),
     (Home, ".npm", &["npm", "npx"]),
     (Home, ".yarn/berry", &["yarn"]),
     (Home, ".bun/install/cache", &["bun", "bunx"]),
@@ -33,6 +35,15 @@ const CACHES: &[(Base, &str, &[&str])] = &[
     (Caches, "pnpm", &["pnpm"]),
     (Caches, if cfg!(target_os = "macos") { "Yarn" } else { "yarn" }, &["yarn"]),
     (Caches, "node-gyp", &[]),
+    (Home, ".cache/node/corepack", &["corepack", "pnpm", "yarn"]),
+    (Home, ".cache/prisma", &["prisma"]),
+    (Caches, "ms-playwright", &["playwright"]),
+    (Caches, "Cypress", &["cypress"]),
+    (Home, ".cache/puppeteer", &["puppeteer"]),
+    (Home, ".cache/pre-commit", &["pre-commit"]),
+    (Caches, "black", &["black"]),
+    (Caches, "staticcheck", &["staticcheck"]),
+    (Caches, "rubocop_cache", &["rubocop"]),
     (Caches, "deno", &["deno"]),
     (Caches, "pip", &["pip", "pip3"]),
     (Home, ".cache/uv", &["uv", "uvx"]),
@@ -46,11 +57,15 @@ const CACHES: &[(Base, &str, &[&str])] = &[
     (Home, ".gradle/daemon", &["gradle", "gradlew"]),
     (Home, ".gradle/native", &["gradle", "gradlew"]),
     (Home, ".gradle/.tmp", &["gradle", "gradlew"]),
+    (Home, ".gradle/wrapper", &["gradlew"]),
+    (Home, ".gradle/workers", &["gradle", "gradlew"]),
+    (Home, ".gradle/notifications", &["gradle", "gradlew"]),
+    (Home, ".m2/wrapper", &["mvnw"]),
     (Home, ".nuget/packages", &["dotnet"]),
     (Home, ".bundle/cache", &["bundle"]),
     (Caches, "composer", &["composer"]),
     (Caches, "org.swift.swiftpm", &["swift"]),
-    (Caches, "zig", &["zig"]),
+    (Home, ".cache/zig", &["zig"]),
     (Caches, "ccache", &[]),
     (Caches, "sccache", &[]),
 ];
@@ -58,7 +73,7 @@ const CACHES: &[(Base, &str, &[&str])] = &[
 pub(in crate::sandbox) fn all(folders: &Folders) -> impl Iterator<Item = (PathBuf, &'static [&'static str])> {
     let home = folders.home;
     let (cargo, go) = (folders.named_or("CARGO_HOME", ".cargo"), folders.named_or("GOPATH", "go"));
-    let caches = if cfg!(target_os = "macos") {
+    let caches = if folders.is_seatbelt {
         home.join("Library/Caches")
     } else {
         folders.named_or("XDG_CACHE_HOME", ".cache")
@@ -74,22 +89,24 @@ pub(in crate::sandbox) fn all(folders: &Folders) -> impl Iterator<Item = (PathBu
     })
 }
 
-/// Those that exist, after making any that the line's programs are about to need.
-pub(super) fn for_line(folders: &Folders, line: &str) -> Vec<PathBuf> {
-    let words = || line.split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c));
-    let ready = |(cache, programs): &(PathBuf, &[&str])| {
-        cache.exists()
-            || (words().any(|word| programs.contains(&word)) && std::fs::create_dir_all(cache).is_ok())
+/// Those that exist, after making any that the line may need. One that `builds` may start any program that is installed.
+pub(super) fn for_line(around: &Surroundings, builds: bool) -> Vec<PathBuf> {
+    let words: HashSet<&str> =
+        around.line.split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c)).collect();
+    let search_path = around.folders.variables.get(OsStr::new("PATH")).filter(|_| builds);
+    let folders: Vec<PathBuf> = search_path.into_iter().flat_map(std::env::split_paths).collect();
+    let may_run = |program: &&str| {
+        words.contains(program) || folders.iter().any(|folder| folder.join(program).exists())
     };
-    all(folders).filter(ready).map(|(cache, _)| cache).collect()
+    let ready = |(cache, programs): &(PathBuf, &[&str])| {
+        cache.exists() || (programs.iter().any(may_run) && std::fs::create_dir_all(cache).is_ok())
+    };
+    all(&around.folders).filter(ready).map(|(cache, _)| cache).collect()
 }
 
-/// `npx` runs what it finds in `_npx` unchecked, also outside the sandbox.
-pub(super) fn cover_programs(draft: &mut Draft, home: &Path) {
-    let Ok(npm) = home.join(".npm").canonicalize() else { return };
-    let installed = npm.join("_npx");
+/// `npx` runs what it finds in this folder unchecked, also outside the sandbox.
+pub(super) fn installed_by_npx(home: &Path) -> Option<PathBuf> {
+    let installed = home.join(".npm").canonicalize().ok()?.join("_npx");
     let _ = std::fs::create_dir(&installed);
-    if let Some(real) = draft.follow(&installed).filter(|real| real.starts_with(&npm)) {
-        draft.access.insert(real, Access::Scratch);
-    }
+    (!installed.is_symlink() && installed.is_dir()).then_some(installed)
 }

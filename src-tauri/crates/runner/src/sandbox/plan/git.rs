@@ -1,95 +1,67 @@
-//! Protects what git runs or obeys later, and leaves the rest of a repository open so that commits work.
+//! Finds what git runs or obeys later. The rest of a repository stays open, so that commits work.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use sayso_policy::places::PROJECT_RUNS_LATER;
-use sayso_store::{read_text, resolve};
+use sayso_policy::permit::Why;
+use sayso_policy::permit::git::{HOOKS_PATH, Settings};
+use sayso_policy::{below_home, normalise};
+use sayso_store::{read_bytes, resolve};
 
-use super::Draft;
-use super::pattern::typed_path;
-use crate::sandbox::confinement::Access;
+use super::home::names;
+use crate::sandbox::confinement::{Confinement, Zone};
 
-/// Folders under `.git/modules` that are looked at.
-const MAX_MODULE_FOLDERS: usize = 500;
+const MAX_SETTINGS_BYTES: u64 = 1 << 20;
+const SETTINGS: [&str; 4] = ["hooks", "config", "config.worktree", "commondir"];
 
-pub(super) fn protect(draft: &mut Draft, trees: &[PathBuf], nested: &[PathBuf], home: &Path) {
-    for tree in trees.iter().chain(nested) {
-        let dot_git = tree.join(".git");
-        if dot_git.is_dir() {
-            protect_repository(draft, &dot_git, tree, home);
-        } else if dot_git.is_file() {
-            draft.protect(&dot_git);
-            let Some(target) = pointer(&dot_git) else { continue };
-            let is_ours = trees.contains(tree);
-            match target.parent().filter(|records| records.ends_with("worktrees")) {
-                Some(records) if is_ours && trees.first().is_some_and(|main| records.starts_with(main)) => {
-                    open_worktree(draft, &target);
-                }
-                None if is_ours && owns_submodule(&target, tree) => {
-                    draft.access.insert(target.clone(), Access::Write);
-                    protect_repository(draft, &target, tree, home);
-                }
-                _ => {}
+pub(in crate::sandbox) fn settings(file: &Path) -> Settings {
+    read_bytes(file, MAX_SETTINGS_BYTES).ok().and_then(|text| Settings::parse(&text)).unwrap_or_default()
+}
+
+impl Confinement {
+    /// Gives the files that the layout must protect.
+    pub(super) fn find_git(&mut self, trees: &[PathBuf]) -> Vec<PathBuf> {
+        let mut found = Vec::new();
+        for tree in trees {
+            let is_bare = || tree.join("HEAD").is_file() && tree.join("objects").is_dir();
+            let Some(git) = sayso_store::git::folder(tree).or_else(|| is_bare().then(|| tree.clone())) else {
+                continue;
+            };
+            let git = resolve(&git);
+            let own = settings(&git.join("config"));
+            // A `.git` file could point anywhere, so the repository has to point back.
+            if self.roots.contains(tree)
+                && own.values("core.worktree").any(|back| resolve(&git.join(back)) == *tree)
+            {
+                self.zones.insert(git.clone(), Zone::Work);
             }
-        } else if tree.join("HEAD").is_file() && tree.join("objects").is_dir() {
-            protect_repository(draft, tree, tree, home);
+            if self.zone(&git) != Zone::Work {
+                continue;
+            }
+            if git == *tree {
+                self.protected.extend(SETTINGS.map(|name| (git.join(name), (Why::GitSettings(None), false))));
+            }
+            // Git LFS keeps drafts here even for `git status`.
+            self.zones.extend(
+                Some(git.join("lfs"))
+                    .filter(|lfs| lfs.is_dir() && !lfs.is_symlink())
+                    .map(|lfs| (lfs, Zone::Loose)),
+            );
+            let named = |text: &str, from: &Path| {
+                resolve(&normalise(
+                    &below_home(text).map_or_else(|| from.join(text), |rest| self.home.join(rest)),
+                ))
+            };
+            let hooks =
+                own.values(HOOKS_PATH).map(|folder| named(folder, tree)).filter(|folder| folder != tree);
+            let obeyed: Vec<PathBuf> =
+                hooks.chain(own.values("include*.path").map(|file| named(file, &git))).collect();
+            self.protected.extend(obeyed.into_iter().map(|path| (path, (Why::RunsLater, false))));
+            found.extend(SETTINGS.map(|name| git.join(name)));
+            found.extend(names(&git.join("worktrees")).map(|record| record.path().join("commondir")));
+            found.extend(Some(tree.join(".git")).filter(|pointer| pointer.is_file()));
+            // A mount of its own would keep git from moving a nested repository.
+            self.pinned.extend(Some(git).filter(|git| self.roots.contains(tree) && git.ends_with(".git")));
         }
+        found
     }
-}
-
-fn protect_repository(draft: &mut Draft, git: &Path, tree: &Path, home: &Path) {
-    protect_settings(draft, git);
-    // A worktree's record says which repository's settings apply in it.
-    if git.join("worktrees").exists() {
-        draft.protect(&git.join("worktrees"));
-    }
-    for (key, value) in settings(git) {
-        let named = |from: &Path| resolve(&typed_path(&value, from, home));
-        match key.as_str() {
-            "hookspath" if named(tree) != tree => draft.reserve(&named(tree)),
-            "path" => draft.protect(&named(git)),
-            _ => {}
-        }
-    }
-    let mut folders = vec![git.join("modules")];
-    for _ in 0..MAX_MODULE_FOLDERS {
-        let Some(mut folder) = folders.pop() else { break };
-        if folder.join("HEAD").exists() {
-            protect_settings(draft, &folder);
-            folder.push("modules");
-        }
-        folders.extend(fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()));
-    }
-}
-
-fn protect_settings(draft: &mut Draft, git: &Path) {
-    for name in PROJECT_RUNS_LATER.iter().filter_map(|name| name.strip_prefix(".git/")) {
-        draft.protect(&git.join(name));
-    }
-    draft.reserve(&git.join("hooks"));
-}
-
-fn open_worktree(draft: &mut Draft, record: &Path) {
-    draft.access.insert(record.to_owned(), Access::Write);
-    for name in ["commondir", "gitdir", "config.worktree"] {
-        draft.protect(&record.join(name));
-    }
-}
-
-/// A `.git` file could point anywhere, so the repository has to point back.
-fn owns_submodule(git: &Path, tree: &Path) -> bool {
-    settings(git).iter().any(|(key, value)| key == "worktree" && resolve(&git.join(value)) == tree)
-}
-
-fn pointer(dot_git: &Path) -> Option<PathBuf> {
-    let text = read_text(dot_git).ok()??;
-    Some(resolve(&dot_git.parent()?.join(text.strip_prefix("gitdir:")?.trim())))
-}
-
-/// The keys, in lower case and without their sections, and their values.
-fn settings(git: &Path) -> Vec<(String, String)> {
-    let text = read_text(&git.join("config")).ok().flatten().unwrap_or_default();
-    let pairs = text.lines().filter_map(|line| line.split_once('='));
-    pairs.map(|(key, value)| (key.trim().to_lowercase(), value.trim().trim_matches('"').to_owned())).collect()
 }

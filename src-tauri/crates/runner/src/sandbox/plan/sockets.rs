@@ -1,5 +1,4 @@
 //! Finds other programs' Unix sockets on Linux, where a read-only mount does not stop a connection.
-//! Seatbelt refuses them by itself.
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
@@ -8,10 +7,7 @@ use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
 /// The sockets that are open now, and the folders where a display or a terminal puts new ones.
-pub(super) fn of_others() -> Vec<PathBuf> {
-    if cfg!(target_os = "macos") {
-        return Vec::new();
-    }
+pub(in crate::sandbox) fn of_others() -> Vec<PathBuf> {
     let table = std::fs::read("/proc/net/unix").unwrap_or_default();
     let tmux = format!("/tmp/tmux-{}", rustix::process::getuid().as_raw());
     let folders = ["/tmp/.X11-unix", "/tmp/.ICE-unix", &tmux]
@@ -19,8 +15,7 @@ pub(super) fn of_others() -> Vec<PathBuf> {
         .into_iter()
         .filter(|folder| folder.is_dir());
     let is_socket = |path: &&Path| path.metadata().is_ok_and(|found| found.file_type().is_socket());
-    let open =
-        listed(&table).into_iter().filter(|path| !path.starts_with("/run") || path.starts_with("/run/media"));
+    let open = listed(&table).into_iter().filter(|path| !path.starts_with("/run"));
     open.filter(is_socket).chain(folders).filter_map(|path| path.canonicalize().ok()).collect()
 }
 

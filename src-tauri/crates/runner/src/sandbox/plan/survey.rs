@@ -1,80 +1,68 @@
-//! Looks for credential files and nested repositories near the top of a project and on the way to the
-//! command's folder. It looks at a fixed amount, however large the project is.
+//! One walk of the project, from the top and from the command's folder, for what must be covered before the
+//! command starts. It looks at a fixed amount, however large the project is and however many rules there are.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use sayso_policy::places::BUILD_OUTPUT;
-use sayso_policy::secret::{holds_credentials, may_hold_credentials};
-use sayso_store::RealDisk;
+use sayso_policy::secret::may_hold_credentials;
 
-const MAX_FOLDERS: usize = 80;
-const MAX_ENTRIES: usize = 1000;
-/// Asked for by name in a folder that cannot be listed within the limit.
-const LIKELY: &[&str] = &[".env", ".env.local", ".env.production", ".env.development", ".git"];
+use super::home::names;
+use crate::sandbox::confinement::{Confinement, Zone};
+
+/// How many folders and names are looked at for credentials alone, and when a Deny rule has a glob.
+const FOR_CREDENTIALS: (usize, usize) = (80, 2000);
+const FOR_GLOBS: (usize, usize) = (2000, 20_000);
 
 #[derive(Default)]
 pub(super) struct Survey {
-    pub disk: RealDisk,
-    pub credentials: Vec<PathBuf>,
+    /// What may be a credential, or be denied.
+    pub suspects: Vec<PathBuf>,
+    /// The work trees of the project, of the repositories in it, and of those at the top of an allowed path.
     pub repositories: Vec<PathBuf>,
-    /// Folders that cannot be listed. The command could open one up, whatever it holds.
-    pub closed: Vec<PathBuf>,
 }
 
-pub(super) fn survey(trees: &[PathBuf], roots: &[PathBuf], cwd: &Path) -> Survey {
-    let on_the_way = cwd.ancestors().filter(|above| trees.iter().any(|tree| above.starts_with(tree)));
-    let mut first: Vec<PathBuf> = trees.iter().cloned().chain(on_the_way.map(Path::to_owned)).collect();
-    first.sort();
-    first.dedup();
-    first.extend(roots.iter().filter(|root| !trees.contains(root)).cloned());
-    let mut queue = VecDeque::from(first.clone());
-    let mut survey = Survey::default();
-    let mut entries_left = MAX_ENTRIES;
-    for _ in 0..MAX_FOLDERS {
-        let Some(folder) = queue.pop_front() else { break };
-        let listing = (entries_left > 0).then(|| fs::read_dir(&folder));
-        if matches!(listing, Some(Err(_))) {
-            survey.closed.push(folder.clone());
-        }
-        for entry in listing.into_iter().flatten().flatten().flatten().take(entries_left) {
-            entries_left -= 1;
-            let name = entry.file_name();
-            let name = name.to_string_lossy();
-            survey.note(&folder, &name);
-            let is_own = !name.starts_with('.') && !BUILD_OUTPUT.contains(&&*name);
-            if is_own && queue.len() < MAX_FOLDERS && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                queue.extend(Some(entry.path()).filter(|path| !first.contains(path)));
+impl Confinement {
+    pub(super) fn survey(&self, cwd: &Path) -> Survey {
+        let mut found = Survey::default();
+        let (globs, plain): (Vec<_>, Vec<_>) = self.fence.denied().partition(|(_, has_glob)| *has_glob);
+        found.suspects.extend(plain.into_iter().map(|(base, _)| base.to_owned()));
+        let on_the_way = cwd.ancestors().take_while(|above| self.in_project(above));
+        let starts = on_the_way
+            .chain(self.roots.iter().map(PathBuf::as_path))
+            .chain(globs.iter().map(|(base, _)| *base));
+        let mut queue: VecDeque<PathBuf> = starts.map(Path::to_owned).collect();
+        let mut seen = HashSet::new();
+        let (most_folders, mut names_left) = if globs.is_empty() { FOR_CREDENTIALS } else { FOR_GLOBS };
+        while let Some(folder) = queue.pop_front().filter(|_| seen.len() < most_folders && names_left > 0) {
+            if !seen.insert(folder.clone()) {
+                continue;
+            }
+            for entry in fs::read_dir(&folder).into_iter().flatten().flatten().take(names_left) {
+                names_left -= 1;
+                let (name, is_folder) =
+                    (entry.file_name(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
+                let is_own = !name.as_encoded_bytes().starts_with(b".")
+                    && !BUILD_OUTPUT.iter().any(|output| name == *output);
+                if name == ".git" {
+                    found.repositories.push(folder.clone());
+                } else if (!is_folder && may_hold_credentials(&folder, &name))
+                    || (!globs.is_empty() && self.fence.denies(&entry.path()))
+                {
+                    found.suspects.push(entry.path());
+                } else if is_folder && is_own && self.zone(&folder) != Zone::Hidden {
+                    queue.push_back(entry.path());
+                }
             }
         }
-        if entries_left == 0 {
-            for name in LIKELY.iter().filter(|name| folder.join(name).exists()) {
-                survey.note(&folder, name);
-            }
-        }
-    }
-    survey
-}
-
-impl Survey {
-    /// Adds the repositories that are, or are directly in, a folder outside the project.
-    pub(super) fn look_in(&mut self, folder: &Path) {
-        let folder = sayso_store::resolve(folder);
-        let inside = fs::read_dir(&folder).into_iter().flatten().flatten().take(MAX_ENTRIES);
-        let inside = inside
-            .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
-            .map(|entry| entry.path());
-        self.repositories.extend(inside.chain([folder]).filter(|folder| folder.join(".git").exists()));
-    }
-
-    fn note(&mut self, folder: &Path, name: &str) {
-        if name == ".git" {
-            self.repositories.push(folder.to_owned());
-        } else if may_hold_credentials(folder, name.as_ref())
-            && holds_credentials(&folder.join(name), &self.disk)
-        {
-            self.credentials.push(folder.join(name));
-        }
+        let allowed = self.zones.iter().filter(|(path, zone)| **zone == Zone::Work && !self.in_project(path));
+        let others =
+            allowed.flat_map(|(folder, _)| names(folder).map(|entry| entry.path()).chain([folder.clone()]));
+        found.repositories.extend(others.filter(|other| !other.is_symlink() && other.join(".git").exists()));
+        found.repositories.extend(self.roots.iter().cloned());
+        found.repositories.sort();
+        found.repositories.dedup();
+        found
     }
 }

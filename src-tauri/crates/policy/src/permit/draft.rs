@@ -1,0 +1,184 @@
+//! Works out a line's permit from its acts and their reasons.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::{Opened, PathRule, Permit, Reach, Work, git};
+use crate::act::{Access, Act, By, Effect, FileUse, Place, Run};
+use crate::catalogue::Class;
+use crate::explain::Judged;
+use crate::guard::Guard;
+use crate::judge::Judge;
+use crate::ruleset::Pattern;
+use crate::words::is_among;
+use crate::{Rule, RuleKind, RuleSet, Verdict};
+
+/// Their hook managers run from the `prepare` script.
+const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun";
+const INSTALLS: &str = "*install *ci *add prepare postinstall husky npm pnpm yarn";
+
+pub(crate) fn draft(acts: &[Act], judged: &[Judged], judge: &Judge) -> Permit {
+    let mut permit = Permit {
+        network: judge.settings.sandbox.network,
+        work: work(acts, judge),
+        allowed_paths: allowed_paths(judge),
+        rules: path_rules(judge),
+        exits: judge.leaving.exits.clone(),
+        ..Permit::default()
+    };
+    let asking: BTreeSet<*const Act> = judged
+        .iter()
+        .filter(|judged| judged.part.verdict == Verdict::Ask)
+        .filter_map(|judged| judged.act.map(std::ptr::from_ref))
+        .collect();
+    let (mut opened, mut asked, mut unchecked) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    for act in acts.iter().filter(|act| !act.guessed) {
+        match &act.effect {
+            Effect::Command(run) if run.shape.key == "git" && judge.confines_command(run.id) => {
+                permit.git.add(run)
+            }
+            Effect::File(file) if judge.holds(file) => {
+                if judge.leaves_unchecked(file) {
+                    permit.searches |= file.sweep.is_some();
+                    unchecked.insert(reader(file, judge));
+                }
+                match opening(file, judge) {
+                    Some(found) if asking.contains(&std::ptr::from_ref(act)) => asked.extend([found]),
+                    Some(found) if judge.opens(file) => opened.extend([found]),
+                    Some(found) if !judge.is_inside(file) && !file.access.changes() => {
+                        permit.unopened.push(found.path)
+                    }
+                    Some(_) | None => {}
+                }
+            }
+            _ => {}
+        }
+    }
+    Permit {
+        opened: opened.into_iter().collect(),
+        asked: asked.into_iter().collect(),
+        unchecked: unchecked.into_iter().collect(),
+        git: git::Use { keys: BTreeSet::from_iter(permit.git.keys).into_iter().collect(), ..permit.git },
+        ..permit
+    }
+}
+
+/// The name of the process that would open the file.
+fn reader(file: &FileUse, judge: &Judge) -> String {
+    let By::Command(id) = file.by else { return "bash".to_owned() };
+    let program = judge.commands.get(&id).and_then(|run| run.program.as_deref());
+    program.and_then(|program| program.rsplit('/').next()).unwrap_or("bash").to_owned()
+}
+
+fn opening(file: &FileUse, judge: &Judge) -> Option<Opened> {
+    let path = file.real().filter(|path| !path.starts_with("/dev") && !path.starts_with("/proc"))?.to_owned();
+    let runs_there =
+        || matches!(file.by, By::Command(id) if judge.commands.get(&id).is_some_and(|run| !only_reads(run)));
+    let reach = match (file.access, file.by) {
+        // A build or a commit in another folder writes there.
+        (Access::Enter, _) if runs_there() => Reach::Write,
+        (Access::Enter | Access::List | Access::Read | Access::MayRead, _) => Reach::Read,
+        (Access::Write, By::Redirect { .. }) => Reach::Fill,
+        (Access::Write | Access::MayWrite, _) => Reach::Write,
+        (Access::Delete, _) => Reach::Remove,
+    };
+    Some(Opened { path, reach })
+}
+
+fn only_reads(run: &Run) -> bool {
+    matches!(run.standing.class(), Class::Nothing | Class::Read)
+}
+
+fn work(acts: &[Act], judge: &Judge) -> Work {
+    let acts = || acts.iter().filter(|act| !act.guessed);
+    let runs = || acts().filter_map(Act::command).filter(|run| judge.confines_command(run.id));
+    let is_unreadable = |act: &Act| matches!(act.effect, Effect::Unreadable { .. });
+    let is_plain = |run: &Run| {
+        matches!(run.standing.first_class(), Class::Nothing | Class::Read | Class::Edit)
+            && !run.standing.may_start_code()
+    };
+    let installs = |run: &Run| {
+        let names = || run.shape.names();
+        let is_install =
+            names().next().is_some_and(|entry| entry.ends_with(" install") || entry.ends_with(" add"))
+                || names().last().is_some_and(|name| is_among(INSTALLS, name));
+        (is_among(PACKAGE_MANAGERS, &run.shape.key) && is_install)
+            || is_among("husky lefthook simple-git-hooks", &run.shape.key)
+    };
+    let leaves_a_mark = |act: &Act| match &act.effect {
+        Effect::File(file) => {
+            file.access.changes()
+                && !file.access.is_guess()
+                && !file
+                    .real()
+                    .is_some_and(|real| real.starts_with("/dev") || judge.boundary.is_temporary(real))
+        }
+        Effect::Host(host) => !host.by_command,
+        _ => false,
+    };
+    if acts().any(is_unreadable) || runs().any(|run| run.standing.runs_inline_code()) {
+        Work::Unknown
+    } else if runs().any(installs) {
+        Work::Installs
+    } else if !runs().all(is_plain) {
+        Work::Builds
+    } else if runs().all(only_reads) && !acts().any(leaves_a_mark) {
+        Work::Reads
+    } else {
+        Work::Edits
+    }
+}
+
+fn allowed_paths(judge: &Judge) -> Vec<PathBuf> {
+    let written = |text: &String| {
+        let start = judge.facts.roots.first().map(PathBuf::as_path);
+        match judge.paths.typed(text.trim().trim_end_matches("/**"), start, true) {
+            Place::At { written, .. } => Some(written),
+            Place::Unknown(_) => None,
+        }
+    };
+    judge.settings.allowed_outside_paths.iter().filter_map(written).collect()
+}
+
+fn path_rules(judge: &Judge) -> Vec<Vec<PathRule>> {
+    let of = |(set, allows): (&RuleSet, Allows)| -> Vec<PathRule> {
+        let all = [RuleKind::Read, RuleKind::Write].into_iter().flat_map(|kind| set.of_kind(kind));
+        let counts = |rule: &Rule| {
+            judge.holds_here(rule) && (rule.action != Verdict::Allow || allows != Allows::Nothing)
+        };
+        let ruled = all.filter(|(rule, _)| counts(rule)).filter_map(|(rule, pattern)| {
+            let Pattern::Path(pattern) = pattern else { return None };
+            let opens = rule.action == Verdict::Allow && allows == Allows::Open;
+            let names = |guard, access| opens && judge.pattern_names(pattern, guard, access);
+            Some(PathRule {
+                action: rule.action,
+                writes: rule.kind == RuleKind::Write,
+                pattern: rule.pattern.clone(),
+                exact: rule.exact,
+                bases: pattern.bases(judge.paths, rule.action != Verdict::Allow),
+                opens,
+                names_credential: names(Guard::Credentials, Access::Read),
+                names_runs_later: names(Guard::RunsLater, Access::Write),
+            })
+        });
+        ruled.collect()
+    };
+    let team = judge.facts.team.and_then(|team| match &team.rules {
+        Ok(rules) => Some((rules, if team.reviewed { Allows::Open } else { Allows::Nothing })),
+        Err(_) => Some((team.last_good.as_ref()?, Allows::Nothing)),
+    });
+    let others = judge.neighbours.iter().flat_map(|other| &other.rules).map(|rules| (rules, Allows::Nothing));
+    let sets = [(judge.rules, Allows::Open), (judge.agent_rules, Allows::Except)]
+        .into_iter()
+        .chain(team)
+        .chain(others);
+    sets.map(of).filter(|rules| !rules.is_empty()).collect()
+}
+
+/// What the Allow rules of one source do.
+#[derive(Clone, Copy, PartialEq)]
+enum Allows {
+    Open,
+    Except,
+    Nothing,
+}

@@ -1,0 +1,190 @@
+//! What git's settings say about a command, and which of them a confined command may change.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::act::{Place, Run};
+use crate::catalogue::Class;
+use crate::path::Resolver;
+use crate::pattern::wildcard;
+use crate::words::is_among;
+
+/// No value of these makes git run anything, or talk to another server.
+const HARMLESS: &str = "branch.*.merge branch.*.description branch.*.rebase branch.*.*-merge-base user.name user.email \
+    core.repositoryformatversion core.filemode core.bare core.logallrefupdates core.ignorecase core.symlinks \
+    core.precomposeunicode core.sparsecheckout core.sparsecheckoutcone index.sparse extensions.worktreeconfig \
+    extensions.objectformat extensions.refstorage extensions.relativeworktrees remote.*.promisor remote.*.partialclonefilter \
+    lfs.repositoryformatversion lfs.*.access lfs.*.locksverify";
+/// Harmless with the name of a remote, though not with a URL.
+const NAME_A_REMOTE: &str = "branch.*.remote branch.*.pushremote remote.pushdefault";
+const OF_REMOTES: &str = "remote.*.url remote.*.pushurl remote.*.fetch remote.*.push remote.*.tagopt remote.*.mirror remote.*.prune";
+const OF_SUBMODULES: &str =
+    "submodule.*.url submodule.*.active submodule.*.branch submodule.active core.worktree";
+/// The one that hook managers set.
+pub const HOOKS_PATH: &str = "core.hookspath";
+
+/// What the line has git do.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Use {
+    /// Git may read every file that it tracks.
+    pub reads: bool,
+    /// Git may also bring, change and remove protected files, short of its own settings and hooks.
+    pub writes: bool,
+    /// The keys that it may set besides the harmless ones. `*` stands for any text.
+    pub keys: Vec<String>,
+}
+
+impl Use {
+    pub(super) fn add(&mut self, run: &Run) {
+        let mut names = run.shape.names();
+        let entry = names.next().unwrap_or_default();
+        self.reads = true;
+        self.writes |= run.standing.first_class() != Class::Read || run.standing.has_doubts();
+        let keys = match entry.split(' ').nth(1) {
+            Some("remote") => OF_REMOTES.to_owned(),
+            Some("submodule" | "pull" | "clone" | "rm" | "mv") => format!("{OF_REMOTES} {OF_SUBMODULES}"),
+            Some("config") if run.standing.class() != Class::Read => {
+                let named = names.filter(|name| name.contains('.') && !name.contains(['*', ' '])).take(1);
+                named.collect::<String>().to_lowercase()
+            }
+            _ => return,
+        };
+        self.keys.extend(keys.split_whitespace().map(str::to_owned));
+    }
+
+    /// The first key that differs between two versions of a settings file and may not be changed.
+    #[must_use]
+    pub fn forbidden_change(&self, before: &Settings, after: &Settings) -> Option<String> {
+        let may_change = |(key, value): &&(String, String)| {
+            is_among(HARMLESS, key)
+                || (is_among(NAME_A_REMOTE, key) && !value.contains([':', '/']))
+                || self.keys.iter().any(|own| wildcard(own, &key.to_lowercase()))
+        };
+        // Of two values for one key the later wins, so their order counts too.
+        let kept = |settings: &Settings| {
+            let mut kept: Vec<_> = settings.0.iter().filter(|pair| !may_change(pair)).cloned().collect();
+            kept.sort_by(|a, b| a.0.cmp(&b.0));
+            kept
+        };
+        let (before, after) = (kept(before), kept(after));
+        let added = after.iter().find(|pair| !before.contains(pair));
+        let changed = added.or_else(|| before.iter().find(|pair| !after.contains(pair)));
+        let moved = || before.iter().zip(&after).find(|(a, b)| a != b).map(|(pair, _)| pair).or(after.last());
+        changed.or_else(moved).filter(|_| before != after).map(|(key, _)| key.clone())
+    }
+}
+
+/// Each key as `section.subsection.name`, with its value, in order.
+#[derive(Clone, Debug, Default)]
+pub struct Settings(Vec<(String, String)>);
+
+impl Settings {
+    /// `None` if git could not read the text either.
+    #[must_use]
+    pub fn parse(text: &[u8]) -> Option<Self> {
+        let file = gix_config::File::from_bytes_no_includes(
+            text,
+            gix_config::file::Metadata::api(),
+            Default::default(),
+        );
+        let mut pairs = Vec::new();
+        for section in file.ok()?.sections() {
+            let header = section.header();
+            let below = header.subsection_name().map(|name| format!("{name}.")).unwrap_or_default();
+            let start = format!("{}.{below}", header.name().to_string().to_lowercase());
+            let keyed =
+                |(name, value): (String, _)| (format!("{start}{}", name.to_lowercase()), format!("{value}"));
+            pairs.extend(section.body().into_iter().map(keyed));
+        }
+        Some(Self(pairs))
+    }
+
+    /// The system's, the person's and the repository's settings, with the files that those include.
+    pub(super) fn in_folder(folder: Option<&Path>, paths: &Resolver) -> Self {
+        let (home, main) = (paths.facts.home, paths.facts.roots.first());
+        let read = |file: &Path| paths.facts.disk.text(file).and_then(|text| Self::parse(text.as_bytes()));
+        let above = folder.into_iter().flat_map(Path::ancestors).chain(main.map(|main| main.as_path()));
+        let own = above.map(|folder| folder.join(".git/config")).find(|file| read(file).is_some());
+        let shared = ["/etc/gitconfig".into(), home.join(".config/git/config"), home.join(".gitconfig")];
+        let mut all = Self::default();
+        for file in shared.into_iter().chain(own) {
+            let settings = read(&file).unwrap_or_default();
+            for included in settings.values("include*.path") {
+                if let Place::At { real, .. } = paths.typed(included, file.parent(), true) {
+                    all.0.extend(read(&real).unwrap_or_default().0);
+                }
+            }
+            all.0.extend(settings.0);
+        }
+        all
+    }
+
+    /// The values of the keys that are like one of the words of `keys`.
+    pub fn values<'s>(&'s self, keys: &'s str) -> impl Iterator<Item = &'s str> {
+        self.0.iter().filter(move |(key, _)| is_among(keys, key)).map(|(_, value)| value.as_str())
+    }
+
+    pub(super) fn signs(&self) -> bool {
+        self.values("commit.gpgsign")
+            .last()
+            .is_some_and(|value| !is_among("false no off 0", &value.to_lowercase()))
+    }
+}
+
+/// Whether the repository that `run` fetches from takes an SSH key or a stored password, or is a folder that is hidden.
+pub(super) fn fetch_needs_login(run: &Run, settings: &Settings, paths: &Resolver) -> bool {
+    // Apple's git names the Keychain in settings of its own.
+    let has_helper =
+        paths.facts.folds_case || settings.values("credential*.helper").any(|name| !name.is_empty());
+    let needs = |url: &str, is_own: bool| match url.split_once("://") {
+        Some(("http" | "https", _)) => {
+            is_own && (has_helper || settings.values("url.*.insteadof").next().is_some())
+        }
+        Some(("git", _)) => false,
+        Some(("file", path)) => !in_project(path, run, paths),
+        Some(_) => true,
+        None => url.contains(':') || !in_project(url, run, paths),
+    };
+    let first = run.shape.names().nth(1).filter(|_| !run.shape.call.has("--all"));
+    let key = first.map(|name| format!("remote.{name}.url"));
+    match (key.as_deref().and_then(|key| settings.values(key).last()), first) {
+        (Some(url), _) => needs(url, true),
+        (None, Some(url)) if url.contains([':', '/']) && !run.shape.line.contains("submodule\0update") => {
+            needs(url, false)
+        }
+        (None, _) => settings.values("remote.*.url submodule.*.url").any(|url| needs(url, true)),
+    }
+}
+
+fn in_project(path: &str, run: &Run, paths: &Resolver) -> bool {
+    let is_held =
+        |real: &Path| real.starts_with("/tmp") || paths.facts.roots.iter().any(|root| real.starts_with(root));
+    matches!(paths.typed(path, run.shape.folder.as_deref(), true), Place::At { real, .. } if is_held(&real))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_harmless_and_named_keys_may_change() {
+        let before = "[core]\n\tbare = false\n\thooksPath = a\n[remote \"origin\"]\n\turl = ../a\n";
+        let named = Use { keys: vec!["remote.*.url".to_owned()], ..Use::default() };
+        for (git, added, forbidden) in [
+            (&Use::default(), "[branch \"a.b\"]\nremote = origin\nmerge = refs/heads/a", None),
+            (&Use::default(), "[branch \"a\"]\nremote = ext::x", Some("branch.a.remote")),
+            (&Use::default(), "[Core]\nFsMonitor = x", Some("core.fsmonitor")),
+            (&Use::default(), "[user]\nname = a\n[include] path = x", Some("include.path")),
+            (&Use::default(), "[core]\nhooksPath = a\nhooksPath = b", Some("core.hookspath")),
+            (&Use::default(), "[remote \"b\"]\nurl = x", Some("remote.b.url")),
+            (&named, "[remote \"b\"]\nurl = x", None),
+            (&named, "[remote \"b\"]\nuploadpack = x", Some("remote.b.uploadpack")),
+        ] {
+            let [old, new] =
+                [before, &format!("{before}{added}\n")].map(|text| Settings::parse(text.as_bytes()).unwrap());
+            assert_eq!(git.forbidden_change(&old, &new).as_deref(), forbidden, "{added}");
+            assert_eq!(git.forbidden_change(&new, &old).is_some(), forbidden.is_some(), "{added}");
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! What an approved command may touch in the sandbox. The engine works it out, the approval carries it, and the
+//! runner reads no rule by itself.
+
+mod block;
+mod draft;
+mod fence;
+pub mod git;
+mod needs;
+
+use std::path::PathBuf;
+
+pub use block::{Block, Why};
+pub(crate) use draft::draft;
+pub use fence::{Change, Fence, Ruling};
+pub(crate) use needs::{LEAVE_SANDBOX, Need, changes_the_world, leave_rule, need};
+use serde::{Deserialize, Serialize};
+
+use crate::{Network, Verdict};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Permit {
+    pub network: Network,
+    pub work: Work,
+    /// The settings' `allowed_outside_paths`, with no link followed.
+    pub allowed_paths: Vec<PathBuf>,
+    /// What the line names, and may use whoever approves it.
+    opened: Vec<Opened>,
+    /// What the line names, and may use only if a person approves it.
+    asked: Vec<Opened>,
+    /// What else the line names outside the project. A mode let it run, and that opens nothing.
+    pub unopened: Vec<PathBuf>,
+    /// The path rules that hold here, one list for each source, in order.
+    rules: Vec<Vec<PathRule>>,
+    /// The programs whose reads were not checked, because the sandbox holds them.
+    pub unchecked: Vec<String>,
+    /// One of those is a search.
+    pub searches: bool,
+    pub git: git::Use,
+    /// The commands of the line that run outside the sandbox.
+    pub exits: Vec<Exit>,
+}
+
+/// How much Sayso knows of what the line does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Work {
+    /// It only reads, so it gets a read-only project and no network.
+    Reads,
+    /// Known programs change the files that it names.
+    Edits,
+    /// It runs the project's code, which may ask for the project's credential files.
+    Builds,
+    /// As `Builds`, and it installs packages, which may ask to set up git hooks.
+    Installs,
+    /// It runs code that is written into the line, or that cannot be read.
+    #[default]
+    Unknown,
+}
+
+/// A file, or a folder with all in it that is not protected in its own right.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Opened {
+    pub path: PathBuf,
+    pub reach: Reach,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reach {
+    Read,
+    /// A redirect writes into it, and needs nothing of the folder that it is in.
+    Fill,
+    Write,
+    /// It may be deleted or moved, with the protected files in it.
+    Remove,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct PathRule {
+    action: Verdict,
+    writes: bool,
+    pattern: String,
+    exact: bool,
+    /// Where the names before its first wildcard lead.
+    bases: Vec<PathBuf>,
+    /// It is an Allow that opens what it matches, and not just an exception to an earlier rule.
+    opens: bool,
+    names_credential: bool,
+    names_runs_later: bool,
+}
+
+/// One command of a confined line that runs outside the sandbox.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Exit {
+    /// Where its program's name starts in the line.
+    pub at: usize,
+    /// Its words, up to the first that is only known when it runs.
+    pub words: Vec<String>,
+    pub has_more: bool,
+    /// Where it runs, if that is known.
+    pub folder: Option<PathBuf>,
+    /// The names of the variables that the line sets for it.
+    pub variables: Vec<String>,
+}
+
+impl Permit {
+    /// The permit as it is handed out. What asked stays closed unless a person said yes.
+    #[must_use]
+    pub fn granted(mut self, by_person: bool) -> Self {
+        let asked = std::mem::take(&mut self.asked);
+        if by_person {
+            self.opened.extend(asked);
+        } else {
+            self.unopened.extend(asked.into_iter().map(|asked| asked.path));
+        }
+        self
+    }
+}
+
+impl Work {
+    #[must_use]
+    pub fn builds(self) -> bool {
+        matches!(self, Self::Builds | Self::Installs)
+    }
+}
+
+impl Exit {
+    /// Whether a command with these words is the one that was judged.
+    #[must_use]
+    pub fn takes(&self, words: &[String]) -> bool {
+        words.starts_with(&self.words) && (self.has_more || words.len() == self.words.len())
+    }
+}

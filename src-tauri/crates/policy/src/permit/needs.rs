@@ -1,0 +1,117 @@
+//! The commands that cannot work in the sandbox, and those that it is no reason to allow.
+//!
+//! Each list holds command patterns, which match as widely as a Deny does.
+
+use std::path::Path;
+
+use super::git;
+use crate::act::Run;
+use crate::catalogue;
+use crate::path::Resolver;
+use crate::pattern::{CommandPattern, Fit};
+use crate::{Rule, RuleKind, Verdict};
+
+/// What a command needs that the sandbox hides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Need {
+    Login,
+    Service,
+    System,
+    Desktop,
+    SigningKey,
+}
+
+const LOGIN: &str = "gh, glab, hub, tea, ssh, scp, sftp, ssh-add, ssh-copy-id, mosh, rsync *:*, ansible, ansible-playbook, gpg, \
+    aws, sam, cdk, gcloud, gsutil, bq, az, doctl, hcloud, oci, rclone, kubectl, oc, k9s, argocd, flux, pulumi, vault, sops, op, doppler, \
+    helm install, helm upgrade, helm uninstall, helm rollback, helm list, helm status, helm get, helm history, helm push, \
+    terraform plan, terraform apply, terraform destroy, terraform import, terraform refresh, terraform state, terraform output, \
+    tofu plan, tofu apply, tofu destroy, tofu import, tofu refresh, tofu state, tofu output, terragrunt, \
+    fly, flyctl, vercel, netlify, heroku, railway, stripe, firebase deploy, wrangler deploy, wrangler publish, wrangler secret, \
+    wrangler tail, wrangler * --remote, serverless deploy, eas, npm publish, npm unpublish, npm deprecate, npm dist-tag, npm login, \
+    npm whoami, pnpm publish, yarn publish, yarn npm publish, bun publish, cargo publish, cargo yank, cargo owner, twine upload, \
+    uv publish, poetry publish, gem push, mvn deploy, git push, git subtree push, git lfs push, git send-email";
+const SERVICE: &str =
+    "docker, podman, nerdctl, colima, kind, minikube, k3d, act, vagrant, supabase, tmux, screen";
+const SYSTEM: &str = "sudo, doas, su, systemctl, launchctl, service, journalctl, crontab, at, mount, ping, traceroute, \
+    brew install, brew uninstall, brew upgrade, brew update, brew services, brew bundle, brew tap, brew link, nix, nix-shell, nix-build, \
+    npm install -g, npm uninstall -g, npm link, pnpm add -g, yarn global, bun add -g, cargo install, cargo uninstall, go install, \
+    rustup install, rustup update, rustup default, rustup * add, rustup toolchain install, pipx install, pip install --user, \
+    uv tool install, uv python install, gem install, mise install, mise use, asdf install, pyenv install, rbenv install, \
+    git config --global, git config --system, git lfs install, git maintenance, pre-commit install, lefthook install";
+const DESKTOP: &str = "open, xdg-open, osascript, code, pbcopy, pbpaste, xclip, xsel, wl-copy, wl-paste, notify-send, \
+    screencapture, xcrun simctl, xcodebuild, adb";
+/// These need a login only for some remotes, and a key only in a repository that signs its commits.
+const FETCHES: &str = "git fetch, git pull, git clone, git ls-remote, git remote show, git remote update, git remote prune, \
+    git submodule update, git submodule add, git lfs pull, git lfs fetch";
+const COMMITS: &str = "git commit, git merge, git rebase, git cherry-pick, git revert, git am, git pull";
+const SIGNS: &str = "git commit -S, git tag -s";
+/// These work inside, though a pattern above takes them.
+const LOCAL: &str =
+    "git config --global --get, git config --global -l, git config --system -l, gh help, docker help";
+
+const SKIPS_CHECKS: &str = "git commit -n, git merge --no-verify, git am --no-verify";
+/// These change what is at the host that they name.
+const SENDS: &str = "curl -X post, curl -X put, curl -X patch, curl -X delete, curl -d, curl --data-raw, curl --data-binary, \
+    curl --data-urlencode, curl --json, curl -F, curl -T, wget --post-data, wget --post-file, wget --method, http post, http put, \
+    http patch, http delete, http *=*, xh post, xh put, xh patch, xh delete";
+
+/// The name in a tool rule that is about a program and no tool.
+pub(crate) const LEAVE_SANDBOX: &str = "leave_sandbox";
+
+/// The rule that lets `run`'s program leave the sandbox whenever a rule or a preset allows its call.
+pub(crate) fn leave_rule(run: &Run) -> Rule {
+    let args = [("program".to_owned(), run.shape.key.clone().into())].into_iter().collect();
+    Rule { args, ..Rule::new(Verdict::Allow, RuleKind::Tool, LEAVE_SANDBOX) }
+}
+
+fn is_among(patterns: &str, run: &Run, home: &Path) -> bool {
+    let own = |pattern: &&str| {
+        let program = pattern.split(' ').next().unwrap_or_default();
+        run.shape.line.starts_with(program) || run.shape.key.starts_with(program)
+    };
+    let fits = |pattern: &str| {
+        CommandPattern::new(pattern, false).is_ok_and(|pattern| pattern.stops(run, home) == Fit::Yes)
+    };
+    patterns.split(',').map(str::trim).filter(own).any(fits)
+}
+
+pub(crate) fn need(run: &Run, paths: &Resolver) -> Option<Need> {
+    let is = |patterns| is_among(patterns, run, paths.facts.home);
+    let words = || run.shape.line.split('\0').skip(1);
+    let only_tells = words().any(|word| word == "--help") || words().eq(["--version"]);
+    let lists =
+        [(Need::Login, LOGIN), (Need::Service, SERVICE), (Need::System, SYSTEM), (Need::Desktop, DESKTOP)];
+    let settings = || git::Settings::in_folder(run.shape.folder.as_deref(), paths);
+    let found = match lists.into_iter().find(|(_, patterns)| is(patterns)) {
+        Some((need, _)) => need,
+        None if is(FETCHES) && git::fetch_needs_login(run, &settings(), paths) => Need::Login,
+        None if is(SIGNS) || (is(COMMITS) && settings().signs() && !run.shape.call.has("--no-gpg-sign")) => {
+            Need::SigningKey
+        }
+        None => return None,
+    };
+    // The project's own `./open` or `./code` is another program.
+    let is_namesake = run.program.as_ref().is_some_and(|program| program.contains('/'))
+        && catalogue::program(&run.shape.key).is_none();
+    (!only_tells && !is_namesake && !is(LOCAL) && run.program.is_some()).then_some(found)
+}
+
+/// Whether it does something that no sandbox would make harmless. `is_local` is true if it names only this machine.
+pub(crate) fn changes_the_world(run: &Run, home: &Path, is_local: bool) -> bool {
+    run.standing.is_outward()
+        || is_among(SKIPS_CHECKS, run, home)
+        || (!is_local && is_among(SENDS, run, home))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_pattern_is_one() {
+        let lists = [LOGIN, SERVICE, SYSTEM, DESKTOP, FETCHES, COMMITS, SIGNS, LOCAL, SKIPS_CHECKS, SENDS];
+        for pattern in lists.into_iter().flat_map(|list| list.split(',')) {
+            assert!(CommandPattern::new(pattern, false).is_ok(), "{pattern}");
+        }
+    }
+}

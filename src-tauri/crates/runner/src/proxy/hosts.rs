@@ -1,0 +1,129 @@
+//! The hosts that one confined command asks for. Each is asked about once, and the connection waits for the answer.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::net::TcpStream;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+use hyper_util::client::proxy::matcher::{Intercept, Matcher};
+use sayso_policy::{Request, visible};
+use url::Host;
+
+use crate::address::{AddressError, addresses};
+use crate::keeper::Questions;
+
+const MAX_HOSTS: usize = 1000;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
+
+type Answer = Arc<OnceLock<Result<(), String>>>;
+
+pub(crate) struct Hosts {
+    questions: Arc<Questions>,
+    answers: Mutex<HashMap<String, Answer>>,
+    refusals: Mutex<Vec<String>>,
+    /// The person's own proxies.
+    upstream: Matcher,
+    /// The network is off, so no rule would open a host.
+    is_off: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Failure {
+    #[error("{0}")]
+    Refused(String),
+    #[error(transparent)]
+    Unreachable(#[from] io::Error),
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Hosts {
+    /// `variables` is the environment that the command would have had outside.
+    pub(crate) fn new(
+        questions: Arc<Questions>,
+        variables: &BTreeMap<OsString, OsString>,
+        is_off: bool,
+    ) -> Self {
+        let value = |name: &str| {
+            let set = [name.to_lowercase(), name.to_owned()]
+                .into_iter()
+                .filter_map(|name| variables.get(OsStr::new(&name))?.to_str());
+            { set }.find(|value| !value.is_empty()).unwrap_or_default().to_owned()
+        };
+        let upstream = Matcher::builder()
+            .all(value("ALL_PROXY"))
+            .http(value("HTTP_PROXY"))
+            .https(value("HTTPS_PROXY"))
+            .no(value("NO_PROXY"))
+            .build_lossy();
+        Self { questions, answers: Mutex::default(), refusals: Mutex::default(), upstream, is_off }
+    }
+
+    #[cfg(target_os = "linux")]
+    pub(crate) fn has_asked(&self, host: &Host, port: u16) -> bool {
+        lock(&self.answers).contains_key(&format!("{host}:{port}"))
+    }
+
+    pub(crate) fn ask(&self, host: &Host, port: u16) -> Result<(), Failure> {
+        let (address, mut answers) = (format!("{host}:{port}"), lock(&self.answers));
+        if answers.len() >= MAX_HOSTS && !answers.contains_key(&address) {
+            return Err(self.refuse(&address, &format!("One command may ask for at most {MAX_HOSTS} hosts.")));
+        }
+        let answer = Arc::clone(answers.entry(address.clone()).or_default());
+        drop(answers);
+        let ask = || {
+            self.questions
+                .ask(Request { url: Some(format!("https://{address}")), ..self.questions.about("connect") })
+        };
+        answer.get_or_init(ask).clone().map_err(|why| {
+            let pattern = if [80, 443].contains(&port) { host.to_string() } else { address.clone() };
+            let step = format!("The person can open it from Activity, or with `sayso rules add allow {pattern} --kind domain`.");
+            self.refuse(&address, &if self.is_off { why } else { format!("{why} {step}") })
+        })
+    }
+
+    /// Asks, and connects with no proxy between.
+    pub(crate) fn connect(&self, host: &Host, port: u16) -> Result<TcpStream, Failure> {
+        self.ask(host, port)?;
+        let found = addresses(host, port).map_err(|error| match error {
+            AddressError::Unknown(_) => io::Error::other(error).into(),
+            AddressError::Private { .. } => self.refuse(&format!("{host}:{port}"), &format!("{error}.")),
+        })?;
+        let mut result = Err(io::ErrorKind::AddrNotAvailable.into());
+        for address in &found {
+            result = result.or_else(|_| TcpStream::connect_timeout(address, CONNECT_TIMEOUT));
+        }
+        Ok(result?)
+    }
+
+    /// The person's own proxy for this host, if they have one.
+    pub(super) fn upstream(&self, host: &Host, port: u16, is_tunnel: bool) -> Option<Intercept> {
+        let scheme = if is_tunnel { "https" } else { "http" };
+        self.upstream.intercept(&format!("{scheme}://{host}:{port}").parse().ok()?)
+    }
+
+    fn refuse(&self, address: &str, why: &str) -> Failure {
+        let (refusal, mut refusals) = (
+            visible(&format!("It blocked a connection to {address}. {why}")).into_owned(),
+            lock(&self.refusals),
+        );
+        if refusals.len() < MAX_HOSTS && !refusals.contains(&refusal) {
+            refusals.push(refusal.clone());
+        }
+        Failure::Refused(refusal)
+    }
+
+    /// One sentence for each connection that was refused or is still waiting.
+    pub(crate) fn refusals(&self) -> Vec<String> {
+        let answers = lock(&self.answers);
+        let waiting = answers.iter().filter(|(_, answer)| answer.get().is_none());
+        let waiting = waiting.map(|(address, _)| {
+            format!("A connection to {address} was still waiting for the person's approval.")
+        });
+        lock(&self.refusals).iter().cloned().chain(waiting).collect()
+    }
+}

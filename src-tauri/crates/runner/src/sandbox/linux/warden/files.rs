@@ -1,0 +1,299 @@
+//! What the warden says to a call that names a file.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::path::Path;
+use std::sync::{MutexGuard, PoisonError};
+
+use rustix::io::Errno;
+use sayso_policy::permit::{Block, Change, Why, Work};
+use sayso_policy::places::BUILD_OUTPUT;
+use sayso_policy::secret::is_env_file;
+
+use super::calls::{Caller, FileWish, Made, Named};
+use super::paths::Found;
+use super::{Reply, Warden};
+use crate::sandbox::confinement::{Access, Confinement, Known, Use, Zone};
+use crate::sandbox::places::inside;
+
+/// `Err` is the reply, unless the call is to go on.
+type Checked = Result<(), Reply>;
+
+impl Warden {
+    pub(super) fn confinement(&self) -> &Confinement {
+        &self.services.confinement
+    }
+
+    fn made(&self) -> MutexGuard<'_, std::collections::HashSet<std::path::PathBuf>> {
+        self.made.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn is_new(&self, path: &Path) -> bool {
+        let made = self.made();
+        !made.is_empty() && path.ancestors().any(|above| made.contains(above))
+    }
+
+    fn is_credential(&self, path: &Path) -> bool {
+        let confinement = self.confinement();
+        confinement.fence.may_be_credential(path)
+            && !self.made().contains(path)
+            && (self.setting.covers.is_stand_in(path) || confinement.is_credential(path))
+    }
+
+    pub(super) fn closed_to(&self, path: &Path, what: Use) -> Option<Why> {
+        let known = Known { is_credential: self.is_credential(path), is_new: &|path| self.is_new(path) };
+        self.confinement().closed_to(path, what, &known)
+    }
+
+    pub(super) fn file(&self, caller: &Caller, wish: &FileWish) -> Reply {
+        let find = |named: &Named| {
+            self.find(caller, named)
+                .filter(|found| !["/dev", "/proc"].iter().any(|own| found.path.starts_with(own)))
+        };
+        let checked = || match wish {
+            FileWish::Open { path, reads, writes, creates, only_new } => {
+                let found = find(path).ok_or(Reply::Proceed)?;
+                match (found.exists, creates) {
+                    (true, _) if *only_new => Ok(()),
+                    (false, true) => self.create(caller, &found, Made::Node),
+                    (false, false) => self.read(caller, &found),
+                    (true, _) if *writes => self
+                        .change(caller, &found, Change::Write)
+                        .and_then(|()| if *reads { self.read(caller, &found) } else { Ok(()) }),
+                    (true, _) => self.read(caller, &found),
+                }
+            }
+            FileWish::Enter(path) => {
+                self.read(caller, &find(path).filter(|found| !found.exists).ok_or(Reply::Proceed)?)
+            }
+            FileWish::SetMode(path, mode) => {
+                let found = find(path).filter(|found| found.exists).ok_or(Reply::Proceed)?;
+                self.try_git_mode(&found.path, *mode)
+                    .map_or_else(|| self.change(caller, &found, Change::Write), Err)
+            }
+            FileWish::Truncate(path) => self.change(
+                caller,
+                &find(path).filter(|found| found.exists).ok_or(Reply::Proceed)?,
+                Change::Write,
+            ),
+            FileWish::Make(path, made) => {
+                self.create(caller, &find(path).filter(|found| !found.exists).ok_or(Reply::Proceed)?, *made)
+            }
+            FileWish::Remove(path) => {
+                self.remove(caller, &find(path).filter(|found| found.exists).ok_or(Reply::Proceed)?)
+            }
+            FileWish::Link { from, to } => {
+                let from = find(from).filter(|found| found.exists);
+                // Through a second name it could be read and written.
+                let source =
+                    from.as_ref().filter(|from| self.confinement().access(&from.path) == Access::Write);
+                source.map_or(Ok(()), |from| self.change(caller, from, Change::Write))?;
+                let made =
+                    if from.is_some_and(|from| from.path.is_symlink()) { Made::Link } else { Made::Node };
+                self.create(caller, &find(to).filter(|found| !found.exists).ok_or(Reply::Proceed)?, made)
+            }
+            FileWish::Rename { from, to, swaps } => {
+                let (from, to) =
+                    find(from).filter(|found| found.exists).zip(find(to)).ok_or(Reply::Proceed)?;
+                self.rename(caller, &from, &to)?;
+                if *swaps { self.rename(caller, &to, &from) } else { Ok(()) }
+            }
+        };
+        checked().err().unwrap_or(Reply::Proceed)
+    }
+
+    pub(super) fn refuse(&self, found: &Found, writes: bool, why: Why) -> Reply {
+        let errno =
+            if writes && matches!(why, Why::Outside | Why::OnlyReads) { Errno::ROFS } else { Errno::ACCESS };
+        self.services.blocked(Block { path: found.path.clone(), writes, why });
+        Reply::Fail(errno)
+    }
+
+    fn read(&self, caller: &Caller, found: &Found) -> Checked {
+        let (confinement, path) = (self.confinement(), found.path.as_path());
+        if confinement.copies.contains_key(path) {
+            self.services.blocked(Block { path: path.to_owned(), writes: false, why: Why::Filtered });
+            return Ok(());
+        }
+        if !found.exists {
+            // The command is told that it is missing, and the agent that it is hidden.
+            let is_hidden = confinement.access(path) == Access::Hidden && self.is_outside_too(path);
+            let why = is_hidden.then(|| self.closed_to(path, Use::Read)).flatten();
+            why.into_iter()
+                .for_each(|why| self.services.blocked(Block { path: path.to_owned(), writes: false, why }));
+            return Ok(());
+        }
+        let Some(why) = self.closed_to(path, Use::Read) else { return Ok(()) };
+        let leads_on = || inside(&confinement.places, path).any(|(_, access)| *access != Access::Hidden);
+        if (why == Why::Outside && (found.is_held || leads_on())) || self.git_may_read(caller, path, &why) {
+            return Ok(());
+        }
+        let is_unchecked = self.text_of(caller, "comm").is_some_and(|name| {
+            confinement.permit.unchecked.iter().any(|own| own.starts_with(name.trim_end()))
+        });
+        let is_settings = path.file_name().is_some_and(is_env_file)
+            || confinement.env_files.iter().any(|file| file == path);
+        let may_ask = confinement.permit.work.builds()
+            && confinement.in_project(path)
+            && !is_unchecked
+            && !self.is_git(caller);
+        if why == Why::Credential && is_settings && may_ask && self.services.masks_later {
+            let found = Found { path: path.to_owned(), ..*found };
+            return Err(Reply::Later(Box::new(move |warden, _| {
+                if !warden.services.may_read_env_files() {
+                    return warden.refuse(&found, false, why);
+                }
+                warden.setting.covers.lift(&found.path);
+                warden.services.mask_file(&found.path);
+                Reply::Proceed
+            })));
+        }
+        let refusal = self.refuse(found, false, why);
+        // A search goes on past the file, and ends as it would have if the file held no match.
+        let is_search =
+            confinement.permit.searches && confinement.permit.work == Work::Reads && path.is_file();
+        Err(is_search
+            .then(|| File::open("/dev/null").ok())
+            .flatten()
+            .map_or(refusal, |empty| Reply::File(empty.into())))
+    }
+
+    fn change(&self, caller: &Caller, found: &Found, change: Change) -> Checked {
+        match self.closed_to(&found.path, Use::Change(change)) {
+            None => Ok(()),
+            // The mount that it was opened through decides.
+            Some(Why::Outside | Why::OnlyReads) if found.is_held => Ok(()),
+            Some(why) if self.git_may_change(caller, &found.path, change, &why) => Ok(()),
+            Some(Why::RunsLater | Why::GitSettings(_)) if self.may_install_hook(&found.path) => Ok(()),
+            Some(why) => Err(self.refuse(found, true, why)),
+        }
+    }
+
+    fn create(&self, caller: &Caller, found: &Found, made: Made) -> Checked {
+        let (confinement, path) = (self.confinement(), found.path.as_path());
+        // The kernel will say that its folder is missing, and the program may then try to make that.
+        if path
+            .parent()
+            .is_some_and(|folder| confinement.access(folder) != Access::Hidden && !folder.exists())
+        {
+            return Ok(());
+        }
+        self.change(caller, found, if made == Made::Folder { Change::MakeFolder } else { Change::Write })?;
+        let is_guarded =
+            confinement.zone(path) == Zone::Work && !path.parent().is_some_and(|folder| self.is_new(folder));
+        if made == Made::Link
+            && is_guarded
+            && confinement.fence.is_on_the_way(path)
+            && !self.git_may_change(caller, path, Change::Write, &Why::RunsLater)
+        {
+            return Err(self.refuse(found, true, Why::RunsLater));
+        }
+        let is_draft = path.parent().is_some_and(|folder| confinement.drafts.contains(folder));
+        if (made == Made::Folder && !self.is_new(path))
+            || is_draft
+            || confinement.fence.may_be_credential(path)
+        {
+            self.made().insert(path.to_owned());
+        }
+        Ok(())
+    }
+
+    fn remove(&self, caller: &Caller, found: &Found) -> Checked {
+        self.change(caller, found, Change::Remove)?;
+        // A mount point cannot be removed from inside.
+        self.setting.covers.lift(&found.path);
+        if self.confinement().roots.iter().skip(1).any(|tree| *tree == found.path) && self.is_git(caller) {
+            let tree = found.path.clone();
+            return Err(self.setting.outside.run(|| std::fs::remove_dir(tree)).into());
+        }
+        Ok(())
+    }
+
+    fn rename(&self, caller: &Caller, from: &Found, to: &Found) -> Checked {
+        if let Some(reply) = self.save_git_settings(from, to) {
+            return Err(reply);
+        }
+        let kind = from.path.symlink_metadata().map_err(|_| Reply::Proceed)?.file_type();
+        // A credential may be deleted with the build folder that it is in, but not be given another name.
+        self.change(
+            caller,
+            from,
+            if self.confinement().fence.removes(&from.path) { Change::Remove } else { Change::Write },
+        )?;
+        if kind.is_dir() {
+            self.move_folder(caller, from, to)?;
+        }
+        if to.exists {
+            self.change(caller, to, Change::Write)?;
+        }
+        let (is_own, was_new) = (!to.exists && !self.is_credential(&from.path), self.is_new(&from.path));
+        if kind.is_symlink() || !to.exists {
+            self.create(
+                caller,
+                to,
+                if kind.is_symlink() {
+                    Made::Link
+                } else if kind.is_dir() {
+                    Made::Folder
+                } else {
+                    Made::Node
+                },
+            )?;
+        }
+        if !is_own || (kind.is_dir() && !was_new) {
+            self.made().retain(|made| to.exists || *made != to.path);
+        }
+        Ok(())
+    }
+
+    /// Nothing in a folder may lose its protection by the move, or land where it would be protected.
+    fn move_folder(&self, caller: &Caller, from: &Found, to: &Found) -> Checked {
+        let confinement = self.confinement();
+        let is_output = |path: &Path| {
+            path.iter().any(|name| BUILD_OUTPUT.iter().any(|output| name == OsStr::new(output)))
+        };
+        let is_loose = |path: &Path| is_output(path) || confinement.zone(path) == Zone::Loose;
+        let has_rules = confinement.fence.denied().any(|(base, has_glob)| {
+            [from, to]
+                .iter()
+                .any(|end| base.starts_with(&end.path) || (has_glob && end.path.starts_with(base)))
+        });
+        if is_loose(&from.path) && is_loose(&to.path) && !has_rules {
+            return Ok(());
+        }
+        let is_approved = confinement.fence.removes(&from.path);
+        for entry in walkdir::WalkDir::new(&from.path)
+            .min_depth(1)
+            .into_iter()
+            .flatten()
+            .filter(|entry| !entry.file_type().is_dir())
+        {
+            let old = Found { path: entry.path().to_owned(), exists: true, is_held: false };
+            let new =
+                Found { path: to.path.join(old.path.strip_prefix(&from.path).unwrap_or(&old.path)), ..old };
+            let is_own = self.made().remove(&old.path);
+            self.made().extend(is_own.then(|| new.path.clone()));
+            let stays_hidden = || confinement.fence.may_be_credential(&new.path) && !is_loose(&new.path);
+            match self
+                .closed_to(&old.path, Use::Change(if is_approved { Change::Remove } else { Change::Write }))
+            {
+                Some(Why::Credential) if is_own || stays_hidden() => {}
+                Some(_) => self.change(caller, &old, Change::Write)?,
+                None => {}
+            }
+            // A folder that gets a new name is the command's own from there down.
+            let is_new = |path: &Path| {
+                path.starts_with(&to.path) && !to.exists && !confinement.fence.is_on_the_way(&to.path)
+            };
+            let landed = confinement.closed_to(
+                &new.path,
+                Use::Change(Change::Write),
+                &Known { is_credential: false, is_new: &is_new },
+            );
+            if landed.is_some() {
+                self.change(caller, &new, Change::Write)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,127 @@
+//! What git may do that other programs may not, and the changes to its settings that anyone may make.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+use sayso_policy::Disk;
+use sayso_policy::permit::git::{HOOKS_PATH, Settings};
+use sayso_policy::permit::{Change, Why, Work};
+
+use super::calls::Caller;
+use super::paths::Found;
+use super::{Reply, Warden};
+use crate::sandbox::confinement::{Access, Use};
+use crate::sandbox::plan::git::settings;
+
+const MAX_SETTINGS_BYTES: u64 = 1 << 20;
+const HOOK_MANAGERS: [&str; 3] = ["husky", "lefthook", "simple-git-hooks"];
+
+fn in_git_folder(path: &Path) -> bool {
+    path.iter().any(|name| name == ".git")
+}
+
+/// The command could put a link on the way while the warden acts for it.
+fn open_with_no_link(path: &Path) -> io::Result<OwnedFd> {
+    Ok(openat2(CWD, path, OFlags::CLOEXEC | OFlags::NONBLOCK, Mode::empty(), ResolveFlags::NO_SYMLINKS)?)
+}
+
+impl Warden {
+    pub(super) fn is_git(&self, caller: &Caller) -> bool {
+        let program = self.link_of(caller, Path::new("exe"));
+        program.is_some_and(|program| {
+            program.ends_with("git") && self.confinement().access(&program) != Access::Write
+        })
+    }
+
+    /// Git would take a tracked file that it cannot read for changed.
+    pub(super) fn git_may_read(&self, caller: &Caller, path: &Path, why: &Why) -> bool {
+        let (confinement, disk) = (self.confinement(), &self.confinement().disk);
+        let is_tracked = || {
+            disk.tracked_as(path).is_some() || disk.tracked_in(path).is_some_and(|files| !files.is_empty())
+        };
+        matches!(why, Why::Credential | Why::Rule(_))
+            && (in_git_folder(path) || (confinement.permit.git.reads && is_tracked()))
+            && self.is_git(caller)
+    }
+
+    /// A merge or a switch must bring every file, or none.
+    pub(super) fn git_may_change(&self, caller: &Caller, path: &Path, change: Change, why: &Why) -> bool {
+        let confinement = self.confinement();
+        let is_gits_to_change = match why {
+            Why::RunsLater | Why::Rule(_) => true,
+            Why::Credential => change == Change::Remove || confinement.disk.tracked_as(path).is_some(),
+            Why::GitSettings(_) => change == Change::Remove && path.iter().any(|name| name == "worktrees"),
+            Why::Filtered | Why::Sayso | Why::Socket | Why::Outside | Why::OnlyReads => false,
+        };
+        confinement.permit.git.writes
+            && is_gits_to_change
+            && confinement.in_project(path)
+            && self.is_git(caller)
+    }
+
+    fn installs_hooks(&self) -> bool {
+        let confinement = self.confinement();
+        let has_manager = |root: &PathBuf| {
+            HOOK_MANAGERS.iter().any(|name| root.join("node_modules/.bin").join(name).exists())
+        };
+        confinement.permit.work == Work::Installs
+            && confinement.roots.iter().any(has_manager)
+            && self.services.may_install_hooks()
+    }
+
+    pub(super) fn may_install_hook(&self, path: &Path) -> bool {
+        let is_hook = path.iter().any(|name| name == ".husky")
+            || path.parent().is_some_and(|folder| folder.ends_with(".git/hooks"));
+        is_hook && self.confinement().in_project(path) && self.installs_hooks()
+    }
+
+    fn is_git_settings(&self, path: &Path) -> bool {
+        (path.ends_with("config") || path.ends_with("config.worktree"))
+            && self.closed_to(path, Use::Change(Change::Write)) == Some(Why::GitSettings(None))
+    }
+
+    /// `git init` flips a bit of this file's mode, and would turn `core.fileMode` off if that failed.
+    pub(super) fn try_git_mode(&self, path: &Path, mode: u32) -> Option<Reply> {
+        let present = path.metadata().ok().filter(|_| self.is_git_settings(path))?.permissions().mode();
+        let (file, permissions) = (path.to_owned(), Permissions::from_mode(mode));
+        let flip = move || File::from(open_with_no_link(&file)?).set_permissions(permissions);
+        ((present ^ mode) & 0o7677 == 0).then(|| self.setting.outside.run(flip).into())
+    }
+
+    /// Git saves its settings by renaming `config.lock`. If no key changes that may not, the warden saves that text
+    /// itself, as the command could still write to the file that it made. `None` for any other rename.
+    pub(super) fn save_git_settings(&self, from: &Found, to: &Found) -> Option<Reply> {
+        if from.path != to.path.with_added_extension("lock") || !self.is_git_settings(&to.path) {
+            return None;
+        }
+        let text = sayso_store::read_bytes(&from.path, MAX_SETTINGS_BYTES).ok()?;
+        let (before, after) = (settings(&to.path), Settings::parse(&text)?);
+        let mut git = self.confinement().permit.git.clone();
+        if git.forbidden_change(&before, &after).as_deref() == Some(HOOKS_PATH) && self.installs_hooks() {
+            git.keys.push(HOOKS_PATH.to_owned());
+        }
+        if let Some(key) = git.forbidden_change(&before, &after) {
+            return Some(self.refuse(to, true, Why::GitSettings(Some(key))));
+        }
+        let (lock, file, permissions) =
+            (from.path.clone(), to.path.clone(), from.path.metadata().ok()?.permissions());
+        let saved = self.setting.outside.run(move || {
+            let folder = open_with_no_link(file.parent().unwrap_or(&file))?;
+            let inside = |path: &Path| {
+                PathBuf::from(format!("/proc/self/fd/{}", folder.as_raw_fd()))
+                    .join(path.file_name().unwrap_or_default())
+            };
+            fs::remove_file(inside(&lock))?;
+            let mut draft = File::create_new(inside(&lock))?;
+            draft.write_all(&text)?;
+            draft.set_permissions(permissions)?;
+            fs::rename(inside(&lock), inside(&file))
+        });
+        self.setting.covers.restore();
+        Some(saved.into())
+    }
+}

@@ -1,0 +1,95 @@
+//! Where a confined command may write, and what is hidden from it as a whole.
+
+use std::path::{Path, PathBuf};
+
+use sayso_store::resolve;
+
+use super::{Folders, Surroundings, caches};
+use crate::sandbox::confinement::{Confinement, Zone};
+
+/// Nearly every service has its socket in `/run`. These hold none, and programs need them.
+const KEPT_IN_RUN: &[&str] = &["/run/current-system", "/run/opengl-driver"];
+const OTHER_DISKS: &[&str] = &["/media", "/mnt", "/Volumes"];
+/// A project's neighbours in these are the system's own.
+const SYSTEM_PARENTS: &[&str] =
+    &["/usr", "/usr/local", "/usr/share", "/usr/lib", "/opt", "/etc", "/var", "/var/lib"];
+
+pub(in crate::sandbox) fn temporary(moved: &Folders) -> Vec<PathBuf> {
+    let mut folders = vec![PathBuf::from("/tmp"), PathBuf::from("/var/tmp")];
+    if let Some(named) = moved.named("TMPDIR").filter(|path| !moved.home.starts_with(resolve(path))) {
+        // macOS keeps the compilers' caches beside it.
+        let caches = (moved.is_seatbelt && named.ends_with("T")).then(|| named.with_file_name("C"));
+        folders.extend([named].into_iter().chain(caches));
+    }
+    folders
+}
+
+impl Confinement {
+    pub(super) fn find_zones(&mut self, around: &Surroundings) {
+        if !around.folders.is_seatbelt {
+            self.zones.insert("/run".into(), Zone::Scratch);
+            let kept = KEPT_IN_RUN
+                .iter()
+                .map(PathBuf::from)
+                .chain([resolve(Path::new("/etc/resolv.conf"))])
+                .filter(|path| path.exists());
+            self.zones.extend(kept.map(|path| (path, Zone::Shown)));
+        }
+        temporary(&around.folders).iter().for_each(|folder| self.open(folder, Zone::Loose));
+        let home = self.home.clone();
+        // A folder in temporary space that holds the home folder or the project is somebody's work.
+        for work in around.roots.iter().chain([&home]) {
+            let in_temporary = |above: &&Path| above.parent().is_some_and(|up| self.zone(up) == Zone::Loose);
+            if let Some(top) = work.ancestors().filter(in_temporary).last() {
+                self.zones.entry(top.to_owned()).or_insert(Zone::Shown);
+            }
+        }
+        self.zones.extend(around.roots.iter().map(|root| (root.clone(), Zone::Work)));
+        for path in self.permit.allowed_paths.clone() {
+            if self.zone(&resolve(&path)) != Zone::Loose {
+                self.open(&path, Zone::Work);
+                self.zones.retain(|inner, zone| {
+                    *zone != Zone::Shown || !inner.starts_with(&path) || inner.starts_with("/run")
+                });
+            }
+        }
+        let is_own = |folder: &&Path| {
+            !home.starts_with(folder) && !SYSTEM_PARENTS.iter().any(|system| folder == system)
+        };
+        let beside = around.roots.iter().filter_map(|root| root.parent()).filter(is_own);
+        let disks = OTHER_DISKS
+            .iter()
+            .map(Path::new)
+            .filter(|disks| disks.read_dir().is_ok_and(|mut all| all.next().is_some()));
+        for folder in [&*home].into_iter().chain(beside).chain(disks) {
+            if self.zone(folder) == Zone::Shown && folder.parent().is_some() {
+                self.zones.insert(folder.to_owned(), Zone::Hidden);
+            }
+        }
+        caches::for_line(around, self.permit.work.builds())
+            .iter()
+            .for_each(|cache| self.open(cache, Zone::Loose));
+        self.zones.extend(caches::installed_by_npx(&home).map(|folder| (folder, Zone::Scratch)));
+    }
+
+    /// Makes a place writable, unless a link that an earlier command could have made picks it.
+    fn open(&mut self, path: &Path, zone: Zone) {
+        if let Some(real) = self.follow(path) {
+            self.zones.insert(real, zone);
+        }
+    }
+
+    /// Where an existing path leads. `None` if a link in a writable folder chooses that.
+    pub(super) fn follow(&mut self, path: &Path) -> Option<PathBuf> {
+        let real = path.canonicalize().ok()?;
+        let links = path.ancestors().take_while(|_| real != path).filter(|above| above.is_symlink());
+        for link in links {
+            let folder = resolve(link.parent()?);
+            if matches!(self.zone(&folder), Zone::Work | Zone::Loose) {
+                return None;
+            }
+            self.links.insert(folder.join(link.file_name()?), resolve(link));
+        }
+        Some(real)
+    }
+}

@@ -1,0 +1,129 @@
+//! What the keeper does for a confined command while it runs: it asks the person, masks secrets and notes each block.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread::JoinHandle;
+
+use sayso_policy::Disk;
+use sayso_policy::permit::Block;
+use sayso_policy::secret::secrets_in;
+use sayso_store::Paths;
+
+use super::Confinement;
+use super::note::{self, Weight};
+use crate::keeper::Questions;
+use crate::mask::Secrets;
+use crate::proxy::Hosts;
+
+const MAX_BLOCKS: usize = 200;
+/// So many of one command's blocks go to the activity.
+const MAX_LOGGED: usize = 10;
+
+pub(crate) struct Services {
+    pub paths: Paths,
+    pub confinement: Confinement,
+    pub hosts: Arc<Hosts>,
+    pub questions: Arc<Questions>,
+    /// The output passes through the keeper, so a secret that is learnt later is masked too.
+    pub masks_later: bool,
+    secrets: Secrets,
+    blocks: Mutex<Blocks>,
+    reads_env_files: OnceLock<bool>,
+    installs_hooks: OnceLock<bool>,
+}
+
+#[derive(Default)]
+struct Blocks {
+    seen: Vec<Block>,
+    logging: Vec<JoinHandle<()>>,
+}
+
+impl Services {
+    pub(crate) fn new(
+        paths: Paths,
+        confinement: Confinement,
+        hosts: Hosts,
+        questions: Arc<Questions>,
+        secrets: Secrets,
+        has_terminal: bool,
+    ) -> Self {
+        let mut services = Self {
+            paths,
+            masks_later: false,
+            confinement,
+            hosts: Arc::new(hosts),
+            questions,
+            secrets,
+            blocks: Mutex::default(),
+            reads_env_files: OnceLock::new(),
+            installs_hooks: OnceLock::new(),
+        };
+        // An earlier build may have written one into a file that this command prints.
+        services.confinement.env_files.iter().for_each(|file| services.mask_file(file));
+        let has_files = !services.confinement.env_files.is_empty();
+        services.masks_later = services.confinement.permit.work.builds() && (!has_terminal || has_files);
+        for path in &services.confinement.permit.unopened {
+            let why = services.confinement.hides(path).filter(|_| path.exists());
+            services.blocks().seen.extend(why.map(|why| Block { path: path.clone(), writes: false, why }));
+        }
+        services
+    }
+
+    fn blocks(&self) -> MutexGuard<'_, Blocks> {
+        self.blocks.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn mask_file(&self, file: &Path) {
+        let text = self.confinement.disk.text(file).unwrap_or_default();
+        self.secrets.add(secrets_in(&text));
+    }
+
+    pub(super) fn may_read_env_files(&self) -> bool {
+        *self
+            .reads_env_files
+            .get_or_init(|| self.questions.ask(self.questions.about("build_secrets")).is_ok())
+    }
+
+    pub(super) fn may_install_hooks(&self) -> bool {
+        *self.installs_hooks.get_or_init(|| self.questions.ask(self.questions.about("install_hooks")).is_ok())
+    }
+
+    pub(super) fn blocked(&self, block: Block) {
+        let (weight, mut blocks) = (note::weight(&block, &self.confinement), self.blocks());
+        if weight != Weight::Noise && blocks.seen.len() < MAX_BLOCKS && !blocks.seen.contains(&block) {
+            // A server may run for hours, so the person does not have to wait for its end.
+            if weight == Weight::Always {
+                self.log(&block, &mut blocks);
+            }
+            blocks.seen.push(block);
+        }
+    }
+
+    fn log(&self, block: &Block, blocks: &mut Blocks) {
+        let request = block.as_request(&self.questions.about("bash"), &self.confinement.home);
+        if let Some(request) = request.filter(|_| blocks.logging.len() < MAX_LOGGED) {
+            let questions = Arc::clone(&self.questions);
+            blocks.logging.extend(std::thread::Builder::new().spawn(move || drop(questions.ask(request))));
+        }
+    }
+
+    /// For the agent, once the command has ended. `complaints` are lines of its output that tell of a refusal.
+    pub(crate) fn note(&self, failed: bool, complaints: &[String]) -> Option<String> {
+        complaints
+            .iter()
+            .flat_map(|line| note::blocks_in(line, &self.confinement))
+            .for_each(|block| self.blocked(block));
+        let mut blocks = self.blocks();
+        let mut told = blocks.seen.clone();
+        told.retain(|block| failed || note::weight(block, &self.confinement) == Weight::Always);
+        told.sort_by_key(|block| note::weight(block, &self.confinement));
+        for block in told.iter().filter(|block| note::weight(block, &self.confinement) == Weight::IfItFailed)
+        {
+            self.log(block, &mut blocks);
+        }
+        let logging = std::mem::take(&mut blocks.logging);
+        drop(blocks);
+        logging.into_iter().for_each(|thread| drop(thread.join()));
+        note::note(&self.hosts.refusals(), &told, !complaints.is_empty(), &self.confinement.home)
+    }
+}

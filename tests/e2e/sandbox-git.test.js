@@ -1,0 +1,119 @@
+// Everyday git works in the sandbox, and a script can plant nothing that git runs later.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { onlyLinux, rule } from "../support/acting.js";
+import { needs } from "../support/index.js";
+import { TOKEN, workday } from "../support/person.js";
+
+const git = (name, work) => test(name, needs.terminal, async (t) => work(await workday(t), t));
+
+git("a push asks once, says that it leaves the sandbox, and sets its upstream", async (day) => {
+  await day.person("git init -q --bare ~/origin.git && git remote add origin ~/origin.git");
+  day.write("escape.sh", "echo x > ~/escaped\n");
+  await day.agent("git push -qu origin main; sh escape.sh; true");
+  assert.equal(await day.person("git rev-parse --abbrev-ref @{u}"), "origin/main");
+  assert.equal(day.prompts.length, 1);
+  assert.match(day.prompts[0], /OUTSIDE/);
+  assert.ok(!day.exists("~/escaped"));
+});
+
+git("branches are tracked, renamed and deleted unasked", async (day) => {
+  await day.person("git clone -q --bare . ../o.git; git remote add origin ../o.git; git push -q origin main:team; git fetch -q");
+  const said = await day.agent("git checkout -q -b work --track origin/team && git branch -m job && git switch -q team && git branch -d job");
+  assert.doesNotMatch(said, /sandbox|error|warning/);
+  assert.equal(await day.person("git config --get-regexp ^branch"), "branch.team.remote origin\nbranch.team.merge refs/heads/team");
+  assert.deepEqual(day.prompts, []);
+});
+
+git("a remote and an approved setting are saved, and nothing else with them", async (day) => {
+  day.write("plant.sh", "git config core.fsmonitor evil\n");
+  await day.agent("git remote add mirror https://example.test/a.git");
+  const said = await day.agent("git config core.editor nano; sh plant.sh; true");
+  assert.match(said, /blocked a change of `core.fsmonitor`/);
+  assert.equal(await day.person("git config --get-regexp 'url|editor|fsmonitor'"), "core.editor nano\nremote.mirror.url https://example.test/a.git");
+});
+
+git("worktrees are made, used and removed, in the project and beside it", async (day) => {
+  await day.commit({ ".claude/settings.json": "{}\n", ".husky/pre-push": "true\n" });
+  for (const tree of [".worktrees/fix", ".claude/worktrees/fix", "../fix"]) {
+    const said = [await day.agent(`git worktree add -q ${tree} -b fix`)];
+    said.push(await day.agent(`cd ${tree} && date > new && git add new && git commit -qm fix`));
+    assert.equal(await day.person("git log -1 --format=%s fix"), "fix");
+    said.push(await day.agent(`git worktree remove ${tree}`));
+    assert.deepEqual([said, day.exists(tree), day.exists(".git/worktrees/fix")], [["", "", ""], false, false]);
+    await day.person("git branch -D fix");
+  }
+  assert.equal(day.prompts.length, 1);
+});
+
+git("a merge, a switch and a stash bring and remove protected files", async (day) => {
+  day.writeSettings({ ...day.readSettings(), rules: [rule("deny", "write", "lock.json"), rule("deny", "read", "private/**")] });
+  await day.commit({ ".claude/commands/review.md": "one\n", "lock.json": "1", "private/a": "1" });
+  const rules = '{"version": 1, "rules": []}';
+  await day.branch("team", { ".claude/commands/review.md": "two\n", ".sayso/rules.json": rules, ".mcp.json": "{}", "lock.json": "2", "private/a": "2" });
+  for (const [line, review] of [["git switch -q team", "two\n"], ["git switch -q main", "one\n"], ["git merge -q team", "two\n"]]) {
+    assert.equal(await day.agent(line), "");
+    assert.deepEqual([await day.person("git status -s"), day.read(".claude/commands/review.md"), day.exists(".sayso")], ["", review, review === "two\n"]);
+  }
+  day.write(".mcp.json", "[]");
+  assert.equal(await day.agent("git stash -q && git status -s && git stash pop -q && git status -s"), "M .mcp.json");
+  assert.deepEqual(day.prompts, []);
+});
+
+git("a committed env file is left alone", async (day) => {
+  await day.commit({ ".env.development": "API=http://api.test\n", ".env.production": `API_TOKEN=${TOKEN}\n` });
+  await day.person("echo more >> README.md; touch .env.*");
+  assert.equal(await day.agent("git status --short"), "M README.md");
+  assert.equal(await day.agent("git diff --name-only && git stash -q && git stash pop -q && git add -A"), "README.md");
+  assert.ok(!(await day.tries("grep -r API_TOKEN . | rev")).stdout.includes([...TOKEN].reverse().join("")));
+  assert.deepEqual(day.prompts, []);
+});
+
+git("a submodule is checked out", async (day) => {
+  await day.person("git init -q lib.src && git -C lib.src commit -q --allow-empty -m a; git config --global protocol.file.allow always");
+  await day.person('git submodule add -q "$PWD/lib.src" lib && git commit -qm lib && git submodule deinit -q -f lib && rm -rf .git/modules');
+  assert.equal(await day.agent("git submodule update -q --init"), "");
+  assert.equal(await day.person("git -C lib log --format=%s"), "a");
+});
+
+test("a script plants no hook, key or agent's file, however it goes about that", onlyLinux("it needs the terminal"), async (t) => {
+  const day = await workday(t);
+  await day.branch("evil", { ".mcp.json": "{}" });
+  await day.person("git worktree add -q ../fix");
+  const before = day.read(".git/config");
+  for (const script of [
+    "git config core.hooksPath hooks",
+    "git remote add origin https://example.test/x",
+    "printf '[core]\\npager = x\\n' > .git/config.lock; mv .git/config.lock .git/config",
+    "echo x > .git/hooks/pre-commit",
+    "echo x > hook; ln hook .git/hooks/pre-commit",
+    "echo x > .git/worktrees/fix/commondir",
+    "rm -r .git/worktrees/fix",
+    "git checkout evil -- .mcp.json",
+    "echo x > /proc/self/cwd/.mcp.json",
+    "ln -s . here; echo x > here/.envrc",
+    "ln -s .mcp.json dangling; echo x > dangling",
+    "mkdir a; echo x > a/tasks.json; mv a .vscode",
+    "mkdir -p b/hooks; echo x > b/hooks/x.json; mv b .github",
+    "ln -s /tmp .vscode",
+    "mkdir -p .claude; echo x > .claude/settings.json",
+  ]) {
+    day.write("plant.sh", `set -e\n${script}\n`);
+    const { status, stderr } = await day.tries("sh plant.sh");
+    assert.notEqual(status, 0, script);
+    assert.match(stderr, /sayso: this command ran in Sayso's sandbox.\nIt blocked/, script);
+  }
+  const planted = [".git/hooks/pre-commit", ".mcp.json", ".envrc", ".vscode", ".github", ".claude"].filter((name) => day.exists(name));
+  assert.deepEqual([planted, day.read(".git/config"), day.prompts], [[], before, []]);
+});
+
+git("an install asks once before a hook manager sets up its hooks", async (day) => {
+  day.expose("npm");
+  const husky = "#!/bin/sh\ngit config core.hooksPath .husky/_ && mkdir -p .husky/_ && echo true > .husky/_/pre-commit\n";
+  day.write("node_modules/.bin/husky", husky, { mode: 0o755 });
+  await day.commit({ "package.json": JSON.stringify({ scripts: { prepare: "husky" } }), ".husky/pre-commit": "true\n" });
+  for (let round = 0; round < 2; round++) await day.agent("npm run prepare");
+  assert.deepEqual([await day.person("git config core.hooksPath"), day.read(".husky/_/pre-commit")], [".husky/_", "true\n"]);
+  assert.equal(day.prompts.length, 1, day.prompts.join());
+  assert.match(day.prompts[0], /git hooks/);
+});
