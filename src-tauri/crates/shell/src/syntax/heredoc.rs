@@ -55,7 +55,8 @@ impl Scanner<'_, '_> {
             let mut word = RawWord { span: self.locate(start..end), parts: Vec::new() };
             if pending.quoted || !text.contains(['$', '`', '\\']) {
                 self.colour(start..end, TokenKind::Heredoc);
-                word.push(Part::Quoted(text));
+                let may_be_joined = self.in_substitution && text.contains("\\\n");
+                word.push(if may_be_joined { Part::Unsure(text, OLD_BASH) } else { Part::Quoted(text) });
             } else {
                 word.push_text("", Quoting::Quoted);
                 self.inner(&text, start..end, TokenKind::Heredoc)?.enclosed(&mut word, Enclosure::Heredoc)?;
@@ -112,6 +113,9 @@ impl Scanner<'_, '_> {
                 }
                 _ => text.push('\n'),
             }
+        }
+        if text.ends_with("\\\n") {
+            self.flag(pending.start, UNCLEAR_END);
         }
         (text, self.at)
     }

@@ -49,7 +49,7 @@ impl Walker<'_> {
                 .contains('=');
         readable &= is_plain_for_zsh(&text, changes) || !self.shell.is(ZSH);
         let mut assigned = Vec::new();
-        let mut rest = text.as_str();
+        let (mut rest, first) = (text.as_str(), text.trim_start().len());
         while let Some((before, from)) = rest.find(is_operand_char).map(|at| rest.split_at(at)) {
             let (operand, after) =
                 from.split_at(from.find(|char| !is_operand_char(char)).unwrap_or(from.len()));
@@ -62,7 +62,9 @@ impl Walker<'_> {
             }
             let (before, after) = (before.trim_end(), after.trim_start());
             let stepped = before.ends_with("++") || before.ends_with("--");
-            let only_set = after.starts_with('=') && !after.starts_with("==") && !stepped;
+            // After an operator, as in `!x = 1`, zsh evaluates the name before it finds the mistake.
+            let starts = before.ends_with(',') || from.len() == first;
+            let only_set = starts && after.starts_with('=') && !after.starts_with("==");
             readable &= only_set || self.is_numeric(&self.lookup(operand)?);
             if after.starts_with('[') && changes {
                 self.make_array(operand, span);
@@ -116,9 +118,11 @@ impl Walker<'_> {
 
     pub fn is_numeric_piece(&self, piece: &Piece) -> bool {
         match piece {
-            Piece::Text(text) => {
-                text.trim().trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit())
-            }
+            Piece::Text(text) => text
+                .trim_matches([' ', '\t', '\n'])
+                .trim_start_matches('-')
+                .bytes()
+                .all(|byte| byte.is_ascii_digit()),
             Piece::Unknown(unknown) => self.is_numeric_source(&unknown.source),
             Piece::Glob(_) => false,
         }

@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use super::state::{Definitions, Folders, State, Variable};
 use super::value::{Value, made_from};
-use super::{Call, Loop, Walker};
+use super::{Call, Walker, zsh};
 use crate::shells::ZSH;
 use crate::syntax::{self, Function, Origin};
-use crate::{Limit, Span, Word};
+use crate::{Command, Limit, Span, Word};
 
 pub const UNCALLED: &str = "a function that runs without being called";
 
@@ -193,30 +193,23 @@ impl Walker<'_> {
         self.settle()?;
         self.note_for_traps()?;
         for Trap { text, span, fires } in mem::take(&mut self.jumps.traps) {
-            let mut start = self.jumps.trapped.clone().unwrap_or_else(|| self.state.clone());
-            let mut jumps = false;
-            let end = self.subshell(|walker| {
-                walker.state = start.clone();
+            let start = self.jumps.trapped.clone().unwrap_or_else(|| self.state.clone());
+            let (commands, functions) = (self.commands.len(), self.defined.len());
+            let mut sets_trap = false;
+            self.subshell(|walker| {
+                walker.state = start;
                 if fires == Fires::Anywhere {
                     walker.forget_variables()?;
                     walker.state.folders = Folders::default();
                     walker.state.arguments = Rc::new(Value::anything());
-                    start = walker.state.clone();
                 }
-                // It stands for any loop that is open when the trap fires.
-                walker.jumps.loops.push(Loop::default());
                 walker.run_text(&text, &span)?;
-                let broke = walker.jumps.loops.pop().and_then(|open| open.broke.or(open.continued));
-                jumps = broke.is_some() || walker.jumps.returned.is_some();
+                sets_trap = !walker.jumps.traps.is_empty();
                 walker.nested(Self::leave_shell)
             })?;
-            // Not by value: a variable that is unknown here may be known where the trap fires.
-            let moves = !(Rc::ptr_eq(&end.variables, &start.variables)
-                && Rc::ptr_eq(&end.functions, &start.functions)
-                && Rc::ptr_eq(&end.folders, &start.folders)
-                && Rc::ptr_eq(&end.arguments, &start.arguments)
-                && Rc::ptr_eq(&end.stdin, &start.stdin));
-            if (moves || jumps) && fires != Fires::AtExit {
+            // The states cannot tell: what is unknown here may be known where the trap fires.
+            let changes = self.commands.iter().skip(commands).any(may_change_shell);
+            if (changes || sets_trap || self.defined.len() > functions) && fires != Fires::AtExit {
                 self.flag(&span, "a trap that changes the shell");
             }
             self.writer = None;
@@ -244,6 +237,11 @@ impl Walker<'_> {
         let definitions = Definitions { bodies: definitions.bodies.clone(), certain: false };
         self.state.define(name, definitions, self.notes.budget)
     }
+}
+
+fn may_change_shell(command: &Command) -> bool {
+    let changes = |name: &str| zsh::is_checked(name) && !matches!(name, "[" | "exit" | "printf" | "test");
+    !command.assignments.is_empty() || command.words.first().is_some_and(|it| it.text().is_none_or(changes))
 }
 
 pub fn without_dashes(arguments: &[Word]) -> &[Word] {

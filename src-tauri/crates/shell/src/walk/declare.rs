@@ -120,12 +120,15 @@ impl Walker<'_> {
     }
 
     /// To bash `\export x=$y` has an ordinary argument. The others may expand it as an assignment.
-    fn parsed_late(&self, word: &Word) -> Option<(String, Option<Value>, bool)> {
+    fn parsed_late(&mut self, word: &Word) -> Option<(String, Option<Value>, bool)> {
         let (name, value, written_as_array) = parse(word)?;
-        let may_expand = |value: &Value| value.known_text().is_none_or(|text| text.contains(['~', '=']));
-        let value = value.map(|value| {
-            let differs = self.shell.is(POSIX) || (may_expand(&value) && self.shell.is(ZSH));
-            if differs { Value::Vague(made_from([value.source()])) } else { value }
+        let expands = |piece: &Piece| matches!(piece, Piece::Text(text) if text.starts_with('=') || ["~", "==", ":="].iter().any(|it| text.contains(it)));
+        if word.pieces.iter().any(expands) && self.shell.is(ZSH) {
+            self.flag(&word.span, super::tilde::NAMED_FOLDER);
+        }
+        let value = value.map(|value| match self.shell.is(POSIX) {
+            true => Value::Vague(made_from([value.source()])),
+            false => value,
         });
         Some((name, value, written_as_array))
     }

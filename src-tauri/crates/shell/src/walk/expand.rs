@@ -7,7 +7,7 @@ use super::Walker;
 use super::brace::{self, Atom, Braces};
 use super::field::{Fields, Splitting};
 use super::tilde::{AddText, Run, Tildes};
-use super::value::{Value, append, made_from, source_of, unknown, weight};
+use super::value::{Value, append, has_environment, made_from, source_of, unknown, weight};
 use crate::shells::{DASH, POSIX, ZSH};
 use crate::syntax::{
     Chain, Descriptor, End, Form, List, Operator, Part, Pipeline, Quoting, RawWord, Redirection, Statement,
@@ -50,7 +50,7 @@ impl Walker<'_> {
         let assigns = matches!(word.parts.first(), Some(Part::Bare(text)) if starts_assignment(text));
         let in_assignment = assigns && variants.len() == 1 && has('~') && !self.shell.is(ZSH | POSIX);
         let tildes = if in_assignment { Tildes::InAssignment } else { Tildes::AtStart };
-        let several = variants.len() > 1;
+        let (several, globs) = (variants.len() > 1, may_glob(word));
         for segments in variants {
             let mut fields = Fields::new(splitting.clone());
             // zsh keeps the empty word of `{a,}`.
@@ -62,13 +62,27 @@ impl Walker<'_> {
             if braces_are_late || (has('$') && fields.is_split()) {
                 fields.blur();
             }
+            let names_program = fields.names_program;
             for pieces in fields.finish() {
                 self.spend(weight(&pieces))?;
+                self.note_complaint(word, &pieces, globs || names_program)?;
                 let pieces = self.with_portable_globs(pieces)?;
                 words.push(Word { span: word.span.clone(), pieces });
             }
         }
         Ok(())
+    }
+
+    /// When a glob or a `=program` finds nothing, zsh prints the word, whatever the command is. If the word
+    /// may hold a secret, that is reported as an `echo`.
+    fn note_complaint(&mut self, word: &RawWord, pieces: &[Piece], may_fail: bool) -> Result<(), Limit> {
+        if !(may_fail && has_environment(pieces) && self.shell.is(ZSH)) {
+            return Ok(());
+        }
+        let shown = Word { span: word.span.clone(), pieces: vec![unknown(made_from([source_of(pieces)]))] };
+        let words = vec![Word::known("echo", word.span.clone()), shown];
+        let command = self.blank_command(&word.span)?;
+        self.emit(Command { words, stdin: Stdin::Inherited, ..command }).map(drop)
     }
 
     /// zsh expands braces last. So `{$x}` may be a range, and `$(a){b,c}` is split before they count.
@@ -135,7 +149,9 @@ impl Walker<'_> {
     ) -> Result<Vec<Piece>, Limit> {
         let mut fields = Fields::new(splitting);
         self.segments(&segments(word), &word.span, tildes, Fields::written, &mut fields)?;
+        let names_program = fields.names_program;
         let pieces = fields.finish().pop().unwrap_or_default();
+        self.note_complaint(word, &pieces, names_program)?;
         self.spend(weight(&pieces))?;
         Ok(pieces)
     }
@@ -244,6 +260,17 @@ impl Walker<'_> {
     }
 }
 
+fn may_glob(word: &RawWord) -> bool {
+    word.parts.iter().any(|part| match part {
+        Part::Bare(text) => text.contains(['*', '?', '[']),
+        Part::Parameter(parameter, Quoting::Bare) => {
+            matches!(parameter.operator, Operator::Default(_) | Operator::Alternative(_))
+                && may_glob(&parameter.operand)
+        }
+        _ => false,
+    })
+}
+
 /// The inside of `$(<file)`, for which no shell starts a program.
 fn only_reads(list: &List) -> Option<&Statement> {
     let [Chain { pipelines, end: End::Semicolon }] = list.as_slice() else { return None };
@@ -283,7 +310,9 @@ fn is_fixed(target: &Target) -> bool {
         Target::HereString(word) => Some(word),
         Target::File(..) | Target::Copy(..) => None,
     };
-    word.is_some_and(|word| word.parts.iter().all(|part| matches!(part, Part::Bare(_) | Part::Quoted(_))))
+    word.is_some_and(|word| {
+        word.parts.iter().all(|part| matches!(part, Part::Bare(_) | Part::Quoted(_) | Part::Unsure(..)))
+    })
 }
 
 /// `NAME=`, `NAME+=` or `NAME[..]=`.

@@ -44,6 +44,8 @@ pub struct Fields {
     done: Vec<Vec<Piece>>,
     /// `None` until something makes a word, if only an empty one.
     open: Option<Vec<Stretch>>,
+    /// zsh may take some of it for `=program`.
+    pub names_program: bool,
     blurred: bool,
     /// A value has been cut, if only of a blank at its end.
     split: bool,
@@ -51,7 +53,7 @@ pub struct Fields {
 
 impl Fields {
     pub fn new(splitting: Splitting) -> Self {
-        Self { splitting, done: Vec::new(), open: None, blurred: false, split: false }
+        Self { splitting, done: Vec::new(), open: None, names_program: false, blurred: false, split: false }
     }
 
     pub fn splits(&self) -> bool {

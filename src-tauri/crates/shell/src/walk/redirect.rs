@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::Walker;
 use super::field::Splitting;
 use super::value::{Value, append, has_environment, is_digits, made_from, source_of, unknown};
-use crate::shells::{POSIX, ZSH};
-use crate::syntax::{Descriptor, Part, RawWord, Redirection, Statement, Target};
+use crate::shells::{OLD_BASH, POSIX, ZSH};
+use crate::syntax::{Descriptor, Part, Quoting, RawWord, Redirection, Statement, Target};
 use crate::{Limit, Opens, Piece, Redirect, Stdin, Word};
 
 #[derive(Default)]
@@ -89,8 +89,10 @@ impl Walker<'_> {
             }
             Target::HereString(word) => {
                 let mut pieces = self.unsplit(word)?;
-                // Some versions of bash expand a tilde after a `:` here.
-                if word.parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains(":~"))) {
+                // Some versions of bash expand a tilde after a `:` here, and old ones split the word.
+                let has_tilde =
+                    word.parts.iter().any(|part| matches!(part, Part::Bare(text) if text.contains(":~")));
+                if has_tilde || (self.may_split(word, &pieces) && self.shell.is(OLD_BASH)) {
                     pieces = vec![unknown(made_from([source_of(&pieces)]))];
                 }
                 append(&mut pieces, Piece::Text("\n".to_owned()));
@@ -144,6 +146,21 @@ impl Walker<'_> {
             return Ok(vec![Word { span: word.span.clone(), pieces: vec![unknown(source)] }]);
         }
         Ok(targets)
+    }
+
+    /// Whether splitting a word, and joining it again with spaces, may change what it came to.
+    fn may_split(&self, word: &RawWord, pieces: &[Piece]) -> bool {
+        let is_bare = |part: &Part| {
+            matches!(
+                part,
+                Part::Parameter(_, Quoting::Bare)
+                    | Part::Substitution(_, Quoting::Bare)
+                    | Part::Arithmetic(_, Quoting::Bare)
+            )
+        };
+        let has_blank =
+            |piece: &Piece| matches!(piece, Piece::Text(text) if text.contains(char::is_whitespace));
+        word.parts.iter().any(is_bare) && (!self.is_untouched("IFS") || pieces.iter().any(has_blank))
     }
 
     fn is_descriptor(&self, word: &Word) -> bool {

@@ -7,7 +7,7 @@ use crate::shells::{DASH, ZSH};
 use crate::syntax::{Quoting, is_name};
 use crate::{Limit, Span};
 
-const NAMED_FOLDER: &str = "a tilde that zsh may take for a variable";
+pub const NAMED_FOLDER: &str = "a tilde that zsh may take for a variable";
 
 /// Where a shell looks for a tilde, beside the start of the word.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,6 +88,7 @@ impl Walker<'_> {
             (tilde.is_some() || (text.starts_with('=') && !is_operator)) && fields.may_start(in_value);
         if (starts || (in_value && text.contains(":="))) && self.shell.is(ZSH) {
             fields.blur();
+            fields.names_program |= text.contains('=');
             let names =
                 |after: &str| after.chars().next().map_or(!last, |it| it.is_alphabetic() || it == '_');
             if starts && tilde.is_some_and(names) {

@@ -151,7 +151,7 @@ const FORMATS: Table = Table {
 #[rustfmt::skip]
 const EXPRESSIONS: Table = Table {
     portable: &["1 + 2", "%V + 1", "$%V", "%V = 4", "%V += 1", "0x1f", "%N", "1 ? 2 : 3", "-1", "%X"],
-    extended: &["[#16] 255", "[##36] 22", "#%V", "##k", "2 ** -1", "1e3", "%V = 16#f", "%V++", "%V[1]", "1, %V"],
+    extended: &["[#16] 255", "[##36] 22", "#%V", "##k", "2 ** -1", "1e3", "%V = 16#f", "%V++", "%G%V = 1", "%V =", "%V[1]", "1, %V"],
     simplest: &["1"],
 };
 

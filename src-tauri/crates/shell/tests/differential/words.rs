@@ -36,7 +36,9 @@ pub fn pieces_match(pieces: &[Piece], actual: &str, folder: &Path) -> bool {
         Piece::Glob(glob) => open || text == glob,
         Piece::Unknown(Unknown { source, splits }) => match source {
             Source::Number(written) => !written.is_empty() && is_number(text),
-            Source::NumberOrEmpty => text.chars().all(|char| char.is_ascii_digit() || "- ".contains(char)),
+            Source::NumberOrEmpty => {
+                text.chars().all(|char| char.is_ascii_digit() || "- \t\n".contains(char))
+            }
             Source::Match(glob) if !splits => {
                 let path = folder.join(text).to_string_lossy().into_owned();
                 !text.is_empty() && (path == *glob || glob_matches(glob, &path))
