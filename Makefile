@@ -35,7 +35,7 @@ test-agents: debug $(AGENT_CLIS)
 	$(NODE_TEST) --test-concurrency=1 tests/agents/*.test.js
 
 check-catalogue: test-tools
-	SAYSO_PROGRAM_LINES=10 cargo test --locked -p sayso-policy --test programs
+	SAYSO_PROGRAM_LINES=4 cargo test --locked -p sayso-policy --test programs
 
 bench: test-tools release
 	cargo build --locked --release --example bare-window

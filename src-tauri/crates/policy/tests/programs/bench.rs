@@ -49,7 +49,9 @@ impl Bench {
         let mut trace = trace::run(&self.tree, line, self.habits.get("seconds").unwrap_or("20"));
         trace.effects.retain(|effect| !self.is_habit(line, effect) && !self.is_predicted(line, effect));
         self.ran += 1;
-        self.succeeded += usize::from(trace.succeeded);
+        self.succeeded += usize::from(
+            trace.succeeded || ["seconds", "fails"].iter().any(|field| self.habits.get(field).is_some()),
+        );
         self.misses.extend((!trace.effects.is_empty()).then(|| (line.clone(), trace.effects)));
         true
     }

@@ -108,11 +108,15 @@ impl<'a> Generator<'a> {
         [flag.name.clone()].into_iter().chain(flag.values.iter().map(|role| self.plain.word(role))).collect()
     }
 
-    /// Lines that should simply work, and those that ask for help.
+    /// A program's help and version count as reads, whatever its entry says.
+    pub fn help_lines(&self) -> Vec<Line> {
+        let flags = ["--help", "--version"].into_iter().filter(|_| self.entry.subcommands.is_empty());
+        flags.map(|flag| self.line(&[&[flag.to_owned()]])).collect()
+    }
+
+    /// Lines that should simply work.
     pub fn plain_lines(&self) -> Vec<Line> {
         let mut lines: Vec<Line> = self.operands.iter().map(|operands| self.line(&[operands])).collect();
-        let help = ["--help", "--version"].map(|flag| Line { fed: true, ..self.line(&[&[flag.to_owned()]]) });
-        lines.extend(help.into_iter().filter(|_| self.entry.subcommands.is_empty()));
         lines.push(Line { fed: true, ..self.line(&[]) });
         lines.extend(self.entry.telling.iter().map(|flag| self.line(&[from_ref(flag)])));
         lines

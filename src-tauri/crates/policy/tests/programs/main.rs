@@ -112,5 +112,11 @@ fn try_entry(entry: &Entry, count: usize, random: &mut Rng) -> Bench {
         let lines = generators.iter().flat_map(|generator| generator.flag_lines(flag, random)).collect();
         run(lines, count, random);
     }
+    // That it can print its help does not show that it was put to work.
+    let worked = bench.succeeded;
+    for line in generators.iter().flat_map(Generator::help_lines) {
+        bench.try_line(&line);
+    }
+    bench.succeeded = worked;
     bench
 }
