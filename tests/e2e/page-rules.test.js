@@ -92,13 +92,13 @@ test("the workbench explains each part, leads to its rule, and runs nothing", ne
 test("past calls give a preview, a suggestion and hits", needs.windows, async (t) => {
   const window = await openRules(t);
   const { box, page } = window;
-  await put(window, "docker system prune", (popup) => popup.skip());
+  await put(window, "docker rmi webshop", (popup) => popup.skip());
   await put(window, "docker compose up", (popup) => popup.allowOnce());
   for (let times = 0; times < 3; times += 1) await put(window, "cargo test", (popup) => popup.allowOnce());
   await page.waitFor(/You allowed cargo test.* 3 times/);
 
   await page.fill('[aria-label="Pattern"]', "docker *");
-  await page.waitFor(/change 2 of your 3 past calls.*1 call that you skipped.*docker system prune.*docker compose up/s, FORECAST);
+  await page.waitFor(/change 2 of your 3 past calls.*1 call that you skipped.*docker rmi webshop.*docker compose up/s, FORECAST);
   assert.deepEqual(box.readSettings().rules, []);
 
   await page.press("Always allow cargo test");

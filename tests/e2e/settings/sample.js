@@ -49,7 +49,7 @@ export async function furnish({ box, app }) {
   const codex = { agent: "Codex", cwd: api };
   for (let times = 0; times < 4; times += 1) await put({ box, app }, "cargo test", (popup) => popup.allowOnce());
   await put({ box, app }, "docker compose up -d", (popup) => popup.allow(), codex);
-  await put({ box, app }, "docker system prune --all", (popup) => popup.skip("Keep my images"), codex);
+  await put({ box, app }, "docker rmi webshop:old", (popup) => popup.skip("Keep my images"), codex);
   await put({ box, app }, "pytest tests/test_invoices.py -x", null, codex);
   await put({ box, app }, "npm install zod", (popup) => popup.allow());
   await ask(box, { tool: "fetch", url: "https://docs.rs/serde/latest/serde/" }).outcome;

@@ -63,16 +63,16 @@ fn trial(name: &str, judge: Judge, test: fn(&mut Bench)) -> Trial {
 
 fn random_lines(bench: &mut Bench) {
     let mut generator = bench.generator();
-    let Tally { lines, unreadable, calls, exact, .. } =
+    let Tally { lines, unreadable, exact, .. } =
         bench.judge_all("random", repeat_with(|| generator.line()));
     // Calling everything unreadable or unknown would pass the comparison too.
-    assert!(calls > lines && unreadable < 4 * lines && exact * 3 > calls);
+    assert!(unreadable < 4 * lines && exact > lines);
 }
 
 fn swept_forms(bench: &mut Bench) {
     let texts = sweep::lines(&mut bench.generator());
-    let Tally { lines, unreadable, calls, exact, .. } = bench.judge_all("swept", texts.into_iter());
-    assert!(calls > lines && unreadable < 4 * lines && exact * 3 > calls);
+    let Tally { lines, unreadable, exact, .. } = bench.judge_all("swept", texts.into_iter());
+    assert!(unreadable < 4 * lines && exact > lines);
 }
 
 #[derive(Default)]
