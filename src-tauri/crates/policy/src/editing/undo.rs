@@ -43,6 +43,8 @@ struct Slot {
     before: Option<usize>,
     after: Option<usize>,
     now: Option<usize>,
+    /// Someone has moved it since the change.
+    moved_since: bool,
     /// `None` until it is settled.
     place: Option<Place>,
 }
@@ -71,22 +73,48 @@ impl RulesUndo {
             slots.iter().enumerate().filter_map(|(id, slot)| Some((slot.before?, id))).collect();
         old_order.sort_unstable();
 
-        let settled = |is_old: bool| {
-            let slots = slots.iter().enumerate().filter(|(_, slot)| slot.before.is_some() == is_old);
+        let lineup = |wanted: &dyn Fn(&Slot) -> bool| {
+            let slots = slots.iter().enumerate().filter(|(_, slot)| wanted(slot));
             Lineup::new(&rivals, slots.filter_map(|(id, slot)| Some((id, slot.place?))))
         };
         // The old rules that were before the one at hand, and those that were after it.
-        let (mut earlier, mut later) = (Lineup::new(&rivals, []), settled(true));
-        let newcomers = settled(false);
+        let (mut earlier, mut later) = (Lineup::new(&rivals, []), lineup(&|slot| slot.before.is_some()));
+        let newcomers = lineup(&|slot| slot.before.is_none());
+        // Among the rules that nobody has moved since, the old order is all that counts. So a rule is
+        // compared one by one only with those that someone has, which are few.
+        let mut steady_earlier = Lineup::new(&rivals, []);
+        let mut steady_later = lineup(&|slot| slot.before.is_some() && !slot.moved_since);
+        let mut unsteady_rivals: HashMap<usize, Vec<usize>> = HashMap::new();
+        for (id, _) in slots.iter().enumerate().filter(|(_, slot)| slot.moved_since) {
+            rivals.of(id).into_iter().for_each(|rival| unsteady_rivals.entry(rival).or_default().push(id));
+        }
         let mut previous = None;
         for (rank, id) in old_order {
             let Some(slot) = slots.get(id) else { continue };
             let action = slot.rule.action;
             let place = match (slot.place, slot.now) {
                 (Some(place), _) => Some(place),
-                (None, Some(_)) => {
-                    let others = rivals.of(id).into_iter().filter_map(|rival| slots.get(rival));
-                    Span { after: previous, before: None }.within(span_of_moved(slot, others), rank)
+                (None, Some(now)) => {
+                    let among =
+                        |ids: &[usize]| span_of_moved(slot, ids.iter().filter_map(|&id| slots.get(id)));
+                    let needed = if slot.moved_since {
+                        among(&rivals.of(id))
+                    } else {
+                        let (here, any) = (Place::at(now), |_| true);
+                        let unsteady = among(unsteady_rivals.get(&id).map_or(&[], Vec::as_slice));
+                        let firsts = [steady_later.first(id, any, ..), newcomers.first(id, any, here..)];
+                        let lasts = [steady_earlier.last(id, any, ..), newcomers.last(id, any, ..here)];
+                        Span {
+                            after: lasts.into_iter().flatten().chain(unsteady.after).max(),
+                            before: firsts
+                                .into_iter()
+                                .flatten()
+                                .map(|(place, _)| place)
+                                .chain(unsteady.before)
+                                .min(),
+                        }
+                    };
+                    Span { after: previous, before: None }.within(needed, rank)
                 }
                 (None, None) => {
                     let wanted = Span {
@@ -100,6 +128,10 @@ impl RulesUndo {
             let place = place.ok_or(EditError::Stale)?;
             later.remove(id, place);
             earlier.insert(id, place);
+            if !slot.moved_since {
+                steady_later.remove(id, place);
+                steady_earlier.insert(id, place);
+            }
             previous = Some(place);
             if let Some(slot) = slots.get_mut(id) {
                 slot.place = previous;
@@ -116,7 +148,9 @@ impl RulesUndo {
         let stayed = longest_rising(&befores.iter().copied().flatten().collect::<Vec<_>>());
         let mut old: HashMap<usize, &Rule> = self.old.iter().map(|(index, rule)| (*index, rule)).collect();
         let mut slots = Vec::new();
-        for (now, (after, rule)) in origins(&left, &prints).into_iter().zip(current).enumerate() {
+        let afters = origins(&left, &prints);
+        let steady = longest_rising(&afters.iter().copied().flatten().collect::<Vec<_>>());
+        for (now, (after, rule)) in afters.into_iter().zip(current).enumerate() {
             let before = after.and_then(|after| *befores.get(after)?);
             let altered = before.and_then(|before| old.remove(&before));
             let added = after.is_some() && before.is_none();
@@ -130,6 +164,7 @@ impl RulesUndo {
                     before,
                     after,
                     now: Some(now),
+                    moved_since: after.is_some_and(|after| !steady.contains(&after)),
                     place,
                 });
             }
@@ -144,6 +179,7 @@ impl RulesUndo {
             before: Some(*before),
             after: None,
             now: None,
+            moved_since: false,
             place: None,
         }));
         Ok(slots)
