@@ -1,7 +1,8 @@
 //! Checks what a person enters, in the window or the CLI. An entry that could never work is taken as
 //! it was plainly meant, or else refused with the remedy.
 //!
-//! What is stored already still loads, and means what it always did: [`flaws`] only points it out.
+//! What is stored already still loads, and means what it always did: [`flaws`] only points it out. The
+//! exception is a wrapper or a read-only command that would let anything run, which counts for nothing.
 
 mod command;
 mod domain;
@@ -13,6 +14,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+pub(crate) use command::{is_any_program, starts_anything};
 use serde::Serialize;
 pub use tool::{is_known_tool, tool_meant};
 use ts_rs::TS;
@@ -200,8 +202,8 @@ fn texts<'a>(
         ("allowed_outside_paths", Texts::List(&mut settings.allowed_outside_paths), path::folder),
         ("projects", Texts::List(projects), path::folder),
         ("listed_programs", Texts::List(&mut settings.listed_programs), command::program),
-        ("wrappers", Texts::List(&mut settings.wrappers), command::vouched),
-        ("read_only_commands", Texts::List(&mut settings.read_only_commands), command::vouched),
+        ("wrappers", Texts::List(&mut settings.wrappers), command::wrapper),
+        ("read_only_commands", Texts::List(&mut settings.read_only_commands), command::read_only),
         ("classifier.endpoint", Texts::One(&mut settings.classifier.endpoint), endpoint),
         ("focus_shortcut", Texts::One(&mut settings.focus_shortcut), shortcut::keys),
     ]

@@ -288,7 +288,12 @@ impl Survey<'_> {
         let takes = |pattern: CommandPattern| {
             spellings.iter().any(|spelling| pattern.takes(spelling, self.paths.facts.home))
         };
-        self.settings.read_only_commands.iter().any(|text| CommandPattern::new(text, false).is_ok_and(takes))
+        let mut matching = self
+            .settings
+            .read_only_commands
+            .iter()
+            .filter(|text| CommandPattern::new(text, false).is_ok_and(takes));
+        matching.any(|text| !crate::input::is_any_program(text) && !crate::input::starts_anything(text))
     }
 
     /// The last steps, once every argument has had its say.

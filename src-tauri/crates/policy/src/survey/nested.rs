@@ -152,7 +152,8 @@ impl Survey<'_> {
             let fits = |(wanted, word): (&String, &Arg)| {
                 word.is_known() && crate::pattern::wildcard(wanted, &word.text)
             };
-            prefix.iter().zip(words).all(fits).then_some(prefix.len())
+            (prefix.iter().zip(words).all(fits) && !crate::input::is_any_program(text))
+                .then_some(prefix.len())
         };
         let at = self.settings.wrappers.iter().filter_map(length).max()?;
         Some(at + usize::from(words.get(at).is_some_and(|word| word.is("--")) && at + 1 < words.len()))

@@ -3,7 +3,7 @@
 use sayso_policy::*;
 use serde_json::{Value, json};
 
-use crate::world::{rule, with_rules};
+use crate::world::{bash, judge, rule, with_rules};
 
 /// What is stored, or a piece of the remedy.
 type Expected = Result<&'static str, &'static str>;
@@ -36,6 +36,21 @@ fn a_pattern_that_could_never_match_is_put_right_or_refused() {
         ("command `make`", Ok("make")),
         ("command $ git push", Ok("git push")),
         ("command rm, mv", Err("each command by itself")),
+        ("command https://evil.test/a", Err("a domain rule")),
+        ("command github.com", Err("a domain rule")),
+        ("command *.example.org", Err("a domain rule")),
+        ("command mcp__github__delete_repo", Err("a tool rule")),
+        ("command write_file", Err("a tool rule")),
+        ("command WebFetch", Err("a tool rule")),
+        ("command .env", Err("a read or write rule")),
+        ("command **/*.pem", Err("a read or write rule")),
+        ("command Read(.env)", Err("a read rule for `.env`")),
+        ("command WebFetch(domain:docs.rs)", Err("a domain rule for `docs.rs`")),
+        ("command ^rm .*", Err("`*` for any text")),
+        ("command git push.*", Err("`*` for any text")),
+        ("command git push ...", Ok("git push *")),
+        ("command git {push,pull} *", Err("each command by itself")),
+        ("command mysql -p[secret] shop", Err("`*` in its place")),
         ("read \"secrets/**\"", Ok("secrets/**")),
         ("write '~/My Notes'", Ok("~/My Notes")),
         ("read Read(./.env)", Err("such as `./.env`")),
@@ -71,6 +86,15 @@ fn a_pattern_that_works_is_left_as_it_is() {
         "command '/opt/My App/run'",
         "command git commit -m 'a — b'",
         "command cat notes–old.txt",
+        "command go test ...",
+        "command mkfs.*",
+        "command rm .*",
+        "command *.sh",
+        "command deploy.sh",
+        "command grep",
+        "command apply_patch",
+        "command jq '{a,b}' *",
+        "command curl https://docs.rs/*",
         "read *.{pem,key}",
         "read ~/a,b/**",
         "read $HOME/keys",
@@ -119,6 +143,13 @@ fn a_setting_that_could_never_work_is_put_right_or_refused() {
         ("/read_only_commands", "t*", Err("one program's name")),
         ("/read_only_commands", "tracker show | less", Err("one command")),
         ("/read_only_commands", "tracker-* show *", Ok("tracker-* show *")),
+        ("/read_only_commands", "bash *", Err("what it starts")),
+        ("/read_only_commands", "python3", Err("what it starts")),
+        ("/read_only_commands", "sh -c *", Err("what it starts")),
+        ("/read_only_commands", "uv run *", Err("what it starts")),
+        ("/read_only_commands", "npx *", Err("what it starts")),
+        ("/read_only_commands", "python3 report.py *", Ok("python3 report.py *")),
+        ("/read_only_commands", "node --version", Ok("node --version")),
         ("/wrappers", "*", Err("one program's name")),
         ("/wrappers", "'*' --", Err("one program's name")),
         ("/wrappers", "with-env —", Err("plain `-` or `--`")),
@@ -171,4 +202,18 @@ fn every_control_format_and_odd_space_character_is_spelt_out() {
     let by_class = |c: &char| (c.is_control() || c.is_whitespace()) && !"\n\t ".contains(*c);
     assert_eq!(('\0'..=char::MAX).filter(by_class).find(|c| !is_hidden(*c)), None);
     assert_eq!(visible("a\u{1bca0}\tb"), "a<U+1BCA0>\tb");
+}
+
+#[test]
+fn a_stored_entry_that_would_let_anything_run_counts_for_nothing() {
+    for (key, text, line, verdict) in [
+        ("/read_only_commands", "frobnicate *", "frobnicate ls", Verdict::Allow),
+        ("/read_only_commands", "*", "frobnicate ls", Verdict::Ask),
+        ("/read_only_commands", "python3 *", "python3 tool.py", Verdict::Ask),
+        ("/wrappers", "frobnicate", "frobnicate ls", Verdict::Allow),
+        ("/wrappers", "*", "frobnicate ls", Verdict::Ask),
+        ("/wrappers", "f*", "frobnicate ls", Verdict::Ask),
+    ] {
+        assert_eq!(judge(&settings_with(key, text), &bash(line)).verdict, verdict, "{key} {text}");
+    }
 }
