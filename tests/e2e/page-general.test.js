@@ -152,6 +152,18 @@ test("the Sandbox page tests the sandbox, and its switches confine the next comm
   await saved(box, "the network", ({ sandbox }) => sandbox.network === "off");
 });
 
+test("the Sandbox page lists a project's team Deny rules, reviewed or not", needs.windows, async (t) => {
+  const team = [rule("deny", "vault/**", { kind: "read" }), rule("deny", "locked/**", { kind: "write" }), rule("allow", "open/**", { kind: "read" })];
+  const prepare = (box) => box.write(".sayso/rules.json", JSON.stringify({ version: 1, rules: team }));
+  const { page } = await openSettings(t, { settings: { projects: ["~/code/webshop"] }, prepare });
+  await goTo(page, "Sandbox");
+  await page.waitFor(/^(?!.*team's deny).*Cannot see/s, "main");
+  await page.select('[aria-label="Project to describe"]', "~/code/webshop");
+  await page.waitFor(/team's deny writing\s+1 path.*team's deny reading\s+1 path/s, "main");
+  await page.eval(() => document.querySelectorAll("main details:not([open]) > summary").forEach((summary) => summary.click()));
+  await page.waitFor(/Can only read.*locked\/\*\*.*Cannot see.*vault\/\*\*/s, "main");
+});
+
 test("the classifier is set up, tested and used, and its key stays out of the settings", needs.windows, async (t) => {
   const keys = [];
   const model = createServer((request, response) => {
