@@ -56,11 +56,11 @@ test("a variable is added, masked, revealed, edited and deleted, and commands ge
 test("a .env file is imported after its secrets are shown, and the person's choice is kept", needs.windows, async (t) => {
   const { box, page } = await openProject(t, { keyring: true });
   const ticked = () => page.eval(() => [...document.querySelectorAll("dialog input:checked")].map((input) => input.ariaLabel));
-  const write = (password) => box.write(".env", `\uFEFFHOST=db.example.test\r\nexport PASSWORD='${password}'\r\nPORT=1\r\n`);
+  const write = (password) => box.write(".env", `\uFEFFHOST=db.example.test\r\nexport PASSWORD='${password}'\r\nPORT=1\r\nDATA=$HOME/data\r\n`);
   write("two words");
   box.write("show.sh", 'printf %s "$HOST/$PASSWORD" > seen; echo "$HOST:$PORT"');
   await page.press("Import .env into webshop");
-  assert.doesNotMatch(await page.waitFor(/PASSWORD\s+HOST\s+PORT/, "dialog"), /two words/);
+  assert.doesNotMatch(await page.waitFor(/1 line will be left out.*Line 4: DATA needs.*PASSWORD\s+HOST\s+PORT/s, "dialog"), /two words/);
   assert.deepEqual(await ticked(), ["PASSWORD is a secret"]);
   await page.click('[aria-label="HOST is a secret"]');
   await page.press("Import 3 variables");

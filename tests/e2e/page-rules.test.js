@@ -204,3 +204,12 @@ test("a team's Allow rules count only for the content that was reviewed", needs.
   await page.waitFor("1 Allow rule to review");
   assert.equal(await verdict(box, "make docs"), "ask");
 });
+
+test("a rule that holds a secret is marked, until a wildcard takes its place", needs.windows, async (t) => {
+  const { page } = await openRules(t, [rule("allow", "mysql -pplum7c41 shop")]);
+  await page.press("Holds a secret");
+  await page.waitFor("This would save a secret", "dialog");
+  await page.fill('dialog [aria-label="Pattern"]', "mysql -p* shop");
+  await page.press("Save rule");
+  await page.waitFor(/^(?!.*Holds a secret).*mysql -p\* shop/s, "main");
+});

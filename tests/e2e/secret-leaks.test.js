@@ -128,3 +128,35 @@ test("a folder keeps its variables when one above it becomes a project", needs.k
   box.writeSettings({ ...AUTO, projects: ["~/notes"] });
   assert.equal((await box.sayso(["run", "-c", "sh show.sh"])).stdout, "draft\n");
 });
+
+test("a secret that a stored rule holds is not printed with the rules", needs.keyring, async (t) => {
+  const exact = (pattern) => ({ action: "allow", kind: "command", pattern, exact: true });
+  const tool = { action: "allow", kind: "tool", pattern: "mcp__db__login", args: { login: { password: "fig-9d52-Leaf" } } };
+  const box = scratch(t, { settings: { rules: [exact("mysql -udev -pplum7c41 shop"), exact("./login.sh pear-'8e63'-Root"), tool, exact("make")] } });
+  await startKeyring(box);
+  await box.sayso(["env", "set", "SHOP_VALUE"], { input: "pear-8e63-Root" });
+  for (const args of [["rules"], ["rules", "list", "--json"], ["rules", "export"], ["config", "get", "rules"]]) {
+    const { stdout, stderr } = await box.sayso(args);
+    assert.match(stdout, /-p\[secret\] shop.*login\.sh \[secret\].*password.*\[secret\].*make/s);
+    assert.doesNotMatch(stdout + stderr, /plum7c41|8e63|9d52/);
+    assert.deepEqual(stderr.match(/rule \d holds a secret/g), [1, 2, 3].map((number) => `rule ${number} holds a secret`));
+  }
+  assert.match((await box.sayso(["rules", "add", "allow", "sshpass -p plum7c41 ssh *"])).stdout, /-p \[secret\].*plain text/s);
+});
+
+test("an import leaves out what needs more than the file, so commands still find their programs", needs.keyring, async (t) => {
+  const box = scratch(t, { settings: AUTO });
+  await startKeyring(box);
+  box.write("vars", "PATH=./bin:$PATH\nspring.profile=dev\nSTAGE=${STAGE-draft}\n");
+  const { status, stderr } = await box.sayso(["env", "import", "vars"]);
+  assert.equal(status, 0);
+  assert.match(stderr, /line 1 is left out: `PATH` needs.*line 2 is left out: `spring.profile`/s);
+  assert.equal((await act(box, 'echo "$STAGE" | cat').done).stdout, "draft\n");
+});
+
+test("a password in the classifier's address is not printed with the settings", async (t) => {
+  const box = scratch(t, { settings: { classifier: { endpoint: "https://me:plum7c41@model.test/v1" } } });
+  for (const args of [["list"], ["list", "--json"], ["get", "classifier"], ["get", "classifier.endpoint"]]) {
+    assert.match((await box.sayso(["config", ...args])).stdout, /me:\[secret\]@model/);
+  }
+});

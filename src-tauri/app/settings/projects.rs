@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use sayso_gate::Project;
-use sayso_store::{EnvName, EnvStore, EnvVar, Imported, Secret, Skill, parse_dotenv, resolve};
+use sayso_store::{
+    Dotenv, EnvName, EnvStore, EnvVar, Imported, LeftOut, Secret, Skill, parse_dotenv, resolve,
+};
 use serde::Serialize;
 use tauri::AppHandle;
 use ts_rs::TS;
@@ -111,10 +113,20 @@ pub async fn delete_variable(app: AppHandle, project: PathBuf, name: String) -> 
     work(app, move |host| Ok(EnvStore::new(&host.paths).delete(&project, &name)?)).await
 }
 
+#[derive(Serialize, TS)]
+pub struct DotenvPreview {
+    variables: Vec<Imported>,
+    left_out: Vec<LeftOut>,
+}
+
 #[tauri::command]
-pub async fn preview_dotenv(app: AppHandle, project: PathBuf, file: PathBuf) -> Result<Vec<Imported>> {
+pub async fn preview_dotenv(app: AppHandle, project: PathBuf, file: PathBuf) -> Result<DotenvPreview> {
     work(app, move |host| {
-        Ok(EnvStore::new(&host.paths).preview_import(&project, &dotenv(host, &project, &file)?)?)
+        let Dotenv { values, left_out } = dotenv(host, &project, &file)?;
+        Ok(DotenvPreview {
+            variables: EnvStore::new(&host.paths).preview_import(&project, &values)?,
+            left_out,
+        })
     })
     .await
 }
@@ -127,12 +139,12 @@ pub async fn import_dotenv(
     choices: BTreeMap<String, bool>,
 ) -> Result<()> {
     work(app, move |host| {
-        Ok(EnvStore::new(&host.paths).import(&project, &dotenv(host, &project, &file)?, &choices)?)
+        Ok(EnvStore::new(&host.paths).import(&project, &dotenv(host, &project, &file)?.values, &choices)?)
     })
     .await
 }
 
-fn dotenv(host: &Host, project: &Path, file: &Path) -> Result<BTreeMap<String, Secret>> {
+fn dotenv(host: &Host, project: &Path, file: &Path) -> Result<Dotenv> {
     let file = picker::typed(&host.paths, project, file);
     Ok(parse_dotenv(&picker::read(&file)?, &file)?)
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use sayso_gate::Suggestion;
 use sayso_policy::{Edited, GuardInfo, Note, Rule, RuleEdit};
-use sayso_store::{Entry, RuleHits, parse_rules, write_atomic};
+use sayso_store::{Entry, EnvStore, RuleHits, parse_rules, write_atomic};
 use serde::Serialize;
 use tauri::{AppHandle, WebviewWindow};
 use ts_rs::TS;
@@ -52,6 +52,22 @@ pub async fn rule_shadows(app: AppHandle) -> Result<Vec<Option<usize>>> {
     work(app, |host| Ok(host.gate.settings().load().policy.shadows())).await
 }
 
+/// For each rule, whether it holds a secret.
+#[tauri::command]
+pub async fn rule_secrets(app: AppHandle) -> Result<Vec<bool>> {
+    work(app, |host| {
+        let policy = host.gate.settings().load().policy;
+        let rules = &policy.settings().rules;
+        Ok(EnvStore::new(&host.paths)
+            .scrub_rules(rules)
+            .iter()
+            .zip(rules)
+            .map(|(shown, rule)| shown != rule)
+            .collect())
+    })
+    .await
+}
+
 #[tauri::command]
 pub fn guards() -> Vec<GuardInfo> {
     sayso_policy::guards()
@@ -79,10 +95,9 @@ pub async fn export_rules(app: AppHandle, window: WebviewWindow) -> Result<Optio
         let Some(file) = picker::choose_target(&window, "Export rules", "rules.json")? else {
             return Ok(None);
         };
-        write_atomic(
-            &file,
-            sayso_store::export_rules(&host.gate.settings().load().policy.settings().rules)?,
-        )?;
+        let rules =
+            EnvStore::new(&host.paths).scrub_rules(&host.gate.settings().load().policy.settings().rules);
+        write_atomic(&file, sayso_store::export_rules(&rules)?)?;
         Ok(Some(file))
     })
     .await

@@ -8,10 +8,10 @@ import type { Approval } from "../generated/Approval";
 import type { Background } from "../generated/Background";
 import type { Classification } from "../generated/Classification";
 import type { ConnectionPlan } from "../generated/ConnectionPlan";
+import type { DotenvPreview } from "../generated/DotenvPreview";
 import type { Entry } from "../generated/Entry";
 import type { ExportFormat } from "../generated/ExportFormat";
 import type { GuardInfo } from "../generated/GuardInfo";
-import type { Imported } from "../generated/Imported";
 import type { ImportPreview } from "../generated/ImportPreview";
 import type { ImportSource } from "../generated/ImportSource";
 import type { Note } from "../generated/Note";
@@ -61,6 +61,7 @@ export const endTrials = (): Promise<void> => call("end_trials");
 
 export const editRules = (edit: RuleEdit): Promise<SavedEdit> => call("edit_rules", { edit });
 export const ruleHits = (): Promise<RuleHits[]> => call("rule_hits");
+export const ruleSecrets = (): Promise<boolean[]> => call("rule_secrets");
 export const ruleShadows = (): Promise<(number | null)[]> => call("rule_shadows");
 export const guards = (): Promise<GuardInfo[]> => call("guards");
 export const suggestions = (): Promise<Suggestion[]> => call("suggestions");
@@ -85,7 +86,7 @@ export const revealVariable = (project: string, name: string): Promise<string> =
   call("reveal_variable", { project, name });
 export const deleteVariable = (project: string, name: string): Promise<void> =>
   call("delete_variable", { project, name });
-export const previewDotenv = (project: string, file: string): Promise<Imported[]> =>
+export const previewDotenv = (project: string, file: string): Promise<DotenvPreview> =>
   call("preview_dotenv", { project, file });
 export const importDotenv = (project: string, file: string, choices: Record<string, boolean>): Promise<void> =>
   call("import_dotenv", { project, file, choices });

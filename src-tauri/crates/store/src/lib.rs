@@ -24,7 +24,9 @@ pub use activity::{
 };
 pub use classifier_key::ClassifierKey;
 pub use disk::{RealDisk, read_bytes};
-pub use env::{EnvName, EnvStore, EnvVar, Imported, KnownSecrets, check_env_name, parse_dotenv};
+pub use env::{
+    Dotenv, EnvName, EnvStore, EnvVar, Imported, KnownSecrets, LeftOut, check_env_name, parse_dotenv,
+};
 pub use error::{Error, shown};
 pub use file::{children, decode_text, digest, read_text, resolve, write_atomic};
 pub use paths::Paths;

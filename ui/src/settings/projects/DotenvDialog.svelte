@@ -1,8 +1,10 @@
 <script lang="ts">
   import type { Imported } from "../../generated/Imported";
   import type { ProjectView } from "../../generated/ProjectView";
+  import Prose from "../../shared/Prose.svelte";
   import * as api from "../api";
   import Dialog from "../controls/Dialog.svelte";
+  import Notice from "../controls/Notice.svelte";
   import PathField from "../controls/PathField.svelte";
   import Problem from "../controls/Problem.svelte";
   import { count } from "../format";
@@ -12,12 +14,20 @@
 
   let typed = $state(".env");
   /** What the person has changed, by name. Sayso keeps it for later imports. */
-  const choices: Record<string, boolean> = $state({});
+  let choices: Record<string, boolean> = $state({});
   const file = new Settled(() => typed.trim());
   const found = new Remote(() => (file.value ? api.previewDotenv(project.path, file.value) : undefined));
-  const variables = $derived((found.value ?? []).toSorted((a, b) => Number(b.secret) - Number(a.secret)));
+  const variables = $derived((found.value?.variables ?? []).toSorted((a, b) => Number(b.secret) - Number(a.secret)));
+
+  const leftOut = $derived(found.value?.left_out ?? []);
 
   const isSecret = ({ name, secret }: Imported): boolean => choices[name] ?? secret;
+
+  /** A tick that was made for another file says nothing about this one. */
+  $effect(() => {
+    void file.value;
+    choices = {};
+  });
 
   function note(variable: Imported): string {
     const notes = [isSecret(variable) && variable.too_common && "too short or common to mask", variable.replaces && "replaces its value"];
@@ -27,17 +37,22 @@
 
 <Dialog
   title="Import a .env file"
-  confirm="Import {count(variables.length, 'variable')}"
+  confirm={variables.length > 0 ? `Import ${count(variables.length, "variable")}` : "Import"}
   disabled={variables.length === 0 || found.busy || file.value !== typed.trim()}
   onconfirm={() => api.importDotenv(project.path, file.value, { ...choices })}
   {onclose}
 >
-  <p class="muted">The values are copied to the keyring. The file is left as it is: delete it afterwards, and no agent can read them there.</p>
+  <p class="muted">The values are copied to the keyring. The file is left as it is, so delete it once you no longer need it.</p>
   <PathField label="The .env file" wanted="file" bind:value={typed} />
   <Problem text={found.error} />
+  {#if leftOut.length > 0}
+    <Notice tone="warning" title="{count(leftOut.length, 'line')} will be left out">
+      {#each leftOut as { line, reason } (line)}<p><Prose text="Line {line}: {reason}." /></p>{/each}
+    </Notice>
+  {/if}
   {#if variables.length > 0}
     <fieldset>
-      <legend><strong>Which are secrets?</strong> <span class="muted">A ticked value is masked in all that an agent reads.</span></legend>
+      <legend><strong>Which are secrets?</strong> <span class="muted">A ticked value is masked in a command's output.</span></legend>
       <ul aria-label="Variables in the file">
         {#each variables as variable (variable.name)}
           <li>
@@ -55,7 +70,7 @@
       </ul>
     </fieldset>
   {:else if found.value}
-    <p class="muted" role="status">This file has no variables.</p>
+    <p class="muted" role="status">This file has no variables to import.</p>
   {/if}
 </Dialog>
 

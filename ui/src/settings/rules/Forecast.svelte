@@ -10,7 +10,7 @@
   import { explain } from "../state/failure";
   import { Remote, whenever } from "../state/remote.svelte";
   import ChangedCalls from "./ChangedCalls.svelte";
-  import { NOTE_TITLES } from "./wording";
+  import { noteTitle } from "./wording";
 
   const { edit }: { edit: RuleEdit } = $props();
 
@@ -37,7 +37,7 @@
   <Problem text={notes.error ?? failure} />
 {:else}
   {#each kinds as kind (kind)}
-    <Notice tone={kind === "unchanged" || kind === "yields" ? "info" : "warning"} title={NOTE_TITLES[kind]}>
+    <Notice tone={kind === "unchanged" || kind === "yields" ? "info" : "warning"} title={noteTitle(kind, edit)}>
       {#each notes.value?.filter((note) => note.kind === kind) ?? [] as { text }, index (index)}<p><Prose text={sentence(text)} /></p>{/each}
     </Notice>
   {/each}

@@ -19,11 +19,13 @@
     hits: RuleHits | undefined;
     /** The index of a later rule that matches all that this one does. */
     shadow: number | null | undefined;
+    /** It spells out a password or a token. */
+    secret: boolean | undefined;
     onedit: (item: Placed) => void;
     onreveal: (index: number) => void;
   }
 
-  const { item, hits, shadow, onedit, onreveal }: Props = $props();
+  const { item, hits, shadow, secret, onedit, onreveal }: Props = $props();
   const { index, rule } = $derived(item);
   const flaw = $derived(explainFlaw(stored.flaw("rules", index)));
 </script>
@@ -45,6 +47,10 @@
 {#if flaw}
   <button type="button" class="shadow plain" title={flaw} onclick={() => onedit(item)}>
     <TriangleAlert size={12} strokeWidth={2.5} /><span class="roomy">Never matches</span>
+  </button>
+{:else if secret}
+  <button type="button" class="shadow plain" title="The settings file has it in plain text. Write * in its place, or delete the rule." onclick={() => onedit(item)}>
+    <TriangleAlert size={12} strokeWidth={2.5} /><span class="roomy">Holds a secret</span>
   </button>
 {:else if typeof shadow === "number"}
   <button

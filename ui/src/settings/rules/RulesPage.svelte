@@ -32,6 +32,7 @@
 
   const hits = new Remote(api.ruleHits, "settings-changed", "activity-changed");
   const shadows = new Remote(api.ruleShadows, "settings-changed");
+  const secrets = new Remote(api.ruleSecrets, "settings-changed");
   const teams = new Remote(api.teamRules, "focus", "settings-changed");
   const lists: (RuleList | null)[] = $state([]);
   let search = $state("");
@@ -91,6 +92,7 @@
                 {item}
                 hits={hits.value?.[item.index]}
                 shadow={shadows.value?.[item.index]}
+                secret={secrets.value?.[item.index]}
                 onedit={(chosen) => (editing = chosen)}
                 onreveal={reveal}
               />

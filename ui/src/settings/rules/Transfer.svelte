@@ -25,7 +25,9 @@
 
   async function exportAll(): Promise<void> {
     const file = await api.exportRules();
-    if (file) toast.say(`Saved the rules as \`${folderName(file)}\``);
+    if (!file) return;
+    const hidden = (await api.ruleSecrets()).includes(true) ? ", with their secrets hidden" : "";
+    toast.say(`Saved the rules as \`${folderName(file)}\`${hidden}`);
   }
 </script>
 
@@ -36,9 +38,11 @@
   {const rules = $derived(incoming)}
   {const edit: RuleEdit = $derived({ op: "import", rules, replace })}
   <Dialog wide title="Import {count(rules.length, 'rule')}" confirm="Import rules" onconfirm={() => save(edit)} onclose={() => (incoming = undefined)}>
-    <p class="muted">{replace ? "They take the place of your own rules." : "Whatever you deny or ask about now stays that way."}</p>
-    <label class="check"><input type="checkbox" bind:checked={replace} />Replace my {count(stored.settings.rules.length, "rule")} instead</label>
+    {#if stored.settings.rules.length > 0}
+      <p class="muted">{replace ? "They take the place of your own rules." : "Whatever you deny or ask about now stays that way."}</p>
+      <label class="check"><input type="checkbox" bind:checked={replace} />Replace my {count(stored.settings.rules.length, "rule")} instead</label>
+    {/if}
     <Forecast {edit} />
-    {#if rules.length > 0}<RuleLines {rules} />{/if}
+    {#if rules.length > 0}<RuleLines {rules} />{:else}<p class="muted">This file has no rules.</p>{/if}
   </Dialog>
 {/if}

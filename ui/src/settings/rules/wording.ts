@@ -47,16 +47,23 @@ export const KINDS: Record<RuleKind, Kind> = {
   },
 };
 
-export const NOTE_TITLES: Record<NoteKind, string> = {
+const NOTE_TITLES: Record<NoteKind, string> = {
   overrides: "This would override an earlier rule",
   no_effect: "This would have no effect",
   yields: "Stricter rules still win",
   uncompared: "There may be more overlaps",
   removes: "This would remove Deny or Ask rules",
   flawed: "This would never match",
+  secret: "This would save a secret",
   unchanged: "This would change nothing",
   still_stopped: "This is not enough for the call",
 };
+
+/** The title of the notes of one kind. Those of an import are about some of its rules, and not all of it. */
+export function noteTitle(kind: NoteKind, edit: RuleEdit): string {
+  const isOfSome = edit.op === "import" && edit.rules.length > 1 && (kind === "no_effect" || kind === "flawed");
+  return isOfSome ? NOTE_TITLES[kind].replace("This", "Some of these") : NOTE_TITLES[kind];
+}
 
 export const brief = (rule: Rule): string => `${ACTION_NAMES[rule.action]} \`${rule.pattern}\``;
 

@@ -80,14 +80,20 @@ impl Args {
                 for flaw in flaws(&settings) {
                     output::note(&format!("warning: {flaw}"));
                 }
-                let mut all = serde_json::to_value(settings).map_err(io::Error::from)?;
+                let mut all = serde_json::to_value(without_login(settings)).map_err(io::Error::from)?;
                 all.as_object_mut().map(|all| all.shift_remove("rules"));
                 if json { output::json(&all, out)? } else { list("", &all, out)? }
             }
-            Action::Get { key, json } => match get_setting(&file.settings()?, &key)? {
-                Value::String(text) if !json => writeln!(out, "{}", visible(&text))?,
-                value => writeln!(out, "{value}")?,
-            },
+            Action::Get { key, json } => {
+                let mut settings = without_login(file.settings()?);
+                if key.eq_ignore_ascii_case("rules") {
+                    settings.rules = super::rules::printable(paths, &settings.rules);
+                }
+                match get_setting(&settings, &key)? {
+                    Value::String(text) if !json => writeln!(out, "{}", visible(&text))?,
+                    value => writeln!(out, "{value}")?,
+                }
+            }
             Action::Set { key, value } => change(&file, &key, out, |settings| {
                 set_setting(settings, &key, parse(&key, &value, &get_setting(settings, &key)?)?)
             })?,
@@ -121,6 +127,12 @@ impl Args {
         }
         Ok(())
     }
+}
+
+/// An agent may print the settings, and the classifier's address may have a password or a key in it.
+fn without_login(mut settings: Settings) -> Settings {
+    settings.classifier.endpoint = sayso_policy::redact(&settings.classifier.endpoint).into_owned();
+    settings
 }
 
 fn change(

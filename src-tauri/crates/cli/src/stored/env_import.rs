@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use sayso_store::{EnvStore, Error, Imported, parse_dotenv};
+use sayso_store::{Dotenv, EnvStore, Error, Imported, LeftOut, parse_dotenv};
 
 use super::output::{self, DIM};
 use super::{Done, input};
@@ -27,9 +27,12 @@ pub struct Options {
 
 impl Options {
     pub(super) fn import(self, store: &EnvStore, project: &Path, file: &Path, out: &mut impl Write) -> Done {
-        let values = parse_dotenv(&input::text(file)?, file)?;
+        let Dotenv { values, left_out } = parse_dotenv(&input::text(file)?, file)?;
+        for LeftOut { line, reason } in &left_out {
+            output::note(&format!("warning: line {line} is left out: {reason}"));
+        }
         if values.is_empty() {
-            let problem = format!("{} has no variables", file.display());
+            let problem = format!("{} has no variables to import", file.display());
             return Err(Error::invalid(problem, "write one on each line, as NAME=value").into());
         }
         let variables = store.preview_import(project, &values)?;

@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sayso_gate::Checker;
 use sayso_policy::input::rule_flaw;
+use sayso_policy::secret::Scrubber;
 use sayso_policy::{Edited, NoteKind, Rule, RuleEdit, RuleKind, Verdict, visible};
-use sayso_store::{Error, Paths, SettingsFile, export_rules, parse_rules};
+use sayso_store::{EnvStore, Error, Paths, SettingsFile, export_rules, parse_rules};
 use serde_json::Value;
 
 use super::output::{self, DIM};
@@ -119,9 +120,13 @@ impl Args {
         let checker = Checker::new(paths.clone());
         let file = checker.settings();
         let edit = match self.action.unwrap_or(Action::List { json: self.json }) {
-            Action::List { json: true } => return Ok(output::json(&file.settings()?.rules, out)?),
-            Action::List { json: false } => return list(file, out),
-            Action::Export => return Ok(write!(out, "{}", export_rules(&file.settings()?.rules)?)?),
+            Action::List { json: true } => {
+                return Ok(output::json(&printable(paths, &file.settings()?.rules), out)?);
+            }
+            Action::List { json: false } => return list(paths, file, out),
+            Action::Export => {
+                return Ok(write!(out, "{}", export_rules(&printable(paths, &file.settings()?.rules))?)?);
+            }
             Action::Review(review) => return review.run(paths, out),
             Action::Add(new) => new.edit(paths)?,
             Action::Set { number, action } => {
@@ -181,14 +186,25 @@ fn report(edit: &RuleEdit, edited: &Edited, out: &mut impl Write) -> io::Result<
     edited.notes.iter().try_for_each(|note| writeln!(out, "{}", note.text))
 }
 
-fn list(file: &SettingsFile, out: &mut impl Write) -> Done {
+/// An agent may list the rules, and an export is made to be shared.
+pub(super) fn printable(paths: &Paths, rules: &[Rule]) -> Vec<Rule> {
+    let shown = EnvStore::new(paths).scrub_rules(rules);
+    for (number, _) in (1..).zip(shown.iter().zip(rules)).filter(|(_, (shown, rule))| shown != rule) {
+        output::note(&format!(
+            "warning: rule {number} holds a secret, which the settings file has in plain text; `sayso rules delete {number}` takes it out"
+        ));
+    }
+    shown
+}
+
+fn list(paths: &Paths, file: &SettingsFile, out: &mut impl Write) -> Done {
     let loaded = file.load();
     loaded.problem.map_or(Ok(()), Err)?;
     let rules = &loaded.policy.settings().rules;
     if rules.is_empty() {
         output::note("No rules yet. Add one with `sayso rules add allow 'cargo test *'`.");
     }
-    Ok(table(rules, &loaded.policy.shadows(), out)?)
+    Ok(table(rules, &printable(paths, rules), &loaded.policy.shadows(), out)?)
 }
 
 /// The index of the rule that the list shows under `number`, and the rule.
@@ -202,9 +218,15 @@ fn numbered(file: &SettingsFile, number: NonZeroUsize) -> Result<(usize, Rule), 
     Ok((index, rule))
 }
 
-pub fn table(rules: &[Rule], shadows: &[Option<usize>], out: &mut impl Write) -> io::Result<()> {
-    let width = rules.len().to_string().len();
-    for (index, rule) in rules.iter().enumerate() {
+/// `shown` is `stored` as it may be printed.
+pub fn table(
+    stored: &[Rule],
+    shown: &[Rule],
+    shadows: &[Option<usize>],
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let width = shown.len().to_string().len();
+    for (index, rule) in shown.iter().enumerate() {
         let shadow = shadows.get(index).copied().flatten();
         let notes = notes(rule, shadow.map(|later| format!("shadowed by rule {}", later + 1)));
         let (number, style, pattern) = (index + 1, output::colour(rule.action), visible(&rule.pattern));
@@ -213,7 +235,7 @@ pub fn table(rules: &[Rule], shadows: &[Option<usize>], out: &mut impl Write) ->
             "{number:>width$}  {style}{:5}{style:#}  {:7}  {pattern}{notes}",
             rule.action, rule.kind
         )?;
-        if let Some(flaw) = rule_flaw(rule) {
+        if let Some(flaw) = rule_flaw(rule).filter(|_| stored.get(index) == Some(rule)) {
             let style = output::colour(Verdict::Ask);
             writeln!(out, "{:width$}  {style}warning{style:#}: {flaw}; {}", "", flaw.help)?;
         }
@@ -222,6 +244,7 @@ pub fn table(rules: &[Rule], shadows: &[Option<usize>], out: &mut impl Write) ->
 }
 
 fn describe(rule: &Rule) -> String {
+    let rule = &Scrubber::for_rule(rule, &[]).rule(rule);
     let style = output::colour(rule.action);
     format!("{style}{}{style:#} {} `{}`{}", rule.action, rule.kind, visible(&rule.pattern), notes(rule, None))
 }

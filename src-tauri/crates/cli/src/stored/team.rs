@@ -49,7 +49,7 @@ impl Review {
                 out,
             )?;
         } else {
-            rules::table(rules.rules(), &[], out)?;
+            rules::table(rules.rules(), rules.rules(), &[], out)?;
             if reviewed {
                 writeln!(out, "\nYou have reviewed this content, so its Allow rules count.")?;
             } else {

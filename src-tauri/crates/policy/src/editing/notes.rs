@@ -8,6 +8,7 @@ use ts_rs::TS;
 use super::rivals::{Rivals, kind_of_parts, tools_named};
 use super::{Edited, Merged, RuleEdit};
 use crate::ruleset::{Pattern, covers_in_one_project};
+use crate::secret::Scrubber;
 use crate::{Rule, RuleError, RuleKind, RuleSet, Verdict, input, visible};
 
 /// Of one kind. Nobody reads more.
@@ -37,6 +38,8 @@ pub enum NoteKind {
     Removes,
     /// A rule that was imported, or whose pattern was left alone, can never match.
     Flawed,
+    /// A rule spells out a password or a token.
+    Secret,
     /// The list stays as it is.
     Unchanged,
     /// The call that the rules were made for does not pass with them.
@@ -96,6 +99,10 @@ pub(super) fn of(edit: &RuleEdit, present: &[Rule], edited: &Edited) -> Result<V
     };
     let idle = pairs().filter(is_idle).map(|pair| {
         let (name, number, other) = (name(pair.rule.0), pair.number, pair.other.0);
+        if is_import {
+            // An import renumbers the rules, and its notes are read before it as well as after.
+            return format!("{name} has no effect, as your {} matches all that it does", brief(other));
+        }
         format!("{name} has no effect, as rule {number} comes later and matches all that it does: {other}")
     });
     let yields = pairs()
@@ -106,6 +113,11 @@ pub(super) fn of(edit: &RuleEdit, present: &[Rule], edited: &Edited) -> Result<V
             format!("Your {} still wins over the imported {}", brief(pair.other.0), brief(pair.rule.0))
         });
     let stored = edited.placed.iter().filter_map(|&index| edited.rules.get(index));
+    let secret = stored.clone().filter(|rule| Scrubber::for_rule(rule, &[]).finds_any_in_rule(rule)).take(1);
+    let secret = secret.map(|_| {
+        "The settings file is plain text: write `*` in the secret's place, or keep it in an env var"
+            .to_owned()
+    });
     let flawed = stored.filter_map(input::rule_flaw).map(|flaw| format!("{flaw}: {}", flaw.help));
 
     let adds = matches!(edit, RuleEdit::Add { .. } | RuleEdit::AddFirst { .. } | RuleEdit::ForCall { .. });
@@ -120,6 +132,7 @@ pub(super) fn of(edit: &RuleEdit, present: &[Rule], edited: &Edited) -> Result<V
         notes(NoteKind::Yields, yields),
         notes(NoteKind::Uncompared, uncompared.into_iter()),
         notes(NoteKind::Flawed, flawed),
+        notes(NoteKind::Secret, secret),
     ]
     .concat())
 }

@@ -144,11 +144,11 @@ impl Reader<'_> {
             }
             self.inside(&value, depth);
         }
+        let reads_one = self.by_catalogue(words) || words.iter().any(|word| asks_for_input(word));
         for (at, word) in words.iter().enumerate() {
             self.by_name(word, words.get(..at).unwrap_or_default());
             self.inside(word, depth);
         }
-        let reads_one = self.by_catalogue(words) || words.iter().any(|word| asks_for_input(word));
         let (lead, input) = match &command.stdin {
             Stdin::Text(text) => {
                 self.inside(&value_of(text), depth);
@@ -208,6 +208,12 @@ impl Reader<'_> {
         let Some((previous, earlier)) = before.split_last().filter(|_| !word.starts_with('-')) else {
             return;
         };
+        // `mysql -psecret shop` has its password in the flag's own word.
+        let mut recent = self.found.iter().rev().take(MAX_WRAPPER_WORDS);
+        let is_short_flag = previous.starts_with('-') && !is_among("-pass* -pwd", previous);
+        if is_short_flag && recent.any(|typed| previous.get(2..) == Some(&typed.value)) {
+            return;
+        }
         let has = |verbs: &str| earlier.iter().take(8).any(|word| is_among(verbs, &word.to_lowercase()));
         let is_named = !earlier.is_empty() && !previous.contains([' ', '=']) && names_secret(previous);
         let is_secret = match previous.as_str() {
@@ -222,7 +228,7 @@ impl Reader<'_> {
             flag if flag.starts_with('-') => {
                 is_named && !word.starts_with("id=") && !(flag == "--secret" && has("config"))
             }
-            "password" if has("mysqladmin mariadb-admin") => true,
+            "password" if has("mysqladmin mariadb-admin nmcli") => true,
             _ if word == "FOR" => false,
             "login" | "auth" => has("vault bao snyk"),
             // `config http-basic.host USER X`, `config set --secret NAME X`.

@@ -22,7 +22,8 @@ const SETTING_WORDS: &str = "file path dir folder name id ids type kind ttl leng
     username email address level channel stack connection store locale timezone tz version debug enabled \
     disabled required secure database db schema module origin origins disk mailer scheme encryption cluster \
     environment backend engine rounds reset ref arn format helper source from samesite site audience issuer scope scopes hasher broker \
-    strategy guard model theme role";
+    strategy guard model theme role types symbol subject title label sha commit revision tag image pattern redirect \
+    callback seconds minutes hours days ms";
 /// `--no-password` and `--with-token` are switches, and `MAX_TOKEN` is a number.
 const SWITCH_WORDS: &str =
     "no with without ask show skip use has is max min num print require allow generate";
@@ -47,7 +48,11 @@ pub fn names_secret(name: &str) -> bool {
     }
     let words = words(name);
     let Some((last, before)) = words.split_last() else { return false };
-    if is_among(SETTING_WORDS, last) || before.first().is_some_and(|first| is_among(SWITCH_WORDS, first)) {
+    let is_a_span = last == "in" && before.last().is_some_and(|word| word.starts_with("expire"));
+    if is_among(SETTING_WORDS, last)
+        || is_a_span
+        || before.first().is_some_and(|first| is_among(SWITCH_WORDS, first))
+    {
         return false;
     }
     let is_secret = |word: &String| SECRET_ENDINGS.split_whitespace().any(|end| word.ends_with(end));
@@ -63,6 +68,15 @@ pub fn names_secret(name: &str) -> bool {
     let is_last = is_among(SECRET_LAST_WORDS, last)
         && (last != "phrase" || before.iter().any(|word| is_among("seed recovery pass", word)));
     is_secret(last) || is_last || is_key || inside
+}
+
+/// Whether an env var of this name holds a login or a key. In code, such a name is too common to tell.
+pub(super) fn may_name_secret(name: &str) -> bool {
+    let words = words(name);
+    !names_setting(name)
+        && (words.iter().any(|word| word.ends_with("auth"))
+            || words == ["key"]
+            || words.last().is_some_and(|last| is_among("iv pin", last)))
 }
 
 /// Whether the name is that of an ordinary setting, such as `APP_NAME` or `DB_HOST`.

@@ -11,7 +11,7 @@ use super::line::{self, Typed};
 use super::name::names_secret;
 use super::value::{is_maskable, is_no_value};
 use super::{MARK, Outline, UNSURE_MARK, spellings, text};
-use crate::{Request, Rule, visible};
+use crate::{Request, Rule, RuleKind, visible};
 
 /// A text that was cut short may end in the start of a secret. Less than this gives nothing away.
 const MIN_CUT_BYTES: usize = 4;
@@ -86,6 +86,36 @@ impl Scrubber {
             in_json(name, value, known, 0, &mut typed);
         }
         Self::new(&typed, known)
+    }
+
+    /// For the secrets that `rule` spells out. A wildcard or a word such as `root` is none worth hiding.
+    #[must_use]
+    pub fn for_rule(rule: &Rule, known: &[String]) -> Self {
+        let mut typed = match rule.kind {
+            RuleKind::Command => line::in_line(&rule.pattern, known),
+            RuleKind::Tool | RuleKind::Domain | RuleKind::Read | RuleKind::Write => Vec::new(),
+        };
+        for (name, value) in &rule.args {
+            in_json(name, value, known, 0, &mut typed);
+        }
+        typed.retain(|typed| is_maskable(&typed.value) && (rule.exact || !typed.value.contains('*')));
+        Self::new(&typed, known)
+    }
+
+    /// `rule` with a mark in the place of each secret.
+    #[must_use]
+    pub fn rule(&self, rule: &Rule) -> Rule {
+        let args = rule.args.iter().map(|(name, value)| (name.clone(), self.json(value)));
+        Rule { pattern: self.text(&rule.pattern).into_owned(), args: args.collect(), ..rule.clone() }
+    }
+
+    fn json(&self, value: &Value) -> Value {
+        match value {
+            Value::String(text) => self.text(text).into(),
+            Value::Array(items) => items.iter().map(|item| self.json(item)).collect(),
+            Value::Object(fields) => fields.iter().map(|(name, value)| (name, self.json(value))).collect(),
+            Value::Null | Value::Bool(_) | Value::Number(_) => value.clone(),
+        }
     }
 
     /// For when the known values are not at hand: it hides each word that fits one of their outlines.

@@ -2,7 +2,7 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::value::{is_maskable, secrets_inside};
+use super::value::{has_random_run, is_maskable, secrets_inside};
 use crate::visible;
 
 /// Shorter lines of a many-line secret, such as a lone `}`, give nothing away.
@@ -30,7 +30,7 @@ pub fn spellings(secret: &str) -> Vec<String> {
     all
 }
 
-/// `secret` and what is a secret by itself in it: a long line, or a URL's password, also decoded.
+/// `secret` and what is a secret by itself in it: a long line, one key of a list, or a URL's password, also decoded.
 pub(super) fn pieces(secret: &str) -> Vec<String> {
     let secret = secret.trim();
     // `-----BEGIN PRIVATE KEY-----` is in every program that reads one.
@@ -39,7 +39,11 @@ pub(super) fn pieces(secret: &str) -> Vec<String> {
     let lines = secret.lines().map(str::trim).filter(is_telling);
     // Laravel writes its key as `base64:…`.
     let bare = secret.strip_prefix("base64:");
-    let mut all: Vec<String> = [secret].into_iter().chain(lines).chain(bare).map(str::to_owned).collect();
+    // Keys that take turns are kept in one variable, with commas between them.
+    let is_key = |item: &&str| has_random_run(item) && !item.contains([' ', '"', '\n']);
+    let keys = secret.split(',').map(str::trim).filter(is_key);
+    let mut all: Vec<String> =
+        [secret].into_iter().chain(lines).chain(bare).chain(keys).map(str::to_owned).collect();
     for inside in secrets_inside(secret) {
         // A key inside JSON is printed with its lines apart.
         all.extend(inside.split("\\n").filter(is_telling).map(str::to_owned));

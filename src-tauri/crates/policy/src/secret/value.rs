@@ -2,7 +2,7 @@
 
 use url::{Host, Url};
 
-use super::name::{names_public, names_secret, names_setting};
+use super::name::{may_name_secret, names_public, names_secret, names_setting};
 use super::text;
 use crate::words::is_among;
 
@@ -17,7 +17,10 @@ const COMMON_WORDS: &str = "production development staging testing sandbox defau
     localhost password passwd secret changeme changeit change-me change_me example placeholder postgres \
     postgresql mariadb sqlite sqlite3 mongodb rabbitmq memcached database mailpit mailhog laravel django \
     console warning verbose critical public private master server client system username administrator \
-    123456 1234567 12345678 123456789 qwerty";
+    minioadmin 123456 1234567 12345678 123456789 qwerty";
+/// A value that is made of these alone is a placeholder, which the project's samples and tests have too.
+const FILLER_WORDS: &str = "my a the some test testing dev development local dummy fake mock sample example demo \
+    placeholder default change replace me this api access client app jwt secret key token password";
 /// Values that switch something, or say that there is no secret.
 const NO_VALUE: &str = "true false yes no on off none null nil undefined required optional always never auto \
     basic bearer digest token string str include omit same-origin";
@@ -60,14 +63,20 @@ pub(super) fn is_token(word: &str) -> bool {
 
 /// Whether what stands in a secret's place is none: a switch, a mark, or the variable or file that has it.
 pub(super) fn is_no_value(value: &str) -> bool {
+    // A generated password may start with `$` or `/` too.
+    let is_mixed = count(value, u8::is_ascii_digit) > 1
+        && count(value, u8::is_ascii_uppercase) > 0
+        && count(value, u8::is_ascii_lowercase) > 0;
     let is_reference = |rest: &str| {
-        rest.starts_with(['{', '(']) || rest.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        rest.starts_with(['{', '('])
+            || (!is_mixed && rest.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'))
     };
     let is_file = value.rsplit_once('.').is_some_and(|(_, ending)| is_among(FILE_ENDINGS, ending))
         && !value.contains([':', '@']);
+    let from_root = value.strip_prefix('/').filter(|rest| rest.contains('/') || !is_mixed);
     let is_path = is_file
         || ["~/", "/~/", "./", "../"].iter().any(|start| value.starts_with(start))
-        || (value.starts_with('/') && value.rsplit('/').next().is_some_and(|name| name.contains('.')));
+        || from_root.is_some_and(|rest| rest.rsplit('/').next().is_some_and(|name| name.contains('.')));
     is_path
         || value.strip_prefix('$').is_some_and(is_reference)
         || ["{{", "<%", "%(", "#{"].iter().any(|start| value.starts_with(start))
@@ -100,11 +109,21 @@ pub fn is_maskable(value: &str) -> bool {
         && !is_short_word(value)
         && host != Some("localhost")
         && !is_common(value)
+        && !is_placeholder(value)
         && !is_local_address(value)
 }
 
 pub(super) fn is_common(value: &str) -> bool {
     is_among(COMMON_WORDS, &value.to_ascii_lowercase())
+}
+
+/// `test-key` or `YOUR_API_KEY`.
+fn is_placeholder(value: &str) -> bool {
+    let value = value.to_ascii_lowercase();
+    let words = || value.split(['-', '_', ' ']);
+    let is_prompt = words().next() == Some("your") && is_among("*key *secret *token *password *here", &value);
+    words().all(|word| word.bytes().all(|byte| byte.is_ascii_lowercase()))
+        && (is_prompt || words().all(|word| is_among(FILLER_WORDS, word)))
 }
 
 /// `strict` or `Webshop`.
@@ -163,7 +182,8 @@ pub fn is_secret_variable(name: &str, value: &str) -> bool {
     let value = value.trim();
     if names_public(name) {
         // The keys that are made for browsers are mostly JSON web tokens.
-        return is_issued(value) && !value.starts_with("eyJ");
+        let has_password = Url::parse(value).is_ok_and(|url| url.password().is_some_and(is_maskable));
+        return has_password || (is_issued(value) && !value.starts_with("eyJ"));
     }
     let is_uuid = value.len() == 36 && value.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
     let is_generated = value.len() >= 12
@@ -176,13 +196,18 @@ pub fn is_secret_variable(name: &str, value: &str) -> bool {
     let is_login = (["DSN", "CONN"].iter().any(|word| name.contains(word))
         && value.contains('@')
         && !value.contains("://"))
-        || (name.contains("AUTH")
-            && !names_setting(name)
+        || (may_name_secret(name)
             && value.contains(|c: char| c.is_ascii_digit())
+            && !value.starts_with('/')
+            && !value.contains("://")
             && is_maskable(value));
+    // No shell is left to fill a stored value in, so only `$NAME` in capitals can be meant as a reference.
+    let is_literal = value
+        .strip_prefix('$')
+        .is_some_and(|rest| !rest.starts_with(['{', '(']) && rest.contains(char::is_lowercase));
     shows_a_secret(value)
         || is_login
-        || (names_secret(name) && !is_no_value(value))
+        || (names_secret(name) && (is_literal || !is_no_value(value)))
         || (!names_setting(name) && (has_random_run(value) || is_uuid || is_generated))
 }
 

@@ -292,3 +292,24 @@ fn five_thousand_rules_are_merged_into_as_many_rivals_and_taken_out_again() {
         assert_eq!(back, mine);
     }
 }
+
+#[test]
+fn an_import_that_turns_a_huge_list_round_is_undone_without_comparing_every_pair() {
+    let action = |n: usize| ["allow", "deny"][n % 2];
+    let mine: Vec<Rule> = (0..50_000).map(|n| rule(&format!("{} read d{n}/**", action(n)))).collect();
+    let mut after: Vec<Rule> = mine.iter().rev().cloned().collect();
+    let undo = RulesUndo::between(&mine, &after);
+    after.extend(list("ask a, ask b"));
+    let started = std::time::Instant::now();
+    let mut back = undo.apply(&after).unwrap();
+    back.retain(|rule| rule.kind == RuleKind::Read);
+    assert!(back == mine && started.elapsed().as_secs() < 30, "{:?}", started.elapsed());
+}
+
+#[test]
+fn the_notes_of_an_import_give_no_number_that_it_would_change() {
+    assert_eq!(
+        notes(&list("deny git push"), &import("allow git push *, allow go")),
+        ["Allow `git push *` has no effect, as your Deny `git push` matches all that it does"]
+    );
+}

@@ -49,6 +49,7 @@ const TYPED: &[&str] = &[
     "poetry config http-basic.shop me X",
     "pulumi config set --secret a X",
     "mysqladmin password X",
+    "nmcli dev wifi connect home password X",
     "git clone https://me:X@code.test/shop.git",
     "psql postgres://dev:X@db.test/app",
     "psql 'host=db.test password=X'",
@@ -105,10 +106,14 @@ fn a_common_password_is_hidden_only_where_it_is_one() {
     for (line, shown) in [
         ("mysql -uroot -proot root", "mysql -uroot -p[secret] root"),
         ("PGPASSWORD=postgres psql -U postgres", "PGPASSWORD=[secret] psql -U postgres"),
+        ("mysql -p'$ecretPass99' shop", "mysql -p'[secret]' shop"),
+        ("mysql -udev -psecret shop", "mysql -udev -p[secret] shop"),
+        ("DB_PASS=/xK9.mQ2vLp8 make", "DB_PASS=[secret] make"),
         ("sshpass -p dev ssh dev@web.test", "sshpass -p [secret] ssh dev@web.test"),
     ] {
         assert_eq!(redact(line), shown);
     }
+    assert!(!redact("influx -password plum7c41").contains("plum7c41"));
 }
 
 #[test]
@@ -180,12 +185,18 @@ fn a_variable_is_judged_by_its_name_and_its_value() {
         DATABASE_URL=postgres://dev:plum7c41@localhost/shop SENTRY_DSN=https://0a1b2c3d4e5f60718293a4b5@o1.errors.test/1 \
         SLACK_WEBHOOK_URL=https://hooks.test/T0/B0/a1B2c3D4e5F6g7H8i9J0k1L2 OPENAI=sk-a1B2c3D4e5F6g7H8 \
         MAPS=0a1b2c3d4e5f60718293a4b5 AWS_ACCESS_KEY_ID=AKIAA1B2C3D4E5F6G7H8 API_TOKEN_STAGING=plum7c41 \
-        MYSQL_DSN=app:plum7c41@tcp(db:3306)/app ORACLE_CONN=scott/plum7c41@db DB_PASS_PROD=plum7c41 BASIC_AUTH_USERS=a:plum7c41";
+        MYSQL_DSN=app:plum7c41@tcp(db:3306)/app ORACLE_CONN=scott/plum7c41@db DB_PASS_PROD=plum7c41 BASIC_AUTH_USERS=a:plum7c41 \
+        SMTP_PASSWORD=$ecretPlum DB_PASS=/xK9.mQ2vLp8 KEY=plum7c41 ENCRYPTION_IV=a1b2c3d4e5f60718 \
+        CARD_PIN=48291037 VITE_DB=postgres://dev:plum7c41@db.test/shop BASICAUTH=a:plum7c41";
     let settings = "DEBUG=1 APP_ENV=test PORT=3000 APP_URL=http://localhost:8000 MAIL_PASSWORD=null REDIS_PASSWORD= \
         DATABASE_URL=sqlite:///db.sqlite3 REDIS_URL=redis://127.0.0.1:6379/0 TEST_DB=postgres://postgres:postgres@db/test \
         TOKEN_TTL=3600 AUTH_DRIVER=session CACHE_KEY=shop STRIPE_PUBLISHABLE_KEY=pk_test_a1B2c3D4e5F6g7H8i9J0k1L2 \
         NEXT_PUBLIC_MAP_KEY=0a1b2c3d4e5f60718293a4b5 DJANGO_SETTINGS_MODULE=config.settings.local BCRYPT_ROUNDS=12 \
-        COOKIE_SAMESITE=strict PASSWORD_HASHER=argon2 LLM_MODEL=Big-Model-3.1-8B GOOGLE_APPLICATION_CREDENTIALS=key.json";
+        COOKIE_SAMESITE=strict PASSWORD_HASHER=argon2 LLM_MODEL=Big-Model-3.1-8B GOOGLE_APPLICATION_CREDENTIALS=key.json \
+        GIT_SHA=4f2a9c1e8b7d6a5f4e3d2c1b0a9f8e7d6c5b4a39 IMAGE_TAG=sha-4f2a9c1e8b7d6a5f4e3d2c1b AUTHOR=team42dev \
+        AUTH_REDIRECT=/oauth2/callback OAUTH_RETURN=http://shop.test/oauth2/done ACCESS_TOKEN_EXPIRE_MINUTES=10080 \
+        REFRESH_TOKEN_EXPIRES_IN=30days TOKEN_SYMBOL=SHOPCOIN PASSWORD_RESET_SUBJECT=Forgotten DB_PASSWORD=${OTHER} \
+        API_KEY=<your-key> TLS_PRIVATE_KEY=certs/site.key";
     for (rows, expected) in [(secrets, true), (settings, false)] {
         for (name, value) in rows.split_whitespace().map(|row| row.split_once('=').unwrap()) {
             assert_eq!(is_secret_variable(name, value), expected, "{name}");
@@ -206,6 +217,11 @@ fn what_ordinary_text_holds_by_chance_is_never_masked() {
         "localhost:5432",
         "http://localhost:3000",
         "86400000",
+        "your-secret-here",
+        "YOUR_OPENAI_API_KEY",
+        "test-key",
+        "dev_secret_key",
+        "minioadmin",
     ] {
         assert_eq!(spellings(value), [""; 0], "{value}");
     }
@@ -241,10 +257,25 @@ fn a_secret_is_known_as_programs_print_it() {
     for (secret, printed) in [
         (account, "MIIEvQIBADANBgkqhkiG9w0B"),
         ("0f1e2d3c4b5a69788796a5b4c3d2e1f0", "0f1e2d3c4b5a"),
+        ("k1Aa9Zz8Yy7Xx6Ww5Vv4Uu==,k2Bb1Cc2Dd3Ee4Ff5Gg6Hh==", "k2Bb1Cc2Dd3Ee4Ff5Gg6Hh=="),
         ("plum$7c&41", r"plum\$7c&41"),
         ("plum$7c&41", r"plum\$7c\&41"),
         ("plum$7c&41", "plum$7c&amp;41"),
     ] {
         assert!(spellings(secret).iter().any(|spelling| spelling == printed), "{printed}");
+    }
+}
+
+#[test]
+fn a_rule_loses_its_secrets_and_keeps_its_wildcards() {
+    let known = ["it's plum7c41".to_owned()];
+    for (pattern, shown) in [
+        ("mysql -udev -pplum7c41 shop", "mysql -udev -p[secret] shop"),
+        (r"./login.sh it\'s\ plum7c41", "./login.sh [secret]"),
+        ("mysql -uroot -proot *", "mysql -uroot -proot *"),
+        ("GITHUB_TOKEN=ghp_a1B2* gh *", "GITHUB_TOKEN=ghp_a1B2* gh *"),
+    ] {
+        let rule = crate::world::rule(&format!("allow command {pattern}"));
+        assert_eq!(Scrubber::for_rule(&rule, &known).rule(&rule).pattern, shown);
     }
 }

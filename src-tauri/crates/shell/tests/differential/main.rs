@@ -63,8 +63,7 @@ fn trial(name: &str, judge: Judge, test: fn(&mut Bench)) -> Trial {
 
 fn random_lines(bench: &mut Bench) {
     let mut generator = bench.generator();
-    let Tally { lines, unreadable, exact, .. } =
-        bench.judge_all("random", repeat_with(|| generator.line()));
+    let Tally { lines, unreadable, exact, .. } = bench.judge_all("random", repeat_with(|| generator.line()));
     // Calling everything unreadable or unknown would pass the comparison too.
     assert!(unreadable < 4 * lines && exact > lines);
 }

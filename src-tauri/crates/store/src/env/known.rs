@@ -3,8 +3,9 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use sayso_policy::Request;
 use sayso_policy::secret::{Outline, Scrubber};
+use sayso_policy::{Request, Rule};
+use serde_json::Value;
 
 use super::EnvStore;
 
@@ -56,5 +57,26 @@ impl KnownSecrets {
         } else {
             Scrubber::for_request(request, &[])
         }
+    }
+}
+
+impl EnvStore {
+    /// `rules` as they may be printed or shared. A rule that holds a secret comes back with a mark in its
+    /// place. The value of an env var is found only while the keyring is open.
+    #[must_use]
+    pub fn scrub_rules(&self, rules: &[Rule]) -> Vec<Rule> {
+        let projects = self.projects().unwrap_or_default();
+        let all: Vec<KnownSecrets> =
+            projects.iter().map(|project| KnownSecrets::of(self, Some(project))).collect();
+        let scrub = |rule: &Rule| {
+            let text = format!("{} {}", rule.pattern, Value::from(rule.args.clone()));
+            let could_be_in_it = |known: &&KnownSecrets| {
+                rule.project.as_ref().is_none_or(|only| known.project.as_ref() == Some(only))
+                    && !Outline::stretches_in(&known.outlines, &text).is_empty()
+            };
+            let known = all.iter().filter(could_be_in_it).filter_map(KnownSecrets::values);
+            Scrubber::for_rule(rule, &known.flatten().cloned().collect::<Vec<_>>()).rule(rule)
+        };
+        rules.iter().map(scrub).collect()
     }
 }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-pub use dotenv::parse_dotenv;
+pub use dotenv::{Dotenv, LeftOut, parse_dotenv};
 pub use import::Imported;
 pub use known::KnownSecrets;
 use sayso_policy::secret::{Outline, is_plainly_a_setting};
