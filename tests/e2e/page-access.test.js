@@ -43,7 +43,7 @@ async function tour(page, look) {
 
 async function tourFirstRun(box, page, look) {
   box.writeSettings({ ...box.readSettings(), first_run_done: false });
-  for (const title of ["Welcome", "What may run", "Keep it safe", "See it ask"]) {
+  for (const title of ["Welcome", "What may run", "Turn on the sandbox", "See it ask"]) {
     await page.waitFor(title, "h1");
     await idle(page);
     await look(title);

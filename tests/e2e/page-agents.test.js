@@ -22,8 +22,8 @@ test("the first run connects, imports, sets up and ends with a trial that saves 
   await flip(page, "Tests and builds");
   await page.press("Continue");
   await flip(page, "Sandbox");
-  await flip(page, "Start at login");
   await page.press("Continue");
+  await flip(page, "Start at login");
   await page.press("Show the popup");
   await (await app.popup()).allow();
   await page.waitFor("You chose Allow");
@@ -124,7 +124,7 @@ test("the first run says why an agent needs attention, and leaves no trial waiti
   await closed(page);
   await page.waitFor(/Needs attention.*line 2 is not plain JSON/s, "main");
 
-  for (const next of ["What may run", "Keep it safe", "See it ask"]) {
+  for (const next of ["What may run", "Turn on the sandbox", "See it ask"]) {
     await page.press("Continue");
     await page.waitFor(next, "h1");
   }

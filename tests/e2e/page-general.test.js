@@ -139,7 +139,7 @@ test("the Sandbox page tests the sandbox, and its switches confine the next comm
   box.write("~/vault/key", "");
   await goTo(page, "Sandbox");
   await page.waitFor("The sandbox works on this computer");
-  await page.waitFor(/Can change.*Can only read.*Cannot see.*rules deny reading/s, "main");
+  await page.waitFor(/Can change.*Can only read.*Cannot see.*deny reading/s, "main");
 
   await flip(page, "Sandbox");
   box.write("try.sh", 'touch inside; touch "$HOME/outside"');

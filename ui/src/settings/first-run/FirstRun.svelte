@@ -5,6 +5,7 @@
   import Section from "../controls/Section.svelte";
   import LoginSwitch from "../general/LoginSwitch.svelte";
   import Presets from "../general/Presets.svelte";
+  import SandboxGains from "../sandbox/SandboxGains.svelte";
   import SandboxSwitch from "../sandbox/SandboxSwitch.svelte";
   import { stored } from "../state/stored.svelte";
   import FoundAgents from "./FoundAgents.svelte";
@@ -13,7 +14,7 @@
   const STEPS = [
     { name: "Agents", title: "Welcome to Sayso", lead: "One set of rules and one popup for all your coding agents. Start by connecting the ones you use." },
     { name: "Presets", title: "What may run unasked?", lead: "Reading the project already does. Each of these saves many popups, and lets more through." },
-    { name: "Sandbox", title: "Turn on the sandbox", lead: "We recommend it. It cuts popups from about 18 in 100 commands to about 2, and it binds scripts, which no rule can." },
+    { name: "Sandbox", title: "Turn on the sandbox", lead: "We recommend it. It cuts popups from about 18 in 100 commands to about 2, and limits what a script can do." },
     { name: "Try it", title: "See it ask", lead: "This is what happens when an agent needs your say-so." },
   ] as const;
 
@@ -37,8 +38,9 @@
       <p>{STEPS[step]?.lead}</p>
     </header>
     <Section>
-      {#if step === 0}<FoundAgents />{:else if step === 1}<Presets />{:else if step === 2}<SandboxSwitch /><LoginSwitch />{:else}<Trial />{/if}
+      {#if step === 0}<FoundAgents />{:else if step === 1}<Presets />{:else if step === 2}<SandboxSwitch /><SandboxGains />{:else}<Trial />{/if}
     </Section>
+    {#if last}<Section><LoginSwitch /></Section>{/if}
   </main>
   <footer>
     <div>{#if !last}<Button variant="ghost" onclick={finish}>Skip setup</Button>{/if}</div>

@@ -18,7 +18,7 @@
 
   const NETWORK_HINTS = {
     off: "A confined command reaches nothing but its own servers on localhost.",
-    ask: "Your domain rules apply, and a host or a local port that none names raises a popup while the connection waits.",
+    ask: "Your domain rules apply. Any other host, or a server of your own, asks once.",
     on: "A confined command can reach any host.",
   };
 
@@ -31,7 +31,7 @@
     <SandboxSwitch warns={false} />
     <SwitchRow
       label="Run confined commands without asking"
-      hint="Only while the sandbox is on. Rules, guards and Plan still hold. Edits by file tools still ask, and so do commands that would destroy work, change something elsewhere or print a secret."
+      hint="Your rules still hold. A command still asks if it would destroy work, change something elsewhere or print a secret, and so do edits by file tools."
       checked={sandbox.auto_allow}
       onchange={(on) => stored.set("sandbox.auto_allow", on)}
     />

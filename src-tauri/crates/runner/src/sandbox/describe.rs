@@ -77,9 +77,9 @@ pub fn describe(paths: &Paths, settings: &Settings, project: Option<&Path>) -> S
     ];
     let hidden = [
         group("Other projects, your own folders and other disks", Vec::new()),
-        group("Credentials", in_home(HOME_CREDENTIALS)),
+        group("Your SSH keys, cloud logins and other credentials", in_home(HOME_CREDENTIALS)),
         group(
-            "The project's private keys and untracked .env files. A build that opens a .env file asks once",
+            "The project's private keys, and its env files until you allow a build to read them",
             Vec::new(),
         ),
         if_any("What your rules and the team's deny reading", denied(RuleKind::Read)),
