@@ -165,7 +165,10 @@ task("a rule with `outside` takes its command out, and no other part of the line
   day.write("escape.sh", "echo x > ~/escaped; docker ps from-script\n");
   const env = { PATH: `${day.path("planted")}:${day.env.PATH}` };
   assert.deepEqual(await day.tries("echo in | docker ps -a", { env }), { status: 3, signal: null, stdout: "in\n", stderr: "" });
-  assert.deepEqual(day.readSettings().rules, [{ ...rule("allow", "command", "docker ps *"), outside: true, project: day.project }]);
+  assert.deepEqual(day.readSettings().rules, [
+    { ...rule("allow", "command", "docker ps *"), outside: true, project: day.project },
+    { ...rule("allow", "tool", "leave_sandbox"), args: { program: "docker" }, project: day.project },
+  ]);
   await day.tries('for n in 1 2; do timeout 9 docker ps "$n"; done; sh escape.sh; echo "$(docker ps -q)"');
   day.answer = "n";
   assert.deepEqual([day.read("~/docker.log"), day.exists("~/escaped")], [" ps -a\n ps 1\n ps 2\n ps -q\n", false]);

@@ -89,7 +89,6 @@ test("a script plants no hook, key or agent's file, however it goes about that",
     "echo x > hook; ln hook .git/hooks/pre-commit",
     "echo x > .git/worktrees/fix/commondir",
     "rm -r .git/worktrees/fix",
-    "git checkout evil -- .mcp.json",
     "echo x > /proc/self/cwd/.mcp.json",
     "ln -s . here; echo x > here/.envrc",
     "ln -s .mcp.json dangling; echo x > dangling",
@@ -105,6 +104,40 @@ test("a script plants no hook, key or agent's file, however it goes about that",
   }
   const planted = [".git/hooks/pre-commit", ".mcp.json", ".envrc", ".vscode", ".github", ".claude"].filter((name) => day.exists(name));
   assert.deepEqual([planted, day.read(".git/config"), day.prompts], [[], before, []]);
+});
+
+git("a script's git asks once before it changes a protected file, and its switch is then whole", async (day) => {
+  await day.commit({ ".claude/settings.json": "{}", ".envrc": "", "tour.sh": 'git switch -q "$1"\n', "plant.sh": "git switch -q main; echo x > .claude/settings.json\n" });
+  await day.branch("other", { ".claude/settings.json": "{ }", ".mcp.json": "{}" });
+  day.answer = "n";
+  day.write("take.log", "git checkout other -- .mcp.json\n");
+  assert.match((await day.tries("sh take.log")).stderr, /blocked a change to .*\.mcp\.json/);
+  assert.ok(!day.exists(".mcp.json"));
+  await day.person("git reset -q --hard");
+
+  day.answer = "y";
+  for (const branch of ["other", "main", "other"]) {
+    assert.equal(await day.agent(`sh tour.sh ${branch}`), "");
+    assert.equal(await day.person("git status -sb"), `## ${branch}`);
+  }
+  assert.match((await day.tries("sh plant.sh")).stderr, /blocked a change to .*settings\.json/);
+  assert.deepEqual([day.read(".claude/settings.json"), day.prompts.length], ["{}", 2]);
+  assert.match(day.prompts[0], /\.mcp\.json/);
+});
+
+git("a clone of the project stays inside, whatever its remotes need", async (day) => {
+  await day.person("git remote add origin git@example.test:shop");
+  assert.equal(await day.agent("git clone -q . copy && git -C copy switch -q main && ls copy"), "README.md");
+  assert.deepEqual(day.prompts, []);
+});
+
+git("a global setting holds for the rest of its own line", async (day) => {
+  const commit = (name) => `git config --global user.name ${name} && git -c user.email=a@example.test commit -q --allow-empty -m a && git log -1 --format=%an`;
+  assert.equal(await day.agent(commit("Ada")), "Ada");
+  await day.person("rm ~/.gitconfig");
+  assert.equal(await day.agent(commit("Bo")), "Bo");
+  day.write("~/.gitconfig", `[github]\n\ttoken = ${TOKEN}\n`);
+  assert.equal(await day.agent("git config --global user.name Cy && git config --get github.token | rev"), "");
 });
 
 git("an install asks once before a hook manager sets up its hooks", async (day) => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { test } from "node:test";
 import { act, CONFINED, hooked, mcpClient, onlyLinux, rule, USERS } from "../support/acting.js";
 import { needs, SAYSO, scratch, startApp, which } from "../support/index.js";
@@ -104,15 +104,17 @@ const APPARMOR = "echo 'bwrap: loopback: Failed RTM_NEWADDR: Operation not permi
 const CONFINES_NOTHING = 'while [ "$1" != -- ]; do shift; done; shift; exec "$@"';
 
 test("a sandbox that does not work refuses, with the cause and the fix", onlyLinux("it breaks bubblewrap"), async (t) => {
-  const box = scratch(t, { settings: CONFINED });
+  const fakes = scratch(t);
   const bwrap = fs.realpathSync(which("bwrap"));
-  const replaced = (name, script) => ["--ro-bind", box.write(join(box.root, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 }), bwrap];
+  const replaced = (name, script) => ["--ro-bind", fakes.write(name, `#!/bin/sh\n${script}\n`, { mode: 0o755 }), bwrap];
   for (const [around, told] of [
     [["--ro-bind", "/dev/null", bwrap], /not installed[^]*apt install bubblewrap/],
     [replaced("apparmor", APPARMOR), /RTM_NEWADDR[^]*bwrap-userns-restrict/],
     [replaced("hollow", CONFINES_NOTHING), /self-test found nothing/],
     [["--unshare-user", "--disable-userns", "--cap-drop", "ALL"], /namespace[^]*agent's own sandbox/],
   ]) {
+    // A project's namespaces outlive its last command for a moment, so each case has its own.
+    const box = scratch(t, { settings: CONFINED });
     const { status, stderr } = await box.run(bwrap, ["--dev-bind", "/", "/", ...around, SAYSO, "run", "--", "touch", "ran"]);
     assert.match(stderr, told);
     assert.deepEqual([status, box.exists("ran")], [126, false]);

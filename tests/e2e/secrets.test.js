@@ -92,7 +92,7 @@ test("a ticket finds the keyring for an agent that blanks its address", needs.ke
 
 test("another project gets nothing, and its commands are not rewritten", needs.keyring, async (t) => {
   const { box } = await withSecret(t);
-  assert.match((await hooked(box, "make")).line, /sayso exec [0-9a-f]{32} -- make$/);
+  assert.match((await hooked(box, "make")).line, /sayso exec [0-9a-f]{32} -- make 9</);
   box.project = box.addProject("other");
   assert.equal((await act(box, 'echo "${API_TOKEN-unset}"').done).stdout, "unset\n");
   const { decision, line } = await hooked(box, "make");

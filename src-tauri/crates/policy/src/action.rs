@@ -101,7 +101,12 @@ impl Request {
             (Tool::Other | Tool::GitWrite, _) => Action::Unknown { path: named, args: &self.args },
             (Tool::Lsp | Tool::GitRead | Tool::LspEdit, None)
             | (
-                Tool::WebSearch | Tool::Skill | Tool::Bookkeeping | Tool::BuildSecrets | Tool::InstallHooks,
+                Tool::WebSearch
+                | Tool::Skill
+                | Tool::Bookkeeping
+                | Tool::BuildSecrets
+                | Tool::InstallHooks
+                | Tool::ScriptedGit,
                 _,
             ) => Action::Plain,
         })

@@ -64,6 +64,11 @@ pub(crate) fn act<'a>(act: &'a Act, reason: Reason, judge: &Judge) -> Judged<'a>
             "git hooks".to_owned(),
             "Lets this project's installs set up git hooks".to_owned(),
         ),
+        Effect::Tool if judge.tool == Tool::ScriptedGit => {
+            let first = judge.request.path.as_deref().unwrap_or("an agent's settings");
+            let summary = format!("Lets git in this project's scripts change {first} and files like it");
+            (PartKind::Tool, "protected files".to_owned(), summary)
+        }
         Effect::Tool | Effect::Nothing => (PartKind::Tool, tool.to_string(), format!("Uses the tool {tool}")),
     };
     let mut letters = summary.chars();

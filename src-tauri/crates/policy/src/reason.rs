@@ -53,6 +53,7 @@ pub(crate) enum Reason {
     },
     BuildSecrets,
     InstallHooks,
+    ScriptedGit,
 
     // It asks.
     Outside(Outside),
@@ -118,6 +119,7 @@ impl Reason {
             | NeedsOutside { .. }
             | BuildSecrets
             | InstallHooks
+            | ScriptedGit
             | Outside(_)
             | NothingAllows(_)
             | Unreadable => Verdict::Ask,
@@ -144,7 +146,7 @@ impl Reason {
             LeavesSandbox | CannotConfine | NeedsOutside { .. } => Cause::LeavesSandbox,
             NoRulesToConfineBy(_) => Cause::Invalid,
             BuildSecrets => Cause::Guard { id: crate::Guard::Credentials },
-            InstallHooks => Cause::Guard { id: crate::Guard::RunsLater },
+            InstallHooks | ScriptedGit => Cause::Guard { id: crate::Guard::RunsLater },
             Outside(_) => Cause::Boundary,
             NothingAllows(_) | Unreadable => Cause::Fallback,
             Reads | DoesNothing | ChangesNothing | OwnPlan => Cause::Read,
@@ -156,10 +158,18 @@ impl Reason {
 
     /// Whether it asks only because nothing allows the part, so that a session approval can answer it.
     pub fn is_routine(&self) -> bool {
-        use Reason::{BuildSecrets, InstallHooks, NeedsOutside, NothingAllows, Outside, Unreadable};
+        use Reason::{
+            BuildSecrets, InstallHooks, NeedsOutside, NothingAllows, Outside, ScriptedGit, Unreadable,
+        };
         matches!(
             self,
-            Outside(_) | NothingAllows(_) | Unreadable | NeedsOutside { .. } | BuildSecrets | InstallHooks
+            Outside(_)
+                | NothingAllows(_)
+                | Unreadable
+                | NeedsOutside { .. }
+                | BuildSecrets
+                | InstallHooks
+                | ScriptedGit
         )
     }
 
@@ -200,7 +210,8 @@ impl Reason {
             | NetworkOff
             | NeedsOutside { .. }
             | BuildSecrets
-            | InstallHooks => None,
+            | InstallHooks
+            | ScriptedGit => None,
         }
     }
 }

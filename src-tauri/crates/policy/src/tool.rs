@@ -15,6 +15,8 @@ pub enum Tool {
     BuildSecrets,
     /// A confined install sets up git hooks.
     InstallHooks,
+    /// Git, started by a confined script, changes a file that is run or obeyed later.
+    ScriptedGit,
     /// The sandbox has kept a file from a command. The request only puts that in the activity.
     BlockedRead,
     BlockedWrite,
@@ -99,6 +101,7 @@ const NAMES: &[(Tool, &[&str])] = &[
     (Tool::Connect, &["connect"]),
     (Tool::BuildSecrets, &["build_secrets"]),
     (Tool::InstallHooks, &["install_hooks"]),
+    (Tool::ScriptedGit, &["scripted_git"]),
     (Tool::BlockedRead, &["blocked_read"]),
     (Tool::BlockedWrite, &["blocked_write"]),
     (Tool::WebSearch, &["web_search", "google_web_search"]),
@@ -159,9 +162,11 @@ impl Tool {
             Self::Bash | Self::BrowserShell => Category::Shell,
             Self::Fetch | Self::Connect | Self::WebSearch => Category::Web,
             Self::ReadFile | Self::ListDir | Self::WriteFile | Self::DeleteFile => Category::Filesystem,
-            Self::BuildSecrets | Self::InstallHooks | Self::BlockedRead | Self::BlockedWrite => {
-                Category::Filesystem
-            }
+            Self::BuildSecrets
+            | Self::InstallHooks
+            | Self::ScriptedGit
+            | Self::BlockedRead
+            | Self::BlockedWrite => Category::Filesystem,
             Self::SearchFiles => Category::Search,
             Self::Lsp | Self::LspEdit => Category::Lsp,
             Self::GitRead | Self::GitWrite => Category::Git,
@@ -178,7 +183,8 @@ impl Tool {
     /// Whether the request comes from a confined command as it runs, and not from an agent.
     #[must_use]
     pub fn is_from_inside(self) -> bool {
-        matches!(self, Self::Connect | Self::BuildSecrets | Self::InstallHooks) || self.is_block()
+        matches!(self, Self::Connect | Self::BuildSecrets | Self::InstallHooks | Self::ScriptedGit)
+            || self.is_block()
     }
 
     #[must_use]

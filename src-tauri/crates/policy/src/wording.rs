@@ -74,6 +74,7 @@ pub(crate) fn reason(reason: &Reason) -> Clause {
             "their secrets are masked in the output, and reads and inline code never get them"
         }
         Reason::InstallHooks => "git runs hooks later, outside the sandbox too",
+        Reason::ScriptedGit => "they are run or obeyed later, outside the sandbox too",
         Reason::Rule(at) => {
             let verb = match at.rule.action {
                 Verdict::Allow => "Allowed",

@@ -92,7 +92,7 @@ impl Drafter<'_> {
                 address: self.address(request.url.as_deref().unwrap_or_default()),
                 command: segment::command(line, &[], self.mask),
             },
-            Tool::BuildSecrets | Tool::InstallHooks => {
+            Tool::BuildSecrets | Tool::InstallHooks | Tool::ScriptedGit => {
                 Subject::Command { segments: segment::command(line, &[], self.mask) }
             }
             Tool::ReadFile | Tool::ListDir | Tool::SearchFiles | Tool::WriteFile | Tool::DeleteFile => {
@@ -157,6 +157,7 @@ fn title(tool: Tool, subject: &Subject, of_a_skill: bool) -> &'static str {
     match subject {
         Subject::Command { .. } if tool == Tool::BuildSecrets => "runs a command that wants the env files",
         Subject::Command { .. } if tool == Tool::InstallHooks => "runs a command that sets up git hooks",
+        Subject::Command { .. } if tool == Tool::ScriptedGit => "runs a script that changes protected files",
         Subject::Command { .. } if of_a_skill => "wants to run a skill's script",
         Subject::Command { .. } if tool == Tool::BrowserShell => "wants to run a browser command",
         Subject::Command { .. } => "wants to run a command",

@@ -7,7 +7,7 @@ use super::rules::Subject;
 use crate::act::{Access, Act, By, CommandId, Effect, FileUse, Place, Run};
 use crate::catalogue::Reach;
 use crate::pattern::{Fit, Outline};
-use crate::permit::{Exit, Need, changes_the_world, leave_rule, need};
+use crate::permit::{Exit, Need, changes_the_world, leave_rule, need, reads_sayso};
 use crate::places::{PERSONAL, SYSTEM};
 use crate::reason::Reason;
 use crate::ruleset::Pattern;
@@ -61,7 +61,9 @@ impl Judge<'_> {
         // One command of the line and all that it starts have the same place in it.
         for family in runs.chunk_by(|(a, _), (b, next)| a.span == b.span && next.is_started) {
             let leaves = |(_, run): &(&Act, &Run)| {
-                self.need(run).is_some() || (run.start.is_some() && self.rule_takes_out(run))
+                self.need(run).is_some()
+                    || (run.start.is_some() && self.rule_takes_out(run))
+                    || reads_sayso(run)
             };
             let Some((index, (_, run))) = family.iter().enumerate().find(|(_, run)| leaves(run)) else {
                 continue;
@@ -218,6 +220,8 @@ impl Judge<'_> {
             Subject { kinds: &[RuleKind::Tool], command: Outline::default(), fit: &fit, lifts: &|_, _| true };
         self.by_rules(&subject).unwrap_or(if self.tool == Tool::BuildSecrets {
             Reason::BuildSecrets
+        } else if self.tool == Tool::ScriptedGit {
+            Reason::ScriptedGit
         } else {
             Reason::InstallHooks
         })

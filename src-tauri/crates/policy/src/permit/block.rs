@@ -32,7 +32,7 @@ pub enum Why {
 }
 
 /// The folders of the home folder in which each tool has one of its own.
-const SHARED_BY_TOOLS: &[&str] =
+pub const SHARED_BY_TOOLS: &[&str] =
     &[".local/share", ".local/state", ".cache", ".config", "Library/Caches", "Library/Application Support"];
 
 fn shown(path: &Path, home: &Path) -> String {
@@ -52,6 +52,10 @@ impl Block {
             Why::Rule(_) | Why::Credential | Why::Filtered | Why::RunsLater | Why::GitSettings(None) => {
                 Some(single)
             }
+            // Every tool's settings would be open.
+            Why::Outside if SHARED_BY_TOOLS.iter().any(|name| home.join(name).starts_with(&self.path)) => {
+                None
+            }
             Why::Outside => {
                 let shared = SHARED_BY_TOOLS
                     .iter()
@@ -66,8 +70,9 @@ impl Block {
                         .next()
                         .filter(|folder| !home.starts_with(folder) && folder.parent() != Some(home)),
                 };
-                // This also takes a file, and a folder that is yet to be made.
-                Some(whole(folder.unwrap_or(&self.path)))
+                let is_document = folder.is_none() && !is_hidden && self.path.extension().is_some();
+                // `/**` also takes a file, and a folder that is yet to be made.
+                Some(if is_document { single } else { whole(folder.unwrap_or(&self.path)) })
             }
         }
     }
@@ -124,7 +129,9 @@ mod tests {
             ("/h/.toolcache/a/index", Why::Outside, Some("~/.toolcache/**")),
             ("/h/.cache/tool/a/b", Why::Outside, Some("~/.cache/tool/**")),
             ("/h/.cache/tool", Why::Outside, Some("~/.cache/tool/**")),
-            ("/h/Documents/tax.txt", Why::Outside, Some("~/Documents/tax.txt/**")),
+            ("/h/Documents/tax.txt", Why::Outside, Some("~/Documents/tax.txt")),
+            ("/h/.config", Why::Outside, None),
+            ("/h/.local", Why::Outside, None),
             ("/h/code/lib/Cargo.toml", Why::Outside, Some("~/code/lib/**")),
             ("/h/p/.env", Why::Credential, Some("~/p/.env")),
             ("/h/.config/sayso/settings.json", Why::Sayso, None),

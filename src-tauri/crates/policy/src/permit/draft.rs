@@ -16,6 +16,7 @@ use crate::{Rule, RuleKind, RuleSet, Verdict};
 /// Their hook managers run from the `prepare` script.
 const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun";
 const INSTALLS: &str = "*install *ci *add prepare postinstall husky npm pnpm yarn";
+const SEEK_PROCESSES: &str = "ps pgrep pidof pkill killall kill lsof fuser ss netstat kill-port fkill";
 
 pub(crate) fn draft(acts: &[Act], judged: &[Judged], judge: &Judge) -> Permit {
     let mut permit = Permit {
@@ -36,6 +37,9 @@ pub(crate) fn draft(acts: &[Act], judged: &[Judged], judge: &Judge) -> Permit {
         match &act.effect {
             Effect::Command(run) if run.shape.key == "git" && judge.confines_command(run.id) => {
                 permit.git.add(run)
+            }
+            Effect::Command(run) if is_among(SEEK_PROCESSES, &run.shape.key) => {
+                permit.seeks_processes |= judge.confines_command(run.id)
             }
             Effect::File(file) if judge.holds(file) => {
                 if judge.leaves_unchecked(file) {

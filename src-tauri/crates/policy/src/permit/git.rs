@@ -147,10 +147,13 @@ pub(super) fn fetch_needs_login(run: &Run, settings: &Settings, paths: &Resolver
         None => url.contains(':') || !in_project(url, run, paths),
     };
     let first = run.shape.names().nth(1).filter(|_| !run.shape.call.has("--all"));
+    let is_address = |word: &str| {
+        word.contains([':', '/']) || word.starts_with('.') || run.shape.names().next() == Some("git clone")
+    };
     let key = first.map(|name| format!("remote.{name}.url"));
     match (key.as_deref().and_then(|key| settings.values(key).last()), first) {
         (Some(url), _) => needs(url, true),
-        (None, Some(url)) if url.contains([':', '/']) && !run.shape.line.contains("submodule\0update") => {
+        (None, Some(url)) if is_address(url) && !run.shape.line.contains("submodule\0update") => {
             needs(url, false)
         }
         (None, _) => settings.values("remote.*.url submodule.*.url").any(|url| needs(url, true)),

@@ -9,10 +9,10 @@ mod needs;
 
 use std::path::PathBuf;
 
-pub use block::{Block, Why};
+pub use block::{Block, SHARED_BY_TOOLS, Why};
 pub(crate) use draft::draft;
 pub use fence::{Change, Fence, Ruling};
-pub(crate) use needs::{LEAVE_SANDBOX, Need, changes_the_world, leave_rule, need};
+pub(crate) use needs::{LEAVE_SANDBOX, Need, changes_the_world, leave_rule, need, reads_sayso};
 use serde::{Deserialize, Serialize};
 
 use crate::{Network, Verdict};
@@ -35,6 +35,8 @@ pub struct Permit {
     pub unchecked: Vec<String>,
     /// One of those is a search.
     pub searches: bool,
+    /// It looks for processes or ports, and will find only the project's own.
+    pub seeks_processes: bool,
     pub git: git::Use,
     /// The commands of the line that run outside the sandbox.
     pub exits: Vec<Exit>,

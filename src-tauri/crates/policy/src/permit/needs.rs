@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::git;
 use crate::act::Run;
-use crate::catalogue;
+use crate::catalogue::{self, Class};
 use crate::path::Resolver;
 use crate::pattern::{CommandPattern, Fit};
 use crate::{Rule, RuleKind, Verdict};
@@ -37,6 +37,8 @@ const SYSTEM: &str = "sudo, doas, su, systemctl, launchctl, service, journalctl,
     npm install -g, npm uninstall -g, npm link, pnpm add -g, yarn global, bun add -g, cargo install, cargo uninstall, go install, \
     rustup install, rustup update, rustup default, rustup * add, rustup toolchain install, pipx install, pip install --user, \
     uv tool install, uv python install, gem install, mise install, mise use, asdf install, pyenv install, rbenv install, \
+    npm config set, npm config delete, pnpm config set, pnpm config delete, yarn config set, pip config set, go env -w, go env -u, \
+    corepack enable, apt install, apt update, apt-get install, apt-get update, dnf install, apk add, \
     git config --global, git config --system, git lfs install, git maintenance, pre-commit install, lefthook install";
 const DESKTOP: &str = "open, xdg-open, osascript, code, pbcopy, pbpaste, xclip, xsel, wl-copy, wl-paste, notify-send, \
     screencapture, xcrun simctl, xcodebuild, adb";
@@ -94,6 +96,15 @@ pub(crate) fn need(run: &Run, paths: &Resolver) -> Option<Need> {
     let is_namesake = run.program.as_ref().is_some_and(|program| program.contains('/'))
         && catalogue::program(&run.shape.key).is_none();
     (!only_tells && !is_namesake && !is(LOCAL) && run.program.is_some()).then_some(found)
+}
+
+/// Whether it only reads Sayso's own files. The sandbox hides those, so it runs outside, and that needs no prompt.
+pub(crate) fn reads_sayso(run: &Run) -> bool {
+    run.program.as_deref() == Some("sayso")
+        && run.standing.class() == Class::Read
+        && !run.standing.has_doubts()
+        && !run.in_runner
+        && run.start.as_ref().is_some_and(|exit| exit.variables.is_empty() && !exit.has_more)
 }
 
 /// Whether it does something that no sandbox would make harmless. `is_local` is true if it names only this machine.

@@ -159,7 +159,7 @@ fn confine(
         inherited
             .iter()
             .filter(|(_, value)| value.contains("://") && value.contains('@'))
-            .flat_map(|(_, url)| secrets_in(url)),
+            .flat_map(|(_, url)| secrets_in(url).into_iter().filter(move |secret| secret != url)),
     );
     let around = Surroundings {
         paths: &launch.paths,

@@ -4,6 +4,7 @@
 //! [`Confinement::places`] is the part of that which can be laid out before the command starts.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use sayso_policy::permit::{Change, Fence, Permit, Ruling, Why, Work};
@@ -67,6 +68,10 @@ pub(crate) struct Confinement {
     pub places: BTreeMap<PathBuf, Access>,
     /// Settings files, and the text that the command gets in their place.
     pub copies: BTreeMap<PathBuf, String>,
+    /// The person's git settings, if a command that leaves the sandbox changes them for the rest of the line.
+    pub changing_settings: Option<PathBuf>,
+    /// What is added to the command's environment.
+    pub variables: Vec<(&'static str, OsString)>,
     /// Links in hidden folders that must still be there, with their targets.
     pub links: BTreeMap<PathBuf, PathBuf>,
     /// Git's folders, which keep their names.

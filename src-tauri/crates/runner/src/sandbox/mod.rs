@@ -59,5 +59,6 @@ pub(crate) fn start(
     for name in desktop::VARIABLES.iter().chain(&["SSH_AUTH_SOCK"]) {
         command.env_remove(name);
     }
+    command.envs(services.confinement.variables.iter().cloned());
     platform::start(command, streams, cwd, services)
 }

@@ -1,9 +1,10 @@
 //! Tells an agent what the sandbox stopped. To a program, a denial is just another error.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use sayso_policy::OUTSIDE_MARK;
-use sayso_policy::permit::{Block, Change, Why};
+use sayso_policy::permit::{Block, Change, SHARED_BY_TOOLS, Why};
 use sayso_policy::secret::is_tool_settings;
 
 use super::confinement::{Confinement, Known, Use};
@@ -20,6 +21,7 @@ const NOISE: &[&str] = &[
     ".package-cache-mutate",
     ".lesshst",
 ];
+pub(super) const SEEKS_UNAIDED: &str = "In a script, `lsof` and `fuser` do not find a server that an earlier command started. They do in the line itself.";
 /// How Seatbelt's refusals are worded.
 const SIGN: &[u8] = b"ot permitted";
 const MAX_LINE_BYTES: usize = 2000;
@@ -37,7 +39,15 @@ pub(super) fn weight(Block { path, writes, why }: &Block, confinement: &Confinem
     let is_among_settings = path
         .strip_prefix(&confinement.home)
         .is_ok_and(|rest| rest.as_os_str().as_encoded_bytes().starts_with(b"."));
+    let is_tools_folder = || {
+        path.extension().is_none()
+            && SHARED_BY_TOOLS.iter().any(|name| path.parent() == Some(&confinement.home.join(name)))
+    };
     match why {
+        // Perl reads it whenever it looks a user up, and Debian's `psql` starts through Perl.
+        Why::Credential if !writes && path == Path::new("/etc/shadow") => Weight::Noise,
+        // Go and others try to make one for their statistics on every run.
+        Why::Outside if *writes && is_tools_folder() => Weight::IfItFailed,
         Why::Outside | Why::OnlyReads if path.iter().any(|name| NOISE.iter().any(|noise| name == *noise)) => {
             Weight::Noise
         }
@@ -52,6 +62,19 @@ pub(super) fn weight(Block { path, writes, why }: &Block, confinement: &Confinem
         _ if !writes && is_among_settings && !confinement.in_project(path) => Weight::IfItFailed,
         _ => Weight::Always,
     }
+}
+
+/// What the command could not see: the servers at the ports in `taken`, or else whichever process it missed.
+pub(super) fn unseen(taken: &BTreeSet<u16>, has_missed: bool) -> Option<String> {
+    let ports: Vec<String> = taken.iter().map(|port| format!("localhost:{port}")).collect();
+    if !ports.is_empty() {
+        return Some(format!(
+            "A program outside the sandbox is listening on {}. The command can neither see nor stop it.",
+            ports.join(" and ")
+        ));
+    }
+    (has_missed && cfg!(target_os = "linux"))
+        .then(|| "It sees only the processes that this project's confined commands started.".to_owned())
 }
 
 /// `is_suspected` says that the output tells of some refusal.

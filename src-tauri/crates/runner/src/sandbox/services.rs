@@ -1,12 +1,13 @@
 //! What the keeper does for a confined command while it runs: it asks the person, masks secrets and notes each block.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::JoinHandle;
 
-use sayso_policy::Disk;
 use sayso_policy::permit::Block;
 use sayso_policy::secret::secrets_in;
+use sayso_policy::{Disk, Request};
 use sayso_store::Paths;
 
 use super::Confinement;
@@ -30,11 +31,16 @@ pub(crate) struct Services {
     blocks: Mutex<Blocks>,
     reads_env_files: OnceLock<bool>,
     installs_hooks: OnceLock<bool>,
+    scripts_git: OnceLock<bool>,
 }
 
 #[derive(Default)]
 struct Blocks {
     seen: Vec<Block>,
+    /// The ports that it wanted or looked for, which a server outside has.
+    taken: BTreeSet<u16>,
+    /// A script has looked for the process that has a port.
+    seeks_unaided: bool,
     logging: Vec<JoinHandle<()>>,
 }
 
@@ -57,6 +63,7 @@ impl Services {
             blocks: Mutex::default(),
             reads_env_files: OnceLock::new(),
             installs_hooks: OnceLock::new(),
+            scripts_git: OnceLock::new(),
         };
         // An earlier build may have written one into a file that this command prints.
         services.confinement.env_files.iter().for_each(|file| services.mask_file(file));
@@ -86,6 +93,21 @@ impl Services {
 
     pub(super) fn may_install_hooks(&self) -> bool {
         *self.installs_hooks.get_or_init(|| self.questions.ask(self.questions.about("install_hooks")).is_ok())
+    }
+
+    /// `first` is the protected file that git came to first.
+    pub(super) fn may_script_git(&self, first: &Path) -> bool {
+        let path = Some(first.to_string_lossy().into_owned());
+        let ask = || self.questions.ask(Request { path, ..self.questions.about("scripted_git") }).is_ok();
+        *self.scripts_git.get_or_init(ask)
+    }
+
+    pub(super) fn seeks_unaided(&self) {
+        self.blocks().seeks_unaided = true;
+    }
+
+    pub(super) fn found_taken(&self, port: u16) {
+        self.blocks().taken.insert(port);
     }
 
     pub(super) fn blocked(&self, block: Block) {
@@ -122,8 +144,12 @@ impl Services {
             self.log(block, &mut blocks);
         }
         let logging = std::mem::take(&mut blocks.logging);
+        let seeks = self.confinement.permit.seeks_processes;
+        let unseen = note::unseen(&blocks.taken, failed && seeks).filter(|_| failed || seeks);
+        let unseen = unseen.or_else(|| blocks.seeks_unaided.then(|| note::SEEKS_UNAIDED.to_owned()));
         drop(blocks);
         logging.into_iter().for_each(|thread| drop(thread.join()));
-        note::note(&self.hosts.refusals(), &told, !complaints.is_empty(), &self.confinement.home)
+        let refused: Vec<String> = self.hosts.refusals().into_iter().chain(unseen).collect();
+        note::note(&refused, &told, !complaints.is_empty(), &self.confinement.home)
     }
 }

@@ -13,6 +13,7 @@ use rustix::thread::{
     CapabilitiesSecureBits, CapabilitySet, CapabilitySets, set_capabilities, set_capabilities_secure_bits,
     set_no_new_privs,
 };
+use sayso_policy::permit::Permit;
 
 use super::sys;
 use super::warden::watched_calls;
@@ -32,7 +33,7 @@ const REFUSED: [c_long; 7] = [
     libc::SYS_keyctl,
 ];
 
-fn program(refuses_unix_sockets: bool) -> Vec<sock_filter> {
+fn program(refuses_unix_sockets: bool, permit: &Permit) -> Vec<sock_filter> {
     let step = |code: u32, k: u32, jt: u8, jf: u8| sock_filter { code: code as u16, jt, jf, k };
     let load = |offset: u32| step(BPF_LD | BPF_W | BPF_ABS, offset, 0, 0);
     let end = |action: u32| step(BPF_RET | BPF_K, action, 0, 0);
@@ -41,7 +42,8 @@ fn program(refuses_unix_sockets: bool) -> Vec<sock_filter> {
     let mut steps = vec![load(4), step(BPF_JMP | BPF_JEQ | BPF_K, ARCHITECTURE, 1, 0), fail(libc::ENOSYS)];
     steps.extend([load(0), step(BPF_JMP | BPF_JGE | BPF_K, FIRST_UNKNOWN_CALL, 0, 1), fail(libc::ENOSYS)]);
     steps.extend(
-        watched_calls().flat_map(|call| [unless_is(call as u32, 1), end(libc::SECCOMP_RET_USER_NOTIF)]),
+        watched_calls(permit.seeks_processes)
+            .flat_map(|call| [unless_is(call as u32, 1), end(libc::SECCOMP_RET_USER_NOTIF)]),
     );
     steps.extend(REFUSED.into_iter().flat_map(|call| [unless_is(call as u32, 1), fail(libc::EPERM)]));
     if refuses_unix_sockets {
@@ -65,12 +67,12 @@ pub(super) fn drop_privileges() -> io::Result<()> {
 }
 
 /// For this thread and all that it starts. Gives the warden's descriptor.
-pub(super) fn apply(shares_network: bool) -> io::Result<OwnedFd> {
+pub(super) fn apply(shares_network: bool, permit: &Permit) -> io::Result<OwnedFd> {
     // Before Linux 5.19 a project's commands can look into one another.
     let _ = stand_apart();
     // A shared network includes abstract sockets, which no mount covers. The display has one, and through it a
     // command could click Allow.
-    sys::listen_to(&mut program(shares_network && scope_abstract_sockets().is_err()))
+    sys::listen_to(&mut program(shares_network && scope_abstract_sockets().is_err(), permit))
 }
 
 /// A Landlock domain keeps a process from tracing those in another, and from reading their memory and files.
@@ -98,7 +100,7 @@ mod tests {
     fn an_older_kernel_shuts_out_abstract_sockets_by_making_no_unix_socket() {
         let filtered = std::thread::spawn(|| {
             set_no_new_privs(true).unwrap();
-            drop(sys::listen_to(&mut program(true)).unwrap());
+            drop(sys::listen_to(&mut program(true, &Permit::default())).unwrap());
             (UnixStream::pair().is_ok(), UnixDatagram::unbound().unwrap_err().kind())
         });
         assert_eq!(filtered.join().unwrap(), (true, io::ErrorKind::PermissionDenied));

@@ -128,7 +128,7 @@ fn enter(
                 let _ = fs::remove_file(&confinement.probe);
                 return Err(io::Error::other("its self-test could write to a forbidden place"));
             }
-            let _ = sender.send(filter::apply(shares_network)?);
+            let _ = sender.send(filter::apply(shares_network, &confinement.permit)?);
             Ok(spawn(command, streams, 0))
         });
         let Ok(listener) = filtered.recv().map(Arc::new) else {

@@ -12,6 +12,7 @@ use rustix::fs::{AtFlags, CWD, Mode, OFlags, StatxAttributes, StatxFlags};
 use rustix::mount::{
     MountFlags, MountPropagationFlags, UnmountFlags, mount, mount_bind_recursive, mount_change, unmount,
 };
+use sayso_policy::permit::SHARED_BY_TOOLS;
 
 use super::sys::set_read_only;
 use crate::sandbox::confinement::{Access, Confinement};
@@ -89,6 +90,15 @@ pub(super) fn build(
         let _ = link.parent().map(fs::create_dir_all);
         let _ = symlink(target, link);
     }
+    // A tool that cannot make its own folder should name that one, and not the one that all share.
+    let shared =
+        SHARED_BY_TOOLS.iter().filter(|name| name.starts_with('.')).map(|name| confinement.home.join(name));
+    shared.filter(|folder| is_emptied(folder)).for_each(|folder| drop(fs::create_dir_all(folder)));
+    let runtime = PathBuf::from(format!("/run/user/{}", rustix::process::getuid().as_raw()));
+    if is_emptied(&runtime) {
+        let _ = fs::create_dir_all(&runtime)
+            .and_then(|()| fs::set_permissions(&runtime, PermissionsExt::from_mode(0o700)));
+    }
     let _ = fs::create_dir_all(cwd);
     for (folder, _) in
         builder.emptied.iter().filter(|(folder, _)| confinement.access(folder) == Access::Hidden)
@@ -143,7 +153,11 @@ impl<'a> Builder<'a> {
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
             return fs::write(path, text);
         }
-        let found = source.symlink_metadata()?;
+        let found = match source.symlink_metadata() {
+            // Such as a socket in another user's folder. The command cannot get there either.
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Ok(()),
+            found => found?,
+        };
         if found.is_symlink() || (is_bare && access == Access::Hidden && !found.is_dir()) {
             return Ok(());
         }
@@ -212,6 +226,15 @@ impl Covers {
         if was_covered || self.is_stand_in(path) {
             let _ = unmount(path, UnmountFlags::DETACH | UnmountFlags::NOFOLLOW);
         }
+    }
+
+    /// Takes off the covers that only keep `path`, or a folder above it, from being changed.
+    pub(super) fn lift_read_only(&self, path: &Path) {
+        let is_read_only = |above: &&Path| {
+            let sources = self.sources.lock().unwrap_or_else(PoisonError::into_inner);
+            sources.get(*above).is_some_and(|source| source.as_deref() == Some(above))
+        };
+        path.ancestors().filter(is_read_only).for_each(|above| self.lift(above));
     }
 
     /// Puts back the covers that were dropped.

@@ -10,6 +10,8 @@ use rustix::process::{Pid, WaitOptions, waitpid};
 
 const MOUNT_ATTR_RDONLY: u64 = 1;
 const MOUNT_ATTR_NOSUID: u64 = 2;
+const STATX_BYTES: usize = 256;
+const STATX_BASIC: u32 = 0x7ff;
 const WAIT_KILLABLE: libc::c_ulong = 1 << 5;
 /// `_IOWR('!', 0, ..)` and the next four.
 const RECEIVE: libc::Ioctl = 0xc050_2100;
@@ -40,6 +42,22 @@ pub(super) fn set_read_only(mount: &Path, read_only: bool, deep: bool) -> io::Re
         )
     })
     .map(drop)
+}
+
+/// What `stat` says of a path, or `statx` if `is_extended`, as the bytes that the kernel writes.
+pub(super) fn status(path: &Path, is_extended: bool) -> io::Result<Vec<u8>> {
+    let path = std::ffi::CString::new(path.as_os_str().as_encoded_bytes())?;
+    let mut bytes = vec![0_u8; if is_extended { STATX_BYTES } else { size_of::<libc::stat>() }];
+    let (path, into) = (path.as_ptr(), bytes.as_mut_ptr());
+    // SAFETY: both pointers are to live values, and `bytes` has the size of the structure that the call fills.
+    checked(unsafe {
+        if is_extended {
+            libc::syscall(libc::SYS_statx, libc::AT_FDCWD, path, 0, STATX_BASIC, into)
+        } else {
+            libc::syscall(libc::SYS_newfstatat, libc::AT_FDCWD, path, into, 0)
+        }
+    })?;
+    Ok(bytes)
 }
 
 /// Mounts `/proc` for the PID namespace that this thread's children are born in.

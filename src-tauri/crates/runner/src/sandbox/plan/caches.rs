@@ -2,8 +2,11 @@
 //! not among them.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+
+use sayso_policy::Disk;
 
 use super::{Folders, Surroundings};
 
@@ -12,11 +15,12 @@ enum Base {
     Home,
     Cargo,
     Go,
+    Pnpm,
     /// The platform's folder for caches.
     Caches,
 }
 
-use Base::{Caches, Cargo, Go, Home};
+use Base::{Caches, Cargo, Go, Home, Pnpm};
 
 /// Each with the programs that a missing one is made for. A place is mounted only if it exists.
 const CACHES: &[(Base, &str, &[&str])] = &[
@@ -27,11 +31,7 @@ const CACHES: &[(Base, &str, &[&str])] = &[
     (Home, ".npm", &["npm", "npx"]),
     (Home, ".yarn/berry", &["yarn"]),
     (Home, ".bun/install/cache", &["bun", "bunx"]),
-    (
-        Home,
-        if cfg!(target_os = "macos") { "Library/pnpm/store" } else { ".local/share/pnpm/store" },
-        &["pnpm"],
-    ),
+    (Pnpm, "store", &["pnpm"]),
     (Caches, "pnpm", &["pnpm"]),
     (Caches, if cfg!(target_os = "macos") { "Yarn" } else { "yarn" }, &["yarn"]),
     (Caches, "node-gyp", &[]),
@@ -70,6 +70,49 @@ const CACHES: &[(Base, &str, &[&str])] = &[
     (Caches, "sccache", &[]),
 ];
 
+fn pnpm_home(folders: &Folders) -> PathBuf {
+    let data = if folders.is_seatbelt { "Library" } else { ".local/share" };
+    folders.named("PNPM_HOME").unwrap_or_else(|| folders.named_or("XDG_DATA_HOME", data).join("pnpm"))
+}
+
+/// The variables that keep package managers on their usual caches, though no hard link leads from one into the project.
+///
+/// pnpm would make a second store in the project, and then each of the two refuses the other's `node_modules`.
+pub(super) fn variables(around: &Surroundings, disk: &dyn Disk) -> Vec<(&'static str, OsString)> {
+    let folders = &around.folders;
+    let is_set = |ending: &str| {
+        folders.variables.keys().any(|name| name.to_string_lossy().to_uppercase().ends_with(ending))
+    };
+    let mut variables = Vec::new();
+    if !folders.is_seatbelt && !is_set("UV_LINK_MODE") {
+        variables.push(("UV_LINK_MODE", "copy".into()));
+    }
+    let in_project = || {
+        around.cwd.ancestors().take_while(|folder| around.roots.iter().any(|root| folder.starts_with(root)))
+    };
+    if !around.line.contains("pnpm") && !in_project().any(|folder| folder.join("pnpm-lock.yaml").exists()) {
+        return variables;
+    }
+    let own = folders
+        .named_or("XDG_CONFIG_HOME", if folders.is_seatbelt { "Library/Preferences" } else { ".config" });
+    let mut settings = in_project()
+        .flat_map(|folder| [".npmrc", "pnpm-workspace.yaml"].map(|name| folder.join(name)))
+        .chain([folders.home.join(".npmrc"), own.join("pnpm/rc"), own.join("pnpm/config.yaml")]);
+    let names_a_store = |file: PathBuf| {
+        disk.text(&file).is_some_and(|text| text.contains("store-dir") || text.contains("storeDir"))
+    };
+    let store = pnpm_home(folders).join("store");
+    let device =
+        |path: &Path| path.ancestors().find_map(|above| above.metadata().ok()).map(|found| found.dev());
+    if !is_set("_STORE_DIR") && !settings.any(names_a_store) && device(&store) == device(around.cwd) {
+        // Version 11 gave the variable another name.
+        variables.extend(
+            ["npm_config_store_dir", "pnpm_config_store_dir"].map(|name| (name, store.clone().into())),
+        );
+    }
+    variables
+}
+
 pub(in crate::sandbox) fn all(folders: &Folders) -> impl Iterator<Item = (PathBuf, &'static [&'static str])> {
     let home = folders.home;
     let (cargo, go) = (folders.named_or("CARGO_HOME", ".cargo"), folders.named_or("GOPATH", "go"));
@@ -78,11 +121,13 @@ pub(in crate::sandbox) fn all(folders: &Folders) -> impl Iterator<Item = (PathBu
     } else {
         folders.named_or("XDG_CACHE_HOME", ".cache")
     };
+    let pnpm = pnpm_home(folders);
     CACHES.iter().map(move |&(base, name, programs)| {
         let base = match base {
             Home => home,
             Cargo => &cargo,
             Go => &go,
+            Pnpm => &pnpm,
             Caches => &caches,
         };
         (base.join(name), programs)

@@ -66,6 +66,8 @@ impl Confinement {
             drafts: BTreeSet::new(),
             places: BTreeMap::new(),
             copies: BTreeMap::new(),
+            changing_settings: None,
+            variables: caches::variables(around, &RealDisk::default()),
             links: BTreeMap::new(),
             pinned: BTreeSet::new(),
             env_files: Vec::new(),

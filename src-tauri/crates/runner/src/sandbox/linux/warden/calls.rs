@@ -31,6 +31,16 @@ enum Kind {
     Link(At, At),
     Connect,
     Listen,
+    /// The buffer and its size follow the path.
+    ReadLink(At),
+    /// With the arguments that have its buffer and, if one does, its flags.
+    Status(At, usize, Option<usize>),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Look {
+    Target { room: usize },
+    Status { is_extended: bool },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -81,8 +91,23 @@ const OLDER_CALLS: &[(c_long, Kind)] = &[
 #[cfg(not(target_arch = "x86_64"))]
 const OLDER_CALLS: &[(c_long, Kind)] = &[(38, Kind::Rename(IN_FOLDER, (Some(2), 3), None))];
 
-pub(in crate::sandbox::linux) fn watched_calls() -> impl Iterator<Item = c_long> {
-    CALLS.iter().chain(OLDER_CALLS).map(|(number, _)| *number)
+/// Builds make too many of these, so they are watched only for a line that looks for processes.
+const LOOKS: &[(c_long, Kind)] = &[
+    (libc::SYS_readlinkat, Kind::ReadLink(IN_FOLDER)),
+    (libc::SYS_newfstatat, Kind::Status(IN_FOLDER, 2, Some(3))),
+    (libc::SYS_statx, Kind::Status(IN_FOLDER, 4, Some(2))),
+    #[cfg(target_arch = "x86_64")]
+    (libc::SYS_readlink, Kind::ReadLink(FIRST)),
+    #[cfg(target_arch = "x86_64")]
+    (libc::SYS_stat, Kind::Status(FIRST, 1, None)),
+];
+
+pub(in crate::sandbox::linux) fn watched_calls(seeks_processes: bool) -> impl Iterator<Item = c_long> {
+    CALLS
+        .iter()
+        .chain(OLDER_CALLS)
+        .chain(if seeks_processes { LOOKS } else { &[] })
+        .map(|(number, _)| *number)
 }
 
 /// A path as a call names it.
@@ -98,6 +123,12 @@ pub(super) enum Wish {
     File(FileWish),
     Connect,
     Listen,
+    /// It asks about a path, and wants the answer at the address `into`.
+    Look {
+        path: PathBuf,
+        look: Look,
+        into: u64,
+    },
     Harmless,
 }
 
@@ -155,12 +186,32 @@ impl Caller {
         Ok(Wish::File(FileWish::Open { path, reads: mode != libc::O_WRONLY, writes, creates, only_new }))
     }
 
+    fn look(&self, at: At, look: Look, into: usize) -> Wish {
+        let wish = |named: Named| Wish::Look { path: named.text, look, into: self.argument(into) };
+        self.named(at, true).map_or(Wish::Harmless, wish)
+    }
+
     pub(super) fn wish(&self) -> Result<Wish, Errno> {
-        let kind =
-            CALLS.iter().chain(OLDER_CALLS).find(|(number, _)| *number == c_long::from(self.0.data.nr));
+        let kind = CALLS
+            .iter()
+            .chain(OLDER_CALLS)
+            .chain(LOOKS)
+            .find(|(number, _)| *number == c_long::from(self.0.data.nr));
         Ok(Wish::File(match kind.ok_or(Errno::NOSYS)?.1 {
             Kind::Connect => return Ok(Wish::Connect),
             Kind::Listen => return Ok(Wish::Listen),
+            Kind::ReadLink(at) => {
+                return Ok(self.look(at, Look::Target { room: self.argument(at.1 + 2) as usize }, at.1 + 1));
+            }
+            Kind::Status(_, _, Some(flags))
+                if self.argument(flags) as i32 & libc::AT_SYMLINK_NOFOLLOW != 0 =>
+            {
+                return Ok(Wish::Harmless);
+            }
+            Kind::Status(at, into, _) => {
+                let is_extended = c_long::from(self.0.data.nr) == libc::SYS_statx;
+                return Ok(self.look(at, Look::Status { is_extended }, into));
+            }
             Kind::Open(at, flags) => return self.open(at, self.argument(flags) as i32),
             Kind::Create(at) => return self.open(at, libc::O_CREAT | libc::O_WRONLY | libc::O_TRUNC),
             Kind::OpenHow(at) => {

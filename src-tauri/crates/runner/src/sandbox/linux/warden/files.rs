@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::{MutexGuard, PoisonError};
 
@@ -64,10 +65,24 @@ impl Warden {
                 }
             }
             FileWish::Enter(path) => {
-                self.read(caller, &find(path).filter(|found| !found.exists).ok_or(Reply::Proceed)?)
+                let found = find(path).ok_or(Reply::Proceed)?;
+                if !found.exists {
+                    return self.read(caller, &found);
+                }
+                let seeks_ports = found.path.ends_with("bin/lsof") || found.path.ends_with("bin/fuser");
+                if seeks_ports && !self.confinement().permit.seeks_processes {
+                    self.services.seeks_unaided();
+                }
+                Ok(())
             }
             FileWish::SetMode(path, mode) => {
                 let found = find(path).filter(|found| found.exists).ok_or(Reply::Proceed)?;
+                // `chmod -R u+w .` comes by every protected file, and changes none.
+                let is_same =
+                    found.path.metadata().is_ok_and(|present| (present.mode() ^ mode) & 0o7777 == 0);
+                if is_same && self.confinement().in_project(&found.path) {
+                    return Err(Reply::Done);
+                }
                 self.try_git_mode(&found.path, *mode)
                     .map_or_else(|| self.change(caller, &found, Change::Write), Err)
             }
@@ -103,6 +118,10 @@ impl Warden {
     }
 
     pub(super) fn refuse(&self, found: &Found, writes: bool, why: Why) -> Reply {
+        // No rule would open it, so the sandbox is not the cause.
+        if why != Why::Socket && self.is_refused_outside_too(&found.path, writes) {
+            return Reply::Fail(Errno::ACCESS);
+        }
         let errno =
             if writes && matches!(why, Why::Outside | Why::OnlyReads) { Errno::ROFS } else { Errno::ACCESS };
         self.services.blocked(Block { path: found.path.clone(), writes, why });
@@ -111,6 +130,9 @@ impl Warden {
 
     fn read(&self, caller: &Caller, found: &Found) -> Checked {
         let (confinement, path) = (self.confinement(), found.path.as_path());
+        if let Some(file) = self.fresh_git_settings(path) {
+            return Err(Reply::File(file.into()));
+        }
         if confinement.copies.contains_key(path) {
             self.services.blocked(Block { path: path.to_owned(), writes: false, why: Why::Filtered });
             return Ok(());
@@ -165,6 +187,7 @@ impl Warden {
             Some(Why::Outside | Why::OnlyReads) if found.is_held => Ok(()),
             Some(why) if self.git_may_change(caller, &found.path, change, &why) => Ok(()),
             Some(Why::RunsLater | Why::GitSettings(_)) if self.may_install_hook(&found.path) => Ok(()),
+            Some(Why::RunsLater) if self.scripted_git_may_change(caller, &found.path) => Ok(()),
             Some(why) => Err(self.refuse(found, true, why)),
         }
     }
@@ -172,10 +195,13 @@ impl Warden {
     fn create(&self, caller: &Caller, found: &Found, made: Made) -> Checked {
         let (confinement, path) = (self.confinement(), found.path.as_path());
         // The kernel will say that its folder is missing, and the program may then try to make that.
-        if path
-            .parent()
-            .is_some_and(|folder| confinement.access(folder) != Access::Hidden && !folder.exists())
+        if let Some(folder) =
+            path.parent().filter(|folder| confinement.access(folder) != Access::Hidden && !folder.exists())
         {
+            // A server would keep its socket in a folder such as `/run/postgresql`.
+            if made == Made::Node && folder.starts_with("/run") && self.is_outside_too(folder) {
+                self.refuse(found, true, Why::Outside);
+            }
             return Ok(());
         }
         self.change(caller, found, if made == Made::Folder { Change::MakeFolder } else { Change::Write })?;

@@ -3,13 +3,14 @@
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+use rustix::fs::{CWD, MemfdFlags, Mode, OFlags, ResolveFlags, memfd_create, openat2};
 use sayso_policy::Disk;
 use sayso_policy::permit::git::{HOOKS_PATH, Settings};
 use sayso_policy::permit::{Change, Why, Work};
+use sayso_policy::secret::without_secrets;
 
 use super::calls::Caller;
 use super::paths::Found;
@@ -63,6 +64,24 @@ impl Warden {
             && self.is_git(caller)
     }
 
+    /// A script could have made the commit that it checks out, so its git asks. Refused, git would go on without the file.
+    pub(super) fn scripted_git_may_change(&self, caller: &Caller, path: &Path) -> bool {
+        let confinement = self.confinement();
+        let below_root = confinement
+            .roots
+            .iter()
+            .filter_map(|root| path.strip_prefix(root).ok())
+            .min_by_key(|rest| rest.as_os_str().len());
+        let is_allowed = confinement.permit.work != Work::Reads
+            && !in_git_folder(path)
+            && self.is_git(caller)
+            && below_root.is_some_and(|file| self.services.may_script_git(file));
+        if is_allowed {
+            self.setting.covers.lift_read_only(path);
+        }
+        is_allowed
+    }
+
     fn installs_hooks(&self) -> bool {
         let confinement = self.confinement();
         let has_manager = |root: &PathBuf| {
@@ -77,6 +96,17 @@ impl Warden {
         let is_hook = path.iter().any(|name| name == ".husky")
             || path.parent().is_some_and(|folder| folder.ends_with(".git/hooks"));
         is_hook && self.confinement().in_project(path) && self.installs_hooks()
+    }
+
+    /// The person's settings as they are now, without their secrets, if the line itself changes them from outside.
+    pub(super) fn fresh_git_settings(&self, path: &Path) -> Option<File> {
+        let real = self.confinement().changing_settings.clone().filter(|real| real == path)?;
+        let text =
+            self.setting.outside.run(move || sayso_store::read_bytes(&real, MAX_SETTINGS_BYTES)).ok()?;
+        let text = String::from_utf8(text).ok()?;
+        let file = File::from(memfd_create("settings", MemfdFlags::CLOEXEC).ok()?);
+        file.write_all_at(without_secrets(&text).unwrap_or(text).as_bytes(), 0).ok()?;
+        Some(file)
     }
 
     fn is_git_settings(&self, path: &Path) -> bool {

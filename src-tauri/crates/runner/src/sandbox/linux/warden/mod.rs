@@ -13,6 +13,7 @@ mod listeners;
 mod names;
 mod network;
 mod paths;
+mod sockets;
 
 use std::collections::HashSet;
 use std::fs::File;
@@ -39,6 +40,8 @@ enum Reply {
     Fail(Errno),
     /// The warden has carried it out.
     Done,
+    /// The warden has carried it out, and it returns this.
+    Value(i64),
     /// It opens this file in the place of the one that it named.
     File(OwnedFd),
     /// It takes long, so it gets a thread.
@@ -109,6 +112,7 @@ impl Warden {
     }
 
     fn serve(self: Arc<Self>) {
+        self.note_sought_ports();
         loop {
             match sys::receive(self.listener.as_fd()) {
                 Ok(call) => {
@@ -117,6 +121,9 @@ impl Warden {
                         Ok(Wish::Connect) => self.connect(&caller),
                         Ok(Wish::Listen) => self.listen(),
                         Ok(Wish::File(wish)) => self.file(&caller, &wish),
+                        Ok(Wish::Look { path, look, into }) => {
+                            self.look_at_socket(&caller, &path, look, into).unwrap_or(Reply::Proceed)
+                        }
                         Ok(Wish::Harmless) => Reply::Proceed,
                         Err(errno) => Reply::Fail(errno),
                     };
@@ -141,6 +148,7 @@ impl Warden {
             Reply::Proceed => (0, 0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
             Reply::Fail(errno) => (0, -errno.raw_os_error(), 0),
             Reply::Done => (0, 0, 0),
+            Reply::Value(value) => (value, 0, 0),
             Reply::File(file) => sys::hand_over(listener, id, file.as_fd())
                 .map_or((0, -libc::EACCES, 0), |number| (number, 0, 0)),
             Reply::Later(work) => {

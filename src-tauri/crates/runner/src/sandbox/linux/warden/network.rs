@@ -32,6 +32,9 @@ const CHECK: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
 const SETTLE: Duration = Duration::from_millis(150);
 /// The kernel hands out ports from here up, so a clash with one of the person's is only chance.
 const FIRST_RANDOM_PORT: u16 = 32768;
+/// A smaller number on a line is more likely a signal or a count.
+const FIRST_SERVER_PORT: u16 = 80;
+const MOST_SOUGHT_PORTS: usize = 16;
 const BACKLOG: i32 = 4096;
 
 /// The addresses on the person's side that lead to this command's servers.
@@ -123,6 +126,31 @@ impl Warden {
         }
     }
 
+    /// Whether a server of the person's has the port, and none of the project's.
+    fn is_served_outside(&self, port: u16) -> bool {
+        let is_theirs = || {
+            !self.ports.all().iter().any(|own| own.port() == port)
+                && self.setting.outside.run(move || has_listener(port)).unwrap_or(false)
+                && has_listener(port).is_ok_and(|is_inside| !is_inside)
+        };
+        is_theirs() && {
+            std::thread::sleep(SETTLE);
+            is_theirs()
+        }
+    }
+
+    /// `lsof -i :3000` would say in silence that the port of the person's own server is free.
+    pub(super) fn note_sought_ports(&self) {
+        if self.confinement().permit.seeks_processes {
+            let line = self.services.questions.about("bash").command.unwrap_or_default();
+            let numbers = line.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok());
+            let ports = numbers.filter(|port| *port >= FIRST_SERVER_PORT).take(MOST_SOUGHT_PORTS);
+            ports
+                .filter(|port| self.is_served_outside(*port))
+                .for_each(|port| self.services.found_taken(port));
+        }
+    }
+
     /// `None` if the kernel's own answer is the right one.
     fn connect_out(&self, caller: &Caller, to: SocketAddr) -> Option<Reply> {
         let (socket, port) = (self.socket_of(caller)?, to.port());
@@ -135,12 +163,7 @@ impl Warden {
             (None, IpAddr::V6(ip)) => Host::Ipv6(ip),
         };
         if to.ip().is_loopback() && !self.services.hosts.has_asked(&host, port) {
-            let is_theirs = || {
-                !self.ports.all().iter().any(|own| own.port() == port)
-                    && self.setting.outside.run(move || has_listener(port)).unwrap_or(false)
-            };
-            is_theirs().then(|| std::thread::sleep(SETTLE))?;
-            (is_theirs() && !has_listener(port).ok()?).then_some(())?;
+            self.is_served_outside(port).then_some(())?;
         }
         let hosts = Arc::clone(&self.services.hosts);
         let server = self.setting.outside.run(move || {
@@ -241,6 +264,7 @@ impl Warden {
             }
             // As it would be outside, so that the server takes another port and the browser does not get the wrong one.
             if is_taken(&result) && bound.port() < FIRST_RANDOM_PORT && !has_listener(bound.port()).ok()? {
+                self.services.found_taken(bound.port());
                 return Some(Reply::Fail(Errno::ADDRINUSE));
             }
             opened.extend(result.ok().map(|listener| (listener, address)));

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Component, Path, PathBuf};
 
-use rustix::fs::{AtFlags, CWD, Mode, OFlags, ResolveFlags, openat2, readlinkat, statat};
+use rustix::fs::{Access, AtFlags, CWD, Mode, OFlags, ResolveFlags, accessat, openat2, readlinkat, statat};
 use rustix::io::Errno;
 use sayso_policy::normalise;
 
@@ -44,6 +44,20 @@ impl Warden {
     pub(super) fn is_outside_too(&self, path: &Path) -> bool {
         path.strip_prefix("/")
             .is_ok_and(|rest| statat(&self.setting.real_root, rest, AtFlags::SYMLINK_NOFOLLOW).is_ok())
+    }
+
+    /// Whether the file's own permissions keep the person from this use too.
+    pub(super) fn is_refused_outside_too(&self, path: &Path, writes: bool) -> bool {
+        let check = |path: &Path, access| {
+            let rest = Path::new(".").join(path.strip_prefix("/").unwrap_or(path));
+            accessat(&self.setting.real_root, rest, access, AtFlags::EACCESS)
+        };
+        if !writes {
+            return check(path, Access::READ_OK) == Err(Errno::ACCESS);
+        }
+        let mut folders = path.ancestors().skip(1).map(|folder| check(folder, Access::WRITE_OK));
+        check(path, Access::WRITE_OK).is_err()
+            && folders.find(|result| *result != Err(Errno::NOENT)) == Some(Err(Errno::ACCESS))
     }
 
     /// `None` if it leads to no file, as a pipe's descriptor does.
