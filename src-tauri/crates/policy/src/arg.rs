@@ -34,8 +34,10 @@ pub(crate) enum Value {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Origin {
     Anywhere,
-    /// A commit, a branch or a number: never a flag.
+    /// Commits, branches or numbers, which are never flags. There may be none, or several.
     Name,
+    /// As `Name`, and surely one. A word made of it has the origin `Name`, and does not split.
+    OneName,
     /// The folder that a toolchain usually prints, and a glob for the text after it.
     Toolchain {
         folder: String,
@@ -142,9 +144,13 @@ impl Arg {
         matches!(self.value, Value::Open { splits: true, origin: Origin::Listed(_), .. })
     }
 
-    /// It may become several words, each of its own kind.
+    /// It may become no word or several, each of its own kind, and so move the words after it.
     pub fn is_many(&self) -> bool {
-        self.is_many_paths() || matches!(self.value, Value::Open { splits: true, origin: Origin::Name, .. })
+        match &self.value {
+            Value::Open { splits: true, origin: Origin::Name | Origin::Listed(_), .. } => true,
+            Value::Open { splits: true, origin: Origin::Toolchain { rest, .. }, .. } => rest.is_empty(),
+            _ => false,
+        }
     }
 
     pub fn may_be_flag(&self) -> bool {
@@ -155,7 +161,8 @@ impl Arg {
     pub fn fit(&self, pattern: &str, test: impl Fn(&str) -> bool) -> Fit {
         let Value::Open { origin, .. } = &self.value else { return test(&self.text).into() };
         let (start, fixed) = (self.known_start(), pattern.split('*').next().unwrap_or_default());
-        let name_like = pattern.starts_with(|c: char| c.is_alphanumeric()) && !pattern.contains([':', '=']);
+        let name_like = pattern.trim_start_matches('*').starts_with(char::is_alphanumeric)
+            && !pattern.contains([':', '=']);
         if pattern.bytes().all(|byte| byte == b'*')
             || (pattern.ends_with('*') && !start.is_empty() && test(start))
         {

@@ -34,6 +34,8 @@ pub struct Command {
     pub inherited: Vec<Assignment>,
     pub redirects: Vec<Redirect>,
     pub stdin: Stdin,
+    /// Its complaints may be in its output, as after `2>&1`. They quote its arguments.
+    pub mixes_errors: bool,
     /// Every folder that it may run in, as `cd` left it. Empty when the folder is not known.
     pub folders: Vec<PathBuf>,
 }

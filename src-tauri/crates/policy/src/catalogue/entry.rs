@@ -177,6 +177,8 @@ pub(crate) enum Role {
     Command,
     /// This word and the rest are a command that runs somewhere else.
     Remote,
+    /// Shell lines that run on another machine, as `commands=a,b` or under that key in JSON.
+    RemoteLines,
     /// A shell line.
     Line,
     /// This word and the rest, joined, are a shell line.
@@ -336,7 +338,7 @@ pub(crate) enum Reach {
 
 /// What is known of its output, for a command that uses it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Prints {
     #[default]
     Anything,
@@ -344,6 +346,8 @@ pub(crate) enum Prints {
     Nothing,
     /// Names that are never flags: a commit, a branch, a number.
     Names,
+    /// One such name, without fail.
+    OneName,
     /// Paths below those that it was given.
     Paths,
     /// The paths that it was given, if none is a folder.
@@ -397,6 +401,9 @@ pub(crate) enum Dialect {
     Compressor,
     /// Its input is a patch, which names the files that it changes.
     Patch,
+    /// As `git diff`, which takes two paths from anywhere.
+    #[serde(rename = "git-diff")]
+    GitDiff,
     /// As rsync, where `--delete` empties the destination.
     Mirror,
     Find,

@@ -181,7 +181,11 @@ impl Invocation {
         let roles = self.entry().and_then(|entry| entry.operands.as_ref());
         let ends = roles.is_some_and(|roles| roles.hands_over(self.operands.len()))
             || (self.otherwise && self.any_entry(|entry| entry.flags_first));
-        self.hidden_flag |= word.may_be_flag();
+        let may_be_subcommand = first
+            && word.origin().is_some()
+            && word.known_start().is_empty()
+            && self.path.last().is_some_and(|known| known.has_subcommands());
+        self.hidden_flag |= word.may_be_flag() || may_be_subcommand;
         match self.entry().and_then(|entry| entry.kinds.as_deref()).filter(|_| first && word.is_fixed()) {
             Some(kinds) => {
                 let names = word.text.split([',', '/']).take(MOST_KINDS);
@@ -338,7 +342,10 @@ impl Invocation {
                 *role = Role::Risky;
             }
         }
-        self.hidden_flag |= values.iter().any(|(_, value)| value.splits_freely() || value.is_many_paths());
+        let moves_words =
+            |value: &Arg| value.is_many() && !(value.is_name() && self.survives_a_shift(words, last));
+        let hides_flag = values.iter().any(|(_, value)| value.splits_freely() || moves_words(value));
+        self.hidden_flag |= hides_flag;
         if spec.dressing
             && words.get(at).is_some_and(|word| spec.names.iter().any(|name| word.text.starts_with(name)))
         {
@@ -346,6 +353,14 @@ impl Invocation {
         }
         self.push(spec, values, last);
         last
+    }
+
+    /// Whether it does no more if the value at `at` is missing or is several, as in `gh run list -b $(…) -L 5`.
+    /// Looking at a forge takes any operand, so only a later value that turns into a flag could matter.
+    fn survives_a_shift(&self, words: &[Arg], at: usize) -> bool {
+        let may_be_flag = |word: &Arg| word.text.starts_with('-') || word.may_be_flag();
+        self.entry().is_some_and(|entry| entry.does == Class::Browse)
+            && !words.get(at + 1..).unwrap_or_default().windows(2).any(|pair| pair.iter().all(may_be_flag))
     }
 
     fn push(&mut self, spec: &FlagSpec, mut values: Vec<(Role, Arg)>, last: usize) {

@@ -68,6 +68,10 @@ impl Find {
         let (mut by_name, mut acted, mut pruned, mut depth) = (true, false, false, 0_usize);
         while let Some(word) = words.get(at) {
             let value = words.get(at + 1);
+            // With no value, `-name $(seq 0) -name -delete` deletes.
+            if let Some(value) = value.filter(|value| value.is_many()) {
+                self.unknown = Some(value.text.clone());
+            }
             match word.text.as_str() {
                 "-name" | "-iname" => {
                     by_name &= !acted && value.is_some_and(Arg::is_known);

@@ -21,14 +21,17 @@ const HARMLESS: &str = "CI DEBUG VERBOSE QUIET TZ LANG LANGUAGE LC_* TERM COLUMN
     CARGO_TERM_VERBOSE CARGO_TERM_PROGRESS_WHEN NEXTEST_RETRIES INSTA_UPDATE UPDATE_EXPECT PROPTEST_CASES GODEBUG \
     PYTEST_DISABLE_PLUGIN_AUTOLOAD UV_OFFLINE UV_FROZEN UV_LOCKED UV_NO_SYNC UV_NO_PROGRESS HEADLESS \
     CMAKE_BUILD_PARALLEL_LEVEL CTEST_OUTPUT_ON_FAILURE CTEST_PARALLEL_LEVEL GTEST_FILTER MACOSX_DEPLOYMENT_TARGET \
-    NSUnbufferedIO TF_IN_AUTOMATION TF_LOG TF_INPUT DOCKER_BUILDKIT BUILDKIT_PROGRESS GIT_TRACE";
+    NSUnbufferedIO TF_IN_AUTOMATION TF_LOG TF_INPUT DOCKER_BUILDKIT BUILDKIT_PROGRESS";
 /// Harmless with these values alone.
 const HARMLESS_VALUES: &[(&str, &[&str])] = &[
     ("PAGER *_PAGER", &["", "cat"]),
     ("EDITOR VISUAL GIT_EDITOR GIT_SEQUENCE_EDITOR", &["true", ":"]),
     ("RAILS_ENV RACK_ENV MIX_ENV APP_ENV", &["test"]),
+    ("XDEBUG_MODE", &["coverage", "off"]),
     ("MPLBACKEND", &["Agg", "agg"]),
     ("QT_QPA_PLATFORM", &["offscreen"]),
+    // Any other value is a file to write to.
+    ("GIT_TRACE", &["0", "1", "2", "true", "false"]),
     ("GOWORK GOPROXY", &["off"]),
 ];
 /// Harmless while each word of the value starts so, or is a lint's name.
@@ -52,6 +55,11 @@ const STEERING: &str = "PATH path fpath HOME SHELL ENV ZDOTDIR CDPATH TMPDIR PRO
     MANPAGER GREP_OPTIONS RIPGREP_* AWKPATH AWKLIBPATH TAR_OPTIONS GIT_* GH_* SSH_* *_PROXY *_proxy NODE_* NPM_* \
     npm_* PYTHON* PIP_* UV_* VIRTUAL_ENV PERL* RUBY* GEM_* BUNDLE_* CARGO* RUST* GOFLAGS GOPATH GOROOT GOPROXY \
     JAVA_* JDK_* CLASSPATH CC CXX MAKEFLAGS KUBECONFIG DOCKER_* AWS_* SAYSO_*";
+/// The variables with which a `plain` program, or the C library, takes more flags, opens a file or starts a program.
+const STEERING_PLAIN: &str = "MAGIC BC_ENV_ARGS PS_FORMAT PS_PERSONALITY CMD_ENV I_WANT_A_BROKEN_PS GREP GZIP BZIP BZIP2 \
+    XZ_OPT XZ_DEFAULTS GAWK_* JQ_LIBRARY_PATH LSOF* TERMINFO* TERMCAP TERMPATH DATEMSK TZDIR PATH_LOCALE \
+    SIMPLE_BACKUP_SUFFIX VERSION_CONTROL OPENSSL_CONF* OPENSSL_ENGINES OPENSSL_MODULES MALLOC_TRACE MALLOC_CONF Malloc* \
+    GLIBC_TUNABLES HOSTALIASES LOCALDOMAIN RES_OPTIONS RESOLV_* FPATH";
 /// They name code to load, which is the project's own when the path is inside it.
 const SEARCH_PATHS: &str = "PYTHONPATH NODE_PATH RUBYLIB PERL5LIB";
 const NEVER_SECRET: &str = "PATH HOME PWD OLDPWD USER LOGNAME UID EUID HOSTNAME SHELL SHLVL OSTYPE MACHTYPE TMPDIR TERM \
@@ -64,6 +72,10 @@ pub(crate) fn assignment(word: &str) -> Option<(&str, &str)> {
     let is_name =
         |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     word.split_once('=').filter(|(name, _)| is_name(name))
+}
+
+fn may_steer(name: &str) -> bool {
+    is_among(STEERING, name) || is_among(STEERING_PLAIN, name)
 }
 
 pub(super) fn is_never_secret(name: &str) -> bool {
@@ -103,7 +115,7 @@ impl Variable {
     }
 
     pub fn steers(&self) -> bool {
-        is_among(STEERING, &self.name) && !self.is_harmless()
+        may_steer(&self.name) && !self.is_harmless()
     }
 
     /// Whether it only turns something of the program's own on or off.
@@ -160,7 +172,7 @@ pub(super) fn apply(
         latest.get_mut(outer.name.as_str()).map(|(.., exported)| *exported |= outer.exported).is_none()
     });
     let mut kept: Vec<_> =
-        latest.into_iter().filter(|(name, (.., exported))| *exported || is_among(STEERING, name)).collect();
+        latest.into_iter().filter(|(name, (.., exported))| *exported || may_steer(name)).collect();
     kept.sort_by_key(|(_, (at, ..))| *at);
     for (name, (_, value, exported)) in kept {
         variables.push(Variable {

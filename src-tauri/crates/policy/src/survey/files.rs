@@ -130,11 +130,9 @@ impl Survey<'_> {
                 (listed, own) => listed.or(own),
             };
             if let Place::At { real, written } = &mut place {
-                let parent = real.parent().filter(|parent| self.paths.within(self.paths.facts.home, parent));
-                if let Some(parent) = parent
-                    .filter(|_| arg.value == Value::Everything && access == Access::Delete && sweep.is_some())
-                {
-                    (*written, *real) = (parent.to_owned(), parent.to_owned());
+                let takes_all = arg.value == Value::Everything && access == Access::Delete && sweep.is_some();
+                if let Some(folder) = takes_all.then(|| self.home_or_above(arg, scene)).flatten() {
+                    (*written, *real) = (folder.clone(), folder);
                 }
                 sweep = sweep.filter(|_| self.paths.entry(real) != Entry::File);
                 if access == Access::Write {
@@ -144,6 +142,16 @@ impl Survey<'_> {
             self.push(Effect::File(FileUse { place, access, sweep, by }), scene);
         }
         Ok(())
+    }
+
+    /// The folder that holds the name `arg`, if that is the home folder or one above it. It is not the parent of
+    /// where a link of that name leads.
+    fn home_or_above(&self, arg: &Arg, scene: &Scene) -> Option<PathBuf> {
+        let name = arg.text.trim_end_matches('/');
+        let Place::At { real, .. } = self.paths.place(name, scene.folder.as_deref(), false) else {
+            return None;
+        };
+        real.parent().filter(|parent| self.paths.within(self.paths.facts.home, parent)).map(Path::to_owned)
     }
 
     pub(super) fn file(
@@ -299,7 +307,10 @@ impl Survey<'_> {
         // git takes no path outside the work tree, but for `diff`, where a flag could hide too.
         if !arg.is_known() && !is_path && !matches!(arg.origin(), Some(Origin::Listed(_) | Origin::Match(..)))
         {
-            let path = text.rsplit_once(':').map(|(_, path)| path).filter(|path| !path.contains('$'));
+            // What a command prints may be nothing.
+            let text = text.replace("$(…)", "");
+            let path = text.rsplit_once(':').map(|(_, path)| path);
+            let path = path.filter(|path| !path.is_empty() && !path.contains('$'));
             return path.map_or(Ok(()), |path| self.file(call, &Arg::known(path), Access::Read, None));
         }
         let leaves_out = [":!", ":^", ":(exclude"].iter().any(|start| text.starts_with(start));
@@ -351,7 +362,7 @@ impl Survey<'_> {
         );
         if is_url(arg) && !arg.text.contains(' ') {
             self.visit(arg, true, &call.scene);
-            if call.profile.class() == Class::Build {
+            if matches!(call.profile.class(), Class::Build | Class::Read) {
                 call.profile.doubt(Doubt::NamesHost);
             }
         } else if !arg.text.is_empty() && arg.text.len() < LONGEST_PATH && !arg.text.contains('\n') {

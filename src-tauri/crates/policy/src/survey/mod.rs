@@ -193,13 +193,18 @@ impl<'a> Survey<'a> {
         let line = sayso_shell::read_in(outer.shells, text, &start)?;
         let mut redirects = line.commands.iter().flat_map(|command| &command.redirects);
         self.reads_by_redirect |= redirects.any(|redirect| redirect.opens == Opens::Read);
+        let source =
+            |command: &Command| if let Stdin::Command(index) = command.stdin { Some(index) } else { None };
+        let piped_on: HashSet<usize> = line.commands.iter().filter_map(source).collect();
         let mut outputs = Vec::new();
         for (index, command) in line.commands.iter().enumerate() {
             let piped = piped::text(command, line.commands.get(..index).unwrap_or_default());
             let may_leave = self.settings.sandbox.enabled && outer.span.is_none();
             let places = if may_leave { plain_words(command, text) } else { Rc::default() };
             let output = self.simple(command, &outputs, piped, &Scene { places, ..outer.clone() })?;
-            outputs.push(output);
+            // A redirect may take the name away, and `read a b` leaves `b` empty.
+            let may_be_lost = !command.redirects.is_empty() || piped_on.contains(&index);
+            outputs.push(if output == Origin::OneName && may_be_lost { Origin::Name } else { output });
         }
         let guard = (!line.unreadable.is_empty() && ruin::has_fork_bomb(text)).then_some(Guard::Ruin);
         for unreadable in &line.unreadable {
@@ -262,7 +267,12 @@ impl<'a> Survey<'a> {
                 self.redirect(redirect, &arg(&redirect.target), bare, &output, outer.span.as_ref(), &scene)?;
             }
         }
-        Ok(if folders.len() > 1 && matches!(output, Origin::Listed(_)) { Origin::Anywhere } else { output })
+        Ok(match output {
+            Origin::Download => output,
+            _ if command.mixes_errors => Origin::Anywhere,
+            Origin::Listed(_) if folders.len() > 1 => Origin::Anywhere,
+            _ => output,
+        })
     }
 
     fn redirect(

@@ -96,6 +96,11 @@ impl Survey<'_> {
         at: Option<usize>,
     ) -> Result<(), Limit> {
         let text = arg.text.as_str();
+        // `make -j $(nproc)`.
+        let before = at.and_then(|at| call.words.get(at.checked_sub(1)?));
+        if arg.is_name() && !arg.is_many() && before.is_some_and(|flag| flag.is("-j") || flag.is("--jobs")) {
+            return Ok(());
+        }
         let covered = match role {
             Role::Makefile => {
                 self.file(call, arg, Access::List, None)?;

@@ -337,10 +337,15 @@ fn wrap(call: &mut Call, class: Class, at: usize, inner: Seen) {
         Class::Package => inner.class == Class::Build || (inner.class == Class::Read && inner.is_tool),
         Class::Download => false,
         Class::Nothing => {
-            call.output = if call.dialect() == Some(Dialect::Xargs) && inner.output == Origin::Name {
-                Origin::Anywhere
-            } else {
-                inner.output
+            // `time -o /dev/stdout` adds its own report.
+            let reports = call.parsed.flag_values().any(|(role, _)| role == Role::Write);
+            call.output = match inner.output {
+                Origin::Download => Origin::Download,
+                Origin::Name | Origin::OneName if call.dialect() == Some(Dialect::Xargs) => Origin::Anywhere,
+                _ if reports => Origin::Anywhere,
+                // `timeout` may end it before it prints.
+                Origin::OneName => Origin::Name,
+                output => output,
             };
             return;
         }
@@ -355,8 +360,12 @@ fn wrap(call: &mut Call, class: Class, at: usize, inner: Seen) {
 fn add_items(call: &Call, words: &mut Vec<Arg>) {
     // fd finds its items by itself.
     let from_file = call.profile.here || call.parsed.flag_values().any(|(role, _)| role == Role::Read);
+    let cuts_items =
+        !call.parsed.values("-d").all(|mark| ["\n", "\\n", "\\0"].iter().any(|end| mark.is(end)));
     let origin = match &call.scene.input {
-        Input::Pipe(origin @ (Origin::Listed(_) | Origin::Name)) if !from_file => origin.clone(),
+        Input::Pipe(origin @ (Origin::Listed(_) | Origin::Name)) if !from_file && !cuts_items => {
+            origin.clone()
+        }
         _ => Origin::Anywhere,
     };
     let slot =

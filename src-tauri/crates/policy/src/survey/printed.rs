@@ -10,7 +10,7 @@ use crate::Entry;
 use crate::act::Place;
 use crate::arg::{Arg, Origin};
 use crate::boundary::NEW_TEMPORARY;
-use crate::catalogue::{self, Context, Invocation, Prints, Profile};
+use crate::catalogue::{self, Context, Invocation, Prints, Profile, Role};
 
 impl Survey<'_> {
     /// What `command` prints, if it cannot fail to. The shell's reader then takes that as known text.
@@ -43,4 +43,23 @@ impl Survey<'_> {
             Place::Unknown(_) => None,
         }
     }
+}
+
+/// Many programs print what they are given: `git rev-parse` its operands, and `date` the name in `TZ`.
+pub(super) fn may_echo_more_than_names(call: &Call) -> bool {
+    let is_name = |arg: &Arg| {
+        let has_marks = arg.text.contains(|c: char| !c.is_alphanumeric() && !"._-/:^~@{}%+".contains(c));
+        let is_path = arg.text.starts_with(['.', '/']) || arg.text.contains("/..") || arg.text.contains("//");
+        arg.is_name() || (arg.is_known() && !arg.text.starts_with('-') && !has_marks && !is_path)
+    };
+    let operands = call.parsed.operands.iter().map(|(_, arg)| arg);
+    !operands.chain(call.parsed.flag_values().map(|(_, arg)| arg)).all(is_name)
+        || call.scene.variables.iter().any(|variable| variable.name == "TZ")
+}
+
+/// Whether a flag's value could add a path to those that it prints, as in `ls --time-style=+.env`.
+pub(super) fn may_add_text(call: &Call) -> bool {
+    let is_path =
+        |text: &str| text.len() > 1 && text.contains(|c: char| c.is_whitespace() || "./%\\".contains(c));
+    call.parsed.flag_values().any(|(role, arg)| role == Role::Text && (!arg.is_known() || is_path(&arg.text)))
 }

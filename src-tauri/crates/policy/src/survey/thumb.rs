@@ -78,7 +78,8 @@ impl Survey<'_> {
         let setting = text.split_once('=').filter(|_| role == Role::Text && is_value);
         let pieces = || text.split(['=', ',', ' ']);
         let is_input = ["-", "/dev/stdin"].contains(&text) || text.starts_with("/dev/fd/");
-        let has_marks = role == Role::Text && is_value && has_shell_marks(text);
+        let written = if arg.is_name() { text.replace("$(…)", "") } else { text.to_owned() };
+        let has_marks = role == Role::Text && is_value && has_shell_marks(&written);
         let hands_on = pieces().any(|piece| piece.starts_with('-') && telling::does_more(piece));
         let is_configuration = text.starts_with('{') && telling::does_more(text);
         if has_marks

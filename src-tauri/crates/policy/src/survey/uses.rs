@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::beside::made_beside;
 use super::command::Call;
 use super::environment::assignment;
+use super::printed::{may_add_text, may_echo_more_than_names};
 use super::{Input, Limit, Survey, names};
 use crate::act::{Access, Effect, Sweep};
 use crate::arg::{Arg, Listing, Origin};
-use crate::catalogue::{Class, Dialect, Invocation, Prints, Profile, Reach, Role, Suggest};
+use crate::catalogue::{Class, Dialect, Flag, Invocation, Prints, Profile, Reach, Role, Suggest};
 use crate::dialect::find::Find;
 use crate::dialect::{awk, jq, patch, sed, tmux};
 use crate::pattern::wildcard;
@@ -30,6 +31,15 @@ pub(super) fn has_empty_suffix(parsed: &Invocation) -> bool {
     let follows = |at: &usize| parsed.flags.iter().any(|flag| flag.name == "-i" && flag.last + 1 == *at);
     parsed.entry().is_some_and(|entry| entry.dialect == Some(Dialect::Sed))
         && parsed.operands.first().is_some_and(|(at, first)| first.is("") && follows(at))
+}
+
+/// `git diff -- "$A" b`. Given just two paths, it compares them wherever they are.
+fn may_compare_any_files(parsed: &Invocation) -> bool {
+    let is_unplaced = |arg: &Arg| matches!(arg.origin(), Some(Origin::Anywhere | Origin::Download));
+    let after_first = |flag: &Flag| parsed.operands.first().is_some_and(|(at, _)| flag.last > *at);
+    let has_revision = parsed.flags.iter().any(|flag| flag.name == "--" && after_first(flag));
+    let may_be_two = parsed.operands.len() == 2 || parsed.operands.iter().any(|(_, arg)| arg.splits_freely());
+    !has_revision && may_be_two && parsed.operands.iter().any(|(_, arg)| is_unplaced(arg))
 }
 
 /// Each argument of a call in its role.
@@ -70,7 +80,9 @@ pub(super) fn uses_of(parsed: &Invocation, profile: &Profile, input: &Input) -> 
     };
     let searches = profile.operands.and_then(|roles| roles.repeated()) == Some(Role::Read);
     let piped = has_input && searches && parsed.any_entry(|entry| entry.filters);
-    if profile.here && !piped && !uses.iter().any(|(role, ..)| is_file(*role)) {
+    // A listing may be empty, and then `xargs grep -r` has no file. `find` starts nothing for no `{}`.
+    let may_vanish = |arg: &Arg| searches && arg.is_many_paths() && arg.text != "{}";
+    if profile.here && !piped && !uses.iter().any(|(role, arg, _)| is_file(*role) && !may_vanish(arg)) {
         uses.extend(
             profile.operands.and_then(|roles| roles.repeated()).map(|role| (role, Arg::known("."), None)),
         );
@@ -137,6 +149,9 @@ impl Survey<'_> {
             [self.programs(call, &uses)?, self.other_uses(call, &uses)?, made_beside(call.parsed, &uses)];
         uses.extend(more.into_iter().flatten());
         self.rules_of_thumb(call, &uses)?;
+        if call.dialect() == Some(Dialect::GitDiff) && may_compare_any_files(call.parsed) {
+            call.profile.doubt(Doubt::UnknownArgument);
+        }
         let mut started = false;
         for (role, arg, at) in &uses {
             match role {
@@ -148,6 +163,7 @@ impl Survey<'_> {
                         break;
                     }
                 }
+                Role::RemoteLines => self.lines_elsewhere(call, arg)?,
                 Role::Line => self.shell_text(call, arg, *at)?,
                 Role::Shell | Role::Script => {
                     if !uses.iter().any(|(role, ..)| matches!(role, Role::Code | Role::Module)) {
@@ -252,23 +268,19 @@ impl Survey<'_> {
     fn output(&mut self, call: &mut Call, uses: &[Use], sweep: Sweep, first: usize) {
         let files: Vec<&Arg> =
             uses.iter().filter(|(role, ..)| is_file(*role)).map(|(_, arg, _)| arg).collect();
-        let has_flag = |arg: &Arg| {
-            !arg.is_known() || arg.text.starts_with('-') || arg.text.contains(char::is_whitespace)
-        };
         let is_plain_file =
             |arg: &Arg| self.real_path(arg, &call.scene).is_some_and(|real| !self.paths.is_folder(&real));
         call.output = match (call.profile.prints, &call.scene.input) {
-            (Prints::Names, _)
-                if !call.parsed.operands.iter().any(|(_, arg)| has_flag(arg) && !arg.is_name()) =>
-            {
-                Origin::Name
-            }
+            (Prints::Names | Prints::OneName, _) if may_echo_more_than_names(call) => return,
+            (Prints::Names, _) => Origin::Name,
+            (Prints::OneName, _) => Origin::OneName,
             (Prints::Path, _) => self.usual_output(call).unwrap_or(Origin::Anywhere),
-            (Prints::Lines, Input::Pipe(origin)) if files.is_empty() => origin.clone(),
             (Prints::Download, _) | (Prints::Lines, Input::Pipe(Origin::Download)) => {
                 self.note_downloads(first);
                 Origin::Download
             }
+            _ if may_add_text(call) => return,
+            (Prints::Lines, Input::Pipe(origin)) if files.is_empty() => origin.clone(),
             (Prints::Tracked, _) => listing(call, &[&Arg::known(".")], Sweep::of(Reach::Tracked)),
             (Prints::Files, _) if files.iter().all(|file| is_plain_file(file)) => {
                 listing(call, &files, sweep)
@@ -306,6 +318,8 @@ impl Survey<'_> {
         }
         for (range, moves) in &find.commands {
             let words = call.words.get(range.clone()).unwrap_or_default();
+            let item =
+                Arg::open("{}", call.words.get(range.end).is_some_and(|end| end.is("+")), found.clone());
             let words: Vec<Arg> = words.iter().map(|word| word.filled("{}", &item)).collect();
             let mut scene = self.inner_scene(call, range.start, None);
             scene.folder = scene.folder.filter(|_| !moves);

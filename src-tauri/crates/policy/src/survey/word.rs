@@ -31,6 +31,9 @@ pub(super) fn to_arg(word: &Word, outputs: &[Origin]) -> Arg {
             }
             Piece::Unknown(unknown) => {
                 let origin = origin(unknown, word.pieces.get(index + 1..).unwrap_or_default(), outputs);
+                let is_one = origin == Origin::OneName;
+                let (origin, own_splits) =
+                    if is_one { (Origin::Name, false) } else { (origin, unknown.splits) };
                 value = match value {
                     Value::Open { known, splits, origin: first } => {
                         let origin = if first == Origin::Name && origin == Origin::Name {
@@ -38,11 +41,11 @@ pub(super) fn to_arg(word: &Word, outputs: &[Origin]) -> Arg {
                         } else {
                             Origin::Anywhere
                         };
-                        Value::Open { known, splits: splits || unknown.splits, origin }
+                        Value::Open { known, splits: splits || own_splits, origin }
                     }
                     _ => Value::Open {
                         known: if has_glob { 0 } else { text.len() },
-                        splits: unknown.splits,
+                        splits: own_splits,
                         origin,
                     },
                 };
@@ -56,7 +59,20 @@ pub(super) fn to_arg(word: &Word, outputs: &[Origin]) -> Arg {
         text.push_str(known);
         glob.push_str(&escape(known));
     }
+    if let Value::Open { known, origin: origin @ Origin::Name, .. } = &mut value
+        && (has_glob || is_more_than_a_name(&glob, *known))
+    {
+        *origin = Origin::Anywhere;
+    }
     Arg { text, value: if has_glob && value == Value::Known { Value::Glob(glob) } else { value } }
+}
+
+/// A name may be empty, and then the text `around` it is the word: `$(seq 0)--output=a` is a flag.
+/// `known` bytes come before the name.
+fn is_more_than_a_name(around: &str, known: usize) -> bool {
+    (known == 0 && around.starts_with('-'))
+        || around.starts_with('/')
+        || around.split('/').any(|step| step == "..")
 }
 
 fn as_written(word: &Word) -> String {
@@ -79,7 +95,7 @@ fn origin(unknown: &Unknown, after: &[Piece], outputs: &[Origin]) -> Origin {
     match (&unknown.source, suffix) {
         (Source::Match(glob), Some(suffix)) => Origin::Match(glob.clone(), suffix.to_owned()),
         (Source::Output(index), _) => match (outputs.get(*index), suffix) {
-            (Some(origin @ Origin::Name), _) => origin.clone(),
+            (Some(origin @ (Origin::Name | Origin::OneName)), _) => origin.clone(),
             (Some(Origin::Toolchain { folder, .. }), _) => {
                 let glob = |piece: &Piece| match piece {
                     Piece::Text(text) if !text.contains("..") => Some(escape(text)),
@@ -116,14 +132,21 @@ pub(super) fn to_word(arg: &Arg, secret: Option<&String>) -> Word {
 
 impl Survey<'_> {
     /// The words with each glob's matches in its place, so that a file named like a flag is seen as one.
+    /// Beside such a file, a path from a listing or a loop may be a flag too.
     pub(super) fn expand<'w>(&self, words: &'w [Arg], scene: &Scene) -> Cow<'w, [Arg]> {
-        if !words.iter().any(|word| matches!(word.value, Value::Glob(_))) {
+        let is_found = |word: &Arg| {
+            matches!(word.value, Value::Open { known: 0, origin: Origin::Listed(_) | Origin::Match(..), .. })
+        };
+        let finds_flag = words.iter().any(is_found)
+            && self.paths.expand("-*", scene.folder.as_deref()).is_none_or(|found| !found.is_empty());
+        if !finds_flag && !words.iter().any(|word| matches!(word.value, Value::Glob(_))) {
             return Cow::Borrowed(words);
         }
         let mut expanded = Vec::new();
         for word in words {
             let Value::Glob(glob) = &word.value else {
-                expanded.push(word.clone());
+                let as_anything = || Arg::open(&word.text, word.is_many(), Origin::Anywhere);
+                expanded.push(if finds_flag && is_found(word) { as_anything() } else { word.clone() });
                 continue;
             };
             let everything = ["/*", "/.*", "/**", "/*/"].iter().any(|end| format!("/{glob}").ends_with(end));

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::arithmetic::prints_numbers;
 use super::declare::Declared;
-use super::redirect::Opened;
+use super::redirect::{Opened, keeps_errors_apart};
 use super::state::{Definitions, Exported, Variable};
 use super::value::{Value, append, made_from};
 use super::{Walker, brace, builtin, zsh};
@@ -73,6 +73,7 @@ impl Walker<'_> {
         let mut opened = self.open(statement)?;
         let mut command = self.blank_command(&statement.span)?;
         command.words = words;
+        command.mixes_errors = !statement.redirections.iter().all(keeps_errors_apart);
         command.redirects = mem::take(&mut opened.redirects);
         if let Some(stdin) = &opened.stdin {
             command.stdin = stdin.clone();
@@ -98,9 +99,8 @@ impl Walker<'_> {
         }
         self.writer = writer;
         if let Some(index) = writer {
-            let counts = statement.redirections.iter().all(super::redirect::keeps_errors_apart)
-                && self.commands.get(index).is_some_and(|command| prints_numbers(command, &self.counters));
-            if counts {
+            let counts = |command: &Command| !command.mixes_errors && prints_numbers(command, &self.counters);
+            if self.commands.get(index).is_some_and(counts) {
                 self.counters.insert(index)
             } else {
                 self.counters.remove(&index)
