@@ -110,6 +110,8 @@ impl Find {
                 "-printf" => (at, self.formats) = (at + 1, true),
                 "-fprint" | "-fprint0" | "-fls" | "-fprintf" => {
                     self.writes.extend(value.cloned());
+                    // The file may be `/dev/stdout`.
+                    self.formats = true;
                     at += if word.is("-fprintf") { 2 } else { 1 };
                 }
                 known if is_one_of(WITH_VALUE, known) || compares_times(known) => at += 1,

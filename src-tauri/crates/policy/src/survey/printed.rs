@@ -11,6 +11,7 @@ use crate::act::Place;
 use crate::arg::{Arg, Origin};
 use crate::boundary::NEW_TEMPORARY;
 use crate::catalogue::{self, Context, Invocation, Prints, Profile, Role};
+use crate::words::is_among;
 
 impl Survey<'_> {
     /// What `command` prints, if it cannot fail to. The shell's reader then takes that as known text.
@@ -48,18 +49,23 @@ impl Survey<'_> {
 /// Many programs print what they are given: `git rev-parse` its operands, and `date` the name in `TZ`.
 pub(super) fn may_echo_more_than_names(call: &Call) -> bool {
     let is_name = |arg: &Arg| {
-        let has_marks = arg.text.contains(|c: char| !c.is_alphanumeric() && !"._-/:^~@{}%+".contains(c));
-        let is_path = arg.text.starts_with(['.', '/']) || arg.text.contains("/..") || arg.text.contains("//");
-        arg.is_name() || (arg.is_known() && !arg.text.starts_with('-') && !has_marks && !is_path)
+        let text = if arg.is_name() { arg.text.replace("$(…)", "") } else { arg.text.clone() };
+        let has_marks = text.contains(|c: char| !c.is_alphanumeric() && !"._-/:^~@{}%+".contains(c));
+        let is_path = arg.text.starts_with(['.', '/']) || text.contains("/..") || text.contains("//");
+        (arg.is_known() || arg.is_name()) && !text.starts_with('-') && !has_marks && !is_path
     };
     let operands = call.parsed.operands.iter().map(|(_, arg)| arg);
     !operands.chain(call.parsed.flag_values().map(|(_, arg)| arg)).all(is_name)
         || call.scene.variables.iter().any(|variable| variable.name == "TZ")
 }
 
-/// Whether a flag's value could add a path to those that it prints, as in `ls --time-style=+.env`.
+/// Whether a flag's value or a palette could add a path to those that it prints, as in `ls --time-style=+.env`.
 pub(super) fn may_add_text(call: &Call) -> bool {
     let is_path =
         |text: &str| text.len() > 1 && text.contains(|c: char| c.is_whitespace() || "./%\\".contains(c));
-    call.parsed.flag_values().any(|(role, arg)| role == Role::Text && (!arg.is_known() || is_path(&arg.text)))
+    call.scene.variables.iter().any(|variable| is_among("*_COLORS GREP_COLOR", &variable.name))
+        || call
+            .parsed
+            .flag_values()
+            .any(|(role, arg)| role == Role::Text && (!arg.is_known() || is_path(&arg.text)))
 }
