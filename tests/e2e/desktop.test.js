@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { test } from "node:test";
 import * as support from "../support/index.js";
 
@@ -65,29 +65,47 @@ test("Settings is freed when closed, the gate stays, and the window returns to i
   const box = scratch(t);
   await support.startDesktop(box);
   const launch = () => box.spawn(SAYSO_APP, [], { env: { TERM: "dumb" } });
-  const opened = () => until("Settings", () => findWindow(box, SETTINGS));
-  const place = async (window) => (await xdotool(box, "getwindowgeometry", window)).replace(/.*\n/, "");
+  const place = async () => (await xdotool(box, "getwindowgeometry", await findWindow(box, SETTINGS))).replace(/.*\n/, "");
+  const placed = async (what, holds) => {
+    let now;
+    await until(() => `${what}, not ${now}`, async () => holds((now = await place())));
+    return now;
+  };
+  // A window is on the screen before the app listens to it. A popup shows that the app has caught up.
+  const caughtUp = async () => {
+    const { leave } = support.ask(box, { tool: "bash", command: "touch made" });
+    await until("the popup", () => findWindow(box, POPUP));
+    leave();
+    await until("the popup to go", async () => !(await findWindow(box, POPUP)));
+  };
+  const remembered = "~/.local/share/sayso/window.v1.json";
+  const closeSettings = async () => {
+    rmSync(box.path(remembered), { force: true });
+    await close(box, await findWindow(box, SETTINGS));
+    await until("the place to be remembered", () => JSON.parse(box.read(remembered)));
+  };
 
   const app = launch();
-  const window = await opened();
+  const window = await until("Settings", () => findWindow(box, SETTINGS));
+  await caughtUp();
   await until("both pages", async () => (await webProcesses(box, app)).length === 2);
-  await xdotool(box, "windowsize", "--sync", window, 800, 500, "windowmove", "--sync", window, 120, 90);
-  const left = await place(window);
-  await close(box, window);
+  // The window manager takes these in order, so the new size shows that both are done.
+  await xdotool(box, "windowmove", window, 120, 90, "windowsize", window, 800, 500);
+  await placed("800x500", (now) => now.includes("800x500"));
+  await caughtUp();
+  const left = await place();
+  await closeSettings();
   await until("its page to be freed", async () => (await webProcesses(box, app)).length === 1);
-  assert.ok(app.running);
+  await caughtUp();
 
-  const returns = async () => {
-    const window = await opened();
-    let now;
-    await until(() => `${left}, not ${now}`, async () => (now = await place(window)) === left);
-  };
   assert.equal((await launch().done).status, 0);
-  await returns();
+  await placed(left, (now) => now === left);
+  await caughtUp();
+  await closeSettings();
   app.kill();
   await app.exited;
   launch();
-  await returns();
+  await placed(left, (now) => now === left);
 });
 
 test("with the app closed, an Ask starts it", needs.windows, async (t) => {

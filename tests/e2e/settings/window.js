@@ -108,10 +108,13 @@ export async function put({ box, app }, command, answer, more) {
 export async function pickFile(box, title, path) {
   const find = () => xdotool(box, "search", "--onlyvisible", "--name", `^${title}$`);
   const dialog = await until(`the ${title} dialog`, find);
-  await xdotool(box, "windowactivate", "--sync", dialog, "key", "ctrl+l", "key", "ctrl+a", "type", path);
-  // GTK ignores Return until it has looked the path up.
-  await until("the dialog to close", async () => {
+  // GTK completes a name while it is typed, which can garble it. With a `%` after the cursor, nothing matches.
+  await xdotool(box, "windowactivate", "--sync", dialog, "key", "ctrl+l", "ctrl+a", "percent", "Home", "type", path);
+  await xdotool(box, "key", "Delete");
+  // GTK ignores Open and Save until it has looked the path up, so they are pressed again and again. A Return that
+  // came just too late would press a button in Settings; their mnemonics do nothing there.
+  await until(`the ${title} dialog to take ${path}`, async () => {
     if (!(await find())) return true;
-    await xdotool(box, "windowactivate", dialog, "key", "Return");
+    await xdotool(box, "key", title.startsWith("Export") ? "alt+s" : "alt+o");
   });
 }
