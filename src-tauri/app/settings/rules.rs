@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use sayso_gate::Suggestion;
 use sayso_policy::{Edited, GuardInfo, Note, Rule, RuleEdit};
-use sayso_store::{Entry, EnvStore, RuleHits, parse_rules, write_atomic};
+use sayso_store::{Entry, EnvStore, RuleHits, rules_to_import, write_atomic};
 use serde::Serialize;
 use tauri::{AppHandle, WebviewWindow};
 use ts_rs::TS;
@@ -85,7 +85,7 @@ pub async fn rules_for(app: AppHandle, entry: Entry) -> Result<Vec<Rule>> {
 
 #[tauri::command]
 pub async fn read_rules(app: AppHandle, file: PathBuf) -> Result<Vec<Rule>> {
-    work(app, move |_| Ok(parse_rules(&picker::read(&file)?, &file)?.rules().to_vec())).await
+    work(app, move |_| Ok(rules_to_import(&picker::read(&file)?, &file)?)).await
 }
 
 /// Gives the file that the person chose, if they chose one.

@@ -30,7 +30,7 @@ pub use env::{
 pub use error::{Error, shown};
 pub use file::{children, decode_text, digest, read_text, resolve, write_atomic};
 pub use paths::Paths;
-pub use rules::{export_rules, parse_rules};
+pub use rules::{export_rules, parse_rules, rules_to_import};
 pub use secret::Secret;
 pub use settings::{
     Loaded, Restore, SettingsFile, SettingsWatcher, Undo, add_item, get_setting, remove_item, set_setting,

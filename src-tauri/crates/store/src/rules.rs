@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use sayso_policy::{Rule, RuleSet};
+use sayso_policy::{Rule, RuleSet, SETTINGS_VERSION, Settings};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::{Error, json};
 
@@ -25,4 +26,21 @@ pub fn export_rules(rules: &[Rule]) -> Result<String, Error> {
 pub fn parse_rules(text: &str, path: &Path) -> Result<RuleSet, Error> {
     let file: RulesFile = json::parse(text, path, RULES_VERSION)?;
     RuleSet::new(&file.rules).map_err(|error| json::broken_rule(text, path, &error))
+}
+
+/// The checked rules of a file that a person imports: one that was exported, or a whole settings file.
+pub fn rules_to_import(text: &str, path: &Path) -> Result<Vec<Rule>, Error> {
+    let fields = serde_json::from_str::<serde_json::Map<String, Value>>(text).unwrap_or_default();
+    if fields.is_empty() || fields.keys().all(|key| key == "version" || key == "rules") {
+        return Ok(parse_rules(text, path)?.rules().to_vec());
+    }
+    if !fields.contains_key("version") && !fields.contains_key("rules") {
+        return Err(Error::invalid(
+            "this file holds no rules of Sayso's",
+            "take one that Sayso exported, or its settings.json; `sayso import` reads an agent's own settings",
+        ));
+    }
+    let Settings { rules, .. } = json::parse(text, path, SETTINGS_VERSION)?;
+    RuleSet::new(&rules).map_err(|error| json::broken_rule(text, path, &error))?;
+    Ok(rules)
 }

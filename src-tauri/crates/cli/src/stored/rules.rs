@@ -9,7 +9,7 @@ use sayso_gate::Checker;
 use sayso_policy::input::rule_flaw;
 use sayso_policy::secret::Scrubber;
 use sayso_policy::{Edited, NoteKind, Rule, RuleEdit, RuleKind, Verdict, visible};
-use sayso_store::{EnvStore, Error, Paths, SettingsFile, export_rules, parse_rules};
+use sayso_store::{EnvStore, Error, Paths, SettingsFile, export_rules, rules_to_import};
 use serde_json::Value;
 
 use super::output::{self, DIM};
@@ -61,7 +61,7 @@ enum Action {
     Export,
     /// Add the rules in a file, where they weaken no Deny or Ask of yours
     Import {
-        /// A file that `export` wrote, or - for standard input
+        /// A file that `export` wrote, a settings.json of Sayso's, or - for standard input
         file: PathBuf,
         /// Drop the present rules first
         #[arg(long)]
@@ -142,7 +142,7 @@ impl Args {
                 RuleEdit::Delete { index, rule }
             }
             Action::Import { file: source, replace } => {
-                let rules = parse_rules(&input::text(&source)?, &source)?.rules().to_vec();
+                let rules = rules_to_import(&input::text(&source)?, &source)?;
                 RuleEdit::Import { rules, replace }
             }
         };

@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use sayso_policy::{Rule, TeamRules};
-use sayso_store::{TeamFile, export_rules, parse_rules};
+use sayso_store::{TeamFile, export_rules, parse_rules, rules_to_import};
 
 use crate::{Home, allow, deny};
 
@@ -10,6 +10,19 @@ fn exported_rules_read_back_the_same() {
     let rules = [Rule { exact: true, reason: Some("Ünïcode".into()), ..deny("rm x") }, allow("ls")];
     let parsed = parse_rules(&export_rules(&rules).unwrap(), Path::new("rules.json")).unwrap();
     assert_eq!(parsed.rules(), rules);
+}
+
+#[test]
+fn a_settings_file_gives_its_rules_to_an_import_and_an_agents_is_named_as_such() {
+    let path = Path::new("settings.json");
+    let settings = sayso_policy::Settings { rules: vec![deny("git push")], ..Default::default() };
+    let text = serde_json::to_string(&settings).unwrap();
+    assert_eq!(rules_to_import(&text, path).unwrap(), settings.rules);
+    assert!(parse_rules(&text, path).is_err());
+
+    let of_agent = rules_to_import(r#"{"permissions": {"deny": ["Bash(rm:*)"]}}"#, path).unwrap_err();
+    assert!(of_agent.help().unwrap().contains("`sayso import`"));
+    assert!(rules_to_import(r#"{"version": 1, "rule": []}"#, path).is_err());
 }
 
 #[test]
