@@ -38,6 +38,10 @@ test("each kind of call is shown for what it is", needs.windows, async (t) => {
     await popup.editRule();
   });
 
+  await shows("one command, whose allowed file is no other part", bash("./deploy.sh --release < notes.txt"), (_, text) => {
+    assert.match(text, /1 file that it uses is already allowed/);
+  });
+
   await shows("a guard's reason", bash("git reset --hard"), async (popup, text) => {
     assert.equal(await popup.count(".guarded"), 1);
     assert.doesNotMatch(text, /Allow once/);

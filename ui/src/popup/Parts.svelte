@@ -18,6 +18,12 @@
   );
   const allowed = $derived(prompt.parts.filter((part) => part.verdict === "allow"));
   const several = $derived(prompt.parts.filter((part) => part.kind === "command").length > 1);
+  // To a person, the parts of a line are its commands, and not the files that one of them uses.
+  const [one, many] = $derived(
+    allowed.every(({ kind }) => kind === "read" || kind === "write") && asking.some(({ kind }) => kind === "command")
+      ? ["file that it uses is", "files that it uses are"]
+      : ["other part is", "other parts are"],
+  );
   let unfolded = $state(false);
 </script>
 
@@ -44,7 +50,7 @@
     <button class="part aside" aria-expanded={unfolded} onclick={() => (unfolded = !unfolded)}>
       <span class="mark allow"><Check size={12} strokeWidth={2.5} /></span>
       <span>
-        {allowed.length === 1 ? "1 other part is" : `${allowed.length} other parts are`} already allowed
+        {allowed.length} {allowed.length === 1 ? one : many} already allowed
         <ChevronRight size={13} />
       </span>
     </button>
