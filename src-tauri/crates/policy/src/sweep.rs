@@ -74,20 +74,19 @@ impl<'a> Walk<'a> {
             globs.iter().map(last_name).collect::<Option<Vec<_>>>().filter(|globs| !globs.is_empty())
         };
         // Braces and folders mean something else to each program, so such a glob is taken to leave nothing out.
-        let plain_name = |glob: &String| {
-            Some(glob.trim_end_matches('/'))
+        let plain_name = |glob: &str| {
+            Some(glob)
                 .filter(|name| !name.contains(['{', '/']))
                 .and_then(|name| compile_glob(name, false).ok())
         };
-        let compile = |globs: &[String]| globs.iter().filter_map(plain_name).collect();
         Self {
             paths,
             sweep,
             overrides: sweep.overrides.as_ref().and_then(|(folder, globs)| overrides(folder, globs)),
             include: only(&sweep.include).filter(|_| sweep.overrides.is_none()),
             types: only(&sweep.types),
-            exclude: compile(&sweep.exclude),
-            prune: compile(&sweep.prune),
+            exclude: sweep.exclude.iter().filter_map(|glob| plain_name(glob)).collect(),
+            prune: sweep.prune.iter().filter_map(|glob| plain_name(glob.trim_end_matches('/'))).collect(),
         }
     }
 

@@ -29,7 +29,8 @@ const POSSIBLE: &str = "*.pem id_* *_rsa *_ed25519 *_ecdsa *_key *-key *_token *
     application.properties application.yml application.yaml application-*.yaml appsettings.json parameters.yml \
     cypress.env.json env.json env.yml env.yaml env.local env.production *.env.local env.sh secrets.sh .secrets.* \
     secrets.xcconfig secrets.plist *compose.override.yml *compose.override.yaml sftp.json sftp-config.json kubeconfig.* \
-    k3s.yaml *accesskeys.csv rootkey.csv keys.txt opencode.json .aider.conf.yml *.pkrvars.hcl .gitconfig .renviron wg*.conf";
+    k3s.yaml *accesskeys.csv rootkey.csv keys.txt opencode.json .aider.conf.yml *.pkrvars.hcl .gitconfig .renviron wg*.conf \
+    .wgetrc .myclirc";
 /// Source files that are kept out of git to hold secrets. A search of source files alone does not look for them.
 const POSSIBLE_SOURCE: &str = "local_settings.py *.secret.exs";
 /// A project's builds and tests take their settings from these, and may be allowed to read them.
@@ -38,8 +39,8 @@ const ENV_FILES: &str = ".env .env.* .env-* .env_* *.env *.env.* env.* .dev.vars
     *.secret.exs secrets.toml wp-config.php settings.local.php app_local.php parameters.yml *mise.local.toml";
 /// Without one of these a package manager would go to another registry, so the sandbox only blanks their secrets.
 const TOOL_SETTINGS: &str = ".npmrc .yarnrc .yarnrc.yml bunfig.toml nuget.config pip.conf";
-/// Every Android project has this key, and it signs nothing that counts.
-const PUBLIC_NAMES: &str = "debug.keystore";
+/// Every Android project has this key, and it signs nothing that counts. A scanner's baseline has only hashes.
+const PUBLIC_NAMES: &str = "debug.keystore .secrets.baseline";
 const TRANSLATION_FOLDERS: &str = "locales locale i18n l10n lang langs translations messages";
 /// In the name of a file of data, these words make it one of [`POSSIBLE`].
 const TELLING_WORDS: &[&str] =
@@ -65,6 +66,8 @@ const IN_FOLDERS: &[(&str, &str)] = &[
     (".m2", "settings.xml"),
     ("helm", "repositories.yaml"),
     (".dbt", "profiles.yml"),
+    ("pgcli", "config"),
+    (".continue", "config.yaml"),
     ("secrets", "*"),
     (".secrets", "*"),
     ("credentials", "*"),
@@ -74,7 +77,15 @@ const TEST_FOLDERS: &str = "test tests __tests__ spec specs e2e testdata test-da
 const TEST_FILES: &str = ".env.test .env.testing .env.ci test.env";
 /// What is below these was published by somebody else.
 const PACKAGE_FOLDERS: &str = "node_modules site-packages dist-packages vendor";
-const PUBLIC_BLOCKS: &[&str] = &["CERTIFICATE", "PUBLIC KEY", "PARAMETERS-----", "X509 CRL"];
+const PUBLIC_BLOCKS: &[&str] = &[
+    "CERTIFICATE",
+    "PUBLIC KEY",
+    "PARAMETERS-----",
+    "X509 CRL",
+    "SIGNATURE-----",
+    "AGE ENCRYPTED FILE",
+    "PGP MESSAGE",
+];
 
 /// How much a file's name says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -212,8 +223,18 @@ fn is_public(content: &str) -> bool {
         || (content.contains("-----BEGIN") && PUBLIC_BLOCKS.iter().any(|block| content.contains(block)))
 }
 
-/// `content` without its certificates and public keys, which look as random as any secret.
+/// `content` with a mark in the place of each value that SOPS has encrypted.
+fn without_encrypted_values(content: &str) -> String {
+    let mut values = content.split("ENC[AES256_GCM,");
+    let first = values.next().unwrap_or_default().to_owned();
+    values.fold(first, |kept, value| {
+        kept + "${ENCRYPTED}" + value.split_once(']').map_or(value, |(_, rest)| rest)
+    })
+}
+
+/// `content` without its certificates, public keys, signatures and ciphertext, which look as random as any secret.
 fn without_public_blocks(content: &str) -> String {
+    let content = without_encrypted_values(content);
     let mut blocks = content.split("-----BEGIN");
     let first = blocks.next().unwrap_or_default().to_owned();
     blocks.fold(first, |kept, block| {

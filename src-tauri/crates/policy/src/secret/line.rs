@@ -222,6 +222,7 @@ impl Reader<'_> {
                     || (previous == "-p" && has("supabase"))
                     || (previous == "-t" && has("vercel"))
             }
+            "--key" => has("login signin"),
             "--creds" | "--src-creds" | "--dest-creds" => true,
             "--value" | "--body" | "--data" | "--string" => has("secret secrets put-parameter"),
             // Docker's `--secret id=npm,src=.npmrc` says where one is.
@@ -276,6 +277,10 @@ impl Reader<'_> {
                     _ => None,
                 };
                 if let (Some(secret), Some([.., previous, word])) = (secret, own.get(..=at)) {
+                    // `influx -password X` is a long flag with one dash, and not `-p` with a password.
+                    if is_among("-password -password=* -passwd -passwd=*", word) {
+                        continue;
+                    }
                     let lead =
                         word.rfind(secret).and_then(|at| word.get(..at)).filter(|lead| !lead.is_empty());
                     self.add(lead.unwrap_or(&format!("{previous} ")), secret);

@@ -199,7 +199,9 @@ impl Scrubber {
                 && word.bytes().all(|byte| byte.is_ascii_lowercase())
                 && !self.typed_text.contains(&word)
         };
-        replace(text, self.hits(text).into_iter().filter(|hit| !is_ours(hit)).collect(), false)
+        // The backticks that Sayso puts around a word make it no longer.
+        let words = if self.typed_text.contains('`') { text.to_owned() } else { text.replace('`', " ") };
+        replace(text, self.hits_among(text, &words).into_iter().filter(|hit| !is_ours(hit)).collect(), false)
     }
 
     /// `text` with a mark in the place of each secret.
@@ -242,9 +244,14 @@ impl Scrubber {
 
     /// In order, and not overlapping.
     fn hits(&self, text: &str) -> Vec<Hit<'_>> {
+        self.hits_among(text, text)
+    }
+
+    /// `words` is `text`, with spaces for whatever else parts its words.
+    fn hits_among(&self, text: &str, words: &str) -> Vec<Hit<'_>> {
         let mut hits = self.values_in(text);
         hits.extend(
-            Outline::stretches_in(&self.outlines, text).into_iter().map(|range| Hit { range, sought: None }),
+            Outline::stretches_in(&self.outlines, words).into_iter().map(|range| Hit { range, sought: None }),
         );
         hits.sort_by_key(|hit| (hit.range.start, usize::MAX - hit.range.end));
         hits.dedup_by(|later, first| {

@@ -68,6 +68,9 @@ const TYPED: &[&str] = &[
     "npm config set //packages.test/:_authToken X",
     "kubectl create secret generic db --from-literal=a=X",
     "fly secrets set A=X",
+    "influx -password X",
+    "influx -username dev -password=X",
+    "gem signin --key X",
     "vault login X",
     "cargo login X",
     "mvn deploy -Ddb.password=X",
@@ -113,7 +116,6 @@ fn a_common_password_is_hidden_only_where_it_is_one() {
     ] {
         assert_eq!(redact(line), shown);
     }
-    assert!(!redact("influx -password plum7c41").contains("plum7c41"));
 }
 
 #[test]
@@ -239,6 +241,15 @@ fn with_only_outlines_each_word_that_could_be_a_secret_is_hidden() {
         scrubber.command(request.command.as_ref().unwrap()),
         "git commit --message=finished -m [hidden]"
     );
+}
+
+#[test]
+fn a_sentence_hides_the_words_that_its_command_hides() {
+    let unsure = |line| Scrubber::unsure(&bash(line), Outline::of_all(["ab-cd-ef-gh-ij"].into_iter()));
+    let scrubber = unsure("./deploy.sh ab-cd-ef-gh-ij");
+    assert_eq!(scrubber.sentence("Runs `./deploy.sh`"), "Runs `./deploy.sh`");
+    assert_eq!(scrubber.sentence("Runs `./deploy.sh ab-cd-ef-gh-ij`."), "Runs `./deploy.sh [hidden]`.");
+    assert_eq!(unsure("use 'ab-cd-e`f-gh-ij'").sentence("Runs `use ab-cd-e`f-gh-ij`"), "Runs `use [hidden]");
 }
 
 #[test]
