@@ -51,7 +51,16 @@ pub(crate) enum Origin {
     Match(String, String),
 }
 
-#[derive(Debug, PartialEq)]
+impl Origin {
+    /// The same, where each listed path stays one word, as with `xargs -0`.
+    pub fn unsplit(&self) -> Self {
+        let Self::Listed(listing) = self else { return self.clone() };
+        let sweep = Sweep { splits_in: None, ..listing.sweep.clone() };
+        Self::Listed(Arc::new(Listing { sweep, ..Listing::clone(listing) }))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Listing {
     /// The folder that the listed paths are relative to.
     pub folder: PathBuf,

@@ -24,7 +24,8 @@ pub struct Command {
     pub span: Span,
     /// The program and its arguments, after brace, tilde and known-variable expansion, field
     /// splitting and quote removal. Empty for bare assignments, and for the redirects of a compound
-    /// command. `[[ .. ]]` is a command named `[[`, and so is a `case` on a variable of the environment.
+    /// command. `[[ .. ]]` is a command named `[[`, and so is a `case` on a variable of the environment,
+    /// or an expansion that cuts one.
     pub words: Vec<Word>,
     /// Its own `NAME=value` prefixes. For bare assignments, `export`, `declare`, `read`, `unset`,
     /// a loop's variable and the like: every variable that it sets.

@@ -55,6 +55,8 @@ pub(crate) struct Entry {
     pub package_script: bool,
     /// A file of this name in the project is its own script, like `manage.py`, and no installed tool.
     pub own_script: bool,
+    /// Files that make every call of the program run the project's code. Beside or below one, a read is a build.
+    pub loads: String,
     /// Also found under a version or a dotted suffix.
     pub family: bool,
     /// Its input is a secret.
@@ -348,6 +350,8 @@ pub(crate) enum Prints {
     Names,
     /// One such name, without fail.
     OneName,
+    /// The numbers from its first operand, or from 1, to its last.
+    Count,
     /// Paths below those that it was given.
     Paths,
     /// The paths that it was given, if none is a folder.
@@ -393,8 +397,12 @@ pub(crate) enum Dialect {
     Sed,
     Awk,
     Jq,
-    /// As jq, but a program that is the name of a file is that file.
+    /// As jq, but a program that is the name of a file is that file, and a `.yq` file holds the program.
     Yq,
+    /// As Gradle, where `:app:test` is the task `test`.
+    Gradle,
+    /// As MSBuild, where `/p:A=1` is the flag `-p:A=1`.
+    Msbuild,
     /// tmux's formats.
     Tmux,
     /// As gzip, which puts `a.gz` in the place of `a`, or the other way round.

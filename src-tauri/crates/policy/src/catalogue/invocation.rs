@@ -59,7 +59,19 @@ pub(crate) struct Invocation {
 impl Invocation {
     /// `words` starts with the program, which `program` is the entry of.
     pub fn parse(program: Option<Known>, words: &[Arg]) -> Self {
-        Self::read(Self { path: program.map(Known::lineage).unwrap_or_default(), ..Self::default() }, words)
+        let start = Self { path: program.map(Known::lineage).unwrap_or_default(), ..Self::default() };
+        if !start.any_entry(|entry| entry.dialect == Some(Dialect::Msbuild)) {
+            return Self::read(start, words);
+        }
+        let with_dash = |word: &Arg| {
+            let is_property =
+                ["/p:", "/property:"].iter().any(|flag| word.text.starts_with(flag)) && word.is_fixed();
+            match word.text.split_once(':').filter(|_| is_property) {
+                Some((flag, _)) => word.after(flag.len()).with_prefix("-p"),
+                None => word.clone(),
+            }
+        };
+        Self::read(start, &words.iter().map(with_dash).collect::<Vec<_>>())
     }
 
     /// The call as another program of this name takes it, if that may differ.

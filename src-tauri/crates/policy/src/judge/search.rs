@@ -55,6 +55,15 @@ impl Judge<'_> {
             };
             found = found.or_else(|| walk.find(root, &mut budget, &Wanted { may_be: &may_be, test: &test }));
         }
+        if let Some(start) = &sweep.splits_in {
+            let may_be = |folder: &Path, name: &OsStr| {
+                may_split(folder.strip_prefix(start).unwrap_or(folder)) || may_split(Path::new(name))
+            };
+            let test = |path: &Path, _| self.stop_at_words(touch, start, path);
+            let unlinked = Sweep { file_links: false, ..sweep.clone() };
+            let walk = Walk::new(self.paths, &unlinked);
+            found = found.or_else(|| walk.find(root, &mut budget, &Wanted { may_be: &may_be, test: &test }));
+        }
         self.walk_budget.set(budget);
         match found {
             Found::Nothing => None,
@@ -89,6 +98,33 @@ impl Judge<'_> {
             .filter(|reason| reason.verdict() != Verdict::Allow)
     }
 
+    /// `xargs` takes the listed name `a .env` for two files, and `$(…)` matches a name like `.e*` as a glob.
+    fn stop_at_words(&self, touch: &FileUse, start: &Path, path: &Path) -> Option<Reason> {
+        let unknown = || Some(Reason::Outside(Outside::Unknown));
+        let is_deep = touch.access.changes() || touch.sweep.as_ref().is_some_and(|sweep| !sweep.file_links);
+        let stop_at_word = |word: &str| {
+            let Some(found) = self.paths.expand(word, Some(start)) else { return unknown() };
+            let stop_at_file = |name: &String| match self.paths.real(&start.join(name)) {
+                Some(real) if self.paths.entry(&real) == Entry::Missing => None,
+                // A search or a change may go into a folder that the walk has not seen.
+                Some(real) if is_deep && self.paths.is_folder(&real) => unknown(),
+                Some(real) => self.stop_at(touch, &real, true),
+                None => unknown(),
+            };
+            if word.len() > 1 && word.starts_with('-') {
+                unknown()
+            } else {
+                found.iter().find_map(stop_at_file)
+            }
+        };
+        let listed = path.strip_prefix(start).unwrap_or(path).ancestors().filter(|name| may_split(name));
+        listed.map(Path::to_string_lossy).find_map(|name| {
+            let unquoted = name.replace(['\'', '"', '\\'], "");
+            let mut words = name.split_whitespace().chain(unquoted.split_whitespace());
+            words.find_map(stop_at_word)
+        })
+    }
+
     /// The Deny and Ask path rules that could match something that is there below `root`.
     fn ruled_places(&self, root: &Path, kind: RuleKind) -> Vec<(&PathPattern, Vec<PathBuf>)> {
         let near = |base: &PathBuf| {
@@ -110,6 +146,10 @@ impl Judge<'_> {
             .filter(|(_, bases)| bases.iter().any(near))
             .collect()
     }
+}
+
+fn may_split(name: &Path) -> bool {
+    name.as_os_str().as_encoded_bytes().iter().any(|byte| b" \t\n'\"\\*?[".contains(byte))
 }
 
 fn detour(touch: &FileUse, root: &Path, path: &Path) -> Detour {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::{Fit, wildcard};
 use crate::arg::Arg;
-use crate::catalogue::{self, Class, Flag, Invocation, Profile, Role};
+use crate::catalogue::{self, Class, Dialect, Flag, Invocation, Profile, Role};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Shape {
@@ -105,6 +105,12 @@ impl Shape {
                 let branch = branch.trim_start_matches("refs/heads/");
                 call.operands.extend((branch != word.text).then(|| (*at, Arg::known(branch))));
             }
+        }
+        if parsed.entry().is_some_and(|entry| entry.dialect == Some(Dialect::Gradle)) {
+            let task = |(at, word): &(usize, Arg)| {
+                Some((*at, Arg::known(word.text.rsplit_once(':').filter(|_| word.is_known())?.1)))
+            };
+            call.operands.extend(parsed.operands.iter().filter_map(task));
         }
         let meant = |command: &str| {
             let mut other =

@@ -242,12 +242,18 @@ impl Survey<'_> {
         // `.venv/bin/pytest` is pytest, but the project's own `./cat` or `./git` could be anything.
         let is_tool = parsed.entry().is_some_and(|entry| !entry.own_script)
             && !matches!(profile.class(), Class::Read | Class::Nothing | Class::Edit | Class::Git);
+        let is_there = |name: &str| {
+            let mut folders = scene.folder.iter().flat_map(|folder| folder.ancestors());
+            folders.any(|folder| self.boundary.in_project(folder) && self.is_there(&folder.join(name)))
+        };
+        let loads_code = parsed.any_entry(|entry| entry.loads.split_whitespace().any(is_there));
+        let is_build = loads_code && profile.class() == Class::Read;
         let is_script = is_own && !is_tool && !only_wraps;
         Call {
             id: self.new_id(),
             words,
             parsed,
-            profile: match (only_wraps, is_script) {
+            profile: match (only_wraps, is_script || is_build) {
                 (true, _) => profile.for_namesake(Class::Nothing),
                 (false, true) => profile.for_namesake(Class::Build),
                 (false, false) => profile,

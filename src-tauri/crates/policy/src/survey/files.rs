@@ -63,6 +63,11 @@ impl Survey<'_> {
             Value::Open { known: 0, origin: Origin::Listed(listing), .. }
                 if folder == Some(&listing.folder) =>
             {
+                let has_blank =
+                    |root: &String| root.contains(|c: char| c.is_whitespace() || "'\"\\".contains(c));
+                if listing.sweep.splits_in.is_some() && listing.roots.iter().any(has_blank) {
+                    return unknown();
+                }
                 let root =
                     |root: &String| (self.paths.place(root, folder, true), Some(listing.sweep.clone()));
                 listing.roots.iter().map(root).collect()
@@ -125,7 +130,9 @@ impl Survey<'_> {
             }
             let mut sweep = match (listed, sweep.clone()) {
                 // What is listed may be a folder, which a deep read then goes into.
-                (Some(_), Some(deep)) if access == Access::Read => Some(deep),
+                (Some(listed), Some(deep)) if access == Access::Read => {
+                    Some(Sweep { splits_in: listed.splits_in, ..deep })
+                }
                 (Some(listed), Some(_)) => Some(Sweep { depth: None, ..listed }),
                 (listed, own) => listed.or(own),
             };

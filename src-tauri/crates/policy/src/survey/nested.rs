@@ -364,7 +364,7 @@ fn add_items(call: &Call, words: &mut Vec<Arg>) {
         !call.parsed.values("-d").all(|mark| ["\n", "\\n", "\\0"].iter().any(|end| mark.is(end)));
     let origin = match &call.scene.input {
         Input::Pipe(origin @ (Origin::Listed(_) | Origin::Name)) if !from_file && !cuts_items => {
-            origin.clone()
+            if call.parsed.has("-0") || call.parsed.has("-d") { origin.unsplit() } else { origin.clone() }
         }
         _ => Origin::Anywhere,
     };

@@ -11,6 +11,9 @@ const WORDS: &str = "*deploy* *publish* *release* migrate* *migrate migration pu
 const NAMES: &[&str] = &["shell", "shell plus", "dbshell", "console", "tinker", "runner", "exec", "db *"];
 /// Words that are harmless together.
 const PHRASES: &[&str] = &[
+    "db migrate status",
+    "migrate status",
+    "migrations status",
     "spotless apply",
     "apply fix",
     "apply patch",

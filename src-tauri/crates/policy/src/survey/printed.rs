@@ -13,6 +13,9 @@ use crate::boundary::NEW_TEMPORARY;
 use crate::catalogue::{self, Context, Invocation, Prints, Profile, Role};
 use crate::words::is_among;
 
+/// A loop over known numbers is unrolled, so a longer count stays unknown.
+const MOST_COUNTED: u32 = 20;
+
 impl Survey<'_> {
     /// What `command` prints, if it cannot fail to. The shell's reader then takes that as known text.
     pub(super) fn sure_output(&self, command: &Command) -> Option<String> {
@@ -21,6 +24,7 @@ impl Survey<'_> {
         let parsed = Invocation::parse(Some(catalogue::program(&words.first()?.text)?), &words);
         match (Profile::of(&parsed, &Context::NONE).prints, command.folders.as_slice()) {
             (Prints::Temp, _) => Some(format!("/tmp/{NEW_TEMPORARY}")),
+            (Prints::Count, _) if parsed.flags.is_empty() => count(&parsed),
             (Prints::Top, [folder]) => {
                 // Inside `.git` there is no work tree.
                 let real = self.paths.real(folder).filter(|real| !real.iter().any(|name| name == ".git"))?;
@@ -44,6 +48,19 @@ impl Survey<'_> {
             Place::Unknown(_) => None,
         }
     }
+}
+
+/// What `seq 5` or `seq 2 5` prints. On a Mac, `seq 0` counts down.
+fn count(call: &Invocation) -> Option<String> {
+    let ends: Vec<u32> = call.operands.iter().map(|(_, arg)| arg.text.parse().ok()).collect::<Option<_>>()?;
+    let (first, last) = match ends[..] {
+        [last] => (1, last),
+        [first, last] => (first, last),
+        _ => return None,
+    };
+    // BSD's writes a million as `1e+06`.
+    (last.checked_sub(first)? < MOST_COUNTED && last < 1_000_000)
+        .then(|| (first..=last).map(|number| number.to_string()).collect::<Vec<_>>().join("\n"))
 }
 
 /// Many programs print what they are given: `git rev-parse` its operands, and `date` the name in `TZ`.

@@ -9,6 +9,11 @@ use crate::Preset;
 use crate::act::{Access, By, Place};
 use crate::arg::Arg;
 use crate::standing::Doubt;
+use crate::words::is_among;
+
+/// Symfony's `bin/console` runs tasks, and these stay in the project. Elsewhere a `console` runs whatever it is given.
+const CONSOLE_TASKS: &str = "about list debug:* lint:* router:match cache:clear cache:warmup doctrine:schema:validate \
+    doctrine:mapping:info doctrine:migrations:status";
 
 impl Survey<'_> {
     /// The file that `./run.sh` or `/opt/tool/bin/tool` is. A virtual environment's programs are links to the
@@ -58,7 +63,10 @@ impl Survey<'_> {
         if !self.is_own_code(script) {
             call.profile.doubt(Doubt::ForeignScript);
         }
-        if let Some(word) = [&*name, &*folder].into_iter().chain(arguments).find(|word| is_outward(word)) {
+        let task = call.words.get(first_argument).filter(|task| task.is_fixed());
+        let only_tells = name == "console" && task.is_some_and(|task| is_among(CONSOLE_TASKS, &task.text));
+        let name = if only_tells { "" } else { &name };
+        if let Some(word) = [name, &*folder].into_iter().chain(arguments).find(|word| is_outward(word)) {
             call.profile.doubt(Doubt::Outward(word.to_owned()));
         }
     }

@@ -82,6 +82,7 @@ fn is_quiet_test(words: &[Arg]) -> bool {
             [left, sign, right] => {
                 ["=", "==", "!="].iter().any(|equals| sign.is(equals))
                     && ![left, right].iter().any(|word| word.text.contains(['*', '?', '[']))
+                    && !(program.is("[[") && right.text.contains(['(', '<']))
             }
             _ => false,
         }

@@ -216,6 +216,7 @@ impl Survey<'_> {
             Some(Dialect::Sed) => sed::effects(&text),
             Some(Dialect::Awk) => awk::only_prints(&text).then(Vec::new),
             Some(Dialect::Tmux) => tmux::only_describes(&text).then(Vec::new),
+            Some(Dialect::Yq) if text.ends_with(".yq") => None,
             Some(Dialect::Yq) if self.real_path(&Arg::known(&text), &call.scene).is_some_and(is_file) => {
                 Some(vec![(Role::Read, text.clone())])
             }
@@ -271,8 +272,8 @@ impl Survey<'_> {
         let is_plain_file =
             |arg: &Arg| self.real_path(arg, &call.scene).is_some_and(|real| !self.paths.is_folder(&real));
         call.output = match (call.profile.prints, &call.scene.input) {
-            (Prints::Names | Prints::OneName, _) if may_echo_more_than_names(call) => return,
-            (Prints::Names, _) => Origin::Name,
+            (Prints::Names | Prints::OneName | Prints::Count, _) if may_echo_more_than_names(call) => return,
+            (Prints::Names | Prints::Count, _) => Origin::Name,
             (Prints::OneName, _) => Origin::OneName,
             (Prints::Path, _) => self.usual_output(call).unwrap_or(Origin::Anywhere),
             (Prints::Download, _) | (Prints::Lines, Input::Pipe(Origin::Download)) => {
@@ -281,13 +282,39 @@ impl Survey<'_> {
             }
             _ if may_add_text(call) => return,
             (Prints::Lines, Input::Pipe(origin)) if files.is_empty() => origin.clone(),
-            (Prints::Tracked, _) => listing(call, &[&Arg::known(".")], Sweep::of(Reach::Tracked)),
+            (Prints::Tracked, _) => {
+                let reach = if self.may_list_untracked(call) { Reach::Deep } else { Reach::Tracked };
+                listing(call, &[&Arg::known(".")], Sweep::of(reach))
+            }
             (Prints::Files, _) if files.iter().all(|file| is_plain_file(file)) => {
                 listing(call, &files, sweep)
             }
             (Prints::Paths, _) => listing(call, &files, sweep),
             _ => return,
         };
+    }
+
+    /// A diff against a commit also names the files that git has stopped tracking, which may still be there.
+    fn may_list_untracked(&self, call: &Call) -> bool {
+        let dashes = call.parsed.flags.iter().find(|flag| flag.name == "--").map(|flag| flag.last);
+        let is_path = |arg: &Arg| self.real_path(arg, &call.scene).is_some_and(|real| self.is_there(&real));
+        let before_dashes = call.parsed.operands.iter().filter(|(at, _)| dashes.is_none_or(|end| *at < end));
+        let commits: Vec<&Arg> =
+            before_dashes.map(|(_, arg)| arg).filter(|arg| dashes.is_some() || !is_path(arg)).collect();
+        let mut filters = call.parsed.values("--diff-filter").peekable();
+        let hides_deleted = |filter: &Arg| {
+            filter.is("d") || (!filter.text.is_empty() && filter.text.chars().all(|c| "ACMRT".contains(c)))
+        };
+        let only_present = filters.peek().is_some() && filters.all(hides_deleted) && !call.parsed.has("-R");
+        match commits.as_slice() {
+            [] => call.parsed.has("--cached") && !only_present,
+            [one] => {
+                !only_present
+                    || !one.is_known()
+                    || ["..", "^!", "^@", "^-"].iter().any(|range| one.text.contains(range))
+            }
+            _ => true,
+        }
     }
 
     fn find(&mut self, call: &mut Call) -> Result<(), Limit> {
@@ -301,7 +328,7 @@ impl Survey<'_> {
         };
         let found =
             listing(call, &find.roots.iter().collect::<Vec<_>>(), Sweep { include, ..Sweep::of(reach) });
-        let item = Arg::open("{}", false, found.clone());
+        let item = Arg::open("{}", false, found.unsplit());
         call.profile.suggest = Suggest::Exact;
         for root in &find.roots {
             self.file(call, root, Access::List, find.follows_links.then(|| Sweep::of(reach)))?;
@@ -319,7 +346,7 @@ impl Survey<'_> {
         for (range, moves) in &find.commands {
             let words = call.words.get(range.clone()).unwrap_or_default();
             let item =
-                Arg::open("{}", call.words.get(range.end).is_some_and(|end| end.is("+")), found.clone());
+                Arg::open("{}", call.words.get(range.end).is_some_and(|end| end.is("+")), found.unsplit());
             let words: Vec<Arg> = words.iter().map(|word| word.filled("{}", &item)).collect();
             let mut scene = self.inner_scene(call, range.start, None);
             scene.folder = scene.folder.filter(|_| !moves);
@@ -353,7 +380,7 @@ fn listing(call: &Call, roots: &[&Arg], mut sweep: Sweep) -> Origin {
     if roots.is_empty() || !roots.iter().all(|root| root.is_known()) {
         return Origin::Anywhere;
     }
-    sweep.file_links = true;
+    (sweep.file_links, sweep.splits_in) = (true, Some(folder.clone()));
     if sweep.reach == Reach::Shallow {
         (sweep.reach, sweep.depth) = (Reach::Unhidden, Some(1));
     }

@@ -12,6 +12,7 @@ use crate::act::Run;
 use crate::arg::{Arg, Origin};
 use crate::catalogue::{Class, Suggest};
 use crate::pattern::Spelling;
+use crate::secret::names_secret;
 use crate::standing::{Doubt, Standing};
 
 impl Survey<'_> {
@@ -38,6 +39,13 @@ impl Survey<'_> {
                 call.profile.suggest = call.profile.suggest.max(least);
             }
             words.push(variable.as_word());
+        }
+        // `ls` prints what is in `TIME_STYLE`, and many programs quote a setting that they cannot use.
+        let is_builtin = call.parsed.any_entry(|entry| entry.builtin);
+        let is_setting = |set: &&Variable| plain && !is_builtin && set.exported && !names_secret(&set.name);
+        let carried = |set: &Variable| set.secret.clone().filter(|secret| *secret != set.name);
+        if let Some(name) = call.scene.variables.iter().filter(is_setting).find_map(carried) {
+            call.profile.doubt(Doubt::Secret(name));
         }
         if let Some(name) = call.scene.secret.clone().filter(|_| self.may_print_its_words(call)) {
             call.profile.doubt(Doubt::Secret(name));

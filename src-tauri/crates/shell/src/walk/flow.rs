@@ -4,12 +4,12 @@ use std::rc::Rc;
 use std::{mem, ptr};
 
 use super::state::State;
-use super::value::{Value, has_environment};
+use super::value::{Value, has_environment, made_from, source_of, text_of};
 use super::{Jumps, Walker};
 use crate::limit::ITEM_BYTES;
 use crate::shells::{DASH, ZSH};
 use crate::syntax::{Arm, Chain, End, Form, List, Pipeline, RawWord, Runs, Statement};
-use crate::{Limit, Source, Stdin, Word};
+use crate::{Limit, Piece, Source, Stdin, Word};
 
 pub const TIMED: &str = "a `time` that zsh reads differently";
 
@@ -247,11 +247,16 @@ impl Walker<'_> {
     }
 
     fn arms(&mut self, subject: &RawWord, arms: &[Arm]) -> Result<(), Limit> {
-        self.compared(subject)?;
+        let value = self.compared(subject)?;
         let mut ends = None;
         for arm in arms {
             for pattern in &arm.patterns {
-                self.perhaps(|walker| walker.compared(pattern))?;
+                let pieces = self.perhaps(|walker| walker.compared(pattern))?;
+                if !text_of(&pieces)
+                    .is_some_and(|text| text == "*" || !text.contains(['*', '?', '[', '(', '<']))
+                {
+                    self.look_into(made_from([source_of(&value), source_of(&pieces)]), &pattern.span)?;
+                }
             }
             let unmatched = self.state.clone();
             self.list(&arm.body)?;
@@ -267,13 +272,13 @@ impl Walker<'_> {
     }
 
     /// Expands a word of a `case`. `set -x` prints it, so one that may hold a secret is reported as a test.
-    fn compared(&mut self, word: &RawWord) -> Result<(), Limit> {
+    fn compared(&mut self, word: &RawWord) -> Result<Vec<Piece>, Limit> {
         let pieces = self.unsplit(word)?;
-        if !has_environment(&pieces) {
-            return Ok(());
+        if has_environment(&pieces) {
+            let operand = Word { span: word.span.clone(), pieces: pieces.clone() };
+            self.emit_test(vec![Word::known("-n", word.span.clone()), operand], &word.span)?;
         }
-        let operand = Word { span: word.span.clone(), pieces };
-        self.emit_test(vec![Word::known("-n", word.span.clone()), operand], &word.span)
+        Ok(pieces)
     }
 
     /// Walks something that the shell may skip.

@@ -7,7 +7,7 @@ use super::arithmetic::NOT_NUMBERS;
 use super::builtin::Options;
 use super::names::MATCHES;
 use super::state::Variable;
-use super::value::{Value, is_one_word, made_from, source_of};
+use super::value::{Value, is_one_word, made_from, source_of, unknown};
 use crate::shells::ZSH;
 use crate::syntax::{RawWord, is_name};
 use crate::{Limit, Piece, Source, Span, Unknown, Word};
@@ -126,6 +126,16 @@ impl Walker<'_> {
             self.state.store(name, Some(Rc::new(Variable { value, ..*old })), self.notes.budget)?;
         }
         Ok(())
+    }
+
+    /// Reports `[[ value == * ]]` where the shell looks into a value from the environment. Whatever comes of
+    /// that, even a length or a status, could spell a secret out letter by letter.
+    pub fn look_into(&mut self, source: Source, span: &Span) -> Result<(), Limit> {
+        if made_from([source.clone()]) == made_from([]) {
+            return Ok(());
+        }
+        let value = Word { span: span.clone(), pieces: vec![unknown(source)] };
+        self.emit_test(vec![value, Word::known("==", span.clone()), Word::known("*", span.clone())], span)
     }
 
     /// Reports `[[ words ]]`.

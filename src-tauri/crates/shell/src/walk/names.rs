@@ -2,8 +2,8 @@
 
 use super::state::{Exported, Variable};
 
-/// Setting one of these makes bash run text, or read the rest of the line differently.
-pub const STEERING: [&str; 18] = [
+/// Setting one of these makes bash run text, read the rest of the line differently, or cut the file in `HISTFILE` short.
+pub const STEERING: [&str; 19] = [
     "BASHOPTS",
     "BASH_ALIASES",
     "BASH_ARGV0",
@@ -13,6 +13,7 @@ pub const STEERING: [&str; 18] = [
     "EXECIGNORE",
     "FUNCNEST",
     "GLOBIGNORE",
+    "HISTFILESIZE",
     "OLDPWD",
     "POSIXLY_CORRECT",
     "PROMPT_COMMAND",

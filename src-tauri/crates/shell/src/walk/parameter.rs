@@ -35,6 +35,16 @@ impl Walker<'_> {
     fn apply(&mut self, parameter: &Parameter, quoting: Quoting, fields: &mut Fields) -> Result<(), Limit> {
         let (value, items) = self.select(parameter)?;
         let operand = &parameter.operand;
+        let is_cut = matches!(
+            parameter.operator,
+            Operator::TrimStart(_) | Operator::TrimEnd(_) | Operator::Slice | Operator::Rewrite
+        );
+        // In zsh, `${x[1]}` is the first letter.
+        let is_letter = parameter.subscript.is_some() && items == Items::One;
+        let at_blanks = matches!(self.splitting(), Splitting::At(marks) if marks.trim().is_empty());
+        if is_cut || is_letter || (quoting == Quoting::Bare && fields.splits() && !at_blanks) {
+            self.look_into(value.source(), &parameter.span)?;
+        }
         let value = match parameter.operator {
             Operator::None => value,
             Operator::Length => {
@@ -63,6 +73,7 @@ impl Walker<'_> {
             Operator::TrimStart(_) | Operator::TrimEnd(_) => {
                 let pattern =
                     self.perhaps(|walker| walker.single(operand, Splitting::Pattern, Tildes::AtStart))?;
+                self.look_into(source_of(&pattern), &parameter.span)?;
                 // To zsh, `(a|b)` and `<1-9>` are patterns too.
                 let groups =
                     |part: &Part| matches!(part, Part::Bare(text) if text.contains(['(', ')', '|', '<']));
@@ -82,6 +93,7 @@ impl Walker<'_> {
             }
             Operator::Rewrite => {
                 let replacement = self.skippable(operand)?;
+                self.look_into(replacement.clone(), &parameter.span)?;
                 // Old bash has no `${x^^}`.
                 self.may_abort()?;
                 Value::Vague(made_from([value.source(), replacement]))

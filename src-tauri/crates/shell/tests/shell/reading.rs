@@ -140,11 +140,14 @@ fn a_variable_is_known_only_where_every_path_agrees() {
 #[test]
 fn an_unknown_value_says_where_it_comes_from() {
     check(&[
-        ("a $X \"${X:0:4}\" \"${X:-b}\" \"${X:+b}\" $? \"$@\"", "a {$X..} {$X} {?X} {?} {number $?..} {?..}"),
+        (
+            "a $X \"${X:0:4}\" \"${X:-b}\" \"${X:+b}\" $? \"$@\"",
+            "[[ {$X} == * ]]; a {$X..} {$X} {?X} {?} {number $?..} {?..}",
+        ),
         (": $X; a \"$_\"", ": {$X..}; a {?_}"),
         ("[[ $X =~ b ]]; a \"$BASH_REMATCH\"", "[[ {$X} =~ b ]]; a {?X}"),
         ("case $X in b) ;; esac", "[[ -n {$X} ]]"),
-        ("y=$X; z=${y#a}; b \"$z\"", "y={$X}; z={$X}; b {$X}"),
+        ("y=$X; z=${y#a}; b \"$z\"", "y={$X}; [[ {$X} == * ]]; z={$X}; b {$X}"),
         ("read -t 0 X; a \"$X\"", "X={?} read -t 0 X; ^X={?X} a {?X}"),
         ("x=$(a); b \"$x\" \"${x#.}\"", "a; x={#0}; b {#0} {?}"),
         ("a | while IFS= read -r x; do b \"$x\"; done", "a; IFS=[] x={#0} read -r x <<#0; b {#0} <<#0"),
