@@ -18,7 +18,7 @@
 
 {#if sandbox === "needs_outside"}
   <Notice tone="ask" icon={ShieldOff} title="Will run outside the sandbox">
-    It cannot work inside. Anything else in the line stays in the sandbox.
+    Anything else in the line stays in the sandbox.
   </Notice>
 {:else if sandbox && sandbox !== "confined"}
   <Notice tone="deny" icon={ShieldOff} title={LEAVING[sandbox]}>

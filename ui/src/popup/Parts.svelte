@@ -112,7 +112,7 @@
     display: flex;
     flex-wrap: wrap;
     align-items: baseline;
-    gap: 0 6px;
+    gap: 0 10px;
   }
   /* Only a pointer into the command, which is shown whole above. */
   .reason > code {
@@ -122,10 +122,6 @@
     font-size: 11.5px;
     text-overflow: ellipsis;
     white-space: nowrap;
-  }
-  .reason > code + span::before {
-    content: "·";
-    margin-right: 6px;
   }
   .aside {
     line-height: 22px;

@@ -46,7 +46,10 @@ fn subject(subject: &Subject, out: &mut impl Write) -> io::Result<()> {
     match subject {
         Subject::Command { segments } => text(segments, out),
         Subject::Fetch { addresses } => addresses.iter().try_for_each(|each| address(each, out)),
-        Subject::Connect { address: host, command } => text(command, out).and_then(|()| address(host, out)),
+        Subject::Connect { address: host, command } => {
+            text(command, out)?;
+            domain(host, "Host", out)
+        }
         Subject::Files { files } => files.iter().try_for_each(|each| file(each, out)),
         Subject::Tool { name, args } => {
             writeln!(out, "  Tool {BOLD}{name}{BOLD:#}")?;
@@ -109,8 +112,12 @@ fn style_of(kind: SegmentKind) -> Style {
 
 fn address(address: &Address, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "  URL      {}", address.url)?;
+    domain(address, "Domain", out)
+}
+
+fn domain(address: &Address, label: &str, out: &mut impl Write) -> io::Result<()> {
     if let Some(domain) = &address.domain {
-        writeln!(out, "  Domain   {BOLD}{domain}{BOLD:#}")?;
+        writeln!(out, "  {label:9}{BOLD}{domain}{BOLD:#}")?;
     }
     if address.look_alike {
         writeln!(out, "  {ALARM}Its name has letters outside ASCII, and may imitate another{ALARM:#}")?;
