@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use sayso_policy::Request;
+use sayso_shell::TokenKind;
 use sayso_store::{Paths, digest, resolve};
 use serde::{Deserialize, Serialize};
 
@@ -144,7 +145,25 @@ fn line(id: &str, command: &str, has_profile: bool) -> Result<String, Error> {
         String::new()
     };
     let run = format!("{exec} {id} -- {}{profile}", quote(command));
-    Ok(if may_change_folder(command) { format!("{run}; eval \"$({exec} {id} --after $?)\"") } else { run })
+    let run =
+        if may_change_folder(command) { format!("{run}; eval \"$({exec} {id} --after $?)\"") } else { run };
+    // Claude Code goes by the last program of the line to tell whether status 1 is an error. This keeps any status.
+    Ok(if has_profile && answers_no_with_1(command) { format!("{run} && test 1") } else { run })
+}
+
+/// Whether the line ends in a program for which status 1 is an answer, such as "no match".
+fn answers_no_with_1(line: &str) -> bool {
+    let tokens = sayso_shell::highlight(line);
+    let last = tokens.iter().rfind(|token| token.kind == TokenKind::Program);
+    let (before, rest) = last.and_then(|token| line.split_at_checked(token.span.start)).unwrap_or_default();
+    let is_nested =
+        before.matches('(').count() > before.matches(')').count() || before.matches('`').count() % 2 == 1;
+    let mut words = rest.split_whitespace().filter(|_| !is_nested);
+    matches!(
+        (words.next(), words.next()),
+        (Some("grep" | "egrep" | "fgrep" | "rg" | "diff" | "test" | "["), _)
+            | (Some("git"), Some("grep" | "diff"))
+    )
 }
 
 fn folder(paths: &Paths) -> PathBuf {
@@ -214,6 +233,21 @@ mod tests {
         assert!(refusal(&paths, &issue(&paths, "make").0, "env", home.path()).contains("another command"));
         assert!(refusal(&paths, &issue(&paths, "make").0, "make", Path::new("/")).contains("another folder"));
         assert!(refusal(&paths, "../gate.sock", "make", home.path()).contains("never issued"));
+    }
+
+    #[test]
+    fn status_1_is_an_answer_only_from_the_last_program() {
+        for (line, expected) in [
+            ("grep a b", true),
+            ("cd src && cat a | rg x 2>/dev/null", true),
+            ("git diff --exit-code", true),
+            ("[ -e a ]", true),
+            ("grep a b && make", false),
+            ("echo 'a | grep b'", false),
+            ("make $(grep a b)", false),
+        ] {
+            assert_eq!(answers_no_with_1(line), expected, "{line}");
+        }
     }
 
     #[test]
