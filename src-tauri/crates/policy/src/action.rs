@@ -105,6 +105,7 @@ impl Request {
                 | Tool::Skill
                 | Tool::Bookkeeping
                 | Tool::BuildSecrets
+                | Tool::BuildRead
                 | Tool::InstallHooks
                 | Tool::ScriptedGit,
                 _,

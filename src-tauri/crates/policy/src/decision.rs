@@ -125,6 +125,7 @@ impl Choice {
             .map(|rule| Tool::named(&rule.pattern))
         {
             Some(Tool::BuildSecrets) => Some("builds and tests to read env files"),
+            Some(Tool::BuildRead) => Some("builds and tests to read it"),
             Some(Tool::InstallHooks) => Some("installs to set up git hooks"),
             Some(Tool::ScriptedGit) => Some("scripts' git to change such files"),
             _ => is_one_call.then_some("exactly this call"),

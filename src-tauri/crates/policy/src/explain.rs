@@ -59,6 +59,12 @@ pub(crate) fn act<'a>(act: &'a Act, reason: Reason, judge: &Judge) -> Judged<'a>
             "env files".to_owned(),
             "Lets this project's builds and tests read its env files".to_owned(),
         ),
+        Effect::Tool if judge.tool == Tool::BuildRead => {
+            let path = judge.request.args.get("path").and_then(|path| path.as_str()).unwrap_or_default();
+            let path = crate::permit::shown(path.as_ref(), judge.facts.home);
+            let summary = format!("Lets this project's builds and tests read {path}");
+            (PartKind::Tool, path, summary)
+        }
         Effect::Tool if judge.tool == Tool::InstallHooks => (
             PartKind::Tool,
             "git hooks".to_owned(),

@@ -52,6 +52,7 @@ pub(crate) enum Reason {
         is_known: bool,
     },
     BuildSecrets,
+    BuildRead,
     InstallHooks,
     ScriptedGit,
 
@@ -118,6 +119,7 @@ impl Reason {
             | LeavesSandbox
             | NeedsOutside { .. }
             | BuildSecrets
+            | BuildRead
             | InstallHooks
             | ScriptedGit
             | Outside(_)
@@ -146,6 +148,7 @@ impl Reason {
             LeavesSandbox | CannotConfine | NeedsOutside { .. } => Cause::LeavesSandbox,
             NoRulesToConfineBy(_) => Cause::Invalid,
             BuildSecrets => Cause::Guard { id: crate::Guard::Credentials },
+            BuildRead => Cause::Boundary,
             InstallHooks | ScriptedGit => Cause::Guard { id: crate::Guard::RunsLater },
             Outside(_) => Cause::Boundary,
             NothingAllows(_) | Unreadable => Cause::Fallback,
@@ -159,7 +162,8 @@ impl Reason {
     /// Whether it asks only because nothing allows the part, so that a session approval can answer it.
     pub fn is_routine(&self) -> bool {
         use Reason::{
-            BuildSecrets, InstallHooks, NeedsOutside, NothingAllows, Outside, ScriptedGit, Unreadable,
+            BuildRead, BuildSecrets, InstallHooks, NeedsOutside, NothingAllows, Outside, ScriptedGit,
+            Unreadable,
         };
         matches!(
             self,
@@ -168,6 +172,7 @@ impl Reason {
                 | Unreadable
                 | NeedsOutside { .. }
                 | BuildSecrets
+                | BuildRead
                 | InstallHooks
                 | ScriptedGit
         )
@@ -210,6 +215,7 @@ impl Reason {
             | NetworkOff
             | NeedsOutside { .. }
             | BuildSecrets
+            | BuildRead
             | InstallHooks
             | ScriptedGit => None,
         }

@@ -85,6 +85,8 @@ fn passes(asking: &[(&Act, &Reason)], rules: &[Rule], judge: &Judge) -> bool {
 
 fn rule_for(act: &Act, reason: &Reason, width: Width, judge: &Judge) -> Option<Rule> {
     let width = match reason.cause() {
+        // The answer is about one path.
+        Cause::Boundary if judge.tool == crate::Tool::BuildRead => Width::Exact,
         Cause::Boundary | Cause::Fallback | Cause::LeavesSandbox => width,
         Cause::Guard { .. } if judge.tool.is_from_inside() => Width::Sensible,
         // A pattern would undo the Ask rule or the guard.

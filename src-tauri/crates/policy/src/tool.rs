@@ -13,6 +13,8 @@ pub enum Tool {
     Connect,
     /// A confined build or test opens one of the project's credential files.
     BuildSecrets,
+    /// A confined build needs one hidden path: a dependency in another folder, or a server's TLS key.
+    BuildRead,
     /// A confined install sets up git hooks.
     InstallHooks,
     /// Git, started by a confined script, changes a file that is run or obeyed later.
@@ -100,6 +102,7 @@ const NAMES: &[(Tool, &[&str])] = &[
     (Tool::Fetch, &["fetch", "web_fetch", "fetch_url"]),
     (Tool::Connect, &["connect"]),
     (Tool::BuildSecrets, &["build_secrets"]),
+    (Tool::BuildRead, &["build_read"]),
     (Tool::InstallHooks, &["install_hooks"]),
     (Tool::ScriptedGit, &["scripted_git"]),
     (Tool::BlockedRead, &["blocked_read"]),
@@ -163,6 +166,7 @@ impl Tool {
             Self::Fetch | Self::Connect | Self::WebSearch => Category::Web,
             Self::ReadFile | Self::ListDir | Self::WriteFile | Self::DeleteFile => Category::Filesystem,
             Self::BuildSecrets
+            | Self::BuildRead
             | Self::InstallHooks
             | Self::ScriptedGit
             | Self::BlockedRead
@@ -183,8 +187,10 @@ impl Tool {
     /// Whether the request comes from a confined command as it runs, and not from an agent.
     #[must_use]
     pub fn is_from_inside(self) -> bool {
-        matches!(self, Self::Connect | Self::BuildSecrets | Self::InstallHooks | Self::ScriptedGit)
-            || self.is_block()
+        matches!(
+            self,
+            Self::Connect | Self::BuildSecrets | Self::BuildRead | Self::InstallHooks | Self::ScriptedGit
+        ) || self.is_block()
     }
 
     #[must_use]

@@ -60,19 +60,23 @@ pub(crate) fn reason(reason: &Reason) -> Clause {
         }
         Reason::Blocked => "the sandbox blocked it",
         Reason::NetworkOff => "the sandbox's network is off",
+        Reason::NeedsOutside { need: Need::Remote, is_known: true } => {
+            "it needs a login from outside the sandbox, and one Allow covers this project's fetches and pulls"
+        }
         Reason::NeedsOutside { need, .. } => {
             let what = match need {
-                Need::Login => "a login",
+                Need::Login | Need::Remote => "a login",
                 Need::Service => "a service's socket",
                 Need::System => "parts of this computer",
                 Need::Desktop => "a desktop",
                 Need::SigningKey => "a signing key",
             };
-            &format!("it needs {what} that the sandbox hides, so it would run outside the sandbox")
+            &format!("it needs {what} from outside the sandbox")
         }
         Reason::BuildSecrets => {
             "their secrets are masked in the output, and reads and inline code never get them"
         }
+        Reason::BuildRead => "the sandbox hides it, and it would stay read-only",
         Reason::InstallHooks => "git runs hooks later, outside the sandbox too",
         Reason::ScriptedGit => "they are run or obeyed later, outside the sandbox too",
         Reason::Rule(at) => {

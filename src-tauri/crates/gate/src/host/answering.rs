@@ -51,7 +51,7 @@ impl Gate {
         if call.is_trial || matches!(answer, Answer::Skip { .. }) {
             self.take(shown)?;
             // Every build would ask again.
-            if call.request.tool.kind() == Tool::BuildSecrets && prompt.cacheable {
+            if matches!(call.request.tool.kind(), Tool::BuildSecrets | Tool::BuildRead) && prompt.cacheable {
                 let key = CallKey::of(&call.request, &shown.case);
                 self.state().approvals.remember(key, prompt, &shown.case, shown.seal.clone(), true);
                 self.emit(Event::Approvals);

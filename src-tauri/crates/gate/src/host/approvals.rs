@@ -1,8 +1,9 @@
 //! What Allow remembers until the gate stops.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use sayso_policy::permit::Permit;
 use sayso_policy::{PartKind, Request, SandboxSettings};
 use serde::Serialize;
 use ts_rs::TS;
@@ -35,13 +36,22 @@ impl CallKey {
         if request.tool.kind().is_from_inside() {
             // The answer is about the host or the files, whichever of the project's commands asks next.
             return Self(sayso_store::digest(
-                format!("{:?}", (case.scene.project.main(), tool, url)).as_bytes(),
+                format!("{:?}", (case.scene.project.main(), tool, url, args)).as_bytes(),
             ));
+        }
+        if let Some(permit) = fetching(case) {
+            let folders: BTreeSet<_> = permit.exits.iter().map(|exit| &exit.folder).collect();
+            return Self(sayso_store::digest(format!("fetches {folders:?}").as_bytes()));
         }
         let place = (case.scene.project.main(), sayso_store::resolve(&request.cwd));
         let call = (place, tool, command, url, more_urls, query, path, glob, edits, args, sandbox);
         Self(sayso_store::digest(format!("{call:?}").as_bytes()))
     }
+}
+
+/// The permit of a line whose only question is whether git may leave the sandbox to fetch.
+fn fetching(case: &Case) -> Option<&Permit> {
+    case.decision.permit.as_deref().filter(|permit| permit.only_fetches)
 }
 
 struct Remembered {
@@ -77,10 +87,12 @@ impl Approvals {
         is_declined: bool,
     ) {
         // What a command asks for as it runs is approved for the whole project.
-        let opens = prompt.parts.first().filter(|part| {
-            part.kind == PartKind::Tool && matches!(prompt.subject, Subject::Command { .. }) && part.guarded
-        });
+        let opens = prompt
+            .parts
+            .first()
+            .filter(|part| part.kind == PartKind::Tool && matches!(prompt.subject, Subject::Command { .. }));
         let text = opens.map_or_else(|| call_text(&prompt.subject), |part| part.summary.clone());
+        let text = fetching(case).map_or(text, |_| "git fetch and git pull, outside the sandbox".to_owned());
         let listed =
             listed(prompt, Some(if is_declined { format!("Skipped: {text}") } else { text }), &prompt.folder);
         self.calls.insert(
@@ -101,7 +113,7 @@ impl Approvals {
     pub(super) fn standing(&mut self, key: &CallKey, case: &Case, sources: &[Source]) -> Standing {
         let Some(remembered) = self.calls.get(key) else { return Standing::Absent };
         if remembered.sandbox == case.policy.settings().sandbox
-            && remembered.seal.holds(&case.decision, sources)
+            && (fetching(case).is_some() || remembered.seal.holds(&case.decision, sources))
         {
             return if remembered.is_declined { Standing::Declined } else { Standing::Holds };
         }

@@ -53,7 +53,7 @@ impl Drafter<'_> {
             project: case.scene.project.main().map(|main| self.project(main)),
             folder: self.path(&request.cwd),
             subject,
-            parts: decision.parts.iter().map(|part| self.part(part)).collect(),
+            parts: decision.parts.iter().map(|part| self.part(part, tool)).collect(),
             scripts,
             skills: case.scene.skills.iter().map(|skill| self.mask.line(&skill.name)).collect(),
             sandbox: sandbox_note(request, case),
@@ -92,7 +92,7 @@ impl Drafter<'_> {
                 address: self.address(request.url.as_deref().unwrap_or_default()),
                 command: segment::command(line, &[], self.mask),
             },
-            Tool::BuildSecrets | Tool::InstallHooks | Tool::ScriptedGit => {
+            Tool::BuildSecrets | Tool::BuildRead | Tool::InstallHooks | Tool::ScriptedGit => {
                 Subject::Command { segments: segment::command(line, &[], self.mask) }
             }
             Tool::ReadFile | Tool::ListDir | Tool::SearchFiles | Tool::WriteFile | Tool::DeleteFile => {
@@ -128,14 +128,17 @@ impl Drafter<'_> {
         fields.chain(args).collect()
     }
 
-    fn part(&self, part: &Part) -> PromptPart {
+    fn part(&self, part: &Part, tool: Tool) -> PromptPart {
         PromptPart {
             kind: part.kind,
             text: self.mask.line(&part.text),
             summary: self.mask.sentence(&part.summary),
             verdict: part.verdict,
             reason: self.mask.sentence(&part.reason),
-            guarded: part.verdict != Verdict::Allow && matches!(part.cause, Cause::Guard { .. }),
+            // Nearly every project is asked about its env files, and red would soon mean nothing.
+            guarded: part.verdict != Verdict::Allow
+                && tool != Tool::BuildSecrets
+                && matches!(part.cause, Cause::Guard { .. }),
         }
     }
 
@@ -156,6 +159,7 @@ impl Drafter<'_> {
 fn title(tool: Tool, subject: &Subject, of_a_skill: bool) -> &'static str {
     match subject {
         Subject::Command { .. } if tool == Tool::BuildSecrets => "runs a command that wants the env files",
+        Subject::Command { .. } if tool == Tool::BuildRead => "runs a command that wants a hidden path",
         Subject::Command { .. } if tool == Tool::InstallHooks => "runs a command that sets up git hooks",
         Subject::Command { .. } if tool == Tool::ScriptedGit => "runs a script that changes protected files",
         Subject::Command { .. } if of_a_skill => "wants to run a skill's script",

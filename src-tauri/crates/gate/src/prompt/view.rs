@@ -189,9 +189,7 @@ impl SandboxNote {
     pub fn words(self) -> &'static str {
         match self {
             Self::Confined => "It will run in the sandbox",
-            Self::NeedsOutside => {
-                "It cannot work in the sandbox, so it will run OUTSIDE. The rest of the line stays inside"
-            }
+            Self::NeedsOutside => "It will run OUTSIDE the sandbox. The rest of the line stays inside",
             Self::LeavesSayso => "The agent asks to run it OUTSIDE the sandbox",
             Self::LeavesAgents => "The agent asks to run it OUTSIDE its own sandbox",
         }

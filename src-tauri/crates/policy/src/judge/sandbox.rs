@@ -220,6 +220,8 @@ impl Judge<'_> {
             Subject { kinds: &[RuleKind::Tool], command: Outline::default(), fit: &fit, lifts: &|_, _| true };
         self.by_rules(&subject).unwrap_or(if self.tool == Tool::BuildSecrets {
             Reason::BuildSecrets
+        } else if self.tool == Tool::BuildRead {
+            Reason::BuildRead
         } else if self.tool == Tool::ScriptedGit {
             Reason::ScriptedGit
         } else {

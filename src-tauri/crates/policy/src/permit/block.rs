@@ -35,7 +35,7 @@ pub enum Why {
 pub const SHARED_BY_TOOLS: &[&str] =
     &[".local/share", ".local/state", ".cache", ".config", "Library/Caches", "Library/Application Support"];
 
-fn shown(path: &Path, home: &Path) -> String {
+pub(crate) fn shown(path: &Path, home: &Path) -> String {
     path.strip_prefix(home)
         .map_or_else(|_| path.to_owned(), |rest| Path::new("~").join(rest))
         .to_string_lossy()

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::{Opened, PathRule, Permit, Reach, Work, git};
+use super::{Need, Opened, PathRule, Permit, Reach, Work, git};
 use crate::act::{Access, Act, By, Effect, FileUse, Place, Run};
 use crate::catalogue::Class;
 use crate::explain::Judged;
 use crate::guard::Guard;
 use crate::judge::Judge;
+use crate::reason::Reason;
 use crate::ruleset::Pattern;
 use crate::words::is_among;
 use crate::{Rule, RuleKind, RuleSet, Verdict};
@@ -27,6 +28,11 @@ pub(crate) fn draft(acts: &[Act], judged: &[Judged], judge: &Judge) -> Permit {
         exits: judge.leaving.exits.clone(),
         ..Permit::default()
     };
+    let mut questions = judged.iter().filter(|judged| judged.part.verdict == Verdict::Ask).peekable();
+    permit.only_fetches = questions.peek().is_some()
+        && questions.all(|judged| {
+            matches!(judged.reason, Reason::NeedsOutside { need: Need::Remote, is_known: true })
+        });
     let asking: BTreeSet<*const Act> = judged
         .iter()
         .filter(|judged| judged.part.verdict == Verdict::Ask)

@@ -56,9 +56,16 @@ impl Use {
     /// The first key that differs between two versions of a settings file and may not be changed.
     #[must_use]
     pub fn forbidden_change(&self, before: &Settings, after: &Settings) -> Option<String> {
-        let may_change = |(key, value): &&(String, String)| {
+        // Git takes a name that no remote has for a folder, and a push would run the hooks of the repository there.
+        let is_remote = |name: &String| {
+            let has =
+                |settings: &Settings| settings.0.iter().any(|(key, _)| *key == format!("remote.{name}.url"));
+            name == "." || has(before) || has(after)
+        };
+        let may_change = |pair @ (key, value): &&(String, String)| {
+            let is_harmless = || is_remote(value) || (before.0.contains(pair) && !value.contains([':', '/']));
             is_among(HARMLESS, key)
-                || (is_among(NAME_A_REMOTE, key) && !value.contains([':', '/']))
+                || (is_among(NAME_A_REMOTE, key) && is_harmless())
                 || self.keys.iter().any(|own| wildcard(own, &key.to_lowercase()))
         };
         // Of two values for one key the later wins, so their order counts too.
@@ -125,10 +132,18 @@ impl Settings {
         self.0.iter().filter(move |(key, _)| is_among(keys, key)).map(|(_, value)| value.as_str())
     }
 
-    pub(super) fn signs(&self) -> bool {
-        self.values("commit.gpgsign")
-            .last()
-            .is_some_and(|value| !is_among("false no off 0", &value.to_lowercase()))
+    /// The address that git really uses for `url`.
+    fn rewritten(&self, url: &str) -> String {
+        let bases = self.0.iter().filter_map(|(key, start)| {
+            Some((key.strip_prefix("url.")?.strip_suffix(".insteadof")?, url.strip_prefix(start.as_str())?))
+        });
+        bases
+            .min_by_key(|(_, rest)| rest.len())
+            .map_or_else(|| url.to_owned(), |(base, rest)| format!("{base}{rest}"))
+    }
+
+    pub(super) fn is_on(&self, key: &str) -> bool {
+        self.values(key).last().is_some_and(|value| !is_among("false no off 0", &value.to_lowercase()))
     }
 }
 
@@ -146,6 +161,7 @@ pub(super) fn fetch_needs_login(run: &Run, settings: &Settings, paths: &Resolver
         Some(_) => true,
         None => url.contains(':') || !in_project(url, run, paths),
     };
+    let needs = |url: &str, is_own: bool| needs(&settings.rewritten(url), is_own);
     let first = run.shape.names().nth(1).filter(|_| !run.shape.call.has("--all"));
     let is_address = |word: &str| {
         word.contains([':', '/']) || word.starts_with('.') || run.shape.names().next() == Some("git clone")
@@ -158,6 +174,20 @@ pub(super) fn fetch_needs_login(run: &Run, settings: &Settings, paths: &Resolver
         }
         (None, _) => settings.values("remote.*.url submodule.*.url").any(|url| needs(url, true)),
     }
+}
+
+/// Whether a fetch or a pull goes only where the project's settings say. A script could have made a repository
+/// further down, with settings of its choosing.
+pub(super) fn uses_own_remote(run: &Run, settings: &Settings, paths: &Resolver) -> bool {
+    let is_remote = |name: &str| settings.0.iter().any(|(key, _)| *key == format!("remote.{name}.url"));
+    run.shape.names().nth(1).is_none_or(is_remote)
+        && !run.shape.call.has("--multiple")
+        && !run.standing.has_doubts()
+        && run.shape.folder.as_ref().is_some_and(|folder| paths.facts.roots.contains(folder))
+        && run.start.as_ref().is_some_and(|exit| {
+            let is_plain = exit.words.get(1).is_some_and(|word| !word.starts_with('-'));
+            is_plain && exit.variables.is_empty() && !exit.has_more
+        })
 }
 
 fn in_project(path: &str, run: &Run, paths: &Resolver) -> bool {
@@ -189,5 +219,13 @@ mod tests {
             assert_eq!(git.forbidden_change(&old, &new).as_deref(), forbidden, "{added}");
             assert_eq!(git.forbidden_change(&new, &old).is_some(), forbidden.is_some(), "{added}");
         }
+    }
+
+    #[test]
+    fn a_branch_may_lose_a_remote_that_does_not_exist_and_not_gain_one() {
+        let [none, folder] =
+            ["", "[branch \"a\"]\nremote = folder\n"].map(|text| Settings::parse(text.as_bytes()).unwrap());
+        assert_eq!(Use::default().forbidden_change(&none, &folder).as_deref(), Some("branch.a.remote"));
+        assert_eq!(Use::default().forbidden_change(&folder, &none), None);
     }
 }

@@ -9,6 +9,7 @@ mod needs;
 
 use std::path::PathBuf;
 
+pub(crate) use block::shown;
 pub use block::{Block, SHARED_BY_TOOLS, Why};
 pub(crate) use draft::draft;
 pub use fence::{Change, Fence, Ruling};
@@ -40,6 +41,8 @@ pub struct Permit {
     pub git: git::Use,
     /// The commands of the line that run outside the sandbox.
     pub exits: Vec<Exit>,
+    /// All that asks is that git leaves to fetch or pull from the project's own remotes, so one answer does for all such lines.
+    pub only_fetches: bool,
 }
 
 /// How much Sayso knows of what the line does.
@@ -116,6 +119,11 @@ impl Permit {
             self.unopened.extend(asked.into_iter().map(|asked| asked.path));
         }
         self
+    }
+
+    /// For a path that the person has let the project's builds read.
+    pub fn open_to_read(&mut self, path: PathBuf) {
+        self.opened.push(Opened { path, reach: Reach::Read });
     }
 }
 

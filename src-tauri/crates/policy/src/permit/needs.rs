@@ -15,6 +15,8 @@ use crate::{Rule, RuleKind, Verdict};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Need {
     Login,
+    /// The login for one of the project's own remotes, to fetch or pull.
+    Remote,
     Service,
     System,
     Desktop,
@@ -29,10 +31,12 @@ const LOGIN: &str = "gh, glab, hub, tea, ssh, scp, sftp, ssh-add, ssh-copy-id, m
     fly, flyctl, vercel, netlify, heroku, railway, stripe, firebase deploy, wrangler deploy, wrangler publish, wrangler secret, \
     wrangler tail, wrangler * --remote, serverless deploy, eas, npm publish, npm unpublish, npm deprecate, npm dist-tag, npm login, \
     npm whoami, pnpm publish, yarn publish, yarn npm publish, bun publish, cargo publish, cargo yank, cargo owner, twine upload, \
-    uv publish, poetry publish, gem push, mvn deploy, git push, git subtree push, git lfs push, git send-email";
+    uv publish, poetry publish, gem push, mvn deploy, git push, git subtree push, git lfs push, git send-email, \
+    git svn dcommit, jj git push, hg push, svn commit, gh-pages, kamal, cap * deploy, skopeo copy, skopeo delete";
 const SERVICE: &str =
     "docker, podman, nerdctl, colima, kind, minikube, k3d, act, vagrant, supabase, tmux, screen";
 const SYSTEM: &str = "sudo, doas, su, systemctl, launchctl, service, journalctl, crontab, at, mount, ping, traceroute, \
+    sendmail, mail, mailx, \
     brew install, brew uninstall, brew upgrade, brew update, brew services, brew bundle, brew tap, brew link, nix, nix-shell, nix-build, \
     npm install -g, npm uninstall -g, npm link, pnpm add -g, yarn global, bun add -g, cargo install, cargo uninstall, go install, \
     rustup install, rustup update, rustup default, rustup * add, rustup toolchain install, pipx install, pip install --user, \
@@ -55,7 +59,8 @@ const SKIPS_CHECKS: &str = "git commit -n, git merge --no-verify, git am --no-ve
 /// These change what is at the host that they name.
 const SENDS: &str = "curl -X post, curl -X put, curl -X patch, curl -X delete, curl -d, curl --data-raw, curl --data-binary, \
     curl --data-urlencode, curl --json, curl -F, curl -T, wget --post-data, wget --post-file, wget --method, http post, http put, \
-    http patch, http delete, http *=*, xh post, xh put, xh patch, xh delete";
+    http patch, http delete, http *=*, xh post, xh put, xh patch, xh delete, xh *=*, \
+    curl --form-string";
 
 /// The name in a tool rule that is about a program and no tool.
 pub(crate) const LEAVE_SANDBOX: &str = "leave_sandbox";
@@ -86,8 +91,25 @@ pub(crate) fn need(run: &Run, paths: &Resolver) -> Option<Need> {
     let settings = || git::Settings::in_folder(run.shape.folder.as_deref(), paths);
     let found = match lists.into_iter().find(|(_, patterns)| is(patterns)) {
         Some((need, _)) => need,
-        None if is(FETCHES) && git::fetch_needs_login(run, &settings(), paths) => Need::Login,
-        None if is(SIGNS) || (is(COMMITS) && settings().signs() && !run.shape.call.has("--no-gpg-sign")) => {
+        None if is(FETCHES) && git::fetch_needs_login(run, &settings(), paths) => {
+            if is("git fetch, git pull") && git::uses_own_remote(run, &settings(), paths) {
+                Need::Remote
+            } else {
+                Need::Login
+            }
+        }
+        None if is(SIGNS)
+            || (is(COMMITS)
+                && settings().is_on("commit.gpgsign")
+                && !run.shape.call.has("--no-gpg-sign")) =>
+        {
+            Need::SigningKey
+        }
+        None if is("git tag")
+            && run.standing.class() != Class::Read
+            && !is("git tag -d, git tag --no-sign")
+            && settings().is_on("tag.gpgsign") =>
+        {
             Need::SigningKey
         }
         None => return None,

@@ -80,7 +80,10 @@ impl Job<'_> {
         spawned: &mut dyn FnMut() -> io::Result<()>,
     ) -> Result<Running, Error> {
         let Self { paths, program, request, approval, reports_folder, shell, ask, .. } = self;
-        let Approval { roots, permit, .. } = approval.clone();
+        let Approval { roots, mut permit, .. } = approval.clone();
+        if let Some(permit) = &mut permit {
+            crate::sandbox::linked::open_dependencies(permit, request, paths.home(), &roots, &ask);
+        }
         let launch = Launch {
             program,
             request: request.clone(),

@@ -7,11 +7,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use sayso_policy::Disk;
 use sayso_policy::permit::{Change, Fence, Permit, Ruling, Why, Work};
 use sayso_policy::places::DEPENDENCY_SOURCES;
 use sayso_store::RealDisk;
 
 use super::places::nearest;
+use super::plan::home::names;
 
 /// No credential of the person's is looked for in these.
 const SYSTEM: &[&str] = &["/usr", "/lib", "/opt", "/nix", "/proc", "/sys", "/dev", "/etc/ssl", "/etc/pki"];
@@ -78,6 +80,10 @@ pub(crate) struct Confinement {
     pub pinned: BTreeSet<PathBuf>,
     /// The project's hidden env files that were found, whose secrets are masked.
     pub env_files: Vec<PathBuf>,
+    /// The project's hidden TLS keys that were found, which are masked too.
+    pub tls_keys: Vec<PathBuf>,
+    /// The addresses and headers in git's settings. Every command can read those, so a login in one is masked.
+    pub git_logins: Vec<String>,
     /// A new file that could be made outside the sandbox, and must not be inside it.
     pub probe: PathBuf,
 }
@@ -121,6 +127,19 @@ impl Confinement {
                 Zone::Loose | Zone::Scratch => false,
             }
             && self.fence.is_credential(path, &self.disk)
+    }
+
+    /// Whether a credential file is the key of a certificate that lies beside it, as a dev server's is.
+    pub(crate) fn is_tls_key(&self, path: &Path) -> bool {
+        let ends = |path: &Path, endings: &[&str]| {
+            path.extension().is_some_and(|own| endings.iter().any(|ending| own == *ending))
+        };
+        let is_certificate = |other: PathBuf| {
+            ends(&other, &["crt", "cert", "cer", "pem"])
+                && self.disk.text(&other).is_some_and(|text| text.contains("-----BEGIN CERTIFICATE-----"))
+        };
+        ends(path, &["key", "pem"])
+            && path.parent().is_some_and(|folder| names(folder).map(|entry| entry.path()).any(is_certificate))
     }
 
     pub(crate) fn hides(&self, path: &Path) -> Option<Why> {

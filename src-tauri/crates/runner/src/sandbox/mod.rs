@@ -2,6 +2,7 @@
 
 mod confinement;
 mod describe;
+pub(crate) mod linked;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg_attr(target_os = "linux", expect(dead_code, reason = "it is built here so that it can be tested here"))]

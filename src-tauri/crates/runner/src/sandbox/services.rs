@@ -66,8 +66,13 @@ impl Services {
             scripts_git: OnceLock::new(),
         };
         // An earlier build may have written one into a file that this command prints.
-        services.confinement.env_files.iter().for_each(|file| services.mask_file(file));
-        let has_files = !services.confinement.env_files.is_empty();
+        let Confinement { env_files, tls_keys, git_logins, .. } = &services.confinement;
+        env_files.iter().chain(tls_keys).for_each(|file| services.mask_file(file));
+        for text in git_logins {
+            // A word by itself would be taken for a secret.
+            services.secrets.add(secrets_in(text).into_iter().filter(|secret| secret != text));
+        }
+        let has_files = !env_files.is_empty() || !tls_keys.is_empty();
         services.masks_later = services.confinement.permit.work.builds() && (!has_terminal || has_files);
         for path in &services.confinement.permit.unopened {
             let why = services.confinement.hides(path).filter(|_| path.exists());
@@ -89,6 +94,10 @@ impl Services {
         *self
             .reads_env_files
             .get_or_init(|| self.questions.ask(self.questions.about("build_secrets")).is_ok())
+    }
+
+    pub(super) fn may_read_key(&self, file: &Path) -> bool {
+        self.questions.ask(super::linked::question(&self.questions.about("bash"), file)).is_ok()
     }
 
     pub(super) fn may_install_hooks(&self) -> bool {

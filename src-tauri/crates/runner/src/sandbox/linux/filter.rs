@@ -46,6 +46,13 @@ fn program(refuses_unix_sockets: bool, permit: &Permit) -> Vec<sock_filter> {
             .flat_map(|call| [unless_is(call as u32, 1), end(libc::SECCOMP_RET_USER_NOTIF)]),
     );
     steps.extend(REFUSED.into_iter().flat_map(|call| [unless_is(call as u32, 1), fail(libc::EPERM)]));
+    steps.extend([
+        unless_is(libc::SYS_rt_sigaction as u32, 4),
+        load(16),
+        unless_is(libc::SIGCHLD as u32, 1),
+        end(libc::SECCOMP_RET_USER_NOTIF),
+        end(libc::SECCOMP_RET_ALLOW),
+    ]);
     if refuses_unix_sockets {
         steps.extend([
             unless_is(libc::SYS_socket as u32, 3),

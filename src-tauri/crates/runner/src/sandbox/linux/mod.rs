@@ -5,6 +5,7 @@
 //! where the command is.
 
 mod filter;
+mod memory;
 mod mounts;
 mod room;
 mod sys;
@@ -17,9 +18,10 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::Command;
-use std::sync::{Arc, mpsc};
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 
+use memory::SharedMemory;
 use nix::sched::{CloneFlags, setns, unshare};
 use room::Room;
 pub use room::hold;
@@ -40,6 +42,7 @@ struct Members {
     listener: Arc<OwnedFd>,
     mount_namespace: u64,
     _room: Room,
+    memory: Mutex<Option<SharedMemory>>,
 }
 
 /// Must be called before the keeper has a second thread.
@@ -50,12 +53,13 @@ pub(super) fn start(
     services: &Arc<Services>,
 ) -> Result<Started, Error> {
     let room = Room::join(&services.confinement, services.paths.runtime(), &crate::sayso_program()?)?;
+    let memory = SharedMemory::of(&services.confinement);
     setns(&room.user, CloneFlags::CLONE_NEWUSER)
         .map_err(|error| broken(&format!("its self-test found nothing of bubblewrap's to enter: {error}")))?;
     let outside = Outside::start();
     services.questions.listen();
     let entered = thread::scope(|scope| {
-        scope.spawn(|| enter(&room, (command, streams), cwd, services, outside)).join()
+        scope.spawn(|| enter(&room, memory.as_ref(), (command, streams), cwd, services, outside)).join()
     });
     let (child, listener, mount_namespace) =
         entered.map_err(|_| broken("it failed as it started"))?.map_err(|error| {
@@ -65,7 +69,10 @@ pub(super) fn start(
                 _ => error.to_string(),
             })
         })?;
-    Ok(Started { child, confined: Box::new(Members { listener, mount_namespace, _room: room }) })
+    Ok(Started {
+        child,
+        confined: Box::new(Members { listener, mount_namespace, _room: room, memory: Mutex::new(memory) }),
+    })
 }
 
 /// Runs `work` on a thread whose children are born among the room's processes. Such a thread can start no other.
@@ -83,6 +90,7 @@ type Entered = (Result<Pid, Error>, Arc<OwnedFd>, u64);
 
 fn enter(
     room: &Room,
+    memory: Option<&SharedMemory>,
     (mut command, streams): (Command, Streams),
     cwd: &Path,
     services: &Arc<Services>,
@@ -94,8 +102,10 @@ fn enter(
     let (real_root, processes) = (File::open("/")?, File::open("/proc")?);
     unshare(CloneFlags::CLONE_FS | CloneFlags::CLONE_NEWNS)?;
     setns(&room.ipc, CloneFlags::CLONE_NEWIPC)?;
+    let own_mounts = File::open("/proc/thread-self/ns/mnt")?;
+    room.watch_over(&own_mounts)?;
     let (mount_namespace, mount_table) =
-        (fs::metadata("/proc/thread-self/ns/mnt")?.ino(), File::open("/proc/thread-self/mountinfo")?);
+        (own_mounts.metadata()?.ino(), File::open("/proc/thread-self/mountinfo")?);
     let mut copies = confinement.copies.clone();
     if !shares_network {
         setns(&room.net, CloneFlags::CLONE_NEWNET)?;
@@ -111,7 +121,7 @@ fn enter(
             names
         });
     }
-    let covers = mounts::build(confinement, &copies, cwd)?;
+    let covers = mounts::build(confinement, &copies, cwd, memory.map(|memory| memory.path.as_path()))?;
     thread::scope(|scope| {
         among_processes(scope, room, sys::mount_proc)()
             .map_err(|error| io::Error::other(format!("cannot mount /proc: {error}")))?;
@@ -141,6 +151,12 @@ fn enter(
     })
 }
 
+fn processes_in(mount_namespace: u64) -> Vec<Pid> {
+    processes::with_descendants(&|pid| {
+        fs::metadata(format!("/proc/{pid}/ns/mnt")).is_ok_and(|own| own.ino() == mount_namespace)
+    })
+}
+
 impl Members {
     fn have_gone(&self, patience: Option<&Timespec>) -> bool {
         let mut fds = [PollFd::from_borrowed_fd(self.listener.as_fd(), PollFlags::empty())];
@@ -150,10 +166,7 @@ impl Members {
 
 impl Confined for Members {
     fn list(&self) -> Vec<Pid> {
-        let is_here = |pid: Pid| {
-            fs::metadata(format!("/proc/{pid}/ns/mnt")).is_ok_and(|own| own.ino() == self.mount_namespace)
-        };
-        if self.any_left() { processes::with_descendants(&is_here) } else { Vec::new() }
+        if self.any_left() { processes_in(self.mount_namespace) } else { Vec::new() }
     }
 
     fn any_left(&self) -> bool {
@@ -162,5 +175,6 @@ impl Confined for Members {
 
     fn wait(&self) {
         self.have_gone(None);
+        drop(self.memory.lock().map(|mut memory| memory.take()));
     }
 }

@@ -64,13 +64,14 @@ pub(super) fn build(
     confinement: &Confinement,
     copies: &BTreeMap<PathBuf, String>,
     cwd: &Path,
+    shared_memory: Option<&Path>,
 ) -> io::Result<Covers> {
     mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)?;
     set_read_only(Path::new("/"), true, true)?;
     if confinement.access(Path::new("/")) == Access::Write {
         make_writable(Path::new("/"));
     }
-    devices()?;
+    devices(shared_memory)?;
     let mut builder = Builder { confinement, emptied: Vec::new(), covers: BTreeMap::new() };
     let mut places: BTreeMap<&Path, Access> =
         confinement.pinned.iter().map(|git| (git.as_path(), Access::Write)).collect();
@@ -115,7 +116,7 @@ fn make_writable(path: &Path) {
     let _ = set_read_only(path, false, true).or_else(|_| set_read_only(path, false, false));
 }
 
-fn devices() -> io::Result<()> {
+fn devices(shared_memory: Option<&Path>) -> io::Result<()> {
     let dev = Path::new("/dev");
     rustix::process::fchdir(open_place(dev)?)?;
     empty_folder(dev, c"mode=755")?;
@@ -132,7 +133,11 @@ fn devices() -> io::Result<()> {
         MountFlags::NOSUID | MountFlags::NOEXEC,
         c"newinstance,ptmxmode=0666,mode=620",
     )?;
-    empty_folder(Path::new("/dev/shm"), c"mode=1777")
+    let shm = Path::new("/dev/shm");
+    match shared_memory.and_then(|folder| folder.strip_prefix(dev).ok()) {
+        Some(folder) if mount_bind_recursive(folder, shm).is_ok() => set_read_only(shm, false, false),
+        _ => empty_folder(shm, c"mode=1777"),
+    }
 }
 
 impl<'a> Builder<'a> {

@@ -7,13 +7,14 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{DumpableBehavior, set_dumpable_behavior};
+use rustix::process::{DumpableBehavior, Signal, kill_process, set_dumpable_behavior};
 
 use super::sys;
 use crate::sandbox::broken;
@@ -34,7 +35,7 @@ pub(super) struct Room {
     pub pid: OwnedFd,
     pub net: OwnedFd,
     pub ipc: OwnedFd,
-    _held: UnixStream,
+    held: UnixStream,
 }
 
 impl Room {
@@ -52,12 +53,17 @@ impl Room {
         enter().or_else(|_| Self::open(&socket, confinement, program))
     }
 
+    /// Has the holder kill what is left in this mount namespace once the keeper has gone, however that happens.
+    pub(super) fn watch_over(&self, mounts: &File) -> io::Result<()> {
+        wire::send(&self.held, &(), &[mounts.as_fd()])
+    }
+
     fn receive(held: UnixStream) -> io::Result<Self> {
         held.set_read_timeout(Some(PATIENCE))?;
         let ((), namespaces) = wire::receive(&held)?;
         let [user, pid, net, ipc] =
             <[OwnedFd; 4]>::try_from(namespaces).map_err(|_| io::ErrorKind::InvalidData)?;
-        Ok(Self { user, pid, net, ipc, _held: held })
+        Ok(Self { user, pid, net, ipc, held })
     }
 
     fn open(socket: &Path, confinement: &Confinement, program: &Path) -> Result<Self, Error> {
@@ -98,6 +104,28 @@ fn bubblewrap(confinement: &Confinement) -> Result<PathBuf, Error> {
     )
 }
 
+struct Keeper {
+    line: UnixStream,
+    /// Its command's mount namespace. While this is open, no other gets its number.
+    mounts: Option<File>,
+}
+
+impl Keeper {
+    /// Reads its line. Without a keeper a command can open no file, and would keep its ports with nothing to list it.
+    fn is_still_there(&mut self) -> bool {
+        if let Ok(((), mut attached)) = wire::receive(&self.line) {
+            self.mounts = attached.pop().map(File::from);
+            return true;
+        }
+        if let Some(mounts) = self.mounts.as_ref().and_then(|mounts| mounts.metadata().ok()) {
+            for pid in super::processes_in(mounts.ino()) {
+                let _ = kill_process(pid, Signal::KILL);
+            }
+        }
+        false
+    }
+}
+
 /// The holder. Its standard input is the socket that keepers connect to.
 pub fn hold() -> io::Result<()> {
     sys::close_inherited();
@@ -109,19 +137,21 @@ pub fn hold() -> io::Result<()> {
         .collect::<io::Result<Vec<_>>>()?;
     // Commands can see this process, and must not see the files through it.
     set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
-    let mut keepers: Vec<UnixStream> = Vec::new();
+    let mut keepers: Vec<Keeper> = Vec::new();
     loop {
-        let all = keepers.iter().map(AsFd::as_fd).chain([listener.as_fd()]);
+        let all = keepers.iter().map(|keeper| keeper.line.as_fd()).chain([listener.as_fd()]);
         let mut fds: Vec<PollFd> = all.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
         if rustix::io::retry_on_intr(|| poll(&mut fds, keepers.is_empty().then_some(&LINGER)))? == 0 {
             return Ok(());
         }
         let mut stirred = fds.iter().map(|fd| !fd.revents().is_empty()).collect::<Vec<_>>().into_iter();
-        keepers.retain(|_| stirred.next() != Some(true));
+        keepers.retain_mut(|keeper| stirred.next() != Some(true) || keeper.is_still_there());
         if stirred.next() == Some(true) {
             let (keeper, _) = listener.accept()?;
             let attached: Vec<_> = namespaces.iter().map(File::as_fd).collect();
-            keepers.extend(wire::send(&keeper, &(), &attached).ok().map(|()| keeper));
+            keepers.extend(
+                wire::send(&keeper, &(), &attached).ok().map(|()| Keeper { line: keeper, mounts: None }),
+            );
         }
     }
 }

@@ -11,6 +11,7 @@ use super::home::names;
 use crate::sandbox::confinement::{Confinement, Zone};
 
 const MAX_SETTINGS_BYTES: u64 = 1 << 20;
+const MOST_INCLUDES: usize = 100;
 const SETTINGS: [&str; 4] = ["hooks", "config", "config.worktree", "commondir"];
 
 pub(in crate::sandbox) fn settings(file: &Path) -> Settings {
@@ -51,10 +52,32 @@ impl Confinement {
                     &below_home(text).map_or_else(|| from.join(text), |rest| self.home.join(rest)),
                 ))
             };
-            let hooks =
-                own.values(HOOKS_PATH).map(|folder| named(folder, tree)).filter(|folder| folder != tree);
-            let obeyed: Vec<PathBuf> =
-                hooks.chain(own.values("include*.path").map(|file| named(file, &git))).collect();
+            // Any of these files can name the hooks, and each can include others.
+            let personal = [self.home.join(".config/git/config"), self.home.join(".gitconfig")];
+            let mut files = vec![git.join("config"), git.join("config.worktree"), "/etc/gitconfig".into()];
+            files.extend(personal);
+            let (mut hooks, mut obeyed) = (vec![resolve(&git.join("hooks"))], Vec::new());
+            while let Some(file) = files.pop().filter(|_| obeyed.len() < MOST_INCLUDES) {
+                let read = settings(&file);
+                hooks.extend(read.values(HOOKS_PATH).map(|folder| named(folder, tree)));
+                let included =
+                    read.values("include*.path").map(|name| named(name, file.parent().unwrap_or(&git)));
+                for other in included {
+                    if !obeyed.contains(&other) {
+                        obeyed.push(other.clone());
+                        files.push(other);
+                    }
+                }
+            }
+            hooks.retain(|folder| folder != tree);
+            // `.git/hooks/pre-commit` is often a link to a script in the project.
+            let links = hooks.iter().flat_map(|folder| names(folder)).map(|hook| hook.path());
+            let links = links.chain(SETTINGS.map(|name| git.join(name))).filter(|path| path.is_symlink());
+            obeyed.extend(links.map(|link| resolve(&link)));
+            obeyed.extend(hooks.into_iter().filter(|folder| *folder != git.join("hooks")));
+            obeyed.retain(|path| !path.starts_with("/dev") && !tree.starts_with(path));
+            self.git_logins
+                .extend(own.values("remote.*url submodule.*.url http*.extraheader").map(str::to_owned));
             self.protected.extend(obeyed.into_iter().map(|path| (path, (Why::RunsLater, false))));
             found.extend(SETTINGS.map(|name| git.join(name)));
             found.extend(names(&git.join("worktrees")).map(|record| record.path().join("commondir")));

@@ -250,6 +250,6 @@ struct Lists<'a> {
     splits: bool,
 }
 
-pub(super) fn names(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+pub(in crate::sandbox) fn names(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().take(MAX_NAMES)
 }

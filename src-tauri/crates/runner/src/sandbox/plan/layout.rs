@@ -14,6 +14,8 @@ use super::home::names;
 use crate::sandbox::confinement::{Access, Confinement, Known, Use, Zone};
 use crate::sandbox::places::{inside, nearest};
 
+const MOST_TLS_KEYS: usize = 32;
+
 impl Confinement {
     /// `suspects` are the paths that may need more protection than the place that they are in has.
     pub(super) fn lay_out(&mut self, around: &Surroundings, mut suspects: Vec<PathBuf>, trees: &[PathBuf]) {
@@ -26,6 +28,12 @@ impl Confinement {
                 self.show_copy(file);
             } else if file.file_name().is_some_and(is_env_file) && self.hides(&file).is_some() {
                 self.env_files.push(file);
+            } else if !by_name
+                && self.tls_keys.len() < MOST_TLS_KEYS
+                && self.is_tls_key(&file)
+                && self.hides(&file).is_some()
+            {
+                self.tls_keys.push(file);
             }
         }
         for link in

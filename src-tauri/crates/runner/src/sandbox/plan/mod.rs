@@ -71,6 +71,8 @@ impl Confinement {
             links: BTreeMap::new(),
             pinned: BTreeSet::new(),
             env_files: Vec::new(),
+            tls_keys: Vec::new(),
+            git_logins: Vec::new(),
             probe: around.paths.runtime().join(format!(".self-test-{}", std::process::id())),
         };
         plan.find_zones(around);

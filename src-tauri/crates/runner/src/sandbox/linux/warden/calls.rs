@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use libc::c_long;
 use nix::sys::uio::{RemoteIoVec, process_vm_readv};
+use rustix::fs::RenameFlags;
 use rustix::io::Errno;
 
 /// Where a call has a path: the argument that is its folder, if one is, and the one that is its text.
@@ -129,6 +130,8 @@ pub(super) enum Wish {
         look: Look,
         into: u64,
     },
+    /// It sets what happens on `SIGCHLD`.
+    HandleChildren,
     Harmless,
 }
 
@@ -139,7 +142,7 @@ pub(super) enum FileWish {
     SetMode(Named, u32),
     Make(Named, Made),
     Remove(Named),
-    Rename { from: Named, to: Named, swaps: bool },
+    Rename { from: Named, to: Named, flags: RenameFlags },
     Link { from: Named, to: Named },
 }
 
@@ -192,6 +195,9 @@ impl Caller {
     }
 
     pub(super) fn wish(&self) -> Result<Wish, Errno> {
+        if c_long::from(self.0.data.nr) == libc::SYS_rt_sigaction {
+            return Ok(Wish::HandleChildren);
+        }
         let kind = CALLS
             .iter()
             .chain(OLDER_CALLS)
@@ -233,8 +239,8 @@ impl Caller {
             Kind::Make(at, made) => FileWish::Make(self.named(at, false)?, made),
             Kind::Remove(at) => FileWish::Remove(self.named(at, false)?),
             Kind::Rename(from, to, flags) => {
-                let swaps = flags.is_some_and(|at| self.argument(at) & u64::from(libc::RENAME_EXCHANGE) != 0);
-                FileWish::Rename { from: self.named(from, false)?, to: self.named(to, false)?, swaps }
+                let flags = RenameFlags::from_bits_retain(flags.map_or(0, |at| self.argument(at) as u32));
+                FileWish::Rename { from: self.named(from, false)?, to: self.named(to, false)?, flags }
             }
             Kind::Link(from, to) => {
                 let follows = from.0.is_some() && self.argument(4) as i32 & libc::AT_SYMLINK_FOLLOW != 0;

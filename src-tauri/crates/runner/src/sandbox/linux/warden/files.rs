@@ -6,6 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::{MutexGuard, PoisonError};
 
+use rustix::fs::RenameFlags;
 use rustix::io::Errno;
 use sayso_policy::permit::{Block, Change, Why, Work};
 use sayso_policy::places::BUILD_OUTPUT;
@@ -107,11 +108,14 @@ impl Warden {
                     if from.is_some_and(|from| from.path.is_symlink()) { Made::Link } else { Made::Node };
                 self.create(caller, &find(to).filter(|found| !found.exists).ok_or(Reply::Proceed)?, made)
             }
-            FileWish::Rename { from, to, swaps } => {
+            FileWish::Rename { from, to, flags } => {
                 let (from, to) =
                     find(from).filter(|found| found.exists).zip(find(to)).ok_or(Reply::Proceed)?;
                 self.rename(caller, &from, &to)?;
-                if *swaps { self.rename(caller, &to, &from) } else { Ok(()) }
+                if flags.contains(RenameFlags::EXCHANGE) {
+                    self.rename(caller, &to, &from)?;
+                }
+                self.move_between_mounts(&from.path, &to.path, *flags).map_or(Ok(()), Err)
             }
         };
         checked().err().unwrap_or(Reply::Proceed)
@@ -159,10 +163,19 @@ impl Warden {
             && confinement.in_project(path)
             && !is_unchecked
             && !self.is_git(caller);
-        if why == Why::Credential && is_settings && may_ask && self.services.masks_later {
+        if why == Why::Credential
+            && may_ask
+            && self.services.masks_later
+            && (is_settings || confinement.is_tls_key(path))
+        {
             let found = Found { path: path.to_owned(), ..*found };
             return Err(Reply::Later(Box::new(move |warden, _| {
-                if !warden.services.may_read_env_files() {
+                let is_allowed = if is_settings {
+                    warden.services.may_read_env_files()
+                } else {
+                    warden.services.may_read_key(&found.path)
+                };
+                if !is_allowed {
                     return warden.refuse(&found, false, why);
                 }
                 warden.setting.covers.lift(&found.path);

@@ -10,9 +10,11 @@ mod calls;
 mod files;
 mod git;
 mod listeners;
+mod moves;
 mod names;
 mod network;
 mod paths;
+mod signals;
 mod sockets;
 
 use std::collections::HashSet;
@@ -26,6 +28,7 @@ use std::thread;
 pub(super) use calls::watched_calls;
 use calls::{Caller, Wish};
 pub(super) use names::Names;
+use nix::sys::uio::{RemoteIoVec, process_vm_writev};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
 
@@ -124,6 +127,10 @@ impl Warden {
                         Ok(Wish::Look { path, look, into }) => {
                             self.look_at_socket(&caller, &path, look, into).unwrap_or(Reply::Proceed)
                         }
+                        Ok(Wish::HandleChildren) => {
+                            self.restart_after_children(&caller);
+                            Reply::Proceed
+                        }
                         Ok(Wish::Harmless) => Reply::Proceed,
                         Err(errno) => Reply::Fail(errno),
                     };
@@ -140,6 +147,14 @@ impl Warden {
                 }
             }
         }
+    }
+
+    fn write_to(&self, caller: &Caller, address: u64, bytes: &[u8]) -> Option<()> {
+        // The caller could have gone, and its number be another process's.
+        sys::still_waits(self.listener.as_fd(), caller.0.id).then_some(())?;
+        let pid = nix::unistd::Pid::from_raw(caller.0.pid.cast_signed());
+        let remote = [RemoteIoVec { base: address as usize, len: bytes.len() }];
+        process_vm_writev(pid, &[io::IoSlice::new(bytes)], &remote).ok().map(drop)
     }
 
     fn reply(self: &Arc<Self>, caller: Caller, reply: Reply) {

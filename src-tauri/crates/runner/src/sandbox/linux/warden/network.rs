@@ -23,6 +23,7 @@ use super::calls::{Caller, Named};
 use super::listeners::has_listener;
 use super::{Reply, Warden};
 use crate::proxy::{Failure, relay};
+use crate::sandbox::confinement::Access;
 use crate::sandbox::linux::sys;
 use crate::sandbox::plan::sockets;
 
@@ -103,7 +104,9 @@ impl Warden {
     }
 
     pub(super) fn connect(&self, caller: &Caller) -> Reply {
-        match address(caller).filter(|_| !self.setting.shares_network) {
+        let is_shared = self.setting.shares_network;
+        match address(caller) {
+            Some(Address::Internet(_)) if is_shared => Reply::Proceed,
             Some(Address::Internet(to))
                 if loopback(to).ip().is_loopback() && has_listener(to.port()).unwrap_or(false) =>
             {
@@ -115,9 +118,13 @@ impl Warden {
                 }))
             }
             Some(Address::File(text)) => {
+                let is_hidden =
+                    |path: &Path| matches!(self.confinement().access(path), Access::Hidden | Access::Scratch);
                 let found = self
                     .find(caller, &Named { folder: None, text, follows: true })
-                    .filter(|found| self.is_outside_too(&found.path));
+                    .filter(|found| self.is_outside_too(&found.path))
+                    // In a shared network, the kernel lists the command's own sockets among the others.
+                    .filter(|found| !is_shared || is_hidden(&found.path));
                 found.map_or(Reply::Proceed, |found| {
                     Reply::Later(Box::new(move |warden, caller| warden.connect_to_file(caller, &found)))
                 })

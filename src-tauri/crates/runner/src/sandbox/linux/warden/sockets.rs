@@ -3,12 +3,8 @@
 //! A command may not look into the project's other commands, and that also closes the links in their `/proc/PID/fd`.
 //! So for a line that looks for processes, the warden answers for those links that are sockets.
 
-use std::io::IoSlice;
-use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
-
-use nix::sys::uio::{RemoteIoVec, process_vm_writev};
 
 use super::calls::{Caller, Look};
 use super::{Reply, Warden};
@@ -42,11 +38,6 @@ impl Warden {
             }
             Look::Status { is_extended } => (sys::status(path, is_extended).ok()?, 0),
         };
-        // The caller could have gone, and its number be another process's.
-        sys::still_waits(self.listener.as_fd(), caller.0.id).then_some(())?;
-        let pid = nix::unistd::Pid::from_raw(caller.0.pid.cast_signed());
-        let remote = [RemoteIoVec { base: into as usize, len: answer.len() }];
-        process_vm_writev(pid, &[IoSlice::new(&answer)], &remote).ok()?;
-        Some(Reply::Value(value))
+        self.write_to(caller, into, &answer).map(|()| Reply::Value(value))
     }
 }
