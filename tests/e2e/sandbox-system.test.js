@@ -107,6 +107,15 @@ task("a dev server's TLS key asks once and is masked, and Always allow names tha
   assert.equal(day.prompts.length, 1);
 });
 
+task("what needs a login or a key is known from git's settings too, and no other tool pushes unasked", async (day) => {
+  await day.person("git config --global url.git@git.test:.insteadOf https://git.test/; git config --global tag.gpgSign true");
+  const leaves = async (line) => /from outside the sandbox/.test((await day.sayso(["check", "--", line])).stdout);
+  for (const line of ["git clone https://git.test/a", "git tag -m one v1", "hg push", "jj git push", "npx gh-pages -d dist", "kamal deploy"]) {
+    assert.ok(await leaves(line), line);
+  }
+  for (const line of ["git clone https://other.test/a", "git tag", "git tag -d v1", "hg status"]) assert.ok(!(await leaves(line)), line);
+});
+
 task("a reader that leaves early is no error to tell of", async (day) => {
   assert.equal(await day.person("sayso doctor | true"), "");
 });

@@ -28,6 +28,7 @@ struct Pump {
     secrets: Secrets,
     mask: Option<Mask>,
     /// The kernel can still be asked to move the bytes by itself.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux has `splice`"))]
     splices: bool,
     signs: Option<Signs>,
     alive: PipeReader,

@@ -20,6 +20,7 @@ const MAX_BLOCKS: usize = 200;
 /// So many of one command's blocks go to the activity.
 const MAX_LOGGED: usize = 10;
 
+#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux has a warden"))]
 pub(crate) struct Services {
     pub paths: Paths,
     pub confinement: Confinement,
@@ -44,6 +45,7 @@ struct Blocks {
     logging: Vec<JoinHandle<()>>,
 }
 
+#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux has a warden"))]
 impl Services {
     pub(crate) fn new(
         paths: Paths,
