@@ -72,6 +72,17 @@ for (const agent of [claude, codex, gemini, copilot, opencode1, opencode2]) {
       assert.match(result, /the note is saved/);
     });
 
+    await t.test("what a command destroys is undone, and the person's later change is not taken for the call's", async () => {
+      box.write("step.sh", "rm draft.txt; exit 3");
+      box.write("draft.txt", "an afternoon's work");
+      box.write("notes.txt", "first");
+      await session.shell("sh step.sh");
+      assert.ok(!box.exists("draft.txt"));
+      box.write("notes.txt", "second");
+      const said = await succeed(box, ["undo", "--yes"]);
+      assert.deepEqual([box.read("draft.txt"), box.read("notes.txt")], ["an afternoon's work", "second"], said);
+    });
+
     await t.test("a project env var arrives, masked", async () => {
       await succeed(box, ["env", "set", "API_TOKEN"], { input: SECRET });
       box.write("step.sh", 'echo "token $API_TOKEN has ${#API_TOKEN} letters"');

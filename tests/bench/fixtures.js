@@ -14,6 +14,9 @@ const HISTORY_DAYS = 20;
 /** A line as agents write them: a read, a command that a rule allows, and a pipe. */
 export const USUAL_LINE = "git status --short && cargo test --workspace 2>&1 | tail -n 20";
 
+/** A line of the same shape that only reads, so that Undo keeps nothing. */
+export const USUAL_READ = "git status --short && grep -n TODO README.md 2>&1 | tail -n 20";
+
 /** Mostly commands, with some paths and domains. The rule that allows `USUAL_LINE` is the first. */
 export function rules(count) {
   const rule = (index) => {

@@ -1,15 +1,15 @@
 import assert from "node:assert/strict";
 import { SAYSO, until } from "../support/index.js";
-import { USUAL_LINE } from "./fixtures.js";
+import { USUAL_LINE, USUAL_READ } from "./fixtures.js";
 import { AGENTS, shellCall } from "./payloads.js";
 import { findCodex, findNah } from "./peers.js";
 import { peakMemory, race } from "./processes.js";
 import { count, sample, table } from "./report.js";
 
-function hook(name, box, agent, row) {
+function hook(name, box, agent, { line = USUAL_READ, ...row }) {
   // The log shows that this very call reached the engine and was allowed.
   const marker = `${agent}-${Math.random().toString().slice(2, 8)}`;
-  const command = USUAL_LINE.replace("--workspace", marker);
+  const command = line.replace(/--workspace|TODO/, marker);
   const check = async () => {
     const logged = await until(`${name} in the log`, async () => {
       const { stdout } = await box.sayso(["log", "--json", "-n", "1"]);
@@ -51,9 +51,11 @@ export async function measure(fixtures) {
   const alone = hook("hook claude, app closed", closed, "claude", { against: floor, atMost: 6 });
   const name = `hook claude, ${count(fixtures.size(5000))} rules, ${count(decisions)} decisions`;
   const loaded = hook(name, used, "claude", { against: claude, atMost: 1.2 });
+  const keeping = hook("hook claude, a build: Undo looks at a small project", open, "claude", { line: USUAL_LINE, against: floor });
+  const ended = { name: "the hook after a read", box: open, command: [...claude.command, "--ended"], input: claude.input, against: floor };
   claude.short = "hook claude";
   const others = peers(closed, floor);
-  table("ms", await race([floor, ...running, alone, loaded, ...others]));
+  table("ms", await race([floor, ...running, alone, loaded, keeping, ended, ...others]));
 
   const memory = [];
   for (const entry of [claude, alone, ...others]) {

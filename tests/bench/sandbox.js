@@ -1,21 +1,12 @@
 import assert from "node:assert/strict";
-import { mkdirSync, writeFileSync } from "node:fs";
 import { SAYSO, which } from "../support/index.js";
 import { findCodex } from "./peers.js";
 import { race } from "./processes.js";
 import { count, table } from "./report.js";
+import { fill } from "./trees.js";
 
 const BARE = "--ro-bind / / --unshare-all --dev /dev --proc /proc true".split(" ");
-const FILES_IN_A_FOLDER = 100;
 const PROTECTED_FILES = 300;
-
-function fill(project, files) {
-  for (let file = 0; file < files; file += 1) {
-    const folder = `${project}/src/part${Math.floor(file / FILES_IN_A_FOLDER)}`;
-    if (file % FILES_IN_A_FOLDER === 0) mkdirSync(folder, { recursive: true });
-    writeFileSync(`${folder}/file${file}.txt`, "");
-  }
-}
 
 export async function measure(fixtures) {
   const files = fixtures.size(100_000);

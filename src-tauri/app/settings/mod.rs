@@ -11,6 +11,7 @@ mod rules;
 mod sandbox;
 mod session;
 mod team;
+mod undo;
 mod workbench;
 
 use tauri::ipc::Invoke;
@@ -79,6 +80,12 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         team::team_rules,
         team::review_team_rules,
         team::withdraw_team_review,
+        undo::undo_calls,
+        undo::undo_plan,
+        undo::undo_diff,
+        undo::undo_call,
+        undo::undo_store_size,
+        undo::clear_undo_store,
         workbench::explain,
         workbench::check_edit,
         workbench::preview_rules,
@@ -121,6 +128,8 @@ pub fn export_types(config: &ts_rs::Config) -> std::result::Result<(), ts_rs::Ex
         sayso_runner::Background,
         sayso_gate::Planned,
         sayso_gate::Suggestion,
+        sayso_gate::UndoPlan,
+        sayso_gate::Undone,
         sayso_policy::GuardInfo,
         sayso_policy::RuleEdit,
         sayso_runner::SandboxDescription,

@@ -32,4 +32,8 @@ request: Request,
 /**
  * Something was left out of the command, URL or arguments, so an exact rule would not match.
  */
-abridged: boolean, };
+abridged: boolean, 
+/**
+ * The call's id in Undo's store.
+ */
+kept?: number, };

@@ -20,6 +20,10 @@ since?: number,
  */
 before?: number, 
 /**
+ * Only the calls that changed or deleted files. Undo turns that into `kept`.
+ */
+changed_files?: boolean, 
+/**
  * 100 if absent.
  */
 limit?: number, };

@@ -5,6 +5,7 @@ import type { Preset } from "./Preset";
 import type { Rule } from "./Rule";
 import type { SandboxSettings } from "./SandboxSettings";
 import type { Unattended } from "./Unattended";
+import type { UndoSettings } from "./UndoSettings";
 
 export type Settings = { version: number, mode: Mode, confirm_commands: boolean, auto_approve_reads: boolean, presets: Array<Preset>, allowed_outside_paths: Array<string>, only_listed_programs: boolean, listed_programs: Array<string>, 
 /**
@@ -22,7 +23,7 @@ projects: Array<string>, unattended: Unattended,
 /**
  * How long a popup waits before it counts as a Skip.
  */
-ask_timeout_seconds: number, enable_llm_classifier: boolean, classifier: ClassifierSettings, sandbox: SandboxSettings, 
+ask_timeout_seconds: number, enable_llm_classifier: boolean, classifier: ClassifierSettings, sandbox: SandboxSettings, undo: UndoSettings, 
 /**
  * How long activity is kept.
  */

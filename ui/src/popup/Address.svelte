@@ -2,7 +2,7 @@
   import TriangleAlert from "@lucide/svelte/icons/triangle-alert";
   import type { Address } from "../generated/Address";
   import Notice from "./Notice.svelte";
-  import Panel from "./Panel.svelte";
+  import Panel from "../shared/Panel.svelte";
 
   const { address, hostOnly = false }: { address: Address; hostOnly?: boolean } = $props();
 </script>

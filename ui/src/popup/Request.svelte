@@ -10,6 +10,7 @@
   import { Guard } from "./guard.svelte";
   import Header from "./Header.svelte";
   import Hints from "./Hints.svelte";
+  import Loss from "./Loss.svelte";
   import Notices from "./Notices.svelte";
   import Parts from "./Parts.svelte";
   import Script from "./Script.svelte";
@@ -102,6 +103,7 @@
       <Subject {prompt} />
       {#each prompt.scripts as script, index (index)}<Script {script} />{/each}
       <Parts {prompt} />
+      {#if prompt.loss}<Loss loss={prompt.loss} />{/if}
     </div>
   </div>
   <footer>

@@ -4,7 +4,7 @@
   import type { ScriptSource } from "../generated/ScriptSource";
   import Badge from "../shared/Badge.svelte";
   import Highlighted from "../shared/Highlighted.svelte";
-  import Panel from "./Panel.svelte";
+  import Panel from "../shared/Panel.svelte";
 
   const { script }: { script: ScriptSource } = $props();
 </script>

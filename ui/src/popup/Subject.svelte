@@ -5,8 +5,8 @@
   import Chunked from "../shared/Chunked.svelte";
   import Highlighted from "../shared/Highlighted.svelte";
   import Address from "./Address.svelte";
-  import FileChange from "./FileChange.svelte";
-  import Panel from "./Panel.svelte";
+  import FileChange from "../shared/FileChange.svelte";
+  import Panel from "../shared/Panel.svelte";
 
   const { prompt }: { prompt: Prompt } = $props();
   const { subject } = $derived(prompt);

@@ -11,6 +11,7 @@ import type { ConnectionPlan } from "../generated/ConnectionPlan";
 import type { DotenvPreview } from "../generated/DotenvPreview";
 import type { Entry } from "../generated/Entry";
 import type { ExportFormat } from "../generated/ExportFormat";
+import type { FileChange } from "../generated/FileChange";
 import type { GuardInfo } from "../generated/GuardInfo";
 import type { ImportPreview } from "../generated/ImportPreview";
 import type { ImportSource } from "../generated/ImportSource";
@@ -32,6 +33,9 @@ import type { Skill } from "../generated/Skill";
 import type { Suggestion } from "../generated/Suggestion";
 import type { TeamView } from "../generated/TeamView";
 import type { Tried } from "../generated/Tried";
+import type { UndoCall } from "../generated/UndoCall";
+import type { Undone } from "../generated/Undone";
+import type { UndoPlan } from "../generated/UndoPlan";
 import type { UndoToken } from "../generated/UndoToken";
 import type { Wanted } from "../generated/Wanted";
 import type { Wiring } from "../generated/Wiring";
@@ -109,6 +113,13 @@ export const exportActivity = (query: Query, format: ExportFormat): Promise<numb
   call("export_activity", { query, format });
 export const keepActivity = (days: number): Promise<void> => call("keep_activity", { days });
 export const clearActivity = (): Promise<void> => call("clear_activity");
+
+export const undoCalls = (calls: [number, string][]): Promise<UndoCall[]> => call("undo_calls", { calls });
+export const undoPlan = (id: number): Promise<UndoPlan> => call("undo_plan", { id });
+export const undoDiff = (id: number, place: number): Promise<FileChange | null> => call("undo_diff", { id, place });
+export const undoCall = (id: number, force: boolean): Promise<Undone> => call("undo_call", { id, force });
+export const undoStoreSize = (): Promise<number> => call("undo_store_size");
+export const clearUndoStore = (): Promise<void> => call("clear_undo_store");
 
 export const agents = (project: string | null): Promise<AgentStatus[]> => call("agents", { project });
 export const planWiring = (agent: Agent, wiring: Wiring): Promise<ConnectionPlan> =>

@@ -14,6 +14,11 @@ const UNITS = [
 export const number = (value: number): string => NUMBER.format(value);
 export const count = (value: number, noun: string): string => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 
+export function megabytes(size: number): string {
+  const round = (value: number): string => number(value < 10 ? Math.round(value * 10) / 10 : Math.round(value));
+  return size >= 1000 ? `${round(size / 1000)} GB` : `${round(size)} MB`;
+}
+
 // A `time` is in milliseconds since 1970.
 export const clock = (time: number): string => CLOCK.format(time);
 export const day = (time: number): string => DAY.format(time);

@@ -21,7 +21,7 @@ mod status;
 pub use agent::Agent;
 pub use connect::{ConnectionPlan, FileAction, FileChange, OwnPrompt, plan_connect, plan_disconnect};
 pub use error::AgentError;
-pub use hook::{Call, Event, Hindrance, PATIENCE, Reply, read_event};
+pub use hook::{Call, Event, Hindrance, PATIENCE, Reply, note_running, read_event, take_running};
 pub use machine::Machine;
 pub use rules::{ImportPreview, ImportSource, Skipped, preview_import};
 pub use status::{AgentStatus, Check, Health, OwnPromptStatus, status};

@@ -94,6 +94,15 @@ pub fn status(machine: &Machine, agent: Agent, project: Option<&Path>) -> AgentS
             Ok(Some(program)) => {
                 connected = true;
                 checks = hook_checks(machine, agent, path, &program);
+                if connect::only_lacks_ending(machine, agent, &program) {
+                    let id = agent.id();
+                    limits.insert(
+                        0,
+                        format!(
+                            "Undo is not told when its calls end, until you run `sayso connect {id}` again."
+                        ),
+                    );
+                }
                 checks.extend(adapter.obstacles(machine, project));
                 let own = adapter.rules(machine, project);
                 checks.extend(own.errors().iter().map(Check::unreadable));
@@ -148,6 +157,7 @@ fn hook_checks(machine: &Machine, agent: Agent, path: &Path, program: &str) -> V
         return vec![Check::failed(text, reconnect)];
     }
     let pending = match connect::plan(machine, agent, Some((program, OwnPrompt::Unchanged))) {
+        Ok(_) if connect::only_lacks_ending(machine, agent, program) => Vec::new(),
         Ok(plan) => plan.changes,
         Err(error) => return vec![Check::unreadable(&error)],
     };

@@ -30,14 +30,14 @@ pub fn main() -> ExitCode {
     // The hook runs on every call of an agent's, and building clap's tables would double its time. The same
     // goes for the helpers of a confined command.
     let mut words = std::env::args_os().skip(1);
-    if let (Some(command), Some(word), None) = (words.next(), words.next(), words.next()) {
-        match (command.to_str(), word.to_str()) {
-            (Some("hook"), Some(agent)) if !agent.starts_with('-') => return agents::hook(agent),
-            (Some("exec"), Some(name)) if let Some(ended) = acting::helper(name) => {
-                return ended.unwrap_or_else(Failure::report);
-            }
-            _ => {}
+    let words: [_; 4] = std::array::from_fn(|_| words.next());
+    match words.each_ref().map(|word| word.as_deref().map(|word| word.to_str().unwrap_or_default())) {
+        [Some("hook"), Some(agent), None, _] if !agent.starts_with('-') => return agents::hook(agent),
+        [Some("hook"), Some(_), Some("--ended"), None] => return agents::hook_ended(),
+        [Some("exec"), Some(name), None, _] if let Some(ended) = acting::helper(name) => {
+            return ended.unwrap_or_else(Failure::report);
         }
+        _ => {}
     }
     let outcome = match Command::parse() {
         Command::Acting(command) => command.run(),

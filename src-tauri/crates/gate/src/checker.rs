@@ -38,6 +38,7 @@ pub(crate) struct Scene {
     env_names: Vec<String>,
     pub(crate) has_env: bool,
     edits_allowed: bool,
+    pub(crate) can_keep: bool,
 }
 
 /// A decision as it would be with a person at hand, and what it was made from.
@@ -65,7 +66,7 @@ impl Checker {
     }
 
     pub fn check(&self, request: &Request) -> Decision {
-        let Case { policy, decision, scene } = self.judge(request, |_| false);
+        let Case { policy, decision, scene } = self.judge(request, true, |_| false);
         let decision = Mask::for_decision(&self.paths, &scene.project, request, &decision).decision(decision);
         if request.unattended { decision.without_a_person(policy.settings().unattended) } else { decision }
     }
@@ -77,10 +78,16 @@ impl Checker {
         Explanation { segments: segment::command(line, &decision.parts, &Mask::default()), decision }
     }
 
-    /// `edits_allowed` is asked about the project's main folder.
-    pub(crate) fn judge(&self, request: &Request, edits_allowed: impl FnOnce(&Path) -> bool) -> Case {
+    /// `can_keep` is false once Undo has failed for this call. `edits_allowed` is asked about the project's main folder.
+    pub(crate) fn judge(
+        &self,
+        request: &Request,
+        can_keep: bool,
+        edits_allowed: impl FnOnce(&Path) -> bool,
+    ) -> Case {
         let policy = self.settings.load().policy;
         let mut scene = self.scene(&policy, request);
+        scene.can_keep = can_keep;
         scene.edits_allowed = scene.project.main().is_some_and(edits_allowed);
         Case { decision: self.decide(&policy, request, &scene), policy, scene }
     }
@@ -101,6 +108,7 @@ impl Checker {
             has_env: !env.as_ref().is_ok_and(Vec::is_empty),
             env_names: env.into_iter().flatten().map(|listed| listed.name).collect(),
             edits_allowed: false,
+            can_keep: true,
             skills,
             project,
         }
@@ -124,6 +132,7 @@ impl Checker {
             team: scene.team.as_ref(),
             env_names: &scene.env_names,
             edits_allowed: scene.edits_allowed,
+            can_keep: scene.can_keep,
             folds_case: cfg!(target_os = "macos"),
         }
     }

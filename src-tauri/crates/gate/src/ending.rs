@@ -6,6 +6,7 @@ use sayso_policy::{Request, Verdict};
 use sayso_store::{DecidedBy, Paths, Record};
 
 use crate::checker::Case;
+use crate::keeping::Keeping;
 use crate::mask::Mask;
 use crate::{Answer, Classification, Grant, Outcome, skills};
 
@@ -25,16 +26,37 @@ pub(crate) enum Ending {
     Failed(String),
 }
 
+impl Ending {
+    pub(crate) fn may_approve(&self) -> bool {
+        !matches!(
+            self,
+            Self::Answered(Answer::Skip { .. }) | Self::TimedOut | Self::Withdrawn | Self::Failed(_)
+        )
+    }
+}
+
 impl Case {
-    /// What the caller is told. A skill that the call loads is active from here on.
-    pub(crate) fn close(&self, paths: &Paths, request: &Request, ending: &Ending) -> Outcome {
-        let outcome = self.outcome(paths, request, ending);
+    /// What the caller and the activity are told. An approved call's files are kept now, unless they already are.
+    pub(crate) fn close(
+        &self,
+        paths: &Paths,
+        request: &Request,
+        ending: &Ending,
+        keeping: Keeping,
+    ) -> (Outcome, Record) {
+        let mut outcome = self.outcome(paths, request, ending);
+        // A skill that the call loads is active from here on.
         if let Outcome::Approved(_) = outcome
             && let Err(error) = skills::activate(paths, request, &self.scene.project, &[])
         {
-            return Outcome::failed(format!("the skill's tool policy cannot be put in force: {error}"));
+            outcome = Outcome::failed(format!("the skill's tool policy cannot be put in force: {error}"));
         }
-        outcome
+        let mut record = self.record(request, ending, &outcome);
+        if let Outcome::Approved(_) = outcome {
+            let keeping = if matches!(keeping, Keeping::Needless) { self.keep(paths) } else { keeping };
+            keeping.note(self.decision.stake.lingers, &mut outcome, &mut record);
+        }
+        (outcome, record)
     }
 
     fn outcome(&self, paths: &Paths, request: &Request, ending: &Ending) -> Outcome {
@@ -70,10 +92,11 @@ impl Case {
             permit: self.decision.permit.clone().map(|permit| Box::new(permit.granted(by_person))),
             has_env: self.scene.has_env,
             by_person,
+            kept: None,
         })
     }
 
-    pub(crate) fn record(&self, request: &Request, ending: &Ending, outcome: &Outcome) -> Record {
+    fn record(&self, request: &Request, ending: &Ending, outcome: &Outcome) -> Record {
         let (decided_by, note) = match ending {
             Ending::Decided => (DecidedBy::of(&self.decision), None),
             Ending::Remembered => (DecidedBy::Session, None),
@@ -94,6 +117,7 @@ impl Case {
             verdict: if matches!(outcome, Outcome::Approved(_)) { Verdict::Allow } else { Verdict::Deny },
             decided_by,
             note: note.filter(|note| !note.trim().is_empty()),
+            kept: None,
         }
     }
 }

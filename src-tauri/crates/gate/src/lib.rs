@@ -11,6 +11,7 @@ mod editing;
 mod ending;
 mod history;
 mod host;
+mod keeping;
 mod mask;
 mod outcome;
 mod project;
@@ -18,6 +19,7 @@ mod project_rules;
 mod prompt;
 mod seal;
 mod skills;
+mod undo;
 mod wire;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -29,11 +31,13 @@ pub use classifier::{Classification, ClassifierError, Label, test_classifier};
 pub use client::{ask, ask_async, ask_noting, flush_activity, is_running, signal};
 pub use history::{ChangedCall, Planned, Preview, PreviewError, Suggestion};
 pub use host::{Approval, Event, Gate, StartError};
+pub use keeping::finish;
 pub use outcome::{Grant, Outcome, Refusal};
 pub use project::Project;
 pub use project_rules::ProjectVerdict;
 pub use prompt::*;
 pub use skills::{activate_skill, forget_skills};
+pub use undo::*;
 pub use wire::{Signal, WireError};
 
 /// One call's panic must not take the gate from the others.

@@ -25,6 +25,8 @@ pub struct Grant {
     pub has_env: bool,
     /// A person approved it, now or earlier in this session.
     pub by_person: bool,
+    /// For [`crate::finish`], once the call has ended.
+    pub kept: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -34,12 +34,14 @@ pub(crate) enum Message<'a> {
     Signal(Signal),
 }
 
-/// What a second launch tells the first.
+/// What another of Sayso's processes tells the host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Signal {
     OpenSettings,
     FocusPopup,
+    /// A call has ended, and had changed files.
+    FilesChanged,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -70,6 +70,10 @@ pub(crate) struct Run {
     pub varies: bool,
     /// It deletes or empties something in the project that a build would not make again.
     pub destroys: bool,
+    /// It only edits, and each file that it changes is among the acts.
+    pub names_its_files: bool,
+    /// What it deletes, it has put elsewhere.
+    pub moves: bool,
     /// All that it does is to delete in temporary space that counts as inside.
     pub tidies: bool,
     pub summary: String,
@@ -120,6 +124,8 @@ pub(crate) enum By {
     Redirect {
         /// It only empties the file.
         empties: bool,
+        /// It leaves what the file has.
+        appends: bool,
     },
     Tool,
 }

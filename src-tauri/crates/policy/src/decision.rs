@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::permit::Permit;
-use crate::{Guard, Rule, RuleKind, Tool, Unattended, Verdict};
+use crate::{Guard, Rule, RuleKind, Stake, Tool, Unattended, Verdict};
 
 /// Its text is safe to print: hidden characters are spelt out.
 #[must_use]
@@ -29,6 +29,9 @@ pub struct Decision {
     /// What it may touch there. It goes to the runner with the approval, and is not stored.
     #[serde(skip)]
     pub permit: Option<Box<Permit>>,
+    /// What Undo must keep before it runs. It is not stored.
+    #[serde(skip)]
+    pub stake: Stake,
     /// Only commands at the fallback ask, so the classifier may allow the call.
     pub classifiable: bool,
     /// "Allow edits in this project until Sayso quits" would answer it.

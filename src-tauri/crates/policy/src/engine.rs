@@ -8,6 +8,7 @@ use crate::explain::{self, Judged};
 use crate::judge::{Judge, Leaving};
 use crate::path::Resolver;
 use crate::reason::Reason;
+use crate::stake::{self, Losses};
 use crate::survey::{Findings, Survey};
 use crate::{
     Action, Decision, Facts, PartKind, Request, RuleError, RuleSet, SandboxUse, Settings, TeamRules, Tool,
@@ -99,14 +100,16 @@ fn judge(policy: &Policy, request: &Request, facts: &Facts) -> Result<Decision, 
         neighbours: &neighbours::reached_by(&acts, &paths),
         walk_budget: Cell::new(sweep::MOST_NAMES),
         leaving: &Leaving::default(),
+        losses: &Losses::default(),
     };
-    let judge = Judge { leaving: &judge.find_leaving(&acts), ..judge };
+    let judge = Judge { leaving: &judge.find_leaving(&acts), losses: &Losses::of(&acts, &judge), ..judge };
     let mut judged = whole_call(policy, &judge);
     let is_whole = judged.is_empty();
     judged.extend(acts.iter().filter_map(|act| Some(explain::act(act, judge.reason(act)?, &judge))));
     let mut decision = explain::conclude(&judged);
     decision.scripts = scripts;
     decision.confined = judge.confines();
+    decision.stake = stake::of(&acts, &judge);
     let may_run = decision.confined && decision.verdict != Verdict::Deny;
     decision.permit = may_run.then(|| Box::new(permit::draft(&acts, &judged, &judge)));
     if decision.verdict == Verdict::Ask && is_whole {

@@ -145,6 +145,7 @@ pub(crate) fn conclude(judged: &[Judged]) -> Decision {
         scripts: Vec::new(),
         confined: false,
         permit: None,
+        stake: crate::Stake::default(),
         classifiable: false,
         offers_edits: false,
     }

@@ -13,6 +13,8 @@ pub trait Disk {
     fn list(&self, folder: &Path) -> Option<Vec<(OsString, Entry)>>;
     /// The start of a regular file's content. `None` if it cannot be read.
     fn text(&self, path: &Path) -> Option<String>;
+    /// How many bytes a regular file has. A link is not followed.
+    fn size(&self, path: &Path) -> Option<u64>;
     /// Whether the file belongs to the person, and was made or changed in the last hours.
     fn is_new_and_ours(&self, path: &Path) -> bool;
     /// The rules in a folder's `.sayso/rules.json`, or why they cannot be read. `None` if it has none.
@@ -48,6 +50,8 @@ pub struct Facts<'a> {
     pub env_names: &'a [String],
     /// The person chose "Allow edits in this project until Sayso quits".
     pub edits_allowed: bool,
+    /// False once Undo has tried to keep the call's files, and could not.
+    pub can_keep: bool,
     /// The file system ignores letter case, as on macOS.
     pub folds_case: bool,
 }

@@ -48,6 +48,7 @@ pub struct Settings {
     pub enable_llm_classifier: bool,
     pub classifier: ClassifierSettings,
     pub sandbox: SandboxSettings,
+    pub undo: UndoSettings,
     /// How long activity is kept.
     pub activity_days: u32,
     /// Brings the popup into focus. Empty for none.
@@ -74,6 +75,42 @@ pub struct ClassifierSettings {
     pub timeout_seconds: u32,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct UndoSettings {
+    pub enabled: bool,
+    /// How long a call can be undone.
+    pub days: u32,
+    /// The most that the store may take. The oldest calls make room.
+    pub max_mb: u32,
+    /// A larger file is passed over.
+    pub max_file_mb: u32,
+}
+
+impl UndoSettings {
+    #[must_use]
+    pub fn bytes(&self) -> u64 {
+        u64::from(self.max_mb) * 1_000_000
+    }
+
+    /// The files before a call and after it must both fit, with their records.
+    #[must_use]
+    pub fn bytes_for_one_call(&self) -> u64 {
+        self.bytes() / 5 * 2
+    }
+
+    #[must_use]
+    pub fn bytes_for_one_file(&self) -> u64 {
+        u64::from(self.max_file_mb) * 1_000_000
+    }
+}
+
+impl Default for UndoSettings {
+    fn default() -> Self {
+        Self { enabled: true, days: 7, max_mb: 2000, max_file_mb: 100 }
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
@@ -93,6 +130,7 @@ impl Default for Settings {
             enable_llm_classifier: false,
             classifier: ClassifierSettings::default(),
             sandbox: SandboxSettings::default(),
+            undo: UndoSettings::default(),
             activity_days: 30,
             focus_shortcut: "CmdOrCtrl+Alt+Y".to_owned(),
             first_run_done: false,

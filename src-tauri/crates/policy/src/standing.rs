@@ -55,6 +55,8 @@ pub(crate) enum Doubt {
     DeletesFound,
     EmptiesFolder,
     MovesOntoDevice,
+    /// It destroys this file, and Undo could not bring it back.
+    NotKept(String),
 }
 
 impl Standing {

@@ -174,6 +174,7 @@ fn doubt(doubt: &Doubt) -> Clause {
         Doubt::DeletesListed => "it deletes whatever is listed",
         Doubt::DeletesFound => "it deletes what it finds",
         Doubt::EmptiesFolder => "it empties a folder that no build makes",
+        Doubt::NotKept(file) => &format!("Undo cannot keep {file}"),
         Doubt::MovesOntoDevice => "it moves files onto a device",
     };
     Clause::of(text)

@@ -25,7 +25,7 @@ pub use error::Error;
 pub use exits::{broker, go_out};
 pub use keeper::keep;
 pub use login::login_path;
-pub use process::{Control, Ended, Job, Running, exit_like};
+pub use process::{Afterwards, Control, Ended, Job, Running, exit_like};
 pub use program::{AgentShell, Program};
 #[cfg(target_os = "linux")]
 pub use sandbox::hold;

@@ -69,6 +69,10 @@ impl Disk for RealDisk {
         Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
     }
 
+    fn size(&self, path: &Path) -> Option<u64> {
+        fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file).map(|found| found.len())
+    }
+
     fn is_new_and_ours(&self, path: &Path) -> bool {
         // Unpacking an archive keeps the times of its files, so a stranger's are old.
         let is_new = |found: &fs::Metadata| {

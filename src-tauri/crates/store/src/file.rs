@@ -108,7 +108,7 @@ pub fn children(folder: &Path) -> Vec<PathBuf> {
     found
 }
 
-pub(crate) fn create_private_folder(path: &Path) -> Result<(), Error> {
+pub fn create_private_folder(path: &Path) -> Result<(), Error> {
     DirBuilder::new().recursive(true).mode(0o700).create(path).map_err(|error| Error::writing(path, &error))
 }
 
@@ -155,13 +155,15 @@ pub fn digest(content: &[u8]) -> String {
 }
 
 /// A short file name that stands for `path`.
-pub(crate) fn path_key(path: &Path) -> String {
+#[must_use]
+pub fn path_key(path: &Path) -> String {
     digest(path.as_os_str().as_bytes()).chars().take(24).collect()
 }
 
 /// Held until it is dropped or the process dies. A folder is what is locked, since that needs no
 /// free space and leaves nothing behind.
-pub(crate) struct Lock {
+#[derive(Debug)]
+pub struct Lock {
     _folder: File,
 }
 
@@ -170,7 +172,7 @@ impl Lock {
         Self::within(folder, LOCK_WAIT)
     }
 
-    pub(crate) fn within(folder: &Path, patience: Duration) -> Result<Self, Error> {
+    pub fn within(folder: &Path, patience: Duration) -> Result<Self, Error> {
         create_private_folder(folder)?;
         let file = File::open(folder).map_err(|error| Error::reading(folder, &error))?;
         let started = Instant::now();

@@ -28,7 +28,9 @@ pub use env::{
     Dotenv, EnvName, EnvStore, EnvVar, Imported, KnownSecrets, LeftOut, check_env_name, parse_dotenv,
 };
 pub use error::{Error, shown};
-pub use file::{children, decode_text, digest, read_text, resolve, write_atomic};
+pub use file::{
+    Lock, children, create_private_folder, decode_text, digest, path_key, read_text, resolve, write_atomic,
+};
 pub use paths::Paths;
 pub use rules::{export_rules, parse_rules, rules_to_import};
 pub use secret::Secret;

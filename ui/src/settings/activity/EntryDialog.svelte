@@ -14,6 +14,7 @@
   const { entry, onclose }: { entry: Entry; onclose: () => void } = $props();
   // One sheet opens only once the other has closed, so that the focus finds its way back to the list.
   let fetched: Rule[] | undefined;
+  const offer = $derived(entry.request.tool.startsWith("blocked_") ? "Open it with a rule" : "Make a rule from this");
   let offered = $state.raw<Rule[]>();
 </script>
 
@@ -24,7 +25,7 @@
     wide
     title={moment(entry.time)}
     dismiss="Close"
-    confirm={entry.request.tool.startsWith("blocked_") ? "Open it with a rule" : "Make a rule from this"}
+    confirm={entry.decided_by === "undo" ? undefined : offer}
     onconfirm={async () => (fetched = await api.rulesFor(entry))}
     onclose={() => (fetched ? (offered = fetched) : onclose())}
   >

@@ -1,14 +1,27 @@
 <script lang="ts">
   import type { Entry } from "../../generated/Entry";
   import VerdictBadge from "../../shared/VerdictBadge.svelte";
+  import * as api from "../api";
   import Clipped from "../controls/Clipped.svelte";
   import Verbatim from "../controls/Verbatim.svelte";
   import { clock, day, folderName } from "../format";
+  import { Remote } from "../state/remote.svelte";
   import { stored } from "../state/stored.svelte";
+  import UndoDialog from "../undo/UndoDialog.svelte";
+  import UndoLine from "../undo/UndoLine.svelte";
   import { DECIDERS, outcome, shortCall } from "./wording";
 
   const { entries, onopen }: { entries: Entry[]; onopen: (entry: Entry) => void } = $props();
   const days = $derived(entries.map(({ time }) => day(time)));
+  const kept = $derived(entries.flatMap(({ kept, project }): [number, string][] => (kept && project ? [[kept, project]] : [])));
+  const changing = new Remote(() => (kept.length > 0 ? api.undoCalls(kept) : undefined), "activity-changed", "focus");
+  const undoable = $derived(new Map(changing.value?.map((call) => [call.id, call])));
+  let undoing = $state.raw<{ id: number; call: string }>();
+
+  function closed(): void {
+    undoing = undefined;
+    changing.reload();
+  }
 </script>
 
 <ul aria-label="Decisions">
@@ -24,9 +37,13 @@
           <Verbatim text={[entry.agent, entry.project && folderName(entry.project)].filter(Boolean).join(" · ")} />
         </span>
       </button>
+      {const call = $derived(undoable.get(entry.kept ?? 0))}
+      {#if call}<UndoLine {call} onopen={() => (undoing = { id: call.id, call: entry.call })} />{/if}
     </li>
   {/each}
 </ul>
+
+{#if undoing}<UndoDialog {...undoing} onclose={closed} />{/if}
 
 <style>
   ul {

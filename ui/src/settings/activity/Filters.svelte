@@ -28,10 +28,18 @@
     onchange={(agent) => narrow("agent", agent)}
   />
   <ProjectSelect label="Project" none="Any project" bind:value={() => query.project ?? "", (project) => narrow("project", project)} />
+  <label class="line">
+    <input type="checkbox" bind:checked={() => query.changed_files ?? false, (on) => narrow("changed_files", on)} />Changed files
+  </label>
 </div>
 
 <style>
   div > :global(select) {
-    width: 120px;
+    width: 112px;
+  }
+
+  label {
+    gap: 6px;
+    white-space: nowrap;
   }
 </style>

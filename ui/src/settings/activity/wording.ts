@@ -9,6 +9,7 @@ export const DECIDERS: Record<DecidedBy, string> = {
   skip: "You skipped",
   timed_out: "No answer",
   withdrawn: "Withdrawn",
+  undo: "You undid",
   session: "Session approval",
   rule: "Rule",
   guard: "Guard",

@@ -2,8 +2,7 @@
   import ChevronRight from "@lucide/svelte/icons/chevron-right";
   import type { Snippet } from "svelte";
 
-  const { summary, children }: { summary: Snippet; children: Snippet } = $props();
-  let open = $state(false);
+  let { summary, open = $bindable(false), children }: { summary: Snippet; open?: boolean; children: Snippet } = $props();
 </script>
 
 <details bind:open>

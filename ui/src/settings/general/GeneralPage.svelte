@@ -8,6 +8,7 @@
   import AllowedPatterns from "../rules/AllowedPatterns.svelte";
   import SandboxSwitch from "../sandbox/SandboxSwitch.svelte";
   import { stored } from "../state/stored.svelte";
+  import UndoSettings from "../undo/UndoSettings.svelte";
   import LoginSwitch from "./LoginSwitch.svelte";
   import ModePicker from "./ModePicker.svelte";
   import PlannedCalls from "./PlannedCalls.svelte";
@@ -54,6 +55,8 @@
     />
     <Presets />
   </Section>
+
+  <UndoSettings />
 
   <Section title="When you are away">
     <Row label="Popup timeout" hint="A request that nobody answers in this time counts as skipped.">

@@ -7,10 +7,10 @@ import type { UndoToken } from "../../generated/UndoToken";
 import * as api from "../api";
 import { attempt, toast } from "./toast.svelte";
 
-type Nested<Name extends "sandbox" | "classifier"> = {
+type Nested<Name extends "sandbox" | "classifier" | "undo"> = {
   [Key in keyof Settings[Name] & string as `${Name}.${Key}`]: Settings[Name][Key];
 };
-type Values = Settings & Nested<"sandbox"> & Nested<"classifier">;
+type Values = Settings & Nested<"sandbox"> & Nested<"classifier"> & Nested<"undo">;
 export type ListKey = { [Key in keyof Settings]: Settings[Key] extends string[] ? Key : never }[keyof Settings];
 
 class Stored {

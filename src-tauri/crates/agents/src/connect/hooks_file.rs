@@ -11,9 +11,16 @@ use crate::hook::AGENT_TIMEOUT_SECONDS;
 use crate::{Agent, AgentError};
 
 const PROMPT_TIMEOUT_SECONDS: u64 = 10;
+pub(crate) const ENDED_TIMEOUT_SECONDS: u64 = 60;
+pub(crate) const ENDED: &str = "--ended";
 
 pub(crate) fn command(program: &str, agent: Agent) -> String {
     format!("{} hook {}", shell_words::quote(program), agent.id())
+}
+
+/// For the event after a tool has run. It only helps Undo, so its failure must not trouble the agent.
+pub(crate) fn ended_command(program: &str, agent: Agent) -> String {
+    format!("{} {ENDED} || true", command(program, agent))
 }
 
 /// The events of Claude Code and Codex. A failed `PermissionRequest` leaves the agent's own prompt.
@@ -21,11 +28,17 @@ pub(crate) fn standard_events(program: &str, agent: Agent) -> Vec<(&'static str,
     let command = command(program, agent);
     let handler = |timeout| json!({ "type": "command", "command": command, "timeout": timeout });
     let closed = json!({ "type": "command", "command": command, "timeout": AGENT_TIMEOUT_SECONDS, "onFailure": "block" });
-    vec![
+    let ended = json!({ "type": "command", "command": ended_command(program, agent), "timeout": ENDED_TIMEOUT_SECONDS });
+    let ended =
+        json!({ "matcher": "Bash|Write|Edit|MultiEdit|NotebookEdit|apply_patch|mcp__.*", "hooks": [ended] });
+    let mut events = vec![
         ("PreToolUse", json!({ "matcher": "*", "hooks": [closed] })),
         ("PermissionRequest", json!({ "matcher": "*", "hooks": [handler(AGENT_TIMEOUT_SECONDS)] })),
         ("UserPromptSubmit", json!({ "hooks": [handler(PROMPT_TIMEOUT_SECONDS)] })),
-    ]
+        ("PostToolUse", ended.clone()),
+    ];
+    events.extend((agent == Agent::Claude).then_some(("PostToolUseFailure", ended)));
+    events
 }
 
 fn program_of(command: &str, agent: Agent) -> Option<String> {

@@ -13,7 +13,9 @@ use serde_json::Value;
 use similar::TextDiff;
 use ts_rs::TS;
 
-pub(crate) use hooks_file::{command, is_ours, program_in, standard_events};
+pub(crate) use hooks_file::{
+    ENDED_TIMEOUT_SECONDS, command, ended_command, is_ours, program_in, standard_events,
+};
 
 use crate::{Agent, AgentError, Check, Machine, codex};
 
@@ -107,9 +109,49 @@ pub(crate) fn plan(
     agent: Agent,
     wanted: Option<(&str, OwnPrompt)>,
 ) -> Result<ConnectionPlan, AgentError> {
+    let wiring = agent.adapter().wiring(machine, wanted.map_or("sayso", |(program, _)| program));
+    plan_for(machine, agent, wanted, wiring)
+}
+
+/// Whether the agent is connected to `program` in full, but for the hook that tells when a call has ended.
+pub(crate) fn only_lacks_ending(machine: &Machine, agent: Agent, program: &str) -> bool {
+    /// The digests of opencode's plugin and Copilot's hooks without it, for a program called `sayso`.
+    const WITHOUT: [&str; 2] = [
+        "11ba669348716ebf8d05a6bdf623d0a231deccf1e1477e087ffa0827d1a7bdb5",
+        "c13073c2db73787440bcb52918cc3510e65615b589e00983c465f4455c9df4f3",
+    ];
+    let without = |(path, content): (PathBuf, Content)| {
+        let content = match content {
+            Content::Hooks(mut events) => {
+                events.retain(|(_, group)| !group.to_string().contains(hooks_file::ENDED));
+                Content::Hooks(events)
+            }
+            Content::Whole(full) => {
+                let is_known = |text: &String| {
+                    let plain =
+                        text.replace(&*shell_words::quote(program), "sayso").replace(program, "sayso");
+                    WITHOUT.contains(&sayso_store::digest(plain.as_bytes()).as_str())
+                };
+                Content::Whole(read_exactly(&path).ok().flatten().filter(is_known).unwrap_or(full))
+            }
+            other => other,
+        };
+        (path, content)
+    };
+    let wiring = agent.adapter().wiring(machine, program).into_iter().map(without).collect();
+    plan_for(machine, agent, Some((program, OwnPrompt::Unchanged)), wiring)
+        .is_ok_and(|plan| plan.changes.is_empty())
+}
+
+fn plan_for(
+    machine: &Machine,
+    agent: Agent,
+    wanted: Option<(&str, OwnPrompt)>,
+    wiring: Wiring,
+) -> Result<ConnectionPlan, AgentError> {
     let mut plan = ConnectionPlan { agent, changes: Vec::new(), notes: Vec::new() };
     let mut hooks = codex::HooksChange::default();
-    for (path, content) in agent.adapter().wiring(machine, wanted.map_or("sayso", |(program, _)| program)) {
+    for (path, content) in wiring {
         let before = read_exactly(&path)?;
         let mut undo = undo::Note::new(machine, &path);
         let after = match content {

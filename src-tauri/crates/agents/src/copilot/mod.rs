@@ -9,7 +9,7 @@ pub(crate) use hook::read_borrowed;
 use serde_json::json;
 
 use crate::agent::Adapter;
-use crate::connect::{Content, Wiring, command};
+use crate::connect::{Content, ENDED_TIMEOUT_SECONDS, Wiring, command, ended_command};
 use crate::hook::{AGENT_TIMEOUT_SECONDS, Fields, Unreadable};
 use crate::rules::OwnRules;
 use crate::{Agent, Check, Event, Machine, config};
@@ -52,10 +52,14 @@ impl Adapter for Copilot {
 
     fn wiring(&self, machine: &Machine, program: &str) -> Wiring {
         let handler = |seconds| json!([{ "type": "command", "bash": command(program, Agent::Copilot), "timeoutSec": seconds }]);
+        let ended = ended_command(program, Agent::Copilot);
+        let ended = json!([{ "type": "command", "bash": ended, "timeoutSec": ENDED_TIMEOUT_SECONDS }]);
         let hooks = json!({
             "preToolUse": handler(AGENT_TIMEOUT_SECONDS),
             "permissionRequest": handler(10),
             "userPromptSubmitted": handler(10),
+            "postToolUse": ended,
+            "postToolUseFailure": ended,
         });
         vec![(
             self.hooks_file(machine),

@@ -9,7 +9,7 @@ use sayso_store::shown;
 use serde_json::{Value, json};
 
 use crate::agent::Adapter;
-use crate::connect::{Content, Wiring, command};
+use crate::connect::{Content, ENDED_TIMEOUT_SECONDS, Wiring, command, ended_command};
 use crate::hook::{AGENT_TIMEOUT_SECONDS, Fields, Unreadable};
 use crate::rules::OwnRules;
 use crate::{Agent, Check, Event, Machine, config};
@@ -85,9 +85,14 @@ impl Adapter for Gemini {
             "{command} || {{ echo 'Sayso could not judge this call, so it did not run.' >&2; exit 2; }}"
         );
         let handler = |command: &str, seconds: u64| json!({ "name": HOOK_NAME, "type": "command", "command": command, "timeout": seconds * 1000 });
+        let ended = handler(&ended_command(program, Agent::Gemini), ENDED_TIMEOUT_SECONDS);
         let events = vec![
             ("BeforeTool", json!({ "matcher": ".*", "hooks": [handler(&guarded, AGENT_TIMEOUT_SECONDS)] })),
             ("BeforeAgent", json!({ "hooks": [handler(&format!("{command} || true"), 10)] })),
+            (
+                "AfterTool",
+                json!({ "matcher": "run_shell_command|write_file|replace|mcp_.*", "hooks": [ended] }),
+            ),
         ];
         let folder = self.folder(machine);
         let open = Content::NoPrompt { text: OPEN_POLICY.to_owned(), warning: WARNING };

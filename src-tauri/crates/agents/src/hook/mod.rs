@@ -1,5 +1,6 @@
 //! One firing of a hook: what the agent asked, and the reply for each way that it can end.
 
+mod ending;
 mod fields;
 pub(crate) mod pass;
 pub(crate) mod patch;
@@ -10,6 +11,7 @@ pub(crate) mod transcript;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use ending::{note_running, take_running};
 pub(crate) use fields::{Fields, Unreadable};
 use pass::Pass;
 pub(crate) use reply::Dialect;

@@ -60,7 +60,11 @@ pub(crate) fn redeem(machine: &Machine, scope: &[&str], subject: &str) -> bool {
 }
 
 pub(crate) fn sweep(machine: &Machine) {
-    for path in sayso_store::children(&folder(machine)).into_iter().filter(|path| !is_fresh(path)) {
+    for path in [folder(machine), super::ending::folder(machine)]
+        .iter()
+        .flat_map(|folder| sayso_store::children(folder))
+        .filter(|path| !is_fresh(path))
+    {
         let _ = fs::remove_file(path);
     }
 }

@@ -7,11 +7,11 @@ const SAYSO = "sayso";
 const REMEMBERED_CALLS = 1000;
 
 /** Resolves to Sayso's reply. Any failure is a refusal. */
-function tell(payload) {
+function tell(payload, ...flags) {
   return new Promise((resolve) => {
     const fail = (cause) =>
       resolve({ decision: "deny", reason: `Sayso could not judge this call, so it did not run: ${cause}` });
-    const hook = spawn(SAYSO, ["hook", "opencode"], { stdio: ["pipe", "pipe", "ignore"] });
+    const hook = spawn(SAYSO, ["hook", "opencode", ...flags], { stdio: ["pipe", "pipe", "ignore"] });
     let reply = "";
     hook.on("error", (error) => fail(error.message));
     hook.stdin.on("error", () => {});
@@ -59,6 +59,9 @@ export default {
         // opencode 1 ignores a new object.
         Object.assign(output.args, await judge(`${input.sessionID} ${input.callID}`, payload));
       },
+      async "tool.execute.after"({ sessionID, callID }) {
+        await tell({ sessionID, callID }, "--ended");
+      },
       async event({ event: { type, properties: asked } }) {
         if (type === "permission.asked" && answers(`${asked.sessionID} ${asked.tool?.callID}`, asked.permission)) {
           const path = { id: asked.sessionID, permissionID: asked.id };
@@ -76,6 +79,7 @@ export default {
       const args = await judge(`${event.sessionID} ${event.id}`, { event, directory });
       if (args) event.input = args;
     });
+    await context.tool.hook("execute.after", async ({ sessionID, id }) => void (await tell({ sessionID, id }, "--ended")));
     await context.permission.hook("evaluate", (asked) => {
       if (asked.effect === "ask" && answers(`${asked.sessionID} ${asked.source?.id}`, asked.action)) {
         asked.effect = "allow";

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use sayso_policy::Request;
 use sayso_runner::ticket::{self, Redeemed};
-use sayso_runner::{Job, Program, exit_like};
+use sayso_runner::{Afterwards, Job, Program, exit_like};
 use sayso_store::Paths;
 
 use super::caller::{asking, failure, granted};
@@ -59,7 +59,7 @@ pub fn run(args: Args) -> Outcome {
     let (paths, command) = (paths?, args.words.join(" "));
     let Redeemed { request, approval, desktop, shell } =
         ticket::redeem(&paths, &id, &command, &std::env::current_dir()?).map_err(|error| failure(&error))?;
-    let ended = carry_out(Job {
+    let job = Job {
         paths: &paths,
         reports_folder: ticket::may_change_folder(&command),
         program: Program::Line(command),
@@ -68,7 +68,8 @@ pub fn run(args: Args) -> Outcome {
         env: &desktop.adopt(),
         shell: Some(shell),
         ask: asking(&paths),
-    })?;
+    };
+    let ended = carry_out(job, Afterwards::Nothing)?;
     if let Some(Err(error)) = ended.folder.map(|folder| ticket::note_folder(&paths, &id, &folder)) {
         eprintln!("sayso: the command's change of folder is lost: {error}");
     }

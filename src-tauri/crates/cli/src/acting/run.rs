@@ -3,7 +3,7 @@
 use std::io::{IsTerminal, Write};
 
 use sayso_policy::{Request, SandboxUse};
-use sayso_runner::{Ended, Job, Program, exit_like};
+use sayso_runner::{Afterwards, Ended, Job, Program, exit_like};
 
 use super::caller::{Caller, approval, asking, failure, granted, refusal};
 use crate::{Failure, Outcome};
@@ -38,6 +38,7 @@ pub fn run(args: Args) -> Outcome {
     let sandbox = if args.outside { SandboxUse::Outside } else { SandboxUse::Inside };
     let request = Request { command: Some(program.line()), sandbox, ..context };
     let grant = granted(sayso_gate::ask_noting(&paths, &request, None, &note_waiting)).map_err(refusal)?;
+    let kept = grant.kept;
     let job = Job {
         paths: &paths,
         program,
@@ -48,7 +49,9 @@ pub fn run(args: Args) -> Outcome {
         shell: None,
         ask: asking(&paths),
     };
-    Ok(exit_like(carry_out(job)?.status))
+    let ended = carry_out(job, if kept.is_some() { Afterwards::More } else { Afterwards::Nothing });
+    sayso_gate::finish(&paths, kept);
+    Ok(exit_like(ended?.status))
 }
 
 pub fn note_waiting() {
@@ -58,8 +61,8 @@ pub fn note_waiting() {
 }
 
 /// Runs an approved request's command on this process's streams.
-pub fn carry_out(job: Job) -> Result<Ended, Failure> {
-    let ended = job.run().map_err(|error| failure(&error))?;
+pub fn carry_out(job: Job, afterwards: Afterwards) -> Result<Ended, Failure> {
+    let ended = job.run(afterwards).map_err(|error| failure(&error))?;
     if let Some(note) = &ended.note {
         let _ = writeln!(std::io::stderr(), "{note}");
     }

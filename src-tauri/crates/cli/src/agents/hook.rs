@@ -30,6 +30,18 @@ pub fn hook(agent: &str) -> ExitCode {
     ExitCode::from(reply.status)
 }
 
+/// The event after a tool has run. It never has anything to tell the agent.
+#[must_use]
+pub fn hook_ended() -> ExitCode {
+    let payload = sayso_store::decode_text(io::stdin().lock(), Path::new("the payload"));
+    if let (Ok(payload), Ok(paths)) = (payload, Paths::from_env()) {
+        for kept in sayso_agents::take_running(&Machine::new(&paths), &payload) {
+            sayso_gate::finish(&paths, Some(kept));
+        }
+    }
+    ExitCode::SUCCESS
+}
+
 fn never_panicking(agent: Agent, answer: impl FnOnce() -> Reply + UnwindSafe) -> Reply {
     panic::catch_unwind(answer).unwrap_or_else(|_| Reply::refusal(agent, &cannot("the hook crashed")))
 }
@@ -49,7 +61,7 @@ fn answer(agent: Agent) -> Reply {
     let machine = Machine::new(&paths);
     match read_event(&machine, agent, &payload) {
         Event::Settled(reply) => reply,
-        Event::Call(call) => settle(&machine, agent, *call),
+        Event::Call(call) => settle(&machine, agent, *call, &payload),
         Event::NewPrompt { session, skill } => {
             // If this fails the skills stay active, which refuses more and never less.
             let _ = sayso_gate::forget_skills(&paths, &session);
@@ -68,12 +80,15 @@ fn activate(machine: &Machine, skill: &Request) -> Result<(), String> {
         .map_err(|error| cannot(format!("the skill's tool policy cannot be put in force: {error}")))
 }
 
-fn settle(machine: &Machine, agent: Agent, call: Call) -> Reply {
+fn settle(machine: &Machine, agent: Agent, call: Call, payload: &str) -> Reply {
     let (paths, deadline) = (machine.paths(), Instant::now() + PATIENCE);
-    let mut granted = None;
+    let (mut granted, mut kept) = (None, Vec::new());
     for request in &call.requests {
         match sayso_gate::ask(paths, request, Some(deadline)) {
-            Outcome::Approved(grant) => granted = Some(grant),
+            Outcome::Approved(grant) => {
+                kept.extend(grant.kept);
+                granted = Some(grant);
+            }
             Outcome::Refused(refusal) => {
                 let sandboxed = || SettingsFile::new(paths).load().policy.settings().sandbox.enabled;
                 let hindrance =
@@ -89,21 +104,34 @@ fn settle(machine: &Machine, agent: Agent, call: Call) -> Reply {
         return call.refuse(&message);
     }
     match granted {
-        Some(grant) => carry_out(machine, agent, call, grant),
+        Some(grant) => carry_out(machine, agent, call, grant, &|line| {
+            sayso_agents::note_running(machine, payload, line, &kept)
+        }),
         None => call.refuse(&cannot("it asks for nothing")),
     }
 }
 
-fn carry_out(machine: &Machine, agent: Agent, call: Call, grant: Grant) -> Reply {
+/// `runs` is told when the call goes ahead, with its line if that is rewritten.
+fn carry_out(
+    machine: &Machine,
+    agent: Agent,
+    call: Call,
+    grant: Grant,
+    runs: &dyn Fn(Option<&str>),
+) -> Reply {
     let Grant { roots, permit, has_env, by_person, .. } = grant;
-    let Some(request) = call.shell() else { return call.approve(machine, by_person, None, None) };
+    let approve = |call: Call, line: Option<String>, notice: Option<&str>| {
+        runs(line.as_deref());
+        call.approve(machine, by_person, line, notice)
+    };
+    let Some(request) = call.shell() else { return approve(call, None, None) };
     match &call.hindrance {
         Some(hindrance) if permit.is_some() => call.refuse(&unconfinable(hindrance)),
         Some(Hindrance { cause, fix }) => {
             let notice = has_env.then(|| {
                 format!("Sayso could not give this command the project's env vars, because {cause}. The person can {fix}.")
             });
-            call.approve(machine, by_person, None, notice.as_deref())
+            approve(call, None, notice.as_deref())
         }
         None => match sayso_runner::rewrite(
             machine.paths(),
@@ -111,7 +139,7 @@ fn carry_out(machine: &Machine, agent: Agent, call: Call, grant: Grant) -> Reply
             &Approval { roots, permit, has_env },
             agent == Agent::Claude,
         ) {
-            Ok(line) => call.approve(machine, by_person, line, None),
+            Ok(line) => approve(call, line, None),
             Err(error) => call.refuse(&cannot(error)),
         },
     }

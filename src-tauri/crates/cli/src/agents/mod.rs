@@ -9,7 +9,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-pub use hook::hook;
+pub use hook::{hook, hook_ended};
 use sayso_agents::{Agent, AgentError, Machine};
 use sayso_gate::Project;
 use sayso_store::{Paths, SettingsFile};
@@ -36,6 +36,9 @@ pub enum Command {
     Hook {
         #[arg(value_parser = agent())]
         agent: Agent,
+        /// The call has run. Undo then knows which changes are the call's own
+        #[arg(long)]
+        ended: bool,
     },
 }
 
@@ -47,7 +50,8 @@ impl Command {
             Self::Disconnect(command) => command.run(&machine()?),
             Self::Import(command) => command.run(&machine()?),
             Self::Doctor(command) => command.run(&machine()?),
-            Self::Hook { agent } => Ok(hook(agent.id())),
+            Self::Hook { ended: true, .. } => Ok(hook_ended()),
+            Self::Hook { agent, .. } => Ok(hook(agent.id())),
         }
     }
 }

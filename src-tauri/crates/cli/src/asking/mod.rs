@@ -3,6 +3,8 @@
 mod check;
 mod serve;
 
+pub(crate) use serve::screen::file as print_change;
+
 use crate::Outcome;
 
 #[derive(Debug, clap::Subcommand)]

@@ -9,6 +9,7 @@ mod manual;
 pub(crate) mod output;
 mod rules;
 mod team;
+mod undo;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -31,6 +32,9 @@ pub enum Command {
     /// Show what was decided, newest first
     #[command(after_help = log::EXAMPLES)]
     Log(log::Args),
+    /// Bring back what a call changed or deleted
+    #[command(after_help = undo::EXAMPLES)]
+    Undo(undo::Args),
     /// Print the completion script for a shell
     #[command(after_help = manual::COMPLETIONS_EXAMPLES)]
     Completions { shell: clap_complete::Shell },
@@ -65,6 +69,7 @@ impl Command {
             Self::Config(args) => args.run(&Paths::from_env()?, out),
             Self::Env(args) => args.run(&Paths::from_env()?, out),
             Self::Log(args) => args.run(&Paths::from_env()?, out),
+            Self::Undo(args) => args.run(&Paths::from_env()?, out),
             Self::Completions { shell } => Ok(manual::completions(shell, out)?),
             Self::Man => Ok(manual::man_page(out)?),
         }

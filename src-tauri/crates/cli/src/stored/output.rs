@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
+pub use sayso_policy::counted as count;
 use sayso_policy::{Verdict, visible};
 use serde::Serialize;
 
@@ -32,8 +33,4 @@ pub fn path(path: &Path) -> String {
 /// For the person, not for a script, so it goes to stderr.
 pub fn note(text: &str) {
     let _ = writeln!(io::stderr(), "{text}");
-}
-
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -18,6 +18,7 @@ use sayso_store::Paths;
 
 use crate::classifier::Classifier;
 use crate::ending::Ending;
+use crate::keeping::Keeping;
 use crate::{Checker, Outcome, WireError};
 
 /// Blocks until the call is settled, or `deadline` passes.
@@ -68,7 +69,13 @@ impl Caller<'_> {
 
     /// `obstacle` is why a gate that may be running cannot be asked.
     fn decide_here(&self, request: &Request, obstacle: Option<WireError>) -> Outcome {
-        let case = Checker::new(self.paths.clone()).judge(request, |_| false);
+        let checker = Checker::new(self.paths.clone());
+        let judge = |can_keep| checker.judge(request, can_keep, |_| false);
+        let case = judge(true);
+        let (case, keeping) = match case.keep_if_allowed(self.paths, || judge(false).decision.verdict) {
+            Some(keeping) => (case, keeping),
+            None => (judge(false), Keeping::Needless),
+        };
         let ending = match (case.decision.verdict, obstacle) {
             (Verdict::Allow | Verdict::Deny, _) => Ending::Decided,
             (Verdict::Ask, Some(obstacle)) if !request.unattended => Ending::Failed(obstacle.to_string()),
@@ -83,9 +90,9 @@ impl Caller<'_> {
                 },
             },
         };
-        let outcome = case.close(self.paths, request, &ending);
+        let (outcome, record) = case.close(self.paths, request, &ending, keeping);
         // Activity is a record, not a condition: a full disk must not stop the agent.
-        let _ = sayso_store::spool(self.paths, &case.record(request, &ending, &outcome));
+        let _ = sayso_store::spool(self.paths, &record);
         outcome
     }
 

@@ -13,6 +13,7 @@ use super::{Event, Gate};
 use crate::checker::Case;
 use crate::classifier::{self, Consulted};
 use crate::ending::Ending;
+use crate::keeping::Keeping;
 use crate::mask::Mask;
 use crate::prompt::Drafter;
 use crate::seal::{Seal, Source};
@@ -30,15 +31,22 @@ pub(super) struct Call {
     expires: Instant,
     /// It is shown whatever the rules say, and leaves no trace.
     pub(super) is_trial: bool,
+    can_keep: bool,
     /// Set by whoever takes the call out of the queue.
-    ended: OnceLock<(Ending, Outcome)>,
+    ended: OnceLock<(Ending, Closing)>,
+}
+
+enum Closing {
+    Done(Outcome),
+    /// Keeping its files may take a while, so that is left to the call's own thread.
+    Due(Arc<Case>),
 }
 
 /// A call as the person is shown it.
 pub(super) struct Shown {
     pub(super) call: Arc<Call>,
     pub(super) prompt: Arc<Prompt>,
-    pub(super) case: Case,
+    pub(super) case: Arc<Case>,
     pub(super) seal: Seal,
     /// What the prompt's choices stand for.
     pub(super) choices: Vec<Choice>,
@@ -46,7 +54,7 @@ pub(super) struct Shown {
 
 /// A call decided with all that this session knows.
 pub(super) struct Judged {
-    pub(super) case: Case,
+    pub(super) case: Arc<Case>,
     pub(super) sources: Vec<Source>,
     /// `None` if it needs the person.
     pub(super) ending: Option<Ending>,
@@ -54,7 +62,15 @@ pub(super) struct Judged {
 
 impl Call {
     pub(super) fn trial(request: Request, caller: UnixStream, expires: Instant) -> Self {
-        Self { request, caller, consulted: None, expires, is_trial: true, ended: OnceLock::new() }
+        Self {
+            request,
+            caller,
+            consulted: None,
+            expires,
+            is_trial: true,
+            can_keep: true,
+            ended: OnceLock::new(),
+        }
     }
 
     /// Sleeps until the call is ended, its caller goes or its time is up.
@@ -76,7 +92,14 @@ impl Gate {
     pub(super) fn take_question(&self, caller: UnixStream, request: Request, patience: Option<Duration>) {
         let deadline = patience.and_then(|patience| Instant::now().checked_add(patience));
         let mut revision = self.state().revision;
-        let mut judged = self.judge(&request, &None);
+        let mut judged = self.judge(&request, &None, true);
+        let keeping = judged
+            .case
+            .keep_if_allowed(self.paths(), || self.judge(&request, &None, false).case.decision.verdict);
+        let can_keep = keeping.is_some();
+        if !can_keep {
+            judged = self.judge(&request, &None, false);
+        }
         let mut consulted = None;
         if judged.ending.is_none() {
             consulted = self.0.classifier.consult(self.paths(), &request, &judged.case, deadline);
@@ -84,25 +107,35 @@ impl Gate {
         if consulted.is_some() {
             // The model took its time, and a rule may have come since.
             revision = self.state().revision;
-            judged = self.judge(&request, &consulted);
+            judged = self.judge(&request, &consulted, can_keep);
         }
         if let Some(ending) = judged.ending.take().or(request.unattended.then_some(Ending::Unattended)) {
-            let outcome = judged.case.close(self.paths(), &request, &ending);
-            let _ = wire::send(&caller, &Reply::Outcome(outcome.clone()));
+            let (outcome, record) =
+                judged.case.close(self.paths(), &request, &ending, keeping.unwrap_or_default());
+            let _ = wire::send(&caller, &Reply::Outcome(outcome));
             drop(caller);
-            return self.0.recorder.record(judged.case.record(&request, &ending, &outcome));
+            return self.0.recorder.record(record);
         }
         let expires = expiry(&judged.case);
         let expires = deadline.map_or(expires, |deadline| deadline.min(expires));
-        let call =
-            Arc::new(Call { request, caller, consulted, expires, is_trial: false, ended: OnceLock::new() });
+        let call = Arc::new(Call {
+            request,
+            caller,
+            consulted,
+            expires,
+            is_trial: false,
+            can_keep,
+            ended: OnceLock::new(),
+        });
         let _ = wire::send(&call.caller, &Reply::Waiting);
         let (_, outcome) = self.wait(&call, judged, revision);
         let _ = wire::send(&call.caller, &Reply::Outcome(outcome));
     }
 
-    fn judge(&self, request: &Request, consulted: &Consulted) -> Judged {
-        let case = self.0.checker.judge(request, |project| self.state().approvals.edits_allowed(project));
+    fn judge(&self, request: &Request, consulted: &Consulted, can_keep: bool) -> Judged {
+        let case = Arc::new(
+            self.0.checker.judge(request, can_keep, |project| self.state().approvals.edits_allowed(project)),
+        );
         if case.decision.verdict != Verdict::Ask {
             return Judged { case, sources: Vec::new(), ending: Some(Ending::Decided) };
         }
@@ -119,7 +152,7 @@ impl Gate {
     }
 
     pub(super) fn judge_again(&self, call: &Call) -> Judged {
-        self.judge(&call.request, &call.consulted)
+        self.judge(&call.request, &call.consulted, call.can_keep)
     }
 
     fn standing(&self, request: &Request, case: &Case, sources: &[Source]) -> Standing {
@@ -162,7 +195,10 @@ impl Gate {
                 self.emit(Event::Waiting);
             }
         }
-        call.ended.wait().clone()
+        match call.ended.wait() {
+            (ending, Closing::Done(outcome)) => (ending.clone(), outcome.clone()),
+            (ending, Closing::Due(case)) => (ending.clone(), self.close(call, case, ending)),
+        }
     }
 
     pub(super) fn show(&self, call: &Arc<Call>, Judged { case, sources, .. }: Judged) -> Arc<Shown> {
@@ -171,19 +207,31 @@ impl Gate {
         let mask = Mask::of(self.paths(), &case.scene.project, &call.request);
         let id = self.state().next_id();
         let drafter = Drafter { home: self.paths().home(), mask: &mask };
-        let prompt = drafter.draft(id, &call.request, &case, &sources, &call.consulted, expires_at);
+        let prompt = Prompt {
+            expires_at,
+            ..drafter.draft(self.paths(), id, &call.request, &case, &sources, &call.consulted)
+        };
         let seal = Seal::new(&case.decision, &sources);
         let choices = mask.choices(&case.decision).cloned().collect();
         Arc::new(Shown { call: Arc::clone(call), prompt: Arc::new(prompt), case, seal, choices })
     }
 
-    /// For whoever has taken `call` out of the queue. Its own thread tells the caller, who may stall.
-    pub(super) fn end(&self, call: &Call, case: &Case, ending: Ending) {
-        let outcome = case.close(self.paths(), &call.request, &ending);
+    fn close(&self, call: &Call, case: &Case, ending: &Ending) -> Outcome {
+        let (outcome, record) = case.close(self.paths(), &call.request, ending, Keeping::Needless);
         if !call.is_trial {
-            self.0.recorder.record(case.record(&call.request, &ending, &outcome));
+            self.0.recorder.record(record);
         }
-        let _ = call.ended.set((ending, outcome));
+        outcome
+    }
+
+    /// For whoever has taken `call` out of the queue. Its own thread tells the caller, who may stall.
+    pub(super) fn end(&self, call: &Call, case: &Arc<Case>, ending: Ending) {
+        let closing = if case.decision.stake.is_empty() || !ending.may_approve() {
+            Closing::Done(self.close(call, case, &ending))
+        } else {
+            Closing::Due(Arc::clone(case))
+        };
+        let _ = call.ended.set((ending, closing));
         let _ = call.caller.shutdown(Shutdown::Read);
     }
 }

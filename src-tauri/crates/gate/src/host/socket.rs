@@ -143,6 +143,7 @@ impl Gate {
             Ok(Message::Flush) => self.recorder().flush(),
             Ok(Message::Signal(Signal::OpenSettings)) => self.emit(Event::OpenSettings),
             Ok(Message::Signal(Signal::FocusPopup)) => self.emit(Event::FocusPopup),
+            Ok(Message::Signal(Signal::FilesChanged)) => self.emit(Event::Activity),
             Err(WireError::Silent) => return Ok(()),
             Err(error) => return wire::send(&stream, &Reply::Outcome(Outcome::failed(error))),
         }

@@ -3,7 +3,7 @@
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 
-use sayso_policy::{Policy, Request, Settings};
+use sayso_policy::{Decision, Policy, Request, Settings, Stake};
 
 use super::question::{Call, Judged, expiry};
 use super::{Event, Gate};
@@ -22,7 +22,9 @@ impl Gate {
         let request = Request { agent: Some("A trial agent".to_owned()), ..Request::bash(COMMAND, folder) };
         let policy = Arc::new(Policy::new(Settings::default()).ok()?);
         let scene = self.0.checker.scene(&policy, &request);
-        let case = Case { decision: self.0.checker.decide(&policy, &request, &scene), policy, scene };
+        let decision =
+            Decision { stake: Stake::default(), ..self.0.checker.decide(&policy, &request, &scene) };
+        let case = Arc::new(Case { decision, policy, scene });
         let (caller, _kept_open) = UnixStream::pair().ok()?;
         let call = Arc::new(Call::trial(request, caller, expiry(&case)));
         match self.wait(&call, Judged { case, sources: Vec::new(), ending: None }, 0).0 {

@@ -10,7 +10,7 @@ use super::{DiffKind, DiffLine, notebook};
 use crate::mask::Mask;
 
 pub(super) const CREDENTIALS: &str = "it holds credentials";
-pub(super) const MAX_FILE_BYTES: usize = 8 << 20;
+pub(crate) const MAX_FILE_BYTES: usize = 8 << 20;
 /// Edits times the size of the file, since each one copies it.
 const MAX_WORK_BYTES: usize = 256 << 20;
 const CONTEXT_LINES: u32 = 3;

@@ -2,14 +2,18 @@
 
 mod diff;
 mod files;
+mod loss;
 mod notebook;
+mod past;
 pub(crate) mod segment;
 mod view;
 
 use std::path::Path;
 
+pub(crate) use diff::MAX_FILE_BYTES;
 use sayso_policy::secret::UNSURE_MARK;
 use sayso_policy::{Cause, Choice, Part, Request, SandboxUse, Tool, Verdict, redact, visible};
+use sayso_store::Paths;
 pub use segment::{Segment, SegmentKind};
 use serde_json::Value;
 pub use view::*;
@@ -25,15 +29,15 @@ pub(crate) struct Drafter<'a> {
 }
 
 impl Drafter<'_> {
-    /// `sources` are those of the decision's scripts, in order.
+    /// `sources` are those of the decision's scripts, in order. The caller sets when it expires.
     pub(crate) fn draft(
         &self,
+        paths: &Paths,
         id: u32,
         request: &Request,
         case: &Case,
         sources: &[Source],
         consulted: &Consulted,
-        expires_at: u64,
     ) -> Prompt {
         let (decision, tool) = (&case.decision, request.tool.kind());
         let subject = self.subject(request, tool, case);
@@ -57,13 +61,14 @@ impl Drafter<'_> {
             scripts,
             skills: case.scene.skills.iter().map(|skill| self.mask.line(&skill.name)).collect(),
             sandbox: sandbox_note(request, case),
+            loss: self.loss(paths, tool, case),
             classification: consulted.clone().and_then(Result::ok),
             classifier_problem: consulted.clone().and_then(Result::err).map(|error| error.to_string()),
             cacheable: decision.cacheable,
             offers_edits: decision.offers_edits && case.scene.project.main().is_some(),
             choices: self.mask.choices(decision).map(|choice| self.choice(choice)).collect(),
             hides_words,
-            expires_at,
+            expires_at: 0,
         }
     }
 

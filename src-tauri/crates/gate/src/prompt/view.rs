@@ -25,6 +25,8 @@ pub struct Prompt {
     pub skills: Vec<String>,
     /// Absent when no sandbox has to do with the call.
     pub sandbox: Option<SandboxNote>,
+    /// Absent when the call is not known to destroy anything.
+    pub loss: Option<Loss>,
     pub classification: Option<Classification>,
     /// Why the classifier gave no label, when it was asked for one.
     pub classifier_problem: Option<String>,
@@ -39,6 +41,15 @@ pub struct Prompt {
     /// When it counts as a Skip, in milliseconds since 1970.
     #[ts(type = "number")]
     pub expires_at: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct Loss {
+    /// "Deletes 214 files, 3 of them not in git".
+    pub what: String,
+    /// "Can be undone", or why it cannot.
+    pub undo: String,
+    pub can_be_undone: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]

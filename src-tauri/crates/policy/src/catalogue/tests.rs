@@ -13,6 +13,10 @@ use crate::{Disk, Facts, Settings};
 struct Project;
 
 impl Disk for Project {
+    fn size(&self, _: &Path) -> Option<u64> {
+        None
+    }
+
     fn entry(&self, path: &Path) -> crate::Entry {
         match path.strip_prefix("/home/dev/app").ok().and_then(Path::to_str) {
             Some("src" | "docs") => crate::Entry::Folder,
@@ -60,6 +64,7 @@ fn outcomes(line: &str, keys: &BTreeSet<&str>) -> Vec<(Class, Vec<crate::guard::
         team: None,
         env_names: &[],
         edits_allowed: false,
+        can_keep: true,
         folds_case: false,
     };
     let paths = Resolver::new(&facts);

@@ -9,6 +9,7 @@ use crate::guard::{Guard, PathGuards};
 use crate::pattern::{CommandPattern, Fit, Outline, PathPattern};
 use crate::reason::{Outside, Reason};
 use crate::ruleset::Pattern;
+use crate::standing::Doubt;
 use crate::{AgentMode, Mode, Preset, Rule, RuleKind, Tool, Verdict};
 
 impl Judge<'_> {
@@ -154,17 +155,24 @@ impl Judge<'_> {
 
     /// Steps 5 and 6. A command's own files share its verdict.
     fn unstopped(&self, touch: &FileUse) -> Option<Reason> {
+        let is_lost = self.losses.is_unkept(touch);
         let covered = match (touch.access, &touch.sweep) {
+            _ if is_lost => None,
             (Access::Delete, Some(_)) => None,
             (access, _) if access.changes() => self.preset(Preset::Edit).filter(|_| self.is_inside(touch)),
             _ => self.read(),
         };
         let allowed = match touch.by {
             By::Command(_) => return None,
-            By::Redirect { empties } => covered.or_else(|| self.shell_fallback(!empties)),
+            By::Redirect { empties, .. } => {
+                let is_kept = self.settings.undo.enabled
+                    && touch.real().is_some_and(|real| self.boundary.in_project(real));
+                covered.or_else(|| self.shell_fallback(!is_lost && (!empties || is_kept)))
+            }
             By::Tool => covered.or_else(|| self.auto()).or_else(|| self.accepted_edit(touch)),
         };
-        Some(allowed.unwrap_or(Reason::NothingAllows(None)))
+        let doubt = || touch.real().filter(|_| is_lost).map(|real| Doubt::NotKept(self.paths.show(real)));
+        Some(allowed.unwrap_or_else(|| Reason::NothingAllows(doubt())))
     }
 
     fn accepted_edit(&self, touch: &FileUse) -> Option<Reason> {

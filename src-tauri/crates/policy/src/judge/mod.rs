@@ -22,6 +22,7 @@ use crate::guard::Guard;
 use crate::neighbours::Neighbour;
 use crate::path::Resolver;
 use crate::reason::Reason;
+use crate::stake::Losses;
 use crate::{AgentMode, Facts, Mode, Preset, Request, RuleKind, RuleSet, Settings, Tool, Verdict};
 
 pub(crate) struct Judge<'a> {
@@ -40,6 +41,7 @@ pub(crate) struct Judge<'a> {
     /// How many more names the call's folder walks may look at.
     pub walk_budget: Cell<usize>,
     pub leaving: &'a Leaving,
+    pub losses: &'a Losses,
 }
 
 impl Judge<'_> {

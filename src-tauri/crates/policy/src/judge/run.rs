@@ -7,6 +7,7 @@ use crate::catalogue::Class;
 use crate::pattern::{CommandPattern, Fit, Outline};
 use crate::reason::Reason;
 use crate::ruleset::Pattern;
+use crate::standing::Doubt;
 use crate::{Preset, Rule, RuleKind, Verdict};
 
 impl Judge<'_> {
@@ -41,10 +42,13 @@ impl Judge<'_> {
             &|pattern| guard.is_none() || pattern.names_guards_of(run),
             guard.is_none(),
         );
+        let unkept = self.losses.unkept_by(run.id).map(|file| Doubt::NotKept(self.paths.show(file)));
         rule_or_guard(by_rule, guard)
-            .or_else(|| self.by_class(if run.tidies { Class::Edit } else { class }))
-            .or_else(|| self.shell_fallback(self.tames(run)))
-            .unwrap_or_else(|| Reason::NothingAllows(run.standing.lost_by().cloned()))
+            .or_else(|| {
+                self.by_class(if run.tidies { Class::Edit } else { class }).filter(|_| unkept.is_none())
+            })
+            .or_else(|| self.shell_fallback(unkept.is_none() && self.tames(run)))
+            .unwrap_or_else(|| Reason::NothingAllows(unkept.or_else(|| run.standing.lost_by().cloned())))
     }
 
     /// Step 5.

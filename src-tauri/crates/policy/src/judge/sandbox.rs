@@ -135,7 +135,7 @@ impl Judge<'_> {
         self.by_rules(&subject).is_some_and(|reason| reason.verdict() == Verdict::Allow)
     }
 
-    /// Whether the sandbox would make the command harmless. It cannot save the project's own files.
+    /// Whether the sandbox would make the command harmless. The project's own files are Undo's to save.
     pub(super) fn tames(&self, run: &Run) -> bool {
         let is_secret = |name: &str| {
             names_secret(name)
@@ -144,7 +144,7 @@ impl Judge<'_> {
                 || self.facts.env_names.iter().any(|own| own == name)
         };
         self.confines_command(run.id)
-            && !run.destroys
+            && (!run.destroys || (self.settings.undo.enabled && self.losses.spare(run)))
             && !run.standing.may_print(is_secret)
             && !changes_the_world(run, self.facts.home, !self.leaving.names_a_host)
     }

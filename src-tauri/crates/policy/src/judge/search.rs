@@ -83,7 +83,7 @@ impl Judge<'_> {
         let file = FileUse {
             place: Place::At { real: path.to_owned(), written: path.to_owned() },
             sweep: None,
-            by: By::Redirect { empties: false },
+            by: By::Redirect { empties: false, appends: false },
             ..*touch
         };
         let guard = self

@@ -202,6 +202,10 @@ impl Survey<'_> {
             fed: call.fed,
             varies: written.iter().chain(&variables).any(|word| !word.is_fixed()) || scene.secret.is_some(),
             destroys: call.destroys,
+            names_its_files: parsed.entry().is_some_and(|entry| entry.does == Class::Edit)
+                && !call.profile.has_doubts()
+                && !call.is_script,
+            moves: call.summary.moves,
             tidies,
             is_started: scene.depth > 0,
             start: exit(written, scene).filter(|_| !is_builtin && !scene.is_module),

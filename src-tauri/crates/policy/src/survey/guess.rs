@@ -37,7 +37,13 @@ impl Survey<'_> {
     pub(super) fn suspect(&mut self, words: &[Arg], scene: &Scene) -> Result<(), Limit> {
         let guessed = Scene { guessed: true, ..scene.clone() };
         for word in words.iter().take(MOST_WORDS).filter(|word| word.is_known() && !word.text.is_empty()) {
-            self.touch(word, Access::MayWrite, None, By::Redirect { empties: false }, &guessed)?;
+            self.touch(
+                word,
+                Access::MayWrite,
+                None,
+                By::Redirect { empties: false, appends: false },
+                &guessed,
+            )?;
         }
         self.suspect_tail(words, scene)
     }

@@ -54,7 +54,7 @@ impl Survey<'_> {
                 &self.with_home(&Arg::known(path)),
                 access,
                 None,
-                By::Redirect { empties: false },
+                By::Redirect { empties: false, appends: false },
                 &guessed,
             )?;
         }

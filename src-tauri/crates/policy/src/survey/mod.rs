@@ -303,7 +303,13 @@ impl<'a> Survey<'a> {
         for target in self.expand(std::slice::from_ref(target), &scene).iter() {
             for &access in accesses {
                 let empties = bare && redirect.opens == Opens::Overwrite;
-                self.touch(target, access, None, By::Redirect { empties }, &scene)?;
+                self.touch(
+                    target,
+                    access,
+                    None,
+                    By::Redirect { empties, appends: redirect.opens == Opens::Append },
+                    &scene,
+                )?;
             }
         }
         if *output == Origin::Download {

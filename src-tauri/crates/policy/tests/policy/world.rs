@@ -94,6 +94,7 @@ impl Home {
             team: None,
             env_names: &names("DATA_DIR"),
             edits_allowed: false,
+            can_keep: true,
             folds_case: false,
         })
     }
@@ -121,6 +122,15 @@ impl Disk for Home {
 
     fn text(&self, path: &Path) -> Option<String> {
         self.entries.get(path).map(|(_, text)| text.clone())
+    }
+
+    fn size(&self, path: &Path) -> Option<u64> {
+        let (_, text) = self.entries.get(path).filter(|(entry, _)| *entry == Entry::File)?;
+        Some(
+            text.strip_suffix(" MB")
+                .and_then(|number| number.parse().ok())
+                .map_or(100, |mb: u64| mb * 1_000_000),
+        )
     }
 
     fn is_new_and_ours(&self, path: &Path) -> bool {

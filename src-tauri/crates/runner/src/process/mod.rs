@@ -30,13 +30,21 @@ pub struct Job<'a> {
     pub ask: Ask,
 }
 
+/// What the caller has left to do once the command has ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Afterwards {
+    Nothing,
+    More,
+}
+
 impl Job<'_> {
     /// Runs it on this process's own streams and signals. With nothing to mask, confine or report,
-    /// this process becomes the command.
-    pub fn run(self) -> Result<Ended, Error> {
+    /// this process may become the command.
+    pub fn run(self, afterwards: Afterwards) -> Result<Ended, Error> {
         let env = self.variables()?;
         let has_definitions = self.shell.as_ref().is_some_and(|shell| !shell.definitions.is_empty());
-        if self.approval.permit.is_none()
+        if afterwards == Afterwards::Nothing
+            && self.approval.permit.is_none()
             && !self.reports_folder
             && !has_definitions
             && !env.iter().any(|variable| variable.secret)

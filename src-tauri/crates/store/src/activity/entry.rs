@@ -43,6 +43,8 @@ pub enum DecidedBy {
     TimedOut,
     /// The caller went away, or the gate stopped, while it waited.
     Withdrawn,
+    /// It is no call of an agent's: the person undid one.
+    Undo,
 }
 
 impl DecidedBy {
@@ -103,6 +105,7 @@ impl DecidedBy {
             Self::Skip => "you skipped",
             Self::TimedOut => "no answer in time",
             Self::Withdrawn => "withdrawn",
+            Self::Undo => "you undid",
         }
     }
 }
@@ -120,6 +123,8 @@ pub struct Record {
     pub decided_by: DecidedBy,
     /// The person's note with a Skip, or the classifier's reason.
     pub note: Option<String>,
+    /// The call's id in Undo's store, and when its files were kept, in microseconds since 1970.
+    pub kept: Option<(u64, i64)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -145,6 +150,10 @@ pub struct Entry {
     pub request: Request,
     /// Something was left out of the command, URL or arguments, so an exact rule would not match.
     pub abridged: bool,
+    /// The call's id in Undo's store.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional, type = "number")]
+    pub kept: Option<u64>,
 }
 
 /// A line of the spool, and what the database is given.

@@ -1,5 +1,6 @@
 //! Finds entries, newest first, a bounded amount of work at a time.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use rusqlite::{Connection, params};
@@ -33,6 +34,11 @@ pub struct Query {
     /// Only entries with a smaller id: the `next` of the page before.
     #[ts(as = "Option<f64>")]
     pub before: Option<i64>,
+    /// Only the calls that changed or deleted files. Undo turns that into `kept`.
+    pub changed_files: Option<bool>,
+    /// Only the calls that have one of these ids in Undo's store.
+    #[serde(skip)]
+    pub kept: Option<HashSet<u64>>,
     /// 100 if absent.
     pub limit: Option<usize>,
 }
@@ -96,7 +102,11 @@ fn page(connection: &Connection, query: &Query) -> rusqlite::Result<Page> {
         }
         let searched = row.get_ref(1)?.as_str().unwrap_or_default();
         let is_wanted = words.iter().all(|word| searched.contains(word));
-        match is_wanted.then(|| json_at(row, 2)).and_then(readable) {
+        let is_kept = |entry: &rusqlite::Result<Entry>| {
+            let id = entry.as_ref().map(|entry| entry.kept.unwrap_or_default());
+            query.kept.as_ref().zip(id.ok()).is_none_or(|(wanted, id)| wanted.contains(&id))
+        };
+        match is_wanted.then(|| json_at(row, 2)).and_then(readable).filter(is_kept) {
             Some(entry) => page.entries.push(Entry { id, ..entry? }),
             None => turned_down += 1,
         }

@@ -26,6 +26,8 @@ const CONTENT_KEYS: [&str; 12] = [
 
 pub(super) fn scrub(record: &Record, time: i64, env: &EnvStore) -> Stored {
     let Record { request, decision, .. } = record;
+    // Undo finds its call by this time.
+    let time = record.kept.map_or(time, |(_, time)| time);
     let mut rules: Vec<String> = Vec::new();
     for part in &decision.parts {
         if let Cause::Rule { rule, .. } = &part.cause {
@@ -77,6 +79,7 @@ pub(super) fn scrub(record: &Record, time: i64, env: &EnvStore) -> Stored {
         reasons: decision.reasons.iter().take(MAX_ITEMS).map(|reason| shorten(reason)).collect(),
         parts,
         abridged: command != request.command,
+        kept: record.kept.map(|(id, _)| id),
         request: Request { command, ..without_contents(request) },
     };
     Stored { version: STORED_VERSION, entry: scrub_entry(entry, &scrubber), rules }

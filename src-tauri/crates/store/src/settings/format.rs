@@ -36,6 +36,9 @@ fn zero_key(settings: &Settings) -> Option<&'static str> {
     let spans = [
         ("ask_timeout_seconds", settings.ask_timeout_seconds),
         ("activity_days", settings.activity_days),
+        ("days", settings.undo.days),
+        ("max_mb", settings.undo.max_mb),
+        ("max_file_mb", settings.undo.max_file_mb),
         ("timeout_seconds", settings.classifier.timeout_seconds),
     ];
     spans.into_iter().find(|(_, span)| *span == 0).map(|(key, _)| key)

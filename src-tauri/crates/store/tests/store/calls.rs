@@ -30,11 +30,20 @@ pub fn record(command: &str, decided_by: DecidedBy) -> Record {
         scripts: Vec::new(),
         confined: false,
         permit: None,
+        stake: sayso_policy::Stake::default(),
         classifiable: false,
         offers_edits: false,
     };
     let request = Request { agent: Some("Claude Code".to_owned()), ..Request::bash(command, "/code/shop") };
-    Record { request, project: Some("/code/shop".into()), decision, verdict, decided_by, note: None }
+    Record {
+        kept: None,
+        request,
+        project: Some("/code/shop".into()),
+        decision,
+        verdict,
+        decided_by,
+        note: None,
+    }
 }
 
 pub fn logged(home: &Home, records: &[Record]) -> Activity {

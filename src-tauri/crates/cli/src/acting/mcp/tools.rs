@@ -124,7 +124,10 @@ impl Call {
     async fn run(&self, request: Request, program: Program, limit: Duration) -> Reply {
         let request = Request { command: Some(program.line()), ..request };
         let grant = self.ask(request.clone()).await?;
-        command::run(self.clone(), request, program, approval(grant), limit).await
+        let (paths, kept) = (self.session.paths.clone(), grant.kept);
+        let reply = command::run(self.clone(), request, program, approval(grant), limit).await;
+        let _ = tokio::task::spawn_blocking(move || sayso_gate::finish(&paths, kept)).await;
+        reply
     }
 
     async fn fetch(&self, arguments: Map<String, Value>) -> Reply {

@@ -2,7 +2,7 @@
 
 mod inputs;
 mod reply;
-mod screen;
+pub(super) mod screen;
 
 use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;

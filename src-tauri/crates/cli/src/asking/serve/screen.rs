@@ -74,6 +74,10 @@ fn reasons(prompt: &Prompt, out: &mut impl Write) -> io::Result<()> {
             "  The keyring is locked or not answering, so each word that could be a secret is [hidden]"
         )?;
     }
+    if let Some(loss) = &prompt.loss {
+        let style = if loss.can_be_undone { BOLD } else { ALARM };
+        writeln!(out, "  {style}{}. {}{style:#}", loss.what, loss.undo)?;
+    }
     if let Some(note) = prompt.sandbox {
         let style = if note == SandboxNote::Confined { DIM } else { ALARM };
         writeln!(out, "  {style}{}{style:#}", note.words())?;
@@ -125,7 +129,7 @@ fn domain(address: &Address, label: &str, out: &mut impl Write) -> io::Result<()
     Ok(())
 }
 
-fn file(file: &FileChange, out: &mut impl Write) -> io::Result<()> {
+pub fn file(file: &FileChange, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "  {} {BOLD}{}{BOLD:#}", file.action.word(), file.path)?;
     if let Some(target) = &file.target {
         writeln!(out, "  {ALARM}Through a link, this is {target}{ALARM:#}")?;

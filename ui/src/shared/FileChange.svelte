@@ -1,9 +1,9 @@
 <script lang="ts">
   import Link from "@lucide/svelte/icons/link";
   import type { FileChange } from "../generated/FileChange";
-  import Badge from "../shared/Badge.svelte";
-  import Chunked from "../shared/Chunked.svelte";
-  import { wrappedHeight } from "../shared/lines";
+  import Badge from "./Badge.svelte";
+  import Chunked from "./Chunked.svelte";
+  import { wrappedHeight } from "./lines";
   import Panel from "./Panel.svelte";
 
   const ACTIONS = {
@@ -16,21 +16,22 @@
   } as const;
   const SIGNS = { added: "+", removed: "−", context: "" };
 
-  const { file, maxHeight }: { file: FileChange; maxHeight: number } = $props();
+  const { file, maxHeight, titled = true }: { file: FileChange; maxHeight: number; titled?: boolean } = $props();
   const [word, tone] = $derived(ACTIONS[file.action]);
   const digits = $derived(String(file.diff.reduce((most, line) => Math.max(most, line.new ?? line.old ?? 0), 0)).length);
 </script>
 
-<Panel label="Changes to {file.path}" {maxHeight}>
-  {#snippet heading()}
-    <div class="path">
-      <code>{file.path}</code>
-      {#if file.target}<p class="target"><Link size={12} /> Really leads to <code>{file.target}</code></p>{/if}
-    </div>
-    {#if file.added}<span class="plus">+{file.added.toLocaleString()}</span>{/if}
-    {#if file.removed}<span class="minus">−{file.removed.toLocaleString()}</span>{/if}
-    <Badge {tone}>{word}</Badge>
-  {/snippet}
+{#snippet heading()}
+  <div class="path">
+    <code>{file.path}</code>
+    {#if file.target}<p class="target"><Link size={12} /> Really leads to <code>{file.target}</code></p>{/if}
+  </div>
+  {#if file.added}<span class="plus">+{file.added.toLocaleString()}</span>{/if}
+  {#if file.removed}<span class="minus">−{file.removed.toLocaleString()}</span>{/if}
+  <Badge {tone}>{word}</Badge>
+{/snippet}
+
+<Panel label="Changes to {file.path}" {maxHeight} heading={titled ? heading : undefined}>
   {#if file.note}<p class="note">{file.note}</p>{/if}
   <div style:--digits="{digits}ch">
     <Chunked items={file.diff} height={(line) => wrappedHeight(line.text.length)}>

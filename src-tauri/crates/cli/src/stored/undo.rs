@@ -1,0 +1,250 @@
+//! `sayso undo`.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use sayso_gate::{Later, UndoCall, UndoFile, UndoPlan, UndoState, Undoer};
+use sayso_policy::counted;
+use sayso_store::{Activity, Error, Paths};
+
+use super::output::{self, DIM};
+use super::{Done, input};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  sayso undo                  The project's latest call that changed or deleted files
+  sayso undo --list
+  sayso undo 41 --dry-run --diff
+  sayso undo 41 --yes
+
+Undo deletes nothing, and never touches git's index, refs or objects. It does not cover files
+outside the project, databases on a server, or .git itself.";
+
+/// Of one call's files, a preview names this many of each kind.
+const MOST_NAMED: usize = 40;
+const LONGEST_CALL: usize = 100;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The call, as `--list` numbers it [default: the project's latest that is not undone]
+    #[arg(conflicts_with_all = ["list", "clear"])]
+    id: Option<u64>,
+    /// List the project's calls that changed or deleted files, newest first
+    #[arg(long, conflicts_with_all = ["yes", "dry_run", "force", "diff", "clear"])]
+    list: bool,
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+    /// Only show what it would do
+    #[arg(long, short = 'n', conflicts_with = "yes")]
+    dry_run: bool,
+    /// Also bring back the files that were changed again later. What they hold now is kept first
+    #[arg(long)]
+    force: bool,
+    /// Show what the call did to each file
+    #[arg(long)]
+    diff: bool,
+    /// With `--list`: print one JSON object a line
+    #[arg(long, requires = "list")]
+    json: bool,
+    /// Erase all that Undo has kept, in every project
+    #[arg(long, conflicts_with_all = ["dry_run", "force", "diff"])]
+    clear: bool,
+    /// The project of this folder [default: the current one]
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+}
+
+impl Args {
+    pub(super) fn run(self, paths: &Paths, out: &mut impl Write) -> Done {
+        let undoer = Undoer::new(paths)?;
+        if self.clear {
+            self.confirm("Erase all that Undo has kept?", out)?;
+            undoer.clear()?;
+            return Ok(writeln!(out, "Undo's store is erased")?);
+        }
+        let project = input::project(paths, self.project.as_deref().unwrap_or(".".as_ref()));
+        let project = if self.id.is_some() { project.ok() } else { Some(project?) };
+        // What is already known can still be listed and brought back when, say, the disk is full.
+        if let Err(error) = undoer.catch_up(project.as_deref()) {
+            output::note(&format!("sayso: the latest call may be missing: {error}"));
+        }
+        sayso_gate::flush_activity(paths);
+        let _ = Activity::new(paths).catch_up();
+        let mut calls = undoer.calls(project.as_deref());
+        if self.list {
+            return Ok(list(&undoer, calls, self.json, out)?);
+        }
+        let id = self.id.or_else(|| calls.find(|call| !call.is_undone && !call.is_undo).map(|call| call.id));
+        let id = id.ok_or_else(|| {
+            Error::invalid(
+                "this project has no call to undo",
+                "`sayso undo --list` shows the calls that are kept",
+            )
+        })?;
+        self.undo(&undoer, &undoer.plan(id)?, out)
+    }
+
+    fn undo(&self, undoer: &Undoer, plan: &UndoPlan, out: &mut impl Write) -> Done {
+        let id = plan.call.id;
+        writeln!(
+            out,
+            "Call {id}, {}, in {}:\n  {}",
+            time(&plan.call),
+            plan.call.project,
+            text(undoer, &plan.call)
+        )?;
+        let comes_back = |file: &&UndoFile| {
+            file.state == UndoState::Restores || (self.force && file.state == UndoState::ChangedLater)
+        };
+        let (back, left): (Vec<_>, Vec<_>) =
+            plan.files.iter().filter(|file| file.state != UndoState::AlreadyBack).partition(comes_back);
+        if self.diff {
+            writeln!(out)?;
+            undoer
+                .diffs(id, 0..plan.files.len())?
+                .iter()
+                .try_for_each(|change| crate::asking::print_change(change, out))?;
+        }
+        let line = |file: &&UndoFile| {
+            format!("{}  {}", if file.was_deleted { "deleted" } else { "changed" }, file.path)
+        };
+        section("Brings back:", back.len(), back.iter().map(line), out)?;
+        section("Leaves as it is:", left.len(), left.iter().map(|file| with_note(file)), out)?;
+        section("Made by the call, and left in place:", plan.made_count, plan.made.iter().cloned(), out)?;
+        plan.notes.iter().try_for_each(|note| writeln!(out, "\n{DIM}{note}{DIM:#}"))?;
+        writeln!(out)?;
+        let can_force = left.iter().any(|file| file.state == UndoState::ChangedLater);
+        let hint = format!(
+            "`sayso undo {id} --force` also brings back what was changed later, and keeps what is there now"
+        );
+        if self.dry_run {
+            return Ok(writeln!(
+                out,
+                "Nothing was changed, as this is a dry run.{}",
+                if can_force { format!("\n{hint}.") } else { String::new() }
+            )?);
+        }
+        if !back.is_empty() {
+            self.confirm(&format!("Bring back {}?", counted(back.len(), "file")), out)?;
+        }
+        let undone = undoer.restore(id, if self.force { Later::Replace } else { Later::Leave })?;
+        match undone.restored {
+            0 if undone.left.is_empty() => writeln!(out, "Its files are already as they were.")?,
+            restored => writeln!(out, "Brought back {}.", counted(restored, "file"))?,
+        }
+        if let Some(own) = undone.id {
+            writeln!(out, "`sayso undo {own}` takes this back.")?;
+        }
+        if can_force {
+            writeln!(out, "{hint}.")?;
+        }
+        let unforeseen: Vec<_> =
+            undone.left.iter().filter(|file| !left.iter().any(|known| known.path == file.path)).collect();
+        section(
+            "Could not bring back:",
+            unforeseen.len(),
+            unforeseen.iter().map(|file| with_note(file)),
+            out,
+        )?;
+        match undone.left.iter().filter(|file| file.state == UndoState::Stuck).count() {
+            0 => Ok(()),
+            stuck => Err(Error::invalid(
+                format!("{} could not be brought back", counted(stuck, "file")),
+                "the reason stands beside each",
+            )
+            .into()),
+        }
+    }
+
+    fn confirm(&self, question: &str, out: &mut impl Write) -> Done {
+        if self.yes {
+            return Ok(());
+        }
+        if !io::stdin().is_terminal() {
+            return Err(Error::invalid(
+                "nothing was changed, as there is no terminal to ask in",
+                "add `--yes` to go ahead",
+            )
+            .into());
+        }
+        write!(out, "{question} [y/n] ").and_then(|()| out.flush())?;
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer)?;
+        let is_yes = matches!(answer.trim().to_lowercase().as_str(), "y" | "yes");
+        if is_yes {
+            Ok(())
+        } else {
+            Err(Error::invalid("nothing was changed", "answer `y` to go ahead").into())
+        }
+    }
+}
+
+fn with_note(file: &UndoFile) -> String {
+    format!("{}: {}", file.path, file.note.as_deref().unwrap_or_default())
+}
+
+fn section(
+    title: &str,
+    count: usize,
+    lines: impl Iterator<Item = String>,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    if count > 0 {
+        writeln!(out, "\n{title}")?;
+    }
+    lines.take(MOST_NAMED).try_for_each(|line| writeln!(out, "  {line}"))?;
+    if count > MOST_NAMED {
+        writeln!(out, "  and {}", counted(count - MOST_NAMED, "more file"))
+    } else {
+        Ok(())
+    }
+}
+
+fn time(call: &UndoCall) -> String {
+    let time = Timestamp::from_millisecond(call.time).unwrap_or_default().to_zoned(TimeZone::system());
+    time.strftime("%Y-%m-%d %H:%M:%S").to_string()
+}
+
+fn text(undoer: &Undoer, call: &UndoCall) -> String {
+    let text = undoer.text(call).unwrap_or_else(|| "(no longer in the activity)".to_owned());
+    if text.chars().count() > LONGEST_CALL {
+        text.chars().take(LONGEST_CALL).chain(['…']).collect()
+    } else {
+        text
+    }
+}
+
+fn list(
+    undoer: &Undoer,
+    calls: impl Iterator<Item = UndoCall>,
+    json: bool,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let mut calls = calls.peekable();
+    if calls.peek().is_none() {
+        output::note("No call has changed or deleted files in this project.");
+    }
+    let width = calls.peek().map_or(0, |call| call.id.to_string().len());
+    for call in calls {
+        if json {
+            let mut fields = serde_json::to_value(&call)?;
+            fields.as_object_mut().map(|fields| fields.insert("call".to_owned(), undoer.text(&call).into()));
+            writeln!(out, "{fields}")?;
+            continue;
+        }
+        let passed =
+            if call.passed_over > 0 { format!(", {} not kept", call.passed_over) } else { String::new() };
+        let files = format!("{}{passed}{}", call.files, if call.is_undone { ", undone" } else { "" });
+        writeln!(
+            out,
+            "{:>width$}  {DIM}{}{DIM:#}  {files:22}  {}",
+            call.id,
+            time(&call),
+            text(undoer, &call)
+        )?;
+    }
+    Ok(())
+}

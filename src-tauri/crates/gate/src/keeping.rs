@@ -1,0 +1,86 @@
+//! Has Undo keep a call's files once the call is approved, and hears when the call has ended.
+
+use sayso_policy::Verdict;
+use sayso_store::{Paths, Record, SettingsFile};
+use sayso_undo::{Kept, Undo, Unkept};
+
+use crate::checker::Case;
+use crate::{Outcome, Signal};
+
+/// What came of keeping one call's files.
+#[derive(Default)]
+pub(crate) enum Keeping {
+    /// The call cannot change the project.
+    #[default]
+    Needless,
+    Kept(Kept),
+    Failed(String),
+}
+
+impl Case {
+    pub(crate) fn undo(&self, paths: &Paths) -> Undo {
+        Undo::new(paths, &self.policy.settings().undo)
+    }
+
+    pub(crate) fn keep(&self, paths: &Paths) -> Keeping {
+        if self.decision.stake.is_empty() {
+            return Keeping::Needless;
+        }
+        let keep = || self.undo(paths).keep(self.scene.project.roots(), &self.decision.stake);
+        match std::panic::catch_unwind(std::panic::AssertUnwindSafe(keep)) {
+            Ok(Ok(kept)) => Keeping::Kept(kept),
+            Ok(Err(error)) => Keeping::Failed(error.to_string()),
+            Err(_) => Keeping::Failed("Sayso failed while it looked at the files".to_owned()),
+        }
+    }
+
+    /// Keeps the files of a call that the engine allows. `None` if that Allow counted on Undo, and Undo has failed.
+    /// `without_undo` gives the verdict for that case.
+    pub(crate) fn keep_if_allowed(
+        &self,
+        paths: &Paths,
+        without_undo: impl FnOnce() -> Verdict,
+    ) -> Option<Keeping> {
+        let keeping =
+            if self.decision.verdict == Verdict::Allow { self.keep(paths) } else { Keeping::Needless };
+        let has_failed = match &keeping {
+            Keeping::Needless => false,
+            // The engine has allowed for the size of each file.
+            Keeping::Kept(kept) => kept.missed.is_some_and(|why| why != Unkept::TooLarge),
+            Keeping::Failed(_) => true,
+        };
+        if has_failed && without_undo() != Verdict::Allow {
+            if let Keeping::Kept(kept) = keeping {
+                let _ = self.undo(paths).abandon(kept.id);
+            }
+            return None;
+        }
+        Some(keeping)
+    }
+}
+
+impl Keeping {
+    /// Tells the caller and the activity. A call that `lingers` is never taken to have ended.
+    pub(crate) fn note(self, lingers: bool, outcome: &mut Outcome, record: &mut Record) {
+        match self {
+            Self::Needless => {}
+            Self::Kept(Kept { id, time, .. }) => {
+                record.kept = Some((id, time));
+                if let Outcome::Approved(grant) = outcome {
+                    grant.kept = (!lingers).then_some(id);
+                }
+            }
+            Self::Failed(problem) => record.note = Some(format!("It cannot be undone: {problem}")),
+        }
+    }
+}
+
+/// For the caller of an approved call to say that it has ended. `kept` is from the call's grant.
+pub fn finish(paths: &Paths, kept: Option<u64>) {
+    let Some(id) = kept else { return };
+    let policy = SettingsFile::new(paths).load().policy;
+    // If this fails, the next call's look at the project finds the same changes.
+    if Undo::new(paths, &policy.settings().undo).finish(id).unwrap_or(false) {
+        let _ = crate::signal(paths, Signal::FilesChanged);
+    }
+}

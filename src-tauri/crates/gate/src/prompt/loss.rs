@@ -1,0 +1,74 @@
+//! Says what a waiting call would destroy, and whether that could be undone.
+
+use std::path::PathBuf;
+
+use sayso_policy::{Tool, counted};
+use sayso_store::Paths;
+use sayso_undo::{Forecast, Unkept};
+
+use super::{Drafter, Loss};
+use crate::checker::Case;
+
+impl Drafter<'_> {
+    pub(super) fn loss(&self, paths: &Paths, tool: Tool, case: &Case) -> Option<Loss> {
+        let stake = &case.decision.stake;
+        let forecast = if stake.is_empty() {
+            Forecast::default()
+        } else {
+            case.undo(paths).forecast(case.scene.project.roots(), stake)
+        };
+        let name = |path: &PathBuf| {
+            let inside = case.scene.project.tree().and_then(|tree| path.strip_prefix(tree).ok());
+            inside.map_or_else(
+                || self.mask.line(&self.path(path)),
+                |inside| self.mask.line(&inside.to_string_lossy()),
+            )
+        };
+        let what = what(&forecast);
+        let obstacle = if stake.deletes_elsewhere {
+            Some("Undo keeps nothing outside the project, or in .git".to_owned())
+        } else if what.is_some() && !case.scene.can_keep {
+            Some(Unkept::NotWritten.words().to_owned())
+        } else if let Some((path, why)) = forecast.unkept.first() {
+            let more = Some(forecast.unkept.len() - 1).filter(|more| *more > 0);
+            let more = more.map(|more| format!(". The same goes for {}", counted(more, "more file")));
+            Some(format!("{} is not kept, as {}{}", name(path), why.words(), more.unwrap_or_default()))
+        } else if let Some(path) = forecast.repositories.first() {
+            Some(format!("the git history of {} is not kept", name(path)))
+        } else {
+            forecast.is_cut_short.then(|| "there are more files than Undo keeps for one call".to_owned())
+        };
+        let (can_be_undone, mut undo) = match obstacle {
+            Some(obstacle) => (false, format!("Cannot be undone in full: {obstacle}")),
+            // An edit's popup shows its diff, and that it can be undone is no news.
+            None if what.is_none() || (!tool.is_shell() && forecast.deleted == 0) => return None,
+            None if !stake.trees.is_empty() && stake.discards.is_none() => {
+                (true, "That part can be undone".to_owned())
+            }
+            None => (true, "Can be undone".to_owned()),
+        };
+        if let Some(first) = forecast.built.first().filter(|_| can_be_undone) {
+            let others = if forecast.built.len() > 1 { " and other build folders" } else { "" };
+            undo.push_str(&format!(", except for {}{others}", name(first)));
+        }
+        Some(Loss { what: what.unwrap_or_else(|| "Deletes files".to_owned()), undo, can_be_undone })
+    }
+}
+
+fn what(
+    &Forecast { deleted, deleted_not_in_git: loose, overwritten, discarded, .. }: &Forecast,
+) -> Option<String> {
+    let in_git = match (deleted, loose) {
+        (1, 0) => ", which is in git".to_owned(),
+        (1, _) => ", which is not in git".to_owned(),
+        (_, 0) => ", all of them in git".to_owned(),
+        _ if loose == deleted => ", none of them in git".to_owned(),
+        _ => format!(", {} of them not in git", sayso_policy::with_commas(loose)),
+    };
+    let clauses = [
+        (deleted > 0).then(|| format!("Deletes {}{in_git}", counted(deleted, "file"))),
+        (overwritten > 0).then(|| format!("Overwrites {}", counted(overwritten, "file"))),
+        (discarded > 0).then(|| format!("May throw away work in {}", counted(discarded, "uncommitted file"))),
+    ];
+    Some(clauses.into_iter().flatten().collect::<Vec<_>>().join(". ")).filter(|text| !text.is_empty())
+}

@@ -1,0 +1,194 @@
+//! Undo as the windows and the CLI use it: the calls that changed files, their diffs, and bringing the files back.
+
+mod view;
+
+use std::path::Path;
+
+use sayso_policy::{Decision, Request, Verdict, visible};
+use sayso_store::{Activity, DecidedBy, Entry, Error, Paths, Query, Record, SettingsFile};
+pub use sayso_undo::Later;
+use sayso_undo::{ChangedFile, Step, Summary, Undo};
+pub use view::*;
+
+use crate::mask::Mask;
+use crate::prompt::Drafter;
+use crate::{FileChange, Project};
+
+pub struct Undoer {
+    paths: Paths,
+    undo: Undo,
+}
+
+fn call(summary: &Summary) -> UndoCall {
+    let counts = [(summary.deleted, "deleted"), (summary.changed, "changed")];
+    let counts = counts.iter().filter(|(count, _)| *count > 0);
+    let counts: Vec<_> =
+        counts.map(|(count, what)| format!("{} {what}", sayso_policy::with_commas(*count))).collect();
+    UndoCall {
+        id: summary.id,
+        time: summary.time / 1000,
+        project: visible(&summary.project.file_name().unwrap_or_default().to_string_lossy()).into_owned(),
+        files: counts.join(", "),
+        passed_over: summary.unkept,
+        is_undone: summary.is_undone,
+        is_undo: summary.undoes.is_some(),
+    }
+}
+
+/// Names the files of one project.
+struct Namer<'a> {
+    project: &'a Path,
+    drafter: Drafter<'a>,
+}
+
+impl Namer<'_> {
+    fn name(&self, path: &Path) -> String {
+        let inside = path.strip_prefix(self.project).map(|inside| inside.to_string_lossy().into_owned());
+        self.drafter
+            .mask
+            .line(&inside.ok().filter(|name| !name.is_empty()).unwrap_or_else(|| self.drafter.path(path)))
+    }
+
+    fn file(&self, file: &ChangedFile, step: &Step) -> UndoFile {
+        let stuck = |note: String| (UndoState::Stuck, Some(note));
+        let (state, note) = match step {
+            Step::Restore => (UndoState::Restores, None),
+            Step::AlreadyBack => (UndoState::AlreadyBack, None),
+            Step::ChangedLater => {
+                (UndoState::ChangedLater, Some("it was changed again after the call".to_owned()))
+            }
+            Step::NotKept(why) => stuck(format!("it was passed over, as {}", why.words())),
+            Step::Gone => stuck("its content is no longer in Undo's store or in git".to_owned()),
+            Step::InTheWay(path) => {
+                stuck(format!("what is now at {} is in the way; move it, and undo again", self.name(path)))
+            }
+            Step::WouldLose(why) => stuck(format!("what is there now would be lost, as {}", why.words())),
+            Step::Failed(problem) => stuck(self.drafter.mask.line(problem)),
+        };
+        let path = self.name(&file.path) + if file.is_folder { "/" } else { "" };
+        UndoFile { path, was_deleted: file.is_deleted, state, note }
+    }
+}
+
+impl Undoer {
+    /// Broken settings are an error, since the defaults might keep less than the person chose.
+    pub fn new(paths: &Paths) -> Result<Self, Error> {
+        Ok(Self { undo: Undo::new(paths, &SettingsFile::new(paths).settings()?.undo), paths: paths.clone() })
+    }
+
+    /// Works out what the calls that are not known to have ended have changed so far.
+    pub fn catch_up(&self, project: Option<&Path>) -> Result<(), Error> {
+        self.undo.catch_up(project)
+    }
+
+    /// Of one project or of all, the newest first.
+    pub fn calls(&self, project: Option<&Path>) -> impl Iterator<Item = UndoCall> {
+        self.undo.list(project).map(|summary| call(&summary))
+    }
+
+    /// `None` if the call changed nothing, or is no longer kept.
+    #[must_use]
+    pub fn call(&self, id: u64, project: &Path) -> Option<UndoCall> {
+        self.undo.summary(id, project).as_ref().map(call)
+    }
+
+    /// `query` as the activity can answer it.
+    pub fn narrow(paths: &Paths, query: Query) -> Result<Query, Error> {
+        if query.changed_files != Some(true) {
+            return Ok(query);
+        }
+        let undoer = Self::new(paths)?;
+        undoer.catch_up(None)?;
+        let calls: Vec<UndoCall> = undoer.calls(None).collect();
+        let oldest = calls.iter().map(|call| call.time).min().unwrap_or(i64::MAX / 1000);
+        Ok(Query {
+            kept: Some(calls.iter().map(|call| call.id).collect()),
+            since: query.since.max(Some(oldest)),
+            ..query
+        })
+    }
+
+    /// The command, path or tool, if the activity still has it.
+    #[must_use]
+    pub fn text(&self, call: &UndoCall) -> Option<String> {
+        let query =
+            Query { since: Some(call.time), before: Some((call.time + 2) * 1000), ..Default::default() };
+        let entries = Activity::new(&self.paths).page(&query).ok()?.entries;
+        entries
+            .into_iter()
+            .find(|entry| entry.kept == Some(call.id))
+            .map(|Entry { call, .. }| visible(&call).into_owned())
+    }
+
+    fn mask(&self, project: &Path) -> Mask {
+        let found = Project::find(&self.paths, &[project.to_owned()], project);
+        Mask::of(&self.paths, &found, &Request::new("read_file", project))
+    }
+
+    fn namer<'a>(&'a self, project: &'a Path, mask: &'a Mask) -> Namer<'a> {
+        Namer { project, drafter: Drafter { home: self.paths.home(), mask } }
+    }
+
+    pub fn plan(&self, id: u64) -> Result<UndoPlan, Error> {
+        let (report, mask) = (self.undo.report(id)?, Mask::default());
+        let namer = self.namer(&report.summary.project, &mask);
+        let notes = [
+            (
+                !report.end_is_known,
+                "Sayso was not told when this call ended, so some of these changes may be later ones.",
+            ),
+            (
+                report.is_cut_short,
+                "The project had more uncommitted files than Undo keeps for one call, so some may be missing here.",
+            ),
+        ];
+        Ok(UndoPlan {
+            call: call(&report.summary),
+            files: report.files.iter().map(|file| namer.file(file, &file.step)).collect(),
+            made: report.made.iter().map(|path| namer.name(path)).collect(),
+            made_count: report.made_count,
+            notes: notes.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_owned()).collect(),
+        })
+    }
+
+    /// What the call did to the files that are at these places in its plan.
+    pub fn diffs(&self, id: u64, places: std::ops::Range<usize>) -> Result<Vec<FileChange>, Error> {
+        let (summary, contents) = self.undo.contents(id, places, crate::prompt::MAX_FILE_BYTES as u64)?;
+        let mask = self.mask(&summary.project);
+        let namer = self.namer(&summary.project, &mask);
+        Ok(contents.map(|(path, sides)| namer.drafter.past_change(namer.name(&path), sides)).collect())
+    }
+
+    pub fn restore(&self, id: u64, later: Later) -> Result<Undone, Error> {
+        let (restored, mask) = (self.undo.restore(id, later)?, Mask::default());
+        let namer = self.namer(&restored.project, &mask);
+        let files = restored.files.iter().map(|file| namer.file(file, &file.step));
+        let (back, left): (Vec<_>, Vec<_>) = files
+            .filter(|file| file.state != UndoState::AlreadyBack)
+            .partition(|file| file.state == UndoState::Restores);
+        if !back.is_empty() {
+            let record = Record {
+                request: Request::bash(format!("sayso undo {id}"), &restored.project),
+                project: Some(restored.project.clone()),
+                decision: Decision { parts: Vec::new(), reasons: Vec::new(), ..Decision::invalid("") },
+                verdict: Verdict::Allow,
+                decided_by: DecidedBy::Undo,
+                note: Some(format!("Brought back {}", sayso_policy::counted(back.len(), "file"))),
+                kept: restored.id.map(|own| (own, restored.time)),
+            };
+            // The files are back, whether or not that can be recorded.
+            let _ = sayso_store::spool(&self.paths, &record);
+            crate::flush_activity(&self.paths);
+        }
+        Ok(Undone { restored: back.len(), left, id: restored.id })
+    }
+
+    /// Drops what the settings no longer keep, and gives how many bytes the store then takes.
+    pub fn tidy(&self) -> Result<u64, Error> {
+        self.undo.tidy()
+    }
+
+    pub fn clear(&self) -> Result<(), Error> {
+        self.undo.clear()
+    }
+}

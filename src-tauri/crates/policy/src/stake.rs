@@ -1,0 +1,210 @@
+//! What a call could change in the project, so that Undo can keep it first, and which losses Undo could not make good.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::act::{Access, Act, By, CommandId, Effect, FileUse, Run};
+use crate::catalogue::Class;
+use crate::judge::Judge;
+use crate::places::BUILD_OUTPUT;
+use crate::words::is_among;
+use crate::{Entry, Guard, Tool};
+
+/// They write to a file, and leave what is in it.
+const KEEPS_CONTENT: &str = "touch mkdir chmod chown chgrp";
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stake {
+    /// The work trees in which it could do anything.
+    pub trees: Vec<PathBuf>,
+    pub discards: Option<Discards>,
+    /// It may go on after its caller thinks that it has ended.
+    pub lingers: bool,
+    /// The files and folders that it is known to change.
+    pub named: Vec<Named>,
+    /// It is known to delete something outside the project, or in git's own folder.
+    pub deletes_elsewhere: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Named {
+    pub path: PathBuf,
+    pub fate: Fate,
+    /// If it is a folder, all in it is meant.
+    pub deep: bool,
+}
+
+/// What happens to a file, from the mildest to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Fate {
+    /// It is added to, moved or given another mode, or it is only one of those that may be written.
+    Changed,
+    Overwritten,
+    Deleted,
+}
+
+/// The uncommitted work that a git command is known to throw away. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Discards {
+    Changes,
+    Untracked,
+    Ignored,
+}
+
+impl Stake {
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.trees.is_empty() && self.named.is_empty()
+    }
+}
+
+fn is_in_git_folder(real: &Path) -> bool {
+    real.iter().any(|name| name == ".git")
+}
+
+fn only_looks(run: &Run) -> bool {
+    run.vouched || matches!(run.standing.class(), Class::Nothing | Class::Read | Class::Browse | Class::Cloud)
+}
+
+fn discards(run: &Run) -> Option<Discards> {
+    run.guards.iter().find(|raised| raised.guard == Guard::DiscardGit)?;
+    match run.shape.names().next()? {
+        "git clean" if ["-x", "-X"].iter().any(|flag| run.shape.call.has(flag)) => Some(Discards::Ignored),
+        "git clean" => Some(Discards::Untracked),
+        "git reset" | "git checkout" | "git switch" | "git restore" => Some(Discards::Changes),
+        _ => None,
+    }
+}
+
+fn fate(file: &FileUse, commands: &HashMap<CommandId, &Run>) -> Option<Fate> {
+    let run = if let By::Command(id) = file.by { commands.get(&id) } else { None };
+    let spares = run.is_some_and(|run| is_among(KEEPS_CONTENT, &run.shape.key));
+    Some(match file.access {
+        Access::Delete if run.is_some_and(|run| run.moves) => Fate::Changed,
+        Access::Delete => Fate::Deleted,
+        Access::Write if spares || file.sweep.is_some() => Fate::Changed,
+        Access::Write if matches!(file.by, By::Redirect { appends: true, .. }) => Fate::Changed,
+        Access::Write => Fate::Overwritten,
+        Access::Enter | Access::List | Access::Read | Access::MayRead | Access::MayWrite => return None,
+    })
+}
+
+/// Whether the line starts something that it does not wait for. A wrong yes costs little.
+fn lingers(line: &str) -> bool {
+    let line =
+        ["&&", ">&", "<&", "&>", "|&"].iter().fold(line.to_owned(), |line, sign| line.replace(sign, " "));
+    line.contains('&') || line.contains("setsid")
+}
+
+pub(crate) fn of(acts: &[Act], judge: &Judge) -> Stake {
+    let mut stake = Stake::default();
+    if !judge.settings.undo.enabled || judge.tool.is_from_inside() {
+        return stake;
+    }
+    let mut is_open = matches!(judge.tool, Tool::Other | Tool::LspEdit | Tool::GitWrite | Tool::BrowserShell);
+    let mut named: BTreeMap<&Path, (Fate, bool)> = BTreeMap::new();
+    for act in acts.iter().filter(|act| !act.guessed) {
+        match &act.effect {
+            Effect::Command(run) => {
+                is_open |= !only_looks(run) && !run.names_its_files;
+                stake.discards = stake.discards.max(discards(run));
+            }
+            Effect::Unreadable { .. } => is_open = true,
+            Effect::File(file) => match (fate(file, judge.commands), file.real()) {
+                (Some(_), None) => is_open = true,
+                (Some(fate), Some(real)) if judge.boundary.in_project(real) && !is_in_git_folder(real) => {
+                    let known = named.entry(real).or_insert((fate, false));
+                    *known = (known.0.max(fate), known.1 || file.sweep.is_some());
+                }
+                (Some(Fate::Deleted), Some(real)) => {
+                    stake.deletes_elsewhere |=
+                        !judge.boundary.is_temporary(real) && judge.paths.entry(real) != Entry::Missing;
+                }
+                _ => {}
+            },
+            Effect::Host(_) | Effect::Tool | Effect::Nothing => {}
+        }
+    }
+    stake.named =
+        named.into_iter().map(|(path, (fate, deep))| Named { path: path.to_owned(), fate, deep }).collect();
+    if is_open {
+        stake.trees = trees(acts, judge);
+        stake.lingers = judge.request.command.as_deref().is_some_and(lingers);
+    }
+    stake
+}
+
+/// The work trees that the call runs in or names. A project's other worktrees are somebody else's work.
+fn trees(acts: &[Act], judge: &Judge) -> Vec<PathBuf> {
+    let roots = judge.facts.roots;
+    let cwd = judge.paths.real(&judge.request.cwd);
+    let files = acts.iter().filter_map(|act| act.file()?.real());
+    let folders = acts.iter().filter_map(|act| act.command()?.shape.folder.as_deref());
+    let root_of = |path: &Path| {
+        roots.iter().filter(|root| judge.paths.within(path, root)).max_by_key(|root| root.as_os_str().len())
+    };
+    let mut trees: Vec<&PathBuf> =
+        cwd.as_deref().into_iter().chain(files).chain(folders).filter_map(root_of).collect();
+    trees.extend(roots.first().filter(|_| trees.is_empty()));
+    trees.sort();
+    trees.dedup();
+    trees.into_iter().cloned().collect()
+}
+
+/// For each command, redirect or tool: the first file of the project's that it is known to destroy, and that Undo could not keep.
+#[derive(Default)]
+pub(crate) struct Losses {
+    unkept: Vec<(By, PathBuf)>,
+    /// The commands that change more than single files of the project.
+    sweeping: Vec<CommandId>,
+}
+
+impl Losses {
+    pub fn of(acts: &[Act], judge: &Judge) -> Self {
+        let (undo, mut losses) = (&judge.settings.undo, Self::default());
+        let mut room = undo.bytes_for_one_call();
+        for file in acts.iter().filter(|act| undo.enabled && !act.guessed).filter_map(Act::file) {
+            let Some(fate) = fate(file, judge.commands) else { continue };
+            let real = file.real().filter(|real| judge.boundary.in_project(real));
+            let is_work = |real: &&Path| {
+                !Path::new(&judge.paths.show(real))
+                    .iter()
+                    .any(|name| BUILD_OUTPUT.iter().any(|own| name == *own))
+            };
+            let is_single = real.is_some_and(|real| {
+                !(is_in_git_folder(real) || (judge.paths.is_folder(real) && is_work(&real)))
+            }) || file.real().is_some_and(|real| judge.boundary.is_scratch(real));
+            if let By::Command(id) = file.by
+                && !is_single
+            {
+                losses.sweeping.push(id);
+            }
+            let Some(real) = real.filter(|_| fate > Fate::Changed).filter(is_work) else { continue };
+            let Some(size) = judge.facts.disk.size(real).filter(|size| *size > 0) else { continue };
+            let is_kept = if is_in_git_folder(real) {
+                // These are made anew, or are guarded as things that run later.
+                real.extension().is_some_and(|extension| extension == "lock") || fate == Fate::Overwritten
+            } else {
+                judge.facts.can_keep && size <= undo.bytes_for_one_file() && size <= room
+            };
+            room = room.saturating_sub(size);
+            losses.unkept.extend((!is_kept).then(|| (file.by, real.to_owned())));
+        }
+        losses
+    }
+
+    pub fn unkept_by(&self, id: CommandId) -> Option<&Path> {
+        self.unkept.iter().find(|(by, _)| *by == By::Command(id)).map(|(_, path)| path.as_path())
+    }
+
+    pub fn is_unkept(&self, file: &FileUse) -> bool {
+        self.unkept.iter().any(|(by, path)| *by == file.by && Some(path.as_path()) == file.real())
+    }
+
+    /// Whether all that the command destroys is single files that Undo keeps.
+    pub fn spare(&self, run: &Run) -> bool {
+        !run.standing.has_doubts() && !self.sweeping.contains(&run.id) && self.unkept_by(run.id).is_none()
+    }
+}

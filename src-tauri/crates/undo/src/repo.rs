@@ -1,0 +1,233 @@
+//! Reads a repository's index, commits and contents. It writes nothing there, and never runs git.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use gix_hash::{Kind, ObjectId};
+use gix_index::entry::Mode;
+use gix_index::extension::Tree;
+use gix_object::tree::EntryKind;
+use gix_object::{FindExt, FindHeader};
+use gix_ref::file::ReferenceExt;
+use sayso_store::git;
+use serde::{Deserialize, Serialize};
+
+use crate::state::{Name, Source, State, Version};
+
+/// No path can have more names than this.
+const MOST_DEPTH: usize = 2048;
+
+/// The commit that a work tree was on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Commit {
+    pub top: Name,
+    objects: Name,
+    pub tree: ObjectId,
+    /// Git only knows whether a file can be run. This is the mode of those that cannot.
+    pub usual_mode: u32,
+}
+
+/// What a commit has at a path.
+type Listed = (EntryKind, ObjectId);
+
+pub(crate) struct Objects {
+    pub commit: Commit,
+    handle: gix_odb::Handle,
+}
+
+/// The usual mode of a folder, or of a file that can be run.
+pub(crate) fn runnable(mode: u32) -> u32 {
+    mode | (mode & 0o444) >> 2
+}
+
+fn joined(folder: &[u8], name: &[u8]) -> Vec<u8> {
+    [folder, name].concat()
+}
+
+impl Commit {
+    pub fn open(&self) -> Option<Objects> {
+        Some(Objects {
+            handle: gix_odb::at(self.objects.path(), self.tree.kind()).ok()?,
+            commit: self.clone(),
+        })
+    }
+
+    /// The first of the innermost of `commits` that has `path` in its work tree.
+    pub fn holding<'c>(commits: &'c [Self], path: &Path) -> Option<&'c Self> {
+        let holding = commits.iter().filter(|commit| path.starts_with(commit.top.path()));
+        holding.rev().max_by_key(|commit| commit.top.path().as_os_str().len())
+    }
+}
+
+impl Objects {
+    pub fn content(&self, id: ObjectId) -> Option<Vec<u8>> {
+        Some(self.handle.find_blob(&id, &mut Vec::new()).ok()?.data.to_vec())
+    }
+
+    pub fn size(&self, id: ObjectId) -> Option<u64> {
+        Some(self.handle.try_header(&id).ok()??.size)
+    }
+
+    /// A folder's name ends in `/`, which is also how the index sorts it.
+    fn list(&self, tree: Option<ObjectId>) -> Option<BTreeMap<Vec<u8>, Listed>> {
+        let (Some(tree), mut buffer) = (tree, Vec::new()) else { return Some(BTreeMap::new()) };
+        let entries = self.handle.find_tree(&tree, &mut buffer).ok()?.entries.into_iter().map(|entry| {
+            let name = joined(entry.filename, if entry.mode.is_tree() { b"/" } else { b"" });
+            (name, (entry.mode.kind(), entry.oid.to_owned()))
+        });
+        Some(entries.collect())
+    }
+
+    /// What the commit has at each of `paths`, which are sorted.
+    pub fn states<'p>(&self, paths: impl Iterator<Item = &'p Name>) -> BTreeMap<&'p Name, State> {
+        let mut lists: BTreeMap<ObjectId, BTreeMap<Vec<u8>, Listed>> = BTreeMap::new();
+        let mut find = |path: &Path| {
+            let rest = path.strip_prefix(self.commit.top.path()).ok()?;
+            let names = rest.as_os_str().as_bytes().split_inclusive(|byte| *byte == b'/');
+            names.into_iter().try_fold((EntryKind::Tree, self.commit.tree), |(_, tree), name| {
+                lists
+                    .entry(tree)
+                    .or_insert_with(|| self.list(Some(tree)).unwrap_or_default())
+                    .get(name)
+                    .copied()
+            })
+        };
+        let state = |(kind, id): Listed| {
+            let mode = match kind {
+                EntryKind::Blob => Some(self.commit.usual_mode),
+                EntryKind::BlobExecutable => Some(runnable(self.commit.usual_mode)),
+                EntryKind::Link => None,
+                EntryKind::Tree | EntryKind::Commit => return None,
+            };
+            Some(State::File(Version {
+                mode,
+                id: Some(id),
+                stamp: None,
+                source: Source::Git,
+                holds_credentials: false,
+            }))
+        };
+        paths.filter_map(|path| Some((path, state(find(path.path())?)?))).collect()
+    }
+
+    /// The commit's files that are not the same in `other`, in the folders that `matters` takes.
+    pub fn differences(&self, other: Option<ObjectId>, matters: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+        let (mut found, mut waiting) = (Vec::new(), vec![(Vec::new(), self.commit.tree, other)]);
+        while let Some((folder, ours, theirs)) = waiting.pop() {
+            let theirs = self.list(theirs).unwrap_or_default();
+            for (name, listed) in self.list(Some(ours)).unwrap_or_default() {
+                let (path, there) = (joined(&folder, &name), theirs.get(&name));
+                match listed {
+                    _ if there == Some(&listed) => {}
+                    (EntryKind::Tree, _)
+                        if !matters(&self.commit.top.path().join(OsStr::from_bytes(&path))) => {}
+                    (EntryKind::Tree, id) => waiting.push((path, id, there.map(|(_, id)| *id))),
+                    _ => found.push(self.commit.top.path().join(OsStr::from_bytes(&path))),
+                }
+            }
+        }
+        found
+    }
+}
+
+/// A work tree's index, beside its commit.
+pub(crate) struct Repo {
+    pub commit: Commit,
+    pub index: gix_index::File,
+    /// The paths at which the index and the commit differ.
+    pub staged: HashSet<Vec<u8>>,
+}
+
+/// Git's folder for the work tree at `top`, and the one that it shares with other work trees.
+pub(crate) fn folders(top: &Path) -> Option<(PathBuf, PathBuf)> {
+    let own = git::folder(top)?;
+    let common = git::pointer(&own.join("commondir"), "").unwrap_or_else(|| own.clone());
+    Some((own, sayso_store::resolve(&common)))
+}
+
+impl Repo {
+    /// `None` if git could give nothing back: there is no commit yet, or the repository cannot be read.
+    pub fn read(top: &Path) -> Option<Self> {
+        let (own, common) = folders(top)?;
+        let config = sayso_store::read_text(&common.join("config")).ok()?.unwrap_or_default().to_lowercase();
+        let is_sha256 = config.lines().any(|line| line.contains("objectformat") && line.contains("sha256"));
+        let kind = if is_sha256 { Kind::Sha256 } else { Kind::Sha1 };
+        let file = Some(own.join("index")).filter(|file| file.is_file())?;
+        let index = gix_index::File::at(file, kind, true, gix_index::decode::Options::default()).ok()?;
+        let (objects, refs) =
+            (common.join("objects"), gix_ref::file::Store::for_linked_worktree(own, common, kind));
+        let handle = gix_odb::at(&objects, kind).ok()?;
+        let head = refs.find("HEAD").ok()?.peel_to_id(&refs, &handle).ok()?;
+        let tree = handle.find_commit_iter(&head, &mut Vec::new()).ok()?.tree_id().ok()?;
+        let commit =
+            Commit { top: top.into(), objects: objects.into(), tree, usual_mode: usual_mode(top, &index) };
+        let objects = Objects { commit, handle };
+        let mut staged = HashSet::new();
+        compare(&objects, &index, (&[], index.entries()), Some(tree), index.tree(), &mut staged)?;
+        Some(Self { commit: objects.commit, index, staged })
+    }
+}
+
+/// What most of a sample of the tracked files have.
+fn usual_mode(top: &Path, index: &gix_index::File) -> u32 {
+    const SAMPLE: usize = 9;
+    let entries = index.entries().iter().step_by(index.entries().len() / SAMPLE + 1);
+    let mode =
+        |entry: &gix_index::Entry| rustix::fs::lstat(top.join(OsStr::from_bytes(entry.path(index)))).ok();
+    let modes: Vec<u32> =
+        entries.filter_map(mode).filter_map(|stat| Some(Version::unread(&stat)?.mode? & 0o666)).collect();
+    modes
+        .iter()
+        .copied()
+        .max_by_key(|mode| modes.iter().filter(|other| *other == mode).count())
+        .unwrap_or(0o644)
+}
+
+/// Adds the paths below `folder` at which the index's `entries` are not the commit's `tree`.
+fn compare(
+    objects: &Objects,
+    index: &gix_index::File,
+    (folder, mut entries): (&[u8], &[gix_index::Entry]),
+    tree: Option<ObjectId>,
+    remembered: Option<&Tree>,
+    staged: &mut HashSet<Vec<u8>>,
+) -> Option<()> {
+    if remembered
+        .is_some_and(|known| known.num_entries == Some(entries.len() as u32) && Some(known.id) == tree)
+    {
+        return Some(());
+    }
+    folder.iter().filter(|byte| **byte == b'/').nth(MOST_DEPTH).is_none().then_some(())?;
+    let mut listed = objects.list(tree)?;
+    while let Some(first) = entries.first() {
+        let path = first.path(index);
+        let name = path.get(folder.len()..)?.split_inclusive(|byte| *byte == b'/').next()?;
+        let (there, below) = (listed.remove(name), joined(folder, name));
+        let count = if name.ends_with(b"/") {
+            entries.partition_point(|entry| entry.path(index).starts_with(&below))
+        } else {
+            1
+        };
+        let (these, rest) = entries.split_at_checked(count.max(1))?;
+        entries = rest;
+        if let Some(name) = name.strip_suffix(b"/").filter(|_| first.mode != Mode::DIR || **path != below) {
+            let child = remembered.and_then(|known| known.children.iter().find(|child| *child.name == *name));
+            compare(objects, index, (&below, these), there.map(|(_, id)| id), child, staged)?;
+        } else if there != first.mode.to_tree_entry_mode().map(|mode| (mode.kind(), first.id))
+            || first.stage_raw() != 0
+        {
+            staged.insert(below);
+        }
+    }
+    for (name, (kind, id)) in listed {
+        match kind {
+            EntryKind::Tree => {
+                compare(objects, index, (&joined(folder, &name), &[]), Some(id), None, staged)?
+            }
+            _ => drop(staged.insert(joined(folder, &name))),
+        }
+    }
+    Some(())
+}

@@ -1,0 +1,181 @@
+//! Which of a project's files one call's snapshots are of.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use gix_hash::ObjectId;
+use sayso_policy::{Discards, Fate, Stake};
+use sayso_store::{Paths, path_key};
+use serde::{Deserialize, Serialize};
+
+use crate::contents::{Keeper, Wanted};
+use crate::state::{Name, Snapshot};
+use crate::store::{self, Store, TREES};
+use crate::walk::{Found, Start, Suspect, Walk};
+use crate::{ignored, now};
+
+/// Copying this much is quicker than reading a large repository's index to see whether git has it.
+const SMALL_BYTES: u64 = 64 << 10;
+const FEW: usize = 8;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Scope {
+    /// The project's main folder, then its linked worktrees.
+    pub roots: Vec<Name>,
+    pub trees: Vec<Name>,
+    /// Sorted, each with its fate and whether all in it is meant.
+    pub named: Vec<(Name, Fate, bool)>,
+    pub discards: Option<Discards>,
+}
+
+impl Scope {
+    pub fn new(roots: &[PathBuf], stake: &Stake) -> Self {
+        let mut named: Vec<_> =
+            stake.named.iter().map(|named| (Name::from(&named.path), named.fate, named.deep)).collect();
+        named.sort();
+        let names = |paths: &[PathBuf]| paths.iter().map(Name::from).collect();
+        Self { roots: names(roots), trees: names(&stake.trees), named, discards: stake.discards }
+    }
+
+    pub fn project(&self) -> &Path {
+        self.roots.first().map_or(Path::new("/"), Name::path)
+    }
+
+    fn root_of(&self, path: &Path) -> Option<&Path> {
+        let roots = self.roots.iter().map(Name::path).filter(|root| path.starts_with(root));
+        roots.max_by_key(|root| root.as_os_str().len())
+    }
+
+    /// The worst that the call is known to do to `path`.
+    pub fn fate(&self, path: &Path) -> Option<Fate> {
+        let named = |above: &Path| {
+            let at = self
+                .named
+                .binary_search_by(|(name, ..)| name.path().as_os_str().cmp(above.as_os_str()))
+                .ok()?;
+            self.named.get(at).filter(|(_, _, deep)| *deep || above == path).map(|(_, fate, _)| *fate)
+        };
+        path.ancestors().take_while(|_| !self.named.is_empty()).filter_map(named).max()
+    }
+
+    pub fn covers(&self, path: &Path) -> bool {
+        self.trees.iter().any(|tree| path.starts_with(tree.path())) || self.fate(path).is_some()
+    }
+
+    /// `folder` ends in `/`.
+    pub fn reaches_into(&self, folder: &Path) -> bool {
+        let next = self.named.partition_point(|(name, ..)| name.path().as_os_str() < folder.as_os_str());
+        self.covers(folder.components().as_path())
+            || self.named.get(next).is_some_and(|(name, ..)| name.path().starts_with(folder))
+    }
+
+    /// Whether git's command is known to throw the file away.
+    pub fn is_discarded(&self, path: &Path, is_tracked: bool) -> bool {
+        match self.discards {
+            None => false,
+            Some(Discards::Changes) => is_tracked,
+            Some(Discards::Untracked) => {
+                is_tracked || self.root_of(path).is_some_and(|root| !ignored::is_ignored(path, root))
+            }
+            Some(Discards::Ignored) => true,
+        }
+    }
+
+    pub fn wanted(&self, path: &Path, suspect: &Suspect) -> Wanted {
+        let fate = self.fate(path);
+        let may_be_secret = || {
+            path.parent()
+                .zip(path.file_name())
+                .is_some_and(|(folder, name)| sayso_policy::secret::may_hold_credentials(folder, name))
+        };
+        let is_doomed = fate > Some(Fate::Changed)
+            || (self.discards.is_some() && may_be_secret() && self.is_discarded(path, suspect.is_tracked));
+        Wanted { is_named: fate.is_some(), is_doomed }
+    }
+
+    /// Where the last look at the work tree is kept. Only a look at all of it is.
+    pub fn cache(&self, store: &Path) -> PathBuf {
+        let first = self.trees.first().map(Name::path).or_else(|| self.root_of(self.named.first()?.0.path()));
+        store.join(TREES).join(path_key(first.unwrap_or(self.project())))
+    }
+
+    fn is_small(&self) -> bool {
+        let is_small = |(name, ..): &(Name, Fate, bool)| {
+            !name.path().symlink_metadata().is_ok_and(|found| found.is_dir() || found.len() > SMALL_BYTES)
+        };
+        self.trees.is_empty() && self.named.len() <= FEW && self.named.iter().all(is_small)
+    }
+
+    pub fn walk(&self, paths: &Paths, previous: Option<&Snapshot>, asks_git: bool) -> Found {
+        let time = now();
+        let whole = self.trees.iter().map(|tree| Start {
+            path: tree.path(),
+            root: tree.path(),
+            is_named: false,
+            deep: true,
+            goes: false,
+        });
+        let named = self.named.iter().filter_map(|(name, fate, deep)| {
+            let root = self.root_of(name.path())?;
+            Some(Start { path: name.path(), root, is_named: true, deep: *deep, goes: *fate == Fate::Deleted })
+        });
+        let others = self.roots.iter().map(|root| root.path().to_owned());
+        let closed: Vec<PathBuf> =
+            others.chain([paths.data(), paths.config(), paths.runtime()].map(Path::to_owned)).collect();
+        let mut found = Walk::new(previous, &closed).run(&whole.chain(named).collect::<Vec<_>>(), asks_git);
+        found.snapshot.time = time;
+        found
+    }
+
+    /// Looks at the files and reads the new ones, which needs no lock.
+    pub fn look(&self, paths: &Paths, settings: &sayso_policy::UndoSettings) -> Look {
+        let is_small = self.is_small();
+        let previous = (!is_small).then(|| store::read(&self.cache(&store::folder(paths)))).flatten();
+        let mut found = self.walk(paths, previous.as_ref(), !is_small);
+        Keeper {
+            settings,
+            previous: previous.as_ref(),
+            only_plans: false,
+            wanted: &|path, suspect| self.wanted(path, suspect),
+        }
+        .choose(&mut found);
+        Look { found, previous }
+    }
+
+    pub fn keep(&self, Look { found, previous }: Look, store: &mut Store) -> Snapshot {
+        let cache = self.cache(&store.folder);
+        // A sweep may have taken the last look's contents since it was read.
+        let is_held =
+            previous.as_ref().is_some_and(|previous| store.ledger.swept < previous.time && cache.exists());
+        let held: HashSet<ObjectId> =
+            previous.iter().filter(|_| is_held).flat_map(Snapshot::stored).map(|(id, _)| id).collect();
+        let is_news = found.suspects.values().any(|suspect| {
+            suspect.looks_clean
+                || suspect
+                    .version
+                    .stamp
+                    .zip(previous.as_ref())
+                    .is_none_or(|(stamp, last)| stamp.is_fresh(last.time))
+        });
+        let keeper = Keeper {
+            settings: store.settings,
+            previous: None,
+            only_plans: false,
+            wanted: &|path, suspect| self.wanted(path, suspect),
+        };
+        let snapshot = keeper.store(found, store, &held);
+        let is_same = is_held
+            && !is_news
+            && previous.is_some_and(|last| last.files == snapshot.files && last.commits == snapshot.commits);
+        if !self.trees.is_empty() && !is_same {
+            // Without it the next look only takes longer.
+            let _ = store.write(&cache, &snapshot, snapshot.stored());
+        }
+        snapshot
+    }
+}
+
+pub(crate) struct Look {
+    found: Found,
+    previous: Option<Snapshot>,
+}

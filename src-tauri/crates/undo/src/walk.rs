@@ -1,0 +1,352 @@
+//! Finds what git could not give back, from the files' status alone. It follows no link.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::{CStr, OsStr};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use gix_hash::{Kind, ObjectId};
+use gix_index::entry::{Flags, Mode};
+use rustix::fs::{AtFlags, Dir, FileType, OFlags, Stat};
+
+use crate::ignored;
+use crate::repo::{self, Commit, Repo, runnable};
+use crate::state::{Name, SECOND, Snapshot, Stamp, State, Version, mode_of};
+
+/// Of the files that git could not give back.
+pub(crate) const MOST_FILES: usize = 200_000;
+/// A build folder that a call names is kept if it has no more files than this.
+const MOST_BUILT_FILES: usize = 1000;
+
+/// Where a walk starts.
+#[derive(Clone, Copy)]
+pub(crate) struct Start<'a> {
+    pub path: &'a Path,
+    /// The project's folder that it is in.
+    pub root: &'a Path,
+    pub is_named: bool,
+    pub deep: bool,
+    /// It is deleted or moved, and with it any repository in it.
+    pub goes: bool,
+}
+
+/// A file that may have to be kept.
+pub(crate) struct Suspect {
+    pub version: Version,
+    pub hash: Kind,
+    /// What the commit and the index both have at its path.
+    pub committed: Option<ObjectId>,
+    pub is_tracked: bool,
+    /// Git takes it to be unchanged. A filter may still have made it differ from what git holds.
+    pub looks_clean: bool,
+    pub has_usual_mode: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Found {
+    pub suspects: BTreeMap<Name, Suspect>,
+    /// Without its files, but with its folders and what is missing.
+    pub snapshot: Snapshot,
+    /// The work trees that go together with their repository.
+    pub repositories: Vec<PathBuf>,
+}
+
+struct Tree {
+    repo: Repo,
+    /// For each entry of the index.
+    seen: Vec<AtomicBool>,
+}
+
+pub(crate) struct Walk<'a> {
+    /// The last look at the same work tree. A file that it found clean, and that has not changed, is clean.
+    previous: Option<&'a Snapshot>,
+    /// Sayso's own folders, and the project's other work trees.
+    closed: &'a [PathBuf],
+    trees: Mutex<BTreeMap<PathBuf, Option<Arc<Tree>>>>,
+    found: Mutex<Found>,
+    count: AtomicUsize,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Tree {
+    /// `path` as the index spells it.
+    fn name<'p>(&self, path: &'p Path) -> &'p [u8] {
+        path.as_os_str()
+            .as_bytes()
+            .get(self.repo.commit.top.path().as_os_str().len() + 1..)
+            .unwrap_or_default()
+    }
+
+    /// The entries whose paths start with `prefix`.
+    fn range(&self, prefix: &[u8]) -> std::ops::Range<usize> {
+        let index = &self.repo.index;
+        let start = index.entries().partition_point(|entry| **entry.path(index) < *prefix);
+        let rest = index.entries().get(start..).unwrap_or_default();
+        start..start + rest.partition_point(|entry| entry.path(index).starts_with(prefix))
+    }
+
+    fn find(&self, among: std::ops::Range<usize>, name: &[u8]) -> Option<&gix_index::Entry> {
+        let (index, start) = (&self.repo.index, among.start);
+        let entries = index.entries().get(among)?;
+        let at = entries.binary_search_by(|entry| (**entry.path(index)).cmp(name)).ok()?;
+        self.seen.get(start + at)?.store(true, Relaxed);
+        entries.get(at)
+    }
+
+    /// Git's own test, which fails for a file that was changed in the moment that the index was written.
+    fn is_unchanged(&self, entry: &gix_index::Entry, stamp: Stamp) -> bool {
+        let time = |time: gix_index::entry::stat::Time| i64::from(time.secs) * SECOND + i64::from(time.nsecs);
+        let (known, written) = (&entry.stat, self.repo.index.timestamp());
+        (time(known.mtime), time(known.ctime), known.ino, known.size)
+            == (stamp.modified, stamp.changed, stamp.inode as u32, stamp.size as u32)
+            && stamp.modified < written.unix_seconds() * SECOND + i64::from(written.nanoseconds())
+    }
+}
+
+/// A folder's name as the index has it before the names in it.
+fn prefix(name: &[u8]) -> Vec<u8> {
+    [name, if name.is_empty() { b"" } else { b"/" }].concat()
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(previous: Option<&'a Snapshot>, closed: &'a [PathBuf]) -> Self {
+        let (trees, found, count) = Default::default();
+        Self { previous, closed, trees, found, count }
+    }
+
+    /// Without `asks_git`, every file is a suspect. That is quicker for a few small ones.
+    pub fn run(self, starts: &[Start], asks_git: bool) -> Found {
+        for start in starts {
+            let above = start.path.ancestors().skip(1).take_while(|above| above.starts_with(start.root));
+            let tree = above
+                .filter(|_| asks_git)
+                .find(|above| above.join(".git").exists())
+                .and_then(|top| self.tree(top));
+            match rustix::fs::lstat(start.path) {
+                Ok(stat) if FileType::from_raw_mode(stat.st_mode) != FileType::Directory => {
+                    self.alone(start.path, Some(stat), tree.as_deref());
+                }
+                Ok(_) if start.deep => rayon::scope(|scope| {
+                    self.folder(scope, start, start.path.to_owned(), tree.clone(), false)
+                }),
+                Ok(stat) => self.note(start.path, State::Folder { mode: mode_of(&stat) }),
+                Err(_) => self.note(start.path, State::Missing),
+            }
+        }
+        let trees: Vec<Arc<Tree>> = lock(&self.trees).values().flatten().cloned().collect();
+        for (start, tree) in starts
+            .iter()
+            .filter(|start| start.deep)
+            .flat_map(|start| trees.iter().map(move |tree| (start, tree)))
+        {
+            self.unseen(start.path, tree);
+        }
+        let mut found = std::mem::take(&mut *lock(&self.found));
+        found.snapshot.commits = trees.iter().map(|tree| tree.repo.commit.clone()).collect();
+        found.snapshot.skipped.sort();
+        found
+    }
+
+    fn tree(&self, top: &Path) -> Option<Arc<Tree>> {
+        if let Some(known) = lock(&self.trees).get(top) {
+            return known.clone();
+        }
+        let tree = |repo: Repo| Tree {
+            seen: repo.index.entries().iter().map(|_| AtomicBool::new(false)).collect(),
+            repo,
+        };
+        let tree = Repo::read(top).map(tree).map(Arc::new);
+        lock(&self.trees).entry(top.to_owned()).or_insert(tree).clone()
+    }
+
+    fn note(&self, path: &Path, state: State) {
+        lock(&self.found).snapshot.files.insert(path.into(), state);
+    }
+
+    fn skip(&self, folder: &Path) {
+        lock(&self.found).snapshot.skipped.push(folder.into());
+    }
+
+    fn alone(&self, path: &Path, stat: Option<Stat>, tree: Option<&Tree>) {
+        match stat.as_ref().and_then(Version::unread) {
+            Some(version) => {
+                let entry = tree.and_then(|tree| tree.find(0..tree.seen.len(), tree.name(path)));
+                self.file(path, version, tree, entry);
+            }
+            None => {
+                lock(&self.found).snapshot.files.entry(path.into()).or_insert(State::Missing);
+            }
+        }
+    }
+
+    /// What git lists below `start`, and the walk did not come to: it is gone, or in a build folder.
+    fn unseen(&self, start: &Path, tree: &Tree) {
+        let (top, index) = (tree.repo.commit.top.path(), &tree.repo.index);
+        let below = match start.starts_with(top) {
+            true => prefix(tree.name(start)),
+            false if top.starts_with(start) => Vec::new(),
+            false => return,
+        };
+        let listed = index
+            .entries()
+            .iter()
+            .zip(&tree.seen)
+            .take(tree.range(&below).end)
+            .skip(tree.range(&below).start);
+        let unseen = listed.filter(|(entry, seen)| {
+            !seen.load(Relaxed) && entry.mode != Mode::COMMIT && !entry.flags.contains(Flags::SKIP_WORKTREE)
+        });
+        let names: Vec<&[u8]> = unseen.map(|(entry, _)| &**entry.path(index)).collect();
+        let staged = tree.repo.staged.iter().map(Vec::as_slice).filter(|name| name.starts_with(&below));
+        let mut real = HashSet::new();
+        for path in names.into_iter().chain(staged).map(|name| top.join(OsStr::from_bytes(name))) {
+            let Some(folder) =
+                path.parent().filter(|_| !lock(&self.found).suspects.contains_key(&Name::from(&path)))
+            else {
+                continue;
+            };
+            let is_real = real.contains(folder)
+                || (folder.canonicalize().is_ok_and(|found| found == folder)
+                    && real.insert(folder.to_owned()));
+            self.alone(&path, rustix::fs::lstat(&path).ok().filter(|_| is_real), Some(tree));
+        }
+    }
+
+    fn file(&self, path: &Path, version: Version, tree: Option<&Tree>, entry: Option<&gix_index::Entry>) {
+        let hash = tree.map_or(Kind::Sha1, |tree| tree.repo.commit.tree.kind());
+        let mut suspect = Suspect {
+            version,
+            hash,
+            committed: None,
+            is_tracked: entry.is_some(),
+            looks_clean: false,
+            has_usual_mode: false,
+        };
+        if let (Some(tree), Some(entry), Some(stamp)) = (tree, entry, version.stamp)
+            && (tree.repo.staged.is_empty() || !tree.repo.staged.contains(tree.name(path)))
+            && (entry.mode == Mode::SYMLINK) == version.mode.is_none()
+        {
+            (suspect.committed, suspect.looks_clean) = (Some(entry.id), tree.is_unchanged(entry, stamp));
+            let usual = tree.repo.commit.usual_mode;
+            let usual = if entry.mode == Mode::FILE_EXECUTABLE { runnable(usual) } else { usual };
+            suspect.has_usual_mode = version.mode.is_none_or(|mode| mode == usual);
+            let was_clean = |previous: &Snapshot| {
+                !stamp.is_fresh(previous.time)
+                    && previous.commits.iter().any(|commit| commit.top == tree.repo.commit.top)
+                    && (previous.files.is_empty() || !previous.files.contains_key(path.as_os_str()))
+            };
+            if suspect.looks_clean && suspect.has_usual_mode && self.previous.is_some_and(was_clean) {
+                return;
+            }
+        }
+        self.count.fetch_add(usize::from(!suspect.is_tracked), Relaxed);
+        lock(&self.found).suspects.insert(path.into(), suspect);
+    }
+
+    /// `in_build` says that it is, or is in, a small build folder that the call names.
+    fn folder<'s>(
+        &'s self,
+        scope: &rayon::Scope<'s>,
+        start: &'s Start,
+        mut path: PathBuf,
+        mut tree: Option<Arc<Tree>>,
+        mut in_build: bool,
+    ) {
+        let is_start = path == start.path;
+        if self.count.load(Relaxed) > MOST_FILES {
+            lock(&self.found).snapshot.is_cut_short = true;
+            return self.skip(&path);
+        }
+        let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+        let opened = rustix::fs::open(&path, flags, rustix::fs::Mode::empty()).and_then(Dir::new);
+        let Some(mut opened) = opened
+            .ok()
+            .filter(|_| is_start || !self.closed.iter().any(|own| own.as_os_str() == path.as_os_str()))
+        else {
+            return self.skip(&path);
+        };
+        let is_real = |name: &CStr| !matches!(name.to_bytes(), b"." | b"..");
+        let entries: Vec<_> =
+            opened.by_ref().map_while(Result::ok).filter(|entry| is_real(entry.file_name())).collect();
+        let has = |test: fn(&[u8]) -> bool| entries.iter().any(|entry| test(entry.file_name().to_bytes()));
+        let inner = path.ancestors().take_while(|above| *above != start.root);
+        let mut inner = inner.take(if is_start { usize::MAX } else { 1 });
+        if !in_build
+            && path != start.root
+            && (has(ignored::is_mark) || inner.any(|above| ignored::is_built(above, start.root)))
+        {
+            in_build = start.is_named && is_small(&path, &mut MOST_BUILT_FILES.clone());
+            if !in_build {
+                return self.skip(&path);
+            }
+        }
+        if has(|name| name == b".git") {
+            let goes =
+                start.goes && repo::folders(&path).is_some_and(|(_, common)| common.starts_with(start.path));
+            lock(&self.found).repositories.extend(goes.then(|| path.clone()));
+            tree = (!goes).then(|| self.tree(&path)).flatten();
+        }
+        let (Ok(folder), Ok(stat)) = (opened.fd(), opened.stat()) else { return self.skip(&path) };
+        let usual = tree.as_ref().map(|tree| runnable(tree.repo.commit.usual_mode));
+        let among = tree.as_ref().map_or(0..0, |tree| tree.range(&prefix(tree.name(&path))));
+        if among.is_empty() || entries.is_empty() || usual != Some(mode_of(&stat)) {
+            self.note(&path, State::Folder { mode: mode_of(&stat) });
+        }
+        for entry in entries.iter().filter(|entry| entry.file_name() != c".git") {
+            path.push(OsStr::from_bytes(entry.file_name().to_bytes()));
+            let stat = (entry.file_type() != FileType::Directory)
+                .then(|| rustix::fs::statat(folder, entry.file_name(), AtFlags::SYMLINK_NOFOLLOW));
+            match stat {
+                Some(Err(_)) => {}
+                Some(Ok(stat)) if FileType::from_raw_mode(stat.st_mode) != FileType::Directory => {
+                    if let Some(version) = Version::unread(&stat) {
+                        let listed =
+                            tree.as_ref().and_then(|tree| tree.find(among.clone(), tree.name(&path)));
+                        self.file(&path, version, tree.as_deref(), listed);
+                    }
+                }
+                _ => {
+                    let (path, tree) = (path.clone(), tree.clone());
+                    scope.spawn(move |scope| self.folder(scope, start, path, tree, in_build));
+                }
+            }
+            path.pop();
+        }
+    }
+}
+
+fn is_small(folder: &Path, left: &mut usize) -> bool {
+    std::fs::read_dir(folder).into_iter().flatten().flatten().all(|entry| {
+        *left = left.saturating_sub(1);
+        *left > 0 && (!entry.file_type().is_ok_and(|kind| kind.is_dir()) || is_small(&entry.path(), left))
+    })
+}
+
+impl Found {
+    /// Names the content of the suspects that git takes to be clean and holds byte for byte. With a line-end conversion or
+    /// Git LFS, what it holds has another size.
+    pub fn trust_git(&mut self, commit: &Commit, previous: Option<&Snapshot>) {
+        use rayon::prelude::*;
+        let commits = &self.snapshot.commits;
+        let is_ours = |name: &Name| Commit::holding(commits, name.path()) == Some(commit);
+        let was_read = |name: &Name, suspect: &Suspect| {
+            crate::contents::known(previous, name, &suspect.version).is_some()
+        };
+        let mut unsure: Vec<_> =
+            self.suspects.iter_mut().filter(|(name, suspect)| suspect.looks_clean && is_ours(name)).collect();
+        unsure.retain(|(name, suspect)| !was_read(name, suspect));
+        unsure.par_chunks_mut(20_000).for_each(|some| {
+            let Some(objects) = commit.open() else { return };
+            for (_, suspect) in some {
+                suspect.version.id =
+                    suspect.committed.filter(|id| objects.size(*id) == Some(suspect.version.size()));
+            }
+        });
+    }
+}

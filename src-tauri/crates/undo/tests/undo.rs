@@ -1,0 +1,254 @@
+//! Repositories of every kind, made by the real git.
+#![cfg(test)]
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+use std::process::Command;
+
+use sayso_policy::{Fate, Named, Stake, UndoSettings};
+use sayso_store::{Paths, children};
+use sayso_undo::{Later, Step, Undo};
+
+struct Project {
+    home: tempfile::TempDir,
+    top: PathBuf,
+    settings: UndoSettings,
+}
+
+const COMMIT: &str = "git add -A; git commit -qm work";
+
+impl Project {
+    fn new(script: &str) -> Self {
+        let home = tempfile::tempdir().unwrap();
+        let top = home.path().canonicalize().unwrap().join("shop");
+        fs::create_dir(&top).unwrap();
+        let config = "[user]\nname = Test\nemail = test@example.test\n[protocol \"file\"]\nallow = always\n";
+        fs::write(home.path().join(".gitconfig"), config).unwrap();
+        let project = Self { home, top, settings: UndoSettings::default() };
+        project.shell(&script.replace("COMMIT", COMMIT));
+        project
+    }
+
+    fn shell(&self, script: &str) -> String {
+        let mut bash = Command::new("bash");
+        bash.args(["-ec", script]).current_dir(&self.top).env_clear().env("HOME", self.home.path());
+        let output = bash.env("PATH", std::env::var_os("PATH").unwrap()).output().unwrap();
+        assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).into_owned()
+    }
+
+    fn undo(&self) -> Undo {
+        Undo::new(&Paths::under(self.home.path()), &self.settings)
+    }
+
+    fn begin(&self, stake: &Stake) -> u64 {
+        self.undo().keep(std::slice::from_ref(&self.top), stake).unwrap().id
+    }
+
+    fn anything(&self) -> Stake {
+        Stake { trees: vec![self.top.clone()], ..Stake::default() }
+    }
+
+    fn deleting(&self, name: &str) -> Stake {
+        Stake {
+            named: vec![Named { path: self.top.join(name), fate: Fate::Deleted, deep: true }],
+            ..Stake::default()
+        }
+    }
+
+    fn call(&self, stake: &Stake, script: &str) -> u64 {
+        let id = self.begin(stake);
+        self.shell(&script.replace("COMMIT", COMMIT));
+        self.undo().finish(id).unwrap();
+        id
+    }
+
+    /// Every path but git's own, with its mode and content.
+    fn tree(&self) -> Vec<(PathBuf, u32, Vec<u8>)> {
+        let (mut found, mut waiting) = (Vec::new(), children(&self.top));
+        while let Some(path) = waiting.pop() {
+            let mode = path.symlink_metadata().unwrap().mode();
+            let link = fs::read_link(&path).map(|target| target.into_os_string().into_encoded_bytes());
+            if !path.ends_with(".git") {
+                waiting.extend(if link.is_err() { children(&path) } else { Vec::new() });
+                found.push((path.clone(), mode, link.or_else(|_| fs::read(&path)).unwrap_or_default()));
+            }
+        }
+        found
+    }
+
+    fn round_trip(&self, stake: &Stake, script: &str) {
+        let before = self.tree();
+        let id = self.call(stake, script);
+        assert_ne!(self.tree(), before);
+        self.undo().restore(id, Later::Leave).unwrap();
+        assert_eq!(self.tree(), before, "{script}");
+    }
+
+    fn store(&self) -> PathBuf {
+        Paths::under(self.home.path()).data().join("undo/v1")
+    }
+
+    fn contents(&self) -> Vec<String> {
+        let mut all: Vec<_> = children(&self.store().join("contents"))
+            .iter()
+            .map(|file| fs::read_to_string(file).unwrap())
+            .collect();
+        all.sort();
+        all
+    }
+
+    fn changed(&self, id: u64) -> Vec<(String, Step)> {
+        let files = self.undo().report(id).map(|report| report.files).unwrap_or_default().into_iter();
+        files
+            .map(|file| (file.path.strip_prefix(&self.top).unwrap().display().to_string(), file.step))
+            .collect()
+    }
+}
+
+const FILES: &str = "mkdir -p src/deep docs; echo a > src/a; printf 'b\\nc\\n' > src/deep/b.txt; echo c > docs/c; echo d > src.d";
+const WORK: &str = "echo more >> src/a; echo new > src/new";
+
+#[test]
+fn every_kind_of_repository_comes_back_to_the_byte() {
+    let setups = [
+        "FILES",
+        "git init -q; FILES",
+        "git init -q; FILES; COMMIT; git gc -q; git pack-refs --all",
+        "git init -q; FILES; COMMIT; git checkout -q --detach",
+        "git init -q --object-format=sha256; FILES; COMMIT",
+        "git init -q; FILES; COMMIT; git update-index --split-index --index-version 4",
+        "git init -q; FILES; COMMIT; git update-index --assume-unchanged src/a; git update-index --skip-worktree docs/c",
+        "git init -q; FILES; COMMIT; git rm -q --cached docs/c; git rm -q src.d; echo n > n; git add -N n",
+        "umask 002; git init -q; FILES; COMMIT; chmod 700 docs; chmod 444 src.d",
+        "git init -q; FILES; COMMIT; git config core.autocrlf true; rm -r src docs; git checkout -q .",
+        "git init -q; git config filter.x.clean 'cut -c1'; echo 'c filter=x' > .gitattributes; FILES; echo long > docs/c; COMMIT",
+        "cd ..; git init -q main; cd main; FILES; COMMIT; git worktree add -q ../shop",
+        "cd ..; git init -q main; cd main; FILES; COMMIT; git clone -q --shared . ../shop",
+        "git init -q ../lib; (cd ../lib; FILES; COMMIT); git init -q; FILES; git submodule -q add ../lib src/lib; COMMIT; echo x > src/lib/x",
+        "git init -q; FILES; COMMIT; git sparse-checkout set --sparse-index src",
+        "git init -q; FILES; COMMIT; git switch -qc b; echo 1 > docs/c; COMMIT; git switch -q -; echo 2 > docs/c; COMMIT; git merge b || true",
+    ];
+    for setup in setups {
+        // Git trusts the time of a file only if its index is newer.
+        let refresh =
+            "touch -d 2020-01-01 src/deep/* docs/* 2>/dev/null || true; git status > /dev/null 2>&1 || true";
+        let project = Project::new(&setup.replace("FILES", FILES));
+        project.shell(&format!("{refresh}; {WORK}"));
+        println!("{setup}");
+        for _ in 0..2 {
+            project.round_trip(&project.anything(), "rm -rf ./*");
+            project.shell(refresh);
+        }
+        project.round_trip(&project.deleting("src"), "rm -r src");
+    }
+}
+
+#[test]
+fn only_what_git_could_not_give_back_is_stored_and_only_once() {
+    let project = Project::new(&format!(
+        "git init -q; {FILES}; printf 'dist\\n*.db\\n' > .gitignore; COMMIT; {WORK}; cp src/new twin; echo rows > a.db
+         touch docs/c; mkdir dist node_modules build cache; echo x | tee dist/x node_modules/x cache/CACHEDIR.TAG; echo own > build/x"
+    ));
+    for _ in 0..3 {
+        project.call(&project.anything(), "touch twin");
+    }
+    assert_eq!(project.contents(), ["a\nmore\n", "new\n", "own\n", "rows\n"]);
+    assert_eq!(project.undo().list(None).count(), 0);
+}
+
+#[test]
+fn a_commit_changes_no_file_and_a_reset_does() {
+    let project = Project::new(&format!("git init -q; {FILES}; COMMIT; {WORK}; rm docs/c"));
+    assert_eq!(project.changed(project.call(&project.anything(), "COMMIT")), []);
+    let id = project.call(&project.anything(), "git reset -q --hard HEAD~");
+    assert_eq!(project.changed(id), [("src/a".into(), Step::Restore), ("src/new".into(), Step::Restore)]);
+    assert_eq!(project.undo().report(id).unwrap().made, [project.top.join("docs/c")]);
+}
+
+#[test]
+fn a_repository_that_is_deleted_with_its_folder_is_not_relied_on() {
+    let project = Project::new(&format!("git init -q inner; cd inner; {FILES}; COMMIT"));
+    project.round_trip(&project.deleting("inner"), "rm -rf inner");
+}
+
+#[test]
+fn it_never_writes_through_a_link_or_deletes_what_is_in_the_way() {
+    let project = Project::new(&format!("{FILES}; mkdir ../outside; echo theirs > ../outside/c"));
+    let id = project.call(
+        &project.anything(),
+        "rm -r docs src.d; ln -s ../outside docs; mkdir src.d; ln -sf ../../outside/c src/a",
+    );
+    project.undo().restore(id, Later::Replace).unwrap();
+    assert_eq!(
+        project.shell("ls ../outside; cat ../outside/c src/a; readlink docs; test -d src.d"),
+        "c\ntheirs\na\n../outside\n"
+    );
+    assert!(project.changed(id).contains(&("docs/c".into(), Step::InTheWay(project.top.join("docs")))));
+    project.shell("rm docs");
+    project.undo().restore(id, Later::Replace).unwrap();
+    assert_eq!(project.shell("cat docs/c"), "c\n");
+}
+
+#[test]
+#[cfg_attr(target_os = "macos", ignore = "its file systems take only UTF-8 names")]
+fn a_name_need_not_be_text() {
+    let project = Project::new("git init -q; echo a > $'caf\\xe9\\n'; COMMIT; echo b > $'\\xff'");
+    project.round_trip(&project.anything(), "rm ./*");
+}
+
+#[test]
+fn a_damaged_content_is_never_put_in_the_project() {
+    let project = Project::new("echo first > a");
+    let id = project.call(&project.anything(), "echo later > a");
+    children(&project.store().join("contents")).iter().for_each(|file| fs::write(file, "wrong\n").unwrap());
+    let steps: Vec<_> =
+        project.undo().restore(id, Later::Leave).unwrap().files.into_iter().map(|file| file.step).collect();
+    assert_eq!((steps, project.shell("cat a")), (vec![Step::Gone], "later\n".to_owned()));
+}
+
+#[test]
+fn an_edit_beside_a_long_call_is_not_taken_for_its_doing() {
+    let project = Project::new(FILES);
+    let long = project.begin(&project.anything());
+    let edit = project.call(&project.deleting("src/a"), "echo edited > src/a");
+    project.shell("rm docs/c");
+    project.undo().finish(long).unwrap();
+    assert_eq!(
+        (project.changed(long), project.changed(edit)),
+        (vec![("docs/c".into(), Step::Restore)], vec![("src/a".into(), Step::Restore)])
+    );
+}
+
+#[test]
+fn the_oldest_calls_make_room_and_the_cap_always_holds() {
+    let mut project = Project::new("echo 0 > data");
+    project.settings.max_mb = 1;
+    let mut last = 0;
+    for round in 1..60 {
+        last = project.call(&project.anything(), &format!("yes {round} | head -c {} > data", round * 3000));
+        let taken: u64 = project
+            .shell(&format!("du -sk '{}' | cut -f1", project.store().display()))
+            .trim()
+            .parse()
+            .unwrap();
+        assert!(taken * 1024 <= 1_000_000, "{taken} KiB");
+    }
+    let kept: Vec<u64> = project.undo().list(None).map(|call| call.id).collect();
+    assert!(kept.len() > 1 && kept.iter().rev().copied().eq(last + 1 - kept.len() as u64..=last), "{kept:?}");
+    project.undo().restore(last, Later::Leave).unwrap();
+    assert_eq!(project.shell("head -n 1 data"), "58\n");
+}
+
+#[test]
+fn a_call_past_the_age_limit_goes_with_its_contents() {
+    let mut project = Project::new("echo first > a");
+    project.call(&project.deleting("a"), "rm a");
+    assert!(project.undo().tidy().unwrap() > 0);
+    project.settings.days = 0;
+    assert_eq!(
+        (project.undo().list(None).count(), project.undo().tidy().unwrap(), project.contents()),
+        (0, 0, Vec::new())
+    );
+}

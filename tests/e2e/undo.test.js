@@ -1,0 +1,154 @@
+// What a call destroys comes back, through each way in.
+
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { test } from "node:test";
+import { hooked, mcpClient } from "../support/acting.js";
+import { needs, scratch } from "../support/index.js";
+import { EVERYDAY, workday } from "../support/person.js";
+import { calls, DESTROYERS, furnish, KEY, roundTrip, shell, STORE, tree, UNASKED, undo } from "./undo/project.js";
+
+function project(t, settings) {
+  const box = scratch(t, { settings: { ...UNASKED, ...settings } });
+  furnish(box);
+  box.agent = async (line) => {
+    const { status, stderr } = await box.sayso(["run", "--unattended", "-c", line]);
+    assert.equal(status, 0, stderr);
+  };
+  return box;
+}
+
+const ended = (box, command) => {
+  const payload = { session_id: "s", hook_event_name: "PostToolUse", tool_name: "Bash", tool_input: { command } };
+  return box.sayso(["hook", "claude", "--ended"], { input: JSON.stringify(payload) });
+};
+
+async function byHook(box, line) {
+  assert.equal((await hooked(box, line)).decision, "allow");
+  shell(box, line);
+}
+
+const WAYS = [
+  ["sayso run", {}, (box, line) => box.agent(line)],
+  ["the sandbox", { sandbox: { enabled: true } }, (box, line) => box.agent(line)],
+  ["MCP", {}, async (box, command, t) => (await mcpClient(t, box)).call("bash", { command })],
+  ["a hook", {}, (box, line) => byHook(box, line).then(() => ended(box, line))],
+  ["a hook that is not told of the end", {}, byHook],
+];
+
+for (const [way, settings, run] of WAYS) {
+  test(`each loss through ${way} is undone to the byte`, async (t) => {
+    const box = project(t, settings);
+    for (const line of DESTROYERS) await t.test(line, () => roundTrip(box, () => run(box, line, t)));
+  });
+}
+
+test("it previews, asks, and changes nothing without a yes", needs.terminal, async (t) => {
+  const box = project(t);
+  await box.agent("rm shop.db; echo new > src/cart.js; touch made.txt");
+  const after = tree(box.project);
+  const preview = await undo(box, "--dry-run", "--diff");
+  assert.match(preview, /rm shop\.db.*-an afternoon's work.*\+new.*Brings back:\n {2}deleted {2}shop\.db\n {2}changed {2}src\/cart\.js\n.*left in place:\n {2}made\.txt/s);
+  assert.match((await box.sayso(["undo"])).stderr, /no terminal to ask in\nhelp: add `--yes`/);
+  for (const answer of ["n", "y"]) {
+    assert.deepEqual(tree(box.project), after);
+    const terminal = box.terminal(["undo"]);
+    await terminal.expect(/Bring back 2 files\? \[y\/n\]/);
+    terminal.write(`${answer}\n`);
+    await terminal.done;
+  }
+  assert.deepEqual([box.exists("shop.db"), box.exists("made.txt")], [true, true]);
+});
+
+test("repeating it walks back through the calls, and an undo can be undone", async (t) => {
+  const box = project(t);
+  for (const line of ["echo one > README.md", "cat README.md", "touch made", "echo two > README.md"]) await box.agent(line);
+  assert.deepEqual((await calls(box)).map(({ call, files }) => [call, files]), [["echo two > README.md", "1 changed"], ["echo one > README.md", "1 changed"]]);
+  await undo(box, "--yes");
+  assert.equal(box.read("README.md"), "one\n");
+  const [, own] = /`sayso undo (\d+)` takes this back/.exec(await undo(box, "--yes"));
+  assert.equal(box.read("README.md"), "shop\n");
+  assert.match((await box.sayso(["undo", "--yes"])).stderr, /no call to undo/);
+  await undo(box, own, "--yes");
+  assert.equal(box.read("README.md"), "one\n");
+  assert.match((await box.sayso(["undo", "999"])).stderr, /there is no call 999/);
+});
+
+for (const [way, , run] of [WAYS[0], WAYS[3]]) {
+  test(`what the person changes after ${way} is not the call's, and is left unless they say`, async (t) => {
+    const box = project(t);
+    await run(box, "sh -c 'echo agent | tee README.md > src/cart.js' && node -e 0");
+    box.write("src/cart.js", "mine\n");
+    box.write("src/clean.js", "mine too\n");
+    assert.match(await undo(box, "--yes"), /Leaves as it is:\n {2}src\/cart\.js: it was changed again/);
+    assert.deepEqual(["README.md", "src/cart.js", "src/clean.js"].map((name) => box.read(name)), ["shop\n", "mine\n", "mine too\n"]);
+    const [, own] = /undo (\d+)` takes/.exec(await undo(box, "1", "--yes", "--force"));
+    assert.deepEqual([box.read("src/cart.js"), box.read("src/clean.js")], ["cart\r\nan afternoon's work\r\n", "mine too\n"]);
+    await undo(box, own, "--yes");
+    assert.equal(box.read("src/cart.js"), "mine\n");
+  });
+}
+
+test("a read keeps nothing, and an agent may not undo", async (t) => {
+  const box = project(t);
+  await box.agent("cat README.md && git status && grep -c cart src/cart.js > /dev/null");
+  assert.ok(!box.exists(STORE));
+  for (const line of ["sayso undo --yes", "sayso undo --clear -y", `ls ${STORE}/contents && rm -r ${STORE}`]) {
+    assert.equal((await hooked(box, line)).decision, "deny", line);
+  }
+  await box.agent("rm shop.db");
+  assert.equal(fs.statSync(box.path(STORE)).mode & 0o777, 0o700);
+});
+
+test("a credential file is kept only when a call is known to destroy it, and no diff shows a secret", async (t) => {
+  const box = project(t, { rules: [{ action: "allow", kind: "command", pattern: "rm .env" }] });
+  const holdsKey = () => fs.readdirSync(box.path(`${STORE}/contents`)).some((name) => box.read(`${STORE}/contents/${name}`).includes(KEY));
+  box.write("src/client.js", `const token = "ghp_${"a1B2c3D4e5".repeat(3)}f6G7h8";\n`);
+  await box.agent("node -e 'fs.rmSync(`src/client.js`)'");
+  assert.ok(!holdsKey());
+  assert.match(await undo(box, "--yes", "--diff"), /-const token = "\[secret\]"/);
+  await roundTrip(box, () => box.agent("rm .env"), async () => {
+    const shown = await undo(box, "--yes", "--diff");
+    assert.match(shown, /not shown: it holds credentials/);
+    assert.ok(!shown.includes(KEY));
+  });
+});
+
+test("a file past the limit is passed over, and a preset does not cover its known loss", async (t) => {
+  const box = project(t, { mode: "build", presets: ["edit", "build"], undo: { max_file_mb: 1 } });
+  box.write("shop.db", Buffer.alloc(1_000_001));
+  assert.match((await box.sayso(["run", "--unattended", "-c", "rm shop.db"])).stderr, /Undo cannot keep shop\.db/);
+  box.write("tidy.sh", "rm shop.db README.md\n");
+  await box.agent("sh tidy.sh");
+  assert.equal((await calls(box))[0].passed_over, 1);
+  const { status, stdout } = await box.sayso(["undo", "--yes"]);
+  assert.match(stdout, /shop\.db: it was passed over, as it is larger/);
+  assert.deepEqual([status, box.exists("README.md")], [1, true]);
+});
+
+test("a store that cannot be written stops no call, but a preset no longer covers a loss", async (t) => {
+  const box = project(t, { mode: "build", presets: ["edit", "build"] });
+  box.write("~/.local/share/sayso/undo", "in the way");
+  box.write("build.sh", "touch built\n");
+  await box.agent("sh build.sh && touch made");
+  assert.match((await box.sayso(["log", "--json"])).stdout, /It cannot be undone: cannot write/);
+  assert.match((await box.sayso(["run", "--unattended", "-c", "rm shop.db"])).stderr, /Undo cannot keep shop\.db/);
+  assert.ok(box.exists("shop.db"));
+});
+
+test("a question says what is at stake, and the sandbox lets a kept file go unasked", needs.terminal, async (t) => {
+  const day = await workday(t, { ...EVERYDAY, presets: [], undo: { max_file_mb: 1 } });
+  await day.commit({ "src/a.js": "a", "src/b.js": "b", "src/c.js": "c" });
+  day.write("src/c.js", "changed");
+  day.write("src/d.js", "new");
+  day.write("big/data.bin", Buffer.alloc(1_000_001));
+  await roundTrip(day, () => day.agent("rm src/d.js && : > src/c.js"));
+  assert.deepEqual(day.prompts, []);
+  await roundTrip(day, () => day.agent("rm -r src"));
+  assert.match(day.prompts[0], /Deletes 4 files, 2 of them not in git\. Can be undone/);
+  day.answer = "n";
+  for (const line of ["rm -r big", "git reset --hard", "rm ~/.gitconfig"]) await day.tries(line);
+  assert.match(day.prompts[1], /Deletes 1 file, which is not in git\. Cannot be undone in full: big\/data\.bin is not kept, as it is larger/);
+  assert.match(day.prompts[2], /May throw away work in 1 uncommitted file\. Can be undone/);
+  assert.match(day.prompts[3], /Undo keeps nothing outside the project/);
+});

@@ -1,0 +1,42 @@
+// A script has destroyed uncommitted work.
+
+import { goTo, idle } from "../e2e/settings/window.js";
+import { shell } from "../e2e/undo/project.js";
+import { ask } from "../support/index.js";
+
+const CART = (line) => `export function total(items) {\n  let sum = 0;\n  for (const item of items) {\n    ${line}\n  }\n  return sum;\n}\n`;
+
+export default async function scenes({ app, box, shot }) {
+  box.writeSettings({ first_run_done: true, presets: ["build", "edit", "git"] });
+  box.write("src/cart.js", CART("sum += item.price;"));
+  for (const name of ["checkout", "prices", "stock"]) box.write(`src/${name}.js`, `// ${name}\n`);
+  box.write("tidy.py", 'import os\nos.system("git checkout -q .; rm shop.db notes.md; touch tidy.log")\n');
+  shell(box, "git add -A; git commit -qm first");
+  box.write("src/cart.js", CART("sum += item.price * item.quantity;"));
+  box.write("notes.md", "Ask about VAT\n");
+  box.write("shop.db", "\0");
+
+  const asked = ask(box, { tool: "bash", command: "rm -r src" });
+  const popup = await app.popup();
+  await popup.armed();
+  await shot(popup, "popup-loss");
+  asked.leave();
+  await popup.gone();
+
+  for (const line of ["git status", "python3 tidy.py", "ls src"]) await box.sayso(["run", "-c", line]);
+  const page = await app.settings();
+  const take = async (name) => {
+    await idle(page);
+    await page.eval(() => document.activeElement.blur());
+    await shot(page, name);
+  };
+  await page.eval(() => document.querySelector('[aria-label="Undo"]').scrollIntoView({ block: "center" }));
+  await take("undo-settings");
+  await goTo(page, "Activity");
+  await page.waitFor("2 deleted");
+  await take("undo-activity");
+  await page.press("Undo call");
+  await page.press("src/cart.js");
+  await page.waitFor("item.quantity", "dialog");
+  await take("undo");
+}
