@@ -139,6 +139,15 @@ impl PathPattern {
         self.base.starts_with('/') || below_home(&self.base).is_some()
     }
 
+    /// A glob for the name of each file or folder at which its own glob starts to match.
+    pub fn last_name(&self) -> Option<String> {
+        let Rest::Glob(glob, _) = &self.rest else { return None };
+        let last = glob.trim_end_matches("/**").rsplit('/').next().unwrap_or(glob);
+        // A `/` inside braces or brackets does not end a name.
+        let is_whole = !glob.contains('[') && glob.matches('}').count() == last.matches('{').count();
+        Some(if is_whole { fold(last).to_string() } else { "*".to_owned() })
+    }
+
     pub fn has_glob(&self) -> bool {
         matches!(self.rest, Rest::Glob(..))
     }

@@ -92,6 +92,15 @@ impl Fence {
             .any(|writes| self.rule(path, writes).is_some_and(|rule| rule.action == Verdict::Deny))
     }
 
+    /// One test for all the Deny rules with a glob: whether one could start to match at a file or folder of this name.
+    pub fn may_deny_by_name(&self) -> impl Fn(&std::ffi::OsStr) -> bool + use<> {
+        let denying = self.rules.iter().flatten().filter(|(rule, _)| rule.action == Verdict::Deny);
+        let names =
+            denying.filter_map(|(_, pattern)| pattern.last_name()).map(|name| globset::Glob::new(&name));
+        let set = names.collect::<Result<Vec<_>, _>>().and_then(globset::GlobSet::new).ok();
+        move |name| !name.is_ascii() || set.as_ref().is_none_or(|set| set.is_match(name.to_ascii_lowercase()))
+    }
+
     /// The nearest opened place that holds `path`.
     fn opened_above<'p>(&self, path: &'p Path, least: Reach) -> Option<&'p Path> {
         let is_open = |above: &&Path| self.opened.get(*above).is_some_and(|reach| *reach >= least);

@@ -33,7 +33,7 @@ impl Confinement {
             .chain(self.roots.iter().map(PathBuf::as_path))
             .chain(globs.iter().map(|(base, _)| *base));
         let mut queue: VecDeque<PathBuf> = starts.map(Path::to_owned).collect();
-        let mut seen = HashSet::new();
+        let (mut seen, may_deny) = (HashSet::new(), self.fence.may_deny_by_name());
         let (most_folders, mut names_left) = if globs.is_empty() { FOR_CREDENTIALS } else { FOR_GLOBS };
         while let Some(folder) = queue.pop_front().filter(|_| seen.len() < most_folders && names_left > 0) {
             if !seen.insert(folder.clone()) {
@@ -48,7 +48,7 @@ impl Confinement {
                 if name == ".git" {
                     found.repositories.push(folder.clone());
                 } else if (!is_folder && may_hold_credentials(&folder, &name))
-                    || (!globs.is_empty() && self.fence.denies(&entry.path()))
+                    || (!globs.is_empty() && may_deny(&name) && self.fence.denies(&entry.path()))
                 {
                     found.suspects.push(entry.path());
                 } else if is_folder && is_own && self.zone(&folder) != Zone::Hidden {
