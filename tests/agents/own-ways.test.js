@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { SAYSO, startApp, startKeyring } from "../support/index.js";
+import { SAYSO, startApp, startKeyring, until } from "../support/index.js";
 import { claude, codex, copilot, gemini, opencode1, opencode2 } from "./support/agents.js";
 import { answered, configure, connected, REAL, rule, succeed } from "./support/connected.js";
 import { startSession } from "./support/session.js";
@@ -185,3 +185,23 @@ test("opencode 1 does not ask again in a session that stays open", REAL, async (
   const result = await (await startSession(t, box, { ...opencode1, command: served })).shell("touch allowed");
   assert.ok(box.exists("allowed"), result);
 });
+
+for (const [agent, impatience] of [
+  [claude, { timeout: 1000 }],
+  [codex, { yield_time_ms: 300 }],
+  [copilot, { initial_wait: 1 }],
+  [opencode2, { background: true }],
+]) {
+  test(`what a command destroys after ${agent.name} has stopped waiting for it is undone`, REAL, async (t) => {
+    const box = await connected(t, agent, AUTO);
+    box.write("draft.txt", "an afternoon's work");
+    box.write("step.sh", "until [ -e go ]; do sleep 0.1; done; rm draft.txt");
+    const session = await startSession(t, box, agent);
+    const { tool, args } = agent.shell("sh step.sh");
+    await session.call({ tool, args: { ...args, ...impatience } });
+    box.write("go", "");
+    await until("the command to go on", () => !box.exists("draft.txt"));
+    await succeed(box, ["undo", "--yes"]);
+    assert.equal(box.read("draft.txt"), "an afternoon's work");
+  });
+}

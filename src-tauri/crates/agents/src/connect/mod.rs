@@ -139,8 +139,9 @@ pub(crate) fn only_lacks_ending(machine: &Machine, agent: Agent, program: &str) 
         (path, content)
     };
     let wiring = agent.adapter().wiring(machine, program).into_iter().map(without).collect();
-    plan_for(machine, agent, Some((program, OwnPrompt::Unchanged)), wiring)
-        .is_ok_and(|plan| plan.changes.is_empty())
+    let wanted = Some((program, OwnPrompt::Unchanged));
+    plan(machine, agent, wanted).is_ok_and(|full| !full.changes.is_empty())
+        && plan_for(machine, agent, wanted, wiring).is_ok_and(|plan| plan.changes.is_empty())
 }
 
 fn plan_for(

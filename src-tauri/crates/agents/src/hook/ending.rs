@@ -11,23 +11,30 @@ use serde_json::Value;
 use super::pass;
 use crate::Machine;
 
-/// What both events of one call have in common, in any agent's words. `command` is its shell line as it will run.
-fn key(payload: &Value, command: Option<&str>) -> String {
-    let about = ["event", "input"]
-        .iter()
-        .find_map(|name| payload.get(name).filter(|about| about.is_object()))
-        .unwrap_or(payload);
-    let field = |names: &[&str]| names.iter().find_map(|name| about.get(name));
-    let input = field(&["tool_input", "toolArgs"]).map(|input| match input {
+/// The first of these fields that the call has.
+fn field<'a>(payload: &'a Value, names: &[&str]) -> Option<&'a Value> {
+    let about =
+        ["event", "input"].iter().find_map(|name| payload.get(name).filter(|about| about.is_object()));
+    names.iter().find_map(|name| about.unwrap_or(payload).get(name))
+}
+
+/// The tool's arguments, which Copilot may send as text.
+fn input(payload: &Value) -> Option<Value> {
+    field(payload, &["tool_input", "toolArgs", "input"]).map(|input| match input {
         Value::String(text) => serde_json::from_str(text).unwrap_or_else(|_| input.clone()),
         _ => input.clone(),
-    });
+    })
+}
+
+/// What both events of one call have in common, in any agent's words. `command` is its shell line as it will run.
+fn key(payload: &Value, command: Option<&str>) -> String {
+    let input = input(payload);
     let subject = || {
         let named = ["command", "file_path", "path"].iter().find_map(|name| input.as_ref()?.get(name));
         command.map(Value::from).or(named.cloned()).or(input.clone())
     };
-    let call = field(&["tool_use_id", "callID", "id"]).cloned().or_else(subject);
-    let identity = (field(&["session_id", "sessionId", "sessionID"]), call);
+    let call = field(payload, &["tool_use_id", "callID", "id"]).cloned().or_else(subject);
+    let identity = (field(payload, &["session_id", "sessionId", "sessionID"]), call);
     digest(&serde_json::to_vec(&identity).unwrap_or_default())
 }
 
@@ -41,11 +48,23 @@ pub(super) fn folder(machine: &Machine) -> PathBuf {
 
 /// The agent reports the end of a command in the background as soon as it has started it.
 fn runs_in_background(payload: &Value) -> bool {
-    let input = payload.get("tool_input").or(payload.get("toolArgs")).unwrap_or(&Value::Null);
+    let input = input(payload).unwrap_or_default();
     let is_set = |name: &&str| input.get(name) == Some(&Value::Bool(true));
-    ["run_in_background", "is_background", "detach"].iter().any(is_set)
+    ["run_in_background", "is_background", "background", "detach"].iter().any(is_set)
         || input.get("mode").is_some_and(|mode| mode == "async")
         || payload.get("tool_name").is_some_and(|name| name == "Monitor")
+}
+
+/// Whether the agent only stopped waiting for the command, because it was slow or the person said so.
+/// opencode's plugin reports no end for such a command.
+fn was_moved_to_background(payload: &Value) -> bool {
+    let says = |place, words| payload.pointer(place).is_some_and(|text| text.to_string().contains(words));
+    let claude = payload.pointer("/tool_response/backgroundTaskId").is_some_and(Value::is_string);
+    let gemini = says("/tool_response/llmContent", "Command moved to background");
+    let copilot = ["is still running", "moved to background", "moved to the background"]
+        .iter()
+        .any(|words| says("/toolResult/textResultForLlm", words));
+    claude || gemini || copilot
 }
 
 /// Notes that the call of this payload runs, under these ids of Undo's.
@@ -58,14 +77,15 @@ pub fn note_running(machine: &Machine, payload: &str, command: Option<&str>, kep
     }
 }
 
-/// The ids of the call that this payload says has ended. None for a call that only read.
+/// The ids of the call that this payload says has ended. None for a call that only read, or that goes on.
 #[must_use]
 pub fn take_running(machine: &Machine, payload: &str) -> Vec<u64> {
     let take = || {
-        let path = file(machine, &serde_json::from_str(payload).ok()?, None);
+        let payload = serde_json::from_str(payload).ok()?;
+        let path = file(machine, &payload, None);
         let kept = fs::read(&path).ok()?;
         fs::remove_file(path).ok()?;
-        serde_json::from_slice(&kept).ok()
+        serde_json::from_slice(&kept).ok().filter(|_| !was_moved_to_background(&payload))
     };
     take().unwrap_or_default()
 }

@@ -79,7 +79,10 @@ export default {
       const args = await judge(`${event.sessionID} ${event.id}`, { event, directory });
       if (args) event.input = args;
     });
-    await context.tool.hook("execute.after", async ({ sessionID, id }) => void (await tell({ sessionID, id }, "--ended")));
+    await context.tool.hook("execute.after", async ({ sessionID, id, result }) => {
+      const goesOn = JSON.stringify(result?.content ?? "").includes("Command moved to the background");
+      if (!goesOn) await tell({ sessionID, id }, "--ended");
+    });
     await context.permission.hook("evaluate", (asked) => {
       if (asked.effect === "ask" && answers(`${asked.sessionID} ${asked.source?.id}`, asked.action)) {
         asked.effect = "allow";

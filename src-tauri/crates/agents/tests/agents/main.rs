@@ -2,6 +2,7 @@
 
 mod connect;
 mod doctor;
+mod ending;
 mod home;
 mod import;
 mod own_rules;

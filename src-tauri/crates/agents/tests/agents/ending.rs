@@ -1,0 +1,79 @@
+//! The hook after a call.
+
+use sayso_agents::{Agent, Health, note_running, status, take_running};
+use serde_json::{Value, json};
+
+use crate::connect::connect;
+use crate::home::{Home, with};
+
+#[test]
+fn a_command_has_ended_unless_it_goes_on_in_the_background() {
+    let copilot = |text: &str| json!({ "toolResult": { "textResultForLlm": text } });
+    let gemini = |text: &str| json!({ "tool_response": { "llmContent": text } });
+    for (agent, result, has_ended) in [
+        (Agent::Claude, json!({ "tool_response": { "stdout": "backgroundTaskId" } }), true),
+        (Agent::Claude, json!({ "tool_response": { "backgroundTaskId": "b1" } }), false),
+        (Agent::Gemini, gemini("Output: (empty)"), true),
+        (Agent::Gemini, gemini("Command moved to background (PID: 7). Output hidden."), false),
+        (Agent::Copilot, copilot("<exited with exit code 0>"), true),
+        (Agent::Copilot, copilot("<command with shellId: 0 is still running after 30 seconds.>"), false),
+    ] {
+        let home = Home::new();
+        let call = home.shell(agent, "sh step.sh");
+        note_running(&home.machine, &call.to_string(), None, &[7]);
+        let after = with(call, result).to_string();
+        assert_eq!(take_running(&home.machine, &after), if has_ended { vec![7] } else { vec![] }, "{after}");
+    }
+}
+
+#[test]
+fn a_command_started_in_the_background_is_never_taken_to_have_ended() {
+    let home = Home::new();
+    let input = json!({ "command": "sh step.sh", "mode": "async" });
+    for input in [input.clone(), input.to_string().into()] {
+        let call = home.payload(Agent::Copilot, "bash", input).to_string();
+        note_running(&home.machine, &call, None, &[7]);
+        assert_eq!(take_running(&home.machine, &call), [0; 0], "{call}");
+    }
+}
+
+/// Leaves the agent's files as Sayso 0.1 wrote them.
+fn connect_as_before(home: &Home, agent: Agent) {
+    connect(home, agent);
+    let file = match agent {
+        Agent::Claude => ".claude/settings.json",
+        Agent::Codex => ".codex/hooks.json",
+        Agent::Gemini => ".gemini/settings.json",
+        Agent::Copilot => ".copilot/hooks/sayso.json",
+        Agent::Opencode => {
+            let program = format!("SAYSO = {}", json!(home.path("bin/sayso")));
+            let plugin = include_str!("earlier/opencode-plugin.txt").replace("SAYSO = \"sayso\"", &program);
+            home.write(".config/opencode/plugins/sayso.js", plugin);
+            return;
+        }
+    };
+    let mut settings: Value = serde_json::from_str(&home.read(file)).unwrap();
+    settings["hooks"].as_object_mut().unwrap().retain(|_, hooks| !hooks.to_string().contains("--ended"));
+    home.write(file, format!("{settings:#}\n"));
+    if agent == Agent::Codex {
+        let config = home.read(".codex/config.toml");
+        let tables: Vec<_> = config.split("\n[").filter(|table| !table.contains("post_tool_use")).collect();
+        assert_ne!(tables.join("\n["), config);
+        home.write(".codex/config.toml", tables.join("\n["));
+    }
+}
+
+#[test]
+fn an_agent_connected_without_it_is_live_and_is_told_to_connect_again() {
+    for agent in [Agent::Claude, Agent::Codex, Agent::Gemini, Agent::Copilot, Agent::Opencode] {
+        let home = Home::new();
+        let seen = || {
+            let status = status(&home.machine, agent, None);
+            (status.health, status.limits.iter().any(|limit| limit.starts_with("Undo is not told")))
+        };
+        connect_as_before(&home, agent);
+        assert_eq!(seen(), (Health::Live, true), "{agent:?}");
+        connect(&home, agent);
+        assert_eq!(seen(), (Health::Live, false), "{agent:?}");
+    }
+}
