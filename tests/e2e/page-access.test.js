@@ -8,11 +8,28 @@ import { closed, goTo, idle, openSettings, PAGES, put, rule, saved } from "./set
 
 /** What opens each sheet of a page. */
 const SHEETS = {
-  Activity: ["Export", "Clear"],
+  General: ["Clear Undo’s store"],
+  Activity: ["Export", "Clear", "Undo call"],
   Rules: ["Edit npm run *", "Always allow cargo test", "Review the rules of webshop"],
   Agents: ["Connect Gemini CLI", "Disconnect Claude Code", "Import rules from Claude Code", "Import from Toporic"],
   Projects: ["Add project", "Add variable to webshop", "Import .env into webshop", "Delete STRIPE_KEY"],
 };
+
+/** Also has a call whose files Undo shows in each way: one to bring back, one changed later, one stuck and one made. */
+async function furnishWithUndo(window) {
+  const { box } = window;
+  await furnish(window);
+  const settings = box.readSettings();
+  box.writeSettings({ ...settings, mode: "auto" });
+  for (const name of ["notes.md", "cart.js", "prices"]) box.write(name, "before\n");
+  box.write("tidy.sh", "rm notes.md prices; echo after > cart.js; touch tidy.log\n");
+  assert.equal((await box.sayso(["run", "--unattended", "--", "sh", "tidy.sh"])).status, 0);
+  box.write("cart.js", "later\n");
+  box.write("prices/list.csv", "");
+  box.writeSettings(settings);
+}
+
+const unfold = (page) => page.eval(() => document.querySelectorAll("details").forEach((details) => (details.open = true)));
 
 /** Calls `look` on each page, with all that it can show unfolded, and on each sheet. */
 async function tour(page, look) {
@@ -22,6 +39,7 @@ async function tour(page, look) {
   };
   const visitSheet = async (name) => {
     await until(`the sheet of ${name}`, () => page.count("dialog:modal"));
+    if (name === "Undo call") await page.waitFor("notes.md", "dialog").then(() => unfold(page)).then(() => page.waitFor("after", "dialog"));
     await visit(name);
     await page.keys("Escape");
     await closed(page);
@@ -34,7 +52,7 @@ async function tour(page, look) {
       await page.waitFor(/Would be refused.*You skipped this/s);
     }
     await idle(page);
-    await page.eval(() => document.querySelectorAll("details").forEach((details) => (details.open = true)));
+    await unfold(page);
     await visit(name);
     for (const button of SHEETS[name] ?? []) await page.press(button).then(() => visitSheet(button));
     if (name === "Activity") await page.click("main li button").then(() => visitSheet("an entry"));
@@ -55,7 +73,7 @@ for (const theme of ["light", "dark"]) {
   test(`axe-core finds nothing serious on any page or sheet in the ${theme} theme`, needs.windows, async (t) => {
     const window = await openSettings(t, { keyring: true });
     const { box, app, page } = window;
-    await furnish(window);
+    await furnishWithUndo(window);
     await app.theme(theme);
     const found = [];
     const look = async (name) => found.push(...(await page.axe()).map((fault) => `${name}: ${fault}`));
@@ -75,7 +93,7 @@ for (const theme of ["light", "dark"]) {
 test("at 200% zoom nothing is cut off or scrolls sideways", needs.windows, async (t) => {
   const window = await openSettings(t, { keyring: true });
   const { box, page } = window;
-  await furnish(window);
+  await furnishWithUndo(window);
   const width = () => page.eval(() => innerWidth);
   const full = await width();
   const frame = await findWindow(box, SETTINGS);

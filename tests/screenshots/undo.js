@@ -2,7 +2,6 @@
 
 import { goTo, idle } from "../e2e/settings/window.js";
 import { shell } from "../e2e/undo/project.js";
-import { ask } from "../support/index.js";
 
 const CART = (line) => `export function total(items) {\n  let sum = 0;\n  for (const item of items) {\n    ${line}\n  }\n  return sum;\n}\n`;
 
@@ -16,27 +15,14 @@ export default async function scenes({ app, box, shot }) {
   box.write("notes.md", "Ask about VAT\n");
   box.write("shop.db", "\0");
 
-  const asked = ask(box, { tool: "bash", command: "rm -r src" });
-  const popup = await app.popup();
-  await popup.armed();
-  await shot(popup, "popup-loss");
-  asked.leave();
-  await popup.gone();
-
   for (const line of ["git status", "python3 tidy.py", "ls src"]) await box.sayso(["run", "-c", line]);
   const page = await app.settings();
-  const take = async (name) => {
-    await idle(page);
-    await page.eval(() => document.activeElement.blur());
-    await shot(page, name);
-  };
-  await page.eval(() => document.querySelector('[aria-label="Undo"]').scrollIntoView({ block: "center" }));
-  await take("undo-settings");
   await goTo(page, "Activity");
   await page.waitFor("2 deleted");
-  await take("undo-activity");
   await page.press("Undo call");
   await page.press("src/cart.js");
   await page.waitFor("item.quantity", "dialog");
-  await take("undo");
+  await idle(page);
+  await page.eval(() => document.activeElement.blur());
+  await shot(page, "undo");
 }

@@ -43,6 +43,9 @@
   strong {
     font-weight: 600;
   }
+  .neutral strong {
+    color: var(--text);
+  }
   p {
     color: var(--text);
     font-size: var(--text-sm);

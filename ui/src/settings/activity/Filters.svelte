@@ -38,6 +38,14 @@
     width: 112px;
   }
 
+  div > :global([aria-label="Decided by"]) {
+    min-width: 120px;
+  }
+
+  div > :global([aria-label="Agent"]) {
+    max-width: 104px;
+  }
+
   label {
     gap: 6px;
     white-space: nowrap;

@@ -43,6 +43,7 @@
   <Loaded from={plan} doing="Looking at the files…">
     {#snippet children({ made, made_count, notes })}
       {#each notes as note (note)}<Notice tone="info" title={note} />{/each}
+      <p class="muted">This is what the call did. Undo puts these files back as they were before it.</p>
       <ul class="divided" aria-label="Files">
         {#each rows.slice(0, MOST_FILES) as [place, file] (place)}
           <UndoFileRow {id} {place} {file} {force} opened={files.length === 1} />

@@ -13,7 +13,7 @@
 
   const undo = $derived(stored.settings.undo);
   const size = new Remote(api.undoStoreSize, "settings-changed", "focus");
-  const taken = $derived(size.value === undefined ? (size.error ?? "") : `It takes ${megabytes(size.value / 1e6)} now.`);
+  const taken = $derived(size.value === undefined ? (size.error ?? "") : `It takes ${megabytes(size.value / 1e6)} now, for all projects.`);
   let clearing = $state(false);
 </script>
 
@@ -27,10 +27,10 @@
   />
 {/snippet}
 
-<Section title="Undo" note="It does not cover files outside the project, databases on a server, or `.git` itself.">
+<Section title="Undo" note="Brings back files that a call changed or deleted. It does not cover files outside the project, databases on a server, or `.git` itself.">
   <SwitchRow
     label="Keep files for Undo"
-    hint="Before a call runs, Sayso keeps what git could not give back. Bring it back from Activity."
+    hint="Before a call runs, Sayso keeps what git could not give back. Undo a call in Activity, or with `sayso undo`."
     checked={undo.enabled}
     onchange={(on) => stored.set("undo.enabled", on)}
   />
@@ -42,11 +42,11 @@
   <Row label="Largest file" hint="A larger one is passed over, and a call that is known to destroy it asks first.">
     {#snippet children(labelled)}{@render sizes(labelled, "max_file_mb", [10, 100, 500])}{/snippet}
   </Row>
-  <Row label="Size limit" hint="The oldest calls make room. {taken}">
-    {#snippet children(labelled)}
-      <Button size="small" aria-label="Clear Undo’s store" onclick={() => (clearing = true)}>Clear</Button>
-      {@render sizes(labelled, "max_mb", [500, 2000, 10_000, 50_000])}
-    {/snippet}
+  <Row label="Size limit" hint="When it is reached, the oldest calls can no longer be undone.">
+    {#snippet children(labelled)}{@render sizes(labelled, "max_mb", [500, 2000, 10_000, 50_000])}{/snippet}
+  </Row>
+  <Row label="Undo’s store" hint={taken}>
+    <Button size="small" aria-label="Clear Undo’s store" onclick={() => (clearing = true)}>Clear</Button>
   </Row>
 </Section>
 
