@@ -89,6 +89,57 @@ for (const [way, , run] of [WAYS[0], WAYS[3]]) {
   });
 }
 
+test("a call that cannot be undone names the one before it, and a dry run names every file", async (t) => {
+  const box = project(t);
+  for (let number = 0; number < 50; number += 1) box.write(`pages/${number}.md`, "");
+  await box.agent("rm -r pages");
+  await box.agent("echo agent > README.md");
+  box.write("README.md", "mine\n");
+  assert.match(await undo(box, "--yes"), /Nothing was brought back.*`sayso undo 1` takes the call before/s);
+  assert.equal((await undo(box, "1", "--dry-run")).match(/deleted {2}pages/g).length, 50);
+  assert.match(await undo(box, "1", "--yes"), /and 10 more files/);
+});
+
+test("it says when Undo is off", async (t) => {
+  const box = project(t, { undo: { enabled: false } });
+  await box.agent("rm shop.db");
+  assert.match((await box.sayso(["undo"])).stderr, /Undo is off.*no call to undo/s);
+});
+
+test("with no id it takes a call of this work tree, and not of another", async (t) => {
+  const box = project(t);
+  const cwd = box.path(".worktrees/other");
+  shell(box, "echo .worktrees >> .git/info/exclude; git worktree add -q .worktrees/other");
+  await box.agent("rm shop.db");
+  await box.sayso(["run", "--unattended", "-c", "rm README.md"], { cwd });
+  await undo(box, "--yes");
+  assert.deepEqual([box.exists("shop.db"), box.exists(`${cwd}/README.md`)], [true, false]);
+  assert.match((await box.sayso(["undo", "--yes"])).stderr, /no call to undo here/);
+  await undo(box, "--yes", "--project", cwd);
+  assert.ok(box.exists(`${cwd}/README.md`));
+});
+
+test("rows that a call deleted in SQLite's write-ahead log come back", async (t) => {
+  const box = project(t);
+  const script = (sql, end) =>
+    `import os, sqlite3\ndb = sqlite3.connect("orders.db")\ndb.executescript("${sql}")\n` +
+    `print(db.execute("select count(*) from orders").fetchone()[0], flush=True)\n${end}\n`;
+  box.write("make.py", script("pragma journal_mode = wal; create table orders(id); insert into orders values (1), (2)", "db.close()"));
+  box.write("count.py", script("", "db.close()"));
+  box.write("wipe.py", script("delete from orders", "os._exit(0)"));
+  shell(box, "python3 make.py");
+
+  await box.agent("python3 wipe.py");
+  assert.match(await undo(box, "--yes"), /changed {2}orders\.db-wal.*Stop every program/s);
+  assert.equal(shell(box, "python3 count.py"), "2\n");
+
+  // Looking at the damage plays the log into the database.
+  await box.agent("python3 wipe.py");
+  assert.equal(shell(box, "python3 count.py"), "0\n");
+  await undo(box, "--yes", "--force");
+  assert.equal(shell(box, "python3 count.py"), "2\n");
+});
+
 test("a read keeps nothing, and an agent may not undo", async (t) => {
   const box = project(t);
   await box.agent("cat README.md && git status && grep -c cart src/cart.js > /dev/null");
@@ -122,7 +173,7 @@ test("a file past the limit is passed over, and a preset does not cover its know
   await box.agent("sh tidy.sh");
   assert.equal((await calls(box))[0].passed_over, 1);
   const { status, stdout } = await box.sayso(["undo", "--yes"]);
-  assert.match(stdout, /shop\.db: it was passed over, as it is larger/);
+  assert.match(stdout, /Cannot bring back:\n {2}shop\.db: it was passed over, as it is larger/);
   assert.deepEqual([status, box.exists("README.md")], [1, true]);
 });
 

@@ -14,6 +14,7 @@ mod repo;
 mod report;
 mod restore;
 mod scope;
+mod sqlite;
 mod state;
 mod store;
 mod sweep;

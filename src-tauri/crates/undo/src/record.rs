@@ -122,6 +122,7 @@ impl Snapshot {
 impl Call {
     pub fn between(Open { time, scope, before }: &Open, after: &Snapshot) -> Self {
         let suspects = before.suspects(after, scope).into_iter().chain(after.suspects(before, scope));
+        let suspects = suspects.flat_map(|name| [crate::sqlite::database_of(&name), Some(name)]).flatten();
         let names: BTreeSet<Name> = suspects.filter(|name| scope.covers(name.path())).collect();
         let (old, new) = (before.states(&names), after.states(&names));
         let (mut changes, mut made) = (Vec::new(), Vec::new());
@@ -142,6 +143,7 @@ impl Call {
                 before => changes.push(Change { name: name.clone(), before, after }),
             }
         }
+        crate::sqlite::join_databases(&mut changes, &mut made, &old, &new);
         let made_count = made.len();
         made.truncate(MOST_MADE);
         Self {

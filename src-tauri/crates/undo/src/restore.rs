@@ -70,6 +70,7 @@ impl<'a> Reader<'a> {
     /// `None` if the content is not there.
     pub fn size(&mut self, path: &Path, version: &Version) -> Option<u64> {
         match version.source {
+            Source::Store if version.id?.is_empty_blob() => Some(0),
             Source::Store => {
                 store::content(&self.store, version.id?).metadata().ok().map(|found| found.len())
             }
@@ -81,6 +82,9 @@ impl<'a> Reader<'a> {
     /// Only what is whole is given out.
     pub fn open(&mut self, path: &Path, version: &Version) -> Option<Box<dyn Read>> {
         let id = version.id?;
+        if id.is_empty_blob() {
+            return Some(Box::new(io::empty()));
+        }
         if version.source == Source::Git {
             return Some(Box::new(Cursor::new(self.objects(path)?.content(id)?)));
         }

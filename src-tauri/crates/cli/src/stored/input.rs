@@ -17,6 +17,11 @@ const PASTE_PAUSE_TENTHS: u8 = 2;
 
 /// The project that holds `folder`, as the gate will see it.
 pub fn project(paths: &Paths, folder: &Path) -> Result<PathBuf, Error> {
+    Ok(find_project(paths, folder)?.main().unwrap_or(folder).to_owned())
+}
+
+/// The project that holds `folder`, with its worktrees.
+pub fn find_project(paths: &Paths, folder: &Path) -> Result<Project, Error> {
     let folder = resolve(folder);
     let help = "change to a project's folder, or name one with `--project`";
     if !folder.is_dir() {
@@ -24,8 +29,8 @@ pub fn project(paths: &Paths, folder: &Path) -> Result<PathBuf, Error> {
     }
     let policy = SettingsFile::new(paths).load().policy;
     let project = Project::find(paths, &policy.settings().projects, &folder);
-    let main = project.main().map(Path::to_owned);
-    main.ok_or_else(|| Error::invalid(format!("{} is in no project", folder.display()), help))
+    let project = project.main().is_some().then_some(project);
+    project.ok_or_else(|| Error::invalid(format!("{} is in no project", folder.display()), help))
 }
 
 /// The text of a file or a pipe. `-` is standard input.

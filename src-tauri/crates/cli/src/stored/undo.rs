@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use sayso_gate::{Later, UndoCall, UndoFile, UndoPlan, UndoState, Undoer};
+use sayso_gate::{Later, Project, UndoCall, UndoFile, UndoPlan, UndoState, Undoer};
 use sayso_policy::counted;
-use sayso_store::{Activity, Error, Paths};
+use sayso_store::{Activity, Error, Paths, SettingsFile};
 
 use super::output::{self, DIM};
 use super::{Done, input};
@@ -22,13 +22,13 @@ Examples:
 Undo deletes nothing, and never touches git's index, refs or objects. It does not cover files
 outside the project, databases on a server, or .git itself.";
 
-/// Of one call's files, a preview names this many of each kind.
+/// Of one call's files, a preview names this many of each kind. A dry run names them all.
 const MOST_NAMED: usize = 40;
 const LONGEST_CALL: usize = 100;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The call, as `--list` numbers it [default: the project's latest that is not undone]
+    /// The call, as `--list` numbers it [default: the latest in this work tree that is not undone]
     #[arg(conflicts_with_all = ["list", "clear"])]
     id: Option<u64>,
     /// List the project's calls that changed or deleted files, newest first
@@ -37,7 +37,7 @@ pub struct Args {
     /// Do not ask
     #[arg(long, short)]
     yes: bool,
-    /// Only show what it would do
+    /// Only show what it would do, and name every file
     #[arg(long, short = 'n', conflicts_with = "yes")]
     dry_run: bool,
     /// Also bring back the files that were changed again later. What they hold now is kept first
@@ -65,29 +65,42 @@ impl Args {
             undoer.clear()?;
             return Ok(writeln!(out, "Undo's store is erased")?);
         }
-        let project = input::project(paths, self.project.as_deref().unwrap_or(".".as_ref()));
+        let project = input::find_project(paths, self.project.as_deref().unwrap_or(".".as_ref()));
         let project = if self.id.is_some() { project.ok() } else { Some(project?) };
+        if !SettingsFile::new(paths).settings()?.undo.enabled {
+            output::note(
+                "Undo is off, so the latest calls may not be kept. Turn it on in Settings, under General.",
+            );
+        }
+        let main = project.as_ref().and_then(Project::main);
         // What is already known can still be listed and brought back when, say, the disk is full.
-        if let Err(error) = undoer.catch_up(project.as_deref()) {
+        if let Err(error) = undoer.catch_up(main) {
             output::note(&format!("sayso: the latest call may be missing: {error}"));
         }
         sayso_gate::flush_activity(paths);
         let _ = Activity::new(paths).catch_up();
-        let mut calls = undoer.calls(project.as_deref());
         if self.list {
-            return Ok(list(&undoer, calls, self.json, out)?);
+            return Ok(list(&undoer, undoer.calls(main), self.json, out)?);
         }
-        let id = self.id.or_else(|| calls.find(|call| !call.is_undone && !call.is_undo).map(|call| call.id));
-        let id = id.ok_or_else(|| {
+        let mut pending =
+            project.iter().filter(|_| self.id.is_none()).flat_map(|project| undoer.pending(project));
+        let id = self.id.or_else(|| pending.next()).ok_or_else(|| {
             Error::invalid(
-                "this project has no call to undo",
+                "there is no call to undo here",
                 "`sayso undo --list` shows the calls that are kept",
             )
         })?;
-        self.undo(&undoer, &undoer.plan(id)?, out)
+        self.undo(&undoer, &undoer.plan(id)?, pending, out)
     }
 
-    fn undo(&self, undoer: &Undoer, plan: &UndoPlan, out: &mut impl Write) -> Done {
+    /// `earlier` are the calls that `sayso undo` would take after this one.
+    fn undo(
+        &self,
+        undoer: &Undoer,
+        plan: &UndoPlan,
+        mut earlier: impl Iterator<Item = u64>,
+        out: &mut impl Write,
+    ) -> Done {
         let id = plan.call.id;
         writeln!(
             out,
@@ -111,12 +124,20 @@ impl Args {
         let line = |file: &&UndoFile| {
             format!("{}  {}", if file.was_deleted { "deleted" } else { "changed" }, file.path)
         };
-        section("Brings back:", back.len(), back.iter().map(line), out)?;
-        section("Leaves as it is:", left.len(), left.iter().map(|file| with_note(file)), out)?;
-        section("Made by the call, and left in place:", plan.made_count, plan.made.iter().cloned(), out)?;
+        self.section("Brings back:", back.len(), back.iter().map(line), out)?;
+        let (stuck, later): (Vec<&UndoFile>, Vec<_>) =
+            left.iter().partition(|file| file.state == UndoState::Stuck);
+        self.section("Leaves as it is:", later.len(), later.iter().map(|file| with_note(file)), out)?;
+        self.section("Cannot bring back:", stuck.len(), stuck.iter().map(|file| with_note(file)), out)?;
+        self.section(
+            "Made by the call, and left in place:",
+            plan.made_count,
+            plan.made.iter().cloned(),
+            out,
+        )?;
         plan.notes.iter().try_for_each(|note| writeln!(out, "\n{DIM}{note}{DIM:#}"))?;
         writeln!(out)?;
-        let can_force = left.iter().any(|file| file.state == UndoState::ChangedLater);
+        let can_force = !later.is_empty();
         let hint = format!(
             "`sayso undo {id} --force` also brings back what was changed later, and keeps what is there now"
         );
@@ -133,6 +154,7 @@ impl Args {
         let undone = undoer.restore(id, if self.force { Later::Replace } else { Later::Leave })?;
         match undone.restored {
             0 if undone.left.is_empty() => writeln!(out, "Its files are already as they were.")?,
+            0 => writeln!(out, "Nothing was brought back.")?,
             restored => writeln!(out, "Brought back {}.", counted(restored, "file"))?,
         }
         if let Some(own) = undone.id {
@@ -141,9 +163,15 @@ impl Args {
         if can_force {
             writeln!(out, "{hint}.")?;
         }
+        // Such a call stays the latest, so repeating `sayso undo` would never get past it.
+        if let Some(earlier) =
+            (undone.restored == 0 && !undone.left.is_empty()).then(|| earlier.next()).flatten()
+        {
+            writeln!(out, "`sayso undo {earlier}` takes the call before this one.")?;
+        }
         let unforeseen: Vec<_> =
             undone.left.iter().filter(|file| !left.iter().any(|known| known.path == file.path)).collect();
-        section(
+        self.section(
             "Could not bring back:",
             unforeseen.len(),
             unforeseen.iter().map(|file| with_note(file)),
@@ -153,10 +181,31 @@ impl Args {
             0 => Ok(()),
             stuck => Err(Error::invalid(
                 format!("{} could not be brought back", counted(stuck, "file")),
-                "the reason stands beside each",
+                "each is listed above, with the reason",
             )
             .into()),
         }
+    }
+
+    fn section(
+        &self,
+        title: &str,
+        count: usize,
+        lines: impl Iterator<Item = String>,
+        out: &mut impl Write,
+    ) -> io::Result<()> {
+        if count > 0 {
+            writeln!(out, "\n{title}")?;
+        }
+        let mut unnamed = count;
+        for line in lines.take(if self.dry_run { count } else { MOST_NAMED }) {
+            writeln!(out, "  {line}")?;
+            unnamed -= 1;
+        }
+        if unnamed > 0 {
+            writeln!(out, "  and {}", counted(unnamed, "more file"))?;
+        }
+        Ok(())
     }
 
     fn confirm(&self, question: &str, out: &mut impl Write) -> Done {
@@ -184,23 +233,6 @@ impl Args {
 
 fn with_note(file: &UndoFile) -> String {
     format!("{}: {}", file.path, file.note.as_deref().unwrap_or_default())
-}
-
-fn section(
-    title: &str,
-    count: usize,
-    lines: impl Iterator<Item = String>,
-    out: &mut impl Write,
-) -> io::Result<()> {
-    if count > 0 {
-        writeln!(out, "\n{title}")?;
-    }
-    lines.take(MOST_NAMED).try_for_each(|line| writeln!(out, "  {line}"))?;
-    if count > MOST_NAMED {
-        writeln!(out, "  and {}", counted(count - MOST_NAMED, "more file"))
-    } else {
-        Ok(())
-    }
 }
 
 fn time(call: &UndoCall) -> String {

@@ -2,7 +2,7 @@
 
 mod view;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sayso_policy::{Decision, Request, Verdict, visible};
 use sayso_store::{Activity, DecidedBy, Entry, Error, Paths, Query, Record, SettingsFile};
@@ -33,6 +33,13 @@ fn call(summary: &Summary) -> UndoCall {
         is_undone: summary.is_undone,
         is_undo: summary.undoes.is_some(),
     }
+}
+
+/// Whether it is a SQLite database with a write-ahead log beside it.
+fn has_log(file: &ChangedFile) -> bool {
+    let mut log = file.path.clone().into_os_string();
+    log.push("-wal");
+    Path::new(&log).exists()
 }
 
 /// Names the files of one project.
@@ -84,6 +91,20 @@ impl Undoer {
     /// Of one project or of all, the newest first.
     pub fn calls(&self, project: Option<&Path>) -> impl Iterator<Item = UndoCall> {
         self.undo.list(project).map(|summary| call(&summary))
+    }
+
+    /// The calls that are yet to be undone in the work tree that `project` was found from, the newest first.
+    /// Those in its other worktrees are somebody else's work.
+    pub fn pending(&self, project: &Project) -> impl Iterator<Item = u64> {
+        let is_here = |file: &ChangedFile| {
+            let roots = project.roots().iter().filter(|root| file.path.starts_with(root));
+            roots.max_by_key(|root| root.as_os_str().len()).map(PathBuf::as_path) == project.tree()
+        };
+        let calls = self.undo.list(project.main()).filter(|call| !call.is_undone && call.undoes.is_none());
+        calls.map(|call| call.id).filter(move |id| {
+            project.roots().len() == 1
+                || self.undo.report(*id).is_ok_and(|report| report.files.iter().any(is_here))
+        })
     }
 
     /// `None` if the call changed nothing, or is no longer kept.
@@ -140,6 +161,10 @@ impl Undoer {
             (
                 report.is_cut_short,
                 "The project had more uncommitted files than Undo keeps for one call, so some may be missing here.",
+            ),
+            (
+                report.files.iter().any(has_log),
+                "Stop every program that has the SQLite database open first. Bring back the database and its -wal file together, or it may be damaged.",
             ),
         ];
         Ok(UndoPlan {
