@@ -76,6 +76,20 @@ test("each kind of call is shown for what it is", needs.windows, async (t) => {
     sandboxed,
   );
 
+  const everyday = { presets: ["build"], sandbox: { enabled: true } };
+  const needsLogin = async (popup, text) => {
+    assert.match(text, /Will run outside the sandbox\s+Anything else in the line stays in the sandbox[^]*needs a login/);
+    assert.match(await popup.text(".always"), /git push \*\s+outside the sandbox/);
+  };
+  await shows("a command that cannot work in the sandbox", bash("make test && git push origin main"), needsLogin, everyday);
+  const wantsEnvFiles = (_, text) => {
+    assert.match(text, /wants the env files[^]*make test[^]*secrets are masked[^]*Always allow builds and tests to read env files/);
+  };
+  await shows("a build that opens an env file", { tool: "build_secrets", command: "make test" }, wantsEnvFiles, everyday);
+  const dependency = { tool: "build_read", command: "npm test", args: { path: box.path("~/code/lib") } };
+  const wantsPath = (_, text) => assert.match(text, /wants a hidden path[^]*npm test[^]*read ~\/code\/lib\s[^]*stay read-only/);
+  await shows("a build that needs a folder beside the project", dependency, wantsPath, everyday);
+
   box.write("~/.claude/skills/pdf/SKILL.md", "---\nname: pdf\n---\n");
   const script = box.write("~/.claude/skills/pdf/scripts/merge.py", `print("${MARKUP}")\n`);
   await shows("a skill's script, with its source", bash(`python3 ${script}`), (_, text) => {
