@@ -203,9 +203,7 @@ impl PathGuards<'_> {
     fn is_credential_file(&self, path: &Path, name: &str, access: Access) -> bool {
         let of_system = (path.starts_with("/proc") && name == "environ")
             || path == Path::new("/etc/shadow")
-            || ["/run/secrets", "/var/run/secrets", "/private/var/run/secrets"]
-                .iter()
-                .any(|folder| path.starts_with(folder));
+            || crate::places::MOUNTED_SECRETS.iter().any(|folder| path.starts_with(folder));
         // A file that is not there may be read from git's history, or be made earlier in the line.
         let unseen = || {
             let least = if access == Access::Read { Evidence::Likely } else { Evidence::Certain };

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Opened, PathRule, Permit, Reach, Why};
 use crate::pattern::PathPattern;
-use crate::places::{AGENT_FOLDERS, BUILD_OUTPUT, HOME_RUNS_LATER, PROJECT_RUNS_LATER};
+use crate::places::{AGENT_FOLDERS, BUILD_OUTPUT, HOME_RUNS_LATER, MOUNTED_SECRETS, PROJECT_RUNS_LATER};
 use crate::secret::{holds_credentials, is_home_credential, may_hold_credentials};
 use crate::words::{Folded, after, fold};
 use crate::{Disk, Entry, Verdict};
@@ -138,7 +138,7 @@ impl Fence {
         }
         let allow =
             rule.filter(|rule| rule.opens).or_else(|| self.rule(path, true).filter(|rule| rule.opens));
-        let is_named = opened.is_some_and(|opened| opened == path || self.in_home_credential(opened))
+        let is_named = opened.is_some_and(|opened| opened == path || self.in_credential_place(opened))
             || allow.is_some_and(|rule| rule.names_credential);
         match (is_credential && !is_named, opened.is_some() || allow.is_some()) {
             (true, _) => Ruling::Closed(Why::Credential),
@@ -168,7 +168,7 @@ impl Fence {
             return Ruling::Open;
         }
         let opens_credential = allow.is_some_and(|rule| rule.names_credential)
-            || opened.is_some_and(|opened| self.in_home_credential(opened));
+            || opened.is_some_and(|opened| self.in_credential_place(opened));
         if is_credential && !is_output && !opens_credential {
             return Ruling::Closed(Why::Credential);
         }
@@ -191,8 +191,9 @@ impl Fence {
         }
     }
 
-    fn in_home_credential(&self, path: &Path) -> bool {
+    fn in_credential_place(&self, path: &Path) -> bool {
         path.strip_prefix(&self.home).is_ok_and(is_home_credential)
+            || MOUNTED_SECRETS.iter().any(|folder| path.starts_with(folder))
     }
 
     /// Rules most paths out by their name alone.
@@ -205,7 +206,7 @@ impl Fence {
     fn is_listed_credential(&self, path: &Path) -> bool {
         path.as_os_str() == "/etc/shadow"
             || (!self.roots.iter().any(|root| *root != self.home && path.starts_with(root))
-                && self.in_home_credential(path))
+                && self.in_credential_place(path))
     }
 
     /// Whether the sandbox hides the file as a credential. It leaves alone git's own files and those that
