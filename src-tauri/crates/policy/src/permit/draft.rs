@@ -17,6 +17,7 @@ use crate::{Rule, RuleKind, RuleSet, Verdict};
 /// Their hook managers run from the `prepare` script.
 const PACKAGE_MANAGERS: &str = "npm pnpm yarn bun";
 const INSTALLS: &str = "*install *ci *add prepare postinstall husky npm pnpm yarn";
+const SQLITE_JOURNALS: [&str; 3] = ["-journal", "-wal", "-shm"];
 const SEEK_PROCESSES: &str = "ps pgrep pidof pkill killall kill lsof fuser ss netstat kill-port fkill";
 
 pub(crate) fn draft(acts: &[Act], judged: &[Judged], judge: &Judge) -> Permit {
@@ -53,8 +54,10 @@ pub(crate) fn draft(acts: &[Act], judged: &[Judged], judge: &Judge) -> Permit {
                     unchecked.insert(reader(file, judge));
                 }
                 match opening(file, judge) {
-                    Some(found) if asking.contains(&std::ptr::from_ref(act)) => asked.extend([found]),
-                    Some(found) if judge.opens(file) => opened.extend([found]),
+                    Some(found) if asking.contains(&std::ptr::from_ref(act)) => {
+                        asked.extend(with_journals(found, file, judge))
+                    }
+                    Some(found) if judge.opens(file) => opened.extend(with_journals(found, file, judge)),
                     Some(found) if !judge.is_inside(file) && !file.access.changes() => {
                         permit.unopened.push(found.path)
                     }
@@ -95,8 +98,26 @@ fn opening(file: &FileUse, judge: &Judge) -> Option<Opened> {
     Some(Opened { path, reach })
 }
 
+/// SQLite keeps its latest changes beside the database, and gives old rows if it does not find them.
+fn with_journals(found: Opened, file: &FileUse, judge: &Judge) -> Vec<Opened> {
+    let ending = found.path.extension().unwrap_or_default().to_string_lossy();
+    let is_database = !judge.is_inside(file)
+        && matches!(found.reach, Reach::Read | Reach::Write)
+        && file.access != Access::Enter
+        && (is_among("db db3 sqlite sqlite3", &ending) || reader(file, judge) == "sqlite3");
+    let beside = |ending: &&str| {
+        let mut path = found.path.clone();
+        path.as_mut_os_string().push(ending);
+        Opened { path, reach: found.reach }
+    };
+    let journals: Vec<Opened> = SQLITE_JOURNALS.iter().filter(|_| is_database).map(beside).collect();
+    [found].into_iter().chain(journals).collect()
+}
+
 fn only_reads(run: &Run) -> bool {
-    matches!(run.standing.class(), Class::Nothing | Class::Read)
+    // It saves git's index first, and gives up if it cannot.
+    let saves_index = || run.shape.key == "git" && run.shape.line.contains("lfs\0status");
+    matches!(run.standing.class(), Class::Nothing | Class::Read) && !saves_index()
 }
 
 fn work(acts: &[Act], judge: &Judge) -> Work {

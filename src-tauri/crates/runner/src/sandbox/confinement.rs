@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use sayso_policy::Disk;
 use sayso_policy::permit::{Change, Fence, Permit, Ruling, Why, Work};
-use sayso_policy::places::DEPENDENCY_SOURCES;
+use sayso_policy::places::{DEPENDENCY_SOURCES, MOUNTED_SECRETS};
 use sayso_store::RealDisk;
 
 use super::places::nearest;
@@ -17,6 +17,9 @@ use super::plan::home::names;
 
 /// No credential of the person's is looked for in these.
 const SYSTEM: &[&str] = &["/usr", "/lib", "/opt", "/nix", "/proc", "/sys", "/dev", "/etc/ssl", "/etc/pki"];
+
+/// How sed, zip, Perl, binutils and dos2unix start the random names of their drafts.
+const DRAFT_STARTS: [&str; 5] = ["sed", "zi", "XX", "st", "d2utmp"];
 
 /// What kind of place a path is in, before any rule or guard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,8 +67,8 @@ pub(crate) struct Confinement {
     pub sealed: BTreeMap<PathBuf, Why>,
     /// Where protected names lead, and what git's settings name. `true` if it may not be read either.
     pub protected: BTreeMap<PathBuf, (Why, bool)>,
-    /// The folders of the files that are opened for writing, where a known program may keep a draft.
-    pub drafts: BTreeSet<PathBuf>,
+    /// The folders of the files that are opened for writing, with their names. A program may keep a draft there.
+    pub drafts: BTreeMap<PathBuf, Vec<OsString>>,
     /// A path in none of these is read-only.
     pub places: BTreeMap<PathBuf, Access>,
     /// Settings files, and the text that the command gets in their place.
@@ -124,7 +127,9 @@ impl Confinement {
             && match self.zone(path) {
                 Zone::Work => true,
                 Zone::Shown | Zone::Hidden => !is_published(),
-                Zone::Loose | Zone::Scratch => false,
+                // An approval can bring the real `/run` in.
+                Zone::Scratch => MOUNTED_SECRETS.iter().any(|folder| path.starts_with(folder)),
+                Zone::Loose => false,
             }
             && self.fence.is_credential(path, &self.disk)
     }
@@ -176,11 +181,24 @@ impl Confinement {
             (Ruling::Unruled, Use::Change(_), Access::Read | Access::Hidden) => Why::Outside,
             (Ruling::Unruled, ..) => protected()?,
         };
-        // `sed -i` writes a new file beside the old one, and renames it.
-        let is_draft = || {
-            path.parent().is_some_and(|folder| self.drafts.contains(folder))
-                && ((known.is_new)(path) || path.symlink_metadata().is_err())
+        let is_draft =
+            self.may_be_draft(path, &why) && ((known.is_new)(path) || path.symlink_metadata().is_err());
+        (!is_draft).then_some(why)
+    }
+
+    /// `sed -i` writes a new file beside the old one, and renames it. In a line that also runs other code,
+    /// only a name that a draft would have counts as one.
+    fn may_be_draft(&self, path: &Path, why: &Why) -> bool {
+        let Some(opened) = path.parent().and_then(|folder| self.drafts.get(folder)) else { return false };
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_random = |rest: &str| rest.len() == 6 && rest.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let is_named_after = |own: &OsString| {
+            let own = own.to_string_lossy();
+            let rest = name.strip_prefix(&*own).or_else(|| name.strip_prefix('.')?.strip_prefix(&*own));
+            rest.is_some_and(|rest| rest.starts_with(['.', '~']))
         };
-        (!is_draft()).then_some(why)
+        self.permit.work == Work::Edits
+            || DRAFT_STARTS.iter().any(|start| name.strip_prefix(start).is_some_and(is_random))
+            || (*why == Why::Outside && opened.iter().any(is_named_after))
     }
 }

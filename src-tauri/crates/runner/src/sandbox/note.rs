@@ -46,6 +46,8 @@ pub(super) fn weight(Block { path, writes, why }: &Block, confinement: &Confinem
     match why {
         // Perl reads it whenever it looks a user up, and Debian's `psql` starts through Perl.
         Why::Credential if !writes && path == Path::new("/etc/shadow") => Weight::Noise,
+        // A program that has saved a file opens its folder, to flush that.
+        Why::Outside if !writes && confinement.drafts.contains_key(path) => Weight::IfItFailed,
         // Go and others try to make one for their statistics on every run.
         Why::Outside if *writes && is_tools_folder() => Weight::IfItFailed,
         Why::Outside | Why::OnlyReads if path.iter().any(|name| NOISE.iter().any(|noise| name == *noise)) => {

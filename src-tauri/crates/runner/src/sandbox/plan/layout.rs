@@ -125,8 +125,8 @@ impl Confinement {
         if self.permit.work == Work::Reads {
             return;
         }
-        if self.permit.work == Work::Edits && *reach == Reach::Write {
-            self.drafts.extend(path.parent().map(Path::to_owned));
+        if let Some((folder, name)) = path.parent().zip(path.file_name()).filter(|_| *reach == Reach::Write) {
+            self.drafts.entry(folder.to_owned()).or_default().push(name.to_owned());
         }
         if self.access(path) == Access::Write {
             return;

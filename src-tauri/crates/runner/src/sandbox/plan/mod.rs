@@ -63,7 +63,7 @@ impl Confinement {
             zones: BTreeMap::new(),
             sealed: BTreeMap::new(),
             protected: BTreeMap::new(),
-            drafts: BTreeSet::new(),
+            drafts: BTreeMap::new(),
             places: BTreeMap::new(),
             copies: BTreeMap::new(),
             changing_settings: None,

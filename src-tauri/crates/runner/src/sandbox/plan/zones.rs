@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use sayso_policy::permit::Work;
 use sayso_store::resolve;
 
 use super::{Folders, Surroundings, caches};
@@ -9,6 +10,8 @@ use crate::sandbox::confinement::{Confinement, Zone};
 
 /// Nearly every service has its socket in `/run`. These hold none, and programs need them.
 const KEPT_IN_RUN: &[&str] = &["/run/current-system", "/run/opengl-driver"];
+/// PHP keeps every site's sessions in one of these, so a dev server gets an empty one of its own.
+const PHP_SESSIONS: &[&str] = &["/var/lib/php/sessions", "/var/lib/php/session"];
 const OTHER_DISKS: &[&str] = &["/media", "/mnt", "/Volumes"];
 /// A project's neighbours in these are the system's own.
 const SYSTEM_PARENTS: &[&str] =
@@ -27,6 +30,7 @@ pub(in crate::sandbox) fn temporary(moved: &Folders) -> Vec<PathBuf> {
 impl Confinement {
     pub(super) fn find_zones(&mut self, around: &Surroundings) {
         if !around.folders.is_seatbelt {
+            let runs_code = !matches!(self.permit.work, Work::Reads | Work::Edits);
             self.zones.insert("/run".into(), Zone::Scratch);
             let kept = KEPT_IN_RUN
                 .iter()
@@ -34,6 +38,8 @@ impl Confinement {
                 .chain([resolve(Path::new("/etc/resolv.conf"))])
                 .filter(|path| path.exists());
             self.zones.extend(kept.map(|path| (path, Zone::Shown)));
+            let sessions = PHP_SESSIONS.iter().map(PathBuf::from).filter(|path| runs_code && path.is_dir());
+            self.zones.extend(sessions.map(|path| (path, Zone::Scratch)));
         }
         temporary(&around.folders).iter().for_each(|folder| self.open(folder, Zone::Loose));
         let home = self.home.clone();

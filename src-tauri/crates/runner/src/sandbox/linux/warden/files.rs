@@ -55,6 +55,9 @@ impl Warden {
         let checked = || match wish {
             FileWish::Open { path, reads, writes, creates, only_new } => {
                 let found = find(path).ok_or(Reply::Proceed)?;
+                if let Some(reply) = writes.then(|| self.save_lfs_hook(caller, &found)).flatten() {
+                    return Err(reply);
+                }
                 match (found.exists, creates) {
                     (true, _) if *only_new => Ok(()),
                     (false, true) => self.create(caller, &found, Made::Node),
@@ -111,6 +114,10 @@ impl Warden {
             FileWish::Rename { from, to, flags } => {
                 let (from, to) =
                     find(from).filter(|found| found.exists).zip(find(to)).ok_or(Reply::Proceed)?;
+                // `mv FILE FOLDER` tries this first.
+                if to.exists && flags.contains(RenameFlags::NOREPLACE) {
+                    return Err(Reply::Fail(Errno::EXIST));
+                }
                 self.rename(caller, &from, &to)?;
                 if flags.contains(RenameFlags::EXCHANGE) {
                     self.rename(caller, &to, &from)?;
@@ -227,7 +234,7 @@ impl Warden {
         {
             return Err(self.refuse(found, true, Why::RunsLater));
         }
-        let is_draft = path.parent().is_some_and(|folder| confinement.drafts.contains(folder));
+        let is_draft = path.parent().is_some_and(|folder| confinement.drafts.contains_key(folder));
         if (made == Made::Folder && !self.is_new(path))
             || is_draft
             || confinement.fence.may_be_credential(path)

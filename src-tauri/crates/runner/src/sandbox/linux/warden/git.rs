@@ -6,7 +6,7 @@ use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{CWD, MemfdFlags, Mode, OFlags, ResolveFlags, memfd_create, openat2};
+use rustix::fs::{CWD, MemfdFlags, Mode, OFlags, ResolveFlags, memfd_create, openat, openat2};
 use sayso_policy::Disk;
 use sayso_policy::permit::git::{HOOKS_PATH, Settings};
 use sayso_policy::permit::{Change, Why, Work};
@@ -19,7 +19,19 @@ use crate::sandbox::confinement::{Access, Use};
 use crate::sandbox::plan::git::settings;
 
 const MAX_SETTINGS_BYTES: u64 = 1 << 20;
+const WORK_TREE: &str = "core.worktree";
 const HOOK_MANAGERS: [&str; 3] = ["husky", "lefthook", "simple-git-hooks"];
+
+const LFS_HOOKS: [&str; 4] = ["pre-push", "post-checkout", "post-commit", "post-merge"];
+
+/// Word for word as Git LFS 3 writes it, or it would not know the hook for its own.
+fn lfs_hook(name: &str) -> String {
+    format!(
+        "#!/bin/sh\ncommand -v git-lfs >/dev/null 2>&1 || {{ echo >&2 \"\\nThis repository is configured for Git LFS but \
+         'git-lfs' was not found on your path. If you no longer wish to use Git LFS, remove this hook by deleting \
+         '.git/hooks/{name}'.\\n\"; exit 2; }}\ngit lfs {name} \"$@\"\n"
+    )
+}
 
 fn in_git_folder(path: &Path) -> bool {
     path.iter().any(|name| name == ".git")
@@ -32,9 +44,14 @@ fn open_with_no_link(path: &Path) -> io::Result<OwnedFd> {
 
 impl Warden {
     pub(super) fn is_git(&self, caller: &Caller) -> bool {
+        self.is_installed(caller, "git")
+    }
+
+    /// Whether the caller is the program `name`, from a place that the command cannot change.
+    fn is_installed(&self, caller: &Caller, name: &str) -> bool {
         let program = self.link_of(caller, Path::new("exe"));
         program.is_some_and(|program| {
-            program.ends_with("git") && self.confinement().access(&program) != Access::Write
+            program.ends_with(name) && self.confinement().access(&program) != Access::Write
         })
     }
 
@@ -98,6 +115,40 @@ impl Warden {
         is_hook && self.confinement().in_project(path) && self.installs_hooks()
     }
 
+    /// Git LFS adds its hooks whenever it runs, and without them a push leaves the large files behind. A script could
+    /// steer what it writes, so the warden saves the usual text and throws that away. `None` for any other write.
+    pub(super) fn save_lfs_hook(&self, caller: &Caller, found: &Found) -> Option<Reply> {
+        let name = LFS_HOOKS.into_iter().find(|name| found.path.ends_with(name))?;
+        let (confinement, text) = (self.confinement(), lfs_hook(name));
+        let is_hook = found.path.parent()?.ends_with("hooks")
+            && confinement.in_project(&found.path)
+            && self.closed_to(&found.path, Use::Change(Change::Write)) == Some(Why::GitSettings(None));
+        (is_hook && self.is_installed(caller, "git-lfs")).then_some(())?;
+        if found.exists {
+            // Another version would put its own wording there.
+            (confinement.disk.text(&found.path)? == text).then_some(())?;
+        } else if confinement.permit.work != Work::Reads {
+            let folder = found.path.parent()?.to_owned();
+            let save = move || {
+                let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
+                let hook = openat(open_with_no_link(&folder)?, name, flags, Mode::from_raw_mode(0o755))?;
+                File::from(hook).write_all(text.as_bytes())
+            };
+            self.setting.outside.run(save).ok()?;
+        }
+        Some(Reply::File(File::options().write(true).open("/dev/null").ok()?.into()))
+    }
+
+    /// Whether `file` is a submodule's settings, and they put its work tree nowhere but in the project.
+    fn keeps_submodule_inside(&self, file: &Path, settings: &Settings) -> bool {
+        let is_inside = |tree: &str| {
+            let tree = sayso_store::resolve(&sayso_policy::normalise(&file.with_file_name(tree)));
+            self.confinement().in_project(&tree) && !in_git_folder(&tree)
+        };
+        file.ancestors().any(|above| above.ends_with(".git/modules"))
+            && settings.values(WORK_TREE).all(is_inside)
+    }
+
     /// The person's settings as they are now, without their secrets, if the line itself changes them from outside.
     pub(super) fn fresh_git_settings(&self, path: &Path) -> Option<File> {
         let real = self.confinement().changing_settings.clone().filter(|real| real == path)?;
@@ -131,6 +182,10 @@ impl Warden {
         let text = sayso_store::read_bytes(&from.path, MAX_SETTINGS_BYTES).ok()?;
         let (before, after) = (settings(&to.path), Settings::parse(&text)?);
         let mut git = self.confinement().permit.git.clone();
+        // A switch or a reset that brings or removes a submodule changes this key.
+        if git.writes && self.keeps_submodule_inside(&to.path, &after) {
+            git.keys.push(WORK_TREE.to_owned());
+        }
         if git.forbidden_change(&before, &after).as_deref() == Some(HOOKS_PATH) && self.installs_hooks() {
             git.keys.push(HOOKS_PATH.to_owned());
         }
