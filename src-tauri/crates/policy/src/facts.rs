@@ -21,6 +21,8 @@ pub trait Disk {
     fn team_rules(&self, folder: &Path) -> Option<Result<Vec<Rule>, String>>;
     /// The file's path in its repository, if git tracks it.
     fn tracked_as(&self, path: &Path) -> Option<PathBuf>;
+    /// Whether git tracks the file, and it may have changed since it was staged.
+    fn is_edited(&self, path: &Path) -> bool;
     /// The files below a folder that git tracks, each with whether it is a link. `None` if that is not known.
     fn tracked_in(&self, folder: &Path) -> Option<Vec<(PathBuf, bool)>>;
 }

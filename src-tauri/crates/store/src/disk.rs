@@ -92,6 +92,13 @@ impl Disk for RealDisk {
         path.strip_prefix(top).ok().filter(|name| index.has(name)).map(Path::to_owned)
     }
 
+    fn is_edited(&self, path: &Path) -> bool {
+        let differs = |(index, top): (Arc<Index>, &Path)| {
+            Some(index.differs(path.strip_prefix(top).ok()?, &fs::symlink_metadata(path).ok()?))
+        };
+        path.parent().and_then(|folder| self.index(folder)).and_then(differs).unwrap_or(false)
+    }
+
     fn tracked_in(&self, folder: &Path) -> Option<Vec<(PathBuf, bool)>> {
         let (index, top) = self.index(folder)?;
         let below = folder.strip_prefix(top).ok()?;

@@ -1,7 +1,9 @@
 //! Reads git's own files. Sayso never runs git, which would obey a repository's own configuration.
 
 use std::ffi::OsStr;
+use std::fs::Metadata;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use gix_index::entry::{Flags, Mode};
@@ -58,6 +60,14 @@ impl Index {
         // `git add -N` lists a file without reading it.
         let entry = self.0.entry_by_path(path.as_os_str().as_bytes().into());
         entry.is_some_and(|entry| !entry.flags.contains(Flags::INTENT_TO_ADD))
+    }
+
+    /// Whether it lists `path` with another size or time than the file has `now`.
+    #[must_use]
+    pub fn differs(&self, path: &Path, now: &Metadata) -> bool {
+        self.0.entry_by_path(path.as_os_str().as_bytes().into()).is_some_and(|entry| {
+            u64::from(entry.stat.size) != now.len() || i64::from(entry.stat.mtime.secs) != now.mtime()
+        })
     }
 
     pub fn files(&self) -> impl Iterator<Item = Tracked<'_>> {

@@ -145,6 +145,8 @@ pub(crate) enum Role {
     Count,
     /// A git revision, path or `revision:path`.
     Tracked,
+    /// A file in an archive, which is printed.
+    Member,
     Write,
     /// It is read, then written again.
     Edit,
@@ -358,6 +360,8 @@ pub(crate) enum Prints {
     Files,
     /// Paths of files that git tracks.
     Tracked,
+    /// The changes that were made to tracked files since they were staged.
+    Edits,
     /// Some of the lines of its input.
     Lines,
     /// A new path in the temporary folder.
@@ -412,6 +416,8 @@ pub(crate) enum Dialect {
     /// As `git diff`, which takes two paths from anywhere.
     #[serde(rename = "git-diff")]
     GitDiff,
+    /// As `git ls-files`, which lists what its operands match as patterns.
+    Pathspecs,
     /// As rsync, where `--delete` empties the destination.
     Mirror,
     Find,

@@ -47,6 +47,10 @@ impl Disk for Project {
         None
     }
 
+    fn is_edited(&self, _: &Path) -> bool {
+        false
+    }
+
     fn tracked_in(&self, _: &Path) -> Option<Vec<(PathBuf, bool)>> {
         None
     }

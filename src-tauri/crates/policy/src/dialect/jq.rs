@@ -7,6 +7,10 @@ pub(crate) fn only_filters(filter: &str) -> bool {
     !names(filter).iter().any(|name| REACHES_OUT.contains(&name.as_str()) || name.starts_with("load"))
 }
 
+pub(crate) fn uses_environment(filter: &str) -> bool {
+    names(filter).iter().any(|name| ["env", "ENV", "strenv", "envsubst"].contains(&name.as_str()))
+}
+
 /// yq needs no space between two of its words, as in `true andenv(A)`.
 pub(crate) fn yq_only_filters(filter: &str) -> bool {
     !names(filter).iter().any(|name| REACHES_OUT.iter().chain(&["load"]).any(|word| name.contains(word)))

@@ -9,7 +9,7 @@ use crate::act::Run;
 use crate::catalogue::{self, Class};
 use crate::path::Resolver;
 use crate::pattern::{CommandPattern, Fit};
-use crate::{Rule, RuleKind, Verdict};
+use crate::{Rule, RuleKind, Verdict, words};
 
 /// What a command needs that the sandbox hides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,9 +58,19 @@ const LOCAL: &str =
 const SKIPS_CHECKS: &str = "git commit -n, git merge --no-verify, git am --no-verify";
 /// These change what is at the host that they name.
 const SENDS: &str = "curl -X post, curl -X put, curl -X patch, curl -X delete, curl -d, curl --data-raw, curl --data-binary, \
-    curl --data-urlencode, curl --json, curl -F, curl -T, wget --post-data, wget --post-file, wget --method, http post, http put, \
-    http patch, http delete, http *=*, xh post, xh put, xh patch, xh delete, xh *=*, \
-    curl --form-string";
+    curl --data-urlencode, curl --json, curl -F, curl --form-string, curl -T, wget --post-data, wget --post-file, wget --method, \
+    wget --body-data, wget --body-file, http *=*, https *=*, xh *=*, grpcurl -d, websocat, nc, telnet, ftp, lftp, mosquitto_pub";
+/// These take a method as a word of its own, in any letter case.
+const HTTP_CLIENTS: &str = "http https xh";
+const SENDING_METHODS: &str = "post put patch delete";
+/// This sends nothing, though a pattern above takes it.
+const PROBES: &str = "nc -z";
+/// These change a database that the project's settings name, which may be anywhere and which Undo does not keep.
+const MIGRATES: &str = "prisma migrate deploy, prisma migrate resolve, prisma db push, prisma db execute, prisma db seed, \
+    drizzle-kit push, drizzle-kit migrate, knex migrate:latest, knex migrate:up, knex seed:run, sequelize db:migrate, \
+    typeorm migration:run, typeorm schema:sync, mikro-orm migration:up, alembic upgrade, flask db upgrade, flyway migrate, \
+    liquibase update, goose up, migrate up, dbmate up, dbmate migrate, sqlx migrate run, cargo sqlx migrate run, \
+    diesel migration run, sqitch deploy, hasura migrate apply, dotnet ef database update";
 
 /// The name in a tool rule that is about a program and no tool.
 pub(crate) const LEAVE_SANDBOX: &str = "leave_sandbox";
@@ -131,9 +141,13 @@ pub(crate) fn reads_sayso(run: &Run) -> bool {
 
 /// Whether it does something that no sandbox would make harmless. `is_local` is true if it names only this machine.
 pub(crate) fn changes_the_world(run: &Run, home: &Path, is_local: bool) -> bool {
+    let is_method = |word: &str| words::is_among(SENDING_METHODS, &word.to_lowercase());
+    let names_method =
+        words::is_among(HTTP_CLIENTS, &run.shape.key) && run.shape.line.split('\0').any(is_method);
     run.standing.is_outward()
         || is_among(SKIPS_CHECKS, run, home)
-        || (!is_local && is_among(SENDS, run, home))
+        || is_among(MIGRATES, run, home)
+        || (!is_local && (names_method || is_among(SENDS, run, home)) && !is_among(PROBES, run, home))
 }
 
 #[cfg(test)]
@@ -142,7 +156,20 @@ mod tests {
 
     #[test]
     fn each_pattern_is_one() {
-        let lists = [LOGIN, SERVICE, SYSTEM, DESKTOP, FETCHES, COMMITS, SIGNS, LOCAL, SKIPS_CHECKS, SENDS];
+        let lists = [
+            LOGIN,
+            SERVICE,
+            SYSTEM,
+            DESKTOP,
+            FETCHES,
+            COMMITS,
+            SIGNS,
+            LOCAL,
+            SKIPS_CHECKS,
+            SENDS,
+            PROBES,
+            MIGRATES,
+        ];
         for pattern in lists.into_iter().flat_map(|list| list.split(',')) {
             assert!(CommandPattern::new(pattern, false).is_ok(), "{pattern}");
         }

@@ -58,6 +58,7 @@ const IN_FOLDERS: &[(&str, &str)] = &[
     (".kube", "config"),
     (".docker", "config.json"),
     ("pnpm", "rc"),
+    ("go", "env"),
     ("git", "config"),
     (".ssh", "*"),
     (".auth", "*"),

@@ -151,7 +151,8 @@ impl Survey<'_> {
             None => self.effects(&mut call)?,
         }
         self.suspect_variables(&variables, &call.scene)?;
-        if call.profile.class() == Class::Read && parsed.any_entry(|entry| entry.builtin) {
+        let takes_text = call.profile.operands.and_then(|roles| roles.repeated()) == Some(Role::Text);
+        if call.profile.class() == Class::Read && (takes_text || parsed.any_entry(|entry| entry.builtin)) {
             self.globbed_folders(&call, written)?;
         }
         if by_path && !is_own && wraps_from.is_none() {

@@ -9,9 +9,11 @@ use super::{Limit, MOST_FILES, Scene, Survey};
 use crate::Entry;
 use crate::act::{Access, Act, By, Effect, FileUse, Place, Sweep};
 use crate::arg::{Arg, Origin, Value};
-use crate::catalogue::{Class, Reach, Role};
+use crate::catalogue::{Class, Dialect, Raised, RaisedBy, Reach, Role};
+use crate::guard::Guard;
 use crate::path::{LONGEST_PATH, escape};
 use crate::places::BUILD_OUTPUT;
+use crate::secret::{Evidence, evidence, is_only_source};
 use crate::standing::Doubt;
 
 const SCRIPT_EXTENSIONS: &[&str] = &[
@@ -215,6 +217,10 @@ impl Survey<'_> {
             }
             Role::Read => self.file(call, arg, Access::Read, deep),
             Role::Tracked => self.tracked(call, arg, deep),
+            Role::Member => {
+                Self::member(call, arg);
+                Ok(())
+            }
             Role::Write => self.file(call, arg, Access::Write, deep),
             Role::Edit => {
                 self.touch(arg, Access::MayRead, None, By::Command(call.id), &call.scene)?;
@@ -307,36 +313,17 @@ impl Survey<'_> {
         Ok(())
     }
 
-    /// A git revision, path or `revision:path`.
-    fn tracked(&mut self, call: &mut Call, arg: &Arg, sweep: Option<Sweep>) -> Result<(), Limit> {
-        let text = arg.text.as_str();
-        let is_path = text.starts_with(['/', '.']);
-        // git takes no path outside the work tree, but for `diff`, where a flag could hide too.
-        if !arg.is_known() && !is_path && !matches!(arg.origin(), Some(Origin::Listed(_) | Origin::Match(..)))
-        {
-            // What a command prints may be nothing.
-            let text = text.replace("$(…)", "");
-            let path = text.rsplit_once(':').map(|(_, path)| path);
-            let path = path.filter(|path| !path.is_empty() && !path.contains('$'));
-            return path.map_or(Ok(()), |path| self.file(call, &Arg::known(path), Access::Read, None));
+    /// A file in an archive, of which only the name is known.
+    fn member(call: &mut Call, arg: &Arg) {
+        let name = arg.text.rsplit('/').next().unwrap_or_default();
+        if evidence(name) > Some(Evidence::Possible) {
+            call.profile.guards.push(Raised { guard: Guard::Credentials, by: RaisedBy::Path });
         }
-        let leaves_out = [":!", ":^", ":(exclude"].iter().any(|start| text.starts_with(start));
-        let magic = text.strip_prefix(":(").and_then(|rest| rest.split_once(')')).map(|(_, path)| path);
-        let after_colon = text.rsplit_once(':').filter(|_| arg.is_known() && !is_path).map(|(_, path)| path);
-        let is_no_path = || {
-            self.real_path(arg, &call.scene).is_some_and(|real| self.paths.entry(&real) == Entry::Missing)
-                && after_colon.is_none()
-        };
-        match magic.or(after_colon) {
-            // A search goes through the whole tree for a revision, a glob or a path to leave out.
-            _ if sweep.is_some() && (leaves_out || is_no_path()) => {
-                let include =
-                    (!leaves_out && text.contains('*')).then(|| text.to_owned()).into_iter().collect();
-                self.file(call, &Arg::known("."), Access::Read, sweep.map(|sweep| Sweep { include, ..sweep }))
-            }
-            _ if leaves_out => Ok(()),
-            Some(path) => self.file(call, &Arg::known(path.trim_start_matches('/')), Access::Read, sweep),
-            None => self.file(call, arg, Access::Read, sweep),
+        // tar takes all that is in a folder.
+        let may_be_folder = call.dialect() == Some(Dialect::Tar) && Path::new(name).extension().is_none();
+        let is_source = is_only_source(&[name.to_owned()]);
+        if !arg.is_known() || may_be_folder || (name.contains(['*', '?', '[', '\\']) && !is_source) {
+            call.profile.doubt(Doubt::Argument(arg.text.clone()));
         }
     }
 

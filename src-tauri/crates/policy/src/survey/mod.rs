@@ -6,6 +6,7 @@ mod command;
 mod copies;
 mod environment;
 mod files;
+mod git;
 mod guess;
 mod hosts;
 mod inline;

@@ -68,7 +68,7 @@ impl Survey<'_> {
                 self.unreadable(&arg.text, "Runs code that Sayso cannot read", None, &call.scene);
                 return self.suspect_text(&arg.text, &call.scene);
             }
-            return self.suspect_code(&arg.text, &call.scene);
+            return self.suspect_code(&arg.text, call);
         }
         call.profile.doubt(Doubt::Argument(arg.text.clone()));
         let hides_a_program = match role {

@@ -269,7 +269,7 @@ impl Survey<'_> {
                 call.profile.doubt(Doubt::RunsInput);
                 call.profile.says = Some("Runs code from its input");
                 if let Input::Text(code) = input {
-                    self.suspect_code(&code.text, &call.scene)?;
+                    self.suspect_code(&code.text, call)?;
                 }
             }
         }

@@ -99,19 +99,24 @@ impl Call<'_> {
     /// What a search or a recursive change reaches in a folder.
     fn sweep(&self) -> Sweep {
         let mut sweep = Sweep::of(self.profile.reach);
-        let (mut sure, mut overrides) = (true, Vec::new());
+        // grep searches whatever no glob names, if the first one leaves files out.
+        let (mut sure, mut overrides) = (!self.parsed.has("--exclude-from"), Vec::new());
+        // ripgrep puts each `--iglob` after every `-g`.
+        let is_reordered = self.parsed.has("--iglob") && self.parsed.has("-g");
         for (role, glob) in self.parsed.flag_values() {
             match (role, glob.text.strip_prefix('!')) {
                 (Role::Include | Role::Override, _) if !glob.is_known() => {
                     (sure, sweep.reach) = (false, Reach::Deep)
                 }
+                // To ripgrep it is a comment.
+                (Role::Override, _) if glob.text.starts_with('#') => {}
+                (Role::Override, Some(_)) if is_reordered => {}
                 (Role::Override, left_out) => {
                     sweep.include.extend(left_out.is_none().then(|| glob.text.clone()));
                     overrides.push(glob.text.clone());
                 }
                 (Role::Include, _) => {
-                    // A later glob wins over an earlier one that left files out. grep also searches
-                    // whatever no glob names, if the first one leaves files out.
+                    // A later glob wins over an earlier one that left files out.
                     sure &= sweep.exclude.is_empty() || sweep.reach < Reach::Deep;
                     sweep.exclude.clear();
                     sweep.include.push(glob.text.clone());
@@ -142,6 +147,14 @@ impl Survey<'_> {
             return self.find(call);
         }
         let mut uses = uses_of(call.parsed, &call.profile, &call.scene.input);
+        if call.dialect() == Some(Dialect::GitDiff) && self.compares_folders(call) {
+            call.profile.reach = Reach::Deep;
+            uses.iter_mut()
+                .filter(|(role, ..)| *role == Role::Tracked)
+                .for_each(|(role, ..)| *role = Role::Read);
+        } else if call.profile.prints == Prints::Edits {
+            uses.extend(self.edited_credentials(call));
+        }
         let (sweep, first) = (call.sweep(), self.acts.len());
         // Each argument may look through the flags.
         self.spend(uses.len() * call.parsed.flags.len() / 16)?;
@@ -227,7 +240,10 @@ impl Survey<'_> {
             call.profile.doubt(Doubt::UnknownPatch);
         } else if named.is_none() {
             call.profile.doubt(Doubt::ProgramDoesMore);
-            self.suspect_code(&text, &call.scene)?;
+            if matches!(call.dialect(), Some(Dialect::Jq | Dialect::Yq)) && jq::uses_environment(&text) {
+                call.profile.doubt(Doubt::PrintsEnvironment);
+            }
+            self.suspect_code(&text, call)?;
             if call.dialect() == Some(Dialect::Sed) {
                 self.suspect_tail(&[Arg::known(text)], &call.scene)?;
             }
@@ -288,6 +304,10 @@ impl Survey<'_> {
             }
             (Prints::Files, _) if files.iter().all(|file| is_plain_file(file)) => {
                 listing(call, &files, sweep)
+            }
+            (Prints::Paths, _) if call.dialect() == Some(Dialect::Pathspecs) => {
+                let (roots, sweep) = self.listed_by(&files, sweep, &call.scene);
+                listing(call, &roots.iter().collect::<Vec<_>>(), sweep)
             }
             (Prints::Paths, _) => listing(call, &files, sweep),
             _ => return,

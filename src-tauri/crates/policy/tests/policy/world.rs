@@ -146,6 +146,10 @@ impl Disk for Home {
         self.tracked.iter().find(|name| Path::new(PROJECT).join(name) == path).cloned()
     }
 
+    fn is_edited(&self, path: &Path) -> bool {
+        self.tracked_as(path).is_some() && self.text(path).is_some_and(|text| text.ends_with("# edited"))
+    }
+
     fn tracked_in(&self, folder: &Path) -> Option<Vec<(PathBuf, bool)>> {
         let files = self.tracked.iter().map(|name| Path::new(PROJECT).join(name));
         Some(files.filter(|file| file.starts_with(folder)).map(|file| (file, false)).collect())

@@ -1,0 +1,170 @@
+//! The files that git's arguments stand for: pathspecs, `revision:path`, and what a diff prints unasked.
+
+use std::path::{Path, PathBuf};
+
+use super::command::Call;
+use super::uses::Use;
+use super::{Limit, Scene, Survey};
+use crate::Entry;
+use crate::act::{Access, Place, Sweep};
+use crate::arg::{Arg, Origin};
+use crate::catalogue::{Raised, RaisedBy, Role};
+use crate::guard::Guard;
+use crate::secret::{holds_credentials, may_hold_credentials};
+
+/// Git has no braces, but a sweep's globs do.
+const WILDCARDS: [char; 7] = ['*', '?', '[', ']', '\\', '{', '}'];
+
+/// All that a pathspec can match is in `root`, and has a name like `name`.
+struct Pathspec {
+    root: Arg,
+    name: Option<String>,
+}
+
+/// What follows the magic of a pathspec that leaves files out.
+fn left_out(text: &str) -> Option<&str> {
+    let (magic, path) = split_magic(text);
+    (magic.contains(['!', '^']) || magic.contains("exclude")).then_some(path)
+}
+
+/// `:(top)a` is `top` and `a`, and `:/a` is `/` and `a`.
+fn split_magic(text: &str) -> (&str, &str) {
+    let Some(rest) = text.strip_prefix(':') else { return ("", text) };
+    rest.strip_prefix('(').and_then(|long| long.split_once(')')).unwrap_or_else(|| {
+        let (magic, path) = rest.split_at(rest.len() - rest.trim_start_matches(['/', '!', '^']).len());
+        (magic, path.strip_prefix(':').unwrap_or(path))
+    })
+}
+
+/// `stash@{1}^3` is the commit that holds the untracked files of a stash.
+fn is_untracked_stash(text: &str) -> bool {
+    text.contains("stash") && text.contains("^3") && !text.contains(':')
+}
+
+impl Survey<'_> {
+    fn pathspec(&self, arg: &Arg, scene: &Scene) -> Pathspec {
+        if !arg.is_known() {
+            return Pathspec { root: arg.clone(), name: None };
+        }
+        let (magic, path) = split_magic(&arg.text);
+        let top = scene.folder.as_deref().and_then(|folder| self.top_of(folder));
+        let top = top.filter(|_| magic.contains('/') || magic.contains("top"));
+        let start = top.map(|top| format!("{}/", top.display())).unwrap_or_default();
+        // A wildcard matches `/` too, so only the text around all of them is sure.
+        let (folder, name) = match (path.split_once(WILDCARDS), path.rsplit_once(WILDCARDS)) {
+            _ if left_out(&arg.text).is_some() => ("", None),
+            _ if magic.contains("icase") => (path.trim_end_matches(path.trim_start_matches("../")), None),
+            (Some((before, _)), Some((_, after))) => {
+                let name = after.rsplit_once('/').map_or(format!("*{after}"), |(_, name)| name.to_owned());
+                (before.trim_end_matches(|c| c != '/'), Some(name).filter(|name| name.len() > 1))
+            }
+            _ => (path, None),
+        };
+        // `app/[id]/api` is also the folder of just that name.
+        let written = self.real_path(&Arg::known(format!("{start}{path}")), scene);
+        let name = name.filter(|_| written.is_some_and(|real| !self.paths.is_folder(&real)));
+        Pathspec { root: Arg::known(start + if folder.is_empty() { "." } else { folder }), name }
+    }
+
+    /// The folders that a listing of `pathspecs` keeps to, and `sweep` narrowed to their names.
+    pub(super) fn listed_by(&self, pathspecs: &[&Arg], sweep: Sweep, scene: &Scene) -> (Vec<Arg>, Sweep) {
+        let takes = |arg: &&&Arg| left_out(&arg.text).is_none();
+        let has_others = pathspecs.iter().any(|arg| takes(&arg));
+        let (roots, names): (Vec<Arg>, Vec<Option<String>>) = pathspecs
+            .iter()
+            .filter(|arg| !has_others || takes(arg))
+            .map(|arg| self.pathspec(arg, scene))
+            .map(|pathspec| (pathspec.root, pathspec.name))
+            .unzip();
+        (roots, Sweep { include: names.into_iter().collect::<Option<_>>().unwrap_or_default(), ..sweep })
+    }
+
+    /// A git revision, path or `revision:path`.
+    pub(super) fn tracked(&mut self, call: &mut Call, arg: &Arg, sweep: Option<Sweep>) -> Result<(), Limit> {
+        let text = arg.text.as_str();
+        let is_path = text.starts_with(['/', '.']);
+        if is_untracked_stash(text) && !call.parsed.has("--name-only") {
+            call.profile.guards.push(Raised { guard: Guard::Credentials, by: RaisedBy::Path });
+        }
+        // git takes no path outside the work tree, but for `diff`, where a flag could hide too.
+        if !arg.is_known() && !is_path && !matches!(arg.origin(), Some(Origin::Listed(_) | Origin::Match(..)))
+        {
+            // What a command prints may be nothing.
+            let text = text.replace("$(…)", "");
+            let path = text.rsplit_once(':').map(|(_, path)| path);
+            let path = path.filter(|path| !path.is_empty() && !path.contains('$'));
+            return path.map_or(Ok(()), |path| self.file(call, &Arg::known(path), Access::Read, None));
+        }
+        let magic = text.strip_prefix(":(").and_then(|rest| rest.split_once(')')).map(|(_, path)| path);
+        let after_colon = text.rsplit_once(':').filter(|_| arg.is_known() && !is_path).map(|(_, path)| path);
+        let is_pattern = arg.is_known() && (text.starts_with(':') || text.contains(WILDCARDS));
+        let is_missing =
+            || self.real_path(arg, &call.scene).is_some_and(|real| self.paths.entry(&real) == Entry::Missing);
+        match (sweep, magic.or(after_colon)) {
+            // `HEAD@{1}` is no pattern.
+            (Some(sweep), _) if is_pattern && !text.contains("@{") && !text.contains("^{") => {
+                let Pathspec { root, name } = self.pathspec(arg, &call.scene);
+                let sweep = Sweep { include: name.into_iter().collect(), ..sweep };
+                self.file(call, &root, Access::Read, Some(sweep))
+            }
+            // A search goes through the whole tree for a revision.
+            (sweep @ Some(_), None) if is_missing() => self.file(call, &Arg::known("."), Access::Read, sweep),
+            _ if left_out(text).is_some() => Ok(()),
+            (sweep, Some(path)) => {
+                self.file(call, &Arg::known(path.trim_start_matches('/')), Access::Read, sweep)
+            }
+            (sweep, None) => self.file(call, arg, Access::Read, sweep),
+        }
+    }
+
+    /// Given two paths that are not both in a work tree, `git diff` compares all the files in them.
+    pub(super) fn compares_folders(&self, call: &Call) -> bool {
+        let Some(folder) = call.scene.folder.as_deref() else { return false };
+        let top = self.top_of(folder).filter(|_| !folder.iter().any(|name| name == ".git"));
+        let is_apart = |arg: &Arg| match self.paths.place(&arg.text, Some(folder), true) {
+            Place::At { real, written } => {
+                top.is_none_or(|top| !real.starts_with(top) || !written.starts_with(top))
+            }
+            Place::Unknown(_) => true,
+        };
+        let may_be_path = |arg: &Arg| {
+            arg.text.starts_with('/')
+                || self.real_path(arg, &call.scene).is_none_or(|real| self.is_there(&real))
+        };
+        let is_toolchain = |arg: &Arg| matches!(arg.origin(), Some(Origin::Toolchain { .. }));
+        matches!(call.parsed.operands.as_slice(), [(_, a), (_, b)]
+            if may_be_path(a) && may_be_path(b) && [a, b].into_iter().any(|arg| is_toolchain(arg) || is_apart(arg)))
+    }
+
+    /// The tracked credential files whose edits the command prints, as `git diff` does.
+    pub(super) fn edited_credentials(&self, call: &Call) -> Vec<Use> {
+        let disk = self.paths.facts.disk;
+        let Some(top) = call.scene.folder.as_deref().and_then(|folder| self.top_of(folder)) else {
+            return Vec::new();
+        };
+        let real = |arg: &Arg| self.real_path(arg, &call.scene);
+        let operands = || call.parsed.operands.iter().map(|(_, arg)| arg);
+        let is_plain = |arg: &&Arg| arg.is_known() && !split_magic(&arg.text).0.contains(['/', ',']);
+        let skipped: Vec<PathBuf> =
+            operands().filter(is_plain).filter_map(|arg| real(&Arg::known(left_out(&arg.text)?))).collect();
+        // What is not there is a revision, and one that is not known may be any path.
+        let roots: Option<Vec<PathBuf>> = operands()
+            .filter(|arg| left_out(&arg.text).is_none() && !arg.is_name() && !arg.text.contains("@{"))
+            .map(|arg| real(&self.pathspec(arg, &call.scene).root))
+            .filter(|root| root.as_ref().is_none_or(|root| self.is_there(root)))
+            .collect();
+        let roots = roots.filter(|roots| !roots.is_empty()).unwrap_or_else(|| vec![top.to_owned()]);
+        let is_in = |folders: &[PathBuf], file: &Path| folders.iter().any(|folder| file.starts_with(folder));
+        let is_shown = |file: &PathBuf| {
+            file.parent()
+                .zip(file.file_name())
+                .is_some_and(|(folder, name)| may_hold_credentials(folder, name))
+                && is_in(&roots, file)
+                && !is_in(&skipped, file)
+                && disk.is_edited(file)
+                && holds_credentials(file, disk)
+        };
+        let files = disk.tracked_in(top).into_iter().flatten().map(|(file, _)| file);
+        files.filter(is_shown).map(|file| (Role::Read, Arg::known(file.to_string_lossy()), None)).collect()
+    }
+}
