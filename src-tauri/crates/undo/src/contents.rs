@@ -80,9 +80,7 @@ impl Keeper<'_> {
     /// Chooses what fits: named files first, then tracked ones, and the smaller before the larger. Each that is
     /// chosen gets the store as its source.
     pub fn choose(&self, found: &mut Found) {
-        for commit in found.snapshot.commits.clone() {
-            found.trust_git(&commit, self.previous);
-        }
+        found.trust_git(self.previous);
         let mut waiting: Vec<(Wanted, &Name, &mut Suspect)> = Vec::new();
         for (name, suspect) in &mut found.suspects {
             if let Some(then) = known(self.previous, name, &suspect.version)
@@ -142,10 +140,11 @@ impl Keeper<'_> {
     /// `held` are contents that the store is known to have.
     pub fn store(&self, mut found: Found, store: &mut Store, held: &HashSet<ObjectId>) -> Snapshot {
         let chosen = || found.suspects.values().filter_map(|suspect| State::File(suspect.version).stored());
-        let needed: HashSet<ObjectId> = chosen().map(|(id, _)| id).collect();
-        let mut new: BTreeMap<ObjectId, u64> =
-            chosen().filter(|(id, size)| !held.contains(id) && !store.has(*id, *size)).collect();
-        let has_room = store.reserve(new.values().copied().map(on_disk).sum(), &needed).is_ok();
+        store.pinned.extend(chosen().map(|(id, _)| id));
+        let mut new: BTreeMap<ObjectId, u64> = chosen()
+            .filter(|(id, size)| (store.is_durable || !held.contains(id)) && !store.has(*id, *size))
+            .collect();
+        let has_room = store.reserve(new.values().copied().map(on_disk).sum(), &HashSet::new()).is_ok();
         let deadline = Instant::now() + MOST_TIME / 2;
         for (name, suspect) in found.suspects {
             let mut version = suspect.version;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use sayso_policy::{Fate, Stake};
 
 use crate::contents::Keeper;
+use crate::patterns::Patterns;
 use crate::scope::Scope;
 use crate::state::Source;
 use crate::{Undo, Unkept, store};
@@ -49,6 +50,7 @@ impl Undo {
         .choose(&mut found);
 
         let mut forecast = Forecast { is_cut_short: found.snapshot.is_cut_short, ..Forecast::default() };
+        let mut patterns = Patterns::default();
         for (name, suspect) in &found.suspects {
             let (path, is_in_git) = (name.path(), suspect.version.source == Source::Git);
             match scope.fate(path) {
@@ -57,13 +59,15 @@ impl Undo {
                     forecast.deleted_not_in_git += usize::from(!is_in_git);
                 }
                 Some(_) => forecast.overwritten += 1,
-                None if !is_in_git && scope.is_discarded(path, suspect.is_tracked) => forecast.discarded += 1,
+                None if !is_in_git && scope.is_discarded(path, suspect.is_tracked, &mut patterns) => {
+                    forecast.discarded += 1
+                }
                 None => continue,
             }
             forecast.unkept.extend(suspect.version.unkept().map(|why| (path.to_owned(), why)));
         }
         let goes = |path: &&std::path::Path| {
-            scope.fate(path).is_some() || scope.is_discarded(&path.join("file"), false)
+            scope.fate(path).is_some() || scope.is_discarded(&path.join("file"), false, &mut patterns)
         };
         forecast.built =
             found.snapshot.skipped.iter().map(|name| name.path()).filter(goes).map(Into::into).collect();

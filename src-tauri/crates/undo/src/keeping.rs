@@ -109,6 +109,28 @@ impl Undo {
     }
 }
 
+/// Leaves a call only its own part in the files that were edited while it ran.
+fn leave_out_edits(store: &Store, id: u64, call: &mut Call) {
+    if call.changes.is_empty() {
+        return;
+    }
+    let file = |id| store.folder.join(CALLS).join(record::file_name(id, call.project()));
+    let later = (id + 1..=store.ledger.last_id).rev().take(MOST_BESIDE as usize);
+    let edits = later.filter_map(|id| store::read::<Call>(&file(id))).filter(|other| other.is_named);
+    let mut theirs: BTreeMap<Name, Vec<(State, State)>> = BTreeMap::new();
+    for change in edits.flat_map(|other| other.changes) {
+        theirs.entry(change.name).or_default().push((change.before, change.after));
+    }
+    call.changes.retain_mut(|change| {
+        for (before, after) in theirs.get(&change.name).into_iter().flatten() {
+            if after.is_same(&change.after) {
+                change.after = *before;
+            }
+        }
+        !change.before.is_same(&change.after)
+    });
+}
+
 /// Says whether the call changed a file.
 fn close(
     store: &mut Store,
@@ -125,15 +147,7 @@ fn close(
         return Ok(false);
     }
     let mut call = Call::between(open, after);
-    let later =
-        (id + 1..=store.ledger.last_id).rev().take(MOST_BESIDE as usize).filter(|_| !call.changes.is_empty());
-    let beside =
-        later.filter_map(|id| store::read::<Call>(&folder.join(CALLS).join(record::file_name(id, project))));
-    let mut theirs: BTreeMap<Name, State> = BTreeMap::new();
-    for change in beside.filter(|other| other.is_named).flat_map(|other| other.changes) {
-        theirs.entry(change.name).or_insert(change.after);
-    }
-    call.changes.retain(|change| theirs.get(&change.name).is_none_or(|state| !state.is_same(&change.after)));
+    leave_out_edits(store, id, &mut call);
     if let Some(earlier) = store::read::<Call>(&file) {
         call.is_undone = earlier.is_undone;
         // What was seen first is nearest to what the call left. After an undo, it is all that still shows.

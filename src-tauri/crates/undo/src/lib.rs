@@ -4,10 +4,11 @@
 //! one tells what changed, and only that is remembered. Nothing here writes to a repository, or deletes a
 //! person's file. Every method blocks.
 
+mod built;
 mod contents;
 mod forecast;
-mod ignored;
 mod keeping;
+mod patterns;
 mod place;
 mod record;
 mod repo;
@@ -18,6 +19,7 @@ mod sqlite;
 mod state;
 mod store;
 mod sweep;
+mod trust;
 mod walk;
 
 use std::collections::HashSet;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::repo::Commit;
 use crate::scope::Scope;
-use crate::state::{Name, Snapshot, State, Version, mode_of};
+use crate::state::{Name, Snapshot, Source, State, Unkept, Version, mode_of};
 
 /// Of the files that a call made, this many are remembered by name.
 const MOST_MADE: usize = 200;
@@ -77,19 +77,23 @@ pub(crate) fn look(path: &Path) -> State {
     }
 }
 
+/// What was at a path, for all that can be told without the commit.
+const LOST: State = State::File(Version {
+    mode: Some(0),
+    id: None,
+    stamp: None,
+    source: Source::Nowhere(Unkept::CommitGone),
+    holds_credentials: false,
+});
+
 impl Snapshot {
     /// What it has at each of `names`, by itself or through a commit.
     pub(crate) fn states<'n>(&self, names: &'n BTreeSet<Name>) -> BTreeMap<&'n Name, State> {
         let mut states: BTreeMap<_, _> =
             names.iter().filter_map(|name| Some((name, *self.files.get(name)?))).collect();
-        for commit in &self.commits {
-            let is_ours = |name: &&Name| {
-                !self.files.contains_key(*name) && Commit::holding(&self.commits, name.path()) == Some(commit)
-            };
-            let mut ours = names.iter().filter(is_ours).peekable();
-            if let Some(objects) = ours.peek().and_then(|_| commit.open()) {
-                states.extend(objects.states(ours));
-            }
+        let unlisted = names.iter().filter(|name| !self.files.contains_key(*name));
+        for (commit, ours) in Commit::share(&self.commits, unlisted, |name| name.path()) {
+            states.extend(commit.open().map(|objects| objects.states(ours.into_iter())).unwrap_or_default());
         }
         states
     }
@@ -101,8 +105,9 @@ impl Snapshot {
         };
         let mut names: Vec<Name> = self.files.iter().filter(differs).map(|(name, _)| name.clone()).collect();
         for commit in &self.commits {
-            let theirs =
-                other.commits.iter().find(|theirs| theirs.top == commit.top).map(|theirs| theirs.tree);
+            let is_alike =
+                |theirs: &&Commit| theirs.top == commit.top && theirs.usual_mode == commit.usual_mode;
+            let theirs = other.commits.iter().find(is_alike).map(|theirs| theirs.tree);
             let objects = (theirs != Some(commit.tree)).then(|| commit.open()).flatten();
             names.extend(
                 objects
@@ -125,7 +130,19 @@ impl Call {
         let suspects = suspects.flat_map(|name| [crate::sqlite::database_of(&name), Some(name)]).flatten();
         let names: BTreeSet<Name> = suspects.filter(|name| scope.covers(name.path())).collect();
         let (old, new) = (before.states(&names), after.states(&names));
-        let (mut changes, mut made) = (Vec::new(), Vec::new());
+        let gone: Vec<&Path> = before
+            .commits
+            .iter()
+            .filter(|commit| !after.commits.contains(commit) && commit.is_gone())
+            .map(|commit| commit.top.path())
+            .collect();
+        let is_unknown =
+            |name: &Name| !old.contains_key(name) && gone.iter().any(|top| name.path().starts_with(top));
+        // The files that went with the commit cannot even be named, so the repository stands for them.
+        let repositories = gone.iter().map(|top| top.join(".git"));
+        let mut changes: Vec<Change> =
+            repositories.map(|path| Change { before: LOST, after: look(&path), name: path.into() }).collect();
+        let mut made = Vec::new();
         for name in &names {
             let now = look(name.path());
             // A sparse checkout lists files that are not there.
@@ -135,6 +152,11 @@ impl Call {
                 .filter(|state| now != State::Missing && *state != State::Missing)
                 .unwrap_or(now);
             match old.get(name).copied().unwrap_or(State::Missing) {
+                State::Missing if is_unknown(name) => {
+                    if now.version().and_then(|now| now.stamp).is_some_and(|now| now.is_fresh(before.time)) {
+                        changes.push(Change { name: name.clone(), before: LOST, after });
+                    }
+                }
                 State::Missing if after.version().is_some() && !before.has_skipped(name) => {
                     made.push(name.clone())
                 }

@@ -1,9 +1,11 @@
 //! Reads a repository's index, commits and contents. It writes nothing there, and never runs git.
 
-use std::collections::{BTreeMap, HashSet};
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use gix_hash::{Kind, ObjectId};
 use gix_index::entry::Mode;
@@ -18,6 +20,14 @@ use crate::state::{Name, Source, State, Version};
 
 /// No path can have more names than this.
 const MOST_DEPTH: usize = 2048;
+/// How many bytes of paths one look may list from commits. A few trees that name each other can stand for endless files.
+const MOST_LISTED_BYTES: usize = 256 << 20;
+/// What each listed path counts for, beside its length.
+const LISTED_BYTES: usize = 64;
+/// For reading an index and its commit. A named pipe in place of one of git's files would block for ever.
+const MOST_TIME: Duration = Duration::from_secs(10);
+/// Enough for `MOST_DEPTH`.
+const STACK_BYTES: usize = 16 << 20;
 
 /// The commit that a work tree was on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,6 +45,12 @@ type Listed = (EntryKind, ObjectId);
 pub(crate) struct Objects {
     pub commit: Commit,
     handle: gix_odb::Handle,
+    listed_bytes: Cell<usize>,
+}
+
+/// Whether git would check out a file or folder of this name. A commit or an index can be made to hold any.
+pub(crate) fn is_plain(name: &[u8]) -> bool {
+    !matches!(name, b"" | b"." | b"..") && !name.eq_ignore_ascii_case(b".git") && !name.contains(&b'/')
 }
 
 /// The usual mode of a folder, or of a file that can be run.
@@ -51,13 +67,30 @@ impl Commit {
         Some(Objects {
             handle: gix_odb::at(self.objects.path(), self.tree.kind()).ok()?,
             commit: self.clone(),
+            listed_bytes: Cell::default(),
         })
     }
 
-    /// The first of the innermost of `commits` that has `path` in its work tree.
-    pub fn holding<'c>(commits: &'c [Self], path: &Path) -> Option<&'c Self> {
-        let holding = commits.iter().filter(|commit| path.starts_with(commit.top.path()));
-        holding.rev().max_by_key(|commit| commit.top.path().as_os_str().len())
+    /// Whether the repository no longer has it.
+    pub fn is_gone(&self) -> bool {
+        self.open().and_then(|objects| objects.list(&[], Some(self.tree))).is_none()
+    }
+
+    /// Gives each of `items` to the innermost of `commits` that has its path in its work tree.
+    pub fn share<T>(
+        commits: &[Self],
+        items: impl Iterator<Item = T>,
+        path: impl Fn(&T) -> &Path,
+    ) -> impl Iterator<Item = (&Self, Vec<T>)> {
+        let mut shares: HashMap<_, _> =
+            commits.iter().map(|commit| (commit.top.path().as_os_str(), (commit, Vec::new()))).collect();
+        for item in items {
+            let top = path(&item).ancestors().find(|above| shares.contains_key(above.as_os_str()));
+            if let Some((top, _)) = top.and_then(|top| shares.get_key_value(top.as_os_str())) {
+                shares.entry(top).and_modify(|(_, share)| share.push(item));
+            }
+        }
+        shares.into_values().filter(|(_, share)| !share.is_empty())
     }
 }
 
@@ -71,13 +104,22 @@ impl Objects {
     }
 
     /// A folder's name ends in `/`, which is also how the index sorts it.
-    fn list(&self, tree: Option<ObjectId>) -> Option<BTreeMap<Vec<u8>, Listed>> {
+    fn list(&self, folder: &[u8], tree: Option<ObjectId>) -> Option<BTreeMap<Vec<u8>, Listed>> {
         let (Some(tree), mut buffer) = (tree, Vec::new()) else { return Some(BTreeMap::new()) };
-        let entries = self.handle.find_tree(&tree, &mut buffer).ok()?.entries.into_iter().map(|entry| {
+        if self.is_spent() {
+            return None;
+        }
+        let entries = self.handle.find_tree(&tree, &mut buffer).ok()?.entries;
+        self.listed_bytes.set(self.listed_bytes.get() + entries.len() * (folder.len() + LISTED_BYTES));
+        let entries = entries.into_iter().filter(|entry| is_plain(entry.filename)).map(|entry| {
             let name = joined(entry.filename, if entry.mode.is_tree() { b"/" } else { b"" });
             (name, (entry.mode.kind(), entry.oid.to_owned()))
         });
         Some(entries.collect())
+    }
+
+    fn is_spent(&self) -> bool {
+        self.listed_bytes.get() > MOST_LISTED_BYTES
     }
 
     /// What the commit has at each of `paths`, which are sorted.
@@ -89,7 +131,7 @@ impl Objects {
             names.into_iter().try_fold((EntryKind::Tree, self.commit.tree), |(_, tree), name| {
                 lists
                     .entry(tree)
-                    .or_insert_with(|| self.list(Some(tree)).unwrap_or_default())
+                    .or_insert_with(|| self.list(&[], Some(tree)).unwrap_or_default())
                     .get(name)
                     .copied()
             })
@@ -116,8 +158,8 @@ impl Objects {
     pub fn differences(&self, other: Option<ObjectId>, matters: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
         let (mut found, mut waiting) = (Vec::new(), vec![(Vec::new(), self.commit.tree, other)]);
         while let Some((folder, ours, theirs)) = waiting.pop() {
-            let theirs = self.list(theirs).unwrap_or_default();
-            for (name, listed) in self.list(Some(ours)).unwrap_or_default() {
+            let theirs = self.list(&folder, theirs).unwrap_or_default();
+            for (name, listed) in self.list(&folder, Some(ours)).unwrap_or_default() {
                 let (path, there) = (joined(&folder, &name), theirs.get(&name));
                 match listed {
                     _ if there == Some(&listed) => {}
@@ -137,7 +179,7 @@ pub(crate) struct Repo {
     pub commit: Commit,
     pub index: gix_index::File,
     /// The paths at which the index and the commit differ.
-    pub staged: HashSet<Vec<u8>>,
+    pub staged: BTreeSet<Vec<u8>>,
 }
 
 /// Git's folder for the work tree at `top`, and the one that it shares with other work trees.
@@ -150,6 +192,14 @@ pub(crate) fn folders(top: &Path) -> Option<(PathBuf, PathBuf)> {
 impl Repo {
     /// `None` if git could give nothing back: there is no commit yet, or the repository cannot be read.
     pub fn read(top: &Path) -> Option<Self> {
+        let ((sender, receiver), top) = (std::sync::mpsc::channel(), top.to_owned());
+        // On a thread of its own, a panic over a damaged file also ends only the reading.
+        let read = move || drop(sender.send(Self::read_here(&top)));
+        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(read).ok()?;
+        receiver.recv_timeout(MOST_TIME).ok()?
+    }
+
+    fn read_here(top: &Path) -> Option<Self> {
         let (own, common) = folders(top)?;
         let config = sayso_store::read_text(&common.join("config")).ok()?.unwrap_or_default().to_lowercase();
         let is_sha256 = config.lines().any(|line| line.contains("objectformat") && line.contains("sha256"));
@@ -163,8 +213,8 @@ impl Repo {
         let tree = handle.find_commit_iter(&head, &mut Vec::new()).ok()?.tree_id().ok()?;
         let commit =
             Commit { top: top.into(), objects: objects.into(), tree, usual_mode: usual_mode(top, &index) };
-        let objects = Objects { commit, handle };
-        let mut staged = HashSet::new();
+        let objects = Objects { commit, handle, listed_bytes: Cell::default() };
+        let mut staged = BTreeSet::new();
         compare(&objects, &index, (&[], index.entries()), Some(tree), index.tree(), &mut staged)?;
         Some(Self { commit: objects.commit, index, staged })
     }
@@ -192,7 +242,7 @@ fn compare(
     (folder, mut entries): (&[u8], &[gix_index::Entry]),
     tree: Option<ObjectId>,
     remembered: Option<&Tree>,
-    staged: &mut HashSet<Vec<u8>>,
+    staged: &mut BTreeSet<Vec<u8>>,
 ) -> Option<()> {
     if remembered
         .is_some_and(|known| known.num_entries == Some(entries.len() as u32) && Some(known.id) == tree)
@@ -200,7 +250,7 @@ fn compare(
         return Some(());
     }
     folder.iter().filter(|byte| **byte == b'/').nth(MOST_DEPTH).is_none().then_some(())?;
-    let mut listed = objects.list(tree)?;
+    let mut listed = objects.list(folder, tree)?;
     while let Some(first) = entries.first() {
         let path = first.path(index);
         let name = path.get(folder.len()..)?.split_inclusive(|byte| *byte == b'/').next()?;

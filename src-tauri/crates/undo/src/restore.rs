@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::io::{self, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
-use gix_hash::Kind;
+use gix_hash::{Kind, ObjectId};
 use sayso_policy::Fate;
-use sayso_store::Error;
+use sayso_store::{Error, Lock};
 
 use crate::record::{self, Call, Change};
 use crate::repo::{Commit, Objects, runnable};
@@ -54,7 +54,7 @@ pub struct Restored {
 pub(crate) struct Reader<'a> {
     store: PathBuf,
     commits: &'a [Commit],
-    opened: HashMap<&'a Name, Option<Objects>>,
+    opened: HashMap<usize, Option<Objects>>,
 }
 
 impl<'a> Reader<'a> {
@@ -62,9 +62,16 @@ impl<'a> Reader<'a> {
         Self { store: undo.folder(), commits: &call.commits, opened: HashMap::new() }
     }
 
-    fn objects(&mut self, path: &Path) -> Option<&Objects> {
-        let commit = Commit::holding(self.commits, path)?;
-        self.opened.entry(&commit.top).or_insert_with(|| commit.open()).as_ref()
+    /// A repository around `path` that has the content. The call may have started one, or removed one.
+    fn objects(&mut self, path: &Path, id: ObjectId) -> Option<&Objects> {
+        let mut around =
+            self.commits.iter().enumerate().filter(|(_, commit)| path.starts_with(commit.top.path()));
+        let (at, _) = around.find(|(at, commit)| {
+            let objects = self.opened.entry(*at).or_insert_with(|| commit.open());
+            commit.tree.kind() == id.kind()
+                && objects.as_ref().is_some_and(|objects| objects.size(id).is_some())
+        })?;
+        self.opened.get(&at)?.as_ref()
     }
 
     /// `None` if the content is not there.
@@ -74,7 +81,7 @@ impl<'a> Reader<'a> {
             Source::Store => {
                 store::content(&self.store, version.id?).metadata().ok().map(|found| found.len())
             }
-            Source::Git => self.objects(path)?.size(version.id?),
+            Source::Git => self.objects(path, version.id?)?.size(version.id?),
             Source::Nowhere(_) => None,
         }
     }
@@ -86,13 +93,33 @@ impl<'a> Reader<'a> {
             return Some(Box::new(io::empty()));
         }
         if version.source == Source::Git {
-            return Some(Box::new(Cursor::new(self.objects(path)?.content(id)?)));
+            return Some(Box::new(Cursor::new(self.objects(path, id)?.content(id)?)));
         }
         let mut file = std::fs::File::open(store::content(&self.store, id)).ok()?;
         contents::name_of(&file, version.size(), id.kind()).ok().filter(|found| *found == id)?;
         file.rewind().ok()?;
         Some(Box::new(file))
     }
+}
+
+/// `now`, with its content named in the way that `other` has it named. Git has two kinds of hash.
+fn read_like(path: &Path, mut now: State, other: &State, limit: u64) -> State {
+    let kind = other.version().and_then(|other| other.id).map_or(Kind::Sha1, |id| id.kind());
+    if let State::File(version) = &mut now
+        && version.size() <= limit
+        && version.id.is_none_or(|id| id.kind() != kind)
+    {
+        version.id = contents::read_id(path, version, kind).ok();
+    }
+    now
+}
+
+/// Whether what is at `path` is still what was `seen`.
+fn is_still(path: &Path, seen: &State) -> bool {
+    let (now, stamp) = (record::look(path), |state: &State| state.version().map(|version| version.stamp));
+    // Replacing another name of the same file changes its status too.
+    stamp(&now) == stamp(seen)
+        || read_like(path, now, seen, seen.version().map_or(0, Version::size)).is_same(seen)
 }
 
 impl Call {
@@ -113,13 +140,7 @@ impl Call {
         if let Some(blocked) = above.filter(|above| record::look(above).version().is_some()).last() {
             return (Step::InTheWay(blocked.to_owned()), State::Missing);
         }
-        let mut now = record::look(path);
-        if let State::File(version) = &mut now
-            && version.size() <= limit
-        {
-            let kind = before.version().and_then(|old| old.id).map_or(Kind::Sha1, |id| id.kind());
-            version.id = contents::read_id(path, version, kind).ok();
-        }
+        let now = read_like(path, record::look(path), before, limit);
         let step = match (before, now) {
             _ if now.is_same(before) => Step::AlreadyBack,
             (State::File(old), _) if let Some(why) = old.unkept() => Step::NotKept(why),
@@ -129,7 +150,7 @@ impl Call {
             }
             (State::Folder { .. }, State::Folder { .. }) if *after == State::Missing => Step::AlreadyBack,
             (_, State::File(there)) if there.size() > limit => Step::WouldLose(Unkept::TooLarge),
-            _ if now.is_same(after) => Step::Restore,
+            _ if read_like(path, now, after, limit).is_same(after) => Step::Restore,
             _ => Step::ChangedLater,
         };
         (step, now)
@@ -139,8 +160,8 @@ impl Call {
 impl Undo {
     pub fn restore(&self, id: u64, later: Later) -> Result<Restored, Error> {
         self.settle_all(self.call(id)?.project())?;
-        let mut store = self.store()?;
-        store.is_durable = true;
+        // One undo at a time. Every call waits for the store's own lock, so that is held only to write there.
+        let _alone = Lock::within(&self.folder().join(CALLS), store::LOCK_WAIT)?;
         let mut call = self.call(id)?;
         let mut reader = Reader::new(self, &call);
         let plan = |change| match call.step(change, &mut reader, self.settings.bytes_for_one_file()) {
@@ -156,12 +177,18 @@ impl Undo {
             .filter(is_replaced)
             .map(|(change, ..)| (change.name.clone(), Fate::Overwritten, false));
         let scope = Scope { roots: call.roots.clone(), named: named.collect(), ..Scope::default() };
+        let look = scope.look(&self.paths, &self.settings);
+        let mut store = self.store()?;
+        store.is_durable = true;
         store.pinned = call.stored().map(|(id, _)| id).collect();
-        let present = scope.keep(scope.look(&self.paths, &self.settings), &mut store);
+        let present = scope.keep(look, &mut store);
         let names = scope.named.iter().map(|(name, ..)| name.clone()).collect();
         let (kept, mut changes) = (present.states(&names), Vec::new());
         for (change, step, now) in steps.iter_mut().filter(is_replaced) {
-            match kept.get(&change.name).filter(|kept| kept.is_same(now)) {
+            match kept
+                .get(&change.name)
+                .filter(|kept| read_like(change.name.path(), *now, kept, u64::MAX).is_same(kept))
+            {
                 Some(State::File(kept)) if let Some(why) = kept.unkept() => *step = Step::WouldLose(why),
                 Some(kept) => {
                     changes.push(Change { name: change.name.clone(), before: *kept, after: change.before })
@@ -193,6 +220,7 @@ impl Undo {
             }
             store.write(&file(own), &record, record.stored())?;
         }
+        drop(store);
 
         // Folders come last, the innermost first, since a folder's mode may forbid writing in it.
         let (files, folders): (Vec<_>, Vec<_>) =
@@ -205,33 +233,38 @@ impl Undo {
         }
         let telling = steps.into_iter().filter(|(change, ..)| call.is_telling(change));
         let files: Vec<_> = telling.map(|(change, step, _)| ChangedFile::of(change, step)).collect();
-        let record = file(id);
         call.is_undone = !files.iter().any(|file| matches!(file.step, Step::Failed(_) | Step::InTheWay(_)))
             && (call.is_undone
                 || files.iter().any(|file| matches!(file.step, Step::Restore | Step::AlreadyBack)));
         // The files are back, whether or not that can be noted.
-        let _ = store.write(&record, &call, call.stored());
-        if let Some(mut first) =
-            call.undoes.filter(|_| call.is_undone).and_then(|first| self.call(first).ok())
-        {
-            first.is_undone = false;
-            let name = record::file_name(call.undoes.unwrap_or_default(), first.project());
-            let _ = store.write(&self.folder().join(CALLS).join(name), &first, first.stored());
-        }
+        let _ = self.note_undone(id, &call);
         Ok(Restored { project: call.project().to_owned(), files, id: own, time: time / 1000 })
+    }
+
+    /// Undoing an undo also makes its call one that can be undone again.
+    fn note_undone(&self, id: u64, call: &Call) -> Result<(), Error> {
+        let mut store = self.store()?;
+        let first = call.undoes.filter(|_| call.is_undone).map(|first| (first, false));
+        for (id, is_undone) in [(id, call.is_undone)].into_iter().chain(first) {
+            // It is read anew, since a sweep may have taken it.
+            let call = Call { is_undone, ..self.call(id)? };
+            let file = store.folder.join(CALLS).join(record::file_name(id, call.project()));
+            store.write(&file, &call, call.stored())?;
+        }
+        Ok(())
     }
 }
 
 fn put_back(call: &Call, change: &Change, seen: &State, reader: &mut Reader) -> io::Result<Step> {
     let path = change.name.path();
-    let folder_mode = Commit::holding(&call.commits, path).map(|commit| runnable(commit.usual_mode));
+    let around = call.commits.iter().rev().filter(|commit| path.starts_with(commit.top.path()));
+    let innermost = around.max_by_key(|commit| commit.top.path().as_os_str().len());
+    let folder_mode = innermost.map(|commit| runnable(commit.usual_mode));
     let root = place::Root { path: call.root_of(path), folder_mode };
     match &change.before {
         State::File(old) => {
             let Some(content) = reader.open(path, old) else { return Ok(Step::Gone) };
-            let stamp = |state: &State| state.version().map(|version| version.stamp);
-            let is_placed =
-                place::file(root, path, old.mode, content, || stamp(&record::look(path)) == stamp(seen))?;
+            let is_placed = place::file(root, path, old.mode, content, || is_still(path, seen))?;
             Ok(if is_placed { Step::Restore } else { Step::ChangedLater })
         }
         State::Folder { mode } => place::folder(root, path, *mode).map(|()| Step::Restore),

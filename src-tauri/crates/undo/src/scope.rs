@@ -9,10 +9,11 @@ use sayso_store::{Paths, path_key};
 use serde::{Deserialize, Serialize};
 
 use crate::contents::{Keeper, Wanted};
+use crate::now;
+use crate::patterns::Patterns;
 use crate::state::{Name, Snapshot};
 use crate::store::{self, Store, TREES};
 use crate::walk::{Found, Start, Suspect, Walk};
-use crate::{ignored, now};
 
 /// Copying this much is quicker than reading a large repository's index to see whether git has it.
 const SMALL_BYTES: u64 = 64 << 10;
@@ -70,12 +71,12 @@ impl Scope {
     }
 
     /// Whether git's command is known to throw the file away.
-    pub fn is_discarded(&self, path: &Path, is_tracked: bool) -> bool {
+    pub fn is_discarded(&self, path: &Path, is_tracked: bool, patterns: &mut Patterns) -> bool {
         match self.discards {
             None => false,
             Some(Discards::Changes) => is_tracked,
             Some(Discards::Untracked) => {
-                is_tracked || self.root_of(path).is_some_and(|root| !ignored::is_ignored(path, root))
+                is_tracked || self.root_of(path).is_some_and(|root| !patterns.is_ignored(path, root))
             }
             Some(Discards::Ignored) => true,
         }
@@ -89,7 +90,9 @@ impl Scope {
                 .is_some_and(|(folder, name)| sayso_policy::secret::may_hold_credentials(folder, name))
         };
         let is_doomed = fate > Some(Fate::Changed)
-            || (self.discards.is_some() && may_be_secret() && self.is_discarded(path, suspect.is_tracked));
+            || (self.discards.is_some()
+                && may_be_secret()
+                && self.is_discarded(path, suspect.is_tracked, &mut Patterns::default()));
         Wanted { is_named: fate.is_some(), is_doomed }
     }
 

@@ -99,6 +99,7 @@ pub enum Unkept {
     NoTime,
     Unreadable,
     NotWritten,
+    CommitGone,
 }
 
 impl Unkept {
@@ -111,6 +112,9 @@ impl Unkept {
             Self::NoTime => "the call's files were too many to keep in time",
             Self::Unreadable => "it could not be read",
             Self::NotWritten => "Undo's store could not be written",
+            Self::CommitGone => {
+                "the commit that Undo counted on is gone, and with it any file that only git had"
+            }
         }
     }
 }
@@ -150,7 +154,8 @@ impl State {
         let (Self::File(a), Self::File(b)) = (self, other) else { return self == other };
         // A new link to a file changes only its `changed`.
         let look = |version: &Version| version.stamp.map(|stamp| (stamp.modified, stamp.inode, stamp.size));
-        a.mode == b.mode && a.id.zip(b.id).map_or_else(|| look(a) == look(b), |(a, b)| a == b)
+        let ids = a.id.zip(b.id).filter(|(a, b)| a.kind() == b.kind());
+        a.mode == b.mode && ids.map_or_else(|| look(a) == look(b), |(a, b)| a == b)
     }
 }
 

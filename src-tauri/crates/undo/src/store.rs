@@ -21,7 +21,7 @@ use crate::state::Version;
 
 /// The format's version. Another version has another folder, so none overwrites another's.
 const FOLDER: &str = "undo/v1";
-const LOCK_WAIT: Duration = Duration::from_secs(30);
+pub(crate) const LOCK_WAIT: Duration = Duration::from_secs(30);
 const BLOCK: u64 = 4096;
 /// A file's line in its folder.
 const NAME_BYTES: u64 = 128;
@@ -64,7 +64,7 @@ pub(crate) struct Store<'a> {
     pub folder: PathBuf,
     pub settings: &'a UndoSettings,
     pub ledger: Ledger,
-    /// Each record is written through to the disk.
+    /// A person's file is about to be replaced. So each content is checked, and each record is written through to the disk.
     pub is_durable: bool,
     /// The contents that no sweep may take while the lock is held.
     pub pinned: HashSet<ObjectId>,
@@ -122,9 +122,12 @@ impl<'a> Store<'a> {
         content(&self.folder, id)
     }
 
-    /// A power cut can leave a file shorter than it was written.
+    /// A power cut can leave a file shorter than it was written, or full of zeros.
     pub fn has(&self, id: ObjectId, size: u64) -> bool {
-        fs::metadata(self.content(id)).is_ok_and(|found| found.len() == size)
+        let path = self.content(id);
+        let name = || contents::name_of(File::open(&path)?, size, id.kind());
+        fs::metadata(&path).is_ok_and(|found| found.len() == size)
+            && (!self.is_durable || name().is_ok_and(|name| name == id))
     }
 
     fn draft(&self) -> PathBuf {
@@ -178,7 +181,12 @@ impl<'a> Store<'a> {
             if self.is_durable {
                 file.sync_all()?;
             }
-            fs::rename(&draft, path)
+            fs::rename(&draft, path)?;
+            // A file's name is in its folder, which `fsync` leaves out. Some file systems refuse this.
+            for name in [CONTENTS, CALLS].iter().filter(|_| self.is_durable) {
+                let _ = File::open(self.folder.join(name)).and_then(|folder| folder.sync_all());
+            }
+            io::Result::Ok(())
         };
         write()
             .inspect_err(|_| drop(fs::remove_file(&draft)))

@@ -1,7 +1,7 @@
 //! Finds what git could not give back, from the files' status alone. It follows no link.
 
-use std::collections::{BTreeMap, HashSet};
-use std::ffi::{CStr, OsStr};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ffi::{CStr, OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
@@ -12,8 +12,8 @@ use gix_hash::{Kind, ObjectId};
 use gix_index::entry::{Flags, Mode};
 use rustix::fs::{AtFlags, Dir, FileType, OFlags, Stat};
 
-use crate::ignored;
-use crate::repo::{self, Commit, Repo, runnable};
+use crate::built;
+use crate::repo::{self, Repo, runnable};
 use crate::state::{Name, SECOND, Snapshot, Stamp, State, Version, mode_of};
 
 /// Of the files that git could not give back.
@@ -58,6 +58,8 @@ struct Tree {
     repo: Repo,
     /// For each entry of the index.
     seen: Vec<AtomicBool>,
+    /// The paths that its commit has otherwise than that of the last look. `None` if that look did not know it.
+    recommitted: Option<HashSet<Name>>,
 }
 
 pub(crate) struct Walk<'a> {
@@ -75,6 +77,34 @@ fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
 }
 
 impl Tree {
+    fn read(top: &Path, previous: Option<&Snapshot>) -> Option<Self> {
+        let repo = Repo::read(top)?;
+        let last = previous.and_then(|last| last.commits.iter().find(|last| last.top == repo.commit.top));
+        let recommitted = last.and_then(|last| {
+            if last.tree == repo.commit.tree {
+                return Some(HashSet::new());
+            }
+            Some(
+                repo.commit
+                    .open()?
+                    .differences(Some(last.tree), |_| true)
+                    .into_iter()
+                    .map(Name::from)
+                    .collect(),
+            )
+        });
+        let seen = repo.index.entries().iter().map(|_| AtomicBool::new(false)).collect();
+        Some(Self { repo, seen, recommitted })
+    }
+
+    /// Whether the last look found git to hold the file's bytes, and both are still the same. The file alone does
+    /// not tell: `git add --renormalize`, or moving its folder, leaves its status as it was.
+    fn was_clean(&self, path: &Path, stamp: Stamp, previous: &Snapshot) -> bool {
+        !stamp.is_fresh(previous.time)
+            && self.recommitted.as_ref().is_some_and(|paths| !paths.contains(path.as_os_str()))
+            && !previous.files.contains_key(path.as_os_str())
+    }
+
     /// `path` as the index spells it.
     fn name<'p>(&self, path: &'p Path) -> &'p [u8] {
         path.as_os_str()
@@ -112,6 +142,13 @@ impl Tree {
 /// A folder's name as the index has it before the names in it.
 fn prefix(name: &[u8]) -> Vec<u8> {
     [name, if name.is_empty() { b"" } else { b"/" }].concat()
+}
+
+/// None if a link leads to `folder`. A Mac finds a file by other spellings too, and the walk has it by this one.
+fn names_in(folder: &Path) -> HashSet<OsString> {
+    let real = folder.canonicalize().ok().filter(|real| real == folder);
+    let entries = real.and_then(|real| real.read_dir().ok()).into_iter().flatten().flatten();
+    entries.map(|entry| entry.file_name()).collect()
 }
 
 impl<'a> Walk<'a> {
@@ -157,11 +194,7 @@ impl<'a> Walk<'a> {
         if let Some(known) = lock(&self.trees).get(top) {
             return known.clone();
         }
-        let tree = |repo: Repo| Tree {
-            seen: repo.index.entries().iter().map(|_| AtomicBool::new(false)).collect(),
-            repo,
-        };
-        let tree = Repo::read(top).map(tree).map(Arc::new);
+        let tree = Tree::read(top, self.previous).map(Arc::new);
         lock(&self.trees).entry(top.to_owned()).or_insert(tree).clone()
     }
 
@@ -203,18 +236,18 @@ impl<'a> Walk<'a> {
             !seen.load(Relaxed) && entry.mode != Mode::COMMIT && !entry.flags.contains(Flags::SKIP_WORKTREE)
         });
         let names: Vec<&[u8]> = unseen.map(|(entry, _)| &**entry.path(index)).collect();
-        let staged = tree.repo.staged.iter().map(Vec::as_slice).filter(|name| name.starts_with(&below));
-        let mut real = HashSet::new();
-        for path in names.into_iter().chain(staged).map(|name| top.join(OsStr::from_bytes(name))) {
-            let Some(folder) =
-                path.parent().filter(|_| !lock(&self.found).suspects.contains_key(&Name::from(&path)))
-            else {
-                continue;
-            };
-            let is_real = real.contains(folder)
-                || (folder.canonicalize().is_ok_and(|found| found == folder)
-                    && real.insert(folder.to_owned()));
-            self.alone(&path, rustix::fs::lstat(&path).ok().filter(|_| is_real), Some(tree));
+        let staged = tree.repo.staged.range(below.clone()..).map(Vec::as_slice);
+        let names = names.into_iter().chain(staged.take_while(|name| name.starts_with(&below)));
+        let names = names.filter(|name| name.split(|byte| *byte == b'/').all(repo::is_plain));
+        let mut folders = HashMap::new();
+        for path in names.map(|name| top.join(OsStr::from_bytes(name))) {
+            if let (Some(folder), Some(name)) = (path.parent(), path.file_name())
+                && !lock(&self.found).suspects.contains_key(path.as_os_str())
+            {
+                let is_there =
+                    folders.entry(folder.to_owned()).or_insert_with(|| names_in(folder)).contains(name);
+                self.alone(&path, is_there.then(|| rustix::fs::lstat(&path).ok()).flatten(), Some(tree));
+            }
         }
     }
 
@@ -232,15 +265,14 @@ impl<'a> Walk<'a> {
             && (tree.repo.staged.is_empty() || !tree.repo.staged.contains(tree.name(path)))
             && (entry.mode == Mode::SYMLINK) == version.mode.is_none()
         {
-            (suspect.committed, suspect.looks_clean) = (Some(entry.id), tree.is_unchanged(entry, stamp));
+            suspect.committed = Some(entry.id);
+            // Such a file need not be on the disk, so a snapshot has to say that it was.
+            suspect.looks_clean =
+                tree.is_unchanged(entry, stamp) && !entry.flags.contains(Flags::SKIP_WORKTREE);
             let usual = tree.repo.commit.usual_mode;
             let usual = if entry.mode == Mode::FILE_EXECUTABLE { runnable(usual) } else { usual };
             suspect.has_usual_mode = version.mode.is_none_or(|mode| mode == usual);
-            let was_clean = |previous: &Snapshot| {
-                !stamp.is_fresh(previous.time)
-                    && previous.commits.iter().any(|commit| commit.top == tree.repo.commit.top)
-                    && (previous.files.is_empty() || !previous.files.contains_key(path.as_os_str()))
-            };
+            let was_clean = |previous| tree.was_clean(path, stamp, previous);
             if suspect.looks_clean && suspect.has_usual_mode && self.previous.is_some_and(was_clean) {
                 return;
             }
@@ -279,9 +311,9 @@ impl<'a> Walk<'a> {
         let mut inner = inner.take(if is_start { usize::MAX } else { 1 });
         if !in_build
             && path != start.root
-            && (has(ignored::is_mark) || inner.any(|above| ignored::is_built(above, start.root)))
+            && (has(built::is_mark) || inner.any(|above| built::is_built(above, start.root)))
         {
-            in_build = start.is_named && is_small(&path, &mut MOST_BUILT_FILES.clone());
+            in_build = start.is_named && built::is_small(&path, &mut MOST_BUILT_FILES.clone());
             if !in_build {
                 return self.skip(&path);
             }
@@ -318,35 +350,5 @@ impl<'a> Walk<'a> {
             }
             path.pop();
         }
-    }
-}
-
-fn is_small(folder: &Path, left: &mut usize) -> bool {
-    std::fs::read_dir(folder).into_iter().flatten().flatten().all(|entry| {
-        *left = left.saturating_sub(1);
-        *left > 0 && (!entry.file_type().is_ok_and(|kind| kind.is_dir()) || is_small(&entry.path(), left))
-    })
-}
-
-impl Found {
-    /// Names the content of the suspects that git takes to be clean and holds byte for byte. With a line-end conversion or
-    /// Git LFS, what it holds has another size.
-    pub fn trust_git(&mut self, commit: &Commit, previous: Option<&Snapshot>) {
-        use rayon::prelude::*;
-        let commits = &self.snapshot.commits;
-        let is_ours = |name: &Name| Commit::holding(commits, name.path()) == Some(commit);
-        let was_read = |name: &Name, suspect: &Suspect| {
-            crate::contents::known(previous, name, &suspect.version).is_some()
-        };
-        let mut unsure: Vec<_> =
-            self.suspects.iter_mut().filter(|(name, suspect)| suspect.looks_clean && is_ours(name)).collect();
-        unsure.retain(|(name, suspect)| !was_read(name, suspect));
-        unsure.par_chunks_mut(20_000).for_each(|some| {
-            let Some(objects) = commit.open() else { return };
-            for (_, suspect) in some {
-                suspect.version.id =
-                    suspect.committed.filter(|id| objects.size(*id) == Some(suspect.version.size()));
-            }
-        });
     }
 }

@@ -127,6 +127,12 @@ fn every_kind_of_repository_comes_back_to_the_byte() {
         "cd ..; git init -q main; cd main; FILES; COMMIT; git worktree add -q ../shop",
         "cd ..; git init -q main; cd main; FILES; COMMIT; git clone -q --shared . ../shop",
         "git init -q ../lib; (cd ../lib; FILES; COMMIT); git init -q; FILES; git submodule -q add ../lib src/lib; COMMIT; echo x > src/lib/x",
+        "git init -q; git config filter.x.clean 'tr a-z A-Z'; echo '*.txt filter=x' > .gitattributes; FILES; COMMIT",
+        "git init -q; FILES; COMMIT; rm .git/objects/$(git rev-parse HEAD:docs/c | sed 's|..|&/|')",
+        "git init -q; FILES; COMMIT; head -c 70 .git/index > cut; mv cut .git/index",
+        "git init -q --ref-format=reftable || git init -q; FILES; COMMIT",
+        "git init -q; git config core.fileMode false; git config core.symlinks false; FILES; ln -s src l; COMMIT; chmod +x docs/c; rm l; git checkout -q l",
+        "cd ..; git init -q main; cd main; FILES; COMMIT; git config uploadpack.allowFilter true; git clone -q --depth 1 --filter=blob:none file://$PWD ../shop",
         "git init -q; FILES; COMMIT; git sparse-checkout set --sparse-index src",
         "git init -q; FILES; COMMIT; git switch -qc b; echo 1 > docs/c; COMMIT; git switch -q -; echo 2 > docs/c; COMMIT; git merge b || true",
     ];
@@ -142,6 +148,7 @@ fn every_kind_of_repository_comes_back_to_the_byte() {
             project.shell(refresh);
         }
         project.round_trip(&project.deleting("src"), "rm -r src");
+        project.round_trip(&project.anything(), "echo other > src/a");
     }
 }
 
@@ -251,4 +258,111 @@ fn a_call_past_the_age_limit_goes_with_its_contents() {
         (project.undo().list(None).count(), project.undo().tidy().unwrap(), project.contents()),
         (0, 0, Vec::new())
     );
+}
+
+/// Makes git trust the files' times, and lets the file system's clock move on.
+const SETTLE: &str = "git ls-files -z | xargs -0 touch -d 2020-01-01; git status > /dev/null; sleep 0.05";
+
+#[test]
+fn a_file_that_git_comes_to_hold_otherwise_is_copied() {
+    for rewrite in ["echo '* text' > .git/info/attributes; git add --renormalize .", "git mv in out"] {
+        let project = Project::new(&format!(
+            "git init -q; mkdir in .git/info -p; echo 'c text' > .gitattributes; printf 'a\\r\\n' | tee a > in/c; COMMIT; {SETTLE}"
+        ));
+        project.call(&project.anything(), "true");
+        project.shell(&format!("{rewrite}; {COMMIT}; git status"));
+        project.round_trip(&project.anything(), "rm -r ./*");
+    }
+}
+
+#[test]
+fn a_change_that_git_does_not_show_is_listed() {
+    let project = Project::new(&format!(
+        "git init -q; {FILES}; COMMIT; {SETTLE}; git update-index --skip-worktree src.d"
+    ));
+    project.round_trip(&project.anything(), "rm src.d");
+    project.round_trip(&project.anything(), "chmod 600 src/a src/deep/b.txt docs/c; git status");
+}
+
+#[test]
+fn two_names_of_one_file_both_come_back() {
+    let project = Project::new("echo first > a; ln a b");
+    project.round_trip(&project.anything(), "echo later > a; sleep 0.05");
+}
+
+#[test]
+fn a_repository_that_the_call_starts_does_not_hide_the_one_around_it() {
+    let project = Project::new(&format!("git init -q; {FILES}; COMMIT; {SETTLE}"));
+    project.round_trip(&project.anything(), "cd src; rm a; git init -q; COMMIT");
+}
+
+#[test]
+fn a_call_that_removes_the_commit_says_so() {
+    let prune = "git reflog expire --expire=now --all; git gc -q --prune=now";
+    for script in [&format!("git reset -q --hard HEAD~; {prune}"), "rm -rf .git src/new; echo x > src/a"] {
+        let project = Project::new(&format!("git init -q; {FILES}; COMMIT; {WORK}; COMMIT; {SETTLE}"));
+        let id = project.call(&project.anything(), script);
+        let unkept = project.changed(id).into_iter().filter(|(_, step)| matches!(step, Step::NotKept(_)));
+        assert_eq!(unkept.map(|(name, _)| name).collect::<Vec<_>>(), [".git", "src/a"]);
+        assert_eq!(project.undo().report(id).unwrap().made_count, 0);
+    }
+}
+
+#[test]
+fn a_commit_cannot_have_a_file_put_outside_the_work_tree() {
+    for name in ["..", ".git"] {
+        let project = Project::new(&format!("git init -q; {FILES}; COMMIT; {SETTLE}"));
+        // The index remembers the new tree as its own, so the two are never compared.
+        let ids = project.shell(&format!(
+            "inner=$(printf '100644 blob %s\\tplanted\\n' $(git rev-parse HEAD:src/a) | git mktree)
+             tree=$( (git ls-tree HEAD; printf '040000 tree %s\\t{name}\\n' $inner) | git mktree)
+             git rev-parse 'HEAD^{{tree}}' $tree; git update-ref HEAD $(git commit-tree -p HEAD -m x $tree)"
+        ));
+        let ids: Vec<_> =
+            ids.lines().map(|id| gix_hash::ObjectId::from_hex(id.as_bytes()).unwrap()).collect();
+        let mut index = fs::read(project.top.join(".git/index")).unwrap();
+        let at = index.windows(20).position(|bytes| bytes == ids[0].as_bytes()).unwrap();
+        index[at..at + 20].copy_from_slice(ids[1].as_bytes());
+        fs::write(project.top.join(".git/index"), index).unwrap();
+        let id = project.call(&project.anything(), "rm src.d; git update-ref HEAD HEAD~");
+        project.undo().restore(id, Later::Replace).unwrap();
+        assert!(!project.top.join(name).join("planted").exists());
+    }
+}
+
+#[test]
+fn a_repository_that_never_ends_is_done_without() {
+    let endless = "tree=$(git rev-parse HEAD:docs)
+        for _ in $(seq 40); do tree=$(printf '040000 tree %s\\t%s\\n' $tree a $tree b | git mktree); done
+        git update-ref HEAD $(git commit-tree -m x $tree)";
+    for damage in [endless, "rm .git/HEAD; mkfifo .git/HEAD"] {
+        let project = Project::new(&format!("git init -q; {FILES}; COMMIT; {damage}"));
+        project.round_trip(&project.deleting("src"), "rm -r src");
+    }
+}
+
+#[test]
+fn what_an_undo_replaces_is_not_trusted_to_a_damaged_content() {
+    let project = Project::new("echo first > a");
+    let id = project.call(&project.anything(), "echo later > a");
+    project.shell(&format!(
+        "echo wrong > \"$(grep -rl later '{}')\"",
+        project.store().join("contents").display()
+    ));
+    let own = project.undo().restore(id, Later::Leave).unwrap().id.unwrap();
+    project.undo().restore(own, Later::Leave).unwrap();
+    assert_eq!(project.shell("cat a"), "later\n");
+}
+
+#[test]
+fn an_edit_beside_a_long_call_does_not_hide_what_it_did_to_the_same_file() {
+    let project = Project::new(FILES);
+    let long = project.begin(&project.anything());
+    project.shell("echo ruined > src/a");
+    let edit = project.call(&project.deleting("src/a"), "echo edited > src/a");
+    project.undo().finish(long).unwrap();
+    for id in [edit, long] {
+        project.undo().restore(id, Later::Leave).unwrap();
+    }
+    assert_eq!(project.shell("cat src/a"), "a\n");
 }

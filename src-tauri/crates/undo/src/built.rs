@@ -1,9 +1,10 @@
-//! Which folders a build makes again, and which paths git ignores.
+//! Which folders a build makes again.
 
 use std::path::Path;
 
-use ignore::gitignore::Gitignore;
 use sayso_policy::places::BUILD_OUTPUT;
+
+use crate::patterns::Patterns;
 
 /// No person gives one of these names to a folder of their own work.
 const ALWAYS_BUILT: &[&str] = &[
@@ -48,20 +49,14 @@ pub(crate) fn is_built(folder: &Path, root: &Path) -> bool {
     let is_in = |names: &[&str]| names.iter().any(|name| folder.ends_with(name));
     // `dist/*` ignores what is in the folder, and not the folder.
     is_in(ALWAYS_BUILT)
-        || ((is_in(BUILD_OUTPUT) || is_in(BUILT_IF_IGNORED)) && is_ignored(&folder.join("file"), root))
+        || ((is_in(BUILD_OUTPUT) || is_in(BUILT_IF_IGNORED))
+            && Patterns::default().is_ignored(&folder.join("file"), root))
 }
 
-/// By the `.gitignore` files from `root` down, and the repository's own list.
-pub(crate) fn is_ignored(file: &Path, root: &Path) -> bool {
-    let folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
-    let lists = folders.map(|folder| (folder, folder.join(".gitignore")));
-    let own = crate::repo::folders(root).map(|(_, common)| (root, common.join("info/exclude")));
-    let ruling = |(folder, list): (&Path, std::path::PathBuf)| {
-        let mut builder = ignore::gitignore::GitignoreBuilder::new(folder);
-        sayso_store::read_text(&list).ok()??.lines().for_each(|line| drop(builder.add_line(None, line)));
-        let rules = builder.build().unwrap_or_else(|_| Gitignore::empty());
-        let found = rules.matched_path_or_any_parents(file, false);
-        (!found.is_none()).then(|| found.is_ignore())
-    };
-    lists.chain(own).find_map(ruling).unwrap_or(false)
+/// Whether `folder` has fewer than `left` names in it, at any depth.
+pub(crate) fn is_small(folder: &Path, left: &mut usize) -> bool {
+    std::fs::read_dir(folder).into_iter().flatten().flatten().all(|entry| {
+        *left = left.saturating_sub(1);
+        *left > 0 && (!entry.file_type().is_ok_and(|kind| kind.is_dir()) || is_small(&entry.path(), left))
+    })
 }
