@@ -46,7 +46,7 @@ impl Undo {
         for (id, open) in others {
             self.settle(id, &open, Occasion::AnotherBegins)?;
         }
-        let look = scope.look(&self.paths, &self.settings);
+        let look = scope.look(&self.paths, &self.settings, None);
         let mut store = self.store()?;
         let before = scope.keep(look, &mut store);
         for (id, open) in same {
@@ -102,7 +102,7 @@ impl Undo {
         let named =
             open.scope.named.iter().map(|(name, _, deep)| (name.clone(), Fate::Changed, *deep)).collect();
         let scope = Scope { named, discards: None, ..open.scope.clone() };
-        let look = scope.look(&self.paths, &self.settings);
+        let look = scope.look(&self.paths, &self.settings, Some(&open.before));
         let mut store = self.store()?;
         let after = scope.keep(look, &mut store);
         close(&mut store, id, open, &after, occasion)
@@ -122,7 +122,8 @@ fn leave_out_edits(store: &Store, id: u64, call: &mut Call) {
         theirs.entry(change.name).or_default().push((change.before, change.after));
     }
     call.changes.retain_mut(|change| {
-        for (before, after) in theirs.get(&change.name).into_iter().flatten() {
+        let Some(edits) = theirs.get(&change.name) else { return true };
+        for (before, after) in edits {
             if after.is_same(&change.after) {
                 change.after = *before;
             }

@@ -5,6 +5,7 @@
 //! person's file. Every method blocks.
 
 mod built;
+mod changes;
 mod contents;
 mod forecast;
 mod keeping;

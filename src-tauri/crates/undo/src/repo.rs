@@ -76,6 +76,11 @@ impl Commit {
         self.open().and_then(|objects| objects.list(&[], Some(self.tree))).is_none()
     }
 
+    /// The same commit, in the repository that `other` has it in.
+    pub fn read_from(&self, other: &Self) -> Self {
+        Self { objects: other.objects.clone(), ..self.clone() }
+    }
+
     /// Gives each of `items` to the innermost of `commits` that has its path in its work tree.
     pub fn share<T>(
         commits: &[Self],
@@ -129,11 +134,9 @@ impl Objects {
             let rest = path.strip_prefix(self.commit.top.path()).ok()?;
             let names = rest.as_os_str().as_bytes().split_inclusive(|byte| *byte == b'/');
             names.into_iter().try_fold((EntryKind::Tree, self.commit.tree), |(_, tree), name| {
-                lists
-                    .entry(tree)
-                    .or_insert_with(|| self.list(&[], Some(tree)).unwrap_or_default())
-                    .get(name)
-                    .copied()
+                let list =
+                    lists.entry(tree).or_insert_with(|| self.list(&[], Some(tree)).unwrap_or_default());
+                list.get(name).or_else(|| list.get(&joined(name, b"/"))).copied()
             })
         };
         let state = |(kind, id): Listed| {
@@ -141,7 +144,8 @@ impl Objects {
                 EntryKind::Blob => Some(self.commit.usual_mode),
                 EntryKind::BlobExecutable => Some(runnable(self.commit.usual_mode)),
                 EntryKind::Link => None,
-                EntryKind::Tree | EntryKind::Commit => return None,
+                EntryKind::Tree => return Some(State::Folder { mode: runnable(self.commit.usual_mode) }),
+                EntryKind::Commit => return None,
             };
             Some(State::File(Version {
                 mode,
@@ -154,10 +158,11 @@ impl Objects {
         paths.filter_map(|path| Some((path, state(find(path.path())?)?))).collect()
     }
 
-    /// The commit's files that are not the same in `other`, in the folders that `matters` takes.
+    /// The commit's files and folders that are not the same in `other`, in the folders that `matters` takes.
     pub fn differences(&self, other: Option<ObjectId>, matters: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
         let (mut found, mut waiting) = (Vec::new(), vec![(Vec::new(), self.commit.tree, other)]);
         while let Some((folder, ours, theirs)) = waiting.pop() {
+            found.push(self.commit.top.path().join(OsStr::from_bytes(&folder)).components().collect());
             let theirs = self.list(&folder, theirs).unwrap_or_default();
             for (name, listed) in self.list(&folder, Some(ours)).unwrap_or_default() {
                 let (path, there) = (joined(&folder, &name), theirs.get(&name));

@@ -177,7 +177,7 @@ impl Undo {
             .filter(is_replaced)
             .map(|(change, ..)| (change.name.clone(), Fate::Overwritten, false));
         let scope = Scope { roots: call.roots.clone(), named: named.collect(), ..Scope::default() };
-        let look = scope.look(&self.paths, &self.settings);
+        let look = scope.look(&self.paths, &self.settings, None);
         let mut store = self.store()?;
         store.is_durable = true;
         store.pinned = call.stored().map(|(id, _)| id).collect();

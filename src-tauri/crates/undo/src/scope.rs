@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::contents::{Keeper, Wanted};
 use crate::now;
 use crate::patterns::Patterns;
-use crate::state::{Name, Snapshot};
+use crate::state::{Name, Snapshot, Source, Unkept};
 use crate::store::{self, Store, TREES};
 use crate::walk::{Found, Start, Suspect, Walk};
 
@@ -131,7 +131,13 @@ impl Scope {
     }
 
     /// Looks at the files and reads the new ones, which needs no lock.
-    pub fn look(&self, paths: &Paths, settings: &sayso_policy::UndoSettings) -> Look {
+    /// `before` is from the start of the same call.
+    pub fn look(
+        &self,
+        paths: &Paths,
+        settings: &sayso_policy::UndoSettings,
+        before: Option<&Snapshot>,
+    ) -> Look {
         let is_small = self.is_small();
         let previous = (!is_small).then(|| store::read(&self.cache(&store::folder(paths)))).flatten();
         let mut found = self.walk(paths, previous.as_ref(), !is_small);
@@ -142,7 +148,24 @@ impl Scope {
             wanted: &|path, suspect| self.wanted(path, suspect),
         }
         .choose(&mut found);
+        self.spare_copies(&mut found, previous.iter().chain(before).flat_map(Snapshot::credentials));
         Look { found, previous }
+    }
+
+    /// After `cp .env old` or `mv .env old`, the new name no longer tells that the file holds credentials.
+    fn spare_copies(&self, found: &mut Found, known: impl Iterator<Item = ObjectId>) {
+        let seen = found.suspects.values().filter_map(|suspect| suspect.version.credentials());
+        let secret: HashSet<ObjectId> = known.chain(seen).collect();
+        for (name, suspect) in &mut found.suspects {
+            if suspect.version.source == Source::Store
+                && suspect.version.id.is_some_and(|id| secret.contains(&id))
+            {
+                suspect.version.holds_credentials = true;
+                if !self.wanted(name.path(), suspect).is_doomed {
+                    suspect.version.source = Source::Nowhere(Unkept::Credentials);
+                }
+            }
+        }
     }
 
     pub fn keep(&self, Look { found, previous }: Look, store: &mut Store) -> Snapshot {

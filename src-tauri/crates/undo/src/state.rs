@@ -135,6 +135,11 @@ impl Version {
         self.stamp.map_or(0, |stamp| stamp.size)
     }
 
+    /// The name of its content, if that is secret.
+    pub fn credentials(&self) -> Option<ObjectId> {
+        self.id.filter(|_| self.holds_credentials && self.size() > 0)
+    }
+
     pub fn unkept(&self) -> Option<Unkept> {
         if let Source::Nowhere(why) = self.source { Some(why) } else { None }
     }
@@ -173,6 +178,10 @@ pub(crate) struct Snapshot {
 }
 
 impl Snapshot {
+    pub fn credentials(&self) -> impl Iterator<Item = ObjectId> {
+        self.files.values().filter_map(|state| state.version()?.credentials())
+    }
+
     pub fn stored(&self) -> impl Iterator<Item = (ObjectId, u64)> {
         self.files.values().filter_map(State::stored)
     }

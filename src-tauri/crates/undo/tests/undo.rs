@@ -366,3 +366,33 @@ fn an_edit_beside_a_long_call_does_not_hide_what_it_did_to_the_same_file() {
     }
     assert_eq!(project.shell("cat src/a"), "a\n");
 }
+
+#[test]
+fn a_tracked_folder_gets_its_mode_back() {
+    let project = Project::new(&format!("git init -q; {FILES}; COMMIT; {SETTLE}"));
+    for script in ["chmod 700 docs", "chmod -R 777 ./*"] {
+        project.round_trip(&project.anything(), script);
+    }
+}
+
+#[test]
+fn a_repository_that_is_moved_still_gives_its_files_back() {
+    let project = Project::new(&format!("git init -q inner; cd inner; {FILES}; COMMIT; {SETTLE}"));
+    project.undo().restore(project.call(&project.anything(), "mv inner moved"), Later::Leave).unwrap();
+    project.shell("diff -r -x .git inner moved");
+}
+
+#[test]
+fn a_credential_is_not_kept_under_another_name() {
+    for script in ["cp .env copy", "mv .env copy"] {
+        let project = Project::new("echo API_TOKEN=q8Zr2LmX0vTb7KcW4nYs9HdF3jGp6AeU > .env");
+        project.call(&project.anything(), script);
+        project.call(&project.anything(), "true");
+        assert_eq!(project.contents(), [""; 0], "{script}");
+    }
+    let project = Project::new("echo API_TOKEN=q8Zr2LmX0vTb7KcW4nYs9HdF3jGp6AeU > .env");
+    let named =
+        [".env", "copy"].map(|name| Named { path: project.top.join(name), fate: Fate::Changed, deep: false });
+    project.call(&Stake { named: named.into(), ..Stake::default() }, "mv .env copy");
+    assert_eq!(project.contents(), [""; 0]);
+}
