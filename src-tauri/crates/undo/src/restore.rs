@@ -212,15 +212,10 @@ impl Undo {
                 changes,
                 ..Call::default()
             };
-            for (id, _) in present.stored() {
-                let content = store.content(id);
-                std::fs::File::open(&content)
-                    .and_then(|file| file.sync_all())
-                    .map_err(|error| Error::writing(&content, &error))?;
-            }
             store.write(&file(own), &record, record.stored())?;
         }
         drop(store);
+        store::write_through(&self.folder(), present.stored())?;
 
         // Folders come last, the innermost first, since a folder's mode may forbid writing in it.
         let (files, folders): (Vec<_>, Vec<_>) =

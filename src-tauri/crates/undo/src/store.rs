@@ -181,12 +181,7 @@ impl<'a> Store<'a> {
             if self.is_durable {
                 file.sync_all()?;
             }
-            fs::rename(&draft, path)?;
-            // A file's name is in its folder, which `fsync` leaves out. Some file systems refuse this.
-            for name in [CONTENTS, CALLS].iter().filter(|_| self.is_durable) {
-                let _ = File::open(self.folder.join(name)).and_then(|folder| folder.sync_all());
-            }
-            io::Result::Ok(())
+            fs::rename(&draft, path)
         };
         write()
             .inspect_err(|_| drop(fs::remove_file(&draft)))
@@ -212,4 +207,21 @@ impl<'a> Store<'a> {
 
 pub(crate) fn content(store: &Path, id: ObjectId) -> PathBuf {
     store.join(CONTENTS).join(id.to_string())
+}
+
+/// Has these contents reach the disk. It can take long, and needs no lock.
+pub(crate) fn write_through(
+    store: &Path,
+    contents: impl Iterator<Item = (ObjectId, u64)>,
+) -> Result<(), Error> {
+    for path in contents.map(|(id, _)| content(store, id)) {
+        // On a Mac `sync_all` also empties the drive's cache, which is slow and is done once below.
+        let written = File::open(&path).and_then(|file| Ok(rustix::fs::fsync(file)?));
+        written.map_err(|error| Error::writing(&path, &error))?;
+    }
+    // A file's name is in its folder, which `fsync` leaves out. Some file systems refuse this.
+    for name in [CONTENTS, CALLS] {
+        let _ = File::open(store.join(name)).and_then(|folder| folder.sync_all());
+    }
+    Ok(())
 }
