@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::act::{Access, Act, By, CommandId, Effect, FileUse, Run};
+use crate::act::{Access, Act, By, CommandId, Effect, FileUse, Place, Run};
 use crate::catalogue::Class;
 use crate::judge::Judge;
 use crate::places::BUILD_OUTPUT;
@@ -98,6 +98,14 @@ fn lingers(line: &str) -> bool {
     line.contains('&') || line.contains("setsid")
 }
 
+/// `mv a link` and `sed -i` replace the link itself, and do not write to what it leads to.
+fn replaced_link(file: &FileUse, judge: &Judge) -> Option<PathBuf> {
+    let Place::At { real, written } = &file.place else { return None };
+    let written = Some(written).filter(|written| file.access == Access::Write && *written != real)?;
+    let own = judge.paths.real(written.parent()?)?.join(written.file_name()?);
+    (own != *real && judge.boundary.in_project(&own) && !is_in_git_folder(&own)).then_some(own)
+}
+
 pub(crate) fn of(acts: &[Act], judge: &Judge) -> Stake {
     let mut stake = Stake::default();
     if !judge.settings.undo.enabled || judge.tool.is_from_inside() {
@@ -126,6 +134,11 @@ pub(crate) fn of(acts: &[Act], judge: &Judge) -> Stake {
             },
             Effect::Host(_) | Effect::Tool | Effect::Nothing => {}
         }
+    }
+    let written = acts.iter().filter(|act| !act.guessed).filter_map(Act::file);
+    let links: Vec<PathBuf> = written.filter_map(|file| replaced_link(file, judge)).collect();
+    for link in &links {
+        named.entry(link).or_insert((Fate::Changed, false));
     }
     stake.named =
         named.into_iter().map(|(path, (fate, deep))| Named { path: path.to_owned(), fate, deep }).collect();
