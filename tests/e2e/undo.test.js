@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 import { hooked, mcpClient } from "../support/acting.js";
-import { needs, scratch } from "../support/index.js";
+import { needs, scratch, until } from "../support/index.js";
 import { EVERYDAY, workday } from "../support/person.js";
 import { calls, DESTROYERS, furnish, KEY, roundTrip, shell, STORE, tree, UNASKED, undo } from "./undo/project.js";
 
@@ -104,6 +104,17 @@ test("it says when Undo is off", async (t) => {
   const box = project(t, { undo: { enabled: false } });
   await box.agent("rm shop.db");
   assert.match((await box.sayso(["undo"])).stderr, /Undo is off.*no call to undo/s);
+});
+
+test("a gate that starts drops what the limits no longer keep, also with Undo off", needs.terminal, async (t) => {
+  const box = project(t);
+  box.write("shop.db", Buffer.alloc(1_000_001));
+  await box.agent("rm shop.db");
+  const stored = () => ["calls", "contents"].flatMap((name) => fs.readdirSync(box.path(`${STORE}/${name}`)));
+  assert.equal(stored().length, 2);
+  box.writeSettings({ undo: { enabled: false, max_mb: 1 } });
+  box.terminal(["serve"]);
+  await until("the store to be empty", () => stored().length === 0);
 });
 
 test("with no id it takes a call of this work tree, and not of another", async (t) => {

@@ -19,6 +19,7 @@ use socket::Socket;
 
 use crate::classifier::Classifier;
 use crate::ending::Ending;
+use crate::undo::Tidier;
 use crate::{Checker, Explanation, Prompt, lock};
 
 /// It runs until [`Gate::stop`] or the end of the process, whether or not a clone is kept.
@@ -58,6 +59,7 @@ struct Shared {
     /// Held from an answer until what follows from it is done. No new call needs it.
     answering: Mutex<()>,
     watcher: Mutex<Option<SettingsWatcher>>,
+    _tidier: Tidier,
 }
 
 #[derive(Default)]
@@ -93,6 +95,7 @@ impl Gate {
         let on_activity = Arc::clone(&on_event);
         let gate = Self(Arc::new(Shared {
             recorder: Recorder::start(&paths, move || on_activity(Event::Activity)),
+            _tidier: Tidier::start(paths.clone()).map_err(StartError::Thread)?,
             checker: Checker::new(paths),
             classifier: Classifier::default(),
             socket,

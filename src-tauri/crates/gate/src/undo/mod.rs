@@ -1,5 +1,6 @@
 //! Undo as the windows and the CLI use it: the calls that changed files, their diffs, and bringing the files back.
 
+mod tidier;
 mod view;
 
 use std::path::{Path, PathBuf};
@@ -8,6 +9,7 @@ use sayso_policy::{Decision, Request, Verdict, visible};
 use sayso_store::{Activity, DecidedBy, Entry, Error, Paths, Query, Record, SettingsFile};
 pub use sayso_undo::Later;
 use sayso_undo::{ChangedFile, Step, Summary, Undo};
+pub(crate) use tidier::Tidier;
 pub use view::*;
 
 use crate::mask::Mask;
