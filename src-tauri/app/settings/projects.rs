@@ -151,5 +151,8 @@ fn dotenv(host: &Host, project: &Path, file: &Path) -> Result<Dotenv> {
 
 #[tauri::command]
 pub async fn skills(app: AppHandle) -> Result<Vec<Skill>> {
-    work(app, |host| Ok(Skill::all(host.paths.home(), &known(host)?))).await
+    work(app, |host| {
+        Ok(Skill::all(host.paths.home(), &sayso_agents::agent_places(&host.paths, &[]), &known(host)?))
+    })
+    .await
 }

@@ -17,7 +17,8 @@ pub async fn sandbox_self_test(app: AppHandle) -> Result<SelfTest> {
 pub async fn describe_sandbox(app: AppHandle, project: Option<PathBuf>) -> Result<SandboxDescription> {
     work(app, move |host| {
         let policy = host.gate.settings().load().policy;
-        Ok(sayso_runner::describe(&host.paths, policy.settings(), project.as_deref()))
+        let agents = sayso_agents::agent_places(&host.paths, &[]);
+        Ok(sayso_runner::describe(&host.paths, policy.settings(), &agents, project.as_deref()))
     })
     .await
 }

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::connect::Wiring;
-use crate::hook::{Fields, Unreadable};
+use crate::hook::{Dialect, Fields, Unreadable};
+use crate::places::Declared;
 use crate::rules::OwnRules;
 use crate::{Check, Event, Machine, claude, codex, copilot, gemini, opencode};
 
@@ -72,6 +73,10 @@ impl std::str::FromStr for Agent {
 pub(crate) trait Adapter {
     /// Where it keeps the person's settings.
     fn folder(&self, machine: &Machine) -> PathBuf;
+    /// What it keeps where. The guards, the boundary and the sandbox know nothing else of its files.
+    fn places(&self) -> &'static Declared;
+    /// The words for its event before a tool runs.
+    fn dialect(&self) -> Dialect;
     fn read(&self, machine: &Machine, payload: Fields) -> Result<Event, Unreadable>;
     /// The rules in its files: the machine's, the person's and the project's.
     fn rules(&self, machine: &Machine, project: Option<&Path>) -> OwnRules;

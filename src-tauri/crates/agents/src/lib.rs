@@ -1,6 +1,6 @@
 //! Speaks the hook protocol of each coding agent, and connects it.
 //!
-//! There is one module for each agent. It turns payloads into requests and decides nothing.
+//! There is one folder for each agent, with its payloads, replies, rules and places. None decides anything.
 
 mod agent;
 mod claude;
@@ -8,13 +8,14 @@ mod codex;
 mod config;
 mod connect;
 mod copilot;
-mod cursor;
 mod error;
 mod gemini;
+mod guests;
 mod hook;
 mod launch;
 mod machine;
 mod opencode;
+mod places;
 mod rules;
 mod status;
 
@@ -23,5 +24,6 @@ pub use connect::{ConnectionPlan, FileAction, FileChange, OwnPrompt, plan_connec
 pub use error::AgentError;
 pub use hook::{Call, Event, Hindrance, PATIENCE, Reply, note_running, read_event, take_running};
 pub use machine::Machine;
+pub use places::{agent_places, declared_places};
 pub use rules::{ImportPreview, ImportSource, Skipped, preview_import};
 pub use status::{AgentStatus, Check, Health, OwnPromptStatus, status};

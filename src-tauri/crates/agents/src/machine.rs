@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use sayso_store::Paths;
 
-use crate::{Agent, AgentError, launch};
+use crate::{AgentError, launch};
 
 #[derive(Clone, Debug)]
 pub struct Machine {
@@ -45,12 +45,6 @@ impl Machine {
     pub fn with_variable(mut self, name: &'static str, value: impl Into<OsString>) -> Self {
         self.variables.insert(name, value.into());
         self
-    }
-
-    /// Where each agent keeps the person's settings and skills. One agent may run another's hook.
-    #[must_use]
-    pub fn agent_folders(&self) -> [PathBuf; Agent::ALL.len()] {
-        Agent::ALL.map(|agent| agent.adapter().folder(self))
     }
 
     #[must_use]

@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use sayso_policy::places::AgentPlaces;
 use sayso_policy::{ActiveSkill, Decision, Facts, Policy, Request, TeamRules, decide};
 use sayso_store::{EnvStore, Paths, RealDisk, SettingsFile, Skill, TeamFile};
 use serde::Serialize;
@@ -32,6 +33,7 @@ pub struct Explanation {
 /// What a request is decided against, apart from the settings.
 pub(crate) struct Scene {
     pub(crate) project: Project,
+    pub(crate) agents: AgentPlaces,
     pub(crate) skills: Vec<ActiveSkill>,
     pub(crate) disk: RealDisk,
     team: Option<TeamRules>,
@@ -103,6 +105,7 @@ impl Checker {
         let env = project.main().map_or(Ok(Vec::new()), |main| EnvStore::new(&self.paths).list(main));
         Scene {
             disk: RealDisk::default(),
+            agents: sayso_agents::agent_places(&self.paths, &request.moved),
             team: self.team_rules(&project, policy.settings().sandbox.enabled),
             // If the names cannot be read, whoever fetches the values says why, and runs nothing.
             has_env: !env.as_ref().is_ok_and(Vec::is_empty),
@@ -128,6 +131,7 @@ impl Checker {
             home: self.paths.home(),
             roots: scene.project.roots(),
             own: &self.own,
+            agents: &scene.agents,
             skills: &scene.skills,
             team: scene.team.as_ref(),
             env_names: &scene.env_names,

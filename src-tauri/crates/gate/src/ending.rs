@@ -47,7 +47,7 @@ impl Case {
         let mut outcome = self.outcome(paths, request, ending);
         // A skill that the call loads is active from here on.
         if let Outcome::Approved(_) = outcome
-            && let Err(error) = skills::activate(paths, request, &self.scene.project, &[])
+            && let Err(error) = skills::activate(paths, request, &self.scene)
         {
             outcome = Outcome::failed(format!("the skill's tool policy cannot be put in force: {error}"));
         }

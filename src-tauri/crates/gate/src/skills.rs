@@ -13,7 +13,8 @@ use sayso_policy::{ActiveSkill, Request, Tool, ToolPolicy};
 use sayso_store::{Paths, Skill};
 use serde::{Deserialize, Serialize};
 
-use crate::{Checker, Project};
+use crate::Checker;
+use crate::checker::Scene;
 
 const VERSION: u32 = 1;
 /// A session's last prompt leaves its file behind.
@@ -51,20 +52,19 @@ pub(crate) fn active(paths: &Paths, session: &str) -> Vec<ActiveSkill> {
     skills.collect()
 }
 
-/// Puts in force the policy of the skill that `request` loads, if it loads one, looking in
-/// `agent_folders` too. It asks nobody, since a policy only tightens.
-pub fn activate_skill(paths: &Paths, request: &Request, agent_folders: &[PathBuf]) -> io::Result<()> {
+/// Puts in force the policy of the skill that `request` loads, if it loads one. It asks nobody,
+/// since a policy only tightens.
+pub fn activate_skill(paths: &Paths, request: &Request) -> io::Result<()> {
     let checker = Checker::new(paths.clone());
     let scene = checker.scene(&checker.settings().load().policy, request);
-    activate(paths, request, &scene.project, agent_folders)
+    activate(paths, request, &scene)
 }
 
 /// Activates the skill that an approved request loads, if it loads one.
 pub(crate) fn activate(
     paths: &Paths,
     request: &Request,
-    project: &Project,
-    agent_folders: &[PathBuf],
+    Scene { project, agents, .. }: &Scene,
 ) -> io::Result<()> {
     let name = request.args.get("name").and_then(|name| name.as_str());
     let Some((name, session)) = name.zip(request.session.as_deref()) else { return Ok(()) };
@@ -79,8 +79,7 @@ pub(crate) fn activate(
         places.extend(start.ancestors().take_while(inside).map(Path::to_owned));
     }
     let already = active(paths, session);
-    let found =
-        Skill::named_among(paths.home(), &places, agent_folders, name).into_iter().map(ActiveSkill::from);
+    let found = Skill::named(paths.home(), agents, &places, name).into_iter().map(ActiveSkill::from);
     let mut lines = Vec::new();
     for ActiveSkill { name, policy } in found.filter(|skill| !already.contains(skill)) {
         serde_json::to_writer(&mut lines, &Activation { version: VERSION, name, policy })?;

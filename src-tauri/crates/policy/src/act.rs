@@ -17,6 +17,8 @@ pub(crate) struct Act {
     /// It only may happen: the words follow a program that could be a wrapper, or could not be
     /// read. It counts only if a guard or a Deny or Ask rule would stop it, and then it asks.
     pub guessed: bool,
+    /// It is in the `command` of a tool of unknown meaning, so what would refuse it in a shell still does.
+    pub is_spelt_out: bool,
     pub effect: Effect,
 }
 
@@ -163,6 +165,12 @@ pub(crate) struct HostUse {
 }
 
 impl Act {
+    /// The act, as part of a line that a tool of unknown meaning is handed. It can then allow nothing.
+    pub fn handed_to_a_tool(self) -> Option<Self> {
+        let act = Self { span: None, guessed: true, is_spelt_out: !self.guessed, ..self };
+        (!matches!(act.effect, Effect::Nothing)).then_some(act)
+    }
+
     pub fn file(&self) -> Option<&FileUse> {
         if let Effect::File(file) = &self.effect { Some(file) } else { None }
     }

@@ -2,12 +2,12 @@
 //! agent's own.
 
 use std::cell::OnceCell;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use crate::Facts;
 use crate::act::Place;
 use crate::path::Resolver;
-use crate::places::{AGENT_PLANS, DEPENDENCY_SOURCES, SKILL_FOLDERS, SYSTEM_SOURCES};
+use crate::places::{SYSTEM_SOURCES, fits};
 
 const TEMPORARY: &[&str] = &["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/private/var/folders"];
 
@@ -33,25 +33,23 @@ impl<'a> Boundary<'a> {
         self.in_project(real)
             || self.is_opened(real)
             || self.is_plan(real)
-            || self.is_memory(real)
-            || is_own_scratch(real)
+            || self.paths.facts.agents.memory.iter().any(|place| self.in_home(real, place))
+            || is_own_scratch(real, &self.paths.facts.agents.scratch)
             || (self.is_confined && self.is_temporary(&real.join("*")) && !self.is_beside_work(real))
     }
 
     /// As [`Self::holds`], and also the agent's skills and the sources of dependencies.
     pub fn holds_to_read(&self, real: &Path) -> bool {
         self.holds(real)
-            || self.in_home(real, SKILL_FOLDERS)
-            || self.in_home(real, DEPENDENCY_SOURCES)
-            || self.is_tool_output(real)
+            || self.paths.facts.agents.home_skills().any(|place| self.in_home(real, place))
+            || self.paths.facts.agents.is_source(self.paths.facts.home, real)
             || SYSTEM_SOURCES.iter().any(|place| real.starts_with(place))
     }
 
     pub fn is_plan(&self, real: &Path) -> bool {
-        let has_plans = real.parent().is_some_and(|folder| folder.iter().any(|name| name == "plans"));
-        let in_project =
-            self.paths.facts.roots.iter().any(|root| real.starts_with(root.join(".opencode/plans")));
-        in_project || self.in_home(real, AGENT_PLANS) || (has_plans && self.in_home(real, &[".gemini/tmp"]))
+        let Facts { agents, roots, .. } = self.paths.facts;
+        agents.project_plans.iter().any(|place| roots.iter().any(|root| fits(root, place, real)))
+            || agents.plans.iter().any(|place| self.in_home(real, place))
     }
 
     /// Something in a temporary folder, where deleting is routine.
@@ -74,25 +72,8 @@ impl<'a> Boundary<'a> {
         self.is_temporary(real) && self.holds(real)
     }
 
-    /// Where agents put a tool's output that is too long to show, for themselves to read.
-    fn is_tool_output(&self, real: &Path) -> bool {
-        let is_output =
-            |name: &OsStr| ["tool-results", "tool-output", "tool-outputs"].iter().any(|own| name == *own);
-        self.in_home(real, &[".claude/projects", ".gemini/tmp", ".local/share/opencode"])
-            && real.iter().any(is_output)
-    }
-
-    fn is_memory(&self, real: &Path) -> bool {
-        let projects = self.paths.facts.home.join(".claude/projects");
-        let in_claude = real
-            .strip_prefix(projects)
-            .is_ok_and(|rest| rest.iter().nth(1).is_some_and(|name| name == "memory"));
-        in_claude || self.in_home(real, &[".codex/memories"])
-    }
-
-    fn in_home(&self, real: &Path, places: &[&str]) -> bool {
-        real.strip_prefix(self.paths.facts.home)
-            .is_ok_and(|rest| places.iter().any(|place| rest.starts_with(place)))
+    fn in_home(&self, real: &Path, place: &str) -> bool {
+        fits(self.paths.facts.home, place, real)
     }
 
     fn is_opened(&self, real: &Path) -> bool {
@@ -112,12 +93,12 @@ impl<'a> Boundary<'a> {
 pub(crate) const NEW_TEMPORARY: &str = "tmp.XXXXXXXXXX";
 
 /// What the line itself makes with `mktemp`, and the folders that agents keep for their own scratch files.
-fn is_own_scratch(real: &Path) -> bool {
+fn is_own_scratch(real: &Path, folders: &[String]) -> bool {
     let below = ["/tmp", "/private/tmp"].iter().find_map(|top| real.strip_prefix(top).ok());
     let mut names = below.into_iter().flatten().map(|name| name.to_str().unwrap_or_default());
     let is_agents = |name: &str| {
-        let user = name.strip_prefix("claude").map(|rest| rest.strip_prefix('-').unwrap_or(rest));
-        name == "opencode" || user.is_some_and(|user| user.bytes().all(|byte| byte.is_ascii_digit()))
+        let mut users = folders.iter().filter_map(|folder| name.strip_prefix(folder.as_str()));
+        users.any(|user| user.strip_prefix('-').unwrap_or(user).bytes().all(|byte| byte.is_ascii_digit()))
     };
     names
         .next()

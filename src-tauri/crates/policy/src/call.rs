@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use url::Url;
 
 use crate::act::{Access, Act, By, Effect, FileUse, HostUse, Place, Sweep};
@@ -70,7 +70,26 @@ pub(crate) fn acts(action: &Action, cwd: &Path, paths: &Resolver) -> Result<Vec<
         }
         Action::Shell { .. } | Action::Plain => vec![Effect::Tool],
     };
-    Ok(effects.into_iter().map(|effect| Act { span: None, guessed: false, effect }).collect())
+    Ok(effects
+        .into_iter()
+        .map(|effect| Act { span: None, guessed: false, is_spelt_out: false, effect })
+        .collect())
+}
+
+/// The shell lines that a tool of unknown meaning seems to be handed.
+pub(crate) fn lines_in(args: &Map<String, Value>) -> Option<String> {
+    let quoted = |word: &str| format!("'{}'", word.replace('\'', r"'\''"));
+    let line = |(field, value): (&String, &Value)| {
+        let words = || value.as_array().map(|items| items.iter().filter_map(Value::as_str));
+        match (field.to_lowercase().replace('_', "").as_str(), value) {
+            ("command" | "commands" | "cmd" | "commandline", Value::String(line)) => Some(line.clone()),
+            ("command" | "cmd", _) => Some(words()?.map(quoted).collect::<Vec<_>>().join(" ")),
+            ("commands", _) => Some(words()?.collect::<Vec<_>>().join("\n")),
+            _ => None,
+        }
+    };
+    let lines: Vec<String> = args.iter().filter_map(line).collect();
+    (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
 /// Agents take several globs with spaces or commas between them. Not all take one that leaves files out.

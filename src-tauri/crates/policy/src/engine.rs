@@ -76,16 +76,23 @@ fn judge(policy: &Policy, request: &Request, facts: &Facts) -> Result<Decision, 
     let cwd = cwd.ok_or("Sayso may not look into the folder that the call is in")?;
     let agent_rules =
         RuleSet::new(&request.agent_rules).map_err(|error| format!("the agent's own {error}"))?;
-    let Findings { acts, scripts } = match request.action().map_err(|invalid| invalid.to_string())? {
-        Action::Shell { line } => {
-            let team = facts.team.and_then(|team| team.rules.as_ref().ok());
-            let rules: Vec<&RuleSet> = [&policy.rules, &agent_rules].into_iter().chain(team).collect();
-            Survey::new(&policy.settings, &rules, &paths, &boundary, &cwd)
-                .read(line)
-                .map_err(|limit| limit.to_string())?
-        }
-        action => Findings { acts: call::acts(&action, &cwd, &paths)?, scripts: Vec::new() },
+    let survey = |line: &str| {
+        let team = facts.team.and_then(|team| team.rules.as_ref().ok());
+        let rules: Vec<&RuleSet> = [&policy.rules, &agent_rules].into_iter().chain(team).collect();
+        Survey::new(&policy.settings, &rules, &paths, &boundary, &cwd)
+            .read(line)
+            .map_err(|limit| limit.to_string())
     };
+    let action = request.action().map_err(|invalid| invalid.to_string())?;
+    let Findings { mut acts, scripts } = match action {
+        Action::Shell { line } => survey(line)?,
+        _ => Findings { acts: call::acts(&action, &cwd, &paths)?, scripts: Vec::new() },
+    };
+    if let Action::Unknown { args, .. } = action
+        && let Some(line) = call::lines_in(args)
+    {
+        acts.extend(survey(&line)?.acts.into_iter().filter_map(Act::handed_to_a_tool));
+    }
     let judge = Judge {
         settings: &policy.settings,
         rules: &policy.rules,

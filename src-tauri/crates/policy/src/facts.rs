@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use crate::places::AgentPlaces;
 use crate::{Rule, RuleSet};
 
 /// The file system, as far as a decision needs it.
@@ -46,6 +47,7 @@ pub struct Facts<'a> {
     pub roots: &'a [PathBuf],
     /// Sayso's own settings, data, socket and binaries: folders or files.
     pub own: &'a [PathBuf],
+    pub agents: &'a AgentPlaces,
     pub skills: &'a [ActiveSkill],
     pub team: Option<&'a TeamRules>,
     /// The names of the project's env vars.

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use crate::act::{Access, FileUse, Place};
 use crate::boundary::Boundary;
 use crate::path::Resolver;
-use crate::places::{HOME_RUNS_LATER, PROJECT_RUNS_LATER};
-use crate::secret::{Evidence, HOME_CREDENTIALS, HOME_SETTINGS, evidence, holds_credentials};
+use crate::places::is_among_places;
+use crate::secret::{Evidence, HOME_SETTINGS, evidence, holds_credentials};
 use crate::words::{Folded, after, fold};
-use crate::{Entry, Verdict};
+use crate::{Entry, Facts, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "kebab-case")]
@@ -158,12 +158,13 @@ impl PathGuards<'_> {
             Place::Unknown(text) => {
                 let recursive = touch.access == Access::Delete && touch.sweep.is_some();
                 let folder = format!("{text}/");
-                let names =
-                    |places: &[&str]| places.iter().any(|place| folder.contains(&format!("/{place}/")));
-                let credentials =
-                    (names(HOME_CREDENTIALS) && touch.access != Access::Enter).then_some(Guard::Credentials);
+                let agents = self.paths.facts.agents;
+                let names = |place: &str| folder.contains(&format!("/{}/", place.trim_start_matches('/')));
+                let credentials = (agents.home_credentials().any(names) && touch.access != Access::Enter)
+                    .then_some(Guard::Credentials);
                 // `$XDG_CONFIG_HOME/sayso/settings.json`, `$ZDOTDIR/.zshrc`.
-                let obeyed = touch.access.changes() && (names(&["sayso"]) || names(HOME_RUNS_LATER));
+                let obeyed =
+                    touch.access.changes() && (names("sayso") || agents.home_runs_later().any(names));
                 recursive
                     .then_some(Guard::DeleteOutside)
                     .or(credentials)
@@ -183,7 +184,8 @@ impl PathGuards<'_> {
             return Some(Guard::Disk);
         }
         let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-        if self.in_home(path, &folded, HOME_CREDENTIALS) || self.is_credential_file(path, name, access) {
+        let agents = self.paths.facts.agents;
+        if self.in_home(path, agents.home_credentials()) || self.is_credential_file(path, name, access) {
             return Some(Guard::Credentials);
         }
         if !changes {
@@ -194,8 +196,8 @@ impl PathGuards<'_> {
         if in_git && access == Access::Delete && name != "index.lock" {
             return Some(Guard::DiscardGit);
         }
-        let listed = self.in_home(path, &folded, HOME_RUNS_LATER)
-            || PROJECT_RUNS_LATER.iter().any(|place| folded.holds(place));
+        let listed = self.in_home(path, agents.home_runs_later())
+            || agents.project_runs_later().any(|place| folded.holds(place));
         let of_system = ["/etc", "/private/etc"].iter().any(|etc| after(folded.as_str(), etc).is_some());
         (listed || of_system || (in_git && access == Access::Write)).then_some(Guard::RunsLater)
     }
@@ -209,13 +211,16 @@ impl PathGuards<'_> {
             let least = if access == Access::Read { Evidence::Likely } else { Evidence::Certain };
             evidence(name) >= Some(least) && (path.is_relative() || self.paths.entry(path) == Entry::Missing)
         };
+        let Facts { agents, home, disk, .. } = *self.paths.facts;
         let is_unseen_settings = || {
-            let below_home = path.strip_prefix(self.paths.facts.home).ok().and_then(Path::to_str);
-            let is_listed = below_home
-                .is_some_and(|name| HOME_SETTINGS.contains(&name) && !HOME_RUNS_LATER.contains(&name));
+            let below_home = path.strip_prefix(home).ok().and_then(Path::to_str);
+            let is_listed = below_home.is_some_and(|name| {
+                HOME_SETTINGS.contains(&name) && !agents.home_runs_later().any(|own| own == name)
+            });
             is_listed && access == Access::Read && self.paths.entry(path) == Entry::Missing
         };
-        let seen = || path.is_absolute() && holds_credentials(path, self.paths.facts.disk);
+        let seen =
+            || path.is_absolute() && (holds_credentials(path, disk) || agents.holds_key(home, path, disk));
         !matches!(access, Access::List | Access::Enter)
             && (of_system || unseen() || is_unseen_settings() || seen())
     }
@@ -224,13 +229,16 @@ impl PathGuards<'_> {
     pub fn places_below(&self, folder: &Path, access: Access) -> Vec<PathBuf> {
         let facts = self.paths.facts;
         let starts = |start: &Path| self.paths.within(start, folder) || self.paths.within(folder, start);
-        let of = |start: &Path, places: &[&str]| -> Vec<PathBuf> {
-            if starts(start) { places.iter().map(|place| start.join(place)).collect() } else { Vec::new() }
+        let of = |start: &Path, places: &mut dyn Iterator<Item = &str>| -> Vec<PathBuf> {
+            let is_near = starts(start);
+            places.filter(|place| is_near || place.starts_with('/')).map(|place| start.join(place)).collect()
         };
-        let mut places = of(facts.home, HOME_CREDENTIALS);
+        let mut places = of(facts.home, &mut facts.agents.home_credentials());
         if access.changes() {
-            places.extend(facts.own.iter().cloned().chain(of(facts.home, HOME_RUNS_LATER)));
-            places.extend(facts.roots.iter().flat_map(|root| of(root, PROJECT_RUNS_LATER)));
+            places
+                .extend(facts.own.iter().cloned().chain(of(facts.home, &mut facts.agents.home_runs_later())));
+            places
+                .extend(facts.roots.iter().flat_map(|root| of(root, &mut facts.agents.project_runs_later())));
         }
         places.retain(|place| self.paths.within(place, folder));
         places
@@ -242,16 +250,23 @@ impl PathGuards<'_> {
         let folded = Folded::new(real);
         let above = |place: &Path| Folded::new(place).is_within(&folded);
         let above_own = || facts.own.iter().any(|own| above(own)) && !self.boundary.in_project(real);
-        let above_any = |start: &Path, places: &[&str]| {
+        let above_any = |start: &Path, mut places: &mut dyn Iterator<Item = &str>| {
             let below_start = folded.below(&Folded::new(start));
-            above(start)
-                || below_start
-                    .is_some_and(|rest| places.iter().any(|place| after(&fold(place), rest).is_some()))
+            let leads_to = |place: &str| {
+                if place.starts_with('/') {
+                    // A folder that was moved into the project does not make all of the project guarded.
+                    above(Path::new(place)) && !facts.roots.iter().any(|root| root == real)
+                } else {
+                    below_start.is_some_and(|rest| after(&fold(place), rest).is_some())
+                }
+            };
+            above(start) || Iterator::any(&mut places, leads_to)
         };
         let runs_later = || {
             let is_root = facts.roots.iter().any(|root| root == real);
-            above_any(facts.home, HOME_RUNS_LATER)
-                || (!is_root && facts.roots.iter().any(|root| above_any(root, PROJECT_RUNS_LATER)))
+            above_any(facts.home, &mut facts.agents.home_runs_later())
+                || (!is_root
+                    && facts.roots.iter().any(|root| above_any(root, &mut facts.agents.project_runs_later())))
         };
         match access {
             Access::Delete if everything && above(facts.home) => Some(Guard::Wipe),
@@ -263,20 +278,22 @@ impl PathGuards<'_> {
             Access::Delete | Access::Write if everything && (above_own() || runs_later()) => {
                 Some(Guard::RunsLater)
             }
-            Access::Read if everything && above_any(facts.home, HOME_CREDENTIALS) => Some(Guard::Credentials),
+            Access::Read if everything && above_any(facts.home, &mut facts.agents.home_credentials()) => {
+                Some(Guard::Credentials)
+            }
             _ => None,
         }
     }
 
-    fn in_home(&self, path: &Path, folded: &Folded, places: &[&str]) -> bool {
+    fn in_home<'p>(&self, path: &Path, mut places: impl Iterator<Item = &'p str> + Clone) -> bool {
         let home = self.paths.facts.home;
         // Dotfile managers make these places links into a folder of their own.
         let linked =
-            |place: &&str| self.paths.real(&home.join(place)).is_some_and(|real| path.starts_with(real));
-        folded.below(&Folded::new(home)).is_some_and(|rest| {
-            places.iter().any(|place| after(rest, place).is_some())
-                || (!self.boundary.in_project(path) && places.iter().any(linked))
-        })
+            |place: &str| self.paths.real(&home.join(place)).is_some_and(|real| path.starts_with(real));
+        is_among_places(places.clone(), home, path)
+            || (Folded::new(path).is_within(&Folded::new(home))
+                && !self.boundary.in_project(path)
+                && places.any(linked))
     }
 }
 

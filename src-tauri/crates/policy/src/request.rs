@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use ts_rs::TS;
 
 use crate::keyword::is_default;
+use crate::places::Moved;
 use crate::{Rule, ToolName};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -58,6 +59,10 @@ pub struct Request {
     pub agent_rules: Vec<Rule>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub sandbox: SandboxUse,
+    /// The agents' folders that the caller's variables put elsewhere. The gate does not have those variables.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(skip)]
+    pub moved: Vec<Moved>,
 }
 
 /// The mode that the person has put the agent itself in.

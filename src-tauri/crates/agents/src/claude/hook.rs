@@ -1,13 +1,13 @@
-//! Claude Code's payloads. Cursor and Copilot run the same hook with payloads of their own.
+//! Claude Code's payloads. Copilot and the guests run the same hook with payloads of their own.
 
 use sayso_policy::AgentMode;
 
-use super::rules;
+use super::{reply, rules};
 use crate::hook::pass::{self, Earned, Pass};
 use crate::hook::tools::{Requests, Tools};
-use crate::hook::{Dialect, Fields, Unreadable, caller, prompted};
+use crate::hook::{Fields, Unreadable, caller, prompted};
 use crate::rules::OwnRules;
-use crate::{Agent, Call, Event, Machine, copilot, cursor};
+use crate::{Agent, Call, Event, Machine, copilot, guests};
 
 const QUESTIONS: &[&str] =
     &["AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "ProposeSkills", "ProposeGoal"];
@@ -40,8 +40,8 @@ const BOOKKEEPING: &[&str] = &[
 const REPLACEMENT: [&str; 3] = ["old_string", "new_string", "replace_all"];
 
 pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
-    if payload.has("cursor_version") {
-        return Ok(cursor::read(payload));
+    if let Some(event) = guests::read(machine, payload) {
+        return Ok(event);
     }
     if payload.has("timestamp") && !payload.has("transcript_path") && !payload.has("permission_mode") {
         return copilot::read_borrowed(machine, payload);
@@ -52,7 +52,7 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
         "PermissionRequest" => {
             let (scope, subject) = identify(payload, session)?;
             let approved = pass::redeem(machine, &scope, &subject);
-            Ok(Event::Settled(Dialect::PermissionRequest.allow(approved, None, None)))
+            Ok(Event::Settled(reply::PERMISSION_REQUEST.allow(approved, None, None)))
         }
         "UserPromptSubmit" => prompted(Agent::Claude, payload, '/', machine.path_in("CLAUDE_PROJECT_DIR")),
         other => Err(Unreadable::event(other)),
@@ -73,7 +73,7 @@ fn call(machine: &Machine, payload: Fields, session: Option<&str>) -> Result<Eve
         Some("dontAsk") => caller.unattended = true,
         _ => {}
     }
-    let mut call = Call::new(Dialect::Claude, requests(name, Tools { caller: &caller, input })?, input);
+    let mut call = Call::new(reply::PRE_TOOL_USE, requests(name, Tools { caller: &caller, input })?, input);
     if !call.acts() {
         return Ok(call.into());
     }

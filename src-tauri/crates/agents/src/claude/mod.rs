@@ -1,6 +1,8 @@
 //! Claude Code.
 
 mod hook;
+mod places;
+pub(crate) mod reply;
 mod rules;
 
 use std::path::{Path, PathBuf};
@@ -9,7 +11,8 @@ pub(crate) use hook::requests;
 
 use crate::agent::Adapter;
 use crate::connect::{Content, Wiring, standard_events};
-use crate::hook::{Fields, Unreadable};
+use crate::hook::{Dialect, Fields, Unreadable};
+use crate::places::Declared;
 use crate::rules::OwnRules;
 use crate::{Agent, Check, Event, Machine, config};
 
@@ -56,6 +59,14 @@ impl Adapter for Claude {
         machine.path_in("CLAUDE_CONFIG_DIR").unwrap_or_else(|| machine.home().join(".claude"))
     }
 
+    fn places(&self) -> &'static Declared {
+        &places::PLACES
+    }
+
+    fn dialect(&self) -> Dialect {
+        reply::PRE_TOOL_USE
+    }
+
     fn read(&self, machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
         hook::read(machine, payload)
     }
@@ -92,7 +103,7 @@ impl Adapter for Claude {
             "Started with --bare or --safe-mode, or with a value in settings.json that it rejects, it runs no hooks.",
             "While its own sandbox is on, commands get neither env vars nor Sayso's sandbox.",
             "Before version 2.1.295, a hook that is missing or killed lets the call through.",
-            "Cursor runs this hook too. That is untested, and there commands get neither env vars nor the sandbox.",
+            "Cursor and Devin run this hook too. That is untested, and there commands get neither env vars nor the sandbox.",
         ]
     }
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use sayso_policy::AgentMode;
 
-use super::rules;
 use super::turn::Turn;
+use super::{reply, rules};
 use crate::hook::pass::{self, Earned, Pass};
 use crate::hook::tools::{Requests, Tools};
 use crate::hook::{Dialect, Fields, Unreadable, caller, patch, prompted};
@@ -38,7 +38,7 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
     match payload.optional("hook_event_name")?.unwrap_or("PreToolUse") {
         "PreToolUse" => before(machine, payload),
         "PermissionRequest" => Ok(permission(machine, payload)
-            .unwrap_or_else(|unreadable| Event::Settled(unreadable.refusal(Dialect::PermissionRequest)))),
+            .unwrap_or_else(|unreadable| Event::Settled(unreadable.refusal(reply::PERMISSION_REQUEST)))),
         "UserPromptSubmit" => prompted(Agent::Codex, payload, '$', None),
         other => Err(Unreadable::event(other)),
     }
@@ -53,7 +53,7 @@ fn before(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
     {
         return Ok(Event::no_opinion());
     }
-    let (mut call, turn) = call(machine, payload, Dialect::Codex)?;
+    let (mut call, turn) = call(machine, payload, reply::PRE_TOOL_USE)?;
     if !call.acts() {
         return Ok(call.into());
     }
@@ -98,9 +98,9 @@ fn permission(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
         return Ok(Event::no_opinion());
     }
     if pass::redeem(machine, &scope, &subject(payload)?) {
-        return Ok(Event::Settled(Dialect::PermissionRequest.allow(true, None, None)));
+        return Ok(Event::Settled(reply::PERMISSION_REQUEST.allow(true, None, None)));
     }
-    let (mut call, _) = call(machine, payload, Dialect::PermissionRequest)?;
+    let (mut call, _) = call(machine, payload, reply::PERMISSION_REQUEST)?;
     if matches!(payload.text("tool_name")?, "Bash" | "apply_patch") {
         call.leave_agents_sandbox();
         obey(machine, &mut call);

@@ -1,6 +1,8 @@
 //! Codex CLI.
 
 mod hook;
+mod places;
+mod reply;
 mod rules;
 mod starlark;
 mod trust;
@@ -12,7 +14,8 @@ pub(crate) use trust::{HooksChange, retrust};
 
 use crate::agent::Adapter;
 use crate::connect::{Content, Wiring, read_exactly, standard_events};
-use crate::hook::{Fields, Unreadable};
+use crate::hook::{Dialect, Fields, Unreadable};
+use crate::places::Declared;
 use crate::rules::OwnRules;
 use crate::{Agent, Check, Event, Machine, config};
 
@@ -38,6 +41,14 @@ impl Adapter for Codex {
     fn folder(&self, machine: &Machine) -> PathBuf {
         let moved = machine.path_in("CODEX_HOME").map(|folder| folder.canonicalize().unwrap_or(folder));
         moved.unwrap_or_else(|| machine.home().join(".codex"))
+    }
+
+    fn places(&self) -> &'static Declared {
+        &places::PLACES
+    }
+
+    fn dialect(&self) -> Dialect {
+        reply::PRE_TOOL_USE
     }
 
     fn read(&self, machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {

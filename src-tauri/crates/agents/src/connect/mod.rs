@@ -17,6 +17,7 @@ pub(crate) use hooks_file::{
     ENDED_TIMEOUT_SECONDS, command, ended_command, is_ours, program_in, standard_events,
 };
 
+use crate::places::Whereabouts;
 use crate::{Agent, AgentError, Check, Machine, codex};
 
 const BOM: &str = "\u{feff}";
@@ -37,6 +38,8 @@ pub struct ConnectionPlan {
     /// Empty if there is nothing to do.
     pub changes: Vec<FileChange>,
     pub notes: Vec<String>,
+    #[serde(skip)]
+    whereabouts: Whereabouts,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
@@ -150,7 +153,8 @@ fn plan_for(
     wanted: Option<(&str, OwnPrompt)>,
     wiring: Wiring,
 ) -> Result<ConnectionPlan, AgentError> {
-    let mut plan = ConnectionPlan { agent, changes: Vec::new(), notes: Vec::new() };
+    let whereabouts = Whereabouts::new(machine, agent, wanted.is_some());
+    let mut plan = ConnectionPlan { agent, changes: Vec::new(), notes: Vec::new(), whereabouts };
     let mut hooks = codex::HooksChange::default();
     for (path, content) in wiring {
         let before = read_exactly(&path)?;
@@ -282,6 +286,7 @@ impl ConnectionPlan {
                 return Err(AgentError::Changed { path: change.path.clone() });
             }
         }
-        self.changes.iter().try_for_each(FileChange::apply)
+        self.changes.iter().try_for_each(FileChange::apply)?;
+        self.whereabouts.save()
     }
 }

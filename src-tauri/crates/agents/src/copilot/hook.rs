@@ -5,14 +5,14 @@ use std::path::Path;
 use sayso_policy::{AgentMode, Edit};
 use serde_json::Value;
 
-use super::{Copilot, rules};
+use super::{Copilot, reply, rules};
 use crate::agent::Adapter;
 use crate::hook::pass::{self, Earned, Pass};
 use crate::hook::tools::{Requests, Tools};
 use crate::hook::transcript::{self, text};
-use crate::hook::{Dialect, Fields, Unreadable, caller};
+use crate::hook::{Fields, Unreadable, caller};
 use crate::rules::OwnRules;
-use crate::{Agent, Call, Event, Machine, config, launch};
+use crate::{Agent, Call, Event, Machine, config, guests, launch};
 
 const QUESTIONS: &[&str] = &["ask_user", "exit_plan_mode", "AskUserQuestion"];
 
@@ -37,6 +37,9 @@ const OWN_KEYS: [&str; 3] = ["sessionId", "toolName", "toolArgs"];
 const CLAUDE_KEYS: [&str; 3] = ["session_id", "tool_name", "tool_input"];
 
 pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
+    if let Some(event) = guests::read(machine, payload) {
+        return Ok(event);
+    }
     let keys @ [session, name, _] = if payload.has("hook_event_name") { CLAUDE_KEYS } else { OWN_KEYS };
     let event = payload.optional("hookName")?.or(payload.optional("hook_event_name")?);
     // A subagent has a session of its own, but the person's prompts and skills are its parent's.
@@ -49,7 +52,7 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
                 _ => whole_call(&name.replacen('/', "-", 1), input),
             };
             let approved = pass::redeem(machine, &scope(session), &subject);
-            Ok(Event::Settled(Dialect::CopilotPermission.allow(approved, None, None)))
+            Ok(Event::Settled(reply::PERMISSION_REQUEST.allow(approved, None, None)))
         }
         Some("PermissionRequest") => Ok(Event::no_opinion()),
         _ if payload.has("prompt") && !payload.has(name) => {
@@ -105,8 +108,8 @@ fn call(
     if plans(machine, session, &launched) {
         caller.agent_mode = AgentMode::Plan;
     }
-    let dialect = if keys == OWN_KEYS { Dialect::Copilot } else { Dialect::CopilotAsClaude };
-    let mut call = Call::new(dialect, requests(name, Tools { caller: &caller, input }, machine)?, input);
+    let mut call =
+        Call::new(reply::PRE_TOOL_USE, requests(name, Tools { caller: &caller, input }, machine)?, input);
     if !call.acts() {
         return Ok(call.into());
     }

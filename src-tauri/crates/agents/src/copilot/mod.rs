@@ -1,6 +1,8 @@
 //! GitHub Copilot CLI.
 
 mod hook;
+mod places;
+mod reply;
 mod rules;
 
 use std::path::{Path, PathBuf};
@@ -10,7 +12,8 @@ use serde_json::json;
 
 use crate::agent::Adapter;
 use crate::connect::{Content, ENDED_TIMEOUT_SECONDS, Wiring, command, ended_command};
-use crate::hook::{AGENT_TIMEOUT_SECONDS, Fields, Unreadable};
+use crate::hook::{AGENT_TIMEOUT_SECONDS, Dialect, Fields, Unreadable};
+use crate::places::Declared;
 use crate::rules::OwnRules;
 use crate::{Agent, Check, Event, Machine, config};
 
@@ -36,6 +39,14 @@ impl Copilot {
 impl Adapter for Copilot {
     fn folder(&self, machine: &Machine) -> PathBuf {
         machine.path_in("COPILOT_HOME").unwrap_or_else(|| machine.home().join(".copilot"))
+    }
+
+    fn places(&self) -> &'static Declared {
+        &places::PLACES
+    }
+
+    fn dialect(&self) -> Dialect {
+        reply::PRE_TOOL_USE
     }
 
     fn read(&self, machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::{Gemini, OPEN_POLICY_FILE, rules};
+use super::{Gemini, OPEN_POLICY_FILE, reply, rules};
 use crate::agent::Adapter;
 use crate::hook::tools::{Requests, Tools};
-use crate::hook::{Dialect, Fields, Unreadable, caller};
+use crate::hook::{Fields, Unreadable, caller};
 use crate::{Agent, Call, Event, Machine};
 
 const QUESTIONS: &[&str] = &["ask_user", "enter_plan_mode", "exit_plan_mode"];
@@ -50,7 +50,7 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
         }
         requests(name, tools)
     };
-    let mut call = Call::new(Dialect::Gemini, requests?, input);
+    let mut call = Call::new(reply::BEFORE_TOOL, requests?, input);
     if name == "replace" && !input.optional("old_string")?.unwrap_or_default().is_empty() {
         pin(&mut call, machine, input.text("file_path")?, &caller.cwd);
     }

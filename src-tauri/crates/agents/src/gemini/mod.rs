@@ -1,6 +1,8 @@
 //! Gemini CLI.
 
 mod hook;
+mod places;
+mod reply;
 mod rules;
 
 use std::path::{Path, PathBuf};
@@ -10,7 +12,8 @@ use serde_json::{Value, json};
 
 use crate::agent::Adapter;
 use crate::connect::{Content, ENDED_TIMEOUT_SECONDS, Wiring, command, ended_command};
-use crate::hook::{AGENT_TIMEOUT_SECONDS, Fields, Unreadable};
+use crate::hook::{AGENT_TIMEOUT_SECONDS, Dialect, Fields, Unreadable};
+use crate::places::Declared;
 use crate::rules::OwnRules;
 use crate::{Agent, Check, Event, Machine, config};
 
@@ -42,10 +45,13 @@ impl Gemini {
     /// From the weakest to the strongest, each with its project.
     fn settings<'a>(&self, machine: &Machine, project: Option<&'a Path>) -> Vec<(PathBuf, Option<&'a Path>)> {
         let system = machine.path_in("GEMINI_CLI_SYSTEM_SETTINGS_PATH");
-        let mut files = vec![(self.folder(machine).join("settings.json"), None)];
+        let system = system.unwrap_or_else(|| system_folder(machine).join("settings.json"));
+        let defaults = machine.path_in("GEMINI_CLI_SYSTEM_DEFAULTS_PATH");
+        let defaults = defaults.unwrap_or_else(|| system.with_file_name("system-defaults.json"));
+        let mut files = vec![(defaults, None), (self.folder(machine).join("settings.json"), None)];
         let project = project.filter(|&project| project != machine.home());
         files.extend(project.map(|folder| (folder.join(".gemini/settings.json"), project)));
-        files.push((system.unwrap_or_else(|| system_folder(machine).join("settings.json")), None));
+        files.push((system, None));
         files
     }
 
@@ -68,6 +74,14 @@ impl Gemini {
 impl Adapter for Gemini {
     fn folder(&self, machine: &Machine) -> PathBuf {
         machine.path_in("GEMINI_CLI_HOME").unwrap_or_else(|| machine.home().to_owned()).join(".gemini")
+    }
+
+    fn places(&self) -> &'static Declared {
+        &places::PLACES
+    }
+
+    fn dialect(&self) -> Dialect {
+        reply::BEFORE_TOOL
     }
 
     fn read(&self, machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {

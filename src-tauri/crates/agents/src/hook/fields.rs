@@ -38,6 +38,12 @@ impl<'a> Fields<'a> {
         self.get(key).is_some()
     }
 
+    /// Whichever of the spellings it has, or else the first.
+    pub(crate) fn spelling<'k>(self, keys: &[&'k str]) -> &'k str {
+        let is_filled = |key: &&&str| self.get(key).is_some_and(|value| value != "");
+        keys.iter().find(is_filled).or(keys.first()).copied().unwrap_or_default()
+    }
+
     pub(crate) fn optional(self, key: &str) -> Result<Option<&'a str>, Unreadable> {
         self.get(key).map(|value| value.as_str().ok_or_else(|| not(key, "text"))).transpose()
     }

@@ -4,7 +4,7 @@ mod ending;
 mod fields;
 pub(crate) mod pass;
 pub(crate) mod patch;
-mod reply;
+pub(crate) mod reply;
 pub(crate) mod tools;
 pub(crate) mod transcript;
 
@@ -74,7 +74,8 @@ pub fn read_event(machine: &Machine, agent: Agent, payload: &str) -> Event {
         status::note_call(machine, agent);
         agent.adapter().read(machine, fields)
     };
-    let event = read().unwrap_or_else(|unreadable| Event::Settled(unreadable.refusal(Dialect::of(agent))));
+    let event =
+        read().unwrap_or_else(|unreadable| Event::Settled(unreadable.refusal(agent.adapter().dialect())));
     if matches!(event, Event::NewPrompt { .. }) {
         pass::sweep(machine);
     }
@@ -196,6 +197,23 @@ impl Call {
     #[must_use]
     pub fn refuse(&self, message: &str) -> Reply {
         self.dialect.deny(message)
+    }
+
+    /// Whether [`Self::ask`] would hand the call over, with its command rewritten or as it is.
+    #[must_use]
+    pub fn can_ask(&self, is_rewritten: bool) -> bool {
+        self.dialect.ask("", (is_rewritten || self.corrected).then(Map::new)).is_some()
+    }
+
+    /// Hands the question to the agent's own prompt, which shows `reason`. `command` replaces the shell line.
+    /// `None` for an agent that is not sure to ask or refuse.
+    #[must_use]
+    pub fn ask(&self, machine: &Machine, reason: &str, command: Option<&str>) -> Option<Reply> {
+        let mut input = self.input.clone();
+        input.extend(command.map(|command| ("command".to_owned(), command.into())));
+        let reply = self.dialect.ask(reason, (self.corrected || command.is_some()).then_some(input))?;
+        self.passes.iter().for_each(|pass| pass.revoke(machine, command));
+        Some(reply)
     }
 
     /// `command` replaces the shell line. `notice` is for the model, where the agent passes one on.

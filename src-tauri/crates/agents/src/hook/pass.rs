@@ -39,18 +39,25 @@ impl Pass {
     }
 
     pub(crate) fn leave(&self, machine: &Machine, by_person: bool, rewritten: Option<&str>) {
-        let path = file(machine, &self.scope, rewritten.unwrap_or(&self.subject));
         let earned = match self.earned {
             Earned::Never => false,
             Earned::ByPerson => by_person,
             Earned::Always => true,
         };
         if earned {
-            touch(machine, &path);
+            touch(machine, &self.file(machine, rewritten));
         } else {
-            // An earlier call's unused pass must not answer for this one.
-            let _ = fs::remove_file(path);
+            self.revoke(machine, rewritten);
         }
+    }
+
+    /// An earlier call's unused pass must not answer for this one.
+    pub(crate) fn revoke(&self, machine: &Machine, rewritten: Option<&str>) {
+        let _ = fs::remove_file(self.file(machine, rewritten));
+    }
+
+    fn file(&self, machine: &Machine, rewritten: Option<&str>) -> PathBuf {
+        file(machine, &self.scope, rewritten.unwrap_or(&self.subject))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Each agent's exact words for Allow and Deny. None has an Ask: that is settled in our popup.
+//! What a hook can answer. Each adapter's `reply` module has that agent's exact words.
 
 use serde_json::{Map, Value, json};
 
@@ -12,26 +12,31 @@ pub struct Reply {
     pub status: u8,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Dialect {
-    Claude,
-    Codex,
-    /// The event that Claude Code and Codex send when they are about to prompt.
-    PermissionRequest,
-    Gemini,
-    Copilot,
-    /// Copilot, running a hook that is written in Claude Code's format.
-    CopilotAsClaude,
-    CopilotPermission,
-    Opencode,
-    Cursor,
+pub(crate) type Input = Map<String, Value>;
+
+/// The words for one event of one agent.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Dialect {
+    pub(crate) deny: fn(message: &str) -> Reply,
+    pub(crate) allow: fn(Allowing) -> Reply,
+    /// Has the agent ask the person. `None` unless it is sure to ask or refuse, and then to run `input`.
+    pub(crate) ask: fn(reason: &str, input: Option<Value>) -> Option<Reply>,
+}
+
+/// The parts of an approval, each ready to be a field.
+pub(crate) struct Allowing {
+    /// `"allow"`. Without it, the agent goes on to its own rules and prompt.
+    pub(crate) allow: Option<Value>,
+    /// All of the tool's arguments, if one has changed.
+    pub(crate) input: Option<Value>,
+    pub(crate) notice: Option<Value>,
 }
 
 impl Reply {
     /// For a hook that failed before it knew what it was asked.
     #[must_use]
     pub fn refusal(agent: Agent, message: &str) -> Self {
-        Dialect::of(agent).deny(message)
+        agent.adapter().dialect().deny(message)
     }
 
     /// The status that most agents take as a refusal, whatever is on stdout.
@@ -40,77 +45,29 @@ impl Reply {
         Self { stdout: String::new(), stderr: format!("{message}\n"), status: 2 }
     }
 
-    fn json(value: &Value) -> Self {
+    /// For an agent that may not read a refusal on stdout, so that the status says it too.
+    pub(crate) fn also_blocking(self, message: &str) -> Self {
+        Self { stdout: self.stdout, ..Self::blocking(message) }
+    }
+
+    pub(crate) fn json(value: &Value) -> Self {
         Self { stdout: format!("{value}\n"), ..Self::default() }
     }
 }
 
 impl Dialect {
-    pub(crate) fn of(agent: Agent) -> Self {
-        match agent {
-            Agent::Claude => Self::Claude,
-            Agent::Codex => Self::Codex,
-            Agent::Gemini => Self::Gemini,
-            Agent::Copilot => Self::Copilot,
-            Agent::Opencode => Self::Opencode,
-        }
-    }
-
     pub(crate) fn deny(self, message: &str) -> Reply {
-        let decision = [("permissionDecision", "deny"), ("permissionDecisionReason", message)];
-        let decision = decision.map(|(key, text)| (key, Some(text.into())));
-        match self {
-            Self::Claude | Self::Codex => specific("PreToolUse", decision),
-            Self::PermissionRequest => specific(
-                "PermissionRequest",
-                [("decision", Some(json!({ "behavior": "deny", "message": message })))],
-            ),
-            Self::Gemini | Self::Opencode => Reply::json(&json!({ "decision": "deny", "reason": message })),
-            Self::Copilot | Self::CopilotAsClaude => plain(decision),
-            Self::CopilotPermission => Reply::json(&json!({ "behavior": "deny", "message": message })),
-            // Cursor can lose the output of a hook that exits quickly, so the status says it too.
-            Self::Cursor => Reply {
-                stdout: Reply::json(
-                    &json!({ "permission": "deny", "user_message": message, "agent_message": message }),
-                )
-                .stdout,
-                ..Reply::blocking(message)
-            },
-        }
+        (self.deny)(message)
     }
 
     /// Without `decides`, the agent goes on to its own rules and prompt.
-    pub(crate) fn allow(
-        self,
-        decides: bool,
-        input: Option<Map<String, Value>>,
-        notice: Option<&str>,
-    ) -> Reply {
+    pub(crate) fn allow(self, decides: bool, input: Option<Input>, notice: Option<&str>) -> Reply {
         let (input, notice) = (input.map(Value::Object), notice.map(Value::from));
-        let allow = decides.then(|| Value::from("allow"));
-        match self {
-            Self::Claude | Self::Codex => {
-                // Codex takes an `allow` without a rewrite for a broken hook.
-                let allow = allow.filter(|_| self == Self::Claude || input.is_some());
-                let fields =
-                    [("permissionDecision", allow), ("updatedInput", input), ("additionalContext", notice)];
-                specific("PreToolUse", fields)
-            }
-            Self::PermissionRequest => {
-                specific("PermissionRequest", [("decision", allow.map(|allow| json!({ "behavior": allow })))])
-            }
-            Self::Gemini => plain([
-                ("decision", allow),
-                ("hookSpecificOutput", input.map(|input| json!({ "tool_input": input }))),
-                ("systemMessage", notice),
-            ]),
-            Self::Copilot | Self::CopilotAsClaude => {
-                plain([("permissionDecision", allow), ("modifiedArgs", input), ("additionalContext", notice)])
-            }
-            Self::CopilotPermission => plain([("behavior", allow)]),
-            Self::Opencode => plain([("decision", allow.or_else(|| Some("defer".into()))), ("args", input)]),
-            Self::Cursor => plain([("permission", allow)]),
-        }
+        (self.allow)(Allowing { allow: decides.then(|| "allow".into()), input, notice })
+    }
+
+    pub(crate) fn ask(self, reason: &str, input: Option<Input>) -> Option<Reply> {
+        (self.ask)(reason, input.map(Value::Object))
     }
 }
 
@@ -118,12 +75,14 @@ fn present<const N: usize>(fields: [(&str, Option<Value>); N]) -> Map<String, Va
     fields.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
 }
 
-fn plain<const N: usize>(fields: [(&str, Option<Value>); N]) -> Reply {
+/// An object of the fields that are there, or no opinion if none is.
+pub(crate) fn plain<const N: usize>(fields: [(&str, Option<Value>); N]) -> Reply {
     let fields = present(fields);
     if fields.is_empty() { Reply::default() } else { Reply::json(&fields.into()) }
 }
 
-fn specific<const N: usize>(event: &str, fields: [(&str, Option<Value>); N]) -> Reply {
+/// As [`plain`], in the `hookSpecificOutput` that many agents took from Claude Code.
+pub(crate) fn specific<const N: usize>(event: &str, fields: [(&str, Option<Value>); N]) -> Reply {
     let fields = present(fields);
     if fields.is_empty() {
         return Reply::default();

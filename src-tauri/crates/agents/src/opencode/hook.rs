@@ -4,9 +4,9 @@ use jsonc_parser::ParseOptions;
 use sayso_policy::AgentMode;
 use serde_json::Value;
 
-use super::rules;
+use super::{reply, rules};
 use crate::hook::tools::{BROWSER_SHELL, Requests, Tools};
-use crate::hook::{Dialect, Fields, Unreadable, caller};
+use crate::hook::{Fields, Unreadable, caller};
 use crate::{Agent, Call, Event, Machine, config};
 
 const QUESTIONS: &[&str] = &["question", "plan_enter", "plan_exit"];
@@ -31,7 +31,7 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
     };
     let (name, project) = (about.text("tool")?, payload.folder("directory")?);
     if QUESTIONS.contains(&name) {
-        return Ok(Event::Settled(Dialect::Opencode.allow(false, None, None)));
+        return Ok(Event::Settled(reply::TO_PLUGIN.allow(false, None, None)));
     }
     let mut caller =
         caller(Agent::Opencode.name(), project.clone(), project.clone(), about.optional("sessionID")?);
@@ -39,11 +39,8 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
         caller.agent_mode = AgentMode::Plan;
     }
     let (own, servers) = rules::read(machine, Some(&project), Some(agent.unwrap_or("build")));
-    let mut call = Call::new(
-        Dialect::Opencode,
-        requests(name, Tools { caller: &caller, input }, path, &servers)?,
-        input,
-    );
+    let mut call =
+        Call::new(reply::TO_PLUGIN, requests(name, Tools { caller: &caller, input }, path, &servers)?, input);
     if call.acts() {
         call.obey(own);
     } else {

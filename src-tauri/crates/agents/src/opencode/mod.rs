@@ -1,6 +1,8 @@
 //! opencode 1 and 2. Neither has command hooks, so a plugin of ours runs `sayso hook`.
 
 mod hook;
+mod places;
+pub(crate) mod reply;
 mod rules;
 
 use std::path::{Path, PathBuf};
@@ -9,7 +11,8 @@ use serde_json::Value;
 
 use crate::agent::Adapter;
 use crate::connect::{Content, Wiring};
-use crate::hook::{Fields, Unreadable};
+use crate::hook::{Dialect, Fields, Unreadable};
+use crate::places::Declared;
 use crate::rules::OwnRules;
 use crate::{Check, Event, Machine};
 
@@ -20,6 +23,14 @@ const PLUGIN: &str = include_str!("plugin.js");
 impl Adapter for Opencode {
     fn folder(&self, machine: &Machine) -> PathBuf {
         machine.path_in("XDG_CONFIG_HOME").unwrap_or_else(|| machine.home().join(".config")).join("opencode")
+    }
+
+    fn places(&self) -> &'static Declared {
+        &places::PLACES
+    }
+
+    fn dialect(&self) -> Dialect {
+        reply::TO_PLUGIN
     }
 
     fn read(&self, machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {

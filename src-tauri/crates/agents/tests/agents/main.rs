@@ -3,9 +3,11 @@
 mod connect;
 mod doctor;
 mod ending;
+mod guests;
 mod home;
 mod import;
 mod own_rules;
+mod places;
 mod recorded;
 mod second_events;
 mod tools;

@@ -1,6 +1,6 @@
 //! The events with which an agent is about to prompt, and what Codex's transcript adds.
 
-use sayso_agents::Agent::{Claude, Codex, Copilot};
+use sayso_agents::Agent::{self, Claude, Codex, Copilot};
 use sayso_policy::SandboxUse;
 use serde_json::{Value, json};
 
@@ -133,4 +133,22 @@ fn copilots_prompt_is_answered_for_an_approved_mcp_call() {
         Value::Null
     );
     assert_eq!(home.settled(Copilot, &prompt), json!({ "behavior": "allow" }));
+}
+
+#[test]
+fn a_question_is_handed_only_to_an_agent_that_is_sure_to_ask_and_leaves_no_pass() {
+    let home = Home::new();
+    let call = |agent| home.call(agent, &home.shell(agent, "make"));
+    let askers = |rewritten| {
+        Agent::ALL.into_iter().filter(|&agent| call(agent).can_ask(rewritten)).collect::<Vec<_>>()
+    };
+    assert_eq!((askers(false), askers(true)), (vec![Claude, Copilot], vec![Claude]));
+
+    let _ = call(Claude).approve(&home.machine, true, Some("wrapped".to_owned()), None);
+    let asked = said(&call(Claude).ask(&home.machine, "Why", Some("wrapped")).unwrap());
+    let output = json!({ "hookEventName": "PreToolUse", "permissionDecision": "ask", "permissionDecisionReason": "Why",
+        "updatedInput": { "command": "wrapped" } });
+    assert_eq!(asked, json!({ "hookSpecificOutput": output }));
+    let second = with(home.shell(Claude, "wrapped"), json!({ "hook_event_name": "PermissionRequest" }));
+    assert_eq!(home.settled(Claude, &second), Value::Null);
 }

@@ -47,7 +47,8 @@ impl Doctor {
         let problems: Vec<String> = running.clone().err().into_iter().chain(unusable).collect();
         let mut warnings: Vec<String> =
             flaws(loaded.policy.settings()).iter().map(ToString::to_string).collect();
-        for skill in Skill::all(paths.home(), project(paths).unwrap_or_default().roots()) {
+        let places = sayso_agents::agent_places(paths, &[]);
+        for skill in Skill::all(paths.home(), &places, project(paths).unwrap_or_default().roots()) {
             let (name, found) = (visible(&skill.name), skill.problem.iter().chain(&skill.warnings));
             warnings.extend(found.map(|warning| format!("in the skill {name}, {warning}")));
         }

@@ -76,7 +76,7 @@ fn answer(agent: Agent) -> Reply {
 
 /// Only the hook has the agent's variables, which may move its skills from where the gate looks.
 fn activate(machine: &Machine, skill: &Request) -> Result<(), String> {
-    sayso_gate::activate_skill(machine.paths(), skill, &machine.agent_folders())
+    sayso_gate::activate_skill(machine.paths(), skill)
         .map_err(|error| cannot(format!("the skill's tool policy cannot be put in force: {error}")))
 }
 
@@ -160,12 +160,9 @@ mod tests {
         for agent in Agent::ALL {
             let reply = never_panicking(agent, || panic!("a fault"));
             let said: serde_json::Value = serde_json::from_str(&reply.stdout).unwrap();
-            let decision = match agent {
-                Agent::Claude | Agent::Codex => &said["hookSpecificOutput"]["permissionDecision"],
-                Agent::Copilot => &said["permissionDecision"],
-                Agent::Gemini | Agent::Opencode => &said["decision"],
-            };
-            assert_eq!((decision.as_str(), reply.status), (Some("deny"), 0));
+            let places = ["/hookSpecificOutput/permissionDecision", "/permissionDecision", "/decision"];
+            let decision = places.iter().find_map(|place| said.pointer(place)?.as_str());
+            assert_eq!((decision, reply.status), (Some("deny"), 0));
             assert!(reply.stdout.contains("the hook crashed"));
         }
     }

@@ -53,6 +53,9 @@ struct Caller<'a> {
 
 impl Caller<'_> {
     fn ask(&self, request: &Request) -> Outcome {
+        let moved = sayso_agents::Machine::new(self.paths).moved();
+        let told = (!moved.is_empty()).then(|| Request { moved, ..request.clone() });
+        let request = told.as_ref().unwrap_or(request);
         let answered = match connect(&self.paths.socket(), self.step()) {
             Ok(Some(stream)) => self.ask_host(&stream, request),
             Ok(None) => return self.decide_here(request, None),

@@ -3,18 +3,19 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use sayso_policy::secret::{holds_credentials, is_home_credential};
+use sayso_policy::secret::holds_credentials;
 use sayso_policy::{Change, Request, Script, Tool, normalise, redact};
-use sayso_store::{RealDisk, read_bytes, resolve};
+use sayso_store::{read_bytes, resolve};
 
 use super::diff::{self, Before, CREDENTIALS};
 use super::{DiffKind, Drafter, FileAction, FileChange, ScriptSource, segment};
+use crate::checker::Scene;
 use crate::disk;
 use crate::mask::Mask;
 use crate::seal::Source;
 
 impl Drafter<'_> {
-    pub(super) fn files(&self, request: &Request, tool: Tool, disk: &RealDisk) -> Vec<FileChange> {
+    pub(super) fn files(&self, request: &Request, tool: Tool, scene: &Scene) -> Vec<FileChange> {
         let mut files: Vec<(&str, Vec<&Change>)> = Vec::new();
         let mut places = HashMap::new();
         let named = request.path.iter().map(|path| (path, None));
@@ -31,7 +32,7 @@ impl Drafter<'_> {
         let cwd = resolve(&request.cwd);
         files
             .into_iter()
-            .map(|(path, changes)| self.file((&request.cwd, &cwd), path, tool, changes, disk))
+            .map(|(path, changes)| self.file((&request.cwd, &cwd), path, tool, changes, scene))
             .collect()
     }
 
@@ -41,7 +42,7 @@ impl Drafter<'_> {
         path: &str,
         tool: Tool,
         mut changes: Vec<&Change>,
-        real_disk: &RealDisk,
+        scene: &Scene,
     ) -> FileChange {
         let path = Path::new(path);
         let named = disk::absolute(path.strip_prefix(cwd).unwrap_or(path), real_cwd, self.home);
@@ -61,7 +62,7 @@ impl Drafter<'_> {
             _ if real.exists() => FileAction::Change,
             _ => FileAction::Create,
         };
-        let secret = self.holds_credentials(&named, real_disk);
+        let secret = self.holds_credentials(&named, scene);
         let (mut diff, note) = if changes.is_empty() {
             (Vec::new(), None)
         } else if secret && action != FileAction::Create {
@@ -85,8 +86,8 @@ impl Drafter<'_> {
         }
     }
 
-    pub(super) fn script(&self, script: &Script, source: &Source, disk: &RealDisk) -> ScriptSource {
-        let secret = self.holds_credentials(&script.path, disk);
+    pub(super) fn script(&self, script: &Script, source: &Source, scene: &Scene) -> ScriptSource {
+        let secret = self.holds_credentials(&script.path, scene);
         let text = match source.text() {
             Ok(_) if secret => Err(CREDENTIALS),
             text => text,
@@ -102,9 +103,11 @@ impl Drafter<'_> {
         }
     }
 
-    fn holds_credentials(&self, path: &Path, disk: &RealDisk) -> bool {
+    fn holds_credentials(&self, path: &Path, Scene { agents, disk, .. }: &Scene) -> bool {
         [path, &resolve(path)].into_iter().any(|path| {
-            holds_credentials(path, disk) || path.strip_prefix(self.home).is_ok_and(is_home_credential)
+            holds_credentials(path, disk)
+                || agents.is_credential_place(self.home, path)
+                || agents.holds_key(self.home, path, disk)
         })
     }
 }

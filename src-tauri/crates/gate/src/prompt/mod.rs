@@ -45,7 +45,7 @@ impl Drafter<'_> {
             .scripts
             .iter()
             .zip(sources)
-            .map(|(script, source)| self.script(script, source, &case.scene.disk));
+            .map(|(script, source)| self.script(script, source, &case.scene));
         let scripts: Vec<_> = scripts.collect();
         let hides_words = self.mask.is_unsure()
             && serde_json::json!((&subject, &scripts)).to_string().contains(UNSURE_MARK);
@@ -101,7 +101,7 @@ impl Drafter<'_> {
                 Subject::Command { segments: segment::command(line, &[], self.mask) }
             }
             Tool::ReadFile | Tool::ListDir | Tool::SearchFiles | Tool::WriteFile | Tool::DeleteFile => {
-                Subject::Files { files: self.files(request, tool, &case.scene.disk) }
+                Subject::Files { files: self.files(request, tool, &case.scene) }
             }
             _ => Subject::Tool { name: visible(&request.tool).into_owned(), args: self.args(request) },
         }

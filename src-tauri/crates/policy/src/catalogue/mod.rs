@@ -17,6 +17,9 @@ pub(crate) use entry::{Class, Dialect, Entry, Prints, Reach, Role, Suggest};
 pub(crate) use invocation::{Flag, Invocation};
 pub(crate) use profile::{Profile, Raised, RaisedBy};
 
+/// The entry that stands for each program that an adapter declares.
+pub(crate) const ANY_AGENT: &str = "aider";
+
 type Place = (u32, u32);
 
 include!(concat!(env!("OUT_DIR"), "/catalogue.rs"));

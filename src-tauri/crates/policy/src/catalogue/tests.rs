@@ -64,6 +64,7 @@ fn outcomes(line: &str, keys: &BTreeSet<&str>) -> Vec<(Class, Vec<crate::guard::
         home: Path::new("/home/dev"),
         roots: &roots,
         own: &[],
+        agents: &crate::places::AgentPlaces::default(),
         skills: &[],
         team: None,
         env_names: &[],

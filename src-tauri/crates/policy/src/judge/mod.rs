@@ -57,7 +57,9 @@ impl Judge<'_> {
             Effect::Tool => self.use_of_tool(),
             Effect::Nothing => self.tool_rule().unwrap_or(Reason::ChangesNothing),
         };
-        if act.guessed { reason.if_it_happens() } else { Some(reason) }
+        let refuses =
+            matches!(reason, Reason::Rule(_) | Reason::Guard(_)) && reason.verdict() == Verdict::Deny;
+        if act.guessed && !(act.is_spelt_out && refuses) { reason.if_it_happens() } else { Some(reason) }
     }
 
     fn plans(&self) -> bool {

@@ -8,7 +8,7 @@ use crate::act::{Access, Act, By, CommandId, Effect, FileUse, Place, Run};
 use crate::catalogue::Reach;
 use crate::pattern::{Fit, Outline};
 use crate::permit::{Exit, Need, changes_the_world, leave_rule, need, reads_sayso};
-use crate::places::{PERSONAL, SYSTEM};
+use crate::places::SYSTEM;
 use crate::reason::Reason;
 use crate::ruleset::Pattern;
 use crate::secret::names_secret;
@@ -184,11 +184,11 @@ impl Judge<'_> {
         let is_shown = |real: &std::path::Path| match real.strip_prefix(self.facts.home) {
             Ok(rest) => {
                 let is_private = |own: &str| {
-                    rest.starts_with(own)
-                        || (file.sweep.is_some() && std::path::Path::new(own).starts_with(rest))
+                    let own = self.facts.home.join(own);
+                    real.starts_with(&own) || (file.sweep.is_some() && own.starts_with(real))
                 };
                 rest.as_os_str().as_encoded_bytes().starts_with(b".")
-                    && !PERSONAL.iter().any(|own| is_private(own))
+                    && !self.facts.agents.home_personal().any(is_private)
                     && !self.facts.own.iter().any(|own| real.starts_with(own))
             }
             Err(_) => SYSTEM.iter().any(|folder| real.starts_with(folder)),

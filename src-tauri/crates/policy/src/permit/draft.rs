@@ -24,6 +24,7 @@ pub(crate) fn draft(acts: &[Act], judged: &[Judged], judge: &Judge) -> Permit {
     let mut permit = Permit {
         network: judge.settings.sandbox.network,
         work: work(acts, judge),
+        agents: judge.facts.agents.clone(),
         allowed_paths: allowed_paths(judge),
         rules: path_rules(judge),
         exits: judge.leaving.exits.clone(),

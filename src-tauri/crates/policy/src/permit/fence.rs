@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::{Opened, PathRule, Permit, Reach, Why};
 use crate::pattern::PathPattern;
-use crate::places::{AGENT_FOLDERS, BUILD_OUTPUT, HOME_RUNS_LATER, MOUNTED_SECRETS, PROJECT_RUNS_LATER};
-use crate::secret::{holds_credentials, is_home_credential, may_hold_credentials};
+use crate::places::{AgentPlaces, BUILD_OUTPUT, MOUNTED_SECRETS, is_among_places};
+use crate::secret::{holds_credentials, may_hold_credentials};
 use crate::words::{Folded, after, fold};
 use crate::{Disk, Entry, Verdict};
 
@@ -29,6 +29,7 @@ pub enum Change {
 pub struct Fence {
     home: PathBuf,
     roots: Vec<PathBuf>,
+    agents: AgentPlaces,
     rules: Vec<Vec<(PathRule, PathPattern)>>,
     opened: HashMap<PathBuf, Reach>,
     /// Some read was not checked, so what would have asked about it is closed.
@@ -48,6 +49,7 @@ impl Fence {
         Self {
             home: home.to_owned(),
             roots: roots.to_vec(),
+            agents: permit.agents.clone(),
             rules: permit.rules.iter().map(|rules| rules.iter().filter_map(compile).collect()).collect(),
             opened,
             is_strict: !permit.unchecked.is_empty(),
@@ -192,7 +194,7 @@ impl Fence {
     }
 
     fn in_credential_place(&self, path: &Path) -> bool {
-        path.strip_prefix(&self.home).is_ok_and(is_home_credential)
+        self.agents.is_credential_place(&self.home, path)
             || MOUNTED_SECRETS.iter().any(|folder| path.starts_with(folder))
     }
 
@@ -201,10 +203,18 @@ impl Fence {
     pub fn may_be_credential(&self, path: &Path) -> bool {
         path.parent().zip(path.file_name()).is_some_and(|(folder, name)| may_hold_credentials(folder, name))
             || self.is_listed_credential(path)
+            || self.agents.may_hold_key(&self.home, path)
+    }
+
+    /// Whether `path` is in one of `places` that a variable has moved, which may be into the project.
+    fn in_moved(&self, places: &[String], path: &Path) -> bool {
+        let mut moved = places.iter().map(String::as_str).filter(|place| place.starts_with('/')).peekable();
+        moved.peek().is_some() && is_among_places(moved, &self.home, path)
     }
 
     fn is_listed_credential(&self, path: &Path) -> bool {
         path.as_os_str() == "/etc/shadow"
+            || self.in_moved(&self.agents.credentials, path)
             || (!self.roots.iter().any(|root| *root != self.home && path.starts_with(root))
                 && self.in_credential_place(path))
     }
@@ -214,7 +224,7 @@ impl Fence {
     pub fn is_credential(&self, path: &Path, disk: &dyn Disk) -> bool {
         let is_one = || {
             disk.entry(path) != Entry::Missing
-                && holds_credentials(path, disk)
+                && (holds_credentials(path, disk) || self.agents.holds_key(&self.home, path, disk))
                 && (self.is_strict
                     || (disk.tracked_as(path).is_none() && !path.iter().any(|name| name == ".git")))
         };
@@ -225,28 +235,33 @@ impl Fence {
     #[must_use]
     pub fn is_on_the_way(&self, path: &Path) -> bool {
         let name = fold(&path.file_name().unwrap_or_default().to_string_lossy()).into_owned();
-        let leads = |places: &[&str], below: &str| places.iter().any(|place| after(place, below).is_some());
-        let in_home = path
-            .strip_prefix(&self.home)
-            .is_ok_and(|rest| leads(HOME_RUNS_LATER, &fold(&rest.to_string_lossy())));
-        (leads(PROJECT_RUNS_LATER, &name) && !in_build_output(path))
-            || in_home
+        let whole = Folded::new(path);
+        let below_home = whole.below(&Folded::new(&self.home));
+        let leads = |place: &str| {
+            if place.starts_with('/') {
+                Folded::new(Path::new(place)).is_within(&whole)
+            } else {
+                below_home.is_some_and(|rest| after(place, rest).is_some())
+            }
+        };
+        (self.agents.project_runs_later().any(|place| after(place, &name).is_some())
+            && !in_build_output(path))
+            || self.agents.home_runs_later().any(leads)
             || self.denied().any(|(base, _)| base.starts_with(path))
     }
 
     /// Whether something outside the sandbox would later run or obey what is at `path`.
     fn obeyed(&self, path: &Path, change: Change, is_new: &dyn Fn(&Path) -> bool) -> Option<Why> {
         let in_project = self.roots.iter().any(|root| path.starts_with(root));
-        if let Some(rest) = path.strip_prefix(&self.home).ok().filter(|_| !in_project) {
-            let rest = Folded::new(rest);
-            if HOME_RUNS_LATER.iter().any(|place| after(rest.as_str(), place).is_some()) {
-                return Some(Why::RunsLater);
-            }
+        if (!in_project && is_among_places(self.agents.home_runs_later(), &self.home, path))
+            || self.in_moved(&self.agents.obeyed, path)
+        {
+            return Some(Why::RunsLater);
         }
         let is_telling = |above: &&Path| {
-            let name = above.file_name().unwrap_or_default().as_encoded_bytes();
-            name.starts_with(b".")
-                || name.get(..8).is_some_and(|start| start.eq_ignore_ascii_case(b"opencode"))
+            let name = above.file_name().unwrap_or_default();
+            name.as_encoded_bytes().starts_with(b".")
+                || self.agents.project_obeyed.iter().any(|file| name.eq_ignore_ascii_case(file))
         };
         // An agent may keep a worktree in its own folder, so only the names below the nearest root count.
         let is_root = |folder: &Path| self.roots.iter().any(|root| root == folder);
@@ -265,9 +280,13 @@ impl Fence {
             if let Some(rest) = in_git {
                 return in_git_folder(rest, change, is_new(path));
             }
-            let is_worktree = after(rest.as_str(), ".claude/worktrees").is_some();
-            let places = AGENT_FOLDERS.iter().filter(|_| folder != self.home).chain(PROJECT_RUNS_LATER);
-            if !is_worktree && places.into_iter().any(|place| after(rest.as_str(), place).is_some()) {
+            let is_in = |place: &str| after(rest.as_str(), place).is_some();
+            let is_protected = if folder == self.home {
+                self.agents.project_runs_later().any(is_in)
+            } else {
+                self.agents.project_protected().any(is_in)
+            };
+            if is_protected && !self.agents.project_worktrees.iter().any(|place| is_in(place)) {
                 return Some(Why::RunsLater);
             }
         }

@@ -16,12 +16,14 @@ pub use fence::{Change, Fence, Ruling};
 pub(crate) use needs::{LEAVE_SANDBOX, Need, changes_the_world, leave_rule, need, reads_sayso};
 use serde::{Deserialize, Serialize};
 
+use crate::places::AgentPlaces;
 use crate::{Network, Verdict};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Permit {
     pub network: Network,
     pub work: Work,
+    pub agents: AgentPlaces,
     /// The settings' `allowed_outside_paths`, with no link followed.
     pub allowed_paths: Vec<PathBuf>,
     /// What the line names, and may use whoever approves it.

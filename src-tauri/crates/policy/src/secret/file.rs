@@ -178,7 +178,11 @@ pub fn may_hold_credentials(folder: &Path, name: &OsStr) -> bool {
 #[must_use]
 pub fn holds_credentials(path: &Path, disk: &dyn Disk) -> bool {
     let evidence = path.parent().zip(path.file_name()).and_then(|(folder, name)| evidence_in(folder, name));
-    let Some(evidence) = evidence else { return false };
+    evidence.is_some_and(|evidence| is_credential_by(evidence, path, disk))
+}
+
+/// As [`holds_credentials`], for a caller that knows how much the file's name says.
+pub(crate) fn is_credential_by(evidence: Evidence, path: &Path, disk: &dyn Disk) -> bool {
     match disk.entry(path) {
         // A virtual environment is often called `.env`.
         Entry::Folder => return false,

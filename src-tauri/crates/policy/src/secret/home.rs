@@ -1,19 +1,7 @@
 //! Where programs keep credentials below the home folder, on Linux and on macOS.
 
-use std::path::Path;
-
-use crate::words::{after, fold};
-
-/// Whether a path below the home folder is, or is in, one of [`HOME_CREDENTIALS`] in any letter case.
-#[must_use]
-pub fn is_home_credential(below_home: &Path) -> bool {
-    let path = below_home.to_string_lossy();
-    let path = fold(&path);
-    HOME_CREDENTIALS.iter().any(|place| after(&path, place).is_some())
-}
-
 /// An entry is a file, or a folder with all in it.
-pub const HOME_CREDENTIALS: &[&str] = &[
+pub(crate) const HOME_CREDENTIALS: &[&str] = &[
     // Keys and logins.
     ".ssh",
     ".gnupg",
@@ -160,24 +148,10 @@ pub const HOME_CREDENTIALS: &[&str] = &[
     ".local/share/kwalletd",
     ".local/share/python_keyring",
     "Library/Keychains",
-    // Agents.
-    ".claude/.credentials.json",
-    ".codex/auth.json",
-    ".codex/.credentials.json",
-    ".gemini/oauth_creds.json",
-    ".gemini/gemini-credentials.json",
-    ".gemini/mcp-oauth-tokens.json",
-    ".gemini/a2a-oauth-tokens.json",
-    ".gemini/google_accounts.json",
-    ".config/github-copilot",
-    ".copilot/mcp-oauth-config",
-    ".local/share/opencode/auth.json",
-    ".local/share/opencode/mcp-auth.json",
-    ".config/cursor/auth.json",
+    // Agents that have no adapter.
     ".qwen/oauth_creds.json",
     ".pi/agent/auth.json",
     ".mcp-auth",
-    ".copilot/config.json",
     ".local/share/kilo/auth.json",
     ".factory/auth.json",
     ".cline/data/secrets.json",
@@ -224,11 +198,9 @@ pub const HOME_CREDENTIALS: &[&str] = &[
 ];
 
 /// Tools' settings, which are credentials only if [`super::holds_credentials`] finds one in them.
-pub const HOME_SETTINGS: &[&str] = &[
+pub(crate) const HOME_SETTINGS: &[&str] = &[
     ".gitconfig",
     ".config/git/config",
-    ".claude.json",
-    ".codex/config.toml",
     ".yarnrc.yml",
     ".config/pnpm/rc",
     "Library/Preferences/pnpm/rc",

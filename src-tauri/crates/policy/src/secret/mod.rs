@@ -14,11 +14,11 @@ mod spellings;
 mod text;
 mod value;
 
-pub(crate) use file::{Evidence, evidence, is_only_source};
+pub(crate) use file::{Evidence, evidence, is_credential_by, is_only_source};
 pub use file::{
     holds_credentials, is_env_file, is_tool_settings, may_hold_credentials, secrets_in, without_secrets,
 };
-pub use home::{HOME_CREDENTIALS, HOME_SETTINGS, is_home_credential};
+pub(crate) use home::{HOME_CREDENTIALS, HOME_SETTINGS};
 pub use name::names_secret;
 pub use outline::Outline;
 pub use scrubber::{Scrubber, redact, redact_tokens};

@@ -107,6 +107,8 @@ impl Survey<'_> {
         let known = catalogue::program(name).or_else(|| {
             self.paths.facts.folds_case.then(|| catalogue::program(&name.to_lowercase())).flatten()
         });
+        let is_agent = || self.paths.facts.agents.programs.iter().any(|own| own.eq_ignore_ascii_case(name));
+        let known = known.or_else(|| is_agent().then(|| catalogue::program(catalogue::ANY_AGENT))?);
         let words = self.expand(written, scene);
         let parsed = Invocation::parse(known, &words);
         if parsed.entry().is_some_and(|entry| entry.reads_input()) {

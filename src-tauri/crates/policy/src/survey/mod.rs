@@ -325,7 +325,7 @@ impl<'a> Survey<'a> {
     }
 
     fn push(&mut self, effect: Effect, scene: &Scene) {
-        self.acts.push(Act { span: scene.span.clone(), guessed: scene.guessed, effect });
+        self.acts.push(Act { span: scene.span.clone(), guessed: scene.guessed, is_spelt_out: false, effect });
     }
 
     fn new_id(&mut self) -> CommandId {
@@ -336,7 +336,10 @@ impl<'a> Survey<'a> {
     /// Adds a command that has been surveyed to its end. `before` acts were there when it began.
     fn push_command(&mut self, run: Run, before: usize, scene: &Scene) {
         let effect = Effect::Command(Box::new(run));
-        self.runs.push((before, Act { span: scene.span.clone(), guessed: scene.guessed, effect }));
+        self.runs.push((
+            before,
+            Act { span: scene.span.clone(), guessed: scene.guessed, is_spelt_out: false, effect },
+        ));
     }
 
     fn spend(&mut self, bytes: usize) -> Result<(), Limit> {

@@ -90,6 +90,7 @@ impl Home {
             home: Path::new("/home/dev"),
             roots: &roots,
             own: &[PathBuf::from("/home/dev/.config/sayso")],
+            agents: &sayso_agents::declared_places(&request.moved),
             skills: &skills,
             team: None,
             env_names: &names("DATA_DIR"),

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use sayso_policy::Disk;
 use sayso_policy::permit::{Change, Fence, Permit, Ruling, Why, Work};
-use sayso_policy::places::{DEPENDENCY_SOURCES, MOUNTED_SECRETS};
+use sayso_policy::places::MOUNTED_SECRETS;
 use sayso_store::RealDisk;
 
 use super::places::nearest;
@@ -119,9 +119,8 @@ impl Confinement {
     /// Whether the file is one to hide as a credential, going by the disk.
     pub(crate) fn is_credential(&self, path: &Path) -> bool {
         let is_published = || {
-            let below_home = path.strip_prefix(&self.home).unwrap_or(path);
             SYSTEM.iter().any(|folder| path.starts_with(folder))
-                || DEPENDENCY_SOURCES.iter().any(|folder| below_home.starts_with(folder))
+                || self.permit.agents.is_source(&self.home, path)
         };
         self.fence.may_be_credential(path)
             && match self.zone(path) {

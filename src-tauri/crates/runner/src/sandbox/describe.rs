@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sayso_policy::places::{AGENT_FOLDERS, HOME_RUNS_LATER, PROJECT_RUNS_LATER};
-use sayso_policy::secret::HOME_CREDENTIALS;
+use sayso_policy::places::AgentPlaces;
 use sayso_policy::{Disk, Network, RuleKind, Settings, Verdict};
 use sayso_store::{Paths, RealDisk};
 use serde::Serialize;
@@ -27,7 +26,12 @@ pub struct SandboxGroup {
 }
 
 #[must_use]
-pub fn describe(paths: &Paths, settings: &Settings, project: Option<&Path>) -> SandboxDescription {
+pub fn describe(
+    paths: &Paths,
+    settings: &Settings,
+    agents: &AgentPlaces,
+    project: Option<&Path>,
+) -> SandboxDescription {
     let home = paths.home();
     let group = |what: &str, paths: Vec<String>| Some(SandboxGroup { what: what.to_owned(), paths });
     let if_any = |what: &str, paths: Vec<String>| if paths.is_empty() { None } else { group(what, paths) };
@@ -40,7 +44,8 @@ pub fn describe(paths: &Paths, settings: &Settings, project: Option<&Path>) -> S
             .map(|path| short(path).display().to_string())
             .collect()
     };
-    let in_home = |names: &[&str]| existing(names.iter().map(|name| home.join(name)).collect());
+    let in_home =
+        |names: &mut dyn Iterator<Item = &str>| existing(names.map(|name| home.join(name)).collect());
     let team = project.and_then(|project| RealDisk::default().team_rules(project)?.ok()).unwrap_or_default();
     let denied = |kind: RuleKind| {
         let applies = |only: &PathBuf| project.is_none_or(|project| project == only);
@@ -54,9 +59,10 @@ pub fn describe(paths: &Paths, settings: &Settings, project: Option<&Path>) -> S
             .map(|rule| rule.pattern.clone())
             .collect()
     };
-    let in_no_agent_folder =
-        |name: &&&str| !AGENT_FOLDERS.iter().any(|folder| Path::new(name).starts_with(folder));
-    let in_project = AGENT_FOLDERS.iter().chain(PROJECT_RUNS_LATER.iter().filter(in_no_agent_folder));
+    let in_no_agent_folder = |name: &&str| {
+        !agents.project_folders.iter().any(|folder| name != folder && Path::new(name).starts_with(folder))
+    };
+    let in_project = agents.project_protected().filter(in_no_agent_folder);
     let folders =
         Folders { home, variables: &std::env::vars_os().collect(), is_seatbelt: cfg!(target_os = "macos") };
 
@@ -69,15 +75,15 @@ pub fn describe(paths: &Paths, settings: &Settings, project: Option<&Path>) -> S
     let read_only = [
         group(
             "Git's hooks and settings, and the agents' configuration",
-            in_project.map(|&name| name.to_owned()).collect(),
+            in_project.map(str::to_owned).collect(),
         ),
-        group("Files in your home folder that run later", in_home(HOME_RUNS_LATER)),
+        group("Files in your home folder that run later", in_home(&mut agents.home_runs_later())),
         if_any("What your rules and the team's deny writing", denied(RuleKind::Write)),
         group("The system, your toolchains and your tools' settings, without their tokens", Vec::new()),
     ];
     let hidden = [
         group("Other projects, your own folders and other disks", Vec::new()),
-        group("Your SSH keys, cloud logins and other credentials", in_home(HOME_CREDENTIALS)),
+        group("Your SSH keys, cloud logins and other credentials", in_home(&mut agents.home_credentials())),
         group(
             "The project's private keys, and its env files until you allow a build to read them",
             Vec::new(),

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use front_matter::FrontMatter;
-use sayso_policy::places::SKILL_FOLDERS;
+use sayso_policy::places::AgentPlaces;
 use sayso_policy::{ActiveSkill, ToolPolicy};
 use serde::Serialize;
 use ts_rs::TS;
@@ -48,18 +48,14 @@ impl Skill {
         }
     }
 
-    /// The skills of `projects`, then the person's own, then those of Claude Code's plugins.
+    /// The skills of `projects`, then the person's own and those of the agents' plugins.
     #[must_use]
-    pub fn all(home: &Path, projects: &[PathBuf]) -> Vec<Self> {
-        Self::search(home, projects, &[])
-    }
-
-    fn search(home: &Path, projects: &[PathBuf], agent_folders: &[PathBuf]) -> Vec<Self> {
-        let roots = projects.iter().map(PathBuf::as_path).chain([home]);
-        let own = roots.flat_map(|root| SKILL_FOLDERS.iter().map(|folder| root.join(folder)));
+    pub fn all(home: &Path, agents: &AgentPlaces, projects: &[PathBuf]) -> Vec<Self> {
+        let of_projects =
+            projects.iter().flat_map(|root| agents.skills_in_project().map(|place| root.join(place)));
         let mut seen = HashSet::new();
-        own.chain(plugin_skill_folders(&home.join(".claude")))
-            .chain(agent_folders.iter().flat_map(|folder| skill_folders_of(folder)))
+        of_projects
+            .chain(agents.home_skills().flat_map(|place| folders_at(home, place)))
             .flat_map(|folder| children(&folder))
             .filter(|folder| FILE_NAMES.iter().any(|name| folder.join(name).symlink_metadata().is_ok()))
             .map(|folder| (resolve(&folder), folder))
@@ -70,20 +66,9 @@ impl Skill {
     /// Every skill that an agent could mean by `name` or `plugin:name`. Agents differ on which
     /// folder wins, so a caller should hold a call to the policies of them all.
     #[must_use]
-    pub fn named(home: &Path, projects: &[PathBuf], name: &str) -> Vec<Self> {
-        Self::named_among(home, projects, &[], name)
-    }
-
-    /// As [`Self::named`], and also in `agent_folders`, which a variable may have moved anywhere.
-    #[must_use]
-    pub fn named_among(
-        home: &Path,
-        projects: &[PathBuf],
-        agent_folders: &[PathBuf],
-        name: &str,
-    ) -> Vec<Self> {
+    pub fn named(home: &Path, agents: &AgentPlaces, projects: &[PathBuf], name: &str) -> Vec<Self> {
         let name = name.rsplit(':').next().unwrap_or(name).trim().trim_start_matches('/');
-        let mut found = Self::search(home, projects, agent_folders);
+        let mut found = Self::all(home, agents, projects);
         found.retain(|skill| {
             skill.name.eq_ignore_ascii_case(name)
                 || skill.folder.file_name().is_some_and(|folder| folder.eq_ignore_ascii_case(name))
@@ -107,15 +92,10 @@ fn read_front_matter(folder: &Path) -> Result<FrontMatter, Error> {
     Err(Error::Read { path: folder.join("SKILL.md"), cause: "there is no such file".to_owned() })
 }
 
-/// Gemini's variable moves its whole home folder, and `.agents` with it.
-fn skill_folders_of(agent_folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let own = [agent_folder.join("skills"), agent_folder.with_file_name(".agents").join("skills")];
-    own.into_iter().chain(plugin_skill_folders(agent_folder))
-}
-
-/// An installed plugin is at `cache/MARKETPLACE/PLUGIN/VERSION`.
-fn plugin_skill_folders(agent_folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let marketplaces = children(&agent_folder.join("plugins/cache"));
-    let plugins = marketplaces.into_iter().flat_map(|marketplace| children(&marketplace));
-    plugins.flat_map(|plugin| children(&plugin)).map(|version| version.join("skills"))
+/// The folders that `place` stands for, where `*` is any one name.
+fn folders_at(home: &Path, place: &str) -> Vec<PathBuf> {
+    Path::new(place).iter().fold(vec![home.to_owned()], |found, name| {
+        let next = |folder: &PathBuf| if name == "*" { children(folder) } else { vec![folder.join(name)] };
+        found.iter().flat_map(next).collect()
+    })
 }

@@ -105,10 +105,10 @@ fn skills_are_found_in_projects_the_home_folder_and_plugins() {
     )
     .unwrap();
 
-    let projects = [home.path("shop")];
+    let (projects, agents) = ([home.path("shop")], sayso_agents::declared_places(&[]));
     let places = |skills: Vec<Skill>| skills.into_iter().map(|skill| skill.folder).collect::<Vec<_>>();
     let folders = folders.map(|folder| home.path(folder));
-    assert_eq!(places(Skill::all(home.paths.home(), &projects)), folders);
-    assert_eq!(places(Skill::named(home.paths.home(), &projects, "review")), folders[..2]);
-    assert_eq!(places(Skill::named(home.paths.home(), &projects, "kit:pdf")), folders[2..]);
+    assert_eq!(places(Skill::all(home.paths.home(), &agents, &projects)), folders);
+    assert_eq!(places(Skill::named(home.paths.home(), &agents, &projects, "review")), folders[..2]);
+    assert_eq!(places(Skill::named(home.paths.home(), &agents, &projects, "kit:pdf")), folders[2..]);
 }

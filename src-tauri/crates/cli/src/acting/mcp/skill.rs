@@ -26,7 +26,8 @@ pub fn folder(session: &Session, skill: &str) -> Result<PathBuf, String> {
     } else {
         let own =
             session.context.skill.iter().map(|folder| Skill::read(folder)).filter(|own| own.name == skill);
-        let installed = Skill::named(home, Project::find(&session.paths, &[], start).roots(), skill);
+        let agents = sayso_agents::agent_places(&session.paths, &[]);
+        let installed = Skill::named(home, &agents, Project::find(&session.paths, &[], start).roots(), skill);
         own.chain(installed).next().map(|skill| skill.folder)
     };
     let found = found.filter(|folder| folder.is_dir());

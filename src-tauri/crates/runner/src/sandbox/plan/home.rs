@@ -8,8 +8,7 @@ use std::path::{Path, PathBuf};
 
 use sayso_policy::Disk;
 use sayso_policy::permit::{Exit, Ruling, Why};
-use sayso_policy::places::PERSONAL;
-use sayso_policy::secret::{HOME_CREDENTIALS, HOME_SETTINGS, without_secrets};
+use sayso_policy::secret::without_secrets;
 use sayso_store::resolve;
 
 use super::Surroundings;
@@ -30,7 +29,7 @@ const TOOL_FOLDERS: &[&str] = &[
     "fvm",
     "Library",
 ];
-/// With [`HOME_SETTINGS`]: the files of which a command gets a copy without the secrets.
+/// With the tools' settings: the files of which a command gets a copy without the secrets.
 const ALSO_COPIED: &[&str] = &[
     ".npmrc",
     ".yarnrc",
@@ -84,11 +83,16 @@ impl Confinement {
     pub(super) fn show_home(&mut self, around: &Surroundings) -> Vec<PathBuf> {
         let (home, folders) = (self.home.clone(), &around.folders);
         let mut private = Vec::new();
-        let listed = HOME_CREDENTIALS.iter().chain(PERSONAL).map(Path::new);
+        let agents = self.permit.agents.clone();
+        let listed = agents.home_credentials().chain(agents.home_personal()).map(|place| below(&home, place));
         let own = around.paths.own();
         let listed: BTreeSet<&Path> =
             listed.chain(own.iter().filter_map(|own| own.strip_prefix(&home).ok())).collect();
-        let copied: BTreeSet<&Path> = HOME_SETTINGS.iter().chain(ALSO_COPIED).map(Path::new).collect();
+        let copied: BTreeSet<&Path> = agents
+            .home_settings()
+            .chain(ALSO_COPIED.iter().copied())
+            .map(|place| below(&home, place))
+            .collect();
         self.show_settings(
             &home,
             Path::new(""),
@@ -96,13 +100,18 @@ impl Confinement {
             &mut private,
         );
         let cargo = folders.named_or("CARGO_HOME", ".cargo").join("credentials.toml");
-        for file in
-            folders.named("XAUTHORITY").into_iter().chain([cargo]).filter_map(|file| file.canonicalize().ok())
+        let moved = agents.credentials.iter().map(PathBuf::from).filter(|file| file.is_absolute());
+        for file in folders
+            .named("XAUTHORITY")
+            .into_iter()
+            .chain([cargo])
+            .chain(moved)
+            .filter_map(|file| file.canonicalize().ok())
         {
             self.protected.insert(file, (Why::Credential, true));
         }
         if folders.is_seatbelt {
-            private.extend(HOME_CREDENTIALS.iter().map(|name| home.join(name)));
+            private.extend(agents.home_credentials().map(|name| home.join(name)));
         }
         self.show_tools(around);
         let sets_git =
@@ -154,15 +163,16 @@ impl Confinement {
             if kind.is_symlink() {
                 self.links.insert(path.clone(), real.clone());
             }
-            let is_copied =
-                lists.copied.contains(&*name) && !PERSONAL.iter().any(|own| name == Path::new(own));
+            let is_copied = lists.copied.contains(&*name)
+                && !self.permit.agents.home_personal().any(|own| name == below(&self.home, own));
             let holds = |list: &BTreeSet<&Path>| {
                 list.range::<&Path, _>(&*name..).next().is_some_and(|next| next.starts_with(&name))
             };
             if is_copied {
                 self.show_copy(real);
             } else if lists.private.contains(&*name) {
-                let is_credential = HOME_CREDENTIALS.iter().any(|own| name == Path::new(own));
+                let is_credential =
+                    self.permit.agents.home_credentials().any(|own| name == below(&self.home, own));
                 if !is_credential && self.zone(&real) != Zone::Work {
                     self.zones.insert(real.clone(), Zone::Hidden);
                 } else if is_credential && real != self.home.join(&name) {
@@ -241,6 +251,11 @@ impl Confinement {
     fn is_among_settings(&self, real: &Path) -> bool {
         real.strip_prefix(&self.home).is_ok_and(|rest| rest.as_os_str().as_encoded_bytes().starts_with(b"."))
     }
+}
+
+/// A listed place as a name below the home folder. One that a variable has moved is absolute.
+fn below<'a>(home: &Path, place: &'a str) -> &'a Path {
+    Path::new(place).strip_prefix(home).unwrap_or(Path::new(place))
 }
 
 struct Lists<'a> {

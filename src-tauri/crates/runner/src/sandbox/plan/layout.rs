@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use sayso_policy::Disk;
 use sayso_policy::permit::{Change, Opened, Reach, Why, Work};
-use sayso_policy::places::{AGENT_FOLDERS, HOME_RUNS_LATER, PROJECT_RUNS_LATER};
 use sayso_policy::secret::{is_env_file, is_tool_settings};
 use sayso_store::resolve;
 
@@ -55,10 +54,9 @@ impl Confinement {
         let openings: Vec<(Opened, bool)> = self.fence.openings().collect();
         openings.iter().for_each(|(opened, is_folder)| self.open_up(opened, *is_folder, by_name));
 
-        let in_trees = trees
-            .iter()
-            .flat_map(|tree| AGENT_FOLDERS.iter().chain(PROJECT_RUNS_LATER).map(|name| tree.join(name)));
-        let obeyed = in_trees.chain(HOME_RUNS_LATER.iter().map(|name| self.home.join(name)));
+        let in_trees =
+            trees.iter().flat_map(|tree| self.permit.agents.project_protected().map(|name| tree.join(name)));
+        let obeyed = in_trees.chain(self.permit.agents.home_runs_later().map(|name| self.home.join(name)));
         for path in obeyed.filter(|path| self.access(path) == Access::Write).collect::<Vec<_>>() {
             match path.symlink_metadata() {
                 Ok(found) if found.is_symlink() => {

@@ -1,9 +1,15 @@
 //! Places with a meaning of their own. The guards and the sandbox read the same lists.
 //!
-//! An entry is a file, or a folder with all in it.
+//! An entry is a file, or a folder with all in it. What belongs to one agent is declared by its adapter, and
+//! [`AgentPlaces`] joins that to the lists here.
+
+mod agents;
+
+pub use agents::{AgentPlaces, Footprint, Moved};
+pub(crate) use agents::{fits, is_among_places};
 
 /// Files that are run or obeyed later, below the home folder.
-pub const HOME_RUNS_LATER: &[&str] = &[
+const HOME_RUNS_LATER: &[&str] = &[
     ".bashrc",
     ".bash_profile",
     ".bash_login",
@@ -29,36 +35,10 @@ pub const HOME_RUNS_LATER: &[&str] = &[
     ".cargo/config",
     ".cargo/config.toml",
     ".cargo/env",
-    ".claude.json",
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".claude/hooks",
-    ".claude/plugins",
-    ".claude/shell-snapshots",
-    ".claude/session-env",
-    ".codex/config.toml",
-    ".codex/hooks.json",
-    ".codex/rules",
-    ".gemini/settings.json",
-    ".gemini/policies",
-    ".gemini/extensions",
-    ".gemini/trustedFolders.json",
-    ".copilot/hooks",
-    ".copilot/config.json",
-    ".copilot/settings.json",
-    ".copilot/mcp-config.json",
-    ".copilot/permissions-config.json",
-    ".config/opencode",
-    ".cursor/hooks.json",
-    ".cursor/cli-config.json",
-    ".cursor/mcp.json",
 ];
 
-/// In a project, the sandbox keeps these read-only as a whole, so that no settings file can appear in one.
-pub const AGENT_FOLDERS: &[&str] = &[".claude", ".codex", ".gemini", ".cursor", ".opencode"];
-
 /// Files that are run or obeyed later, below any project folder.
-pub const PROJECT_RUNS_LATER: &[&str] = &[
+const PROJECT_RUNS_LATER: &[&str] = &[
     ".git/hooks",
     ".git/config",
     ".git/config.worktree",
@@ -68,52 +48,14 @@ pub const PROJECT_RUNS_LATER: &[&str] = &[
     ".envrc",
     ".sayso",
     ".mcp.json",
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".claude/hooks",
-    ".codex/config.toml",
-    ".codex/hooks.json",
-    ".codex/rules",
-    ".gemini/settings.json",
-    ".gemini/policies",
-    ".github/hooks",
-    ".github/copilot",
-    "opencode.json",
-    "opencode.jsonc",
-    ".opencode/opencode.json",
-    ".opencode/opencode.jsonc",
-    ".opencode/plugin",
-    ".opencode/plugins",
-    ".cursor/hooks.json",
-    ".cursor/cli.json",
-    ".cursor/mcp.json",
     ".vscode/tasks.json",
 ];
 
-/// Folders that hold one folder for each skill, below the home folder or a project.
-pub const SKILL_FOLDERS: &[&str] = &[
-    ".agents/skills",
-    ".claude/skills",
-    ".codex/skills",
-    ".gemini/skills",
-    ".copilot/skills",
-    ".github/skills",
-    ".opencode/skills",
-    ".config/opencode/skills",
-    ".cursor/skills",
-];
+/// The folder of skills that agents share, below the home folder or a project.
+const SHARED_SKILLS: &str = ".agents/skills";
 
-/// Where agents keep their plans and to-do lists, below the home folder.
-pub const AGENT_PLANS: &[&str] = &[
-    ".claude/plans",
-    ".claude/todos",
-    ".claude/tasks",
-    ".copilot/session-state",
-    ".local/share/opencode/plans",
-];
-
-/// Package caches and plugins that an agent may read, below the home folder.
-pub const DEPENDENCY_SOURCES: &[&str] = &[
+/// Package caches that an agent may read, below the home folder.
+const DEPENDENCY_SOURCES: &[&str] = &[
     ".cargo/registry",
     ".cargo/git/checkouts",
     ".rustup/toolchains",
@@ -137,9 +79,6 @@ pub const DEPENDENCY_SOURCES: &[&str] = &[
     ".local/lib",
     ".bun/install/global",
     ".sdkman/candidates",
-    ".claude/plugins/cache",
-    ".claude/plugins/marketplaces",
-    ".codex/plugins/cache",
 ];
 
 /// Headers, manuals and the libraries of languages, which an agent may read.
@@ -183,22 +122,7 @@ pub const BUILD_OUTPUT: &[&str] = &[
 
 /// These hold the person's own things, or other projects', though they lie among the settings in the home folder.
 /// The sandbox hides them.
-pub const PERSONAL: &[&str] = &[
-    ".claude.json",
-    ".codex/config.toml",
-    ".claude/projects",
-    ".claude/history.jsonl",
-    ".claude/file-history",
-    ".claude/backups",
-    ".claude/paste-cache",
-    ".claude/debug",
-    ".codex/sessions",
-    ".codex/archived_sessions",
-    ".codex/history.jsonl",
-    ".gemini/tmp",
-    ".copilot/session-state",
-    ".cursor/chats",
-    ".cursor/projects",
+const PERSONAL: &[&str] = &[
     ".qwen/projects",
     ".qwen/tmp",
     ".pi/agent/sessions",
@@ -206,7 +130,6 @@ pub const PERSONAL: &[&str] = &[
     ".vibe/logs",
     ".cline/data",
     ".local/share/kilo",
-    ".local/share/opencode",
     ".local/share/Trash",
     ".Trash",
     ".irb_history",

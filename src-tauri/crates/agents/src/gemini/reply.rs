@@ -1,0 +1,16 @@
+//! Gemini's replies.
+
+use serde_json::json;
+
+use crate::Reply;
+use crate::hook::reply::{Allowing, Dialect, plain};
+
+pub(super) const BEFORE_TOOL: Dialect = Dialect {
+    deny: |message| Reply::json(&json!({ "decision": "deny", "reason": message })),
+    allow: |Allowing { allow, input, notice }| {
+        let output = input.map(|input| json!({ "tool_input": input }));
+        plain([("decision", allow), ("hookSpecificOutput", output), ("systemMessage", notice)])
+    },
+    // With nobody to ask, it waits for ever.
+    ask: |_, _| None,
+};

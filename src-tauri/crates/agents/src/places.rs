@@ -1,0 +1,116 @@
+//! Gathers what each adapter declares of its agent's files, for the guards, the boundary and the sandbox.
+
+use std::path::{Path, PathBuf};
+
+use sayso_policy::places::{AgentPlaces, Footprint, Moved};
+use sayso_store::{Paths, resolve};
+use serde::{Deserialize, Serialize};
+
+use crate::{Agent, AgentError, Machine, guests};
+
+const VERSION: u32 = 1;
+
+pub(crate) struct Declared {
+    pub(crate) footprint: Footprint,
+    pub(crate) moves: &'static [Move],
+}
+
+/// Where `variable` is set, what would be at `usual` is at `below` in the place that it names.
+pub(crate) struct Move {
+    pub(crate) variable: &'static str,
+    pub(crate) usual: &'static str,
+    pub(crate) below: &'static str,
+}
+
+fn declared() -> impl Iterator<Item = &'static Declared> {
+    Agent::ALL.into_iter().map(|agent| agent.adapter().places()).chain(guests::PLACES)
+}
+
+/// Every agent's places, at their usual spots and as `moved` says. It looks at nothing else.
+#[must_use]
+pub fn declared_places(moved: &[Moved]) -> AgentPlaces {
+    AgentPlaces::new(&declared().map(|declared| &declared.footprint).collect::<Vec<_>>(), moved)
+}
+
+/// As [`declared_places`], and also where this process's variables put them, and where `connect` found them.
+#[must_use]
+pub fn agent_places(paths: &Paths, told: &[Moved]) -> AgentPlaces {
+    let mut moved = Machine::new(paths).moved();
+    add(&mut moved, told.iter().cloned().chain(remembered(&file(paths))));
+    declared_places(&moved)
+}
+
+fn add(list: &mut Vec<Moved>, more: impl IntoIterator<Item = Moved>) {
+    for moved in more {
+        if !list.contains(&moved) {
+            list.push(moved);
+        }
+    }
+}
+
+impl Machine {
+    /// The places of all agents that its variables put elsewhere. One agent may run another, or another's hook.
+    #[must_use]
+    pub fn moved(&self) -> Vec<Moved> {
+        declared().flat_map(|declared| self.moved_by(declared.moves)).collect()
+    }
+
+    /// Each as it is named, and with its links followed.
+    fn moved_by(&self, moves: &[Move]) -> Vec<Moved> {
+        let mut found = Vec::new();
+        for Move { variable, usual, below } in moves {
+            let Some(named) = self.path_in(variable) else { continue };
+            let named: PathBuf = named.join(below).components().collect();
+            if named != self.home().join(usual) {
+                let spots = [resolve(&named), named].into_iter().filter(|to| to.to_str().is_some());
+                add(&mut found, spots.map(|to| Moved { usual: (*usual).to_owned(), to }));
+            }
+        }
+        found
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    version: u32,
+    moved: Vec<Moved>,
+}
+
+fn file(paths: &Paths) -> PathBuf {
+    paths.data().join("connections/moved.json")
+}
+
+fn remembered(file: &Path) -> Vec<Moved> {
+    let stored = || serde_json::from_str::<Stored>(&sayso_store::read_text(file).ok()??).ok();
+    stored().map(|stored| stored.moved).unwrap_or_default()
+}
+
+/// Where an agent's folders were when it was connected, so that they are guarded from callers that lack its variables.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Whereabouts {
+    file: PathBuf,
+    moved: Vec<Moved>,
+    is_connected: bool,
+}
+
+impl Whereabouts {
+    pub(crate) fn new(machine: &Machine, agent: Agent, is_connected: bool) -> Self {
+        Self {
+            file: file(machine.paths()),
+            moved: machine.moved_by(agent.adapter().places().moves),
+            is_connected,
+        }
+    }
+
+    pub(crate) fn save(&self) -> Result<(), AgentError> {
+        let before = remembered(&self.file);
+        let mut moved = before.clone();
+        if self.is_connected {
+            add(&mut moved, self.moved.iter().cloned());
+        } else {
+            moved.retain(|own| !self.moved.contains(own));
+        }
+        let text = (moved != before).then(|| serde_json::to_string(&Stored { version: VERSION, moved }).ok());
+        Ok(text.flatten().map_or(Ok(()), |text| sayso_store::write_atomic(&self.file, text))?)
+    }
+}
