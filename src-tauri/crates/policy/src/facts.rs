@@ -26,6 +26,29 @@ pub trait Disk {
     fn is_edited(&self, path: &Path) -> bool;
     /// The files below a folder that git tracks, each with whether it is a link. `None` if that is not known.
     fn tracked_in(&self, folder: &Path) -> Option<Vec<(PathBuf, bool)>>;
+    /// The content before and after `changes` of each file that `wanted` takes, with its path from `top`, the top
+    /// of a work tree. It leaves out what cannot be found quickly.
+    fn stored(&self, top: &Path, changes: &Changes, wanted: &dyn Fn(&Path) -> bool)
+    -> Vec<(PathBuf, String)>;
+}
+
+/// Some of the changes that a repository holds. Revisions are as they were typed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Changes {
+    /// From a revision to what is staged.
+    Since(String),
+    Between(String, String),
+    /// What one commit changed, or one version of a file, by its hash.
+    Of(String),
+    /// One version of a file, by its hash.
+    File(String),
+    /// What was changed by the commits that lead to `from` and not to `not`, or by the latest `most` of them.
+    Log {
+        from: Vec<String>,
+        not: Vec<String>,
+        most: Option<usize>,
+        of_all_refs: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

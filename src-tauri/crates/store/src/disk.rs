@@ -10,12 +10,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use rustix::fs::{Mode, OFlags};
-use sayso_policy::{Disk, Entry, Rule};
+use sayso_policy::{Changes, Disk, Entry, Rule};
 
 use crate::git::{self, Index};
+use crate::history::History;
 
 const NEW: Duration = Duration::from_hours(2);
-const MAX_SMALL_BYTES: u64 = 1 << 20;
+pub(crate) const MAX_SMALL_BYTES: u64 = 1 << 20;
 
 /// It reads each repository's index once, so it is for one decision or one command.
 #[derive(Default)]
@@ -97,6 +98,17 @@ impl Disk for RealDisk {
             Some(index.differs(path.strip_prefix(top).ok()?, &fs::symlink_metadata(path).ok()?))
         };
         path.parent().and_then(|folder| self.index(folder)).and_then(differs).unwrap_or(false)
+    }
+
+    fn stored(
+        &self,
+        top: &Path,
+        changes: &Changes,
+        wanted: &dyn Fn(&Path) -> bool,
+    ) -> Vec<(PathBuf, String)> {
+        let index = self.index(top).map(|(index, _)| index);
+        let history = History::open(top, index.as_deref());
+        history.map(|history| history.versions(changes, &|name| wanted(&top.join(name)))).unwrap_or_default()
     }
 
     fn tracked_in(&self, folder: &Path) -> Option<Vec<(PathBuf, bool)>> {

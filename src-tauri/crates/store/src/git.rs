@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use gix_index::entry::{Flags, Mode};
 use gix_index::hash::Kind::{Sha1, Sha256};
+use gix_index::hash::ObjectId;
 
 use crate::read_bytes;
 
@@ -28,6 +29,14 @@ pub fn folder(top: &Path) -> Option<PathBuf> {
     if dot_git.metadata().ok()?.is_dir() { Some(dot_git) } else { pointer(&dot_git, "gitdir:") }
 }
 
+/// Git's folder for the work tree at `top`, and the one that it shares with other work trees.
+#[must_use]
+pub fn folders(top: &Path) -> Option<(PathBuf, PathBuf)> {
+    let own = folder(top)?;
+    let common = pointer(&own.join("commondir"), "").unwrap_or_else(|| own.clone());
+    Some((own, crate::resolve(&common)))
+}
+
 /// The list of the files that git tracks.
 pub struct Index(gix_index::File);
 
@@ -35,6 +44,7 @@ pub struct Tracked<'a> {
     /// From the top of the work tree.
     pub path: &'a Path,
     pub kind: Kind,
+    pub id: ObjectId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +65,10 @@ impl Index {
         read(Sha1).or_else(|| read(Sha256)).map(Self)
     }
 
+    pub(crate) fn hash_kind(&self) -> gix_index::hash::Kind {
+        self.0.object_hash()
+    }
+
     #[must_use]
     pub fn has(&self, path: &Path) -> bool {
         // `git add -N` lists a file without reading it.
@@ -73,6 +87,7 @@ impl Index {
     pub fn files(&self) -> impl Iterator<Item = Tracked<'_>> {
         self.0.entries().iter().map(|entry| Tracked {
             path: Path::new(OsStr::from_bytes(entry.path(&self.0))),
+            id: entry.id,
             kind: match entry.mode {
                 Mode::SYMLINK => Kind::Link,
                 Mode::COMMIT => Kind::Submodule,

@@ -9,6 +9,7 @@ mod env;
 mod error;
 mod file;
 pub mod git;
+mod history;
 mod json;
 mod keyring;
 mod paths;

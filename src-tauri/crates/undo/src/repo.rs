@@ -13,7 +13,7 @@ use gix_index::extension::Tree;
 use gix_object::tree::EntryKind;
 use gix_object::{FindExt, FindHeader};
 use gix_ref::file::ReferenceExt;
-use sayso_store::git;
+pub(crate) use sayso_store::git::folders;
 use serde::{Deserialize, Serialize};
 
 use crate::state::{Name, Source, State, Version};
@@ -185,13 +185,6 @@ pub(crate) struct Repo {
     pub index: gix_index::File,
     /// The paths at which the index and the commit differ.
     pub staged: BTreeSet<Vec<u8>>,
-}
-
-/// Git's folder for the work tree at `top`, and the one that it shares with other work trees.
-pub(crate) fn folders(top: &Path) -> Option<(PathBuf, PathBuf)> {
-    let own = git::folder(top)?;
-    let common = git::pointer(&own.join("commondir"), "").unwrap_or_else(|| own.clone());
-    Some((own, sayso_store::resolve(&common)))
 }
 
 impl Repo {

@@ -5,6 +5,7 @@ mod approvals;
 mod classifier;
 mod closed;
 mod faults;
+mod git_history;
 mod history;
 mod project;
 mod prompts;

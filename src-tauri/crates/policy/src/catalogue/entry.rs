@@ -22,6 +22,8 @@ pub(crate) struct Entry {
     pub values_apart: bool,
     /// It goes to work although it is asked for its help or version.
     pub ignores_help: bool,
+    /// It may be a list of tasks, of which only the last is given `--help` or `--dry-run`.
+    pub passes_flags_on: bool,
     /// Each word of its `text` operands must be like one of these.
     pub accepts: Option<String>,
     /// A flag that is not listed does not change what it does.
@@ -56,6 +58,7 @@ pub(crate) struct Entry {
     /// A file of this name in the project is its own script, like `manage.py`, and no installed tool.
     pub own_script: bool,
     /// Files that make every call of the program run the project's code. Beside or below one, a read is a build.
+    /// `FILE:TEXT` is such a file while it has that text.
     pub loads: String,
     /// Also found under a version or a dotted suffix.
     pub family: bool,
@@ -97,6 +100,23 @@ pub(crate) struct Case {
     pub path: Option<String>,
     pub reads_secret: Option<bool>,
     pub shows: Option<String>,
+    pub patches: Option<Patches>,
+}
+
+/// Which of git's stored changes it prints.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Patches {
+    /// Those between the two revisions that it names, or since the one.
+    Compared,
+    /// As `Compared`, and with no revision, those that are staged.
+    Staged,
+    /// Those of each commit that it names, or all of a file that it names by its hash.
+    Named,
+    /// Only all of a file that it names by its hash.
+    File,
+    /// Those of the commits that it names and of their ancestors.
+    Log,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -348,6 +368,8 @@ pub(crate) enum Prints {
     Anything,
     /// Nothing at all, so it cannot give a secret away.
     Nothing,
+    /// A checksum or a listing, and none of what its files hold.
+    Summary,
     /// Names that are never flags: a commit, a branch, a number.
     Names,
     /// One such name, without fail.

@@ -4,6 +4,7 @@
 mod condition;
 mod entry;
 mod flag;
+mod help;
 mod invocation;
 pub(crate) mod named;
 mod profile;
@@ -13,7 +14,7 @@ pub(crate) mod telling;
 use std::sync::{LazyLock, OnceLock};
 
 pub(crate) use condition::Context;
-pub(crate) use entry::{Class, Dialect, Entry, Prints, Reach, Role, Suggest};
+pub(crate) use entry::{Class, Dialect, Entry, Patches, Prints, Reach, Role, Suggest};
 pub(crate) use invocation::{Flag, Invocation};
 pub(crate) use profile::{Profile, Raised, RaisedBy};
 

@@ -2,7 +2,7 @@
 
 use super::condition::Context;
 use super::entry::Roles;
-use super::{Class, Entry, Invocation, Prints, Reach, Role, Suggest};
+use super::{Class, Entry, Invocation, Patches, Prints, Reach, Role, Suggest};
 use crate::guard::Guard;
 use crate::pattern::Fit;
 use crate::standing::{Doubt, Standing};
@@ -43,6 +43,7 @@ pub(crate) struct Profile {
     pub path: Option<&'static str>,
     pub reads_secret: bool,
     pub shows: Option<&'static str>,
+    pub patches: Option<Patches>,
 }
 
 impl Profile {
@@ -54,8 +55,12 @@ impl Profile {
     pub fn of(call: &Invocation, context: &Context) -> Self {
         let Some(entry) = call.entry() else { return Self::default() };
         // A program that does not know the flag may go on to run its input.
-        if call.only_asks_for_help() && !entry.ignores_help && context.input.is_none() {
-            return Self { says: Some("Prints its help or version"), ..Self::of_class(Class::Read) };
+        if call.only_asks_for_help()
+            && !entry.ignores_help
+            && !entry.passes_flags_on
+            && context.input.is_none()
+        {
+            return Self { says: Some("Prints its help or version"), ..Self::of_class(call.class_of_help()) };
         }
         let mut profile = Self {
             operands: entry.operands.as_ref(),
@@ -104,9 +109,11 @@ impl Profile {
             profile.says = case.says.as_deref().or(profile.says);
             profile.means.extend(case.means.as_deref());
             profile.reads_secret = case.reads_secret.unwrap_or(profile.reads_secret);
+            profile.patches = case.patches.or(profile.patches);
             profile.shows = case.shows.as_deref().or(profile.shows);
         }
         if profile.guards.iter().any(|raised| raised.guard.is_for_good())
+            && !entry.passes_flags_on
             && call.only_rehearses(context.words)
         {
             profile.guards.retain(|raised| !raised.guard.is_for_good());
@@ -140,6 +147,11 @@ impl Profile {
     /// With what it says of the arguments, for a program of another `class` that has the same name.
     pub fn for_namesake(self, class: Class) -> Self {
         Self { standing: Standing::new(class), prints: Prints::Anything, ..self }
+    }
+
+    /// For a read that starts by running code which the project chose.
+    pub fn into_build(self) -> Self {
+        Self { standing: Standing::new(Class::Build), ..self }
     }
 
     pub fn class(&self) -> Class {

@@ -47,6 +47,10 @@ impl Disk for Project {
         None
     }
 
+    fn stored(&self, _: &Path, _: &crate::Changes, _: &dyn Fn(&Path) -> bool) -> Vec<(PathBuf, String)> {
+        Vec::new()
+    }
+
     fn is_edited(&self, _: &Path) -> bool {
         false
     }

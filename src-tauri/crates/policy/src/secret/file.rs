@@ -30,13 +30,15 @@ const POSSIBLE: &str = "*.pem id_* *_rsa *_ed25519 *_ecdsa *_key *-key *_token *
     cypress.env.json env.json env.yml env.yaml env.local env.production *.env.local env.sh secrets.sh .secrets.* \
     secrets.xcconfig secrets.plist *compose.override.yml *compose.override.yaml sftp.json sftp-config.json kubeconfig.* \
     k3s.yaml *accesskeys.csv rootkey.csv keys.txt opencode.json .aider.conf.yml *.pkrvars.hcl .gitconfig .renviron wg*.conf \
-    .wgetrc .myclirc";
+    .wgetrc .myclirc *.private *.priv *.key.txt *.pem.txt claude_desktop_config.json .runtimeconfig.json acme.json .clasprc.json \
+    profiles.yml vault.yml vault.yaml settings.local.yml";
 /// Source files that are kept out of git to hold secrets. A search of source files alone does not look for them.
 const POSSIBLE_SOURCE: &str = "local_settings.py *.secret.exs";
 /// A project's builds and tests take their settings from these, and may be allowed to read them.
 const ENV_FILES: &str = ".env .env.* .env-* .env_* *.env *.env.* env.* .dev.vars .dev.vars.* .envrc .envrc.* .flaskenv master.key \
     database.yml *.properties application*.yml application*.yaml appsettings*.json local.settings.json local_settings.py \
-    *.secret.exs secrets.toml wp-config.php settings.local.php app_local.php parameters.yml *mise.local.toml";
+    *.secret.exs secrets.toml wp-config.php settings.local.php app_local.php parameters.yml *mise.local.toml \
+    settings.local.yml local.json production.json config.cfg profiles.yml";
 /// Without one of these a package manager would go to another registry, so the sandbox only blanks their secrets.
 const TOOL_SETTINGS: &str = ".npmrc .yarnrc .yarnrc.yml bunfig.toml nuget.config pip.conf";
 /// Every Android project has this key, and it signs nothing that counts. A scanner's baseline has only hashes.
@@ -46,7 +48,8 @@ const TRANSLATION_FOLDERS: &str = "locales locale i18n l10n lang langs translati
 const TELLING_WORDS: &[&str] =
     &["secret", "credential", "creds", "password", "service-account", "service_account"];
 const DATA_EXTENSIONS: &str = "json yml yaml toml ini cfg conf properties txt xml csv";
-const BACKUP_ENDINGS: &[&str] = &["~", ".bak", ".backup", ".old", ".orig", ".save", ".swp", ".copy"];
+const BACKUP_ENDINGS: &[&str] =
+    &["~", ".bak", ".backup", ".old", ".orig", ".save", ".swp", ".copy", ".gz", ".bz2", ".xz", ".zst"];
 const SAMPLE_WORDS: &str = "example examples sample template tpl tmpl dist defaults schema pub";
 /// `.env.d.ts` and `.env.md` are about one.
 const SOURCE_EXTENSIONS: &str = "ts tsx mts cts js jsx mjs cjs map py pyi pyc rb go rs java kt kts scala swift c h cc cpp hpp \
@@ -61,12 +64,16 @@ const IN_FOLDERS: &[(&str, &str)] = &[
     ("go", "env"),
     ("git", "config"),
     (".ssh", "*"),
+    ("ssh", "*"),
+    ("keys", "*"),
+    ("instance", "config.cfg"),
+    ("config", "local.json"),
+    ("config", "production.json"),
     (".auth", "*"),
     (".codex", "config.toml"),
     (".gemini", "settings.json"),
     (".m2", "settings.xml"),
     ("helm", "repositories.yaml"),
-    (".dbt", "profiles.yml"),
     ("pgcli", "config"),
     (".continue", "config.yaml"),
     ("secrets", "*"),
@@ -200,17 +207,28 @@ pub(crate) fn is_credential_by(evidence: Evidence, path: &Path, disk: &dyn Disk)
     if evidence == Evidence::Possible && !shows_a_secret(&content, &is_real) && !has_key() {
         return false;
     }
-    // What is committed or published is a secret only if it plainly shows one, and among tests not even then.
     if let Some(published) = in_package(path).or_else(|| disk.tracked_as(path)) {
-        let is_for_tests = |name: &OsStr| {
-            let name = name.to_string_lossy().to_lowercase();
-            is_among(TEST_FOLDERS, &name) || is_among(TEST_FILES, &name)
-        };
-        let is_key_store = evidence == Evidence::Likely && content.contains('\0');
-        return !published.iter().any(is_for_tests)
-            && (is_key_store || shows_a_secret(&content, &is_generated));
+        return publishes_a_secret(&published, evidence, &content);
     }
     evidence != Evidence::Likely || shows_a_secret(&content, &is_real) || !is_public(&content)
+}
+
+/// Whether a version of a file that git has stored holds credentials. `name` is its path in the repository.
+pub(crate) fn held_credentials(name: &Path, content: &str) -> bool {
+    let evidence = name.parent().zip(name.file_name()).and_then(|(folder, name)| evidence_in(folder, name));
+    evidence.is_some_and(|evidence| {
+        publishes_a_secret(&in_package(name).unwrap_or(name.into()), evidence, content)
+    })
+}
+
+/// What is committed or published is a secret only if it plainly shows one, and among tests not even then.
+fn publishes_a_secret(name: &Path, evidence: Evidence, content: &str) -> bool {
+    let is_for_tests = |name: &OsStr| {
+        let name = name.to_string_lossy().to_lowercase();
+        is_among(TEST_FOLDERS, &name) || is_among(TEST_FILES, &name)
+    };
+    let is_key_store = evidence == Evidence::Likely && content.contains('\0');
+    !name.iter().any(is_for_tests) && (is_key_store || shows_a_secret(content, &is_generated))
 }
 
 /// The file's path in the installed package that it is part of.

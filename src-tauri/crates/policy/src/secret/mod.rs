@@ -14,7 +14,7 @@ mod spellings;
 mod text;
 mod value;
 
-pub(crate) use file::{Evidence, evidence, is_credential_by, is_only_source};
+pub(crate) use file::{Evidence, evidence, held_credentials, is_credential_by, is_only_source};
 pub use file::{
     holds_credentials, is_env_file, is_tool_settings, may_hold_credentials, secrets_in, without_secrets,
 };

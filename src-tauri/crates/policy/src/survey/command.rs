@@ -249,20 +249,28 @@ impl Survey<'_> {
         // `.venv/bin/pytest` is pytest, but the project's own `./cat` or `./git` could be anything.
         let is_tool = parsed.entry().is_some_and(|entry| !entry.own_script)
             && !matches!(profile.class(), Class::Read | Class::Nothing | Class::Edit | Class::Git);
-        let is_there = |name: &str| {
-            let mut folders = scene.folder.iter().flat_map(|folder| folder.ancestors());
-            folders.any(|folder| self.boundary.in_project(folder) && self.is_there(&folder.join(name)))
+        let is_there = |wanted: &str| {
+            let has = |folder: &Path| match wanted.split_once(':') {
+                Some((name, text)) => {
+                    self.paths.facts.disk.text(&folder.join(name)).is_some_and(|all| all.contains(text))
+                }
+                None => self.is_there(&folder.join(wanted)),
+            };
+            // What the home folder holds is the person's own choice.
+            let folders = scene.folder.iter().flat_map(|folder| folder.ancestors());
+            folders.filter(|folder| !self.paths.facts.home.starts_with(folder)).any(has)
         };
-        let loads_code = parsed.any_entry(|entry| entry.loads.split_whitespace().any(is_there));
-        let is_build = loads_code && profile.class() == Class::Read;
+        let loads_code = || parsed.any_entry(|entry| entry.loads.split_whitespace().any(is_there));
+        let is_build = profile.class() == Class::Read && loads_code();
         let is_script = is_own && !is_tool && !only_wraps;
         Call {
             id: self.new_id(),
             words,
             parsed,
-            profile: match (only_wraps, is_script || is_build) {
+            profile: match (only_wraps, is_script) {
                 (true, _) => profile.for_namesake(Class::Nothing),
                 (false, true) => profile.for_namesake(Class::Build),
+                (false, false) if is_build => profile.into_build(),
                 (false, false) => profile,
             },
             scene,

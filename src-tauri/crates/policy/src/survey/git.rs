@@ -10,6 +10,7 @@ use crate::act::{Access, Place, Sweep};
 use crate::arg::{Arg, Origin};
 use crate::catalogue::{Raised, RaisedBy, Role};
 use crate::guard::Guard;
+use crate::pattern::wildcard;
 use crate::secret::{holds_credentials, may_hold_credentials};
 
 /// Git has no braces, but a sweep's globs do.
@@ -136,31 +137,64 @@ impl Survey<'_> {
             if may_be_path(a) && may_be_path(b) && [a, b].into_iter().any(|arg| is_toolchain(arg) || is_apart(arg)))
     }
 
+    /// Tells whether a file is among those that `pathspecs` take. With none, that is every file.
+    pub(super) fn taken_by(&self, pathspecs: &[&Arg], scene: &Scene) -> impl Fn(&Path) -> bool + use<> {
+        let real = |arg: &Arg| self.real_path(arg, scene);
+        let is_plain = |arg: &&&Arg| arg.is_known() && !split_magic(&arg.text).0.contains(['/', ',']);
+        let skipped: Vec<PathBuf> = pathspecs
+            .iter()
+            .filter(is_plain)
+            .filter_map(|arg| real(&Arg::known(left_out(&arg.text)?)))
+            .collect();
+        // One that is not known may be any path.
+        let taken: Vec<(Option<PathBuf>, Option<String>)> = pathspecs
+            .iter()
+            .filter(|arg| left_out(&arg.text).is_none())
+            .map(|arg| self.pathspec(arg, scene))
+            .map(|Pathspec { root, name }| (real(&root), name))
+            .collect();
+        move |file| {
+            let takes = |(root, name): &(Option<PathBuf>, Option<String>)| {
+                root.as_ref().is_none_or(|root| file.starts_with(root))
+                    && name
+                        .as_ref()
+                        .is_none_or(|name| file.iter().any(|own| wildcard(name, &own.to_string_lossy())))
+            };
+            (taken.is_empty() || taken.iter().any(takes))
+                && !skipped.iter().any(|folder| file.starts_with(folder))
+        }
+    }
+
+    /// A git command's operands, as its revisions and its pathspecs.
+    pub(super) fn revisions_and_pathspecs<'c>(&self, call: &Call<'c>) -> (Vec<&'c Arg>, Vec<&'c Arg>) {
+        let dashes = call.parsed.flags.iter().find(|flag| flag.name == "--").map(|flag| flag.last);
+        let is_revision = |at: usize, arg: &Arg| match dashes {
+            Some(end) => at < end,
+            None if arg.is_name() || arg.text.contains("@{") || arg.text.contains("^{") => true,
+            None => {
+                let root = self.pathspec(arg, &call.scene).root;
+                self.real_path(&root, &call.scene).is_some_and(|real| !self.is_there(&real))
+            }
+        };
+        let (mut revisions, mut pathspecs) = (Vec::new(), Vec::new());
+        for (at, arg) in &call.parsed.operands {
+            if is_revision(*at, arg) { revisions.push(arg) } else { pathspecs.push(arg) }
+        }
+        (revisions, pathspecs)
+    }
+
     /// The tracked credential files whose edits the command prints, as `git diff` does.
     pub(super) fn edited_credentials(&self, call: &Call) -> Vec<Use> {
         let disk = self.paths.facts.disk;
         let Some(top) = call.scene.folder.as_deref().and_then(|folder| self.top_of(folder)) else {
             return Vec::new();
         };
-        let real = |arg: &Arg| self.real_path(arg, &call.scene);
-        let operands = || call.parsed.operands.iter().map(|(_, arg)| arg);
-        let is_plain = |arg: &&Arg| arg.is_known() && !split_magic(&arg.text).0.contains(['/', ',']);
-        let skipped: Vec<PathBuf> =
-            operands().filter(is_plain).filter_map(|arg| real(&Arg::known(left_out(&arg.text)?))).collect();
-        // What is not there is a revision, and one that is not known may be any path.
-        let roots: Option<Vec<PathBuf>> = operands()
-            .filter(|arg| left_out(&arg.text).is_none() && !arg.is_name() && !arg.text.contains("@{"))
-            .map(|arg| real(&self.pathspec(arg, &call.scene).root))
-            .filter(|root| root.as_ref().is_none_or(|root| self.is_there(root)))
-            .collect();
-        let roots = roots.filter(|roots| !roots.is_empty()).unwrap_or_else(|| vec![top.to_owned()]);
-        let is_in = |folders: &[PathBuf], file: &Path| folders.iter().any(|folder| file.starts_with(folder));
+        let is_taken = self.taken_by(&self.revisions_and_pathspecs(call).1, &call.scene);
         let is_shown = |file: &PathBuf| {
             file.parent()
                 .zip(file.file_name())
                 .is_some_and(|(folder, name)| may_hold_credentials(folder, name))
-                && is_in(&roots, file)
-                && !is_in(&skipped, file)
+                && is_taken(file)
                 && disk.is_edited(file)
                 && holds_credentials(file, disk)
         };

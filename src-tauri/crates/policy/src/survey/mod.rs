@@ -1,6 +1,7 @@
 //! Cuts a shell line into acts: every command in it, inside wrappers and `sh -c` too, every file
 //! that those are known to use, and every host that they name. It judges none of them.
 
+mod archives;
 mod beside;
 mod command;
 mod copies;
@@ -8,6 +9,7 @@ mod environment;
 mod files;
 mod git;
 mod guess;
+mod history;
 mod hosts;
 mod inline;
 mod names;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::archives::doubt_printed_archive;
 use super::beside::made_beside;
 use super::command::Call;
 use super::environment::assignment;
@@ -155,6 +156,8 @@ impl Survey<'_> {
         } else if call.profile.prints == Prints::Edits {
             uses.extend(self.edited_credentials(call));
         }
+        uses.extend(self.stored_credentials(call)?);
+        doubt_printed_archive(call, &uses);
         let (sweep, first) = (call.sweep(), self.acts.len());
         // Each argument may look through the flags.
         self.spend(uses.len() * call.parsed.flags.len() / 16)?;

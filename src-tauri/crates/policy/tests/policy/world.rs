@@ -147,6 +147,10 @@ impl Disk for Home {
         self.tracked.iter().find(|name| Path::new(PROJECT).join(name) == path).cloned()
     }
 
+    fn stored(&self, _: &Path, _: &Changes, _: &dyn Fn(&Path) -> bool) -> Vec<(PathBuf, String)> {
+        Vec::new()
+    }
+
     fn is_edited(&self, path: &Path) -> bool {
         self.tracked_as(path).is_some() && self.text(path).is_some_and(|text| text.ends_with("# edited"))
     }

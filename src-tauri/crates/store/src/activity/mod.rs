@@ -77,7 +77,10 @@ impl Activity {
     fn tidy(&self, database: &mut Database) -> Result<(), Error> {
         self.expire(database)?;
         let env = EnvStore::new(&self.paths);
-        database.run(|connection| rescrub::Rescrubber::new(&env).finish(connection))
+        if database.run(|connection| rescrub::Rescrubber::new(&env).finish(connection))? {
+            rescrub::drop_saved_secrets(&SettingsFile::new(&self.paths), &env)?;
+        }
+        Ok(())
     }
 
     fn expire(&self, database: &mut Database) -> Result<(), Error> {

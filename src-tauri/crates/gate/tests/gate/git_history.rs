@@ -1,0 +1,73 @@
+//! What git would print from a real repository's index and commits.
+
+use std::fs;
+
+use sayso_gate::Checker;
+use sayso_policy::Verdict;
+use serde_json::json;
+
+use crate::support::*;
+
+const SECRET: &str = "API_KEY=made-up-7c41d09be2f6a8\n";
+
+fn git(home: &Home, line: &str) {
+    home.git(&home.project, &line.split(' ').collect::<Vec<_>>());
+}
+
+fn commit(home: &Home, file: &str, content: &str) {
+    home.write(file, content);
+    git(home, "add -A");
+    git(home, "commit --quiet -m next");
+}
+
+fn check(home: &Home, asking: &str, allowed: &str) {
+    let lines = || asking.split(", ").chain(allowed.split(", "));
+    let asks = |line: &&str| Checker::new(home.paths.clone()).check(&home.bash(line)).verdict == Verdict::Ask;
+    assert_eq!(lines().filter(asks).collect::<Vec<_>>().join(", "), asking);
+}
+
+#[test]
+fn a_staged_credential_file_is_not_printed_unasked() {
+    let home = Home::new(json!({}));
+    commit(&home, "src/a.rs", "a");
+    home.write(".env", SECRET);
+    git(&home, "add .env");
+    check(
+        &home,
+        "git diff --cached, git diff HEAD, git status -v, git diff --staged --stat -p",
+        "git diff, git diff --cached --stat, git diff --cached src, git diff --cached -- '*.rs', git show, git log -p",
+    );
+}
+
+#[test]
+fn a_credential_file_that_was_committed_and_deleted_is_not_printed_unasked() {
+    let home = Home::new(json!({}));
+    commit(&home, "tests/fixtures/.env", SECRET);
+    git(&home, "branch start");
+    commit(&home, "deploy/prod.env", SECRET);
+    fs::remove_file(home.project.join("deploy/prod.env")).unwrap();
+    commit(&home, "src/a.rs", "a");
+    commit(&home, "src/a.rs", "b");
+    git(&home, "gc --quiet");
+    check(
+        &home,
+        "git log -p, git log -p -2, git log -p -1 -S KEY, git log -p start.., git log -p --all start, git show HEAD^, \
+         git show @~2, git diff HEAD~2, git diff HEAD~2 HEAD, git diff start..HEAD~2, git log -p -- '*.env'",
+        "git log, git log -p -1, git log -p -n 1, git log -p start, git log -p HEAD~1.., git log -p src, git show, \
+         git show --stat HEAD^, git show HEAD^ -- src, git diff start, git diff start HEAD, git diff start...HEAD src",
+    );
+}
+
+#[test]
+fn a_committed_credential_file_does_not_stop_other_diffs() {
+    let home = Home::new(json!({}));
+    commit(&home, ".env", SECRET);
+    commit(&home, "src/a.rs", "a");
+    // The hash is that of `SECRET`.
+    let asking = "git show HEAD~1, git cat-file -p bb76c8fdb8";
+    check(
+        &home,
+        asking,
+        "git cat-file -p HEAD~1, git show, git diff --cached, git diff HEAD~1, git status -v",
+    );
+}

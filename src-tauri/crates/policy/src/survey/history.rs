@@ -1,0 +1,124 @@
+//! The credential files that git would print from its index or its commits.
+
+use std::path::Path;
+
+use super::command::Call;
+use super::uses::Use;
+use super::{Limit, MOST_BYTES, Survey};
+use crate::Changes;
+use crate::arg::Arg;
+use crate::catalogue::{Patches, Raised, RaisedBy, Role};
+use crate::guard::Guard;
+use crate::secret::{held_credentials, holds_credentials, may_hold_credentials};
+
+/// How many times one call may look into a repository.
+const MOST_LOOKS: usize = 1024;
+const HEAD: &str = "HEAD";
+/// With no other flags than these, `git log -3` shows the latest three commits. A filter makes it look further back.
+const KEEPS_THE_LATEST: &str = "-# -n -p -U -w -b --stat --oneline --format --pretty --date --color --no-color --graph --decorate --reverse --";
+
+/// `a..b` and `a...b`, where a missing end is `HEAD`.
+fn range(text: &str) -> Option<(String, String)> {
+    let end = |name: &str| if name.is_empty() { HEAD } else { name }.to_owned();
+    text.split_once("...").or_else(|| text.split_once("..")).map(|(from, to)| (end(from), end(to)))
+}
+
+fn log(revisions: &[&str], most: Option<usize>, of_all_refs: bool) -> Changes {
+    let (mut from, mut not) = (Vec::new(), Vec::new());
+    for revision in revisions {
+        match (range(revision), revision.strip_prefix('^')) {
+            (Some((start, end)), _) => {
+                not.push(start);
+                from.push(end);
+            }
+            (None, Some(start)) => not.push(start.to_owned()),
+            (None, None) => from.push((*revision).to_owned()),
+        }
+    }
+    from.extend(from.is_empty().then(|| HEAD.to_owned()));
+    Changes::Log { from, not, most, of_all_refs }
+}
+
+/// How many commits a log is limited to, if they are the latest.
+fn latest(call: &Call) -> Option<usize> {
+    let is_plain = |name: &str| KEEPS_THE_LATEST.split(' ').any(|plain| plain == name);
+    let mut most = None;
+    for flag in call.parsed.flags.iter().filter(|flag| !["-C", "-P"].contains(&flag.name.as_str())) {
+        let written = match flag.name.as_str() {
+            "-n" => flag.values.first().map(|(_, count)| count.text.as_str()),
+            "-#" => call.words.get(flag.last).map(|word| word.text.trim_start_matches('-')),
+            name if is_plain(name) => continue,
+            _ => None,
+        };
+        most = Some(written?.parse().ok()?);
+    }
+    most
+}
+
+fn changes(call: &Call, patches: Patches, revisions: &[&str], has_paths: bool) -> Vec<Changes> {
+    let between = |(from, to): (String, String)| Changes::Between(from, to);
+    match (patches, revisions) {
+        (Patches::Log, _) => {
+            let of_all_refs =
+                ["--all", "--branches", "--tags", "--remotes"].iter().any(|flag| call.parsed.has(flag));
+            vec![log(revisions, latest(call).filter(|_| !has_paths), of_all_refs)]
+        }
+        (Patches::File, _) => revisions.iter().map(|name| Changes::File((*name).to_owned())).collect(),
+        (Patches::Named, []) => vec![Changes::Of(HEAD.to_owned())],
+        (Patches::Named, _) => revisions
+            .iter()
+            .map(|name| {
+                if name.contains("..") { log(&[name], None, false) } else { Changes::Of((*name).to_owned()) }
+            })
+            .collect(),
+        (Patches::Compared, []) => Vec::new(),
+        (Patches::Staged, []) => vec![Changes::Since(HEAD.to_owned())],
+        (Patches::Compared | Patches::Staged, [one]) if one.contains("...") => {
+            vec![log(revisions, None, false)]
+        }
+        (Patches::Compared | Patches::Staged, [one]) => {
+            vec![range(one).map_or_else(|| Changes::Since((*one).to_owned()), between)]
+        }
+        (Patches::Compared | Patches::Staged, [from, to, ..]) => {
+            vec![between(((*from).to_owned(), (*to).to_owned()))]
+        }
+    }
+}
+
+impl Survey<'_> {
+    /// Returns the files that still hold credentials, and raises the guard for those that only did.
+    pub(super) fn stored_credentials(&mut self, call: &mut Call) -> Result<Vec<Use>, Limit> {
+        let (disk, folder) = (self.paths.facts.disk, call.scene.folder.clone());
+        let Some((patches, top)) =
+            call.profile.patches.zip(folder.as_deref().and_then(|folder| self.top_of(folder)))
+        else {
+            return Ok(Vec::new());
+        };
+        let (revisions, pathspecs) = self.revisions_and_pathspecs(call);
+        let revisions: Vec<&str> = revisions.iter().map(|revision| revision.text.as_str()).collect();
+        let is_taken =
+            self.taken_by(if call.parsed.has("--full-diff") { &[] } else { &pathspecs }, &call.scene);
+        let wanted = |file: &Path| {
+            file.parent()
+                .zip(file.file_name())
+                .is_some_and(|(folder, name)| may_hold_credentials(folder, name))
+                && is_taken(file)
+        };
+        let changes = changes(call, patches, &revisions, !pathspecs.is_empty());
+        self.spend(changes.len() * (MOST_BYTES / MOST_LOOKS))?;
+        let mut files: Vec<_> = changes
+            .iter()
+            .flat_map(|changes| disk.stored(top, changes, &wanted))
+            .filter(|(name, content)| held_credentials(name, content))
+            .map(|(name, _)| top.join(name))
+            .collect();
+        files.sort();
+        files.dedup();
+        let (still, once): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|file| holds_credentials(file, disk));
+        if !once.is_empty() {
+            call.profile.guards.push(Raised { guard: Guard::Credentials, by: RaisedBy::Path });
+        }
+        Ok(still.iter().map(|file| (Role::Read, Arg::known(file.to_string_lossy()), None)).collect())
+    }
+}
