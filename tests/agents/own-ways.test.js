@@ -147,18 +147,6 @@ test("Gemini's own prompt stays unless the person removes it", REAL, async (t) =
   assert.match(await succeed(box, ["doctor", "gemini"]), /asks again after Sayso/);
 });
 
-test("a Gemini rule that Sayso cannot express is not hidden by a rewrite", REAL, async (t) => {
-  const box = await connected(t, gemini, AUTO);
-  const policy = 'toolName = "run_shell_command"\ncommandRegex = "touch (a|b)+"\ndecision = "deny"\npriority = 9';
-  box.write("~/.gemini/policies/mine.toml", `[[rule]]\n${policy}\n`);
-  await withEnvVar(box);
-  const session = await startSession(t, box, gemini);
-  await session.shell("touch abba");
-  await session.shell("touch other");
-  assert.deepEqual([box.exists("abba"), box.exists("other")], [false, true]);
-  assert.match(await succeed(box, ["doctor", "gemini"]), /touch \(a\|b\).*neither env vars/);
-});
-
 test("opencode 2 does not ask again, and a script that could fetch is judged", REAL, async (t) => {
   const box = await connected(t, opencode2, { rules: [rule("allow", "touch")] });
   box.write("opencode.json", JSON.stringify({ permission: { bash: "ask" } }));

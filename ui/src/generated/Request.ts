@@ -46,4 +46,8 @@ session?: string, agent_mode: AgentMode,
  * The agent's own Deny and Ask rules. They only tighten; an Allow among them just makes an
  * exception to an earlier one of them.
  */
-agent_rules: Array<Rule>, sandbox: SandboxUse, };
+agent_rules: Array<Rule>, 
+/**
+ * The agent's own Deny or Ask that its adapter has matched to this call. Its pattern is only shown.
+ */
+agent_match?: Rule, sandbox: SandboxUse, };

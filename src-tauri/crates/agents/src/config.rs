@@ -6,7 +6,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::errors::ParseError;
 use sayso_store::{children, read_text};
 use serde_json::{Map, Value};
-use toml_edit::DocumentMut;
+use toml_edit::{DocumentMut, Item, TableLike};
 
 use crate::AgentError;
 
@@ -50,6 +50,22 @@ pub(crate) fn parse_toml(text: &str, path: &Path) -> Result<DocumentMut, AgentEr
         let before = text.bytes().take(error.span().map_or(0, |span| span.start));
         broken(path, before.filter(|&byte| byte == b'\n').count() + 1, error.message())
     })
+}
+
+/// A TOML list of tables, however it is written.
+pub(crate) fn tables(list: Option<&Item>) -> Vec<&dyn TableLike> {
+    let headed =
+        list.and_then(Item::as_array_of_tables).into_iter().flatten().map(|table| table as &dyn TableLike);
+    let inline =
+        list.and_then(Item::as_array).into_iter().flatten().filter_map(|item| item.as_inline_table());
+    headed.chain(inline.map(|table| table as &dyn TableLike)).collect()
+}
+
+/// One text or a list of them.
+pub(crate) fn texts<'a>(table: &'a dyn TableLike, key: &str) -> Vec<&'a str> {
+    let listed =
+        table.get(key).and_then(Item::as_array).into_iter().flatten().filter_map(|item| item.as_str());
+    listed.chain(table.get(key).and_then(Item::as_str)).collect()
 }
 
 fn broken(path: &Path, line: usize, problem: &str) -> AgentError {

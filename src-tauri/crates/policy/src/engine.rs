@@ -7,12 +7,12 @@ use crate::boundary::Boundary;
 use crate::explain::{self, Judged};
 use crate::judge::{Judge, Leaving};
 use crate::path::Resolver;
-use crate::reason::Reason;
+use crate::reason::{Reason, RuleAt};
 use crate::stake::{self, Losses};
 use crate::survey::{Findings, Survey};
 use crate::{
-    Action, Decision, Facts, PartKind, Request, RuleError, RuleSet, SandboxUse, Settings, TeamRules, Tool,
-    Verdict, call, neighbours, permit, skill, suggest, sweep,
+    Action, Decision, Facts, PartKind, Request, RuleError, RuleSet, RuleSource, SandboxUse, Settings,
+    TeamRules, Tool, Verdict, call, neighbours, permit, skill, suggest, sweep,
 };
 
 /// As the first line of a command, asks to run it outside the sandbox.
@@ -138,6 +138,14 @@ fn whole_call<'a>(policy: &Policy, judge: &Judge) -> Vec<Judged<'a>> {
         |summary: &str, reason| parts.push(explain::whole(PartKind::Tool, &request.tool, summary, reason));
     if let Some(refusal) = skill::refusal(facts.skills, request) {
         add(&format!("Uses the tool {}", request.tool), Reason::Skill(refusal));
+    }
+    if let Some(rule) = request.agent_match.clone().filter(|rule| rule.action != Verdict::Allow) {
+        let summary = if tool.is_shell() {
+            "Runs this line".to_owned()
+        } else {
+            format!("Uses the tool {}", request.tool)
+        };
+        add(&summary, Reason::Rule(Box::new(RuleAt { source: RuleSource::Agent, index: 0, rule })));
     }
     let team_problem = facts.team.and_then(|team| team.rules.as_ref().err());
     let team_problem =

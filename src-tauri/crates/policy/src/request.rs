@@ -57,6 +57,9 @@ pub struct Request {
     /// exception to an earlier one of them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub agent_rules: Vec<Rule>,
+    /// The agent's own Deny or Ask that its adapter has matched to this call. Its pattern is only shown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent_match: Option<Rule>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub sandbox: SandboxUse,
     /// The agents' folders that the caller's variables put elsewhere. The gate does not have those variables.

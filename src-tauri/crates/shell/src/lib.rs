@@ -12,6 +12,7 @@ mod shells;
 mod syntax;
 mod token;
 mod walk;
+mod written;
 
 use std::path::{Path, PathBuf};
 
@@ -23,6 +24,7 @@ pub use limit::{Limit, MAX_BRACE_WORDS, MAX_COMMANDS, MAX_EXPANSION_BYTES, MAX_L
 pub use line::*;
 pub use shells::Shells;
 pub use token::{Token, TokenKind};
+pub use written::{Written, WrittenCommand, WrittenWord, written};
 
 /// What is known of the shell before the line runs.
 #[derive(Clone, Copy)]

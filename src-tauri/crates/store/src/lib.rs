@@ -38,5 +38,5 @@ pub use secret::Secret;
 pub use settings::{
     Loaded, Restore, SettingsFile, SettingsWatcher, Undo, add_item, get_setting, remove_item, set_setting,
 };
-pub use skills::Skill;
+pub use skills::{Skill, front_matter_fields};
 pub use team::TeamFile;

@@ -1,6 +1,7 @@
 //! Claude Code.
 
 mod hook;
+mod matcher;
 mod places;
 pub(crate) mod reply;
 mod rules;

@@ -1,6 +1,7 @@
 //! Codex CLI.
 
 mod hook;
+mod matcher;
 mod places;
 mod reply;
 mod rules;

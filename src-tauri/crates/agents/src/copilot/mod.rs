@@ -1,6 +1,7 @@
 //! GitHub Copilot CLI.
 
 mod hook;
+mod matcher;
 mod places;
 mod reply;
 mod rules;

@@ -5,16 +5,18 @@ use std::path::{Path, PathBuf};
 use sayso_policy::{RuleKind, Verdict};
 use serde_json::Value;
 
-use super::Copilot;
+use super::{Copilot, matcher};
 use crate::agent::Adapter;
+use crate::rules::matcher::{Finding, Subject};
 use crate::rules::{
-    OwnRules, Reach, Translated, cannot, command_prefix, name_and_argument, one, site, whole_tool,
+    OwnRules, Reach, Translated, cannot, command_prefix, host_of, name_and_argument, one, whole_tool,
 };
 use crate::{Machine, config, launch};
 
 /// Also says whether its own sandbox is on.
 pub(super) fn from_settings(own: &mut OwnRules, machine: &Machine, project: Option<&Path>) -> bool {
     let mut sandboxed = false;
+    own.not_for_commands = &[RuleKind::Read, RuleKind::Write, RuleKind::Domain];
     for (path, scope) in Copilot.settings(machine, project) {
         let Some(settings) = own.open_json(&path) else { continue };
         own.scope = scope.map(Path::to_owned);
@@ -25,9 +27,7 @@ pub(super) fn from_settings(own: &mut OwnRules, machine: &Machine, project: Opti
             ("/denied_urls", Verdict::Deny),
         ] {
             if own.wants(action) {
-                own.list(&path, &settings, pointer)
-                    .into_iter()
-                    .for_each(|url| own.add(action, url, site(action, url)));
+                own.list(&path, &settings, pointer).into_iter().for_each(|url| add_url(own, action, url));
             }
         }
     }
@@ -37,8 +37,33 @@ pub(super) fn from_settings(own: &mut OwnRules, machine: &Machine, project: Opti
 pub(super) fn from_arguments(own: &mut OwnRules, arguments: &[String]) {
     let entries =
         |flag| launch::values(arguments, &[flag]).into_iter().flat_map(|list| launch::entries(list, &[',']));
-    entries("--deny-tool").for_each(|rule| own.add(Verdict::Deny, rule, denied(rule)));
-    entries("--deny-url").for_each(|url| own.add(Verdict::Deny, url, site(Verdict::Deny, url)));
+    for rule in entries("--deny-tool") {
+        match name_and_argument(rule) {
+            Some(("shell", Some(pattern))) if !matches!(pattern, "" | "*") => {
+                deny(own, rule, pattern, matcher::runs)
+            }
+            Some(("url", url)) => {
+                add_url(own, Verdict::Deny, url.filter(|url| !url.is_empty()).unwrap_or("*"))
+            }
+            _ => own.add(Verdict::Deny, rule, denied(rule)),
+        }
+    }
+    entries("--deny-url").for_each(|url| add_url(own, Verdict::Deny, url));
+}
+
+fn deny(own: &mut OwnRules, rule: &str, pattern: &str, fits: fn(&str, &Subject) -> bool) {
+    let (finding, pattern) = (Finding::of(Verdict::Deny, rule, None), pattern.to_owned());
+    own.matchers.push(Box::new(move |subject| finding.clone().filter(|_| fits(&pattern, subject))));
+}
+
+fn add_url(own: &mut OwnRules, action: Verdict, url: &str) {
+    if own.strict_only {
+        deny(own, url, url, matcher::visits);
+    }
+    // Its fetch tool has not been run, so a denied host is also held against that in Sayso's own way.
+    if !own.strict_only || host_of(url).1 {
+        own.add_site(action, url, url);
+    }
 }
 
 fn denied(rule: &str) -> Translated {
@@ -55,13 +80,9 @@ fn denied(rule: &str) -> Translated {
         }
     };
     match (kind, argument.filter(|argument| !matches!(*argument, "" | "*"))) {
-        ("shell", Some(command)) => {
-            one(DENY, RuleKind::Command, command.strip_suffix(":*").unwrap_or(command))
-        }
         ("shell" | "write", None) => whole_tool(DENY, kind),
         ("read", path) => one(DENY, RuleKind::Read, path.map_or("/**".to_owned(), anywhere)),
         ("write", Some(path)) => one(DENY, RuleKind::Write, anywhere(path)),
-        ("url", url) => site(DENY, url.unwrap_or("*")),
         ("memory", _) => cannot("Sayso does not know this kind of rule", Reach::Tool("memory")),
         (server, tool) => one(DENY, RuleKind::Tool, format!("mcp__{server}__{}", tool.unwrap_or("*"))),
     }

@@ -59,7 +59,7 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
         if input.has("additional_permissions") {
             call.leave_agents_sandbox();
         }
-        let (own, sandboxed) = rules::read(machine, Some(&project), &machine.agent_arguments());
+        let (own, sandboxed) = rules::for_call(machine, &project, name);
         call.obey(own);
         if sandboxed || machine.variable("SANDBOX").is_some() {
             call.inside_sandbox_of(Agent::Gemini, "its tools.sandbox and security.toolSandboxing settings");

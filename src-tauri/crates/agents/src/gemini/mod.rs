@@ -1,6 +1,7 @@
 //! Gemini CLI.
 
 mod hook;
+mod matcher;
 mod places;
 mod reply;
 mod rules;
@@ -89,7 +90,7 @@ impl Adapter for Gemini {
     }
 
     fn rules(&self, machine: &Machine, project: Option<&Path>) -> OwnRules {
-        rules::read(machine, project, &[]).0
+        rules::read(machine, project)
     }
 
     fn wiring(&self, machine: &Machine, program: &str) -> Wiring {

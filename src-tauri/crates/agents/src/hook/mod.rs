@@ -19,7 +19,7 @@ pub use reply::Reply;
 use sayso_policy::{Request, SandboxUse, Tool};
 use serde_json::{Map, Value};
 
-use crate::rules::OwnRules;
+use crate::rules::{Obstacle, OwnRules};
 use crate::{Agent, Machine, status};
 
 /// How long an agent is told to wait for the hook. Some run the call when their time is up.
@@ -181,17 +181,15 @@ impl Call {
     /// Has the gate enforce the agent's own rules. Where one cannot be expressed, the call is left
     /// as it is for the agent to check.
     pub(crate) fn obey(&mut self, own: OwnRules) {
-        let doubt = self.requests.iter().find_map(|request| own.doubt_about(request));
-        if let Some(doubt) = doubt {
-            self.defers = true;
-            self.passes.iter_mut().for_each(Pass::withhold);
-            self.hinder(
-                format!("that would hide it from the agent's own rule `{}` ({})", doubt.rule, doubt.reason),
-                "correct that rule, or replace it with one in Sayso",
-            );
+        let obstacles: Vec<Obstacle> =
+            self.requests.iter_mut().filter_map(|request| own.enforce(request, &self.input)).collect();
+        for Obstacle { hindrance, defers } in obstacles {
+            if defers {
+                self.defers = true;
+                self.passes.iter_mut().for_each(Pass::withhold);
+            }
+            self.hinder(hindrance.cause, hindrance.fix);
         }
-        let rules = own.into_enforced();
-        self.requests.iter_mut().for_each(|request| request.agent_rules.clone_from(&rules));
     }
 
     #[must_use]

@@ -4,6 +4,7 @@ use jsonc_parser::ParseOptions;
 use sayso_policy::AgentMode;
 use serde_json::Value;
 
+use super::matcher::Version;
 use super::{reply, rules};
 use crate::hook::tools::{BROWSER_SHELL, Requests, Tools};
 use crate::hook::{Fields, Unreadable, caller};
@@ -38,7 +39,8 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
     if agent == Some("plan") {
         caller.agent_mode = AgentMode::Plan;
     }
-    let (own, servers) = rules::read(machine, Some(&project), Some(agent.unwrap_or("build")));
+    let version = if payload.has("event") { Version::Two } else { Version::One };
+    let (own, servers) = rules::for_call(machine, &project, agent.unwrap_or("build"), name, version);
     let mut call =
         Call::new(reply::TO_PLUGIN, requests(name, Tools { caller: &caller, input }, path, &servers)?, input);
     if call.acts() {

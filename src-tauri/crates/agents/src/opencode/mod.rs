@@ -1,6 +1,7 @@
 //! opencode 1 and 2. Neither has command hooks, so a plugin of ours runs `sayso hook`.
 
 mod hook;
+mod matcher;
 mod places;
 pub(crate) mod reply;
 mod rules;
@@ -38,7 +39,7 @@ impl Adapter for Opencode {
     }
 
     fn rules(&self, machine: &Machine, project: Option<&Path>) -> OwnRules {
-        rules::read(machine, project, None).0
+        rules::read(machine, project)
     }
 
     fn wiring(&self, machine: &Machine, program: &str) -> Wiring {

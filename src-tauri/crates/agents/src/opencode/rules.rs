@@ -3,74 +3,123 @@
 use std::path::{Path, PathBuf};
 
 use sayso_policy::{Rule, RuleKind, Verdict};
-use sayso_store::shown;
 use serde_json::{Value, json};
 
 use super::Opencode;
+use super::matcher::{Call, OUTSIDE, Permission, Version, like};
 use crate::agent::Adapter;
 use crate::hook::tools::{BROWSER_SHELL, split_mcp};
-use crate::rules::{
-    OwnRules, Reach, Translated, cannot, commands_like, one, site, whole_command, whole_tool,
-};
+use crate::rules::{OwnRules, Reach, Translated, cannot, one, whole_command, whole_tool};
 use crate::{AgentError, Machine, config};
 
-const NO_ARGUMENT: &str = "Sayso has no rule on the argument of this tool";
+const KEYS: [&str; 2] = ["permission", "permissions"];
 
-struct Entry<'a> {
-    permission: String,
-    pattern: String,
-    action: Verdict,
-    scope: Option<&'a Path>,
-}
+/// Settings, where they were read, and the project that they hold in.
+type Layer<'a> = (PathBuf, Value, Option<&'a Path>);
 
-/// Also gives the names of its MCP servers. `agent` is the one of its agents that is calling.
-pub(super) fn read(
-    machine: &Machine,
-    project: Option<&Path>,
-    agent: Option<&str>,
-) -> (OwnRules, Vec<String>) {
+pub(super) fn read(machine: &Machine, project: Option<&Path>) -> OwnRules {
     let mut own = OwnRules::default();
-    let layers = layers(&mut own, machine, project, agent);
-    let mut servers = Vec::new();
-    let mut entries: Vec<Entry> = Vec::new();
+    let layers = layers(&mut own, machine, project, None);
+    let (servers, mut entries) = (servers(&layers), Vec::new());
     for (path, settings, scope) in &layers {
-        for listed in
-            ["/mcp", "/mcp/servers"].into_iter().filter_map(|pointer| settings.pointer(pointer)?.as_object())
+        merge(&mut entries, permissions(&mut own, path, settings), *scope);
+        for (name, _) in agents(settings).filter(|(_, agent)| KEYS.iter().any(|key| agent.get(key).is_some()))
         {
-            servers.extend(listed.keys().cloned());
+            own.unknown(
+                &format!("agent.{name}"),
+                "Sayso's rules hold for all of its agents alike",
+                Reach::Nothing,
+            );
         }
-        merge(&mut entries, &mut own, path, settings, *scope);
     }
-    for (path, settings, scope) in &layers {
-        let agents =
-            ["agent", "agents"].into_iter().filter_map(|key| settings.get(key)?.as_object()).flatten();
-        for (name, settings) in agents {
-            if agent == Some(name) {
-                merge(&mut entries, &mut own, path, settings, *scope);
-            } else if agent.is_none()
-                && (settings.get("permission").is_some() || settings.get("permissions").is_some())
-            {
-                own.unknown(
-                    &format!("agent.{name}"),
-                    "Sayso's rules hold for all of its agents alike",
-                    Reach::Nothing,
+    for (at, (rule, scope)) in entries.iter().enumerate() {
+        let Permission { ref name, ref pattern, action } = *rule;
+        let original = format!("{name} {pattern}");
+        let overrides =
+            entries.iter().take(at).any(|(earlier, _)| earlier.names(name) || rule.names(&earlier.name));
+        own.scope = scope.map(Path::to_owned);
+        match name.as_str() {
+            _ if rule.is_prompt() && !overrides => {
+                own.add(
+                    action,
+                    &original,
+                    cannot("Sayso asks wherever its own rules do not decide", Reach::Nothing),
+                );
+            }
+            OUTSIDE if action == Verdict::Allow => {
+                own.allow_outside(pattern.trim_end_matches('*').trim_end_matches('/'))
+            }
+            "webfetch" if pattern != "*" => own.add_site(action, &original, pattern),
+            _ => {
+                own.add(action, &original, translate(action, name, pattern, &servers));
+                let is_inner = |name: &str| name.trim_start_matches('*').trim_end_matches('*').contains('*');
+                let crosses = matches!(name.as_str(), "read" | "edit") && pattern.split('/').any(is_inner);
+                own.differs(
+                    action,
+                    &original,
+                    crosses.then_some("in Sayso a `*` inside a name does not cross folders"),
                 );
             }
         }
     }
-    for Entry { permission, pattern, action, scope } in entries {
-        own.scope = scope.map(Path::to_owned);
-        if permission == "external_directory" && action == Verdict::Allow {
-            own.allow_outside(pattern.trim_end_matches('*').trim_end_matches('/'));
-        } else {
-            own.add(
-                action,
-                &format!("{permission} {pattern}"),
-                translate(action, &permission, &pattern, &servers),
-            );
+    own
+}
+
+/// Also gives the names of its MCP servers. `agent` is the one of its agents that is calling `tool`.
+pub(super) fn for_call(
+    machine: &Machine,
+    project: &Path,
+    agent: &str,
+    tool: &str,
+    version: Version,
+) -> (OwnRules, Vec<String>) {
+    let mut own = OwnRules::strict();
+    let layers = layers(&mut own, machine, Some(project), Some(agent));
+    let for_all: Vec<_> = layers.iter().map(|(path, settings, _)| (path, settings)).collect();
+    let for_agent = for_all.iter().flat_map(|&(path, settings)| {
+        agents(settings).filter(|(name, _)| *name == agent).map(move |(_, settings)| (path, settings))
+    });
+    let mut found = Vec::new();
+    for layers in [for_all.clone(), for_agent.collect()] {
+        let mut merged = json!({});
+        for (path, settings) in layers {
+            let listed = permissions(&mut own, path, settings);
+            match settings.get("permission").filter(|_| version == Version::One) {
+                Some(all @ Value::String(_)) => merge_deeply(&mut merged, &json!({ "*": all })),
+                Some(map @ Value::Object(_)) => merge_deeply(&mut merged, map),
+                _ => found.extend(listed),
+            }
         }
+        found.extend(flatten(&json!({ "permission": merged })).unwrap_or_default());
     }
-    (own, servers)
+    if found.iter().any(|rule| rule.action != Verdict::Allow) {
+        let (home, project) = (machine.home().to_owned(), project.to_owned());
+        let call = Call { permissions: found, version, tool: tool.to_owned(), home, project };
+        own.mind_wrapper(machine);
+        own.matchers.push(Box::new(move |subject| call.find(subject)));
+    }
+    (own, servers(&layers))
+}
+
+/// Version 1 keeps a repeated key where it first stood. Version 2 only adds to its list.
+fn merge_deeply(base: &mut Value, later: &Value) {
+    match (base, later) {
+        (Value::Object(base), Value::Object(later)) => {
+            later.iter().for_each(|(key, value)| merge_deeply(base.entry(key).or_insert(Value::Null), value));
+        }
+        (base, later) => base.clone_from(later),
+    }
+}
+
+fn servers(layers: &[Layer]) -> Vec<String> {
+    let lists = layers.iter().flat_map(|(_, settings, _)| {
+        ["/mcp", "/mcp/servers"].into_iter().filter_map(|pointer| settings.pointer(pointer)?.as_object())
+    });
+    lists.flat_map(|list| list.keys().cloned()).collect()
+}
+
+fn agents(settings: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    ["agent", "agents"].into_iter().filter_map(|key| settings.get(key)?.as_object()).flatten()
 }
 
 /// From the weakest to the strongest.
@@ -79,7 +128,7 @@ fn layers<'a>(
     machine: &Machine,
     project: Option<&'a Path>,
     agent: Option<&str>,
-) -> Vec<(PathBuf, Value, Option<&'a Path>)> {
+) -> Vec<Layer<'a>> {
     let projects = project.map(config::down_to).unwrap_or_default();
     let mut folders = vec![(Opencode.folder(machine), None)];
     folders.extend(projects.iter().map(|&folder| (folder.to_owned(), project)));
@@ -93,21 +142,20 @@ fn layers<'a>(
     files.extend(machine.path_in("OPENCODE_CONFIG").map(|path| (path, None)));
     for (folder, scope) in &folders {
         files.extend(["opencode.json", "opencode.jsonc"].map(|name| (folder.join(name), *scope)));
-        let described = agent
-            .into_iter()
-            .flat_map(|name| ["agent", "agents"].map(|place| folder.join(format!("{place}/{name}.md"))));
-        for path in described.filter(|path| has_own_rules(path)) {
-            own.unknown(
-                &shown(&path),
-                "Sayso does not read the rules in an agent's front matter",
-                Reach::Everything,
+        for place in ["agent", "agents"].map(|place| folder.join(place)) {
+            let described = agent.map_or_else(
+                || config::files_in(&place, "md"),
+                |name| vec![place.join(format!("{name}.md"))],
             );
+            files.extend(described.into_iter().map(|path| (path, *scope)));
         }
     }
-    let mut layers: Vec<_> = files
-        .into_iter()
-        .filter_map(|(path, scope)| Some((path.clone(), own.open_json(&path)?, scope)))
-        .collect();
+    let mut layers = Vec::new();
+    for (path, scope) in files {
+        let is_agent = path.extension().is_some_and(|end| end == "md");
+        let read = if is_agent { described(&path, agent) } else { config::read_json(&path) };
+        layers.extend(own.open(&path, read).map(|settings| (path, settings, scope)));
+    }
     for (variable, key) in [("OPENCODE_CONFIG_CONTENT", None), ("OPENCODE_PERMISSION", Some("permission"))] {
         let name = Path::new(variable);
         let given = machine.variable(variable).map(|text| config::parse_json(&text.to_string_lossy(), name));
@@ -122,35 +170,36 @@ fn layers<'a>(
     layers
 }
 
-fn has_own_rules(path: &Path) -> bool {
-    let text = sayso_store::read_text(path).ok().flatten().unwrap_or_default();
-    text.split("---").nth(1).is_some_and(|front| {
-        front.contains("permission") && (front.contains("deny") || front.contains("ask"))
-    })
+/// The rules in an agent's Markdown file, as the settings would have them.
+fn described(path: &Path, agent: Option<&str>) -> Result<Option<Value>, AgentError> {
+    let Some(text) = sayso_store::read_text(path)? else { return Ok(None) };
+    let name = agent.map_or_else(|| path.file_stem().unwrap_or_default().to_string_lossy(), Into::into);
+    Ok(Some(json!({ "agent": { name: sayso_store::front_matter_fields(&text, &KEYS, path)? } })))
 }
 
-/// Version 1 merges a repeated key where it first stood. An Allow stays there, and anything
-/// stricter goes last, which is at least as strict as either version.
+/// For an import, which serves both versions. An Allow stays where its key first stood, and anything
+/// stricter goes last, which is at least as strict as either.
 fn merge<'a>(
-    entries: &mut Vec<Entry<'a>>,
-    own: &mut OwnRules,
-    path: &Path,
-    settings: &Value,
+    entries: &mut Vec<(Permission, Option<&'a Path>)>,
+    found: Vec<Permission>,
     scope: Option<&'a Path>,
 ) {
-    let Some(found) = flatten(settings) else {
-        return own.fail(path, AgentError::shape(path, "each permission must be `allow`, `ask` or `deny`"));
-    };
     let earlier = entries.len();
-    for (permission, pattern, action) in found {
-        let repeats = |entry: &Entry| entry.permission == permission && entry.pattern == pattern;
-        let first = entries.iter().take(earlier).rposition(repeats).filter(|_| action == Verdict::Allow);
-        let entry = Entry { permission: permission.to_owned(), pattern: pattern.to_owned(), action, scope };
-        entries.insert(first.map_or(entries.len(), |at| at + 1), entry);
+    for rule in found {
+        let repeats = |(other, _): &(Permission, _)| other.name == rule.name && other.pattern == rule.pattern;
+        let first = entries.iter().take(earlier).rposition(repeats).filter(|_| rule.action == Verdict::Allow);
+        entries.insert(first.map_or(entries.len(), |at| at + 1), (rule, scope));
     }
 }
 
-fn flatten(settings: &Value) -> Option<Vec<(&str, &str, Verdict)>> {
+fn permissions(own: &mut OwnRules, path: &Path, settings: &Value) -> Vec<Permission> {
+    flatten(settings).unwrap_or_else(|| {
+        own.fail(path, AgentError::shape(path, "each permission must be `allow`, `ask` or `deny`"));
+        Vec::new()
+    })
+}
+
+fn flatten(settings: &Value) -> Option<Vec<Permission>> {
     let action = |value: &Value| value.as_str()?.parse().ok();
     let mut found = Vec::new();
     match settings.get("permission") {
@@ -176,22 +225,19 @@ fn flatten(settings: &Value) -> Option<Vec<(&str, &str, Verdict)>> {
         let resource = rule.get("resource").map_or(Some("*"), Value::as_str)?;
         found.push((rule.get("action")?.as_str()?, resource, action(rule.get("effect")?)?));
     }
-    Some(found)
+    let permission = |(name, pattern, action): (&str, &str, _)| Permission {
+        name: name.into(),
+        pattern: pattern.into(),
+        action,
+    };
+    Some(found.into_iter().map(permission).collect())
 }
 
 fn translate(action: Verdict, permission: &str, pattern: &str, servers: &[String]) -> Translated {
     match (permission, pattern) {
-        (_, "*") if action == Verdict::Ask => {
-            cannot("Sayso asks wherever its own rules do not decide", Reach::Nothing)
-        }
-        ("external_directory", _) if action == Verdict::Ask => {
-            cannot("Sayso asks at the project's boundary", Reach::Nothing)
-        }
-        ("external_directory", _) => {
-            cannot("Sayso has no rule on a command's folder", Reach::Commands(String::new()))
-        }
+        (OUTSIDE, _) => cannot("Sayso asks at the project's boundary", Reach::Nothing),
         ("bash" | "shell", _) if pattern.contains('?') => {
-            cannot("Sayso's commands have no `?`", commands_like(pattern))
+            cannot("Sayso's commands have no `?`", Reach::Nothing)
         }
         // opencode checks no rule for `cd`.
         ("bash" | "shell", "*") if action == Verdict::Deny => {
@@ -204,28 +250,16 @@ fn translate(action: Verdict, permission: &str, pattern: &str, servers: &[String
         (_, "*") => match split_mcp(permission, '_', servers) {
             Some((server, tool)) => {
                 let names = [format!("mcp__{server}__{tool}")].into_iter();
-                let names = names.chain(names_browser_shell(permission).then(|| BROWSER_SHELL.to_owned()));
+                let names = names.chain(like(permission, BROWSER_SHELL).then(|| BROWSER_SHELL.to_owned()));
                 Ok(names.map(|name| Rule::new(action, RuleKind::Tool, name)).collect())
             }
             None => whole_tool(action, permission),
         },
         ("read", _) => paths(action, RuleKind::Read, pattern),
         ("edit", _) => paths(action, RuleKind::Write, pattern),
-        ("webfetch", _) => site(action, pattern),
-        ("*", _) => cannot("Sayso has no pattern for all tools at once", commands_like(pattern)),
-        ("glob", _) => cannot(NO_ARGUMENT, Reach::Tool("list_dir")),
-        ("grep" | "websearch", _) => cannot(NO_ARGUMENT, Reach::Tool("search")),
-        _ => cannot(NO_ARGUMENT, Reach::Nothing),
+        ("*", _) => cannot("Sayso has no pattern for all tools at once", Reach::Nothing),
+        _ => cannot("Sayso has no rule on the argument of this tool", Reach::Nothing),
     }
-}
-
-/// That tool is spelt like an MCP tool, but is judged under its own name.
-fn names_browser_shell(permission: &str) -> bool {
-    let rest = permission.split('*').try_fold(BROWSER_SHELL, |rest, piece| Some(rest.split_once(piece)?.1));
-    let (start, end) = (permission.split('*').next(), permission.rsplit('*').next());
-    rest.is_some()
-        && start.is_some_and(|start| BROWSER_SHELL.starts_with(start))
-        && end.is_some_and(|end| BROWSER_SHELL.ends_with(end))
 }
 
 /// Its `*` crosses folders, and ours does not.

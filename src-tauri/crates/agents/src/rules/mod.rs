@@ -1,20 +1,26 @@
-//! An agent's own rules in our terms. `sayso import` and the hook use the same translation.
+//! An agent's own rules. `sayso import` translates them into ours. The hook has the agent's `matcher` try
+//! them on the call, and translates only those that the gate and the sandbox must follow into files and hosts.
 
+mod enforce;
 mod import;
+pub(crate) mod matcher;
 mod toporic;
+pub(crate) mod wrappers;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use enforce::Obstacle;
 pub use import::{ImportPreview, ImportSource, preview_import};
-use sayso_policy::{Request, Rule, RuleKind, RuleSet, Tool, Verdict, redact, visible};
+use matcher::Matcher;
+use sayso_policy::{Rule, RuleKind, RuleSet, Tool, Verdict, redact, visible};
 use sayso_store::shown;
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{AgentError, config};
+use crate::{AgentError, Machine, config};
 
-/// A rule that Sayso cannot express.
+/// A rule that Sayso cannot express, or not exactly.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 pub struct Skipped {
     /// As the agent's file has it.
@@ -38,8 +44,8 @@ impl Skipped {
 pub(crate) enum Reach {
     /// None that a reply of ours could take from it.
     Nothing,
-    /// The shell lines that contain this text.
-    Commands(String),
+    /// The calls whose line, path or URL contains this text.
+    Mentions(String),
     /// The calls of a tool whose name contains this text.
     Tool(&'static str),
     Everything,
@@ -57,7 +63,7 @@ pub(crate) fn cannot(reason: impl Into<String>, reach: Reach) -> Translated {
     Err(Inexpressible { reason: reason.into(), reach })
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(crate) struct OwnRules {
     /// The last match wins.
     pub(crate) rules: Vec<Rule>,
@@ -67,6 +73,11 @@ pub(crate) struct OwnRules {
     pub(crate) scope: Option<PathBuf>,
     /// Allow rules are left out: in a hook they are of use only as exceptions.
     pub(crate) strict_only: bool,
+    /// The kinds of `rules` that the agent holds against its own tools, and not against a command.
+    pub(crate) not_for_commands: &'static [RuleKind],
+    pub(crate) matchers: Vec<Matcher>,
+    /// How a rewritten line starts, where the agent has a rule that might deny it.
+    pub(crate) wrapper: Option<String>,
     skipped: Vec<(Skipped, Reach)>,
     errors: Vec<AgentError>,
     files: Vec<PathBuf>,
@@ -83,7 +94,7 @@ impl OwnRules {
 
     /// The rules that keep Sayso from rewriting the commands that they could match.
     pub(crate) fn hindering(&self) -> impl Iterator<Item = &Skipped> {
-        let hinders = |reach: &Reach| matches!(reach, Reach::Commands(_) | Reach::Everything);
+        let hinders = |reach: &Reach| matches!(reach, Reach::Mentions(_) | Reach::Everything);
         self.skipped.iter().filter(move |(_, reach)| hinders(reach)).map(|(skipped, _)| skipped)
     }
 
@@ -135,8 +146,10 @@ impl OwnRules {
             Ok(_) => Ok(rules),
             Err(error) => {
                 let reach = match rules.as_slice() {
-                    [rule] if rule.kind == RuleKind::Command => commands_like(&rule.pattern),
-                    _ => Reach::Everything,
+                    [rule] if matches!(rule.kind, RuleKind::Read | RuleKind::Write | RuleKind::Domain) => {
+                        mentioning(&rule.pattern)
+                    }
+                    _ => Reach::Nothing,
                 };
                 cannot(format!("as a Sayso rule it {}", error.problem), reach)
             }
@@ -152,6 +165,20 @@ impl OwnRules {
         }
     }
 
+    /// For a rule that is imported, but does not match quite what it did.
+    pub(crate) fn differs(&mut self, action: Verdict, original: &str, how: Option<&str>) {
+        if let Some(how) = how {
+            self.unknown(&format!("{action} {original}"), how, Reach::Nothing);
+        }
+    }
+
+    /// For an agent whose rules may deny all commands but some.
+    pub(crate) fn mind_wrapper(&mut self, machine: &Machine) {
+        let program = machine.program().ok().map(|program| sayso_store::resolve(Path::new(&program)));
+        self.wrapper =
+            program.map(|program| format!("{} exec", shell_words::quote(&program.to_string_lossy())));
+    }
+
     pub(crate) fn allow_outside(&mut self, folder: &str) {
         let reason = match (&self.scope, folder.starts_with('/') || folder.starts_with("~/")) {
             (None, true) => return self.outside_paths.push(folder.to_owned()),
@@ -164,37 +191,6 @@ impl OwnRules {
     /// For an agent where the strictest match wins, wherever it stands.
     pub(crate) fn strictest_last(&mut self) {
         self.rules.sort_by_key(|rule| rule.action);
-    }
-
-    pub(crate) fn doubt_about(&self, request: &Request) -> Option<&Skipped> {
-        let applies = |reach: &Reach| match reach {
-            Reach::Nothing => false,
-            Reach::Commands(text) => request
-                .command
-                .as_ref()
-                .is_some_and(|line| line.replace(['\'', '"', '\\'], "").contains(text.as_str())),
-            Reach::Tool(name) => request.tool.contains(name),
-            Reach::Everything => true,
-        };
-        self.skipped.iter().find(|(_, reach)| applies(reach)).map(|(skipped, _)| skipped)
-    }
-
-    /// The rules for `Request::agent_rules`.
-    pub(crate) fn into_enforced(self) -> Vec<Rule> {
-        let mut enforced = Vec::new();
-        for rule in self.rules.into_iter().skip_while(|rule| rule.action == Verdict::Allow) {
-            // The agent reads a relative path from where it was started, which may be below the project.
-            let relative = matches!(rule.kind, RuleKind::Read | RuleKind::Write)
-                && !["/", "~", "**"].iter().any(|start| rule.pattern.starts_with(start));
-            if let Some(start) =
-                rule.project.as_ref().filter(|start| relative && !start.join(".git").exists())
-            {
-                let pattern = format!("{}/{}", literal_path(start), rule.pattern);
-                enforced.push(Rule { pattern, project: None, ..rule.clone() });
-            }
-            enforced.push(Rule { project: None, ..rule });
-        }
-        enforced
     }
 }
 
@@ -216,29 +212,15 @@ pub(crate) fn whole_command(action: Verdict, pattern: &str) -> Translated {
 /// A command that starts with these words.
 pub(crate) fn command_prefix(action: Verdict, words: &str) -> Translated {
     if words.contains('*') {
-        return cannot("a `*` in it would match any text in Sayso", commands_like(words));
+        return cannot("a `*` in it would match any text in Sayso", Reach::Nothing);
     }
     one(action, RuleKind::Command, words.trim())
 }
 
-/// The commands that hold the longest plain piece of a pattern with wildcards.
-pub(crate) fn commands_like(pattern: &str) -> Reach {
-    let pieces = pattern.split(|c: char| c.is_whitespace() || "*?'\"\\".contains(c));
-    Reach::Commands(pieces.max_by_key(|piece| piece.len()).unwrap_or_default().to_owned())
-}
-
-/// The commands that hold the plain word which a regular expression starts with.
-pub(crate) fn commands_matching(pattern: &str) -> Reach {
-    let pattern = pattern.trim_start_matches('^');
-    let word: String =
-        pattern.chars().take_while(|&c| c.is_ascii_alphanumeric() || c == '-' || c == '_').collect();
-    let optional = pattern.chars().nth(word.len()).is_some_and(|next| "?*{".contains(next));
-    let mut depth = 0;
-    let branches = pattern.chars().any(|c| {
-        depth += i32::from(c == '(') - i32::from(c == ')');
-        c == '|' && (depth <= 0 || pattern.contains(['\\', '[']))
-    });
-    Reach::Commands(if optional || branches { String::new() } else { word })
+/// The calls that hold the longest plain piece of a pattern with wildcards.
+fn mentioning(pattern: &str) -> Reach {
+    let pieces = pattern.split(|c: char| c.is_whitespace() || "*?'\"\\/[]{},~".contains(c));
+    Reach::Mentions(pieces.max_by_key(|piece| piece.len()).unwrap_or_default().to_owned())
 }
 
 /// A rule on a whole tool of ours, or on one that keeps its name.
@@ -260,13 +242,22 @@ pub(crate) fn name_and_argument(rule: &str) -> Option<(&str, Option<&str>)> {
     }
 }
 
-/// A host, or a URL that may hold `*`. A rule on part of a site can only be made stricter.
-pub(crate) fn site(action: Verdict, pattern: &str) -> Translated {
+/// The host of a host or a URL, and whether the pattern is for all of it.
+pub(crate) fn host_of(pattern: &str) -> (&str, bool) {
     let rest = pattern.split_once("://").map_or(pattern, |(_, rest)| rest);
     let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
     let port = authority.rsplit_once(':').filter(|(_, port)| !port.contains(']'));
-    if action == Verdict::Allow && (port.is_some() || !matches!(path, "" | "*")) {
-        return cannot("Sayso allows a whole host, not one port or path of it", Reach::Nothing);
+    (port.map_or(authority, |(host, _)| host), port.is_none() && matches!(path, "" | "*"))
+}
+
+impl OwnRules {
+    /// A rule on part of a site can only be made stricter.
+    pub(crate) fn add_site(&mut self, action: Verdict, original: &str, pattern: &str) {
+        const WHOLE: &str = "Sayso's rule is for a whole host, not one port or path of it";
+        let (host, is_whole) = host_of(pattern);
+        if is_whole || action != Verdict::Allow {
+            self.add(action, original, one(action, RuleKind::Domain, host));
+        }
+        self.differs(action, original, (!is_whole).then_some(WHOLE));
     }
-    one(action, RuleKind::Domain, port.map_or(authority, |(host, _)| host))
 }

@@ -40,7 +40,7 @@ fn claude_codes_deny_first_order_becomes_last_match() {
         "allow domain a.test",
         "allow tool mcp__notes__*",
         "allow tool WebSearch",
-        "allow write *.md",
+        "allow write **/*.md",
         "allow command git push * @",
         "ask write infra/** @",
         "deny command git push *",
@@ -98,6 +98,7 @@ fn geminis_priorities_become_an_order() {
     let skipped = [
         "allow toolName = 'write_file', argsPattern = 'x'",
         "allow toolName = 'replace', modes = ['autoEdit']",
+        "deny all that is not listed in tools.allowed",
     ];
     check(&home, Agent::Gemini, &rules, &skipped);
 }
@@ -120,7 +121,7 @@ fn copilots_approvals_stay_with_their_folder() {
         "allow domain a.test",
         "deny domain b.test",
     ];
-    check(&home, Agent::Copilot, &rules, &["allow c.test/docs"]);
+    check(&home, Agent::Copilot, &rules, &["allow c.test/docs", "deny b.test/x"]);
 }
 
 #[test]
@@ -148,6 +149,38 @@ fn opencodes_rules_keep_their_order_in_both_versions() {
         "allow command make = @",
     ];
     check(&home, Agent::Opencode, &rules, &["ask bash *"]);
+}
+
+#[test]
+fn a_claude_code_rule_that_would_change_its_meaning_is_named() {
+    let home = Home::new();
+    let deny = [
+        "Bash(git push * :*)",
+        "Bash(a :*)",
+        "Bash(* | nc -l*)",
+        "Write(a)",
+        "Bash(a * b *)",
+        "Read(keys/**)",
+    ];
+    home.write(".claude/settings.json", json!({ "permissions": { "allow": ["Write"], "deny": deny } }));
+    let named: Vec<String> = deny.iter().take(5).map(|rule| format!("deny {rule}")).collect();
+    let named: Vec<&str> = ["allow Write"].into_iter().chain(named.iter().map(String::as_str)).collect();
+    check(
+        &home,
+        Agent::Claude,
+        &["allow tool Write", "deny command a * b *", "deny read **/keys/**"],
+        &named,
+    );
+}
+
+#[test]
+fn an_opencode_ask_is_kept_for_one_tool_and_after_a_wider_rule() {
+    let home = Home::new();
+    let permission = json!({ "*": "allow", "bash": "ask", "db_drop": "ask", "external_directory": "deny" });
+    home.write(".config/opencode/opencode.json", json!({ "permission": permission }));
+    home.write(".config/opencode/agents/review.md", "---\npermission:\n  edit: deny\n---");
+    let rules = ["allow tool *", "ask command *", "ask tool mcp__db__drop"];
+    check(&home, Agent::Opencode, &rules, &["agent.review", "deny external_directory *"]);
 }
 
 #[test]

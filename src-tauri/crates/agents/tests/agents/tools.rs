@@ -273,7 +273,6 @@ fn a_browser_shell_is_judged_by_its_command_and_never_rewritten() {
     }
     for (permission, binds) in [("browser_shell", true), ("browser_*", true), ("browser_open", false)] {
         home.write("project/opencode.json", json!({ "permission": { permission: "deny" } }));
-        let rules = &call(Opencode).requests[0].agent_rules;
-        assert_eq!(rules.iter().any(|rule| rule.pattern == "browser_shell"), binds, "{permission}");
+        assert_eq!(call(Opencode).requests[0].agent_match.is_some(), binds, "{permission}");
     }
 }

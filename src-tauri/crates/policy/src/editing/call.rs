@@ -71,6 +71,7 @@ pub(super) fn as_if_asked(request: &Request) -> Request {
         unattended: false,
         agent_mode: AgentMode::Normal,
         agent_rules: Vec::new(),
+        agent_match: None,
         sandbox: SandboxUse::Inside,
         ..request.clone()
     }

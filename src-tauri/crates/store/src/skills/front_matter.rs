@@ -24,8 +24,7 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<FrontMatter, Error> {
             .map_or(Ok(FrontMatter::default()), |line| Err(Error::broken(path, line, problem)));
     };
     let line = policy_line(&yaml);
-    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-    let fields: Map<String, Value> = match serde_saphyr::from_str_with_options(&yaml, options) {
+    let fields = match fields_of(&yaml) {
         Ok(fields) => fields,
         // Agents accept front matter that is not YAML, such as a description with a colon in it.
         Err(_) if line.is_none() => {
@@ -53,6 +52,30 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<FrontMatter, Error> {
         ));
     }
     Ok(FrontMatter { name: text_of("name"), description: text_of("description"), policy })
+}
+
+fn fields_of(yaml: &str) -> Result<Map<String, Value>, serde_saphyr::Error> {
+    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+    serde_saphyr::from_str_with_options(yaml, options)
+}
+
+/// The fields under these top-level keys of a Markdown file's front matter. The rest need not be YAML.
+pub fn front_matter_fields(text: &str, keys: &[&str], path: &Path) -> Result<Map<String, Value>, Error> {
+    let (yaml, mut is_wanted) = (yaml_of(text).unwrap_or_default(), false);
+    let lines = yaml.lines().map(|line| {
+        if let Some((key, _)) = line.split_once(':').filter(|_| !line.starts_with([' ', '\t', '-', '#'])) {
+            is_wanted = keys.contains(&key.trim_matches(['"', '\'', ' ']));
+        }
+        if is_wanted { line } else { "" }
+    });
+    let wanted = lines.collect::<Vec<_>>().join("\n");
+    if wanted.trim().is_empty() {
+        return Ok(Map::new());
+    }
+    fields_of(&wanted).map_err(|error| {
+        let line = error.location().and_then(|place| usize::try_from(place.line()).ok());
+        Error::broken(path, line.unwrap_or(1), format!("the front matter is not valid YAML: {error}"))
+    })
 }
 
 /// The front matter, on the same line numbers as in the file.

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use front_matter::FrontMatter;
+pub use front_matter::front_matter_fields;
 use sayso_policy::places::AgentPlaces;
 use sayso_policy::{ActiveSkill, ToolPolicy};
 use serde::Serialize;
