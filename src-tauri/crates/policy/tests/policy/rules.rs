@@ -81,6 +81,20 @@ fn an_agents_own_rules_only_tighten() {
 }
 
 #[test]
+fn a_rule_that_the_agents_adapter_matched_only_tightens() {
+    let settings = with_rules(&["allow command npm *", "deny command rm *"]);
+    for (matched, line, verdict) in [
+        ("deny command a | b", "npm test", Verdict::Deny),
+        ("ask command a | b", "npm test", Verdict::Ask),
+        ("ask command a | b", "rm a", Verdict::Deny),
+        ("allow command *", "make", Verdict::Ask),
+    ] {
+        let request = Request { agent_match: Some(rule(matched)), ..bash(line) };
+        assert_eq!(judge(&settings, &request).verdict, verdict, "{matched}");
+    }
+}
+
+#[test]
 fn letter_case_hides_nothing_where_the_disk_ignores_it() {
     let policy =
         Policy::new(with_rules(&["allow command *", "deny command rmdir *", "deny read private/**"]))
