@@ -10,9 +10,10 @@ import { claude, codex, copilot, gemini, opencode1, opencode2 } from "./support/
 import { configure, REAL, succeed } from "./support/connected.js";
 import { startSession } from "./support/session.js";
 
-const STUBS = ["frob", "zap", "get", "sink", "fine", "glab"];
+const STUBS = ["frob", "zap", "get", "sink", "fine", "flutter"];
 
 const json = (box, path, value) => box.write(path, JSON.stringify(value));
+const denied = (rule) => ["--deny-tool", rule];
 const policy = (condition, decision, priority) =>
   `[[rule]]\ntoolName = "run_shell_command"\n${condition}\ndecision = "${decision}"\npriority = ${priority}\n`;
 
@@ -25,7 +26,7 @@ function opencodeRules(box) {
     permission: {
       external_directory: { "*": "deny", "~/shared/*": "allow" },
       read: { "*.txt": "deny" },
-      bash: { ...bash, "get *": "allow", "fine | sink": "deny" },
+      bash: { ...bash, "get *": "allow", "fine | sink": "deny", "eval *": "deny" },
     },
   });
   box.write(".opencode/agents/build.md", '---\npermission:\n  bash:\n    "sink all": deny\n---\nBuild it.\n');
@@ -43,7 +44,8 @@ const CASES = [
     args: claude.unasked,
     write(box) {
       const commands = ["frob *", "zap push:*", "zap one", "* | sink -l*", "> /dev/*", "zap tag * :*", "get * | sink"];
-      const deny = [...commands.map((rule) => `Bash(${rule})`), "Read(keys/**)", "Write(notes)", "Bash(oops"];
+      const deny = [...commands, "eval:*", "exec:*", "source *"].map((rule) => `Bash(${rule})`);
+      deny.push("Read(keys/**)", "Write(notes)", "Bash(oops");
       box.write("sub/keys/a", "");
       json(box, ".claude/settings.json", { permissions: { deny, ask: ["Bash(get * --force)"] } });
     },
@@ -55,6 +57,7 @@ const CASES = [
     runs: [
       ...["fine -la", "fine 2>/dev/null", "fine frob", "timeout 5 fine frob", "zap pushy", "zap -C . push"],
       ...["zap one two", "zap tag a", "zap tag a :b", "fine | sink", "get a", "get a --force b", "fine > notes"],
+      "cd . && fine",
     ],
   },
   {
@@ -91,13 +94,12 @@ const CASES = [
     agent: copilot,
     args: [
       "--allow-all",
-      ...["shell(frob)", "shell(zap push:*)", "shell(get one)", "shell(glab mr)", "shell(sink*)", "write(notes)"].flatMap(
-        (rule) => ["--deny-tool", rule],
-      ),
+      ...["shell(frob)", "shell(zap push:*)", "shell(get one)", "shell(flutter pub)", "shell(sink*)"].flatMap(denied),
+      ...["shell(eval)", "write(notes)"].flatMap(denied),
     ],
     write() {},
-    stopped: ["A=1 frob x", "fine $(frob)", "zap push a", "get one > out", "glab mr list"],
-    runs: ["fine", "timeout 5 frob", "zap pushy", "get one two", "glab issue", "sink a", "fine > notes"],
+    stopped: ["A=1 frob x", "fine $(frob)", "zap push a", "get one > out", "flutter pub get"],
+    runs: ["fine", "timeout 5 frob", "zap pushy", "get one two", "flutter doctor", "sink a", "fine > notes", "fine ."],
   },
   {
     agent: opencode1,

@@ -46,13 +46,23 @@ pub struct Redeemed {
     pub shell: AgentShell,
 }
 
-/// The line for the agent to run in place of the request's command, if it needs another. `has_profile` says that the
-/// agent's shell is bash or zsh with the person's functions and aliases, which the line then hands on.
+/// What an agent's shell has that the rewritten line must not lose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ShellKeeps {
+    /// Each line gets a new shell.
+    Nothing,
+    /// It is bash or zsh, and stays in the folder where a line ends.
+    Folder,
+    /// It also has the person's functions and aliases, which the line hands on.
+    FolderAndProfile,
+}
+
+/// The line for the agent to run in place of the request's command, if it needs another.
 pub fn rewrite(
     paths: &Paths,
     request: &Request,
     approval: &Approval,
-    has_profile: bool,
+    keeps: ShellKeeps,
 ) -> Result<Option<String>, Error> {
     let Some(command) = request.command.as_ref().filter(|_| approval.permit.is_some() || approval.has_env)
     else {
@@ -65,10 +75,15 @@ pub fn rewrite(
         version: VERSION,
         expires: SystemTime::now() + LIFETIME,
         command: digest(command.as_bytes()),
-        request: Request { command: None, args: serde_json::Map::new(), ..request.clone() },
+        request: Request {
+            command: None,
+            agent_match: None,
+            args: serde_json::Map::new(),
+            ..request.clone()
+        },
         approval: approval.clone(),
         desktop: Desktop::current(),
-        has_profile,
+        has_profile: keeps == ShellKeeps::FolderAndProfile,
     };
     paths.create_runtime()?;
     let path = file(paths, &id)?;
@@ -77,7 +92,7 @@ pub fn rewrite(
         fs::write(&path, serde_json::to_vec(&ticket)?)
     };
     write().map_err(|error| sayso_store::Error::writing(&path, &error))?;
-    line(&id, command, has_profile).map(Some)
+    line(&id, command, keeps).map(Some)
 }
 
 /// Uses up a ticket, and gives what it was issued for.
@@ -135,7 +150,8 @@ const UNKNOWN: Error = Error::Ticket("has been used already, or was never issued
 const OUT_OF_REACH: Error =
     Error::Ticket("cannot be used up, as happens inside an agent's own sandbox; turn that one off");
 
-fn line(id: &str, command: &str, has_profile: bool) -> Result<String, Error> {
+fn line(id: &str, command: &str, keeps: ShellKeeps) -> Result<String, Error> {
+    let has_profile = keeps == ShellKeeps::FolderAndProfile;
     let program = sayso_program()?;
     let program = program.to_string_lossy();
     let exec = format!("{} exec", quote(&program));
@@ -145,8 +161,9 @@ fn line(id: &str, command: &str, has_profile: bool) -> Result<String, Error> {
         String::new()
     };
     let run = format!("{exec} {id} -- {}{profile}", quote(command));
-    let run =
-        if may_change_folder(command) { format!("{run}; eval \"$({exec} {id} --after $?)\"") } else { run };
+    // The agent holds its rules against this line too, and many people deny `eval`.
+    let moves = keeps != ShellKeeps::Nothing && may_change_folder(command);
+    let run = if moves { format!("{run}; . /dev/stdin <<<\"$({exec} {id} --after $?)\"") } else { run };
     // Claude Code goes by the last program of the line to tell whether status 1 is an error. This keeps any status.
     Ok(if has_profile && answers_no_with_1(command) { format!("{run} && test 1") } else { run })
 }
@@ -204,7 +221,9 @@ mod tests {
     const WITH_ENV: Approval = Approval { roots: Vec::new(), permit: None, has_env: true };
 
     fn issue(paths: &Paths, command: &str) -> (String, String) {
-        let line = rewrite(paths, &Request::bash(command, paths.home()), &WITH_ENV, false).unwrap().unwrap();
+        let line = rewrite(paths, &Request::bash(command, paths.home()), &WITH_ENV, ShellKeeps::Folder)
+            .unwrap()
+            .unwrap();
         (shell_words::split(&line).unwrap()[2].clone(), line)
     }
 
@@ -217,7 +236,8 @@ mod tests {
         let home = tempfile::tempdir().unwrap();
         let plain = Approval { has_env: false, ..WITH_ENV };
         assert_eq!(
-            rewrite(&Paths::under(home.path()), &Request::bash("ls", "/"), &plain, false).unwrap(),
+            rewrite(&Paths::under(home.path()), &Request::bash("ls", "/"), &plain, ShellKeeps::Folder)
+                .unwrap(),
             None
         );
     }

@@ -110,7 +110,7 @@ fn codex_splits_only_a_plain_line() {
         prefix_rule(pattern=[['bash', 'zsh'], '-lc'], decision='prompt')";
     home.write(".codex/rules/a.rules", rules);
     let required = "[rules]\nprefix_rules = [{ pattern = [{ token = 'a' }, { any_of = ['b', 'c'] }], decision = 'prompt' }]";
-    home.write("etc/codex/requirements.toml", required);
+    home.write("root/etc/codex/requirements.toml", required);
     let rows =
         ["deny ls | /bin/git 'push'", "deny git '*'", "pass git log", "ask ls > b", "ask a c", "pass a d"];
     check(&home, Codex, &rows);

@@ -11,7 +11,7 @@ use std::time::Instant;
 use sayso_agents::{Agent, Call, Event, Hindrance, Machine, PATIENCE, Reply, read_event};
 use sayso_gate::{Grant, Outcome};
 use sayso_policy::{Request, SandboxUse, Tool};
-use sayso_runner::Approval;
+use sayso_runner::{Approval, ShellKeeps};
 use sayso_store::{Paths, SettingsFile};
 
 /// An agent that cannot finish writing may take the hook for broken, so the rest is read and dropped.
@@ -137,7 +137,11 @@ fn carry_out(
             machine.paths(),
             request,
             &Approval { roots, permit, has_env },
-            agent == Agent::Claude,
+            match agent {
+                Agent::Claude => ShellKeeps::FolderAndProfile,
+                Agent::Copilot => ShellKeeps::Folder,
+                _ => ShellKeeps::Nothing,
+            },
         ) {
             Ok(line) => approve(call, line, None),
             Err(error) => call.refuse(&cannot(error)),
