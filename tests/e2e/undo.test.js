@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
-import { hooked, mcpClient } from "../support/acting.js";
+import { hooked, mcpClient, USERS } from "../support/acting.js";
 import { needs, scratch, until } from "../support/index.js";
 import { EVERYDAY, workday } from "../support/person.js";
 import { calls, DESTROYERS, furnish, KEY, roundTrip, shell, STORE, tree, UNASKED, undo } from "./undo/project.js";
@@ -149,6 +149,22 @@ test("rows that a call deleted in SQLite's write-ahead log come back", async (t)
   assert.equal(shell(box, "python3 count.py"), "0\n");
   await undo(box, "--yes", "--force");
   assert.equal(shell(box, "python3 count.py"), "2\n");
+});
+
+test("one undo is enough for folders that are read-only or closed", async (t) => {
+  const box = USERS.at(-1)[1](t, { settings: UNASKED });
+  for (const name of ["open/a", "open/in/b", "fixed/c"]) box.write(name, "first\n");
+  const scripts = [
+    "echo later > open/a; rm -r open/in; chmod 555 open",
+    "chmod u+w fixed; echo later > fixed/c; chmod u-w fixed",
+    "rm open/a; chmod 644 open/in; chmod 0 open",
+  ];
+  fs.chmodSync(box.path("fixed"), 0o555);
+  for (const script of scripts) {
+    box.write("act.sh", script);
+    await roundTrip(box, () => box.sayso(["run", "--unattended", "--", "sh", "act.sh"]));
+  }
+  fs.chmodSync(box.path("fixed"), 0o755);
 });
 
 test("a read keeps nothing, and an agent may not undo", async (t) => {

@@ -10,7 +10,7 @@ use crate::catalogue::Class;
 use crate::judge::Judge;
 use crate::places::BUILD_OUTPUT;
 use crate::words::is_among;
-use crate::{Entry, Guard, Tool};
+use crate::{Discard, Entry, Tool};
 
 /// They write to a file, and leave what is in it.
 const KEEPS_CONTENT: &str = "touch mkdir chmod chown chgrp";
@@ -19,7 +19,7 @@ const KEEPS_CONTENT: &str = "touch mkdir chmod chown chgrp";
 pub struct Stake {
     /// The work trees in which it could do anything.
     pub trees: Vec<PathBuf>,
-    pub discards: Option<Discards>,
+    pub discards: Vec<Discard>,
     /// It may go on after its caller thinks that it has ended.
     pub lingers: bool,
     /// The files and folders that it is known to change.
@@ -45,14 +45,6 @@ pub enum Fate {
     Deleted,
 }
 
-/// The uncommitted work that a git command is known to throw away. Each includes those before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Discards {
-    Changes,
-    Untracked,
-    Ignored,
-}
-
 impl Stake {
     #[must_use]
     pub fn is_empty(&self) -> bool {
@@ -66,16 +58,6 @@ fn is_in_git_folder(real: &Path) -> bool {
 
 fn only_looks(run: &Run) -> bool {
     run.vouched || matches!(run.standing.class(), Class::Nothing | Class::Read | Class::Browse | Class::Cloud)
-}
-
-fn discards(run: &Run) -> Option<Discards> {
-    run.guards.iter().find(|raised| raised.guard == Guard::DiscardGit)?;
-    match run.shape.names().next()? {
-        "git clean" if ["-x", "-X"].iter().any(|flag| run.shape.call.has(flag)) => Some(Discards::Ignored),
-        "git clean" => Some(Discards::Untracked),
-        "git reset" | "git checkout" | "git switch" | "git restore" => Some(Discards::Changes),
-        _ => None,
-    }
 }
 
 fn fate(file: &FileUse, commands: &HashMap<CommandId, &Run>) -> Option<Fate> {
@@ -117,7 +99,7 @@ pub(crate) fn of(acts: &[Act], judge: &Judge) -> Stake {
         match &act.effect {
             Effect::Command(run) => {
                 is_open |= !only_looks(run) && !run.names_its_files;
-                stake.discards = stake.discards.max(discards(run));
+                stake.discards.extend(Discard::of(run, judge));
             }
             Effect::Unreadable { .. } => is_open = true,
             Effect::File(file) => match (fate(file, judge.commands), file.real()) {

@@ -40,9 +40,15 @@ const BUILT_IF_IGNORED: &[&str] = &[
 ];
 /// A tool leaves one of these in a folder that it has made.
 const MARKS: &[&str] = &["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"];
+const SOURCES: &[&str] = &[".git", "CMakeLists.txt", "pyproject.toml", "requirements.txt", "setup.py"];
 
 pub(crate) fn is_mark(name: &[u8]) -> bool {
     MARKS.iter().any(|mark| mark.as_bytes() == name)
+}
+
+/// No folder that a tool has made has such a name in it.
+pub(crate) fn is_source(name: &[u8]) -> bool {
+    SOURCES.iter().any(|source| source.as_bytes() == name)
 }
 
 pub(crate) fn is_built(folder: &Path, root: &Path) -> bool {

@@ -22,12 +22,18 @@ const LOST: State = State::File(Version {
     holds_credentials: false,
 });
 
+/// `places` are sorted.
+fn is_below(name: &Name, places: &[Name]) -> bool {
+    !places.is_empty() && name.path().ancestors().any(|above| places.binary_search(&above.into()).is_ok())
+}
+
 impl Snapshot {
     /// What it has at each of `names`, by itself or through a commit.
     pub(crate) fn states<'n>(&self, names: &'n BTreeSet<Name>) -> BTreeMap<&'n Name, State> {
         let mut states: BTreeMap<_, _> =
             names.iter().filter_map(|name| Some((name, *self.files.get(name)?))).collect();
-        let unlisted = names.iter().filter(|name| !self.files.contains_key(*name));
+        let unlisted =
+            names.iter().filter(|name| !self.files.contains_key(*name) && !is_below(name, &self.sparse));
         for (commit, ours) in Commit::share(&self.commits, unlisted, |name| name.path()) {
             states.extend(commit.open().map(|objects| objects.states(ours.into_iter())).unwrap_or_default());
         }
@@ -56,7 +62,7 @@ impl Snapshot {
     }
 
     fn has_skipped(&self, name: &Name) -> bool {
-        name.path().ancestors().any(|above| self.skipped.binary_search(&above.into()).is_ok())
+        is_below(name, &self.skipped)
     }
 
     /// Looks for each commit that is no longer where it was in the repositories of `after`, since one may have been
@@ -82,7 +88,7 @@ impl Call {
     pub fn between(Open { time, scope, before }: &Open, after: &Snapshot) -> Self {
         let (before, gone) = before.follow(after);
         let suspects = before.suspects(after, scope).into_iter().chain(after.suspects(&before, scope));
-        let suspects = suspects.flat_map(|name| [sqlite::database_of(&name), Some(name)]).flatten();
+        let suspects = suspects.flat_map(|name| sqlite::partners(&name).into_iter().chain([name]));
         let names: BTreeSet<Name> = suspects.filter(|name| scope.covers(name.path())).collect();
         let (old, new) = (before.states(&names), after.states(&names));
         // The files that went with a commit cannot even be named, so its repository stands for them.
@@ -92,7 +98,6 @@ impl Call {
         let mut made = Vec::new();
         for name in &names {
             let now = look(name.path());
-            // A sparse checkout lists files that are not there.
             let after = new
                 .get(name)
                 .copied()

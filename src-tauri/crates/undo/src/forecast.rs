@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use sayso_policy::{Fate, Stake};
 
 use crate::contents::Keeper;
-use crate::patterns::Patterns;
+use crate::discarded::Discarded;
 use crate::scope::Scope;
 use crate::state::Source;
 use crate::{Undo, Unkept, store};
@@ -32,14 +32,14 @@ impl Undo {
     pub fn forecast(&self, roots: &[PathBuf], stake: &Stake) -> Forecast {
         let mut scope = Scope::new(roots, stake);
         scope.named.retain(|(_, fate, _)| *fate > Fate::Changed);
-        scope.trees.retain(|_| stake.discards.is_some());
+        scope.trees.retain(|_| !stake.discards.is_empty());
         let previous = store::read(&scope.cache(&self.folder()));
         let deletes = scope.named.iter().any(|(_, fate, _)| *fate == Fate::Deleted);
         // Without the last look, the walk lists the clean files too, and they can be counted.
         let mut found = scope.walk(
             &self.paths,
             previous.as_ref().filter(|_| scope.named.is_empty()),
-            stake.discards.is_some() || deletes,
+            !stake.discards.is_empty() || deletes,
         );
         Keeper {
             settings: &self.settings,
@@ -50,7 +50,6 @@ impl Undo {
         .choose(&mut found);
 
         let mut forecast = Forecast { is_cut_short: found.snapshot.is_cut_short, ..Forecast::default() };
-        let mut patterns = Patterns::default();
         for (name, suspect) in &found.suspects {
             let (path, is_in_git) = (name.path(), suspect.version.source == Source::Git);
             match scope.fate(path) {
@@ -59,20 +58,19 @@ impl Undo {
                     forecast.deleted_not_in_git += usize::from(!is_in_git);
                 }
                 Some(_) => forecast.overwritten += 1,
-                None if !is_in_git && scope.is_discarded(path, suspect.is_tracked, &mut patterns) => {
-                    forecast.discarded += 1
-                }
+                None if !is_in_git && suspect.is_discarded => forecast.discarded += 1,
                 None => continue,
             }
             forecast.unkept.extend(suspect.version.unkept().map(|why| (path.to_owned(), why)));
         }
-        let goes = |path: &&std::path::Path| {
-            scope.fate(path).is_some() || scope.is_discarded(&path.join("file"), false, &mut patterns)
-        };
+        let discarded = Discarded::new(&stake.discards);
+        let goes = |path: &&std::path::Path| scope.fate(path).is_some() || discarded.has_folder(path);
         forecast.built =
             found.snapshot.skipped.iter().map(|name| name.path()).filter(goes).map(Into::into).collect();
         forecast.built.dedup();
         forecast.repositories = found.repositories;
+        forecast.repositories.sort();
+        forecast.repositories.dedup();
         forecast
     }
 }

@@ -7,6 +7,7 @@
 mod built;
 mod changes;
 mod contents;
+mod discarded;
 mod forecast;
 mod keeping;
 mod patterns;

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use sayso_policy::{Clean, Ignored};
 
 /// By folder: the lists that hold in it, the innermost first. Empty ones are left out.
-type Lists = HashMap<OsString, Vec<Rc<Gitignore>>>;
+type Lists = HashMap<OsString, Vec<Arc<Gitignore>>>;
 
 /// One kind of list.
 struct Kind {
@@ -33,16 +34,31 @@ fn filtered(line: &str) -> Option<&str> {
     words.any(converts).then_some(if is_plain { pattern } else { "*" })
 }
 
+fn list<'l>(folder: &Path, patterns: impl Iterator<Item = &'l str>) -> Option<Arc<Gitignore>> {
+    let mut builder = GitignoreBuilder::new(folder);
+    for pattern in patterns {
+        let _ = builder.add_line(None, pattern);
+    }
+    builder.build().ok().filter(|list| !list.is_empty()).map(Arc::new)
+}
+
+/// As in git, the first list to name a path decides, and nothing in a listed folder can be taken back out.
+fn matches<'l>(lists: impl Iterator<Item = &'l Arc<Gitignore>> + Clone, file: &Path, root: &Path) -> bool {
+    let is_listed = |path: &Path| {
+        let above = lists.clone().filter(|list| path.parent().is_some_and(|up| up.starts_with(list.path())));
+        let mut rulings = above.map(|list| list.matched(path, path != file));
+        rulings.find(|ruling| !ruling.is_none()).is_some_and(|ruling| ruling.is_ignore())
+    };
+    lists.clone().next().is_some() && file.ancestors().take_while(|path| *path != root).any(is_listed)
+}
+
 impl Kind {
-    fn read(&self, folder: &Path, file: &Path) -> Option<Rc<Gitignore>> {
-        let mut builder = GitignoreBuilder::new(folder);
-        for pattern in sayso_store::read_text(file).ok()??.lines().filter_map(self.pattern) {
-            let _ = builder.add_line(None, pattern);
-        }
-        builder.build().ok().filter(|list| !list.is_empty()).map(Rc::new)
+    fn read(&self, folder: &Path, file: &Path) -> Option<Arc<Gitignore>> {
+        list(folder, sayso_store::read_text(file).ok()??.lines().filter_map(self.pattern))
     }
 
-    fn holding_in<'l>(&self, lists: &'l mut Lists, folder: &Path, root: &Path) -> &'l [Rc<Gitignore>] {
+    fn holding_in<'l>(&self, lists: &'l mut Lists, file: &Path, root: &Path) -> &'l [Arc<Gitignore>] {
+        let folder = file.parent().unwrap_or(root);
         let is_new = |above: &&Path| above.starts_with(root) && !lists.contains_key(above.as_os_str());
         let new: Vec<&Path> = folder.ancestors().take_while(is_new).collect();
         for folder in new.into_iter().rev() {
@@ -64,26 +80,38 @@ impl Kind {
         }
         lists.get(folder.as_os_str()).map_or(&[], Vec::as_slice)
     }
-
-    fn matches(&self, lists: &mut Lists, file: &Path, root: &Path) -> bool {
-        let lists = self.holding_in(lists, file.parent().unwrap_or(root), root).iter();
-        let mut rulings = lists.map(|list| list.matched_path_or_any_parents(file, false));
-        rulings.find(|ruling| !ruling.is_none()).is_some_and(|ruling| ruling.is_ignore())
-    }
 }
 
 #[derive(Default)]
 pub(crate) struct Patterns {
     ignored: Lists,
     filtered: Lists,
+    /// What counts before the work tree's own lists of ignored files, and after them.
+    given: Option<Arc<Gitignore>>,
+    global: Option<Arc<Gitignore>>,
+    only_given: bool,
 }
 
 impl Patterns {
+    /// What `git clean` takes to be ignored in the work tree at `top`.
+    pub fn for_clean(clean: &Clean, top: &Path) -> Self {
+        Self {
+            given: list(top, clean.excludes.iter().map(String::as_str)),
+            global: IGNORED.read(top, &clean.global_list),
+            only_given: clean.ignored == Ignored::Too,
+            ..Self::default()
+        }
+    }
+
     pub fn is_ignored(&mut self, file: &Path, root: &Path) -> bool {
-        IGNORED.matches(&mut self.ignored, file, root)
+        if self.only_given {
+            return matches(self.given.iter(), file, root);
+        }
+        let own = IGNORED.holding_in(&mut self.ignored, file, root);
+        matches(self.given.iter().chain(own).chain(&self.global), file, root)
     }
 
     pub fn is_filtered(&mut self, file: &Path, root: &Path) -> bool {
-        FILTERED.matches(&mut self.filtered, file, root)
+        matches(FILTERED.holding_in(&mut self.filtered, file, root).iter(), file, root)
     }
 }

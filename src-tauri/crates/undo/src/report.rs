@@ -8,10 +8,10 @@ use sayso_policy::secret::may_hold_credentials;
 use sayso_store::Error;
 
 use crate::record::{self, Call};
-use crate::restore::{Reader, Step};
+use crate::restore::{Later, Reader, Step};
 use crate::state::{Source, State};
 use crate::store::{self, CALLS};
-use crate::{Undo, oldest};
+use crate::{Undo, oldest, sqlite};
 
 /// A call that changed or deleted files.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,6 +39,8 @@ pub struct Report {
     pub end_is_known: bool,
     /// The project had more uncommitted files than one call may keep.
     pub is_cut_short: bool,
+    /// Among the files is a SQLite database with its log.
+    pub has_database: bool,
 }
 
 #[derive(Debug)]
@@ -127,18 +129,21 @@ impl Undo {
 
     /// What undoing the call would do now.
     pub fn report(&self, id: u64) -> Result<Report, Error> {
-        let call = self.call(id)?;
-        let mut reader = Reader::new(self, &call);
-        let file = |change| {
-            ChangedFile::of(change, call.step(change, &mut reader, self.settings.bytes_for_one_file()).0)
-        };
+        let call = self.call(id)?.with_later_logs();
+        let plan = call.plan(&mut Reader::new(self, &call), self.settings.bytes_for_one_file(), Later::Leave);
+        let telling = plan.into_iter().filter(|planned| call.is_telling(planned.change));
         Ok(Report {
             summary: call.summary(id),
-            files: call.telling().map(file).collect(),
+            files: telling.map(|planned| ChangedFile::of(planned.change, planned.step)).collect(),
             made: call.made.iter().map(|name| name.path().to_owned()).collect(),
             made_count: call.made_count,
             end_is_known: call.end_is_known,
             is_cut_short: call.is_cut_short,
+            has_database: call.changes.iter().any(|change| {
+                sqlite::database_of(&change.name).is_some_and(|database| {
+                    call.changes.binary_search_by(|other| other.name.cmp(&database)).is_ok()
+                })
+            }),
         })
     }
 
@@ -149,7 +154,7 @@ impl Undo {
         places: Range<usize>,
         limit: u64,
     ) -> Result<(Summary, impl Iterator<Item = (PathBuf, [Content; 2])>), Error> {
-        let call = self.call(id)?;
+        let call = self.call(id)?.with_later_logs();
         let (summary, wanted) = (
             call.summary(id),
             call.telling().take(places.end).skip(places.start).cloned().collect::<Vec<_>>(),

@@ -1,6 +1,6 @@
 //! Brings back what one call changed. It deletes nothing, and first keeps what it is about to replace.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::{self, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
@@ -13,7 +13,7 @@ use crate::repo::{Commit, Objects, runnable};
 use crate::scope::Scope;
 use crate::state::{Name, Source, State, Version};
 use crate::store::{self, CALLS};
-use crate::{ChangedFile, Undo, Unkept, contents, place};
+use crate::{ChangedFile, Undo, Unkept, contents, place, sqlite};
 
 /// What undoing a call does about one of its files.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,7 +29,26 @@ pub enum Step {
     InTheWay(PathBuf),
     /// What is there now could not be kept, so it stays.
     WouldLose(Unkept),
+    /// It makes one SQLite database with this file, which cannot come back.
+    Tied(PathBuf),
     Failed(String),
+}
+
+/// One of a call's changes, what to do about it, and what is there now.
+pub(crate) struct Planned<'c> {
+    pub change: &'c Change,
+    pub step: Step,
+    now: State,
+}
+
+impl Planned<'_> {
+    pub fn is_file(&self) -> bool {
+        self.change.before.version().is_some()
+    }
+
+    fn replaces(&self) -> bool {
+        self.step == Step::Restore && self.now.version().is_some()
+    }
 }
 
 /// Whether a file that was changed again after the call is brought back too.
@@ -128,8 +147,49 @@ impl Call {
         roots.min_by_key(|root| root.as_os_str().len()).unwrap_or(self.project())
     }
 
+    /// Where `path` is put back from.
+    fn place_root(&self, path: &Path) -> place::Root<'_> {
+        let around = self.commits.iter().rev().filter(|commit| path.starts_with(commit.top.path()));
+        let innermost = around.max_by_key(|commit| commit.top.path().as_os_str().len());
+        place::Root {
+            path: self.root_of(path),
+            folder_mode: innermost.map(|commit| runnable(commit.usual_mode)),
+        }
+    }
+
+    pub(crate) fn plan(&self, reader: &mut Reader, limit: u64, later: Later) -> Vec<Planned<'_>> {
+        let planned = |change| match self.step(change, reader, limit) {
+            (Step::ChangedLater, now) if later == Later::Replace => {
+                Planned { change, step: Step::Restore, now }
+            }
+            (step, now) => Planned { change, step, now },
+        };
+        let mut plan: Vec<Planned> = self.changes.iter().map(planned).collect();
+        sqlite::tie(&mut plan);
+        plan
+    }
+
+    /// Gives its mode back to each folder that the call closed, since nothing in it can be seen until then.
+    fn reopen(&self) -> HashSet<&Name> {
+        let is_open = |mode: u32| mode & 0o500 == 0o500;
+        let mut reopened: HashSet<&Name> = HashSet::new();
+        for Change { name, before, after } in &self.changes {
+            let State::Folder { mode: old } = *before else { continue };
+            let (path, now) = (name.path(), record::look(name.path()));
+            let was_hidden = *after == State::Missing
+                && path.ancestors().any(|above| reopened.contains(&Name::from(above)));
+            if matches!(now, State::Folder { mode } if is_open(old) && !is_open(mode))
+                && (now == *after || was_hidden)
+                && place::folder(self.place_root(path), path, old).is_ok()
+            {
+                reopened.insert(name);
+            }
+        }
+        reopened
+    }
+
     /// What to do about one file, and what is there now.
-    pub(crate) fn step(
+    fn step(
         &self,
         Change { name, before, after }: &Change,
         reader: &mut Reader,
@@ -162,20 +222,15 @@ impl Undo {
         self.settle_all(self.call(id)?.project())?;
         // One undo at a time. Every call waits for the store's own lock, so that is held only to write there.
         let _alone = Lock::within(&self.folder().join(CALLS), store::LOCK_WAIT)?;
-        let mut call = self.call(id)?;
-        let mut reader = Reader::new(self, &call);
-        let plan = |change| match call.step(change, &mut reader, self.settings.bytes_for_one_file()) {
-            (Step::ChangedLater, now) if later == Later::Replace => (change, Step::Restore, now),
-            (step, now) => (change, step, now),
-        };
-        let mut steps: Vec<(&Change, Step, State)> = call.changes.iter().map(plan).collect();
+        let mut call = self.call(id)?.with_later_logs();
+        let (mut reader, reopened) = (Reader::new(self, &call), call.reopen());
+        let mut plan = call.plan(&mut reader, self.settings.bytes_for_one_file(), later);
+        for planned in plan.iter_mut().filter(|planned| reopened.contains(&planned.change.name)) {
+            planned.step = Step::Restore;
+        }
 
-        let is_replaced =
-            |(_, step, now): &&mut (&Change, Step, State)| *step == Step::Restore && now.version().is_some();
-        let named = steps
-            .iter_mut()
-            .filter(is_replaced)
-            .map(|(change, ..)| (change.name.clone(), Fate::Overwritten, false));
+        let replaced = plan.iter().filter(|planned| planned.replaces());
+        let named = replaced.map(|planned| (planned.change.name.clone(), Fate::Overwritten, false));
         let scope = Scope { roots: call.roots.clone(), named: named.collect(), ..Scope::default() };
         let look = scope.look(&self.paths, &self.settings, None);
         let mut store = self.store()?;
@@ -183,19 +238,19 @@ impl Undo {
         store.pinned = call.stored().map(|(id, _)| id).collect();
         let present = scope.keep(look, &mut store);
         let names = scope.named.iter().map(|(name, ..)| name.clone()).collect();
-        let (kept, mut changes) = (present.states(&names), Vec::new());
-        for (change, step, now) in steps.iter_mut().filter(is_replaced) {
+        let kept = present.states(&names);
+        for Planned { change, step, now } in plan.iter_mut().filter(|planned| planned.replaces()) {
             match kept
                 .get(&change.name)
                 .filter(|kept| read_like(change.name.path(), *now, kept, u64::MAX).is_same(kept))
             {
                 Some(State::File(kept)) if let Some(why) = kept.unkept() => *step = Step::WouldLose(why),
-                Some(kept) => {
-                    changes.push(Change { name: change.name.clone(), before: *kept, after: change.before })
-                }
+                Some(_) => {}
                 None => *step = Step::ChangedLater,
             }
         }
+        sqlite::tie(&mut plan);
+        let changes = own_changes(&plan, &kept);
         let time = crate::now();
         let own = (!changes.is_empty()).then_some(store.ledger.last_id + 1);
         let file = |id| self.folder().join(CALLS).join(record::file_name(id, call.project()));
@@ -217,17 +272,14 @@ impl Undo {
         drop(store);
         store::write_through(&self.folder(), present.stored())?;
 
-        // Folders come last, the innermost first, since a folder's mode may forbid writing in it.
-        let (files, folders): (Vec<_>, Vec<_>) =
-            steps.iter_mut().partition(|(change, ..)| change.before.version().is_some());
-        for (change, step, now) in
-            files.into_iter().chain(folders.into_iter().rev()).filter(|(_, step, _)| *step == Step::Restore)
-        {
-            *step = put_back(&call, change, now, &mut reader)
-                .unwrap_or_else(|error| Step::Failed(Error::writing(change.name.path(), &error).to_string()));
+        for mut group in in_order(&mut plan) {
+            if let Err((at, step)) = put_back(&call, &group, &mut reader) {
+                group.iter_mut().skip(at).take(1).for_each(|planned| planned.step = step.clone());
+            }
         }
-        let telling = steps.into_iter().filter(|(change, ..)| call.is_telling(change));
-        let files: Vec<_> = telling.map(|(change, step, _)| ChangedFile::of(change, step)).collect();
+        sqlite::tie(&mut plan);
+        let telling = plan.into_iter().filter(|planned| call.is_telling(planned.change));
+        let files: Vec<_> = telling.map(|planned| ChangedFile::of(planned.change, planned.step)).collect();
         call.is_undone = !files.iter().any(|file| matches!(file.step, Step::Failed(_) | Step::InTheWay(_)))
             && (call.is_undone
                 || files.iter().any(|file| matches!(file.step, Step::Restore | Step::AlreadyBack)));
@@ -250,19 +302,58 @@ impl Undo {
     }
 }
 
-fn put_back(call: &Call, change: &Change, seen: &State, reader: &mut Reader) -> io::Result<Step> {
-    let path = change.name.path();
-    let around = call.commits.iter().rev().filter(|commit| path.starts_with(commit.top.path()));
-    let innermost = around.max_by_key(|commit| commit.top.path().as_os_str().len());
-    let folder_mode = innermost.map(|commit| runnable(commit.usual_mode));
-    let root = place::Root { path: call.root_of(path), folder_mode };
-    match &change.before {
-        State::File(old) => {
-            let Some(content) = reader.open(path, old) else { return Ok(Step::Gone) };
-            let is_placed = place::file(root, path, old.mode, content, || is_still(path, seen))?;
-            Ok(if is_placed { Step::Restore } else { Step::ChangedLater })
+/// What the undo itself changes. `kept` is what it replaces.
+fn own_changes(plan: &[Planned], kept: &BTreeMap<&Name, State>) -> Vec<Change> {
+    let replaced = plan.iter().filter(|planned| planned.replaces());
+    let databases: HashSet<Name> = replaced.map(|planned| sqlite::whole(&planned.change.name)).collect();
+    let own = |planned: &Planned| {
+        let Change { name, before: after, .. } = planned.change;
+        let before = match planned.step {
+            _ if planned.replaces() => *kept.get(name)?,
+            // The other file of a database has to be taken back with it.
+            _ if !databases.contains(&sqlite::whole(name)) => return None,
+            Step::AlreadyBack => *after,
+            Step::Restore => sqlite::database_of(name).and(after.version()).map(sqlite::emptied)?,
+            _ => return None,
+        };
+        Some(Change { name: name.clone(), before, after: *after })
+    };
+    plan.iter().filter_map(own).collect()
+}
+
+/// What is to be put back, with a database's files in one group. Folders come last, the innermost first, since a
+/// folder's mode may forbid entering it.
+fn in_order<'p, 'c>(plan: &'p mut [Planned<'c>]) -> Vec<Vec<&'p mut Planned<'c>>> {
+    let (mut files, mut folders) = (BTreeMap::<Name, Vec<_>>::new(), Vec::new());
+    for planned in plan.iter_mut().filter(|planned| planned.step == Step::Restore) {
+        match planned.is_file() {
+            true => files.entry(sqlite::whole(&planned.change.name)).or_default().push(planned),
+            false => folders.push(vec![planned]),
         }
-        State::Folder { mode } => place::folder(root, path, *mode).map(|()| Step::Restore),
-        State::Missing => Ok(Step::AlreadyBack),
     }
+    files.into_values().chain(folders.into_iter().rev()).collect()
+}
+
+/// No file of `group` is replaced until all of them are written. An error says which one stopped it, and why.
+fn put_back(call: &Call, group: &[&mut Planned], reader: &mut Reader) -> Result<(), (usize, Step)> {
+    let failed = |at, path, error| (at, Step::Failed(Error::writing(path, &error).to_string()));
+    let mut drafts = Vec::new();
+    for (at, Planned { change, now, .. }) in group.iter().map(|planned| &**planned).enumerate() {
+        let (path, root) = (change.name.path(), call.place_root(change.name.path()));
+        match &change.before {
+            State::File(old) => {
+                let content = reader.open(path, old).ok_or((at, Step::Gone))?;
+                let draft = place::Draft::write(root, path, at, old.mode, content);
+                drafts.push((at, path, now, draft.map_err(|error| failed(at, path, error))?));
+            }
+            State::Folder { mode } => {
+                place::folder(root, path, *mode).map_err(|error| failed(at, path, error))?
+            }
+            State::Missing => {}
+        }
+    }
+    if let Some((at, ..)) = drafts.iter().find(|(_, path, seen, _)| !is_still(path, seen)) {
+        return Err((*at, Step::ChangedLater));
+    }
+    drafts.iter().try_for_each(|(at, path, _, draft)| draft.place().map_err(|error| failed(*at, path, error)))
 }

@@ -1,19 +1,19 @@
 //! Which of a project's files one call's snapshots are of.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use gix_hash::ObjectId;
-use sayso_policy::{Discards, Fate, Stake};
+use sayso_policy::{Discard, Fate, Stake};
 use sayso_store::{Paths, path_key};
 use serde::{Deserialize, Serialize};
 
 use crate::contents::{Keeper, Wanted};
-use crate::now;
-use crate::patterns::Patterns;
+use crate::discarded::Discarded;
 use crate::state::{Name, Snapshot, Source, Unkept};
 use crate::store::{self, Store, TREES};
 use crate::walk::{Found, Start, Suspect, Walk};
+use crate::{now, sqlite};
 
 /// Copying this much is quicker than reading a large repository's index to see whether git has it.
 const SMALL_BYTES: u64 = 64 << 10;
@@ -26,16 +26,21 @@ pub(crate) struct Scope {
     pub trees: Vec<Name>,
     /// Sorted, each with its fate and whether all in it is meant.
     pub named: Vec<(Name, Fate, bool)>,
-    pub discards: Option<Discards>,
+    pub discards: Vec<Discard>,
 }
 
 impl Scope {
     pub fn new(roots: &[PathBuf], stake: &Stake) -> Self {
         let mut named: Vec<_> =
             stake.named.iter().map(|named| (Name::from(&named.path), named.fate, named.deep)).collect();
+        let partners = named.iter().flat_map(|(name, ..)| sqlite::partners(name));
+        let is_new =
+            |name: &Name| name.path().is_file() && !stake.named.iter().any(|own| own.path == name.path());
+        let partners: BTreeSet<Name> = partners.filter(is_new).collect();
+        named.extend(partners.into_iter().map(|name| (name, Fate::Changed, false)));
         named.sort();
         let names = |paths: &[PathBuf]| paths.iter().map(Name::from).collect();
-        Self { roots: names(roots), trees: names(&stake.trees), named, discards: stake.discards }
+        Self { roots: names(roots), trees: names(&stake.trees), named, discards: stake.discards.clone() }
     }
 
     pub fn project(&self) -> &Path {
@@ -70,30 +75,9 @@ impl Scope {
             || self.named.get(next).is_some_and(|(name, ..)| name.path().starts_with(folder))
     }
 
-    /// Whether git's command is known to throw the file away.
-    pub fn is_discarded(&self, path: &Path, is_tracked: bool, patterns: &mut Patterns) -> bool {
-        match self.discards {
-            None => false,
-            Some(Discards::Changes) => is_tracked,
-            Some(Discards::Untracked) => {
-                is_tracked || self.root_of(path).is_some_and(|root| !patterns.is_ignored(path, root))
-            }
-            Some(Discards::Ignored) => true,
-        }
-    }
-
     pub fn wanted(&self, path: &Path, suspect: &Suspect) -> Wanted {
         let fate = self.fate(path);
-        let may_be_secret = || {
-            path.parent()
-                .zip(path.file_name())
-                .is_some_and(|(folder, name)| sayso_policy::secret::may_hold_credentials(folder, name))
-        };
-        let is_doomed = fate > Some(Fate::Changed)
-            || (self.discards.is_some()
-                && may_be_secret()
-                && self.is_discarded(path, suspect.is_tracked, &mut Patterns::default()));
-        Wanted { is_named: fate.is_some(), is_doomed }
+        Wanted { is_named: fate.is_some(), is_doomed: fate > Some(Fate::Changed) || suspect.is_discarded }
     }
 
     /// Where the last look at the work tree is kept. Only a look at all of it is.
@@ -122,10 +106,12 @@ impl Scope {
             let root = self.root_of(name.path())?;
             Some(Start { path: name.path(), root, is_named: true, deep: *deep, goes: *fate == Fate::Deleted })
         });
-        let others = self.roots.iter().map(|root| root.path().to_owned());
-        let closed: Vec<PathBuf> =
-            others.chain([paths.data(), paths.config(), paths.runtime()].map(Path::to_owned)).collect();
-        let mut found = Walk::new(previous, &closed).run(&whole.chain(named).collect::<Vec<_>>(), asks_git);
+        let own = [paths.data(), paths.config(), paths.runtime()];
+        let (discarded, starts) = (Discarded::new(&self.discards), whole.chain(named).collect::<Vec<_>>());
+        let mut found = Walk::new(previous, &own, &self.roots, &discarded).run(&starts, asks_git);
+        for (name, suspect) in &mut found.suspects {
+            suspect.is_discarded = discarded.has_file(name.path(), suspect.is_tracked);
+        }
         found.snapshot.time = time;
         found
     }

@@ -173,6 +173,8 @@ pub(crate) struct Snapshot {
     pub files: BTreeMap<Name, State>,
     /// The folders that were not looked into, or not to the end.
     pub skipped: Vec<Name>,
+    /// Where a sparse checkout lacks what the commit has. Whatever is there is in `files`.
+    pub sparse: Vec<Name>,
     /// There were more files than one call may keep.
     pub is_cut_short: bool,
 }

@@ -13,6 +13,7 @@ use gix_index::entry::{Flags, Mode};
 use rustix::fs::{AtFlags, Dir, FileType, OFlags, Stat};
 
 use crate::built;
+use crate::discarded::Discarded;
 use crate::repo::{self, Repo, runnable};
 use crate::state::{Name, SECOND, Snapshot, Stamp, State, Version, mode_of};
 
@@ -40,6 +41,8 @@ pub(crate) struct Suspect {
     /// What the commit and the index both have at its path.
     pub committed: Option<ObjectId>,
     pub is_tracked: bool,
+    /// A git command of the call is known to throw it away.
+    pub is_discarded: bool,
     /// Git takes it to be unchanged. A filter may still have made it differ from what git holds.
     pub looks_clean: bool,
     pub has_usual_mode: bool,
@@ -65,8 +68,11 @@ struct Tree {
 pub(crate) struct Walk<'a> {
     /// The last look at the same work tree. A file that it found clean, and that has not changed, is clean.
     previous: Option<&'a Snapshot>,
-    /// Sayso's own folders, and the project's other work trees.
-    closed: &'a [PathBuf],
+    /// Sayso's own folders.
+    closed: &'a [&'a Path],
+    /// The project's work trees. One that is inside another is looked into only if the call is known to reach it.
+    roots: &'a [Name],
+    discarded: &'a Discarded<'a>,
     trees: Mutex<BTreeMap<PathBuf, Option<Arc<Tree>>>>,
     found: Mutex<Found>,
     count: AtomicUsize,
@@ -121,6 +127,14 @@ impl Tree {
         start..start + rest.partition_point(|entry| entry.path(index).starts_with(prefix))
     }
 
+    /// Whether git tracks more in `folder` than a `.gitkeep` or the like.
+    fn has_sources(&self, folder: &Path) -> bool {
+        let (index, below) = (&self.repo.index, prefix(self.name(folder)));
+        let entries = index.entries().get(self.range(&below)).unwrap_or_default();
+        let mut names = entries.iter().filter_map(|entry| entry.path(index).strip_prefix(below.as_slice()));
+        names.any(|name| !name.starts_with(b".") && !built::is_mark(name))
+    }
+
     fn find(&self, among: std::ops::Range<usize>, name: &[u8]) -> Option<&gix_index::Entry> {
         let (index, start) = (&self.repo.index, among.start);
         let entries = index.entries().get(among)?;
@@ -152,9 +166,14 @@ fn names_in(folder: &Path) -> HashSet<OsString> {
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(previous: Option<&'a Snapshot>, closed: &'a [PathBuf]) -> Self {
+    pub fn new(
+        previous: Option<&'a Snapshot>,
+        closed: &'a [&'a Path],
+        roots: &'a [Name],
+        discarded: &'a Discarded<'a>,
+    ) -> Self {
         let (trees, found, count) = Default::default();
-        Self { previous, closed, trees, found, count }
+        Self { previous, closed, roots, discarded, trees, found, count }
     }
 
     /// Without `asks_git`, every file is a suspect. That is quicker for a few small ones.
@@ -187,6 +206,7 @@ impl<'a> Walk<'a> {
         let mut found = std::mem::take(&mut *lock(&self.found));
         found.snapshot.commits = trees.iter().map(|tree| tree.repo.commit.clone()).collect();
         found.snapshot.skipped.sort();
+        found.snapshot.sparse.sort();
         found
     }
 
@@ -232,10 +252,11 @@ impl<'a> Walk<'a> {
             .zip(&tree.seen)
             .take(tree.range(&below).end)
             .skip(tree.range(&below).start);
-        let unseen = listed.filter(|(entry, seen)| {
-            !seen.load(Relaxed) && entry.mode != Mode::COMMIT && !entry.flags.contains(Flags::SKIP_WORKTREE)
-        });
-        let names: Vec<&[u8]> = unseen.map(|(entry, _)| &**entry.path(index)).collect();
+        let unseen = listed.filter(|(entry, seen)| !seen.load(Relaxed) && entry.mode != Mode::COMMIT);
+        let (sparse, unseen): (Vec<_>, Vec<_>) =
+            unseen.map(|(entry, _)| entry).partition(|entry| entry.flags.contains(Flags::SKIP_WORKTREE));
+        let mut names: Vec<&[u8]> = unseen.into_iter().map(|entry| &**entry.path(index)).collect();
+        names.extend(self.leave_out(top, sparse.into_iter().map(|entry| &**entry.path(index))));
         let staged = tree.repo.staged.range(below.clone()..).map(Vec::as_slice);
         let names = names.into_iter().chain(staged.take_while(|name| name.starts_with(&below)));
         let names = names.filter(|name| name.split(|byte| *byte == b'/').all(repo::is_plain));
@@ -251,6 +272,28 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// Notes what a sparse checkout lacks of `names`, which are sorted, by its outermost folder. Gives the others.
+    fn leave_out<'n>(&self, top: &Path, names: impl Iterator<Item = &'n [u8]>) -> Vec<&'n [u8]> {
+        let (mut present, mut last) = (Vec::new(), None::<&[u8]>);
+        for name in names {
+            if last.is_some_and(|folder| name.starts_with(folder)) {
+                continue;
+            }
+            let path = |name: &[u8]| top.join(OsStr::from_bytes(name.strip_suffix(b"/").unwrap_or(name)));
+            let folders = (1..name.len()).filter_map(|end| name.get(..end)).filter(|up| up.ends_with(b"/"));
+            let lacking = folders.chain([name]).find(|name| rustix::fs::lstat(path(name)).is_err());
+            // A sparse index has one entry for a whole folder, which may be there for its untracked files.
+            match lacking.or(name.ends_with(b"/").then_some(name)) {
+                Some(lacking) => {
+                    lock(&self.found).snapshot.sparse.push(path(lacking).into());
+                    last = lacking.ends_with(b"/").then_some(lacking);
+                }
+                None => present.push(name),
+            }
+        }
+        present
+    }
+
     fn file(&self, path: &Path, version: Version, tree: Option<&Tree>, entry: Option<&gix_index::Entry>) {
         let hash = tree.map_or(Kind::Sha1, |tree| tree.repo.commit.tree.kind());
         let mut suspect = Suspect {
@@ -258,6 +301,7 @@ impl<'a> Walk<'a> {
             hash,
             committed: None,
             is_tracked: entry.is_some(),
+            is_discarded: false,
             looks_clean: false,
             has_usual_mode: false,
         };
@@ -297,21 +341,25 @@ impl<'a> Walk<'a> {
         }
         let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
         let opened = rustix::fs::open(&path, flags, rustix::fs::Mode::empty()).and_then(Dir::new);
-        let Some(mut opened) = opened
-            .ok()
-            .filter(|_| is_start || !self.closed.iter().any(|own| own.as_os_str() == path.as_os_str()))
-        else {
-            return self.skip(&path);
-        };
+        let is_here = |other: &Path| !is_start && other.as_os_str() == path.as_os_str();
+        let is_closed = self.closed.iter().copied().any(is_here)
+            || (self.roots.iter().map(Name::path).any(is_here)
+                && !start.is_named
+                && !self.discarded.has_work_tree(&path));
+        let Some(mut opened) = opened.ok().filter(|_| !is_closed) else { return self.skip(&path) };
         let is_real = |name: &CStr| !matches!(name.to_bytes(), b"." | b"..");
         let entries: Vec<_> =
             opened.by_ref().map_while(Result::ok).filter(|entry| is_real(entry.file_name())).collect();
         let has = |test: fn(&[u8]) -> bool| entries.iter().any(|entry| test(entry.file_name().to_bytes()));
         let inner = path.ancestors().take_while(|above| *above != start.root);
         let mut inner = inner.take(if is_start { usize::MAX } else { 1 });
+        // `cmake .` and `python -m venv .` leave their mark among a person's own files.
+        let is_marked = has(built::is_mark)
+            && !has(built::is_source)
+            && !tree.as_ref().is_some_and(|tree| tree.has_sources(&path));
         if !in_build
             && path != start.root
-            && (has(built::is_mark) || inner.any(|above| built::is_built(above, start.root)))
+            && (is_marked || inner.any(|above| built::is_built(above, start.root)))
         {
             in_build = start.is_named && built::is_small(&path, &mut MOST_BUILT_FILES.clone());
             if !in_build {
@@ -319,8 +367,10 @@ impl<'a> Walk<'a> {
             }
         }
         if has(|name| name == b".git") {
-            let goes =
-                start.goes && repo::folders(&path).is_some_and(|(_, common)| common.starts_with(start.path));
+            let is_inside =
+                |folder: &Path| repo::folders(&path).is_some_and(|(_, common)| common.starts_with(folder));
+            let goes = (start.goes && is_inside(start.path))
+                || (self.discarded.has_work_tree(&path) && is_inside(&path));
             lock(&self.found).repositories.extend(goes.then(|| path.clone()));
             tree = (!goes).then(|| self.tree(&path)).flatten();
         }

@@ -396,3 +396,107 @@ fn a_credential_is_not_kept_under_another_name() {
     project.call(&Stake { named: named.into(), ..Stake::default() }, "mv .env copy");
     assert_eq!(project.contents(), [""; 0]);
 }
+
+/// Starts as a write-ahead log does.
+const LOG: &str = r"printf '\x37\x7f\x06\x82%s'";
+
+#[test]
+fn a_database_and_its_log_come_back_together_or_not_at_all() {
+    // Before the call, the call, and what the person does after it.
+    let stories = [
+        ("LOG 1 > db-wal", "echo 2 > db; LOG 2 > db-wal", "LOG 3 > db-wal"),
+        ("LOG 1 > db-wal", "echo 2 > db; LOG 2 > db-wal", "echo 3 > db"),
+        ("LOG 1 > db-wal", "echo 2 > db", "LOG 3 > db-wal"),
+        ("LOG 1 > db-wal", "echo 2 > db; rm db-wal", "echo 3 > db"),
+        ("true", "echo 2 > db", "LOG 3 > db-wal"),
+        ("true", "echo 2 > db", r"printf '\xd9\xd5\x05\xf9' > db-journal"),
+    ];
+    for (setup, script, later) in stories {
+        for is_named in [false, true] {
+            let project = Project::new(&format!("echo 1 > db; {setup}").replace("LOG", LOG));
+            let state = || project.shell("cat db*");
+            let (first, stake) =
+                (state(), if is_named { project.deleting("db") } else { project.anything() });
+            let id = project.call(&stake, &script.replace("LOG", LOG));
+            project.shell(&later.replace("LOG", LOG));
+            let last = state();
+            assert!(project.changed(id).iter().all(|(_, step)| *step != Step::Restore), "{script}; {later}");
+            project.undo().restore(id, Later::Leave).unwrap();
+            assert_eq!(state(), last, "{script}; {later}");
+            let own = project.undo().restore(id, Later::Replace).unwrap().id.unwrap();
+            assert_eq!(state(), first, "{script}; {later}");
+            project.undo().restore(own, Later::Leave).unwrap();
+            assert_eq!(state(), last, "{script}; {later}");
+        }
+    }
+}
+
+#[test]
+fn a_database_stays_if_its_log_cannot_come_back_or_the_other_way_round() {
+    for (lost, other) in [("db", "db-wal"), ("db-wal", "db")] {
+        for is_damaged in [false, true] {
+            let size = if is_damaged { 1000 } else { 1_000_001 };
+            let mut project = Project::new(&format!("echo 1 > {other}; yes lost | head -c {size} > {lost}"));
+            project.settings.max_file_mb = 1;
+            let id = project.call(&project.anything(), "echo 2 | tee db > db-wal");
+            if is_damaged {
+                project.shell(&format!("sed -i s/lost/LOST/ '{}'/contents/*", project.store().display()));
+            }
+            let files = project.undo().restore(id, Later::Replace).unwrap().files;
+            assert!(files.iter().any(|file| file.step == Step::Tied(project.top.join(lost))), "{files:?}");
+            assert_eq!(project.shell("ls -A; cat db db-wal"), "db\ndb-wal\n2\n2\n");
+        }
+    }
+}
+
+#[test]
+fn a_file_that_is_only_named_like_a_log_is_not_emptied() {
+    let project = Project::new("echo 1 > travel");
+    let id = project.call(&project.anything(), "echo 2 | tee travel travel-wal > travel-journal");
+    project.undo().restore(id, Later::Replace).unwrap();
+    assert_eq!(project.shell("cat travel travel-journal travel-wal"), "1\n2\n2\n");
+}
+
+#[test]
+fn what_a_sparse_checkout_lacks_is_not_listed() {
+    for kind in ["--no-sparse-index src", "--sparse-index src", "--no-cone /src"] {
+        for extra in ["true", "mkdir docs; echo mine > docs/mine"] {
+            let project = Project::new(&format!(
+                "git init -q; {FILES}; echo e > docs/e; COMMIT; echo 2 | tee docs/c docs/new > src/a; rm docs/e; COMMIT
+                 git sparse-checkout set {kind}; {extra}"
+            ));
+            let id = project.call(&project.anything(), "git checkout -q HEAD~");
+            assert_eq!(project.changed(id), [("src/a".into(), Step::Restore)], "{kind}, {extra}");
+            assert_eq!(project.undo().report(id).unwrap().made_count, 0);
+            let id = project.call(&project.anything(), "mkdir -p docs; echo made > docs/c");
+            assert_eq!(project.changed(id), [], "{kind}, {extra}");
+        }
+    }
+}
+
+#[test]
+fn a_build_among_a_persons_files_does_not_hide_them() {
+    let project = Project::new(
+        "git init -q; mkdir api native; echo a > api/app.py; COMMIT
+         touch api/pyvenv.cfg native/CMakeCache.txt native/CMakeLists.txt; echo new | tee api/new.py > native/new.c",
+    );
+    project.round_trip(&project.anything(), "rm api/new.py native/new.c");
+}
+
+#[test]
+fn a_worktree_that_a_call_removes_comes_back() {
+    for (tree, named) in [(".trees/fix", ".trees"), ("../fix", "../fix")] {
+        let project = Project::new(&format!(
+            "git init -q; {FILES}; COMMIT; git worktree add -q {tree}; cd {tree}; {WORK}; cp -r . ~/copy"
+        ));
+        let real = |name| project.top.join(name).canonicalize().unwrap();
+        let named = vec![Named { path: real(named), fate: Fate::Deleted, deep: true }];
+        let kept =
+            project.undo().keep(&[project.top.clone(), real(tree)], &Stake { named, ..Stake::default() });
+        let id = kept.unwrap().id;
+        project.shell(&format!("git worktree remove -f {tree}"));
+        project.undo().finish(id).unwrap();
+        project.undo().restore(id, Later::Leave).unwrap();
+        project.shell(&format!("diff -r -x .git ~/copy {tree}"));
+    }
+}

@@ -33,16 +33,19 @@ impl Drafter<'_> {
             let more = Some(forecast.unkept.len() - 1).filter(|more| *more > 0);
             let more = more.map(|more| format!(". The same goes for {}", counted(more, "more file")));
             Some(format!("{} is not kept, as {}{}", name(path), why.words(), more.unwrap_or_default()))
-        } else if let Some(path) = forecast.repositories.first() {
-            Some(format!("the git history of {} is not kept", name(path)))
         } else {
             forecast.is_cut_short.then(|| "there are more files than Undo keeps for one call".to_owned())
         };
+        let history = forecast.repositories.split_first().map(|(first, more)| {
+            let others = if more.is_empty() { "" } else { " and of other repositories" };
+            format!("the git history of {}{others} is not kept", name(first))
+        });
+        let obstacle = history.into_iter().chain(obstacle).reduce(|one, other| format!("{one}, and {other}"));
         let (can_be_undone, mut undo) = match obstacle {
             Some(obstacle) => (false, format!("Cannot be undone in full: {obstacle}")),
             // An edit's popup shows its diff, and that it can be undone is no news.
             None if what.is_none() || (!tool.is_shell() && forecast.deleted == 0) => return None,
-            None if !stake.trees.is_empty() && stake.discards.is_none() => {
+            None if !stake.trees.is_empty() && stake.discards.is_empty() => {
                 (true, "That part can be undone".to_owned())
             }
             None => (true, "Can be undone".to_owned()),

@@ -3,7 +3,7 @@
 mod tidier;
 mod view;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use sayso_policy::{Decision, Request, Verdict, visible};
 use sayso_store::{Activity, DecidedBy, Entry, Error, Paths, Query, Record, SettingsFile};
@@ -37,13 +37,6 @@ fn call(summary: &Summary) -> UndoCall {
     }
 }
 
-/// Whether it is a SQLite database with a write-ahead log beside it.
-fn has_log(file: &ChangedFile) -> bool {
-    let mut log = file.path.clone().into_os_string();
-    log.push("-wal");
-    Path::new(&log).exists()
-}
-
 /// Names the files of one project.
 struct Namer<'a> {
     project: &'a Path,
@@ -72,6 +65,9 @@ impl Namer<'_> {
                 stuck(format!("what is now at {} is in the way; move it, and undo again", self.name(path)))
             }
             Step::WouldLose(why) => stuck(format!("what is there now would be lost, as {}", why.words())),
+            Step::Tied(path) => {
+                stuck(format!("it is one database with {}, which cannot come back", self.name(path)))
+            }
             Step::Failed(problem) => stuck(self.drafter.mask.line(problem)),
         };
         let path = self.name(&file.path) + if file.is_folder { "/" } else { "" };
@@ -100,7 +96,9 @@ impl Undoer {
     pub fn pending(&self, project: &Project) -> impl Iterator<Item = u64> {
         let is_here = |file: &ChangedFile| {
             let roots = project.roots().iter().filter(|root| file.path.starts_with(root));
-            roots.max_by_key(|root| root.as_os_str().len()).map(PathBuf::as_path) == project.tree()
+            roots
+                .max_by_key(|root| root.as_os_str().len())
+                .is_none_or(|root| Some(root.as_path()) == project.tree())
         };
         let calls = self.undo.list(project.main()).filter(|call| !call.is_undone && call.undoes.is_none());
         calls.map(|call| call.id).filter(move |id| {
@@ -165,8 +163,8 @@ impl Undoer {
                 "The project had more uncommitted files than Undo keeps for one call, so some may be missing here.",
             ),
             (
-                report.files.iter().any(has_log),
-                "Stop every program that has the SQLite database open first. Bring back the database and its -wal file together, or it may be damaged.",
+                report.has_database,
+                "Stop every program that has the SQLite database open first, or it may be damaged.",
             ),
         ];
         Ok(UndoPlan {

@@ -108,7 +108,7 @@ impl Settings {
     }
 
     /// The system's, the person's and the repository's settings, with the files that those include.
-    pub(super) fn in_folder(folder: Option<&Path>, paths: &Resolver) -> Self {
+    pub(crate) fn in_folder(folder: Option<&Path>, paths: &Resolver) -> Self {
         let (home, main) = (paths.facts.home, paths.facts.roots.first());
         let read = |file: &Path| paths.facts.disk.text(file).and_then(|text| Self::parse(text.as_bytes()));
         let above = folder.into_iter().flat_map(Path::ancestors).chain(main.map(|main| main.as_path()));

@@ -1,0 +1,69 @@
+// What a question says that a git command will throw away, against what the real git then does.
+
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { test } from "node:test";
+import { needs } from "../support/index.js";
+import { EVERYDAY, workday } from "../support/person.js";
+import { KEY, roundTrip, shell, STORE, tree } from "./undo/project.js";
+
+const FILES = `
+  mkdir -p src/deep docs loose/in out ~/.config/git; echo a | tee src/a.js src/b.js docs/c.md > top.md
+  printf '*.log\\nout/\\n!out/keep\\n' > .gitignore; git add -A; git commit -qm first
+  echo '*.mine' > ~/.config/git/ignore
+  echo changed | tee src/a.js src/b.js docs/c.md > top.md
+  echo new | tee new.txt a.log a.mine src/new.js src/b.log src/deep/new.js docs/new.md loose/in/x loose/y.log out/x > out/keep
+  git init -q inner; cd inner; echo i > i; git add -A; git commit -qm first; echo j > j`;
+
+const LINES = [
+  "git clean -f",
+  "git clean -fd",
+  "git clean -fdx",
+  "git clean -fX",
+  "git clean -fdX -e '!a.log'",
+  "git clean -fd -e '*.js'",
+  "git clean -fdx -e loose --exclude=/a.log",
+  "git clean -f src loose/in",
+  "git clean -fx -- '*.log'",
+  "git clean -ffdx src",
+  "cd src && git clean -fd",
+  "git -C src clean -fx ../docs",
+  "git restore src",
+  "git checkout HEAD -- '*.md'",
+  "git reset --hard",
+];
+
+async function project(t) {
+  const day = await workday(t, { ...EVERYDAY, presets: [], sandbox: { enabled: false } });
+  shell(day, FILES);
+  return day;
+}
+
+test("a question counts the files that git throws away", needs.terminal, async (t) => {
+  const day = await project(t);
+  const check = async (line) => {
+    const before = tree(day.project);
+    let after;
+    await roundTrip(day, () => day.agent(line).then(() => (after = tree(day.project))));
+    const lost = Object.keys(before).filter((name) => !name.endsWith("/") && before[name] !== after[name]);
+    assert.match(day.prompts.at(-1), new RegExp(`work in ${lost.length} uncommitted files?\\. Can be undone`), `${line}: ${lost}`);
+  };
+  for (const line of LINES) await check(line);
+  day.write("~/other", "*.txt\n*.js\n");
+  shell(day, "git config --global core.excludesFile '~/other'");
+  await check("git clean -fd");
+});
+
+test("it warns of a repository that git clean takes, and keeps all its files", needs.terminal, async (t) => {
+  const day = await project(t);
+  shell(day, "git worktree add -q .trees/fix; echo work > .trees/fix/top.md");
+  await roundTrip(day, () => day.agent("git clean -ffdx"));
+  assert.match(day.prompts[0], /Cannot be undone in full: the git history of inner is not kept/);
+});
+
+test("a credential file that git clean spares is not kept", needs.terminal, async (t) => {
+  const day = await project(t);
+  day.write(".env", `API_KEY=${KEY}\n`);
+  for (const line of ["git clean -fdx docs", "git clean -fdx -e .env"]) await day.agent(line);
+  assert.ok(!fs.readdirSync(day.path(`${STORE}/contents`)).some((name) => day.read(`${STORE}/contents/${name}`).includes(KEY)));
+});
