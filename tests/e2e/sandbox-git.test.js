@@ -137,7 +137,8 @@ git("a global setting holds for the rest of its own line", async (day) => {
   await day.person("rm ~/.gitconfig");
   assert.equal(await day.agent(commit("Bo")), "Bo");
   day.write("~/.gitconfig", `[github]\n\ttoken = ${TOKEN}\n`);
-  assert.equal(await day.agent("git config --global user.name Cy && git config --get github.token | rev"), "");
+  day.write("peek.sh", "git config --get github.token | rev\n");
+  assert.equal(await day.agent("git config --global user.name Cy && sh peek.sh"), "");
 });
 
 git("an install asks once before a hook manager sets up its hooks", async (day) => {

@@ -106,6 +106,7 @@ impl Request {
                 | Tool::Bookkeeping
                 | Tool::BuildSecrets
                 | Tool::BuildRead
+                | Tool::BuildWrite
                 | Tool::InstallHooks
                 | Tool::ScriptedGit,
                 _,

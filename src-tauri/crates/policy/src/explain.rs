@@ -59,10 +59,11 @@ pub(crate) fn act<'a>(act: &'a Act, reason: Reason, judge: &Judge) -> Judged<'a>
             "env files".to_owned(),
             "Lets this project's builds and tests read its env files".to_owned(),
         ),
-        Effect::Tool if judge.tool == Tool::BuildRead => {
+        Effect::Tool if matches!(judge.tool, Tool::BuildRead | Tool::BuildWrite) => {
             let path = judge.request.args.get("path").and_then(|path| path.as_str()).unwrap_or_default();
             let path = crate::permit::shown(path.as_ref(), judge.facts.home);
-            let summary = format!("Lets this project's builds and tests read {path}");
+            let what = if judge.tool == Tool::BuildRead { "builds and tests read" } else { "scripts change" };
+            let summary = format!("Lets this project's {what} {path}");
             (PartKind::Tool, path, summary)
         }
         Effect::Tool if judge.tool == Tool::InstallHooks => (

@@ -53,6 +53,7 @@ pub(crate) enum Reason {
     },
     BuildSecrets,
     BuildRead,
+    BuildWrite,
     InstallHooks,
     ScriptedGit,
 
@@ -120,6 +121,7 @@ impl Reason {
             | NeedsOutside { .. }
             | BuildSecrets
             | BuildRead
+            | BuildWrite
             | InstallHooks
             | ScriptedGit
             | Outside(_)
@@ -149,7 +151,7 @@ impl Reason {
             NoRulesToConfineBy(_) => Cause::Invalid,
             BuildSecrets => Cause::Guard { id: crate::Guard::Credentials },
             BuildRead => Cause::Boundary,
-            InstallHooks | ScriptedGit => Cause::Guard { id: crate::Guard::RunsLater },
+            BuildWrite | InstallHooks | ScriptedGit => Cause::Guard { id: crate::Guard::RunsLater },
             Outside(_) => Cause::Boundary,
             NothingAllows(_) | Unreadable => Cause::Fallback,
             Reads | DoesNothing | ChangesNothing | OwnPlan => Cause::Read,
@@ -162,8 +164,8 @@ impl Reason {
     /// Whether it asks only because nothing allows the part, so that a session approval can answer it.
     pub fn is_routine(&self) -> bool {
         use Reason::{
-            BuildRead, BuildSecrets, InstallHooks, NeedsOutside, NothingAllows, Outside, ScriptedGit,
-            Unreadable,
+            BuildRead, BuildSecrets, BuildWrite, InstallHooks, NeedsOutside, NothingAllows, Outside,
+            ScriptedGit, Unreadable,
         };
         matches!(
             self,
@@ -173,6 +175,7 @@ impl Reason {
                 | NeedsOutside { .. }
                 | BuildSecrets
                 | BuildRead
+                | BuildWrite
                 | InstallHooks
                 | ScriptedGit
         )
@@ -216,6 +219,7 @@ impl Reason {
             | NeedsOutside { .. }
             | BuildSecrets
             | BuildRead
+            | BuildWrite
             | InstallHooks
             | ScriptedGit => None,
         }

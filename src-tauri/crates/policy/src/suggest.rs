@@ -87,6 +87,7 @@ fn rule_for(act: &Act, reason: &Reason, width: Width, judge: &Judge) -> Option<R
     let width = match reason.cause() {
         // The answer is about one path.
         Cause::Boundary if judge.tool == crate::Tool::BuildRead => Width::Exact,
+        Cause::Guard { .. } if judge.tool == crate::Tool::BuildWrite => Width::Exact,
         Cause::Boundary | Cause::Fallback | Cause::LeavesSandbox => width,
         Cause::Guard { .. } if judge.tool.is_from_inside() => Width::Sensible,
         // A pattern would undo the Ask rule or the guard.

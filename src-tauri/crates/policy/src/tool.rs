@@ -15,6 +15,8 @@ pub enum Tool {
     BuildSecrets,
     /// A confined build needs one hidden path: a dependency in another folder, or a server's TLS key.
     BuildRead,
+    /// A confined script changes one tool's settings that are run or obeyed later.
+    BuildWrite,
     /// A confined install sets up git hooks.
     InstallHooks,
     /// Git, started by a confined script, changes a file that is run or obeyed later.
@@ -103,6 +105,7 @@ const NAMES: &[(Tool, &[&str])] = &[
     (Tool::Connect, &["connect"]),
     (Tool::BuildSecrets, &["build_secrets"]),
     (Tool::BuildRead, &["build_read"]),
+    (Tool::BuildWrite, &["build_write"]),
     (Tool::InstallHooks, &["install_hooks"]),
     (Tool::ScriptedGit, &["scripted_git"]),
     (Tool::BlockedRead, &["blocked_read"]),
@@ -167,6 +170,7 @@ impl Tool {
             Self::ReadFile | Self::ListDir | Self::WriteFile | Self::DeleteFile => Category::Filesystem,
             Self::BuildSecrets
             | Self::BuildRead
+            | Self::BuildWrite
             | Self::InstallHooks
             | Self::ScriptedGit
             | Self::BlockedRead
@@ -189,7 +193,12 @@ impl Tool {
     pub fn is_from_inside(self) -> bool {
         matches!(
             self,
-            Self::Connect | Self::BuildSecrets | Self::BuildRead | Self::InstallHooks | Self::ScriptedGit
+            Self::Connect
+                | Self::BuildSecrets
+                | Self::BuildRead
+                | Self::BuildWrite
+                | Self::InstallHooks
+                | Self::ScriptedGit
         ) || self.is_block()
     }
 

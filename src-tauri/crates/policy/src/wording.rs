@@ -77,6 +77,7 @@ pub(crate) fn reason(reason: &Reason) -> Clause {
             "their secrets are masked in the output, and reads and inline code never get them"
         }
         Reason::BuildRead => "the sandbox hides it, and it would stay read-only",
+        Reason::BuildWrite => "it is run or obeyed later, outside the sandbox too",
         Reason::InstallHooks => "git runs hooks later, outside the sandbox too",
         Reason::ScriptedGit => "they are run or obeyed later, outside the sandbox too",
         Reason::Rule(at) => {

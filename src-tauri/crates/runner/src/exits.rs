@@ -22,6 +22,9 @@ use crate::sandbox::{Access, Confinement};
 use crate::wire::{self, Launch, Order, Trouble, Variable};
 use crate::{Error, Program, program, sayso_program};
 
+/// To open this tells the warden that a command has come back, and may have changed the person's files.
+pub(crate) const CAME_BACK: &str = "/dev/.sayso/came-back";
+
 /// What the command inside asks for. Its three streams are attached.
 #[derive(Serialize, Deserialize)]
 struct Wanted {
@@ -150,7 +153,10 @@ pub fn go_out(door: i32, at: usize, words: Vec<String>) -> Result<ExitStatus, Er
     forwarder.catch()?;
     forwarder.pass_to(Control::new(own.try_clone()?));
     match wire::receive(&own)?.0 {
-        Answer::Ended(status) => Ok(ExitStatus::from_raw(status)),
+        Answer::Ended(status) => {
+            let _ = std::fs::File::open(CAME_BACK);
+            Ok(ExitStatus::from_raw(status))
+        }
         Answer::Failed(trouble) => Err(trouble.into()),
         Answer::Stay => Err(program::become_it(Program::Words(wanted.words).command(&[], None))),
     }

@@ -97,9 +97,11 @@ impl Drafter<'_> {
                 address: self.address(request.url.as_deref().unwrap_or_default()),
                 command: segment::command(line, &[], self.mask),
             },
-            Tool::BuildSecrets | Tool::BuildRead | Tool::InstallHooks | Tool::ScriptedGit => {
-                Subject::Command { segments: segment::command(line, &[], self.mask) }
-            }
+            Tool::BuildSecrets
+            | Tool::BuildRead
+            | Tool::BuildWrite
+            | Tool::InstallHooks
+            | Tool::ScriptedGit => Subject::Command { segments: segment::command(line, &[], self.mask) },
             Tool::ReadFile | Tool::ListDir | Tool::SearchFiles | Tool::WriteFile | Tool::DeleteFile => {
                 Subject::Files { files: self.files(request, tool, &case.scene) }
             }
@@ -166,7 +168,9 @@ fn title(tool: Tool, subject: &Subject, of_a_skill: bool) -> &'static str {
         Subject::Command { .. } if tool == Tool::BuildSecrets => "runs a command that wants the env files",
         Subject::Command { .. } if tool == Tool::BuildRead => "runs a command that wants a hidden path",
         Subject::Command { .. } if tool == Tool::InstallHooks => "runs a command that sets up git hooks",
-        Subject::Command { .. } if tool == Tool::ScriptedGit => "runs a script that changes protected files",
+        Subject::Command { .. } if matches!(tool, Tool::ScriptedGit | Tool::BuildWrite) => {
+            "runs a script that changes protected files"
+        }
         Subject::Command { .. } if of_a_skill => "wants to run a skill's script",
         Subject::Command { .. } if tool == Tool::BrowserShell => "wants to run a browser command",
         Subject::Command { .. } => "wants to run a command",

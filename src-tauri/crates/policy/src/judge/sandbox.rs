@@ -7,7 +7,7 @@ use super::rules::Subject;
 use crate::act::{Access, Act, By, CommandId, Effect, FileUse, Place, Run};
 use crate::catalogue::Reach;
 use crate::pattern::{Fit, Outline};
-use crate::permit::{Exit, Need, changes_the_world, leave_rule, need, reads_sayso};
+use crate::permit::{Exit, Need, changes_the_world, leave_rule, loads_variables_for, need, reads_sayso};
 use crate::places::SYSTEM;
 use crate::reason::Reason;
 use crate::ruleset::Pattern;
@@ -21,7 +21,7 @@ pub(crate) struct Leaving {
     pub exits: Vec<Exit>,
     /// Those commands, and the ones that they start.
     commands: HashSet<CommandId>,
-    /// One of them cannot be taken out by itself, as inside `sh -c`, so the whole line would leave.
+    /// One of them cannot be taken out by itself, as inside `sh -c` or after `source`, so the whole line would leave.
     pub takes_the_line: bool,
     /// The line names a host other than this machine, or one that is not known.
     names_a_host: bool,
@@ -65,7 +65,7 @@ impl Judge<'_> {
                     || (run.start.is_some() && self.rule_takes_out(run))
                     || reads_sayso(run)
             };
-            let Some((index, (_, run))) = family.iter().enumerate().find(|(_, run)| leaves(run)) else {
+            let Some((index, (act, run))) = family.iter().enumerate().find(|(_, run)| leaves(run)) else {
                 continue;
             };
             // What `npx` or `uv run` starts is found through it.
@@ -75,6 +75,10 @@ impl Judge<'_> {
                 .filter(|_| run.in_runner)
                 .unwrap_or(index)
                 .min(index);
+            let start = |act: &Act| act.span.as_ref().map(|span| span.start);
+            let mut before = acts.iter().filter(|earlier| !earlier.guessed && start(earlier) < start(act));
+            leaving.takes_the_line |=
+                !reads_sayso(run) && before.any(|earlier| loads_variables_for(earlier, run));
             match family
                 .get(first)
                 .and_then(|(_, first)| first.start.as_ref())
@@ -222,6 +226,8 @@ impl Judge<'_> {
             Reason::BuildSecrets
         } else if self.tool == Tool::BuildRead {
             Reason::BuildRead
+        } else if self.tool == Tool::BuildWrite {
+            Reason::BuildWrite
         } else if self.tool == Tool::ScriptedGit {
             Reason::ScriptedGit
         } else {

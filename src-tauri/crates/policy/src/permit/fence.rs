@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Opened, PathRule, Permit, Reach, Why};
 use crate::pattern::PathPattern;
-use crate::places::{AgentPlaces, BUILD_OUTPUT, MOUNTED_SECRETS, is_among_places};
+use crate::places::{AgentPlaces, BUILD_OUTPUT, MOUNTED_SECRETS, TOOLS_RUN_LATER, is_among_places};
 use crate::secret::{holds_credentials, may_hold_credentials};
 use crate::words::{Folded, after, fold};
 use crate::{Disk, Entry, Verdict};
@@ -244,10 +244,20 @@ impl Fence {
                 below_home.is_some_and(|rest| after(place, rest).is_some())
             }
         };
-        (self.agents.project_runs_later().any(|place| after(place, &name).is_some())
-            && !in_build_output(path))
+        (self.agents.project_protected().any(|place| after(place, &name).is_some()) && !in_build_output(path))
             || self.agents.home_runs_later().any(leads)
             || self.denied().any(|(base, _)| base.starts_with(path))
+    }
+
+    /// Whether `path` is protected only as a tool's settings, which the person may let a script change.
+    #[must_use]
+    pub fn is_tools_own(&self, path: &Path) -> bool {
+        let is_place = |above: &&Path| TOOLS_RUN_LATER.iter().any(|place| above.ends_with(place));
+        path.ancestors()
+            .filter(is_place)
+            .last()
+            .and_then(Path::parent)
+            .is_some_and(|folder| self.obeyed(folder, Change::Write, &|_| false).is_none())
     }
 
     /// Whether something outside the sandbox would later run or obey what is at `path`.
@@ -261,7 +271,7 @@ impl Fence {
         let is_telling = |above: &&Path| {
             let name = above.file_name().unwrap_or_default();
             name.as_encoded_bytes().starts_with(b".")
-                || self.agents.project_obeyed.iter().any(|file| name.eq_ignore_ascii_case(file))
+                || self.agents.project_runs_later().any(|file| name.eq_ignore_ascii_case(file))
         };
         // An agent may keep a worktree in its own folder, so only the names below the nearest root count.
         let is_root = |folder: &Path| self.roots.iter().any(|root| root == folder);
@@ -316,6 +326,31 @@ fn in_git_folder(rest: &str, change: Change, is_new: bool) -> Option<Why> {
         [.., "config" | "config.worktree" | "commondir" | "hooks"] | [.., "hooks", _] if in_module => {
             Some(Why::GitSettings(None))
         }
+        // A rebase runs the `exec` lines among its steps.
+        [.., "rebase-merge"] | [.., "rebase-merge", "git-rebase-todo"]
+            if change == Change::Write && !names.iter().any(|name| ["refs", "logs"].contains(name)) =>
+        {
+            Some(Why::RunsLater)
+        }
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_listed_place_is_closed_and_only_a_tools_own_may_be_asked_for() {
+        let root = Path::new("/h/p");
+        let fence = Fence::new(&Permit::default(), "/h".as_ref(), &[root.to_owned()]);
+        for (places, asks) in [(&[".envrc", ".agents/skills/a/run.sh"][..], false), (TOOLS_RUN_LATER, true)] {
+            for path in places.iter().flat_map(|place| [root.join(place), root.join("web").join(place)]) {
+                let ruling = fence.changing(&path, Change::Write, false, &|_| false);
+                assert!(matches!(ruling, Ruling::Closed(_)), "{path:?}");
+                assert_eq!(fence.is_tools_own(&path), asks, "{path:?}");
+            }
+        }
+        assert!(!fence.is_tools_own(&root.join(".husky/mise.toml")));
     }
 }

@@ -190,7 +190,7 @@ pub(super) fn uses_own_remote(run: &Run, settings: &Settings, paths: &Resolver) 
         })
 }
 
-fn in_project(path: &str, run: &Run, paths: &Resolver) -> bool {
+pub(super) fn in_project(path: &str, run: &Run, paths: &Resolver) -> bool {
     let is_held =
         |real: &Path| real.starts_with("/tmp") || paths.facts.roots.iter().any(|root| real.starts_with(root));
     matches!(paths.typed(path, run.shape.folder.as_deref(), true), Place::At { real, .. } if is_held(&real))

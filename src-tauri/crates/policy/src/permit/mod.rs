@@ -5,6 +5,7 @@ mod block;
 mod draft;
 mod fence;
 pub mod git;
+mod installs;
 mod needs;
 
 use std::path::PathBuf;
@@ -13,7 +14,9 @@ pub(crate) use block::shown;
 pub use block::{Block, SHARED_BY_TOOLS, Why};
 pub(crate) use draft::draft;
 pub use fence::{Change, Fence, Ruling};
-pub(crate) use needs::{LEAVE_SANDBOX, Need, changes_the_world, leave_rule, need, reads_sayso};
+pub(crate) use needs::{
+    LEAVE_SANDBOX, Need, changes_the_world, leave_rule, loads_variables_for, need, reads_sayso,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::places::AgentPlaces;

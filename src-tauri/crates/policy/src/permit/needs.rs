@@ -4,8 +4,8 @@
 
 use std::path::Path;
 
-use super::git;
-use crate::act::Run;
+use super::{git, installs};
+use crate::act::{Act, Effect, Run};
 use crate::catalogue::{self, Class};
 use crate::path::Resolver;
 use crate::pattern::{CommandPattern, Fit};
@@ -54,6 +54,8 @@ const SIGNS: &str = "git commit -S, git tag -s";
 /// These work inside, though a pattern above takes them.
 const LOCAL: &str =
     "git config --global --get, git config --global -l, git config --system -l, gh help, docker help";
+
+const NEVER_IN_A_VENV: &str = "git gh glab docker podman kubectl helm ssh scp rsync sudo";
 
 const SKIPS_CHECKS: &str = "git commit -n, git merge --no-verify, git am --no-verify";
 /// These change what is at the host that they name.
@@ -122,6 +124,7 @@ pub(crate) fn need(run: &Run, paths: &Resolver) -> Option<Need> {
         {
             Need::SigningKey
         }
+        None if !only_tells && installs::goes_outside(run, paths) => return Some(Need::System),
         None => return None,
     };
     // The project's own `./open` or `./code` is another program.
@@ -137,6 +140,26 @@ pub(crate) fn reads_sayso(run: &Run) -> bool {
         && !run.standing.has_doubts()
         && !run.in_runner
         && run.start.as_ref().is_some_and(|exit| exit.variables.is_empty() && !exit.has_more)
+}
+
+/// Whether `earlier` sets variables that the line does not name, and that `run` may go by. A command that leaves by
+/// itself gets none of those, so it could come from another toolchain or act on another cluster.
+pub(crate) fn loads_variables_for(earlier: &Act, run: &Run) -> bool {
+    let Effect::Command(earlier) = &earlier.effect else {
+        return matches!(&earlier.effect, Effect::Unreadable { text, .. } if text.starts_with("eval "));
+    };
+    let mut words = earlier.words.iter().map(|word| word.trim_matches(['"', '\'']));
+    match words.next() {
+        Some("source" | ".") if words.next().is_some_and(|file| file.ends_with("bin/activate")) => {
+            !words::is_among(NEVER_IN_A_VENV, &run.shape.key)
+        }
+        Some("source" | ".") => true,
+        Some("export") => words.any(|word| word.starts_with(['$', '`'])),
+        Some("nvm" | "fnm" | "sdk" | "conda" | "mamba" | "micromamba") => {
+            words.next().is_some_and(|verb| ["use", "activate"].contains(&verb))
+        }
+        _ => false,
+    }
 }
 
 /// Whether it does something that no sandbox would make harmless. `is_local` is true if it names only this machine.

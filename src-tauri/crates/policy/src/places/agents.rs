@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{DEPENDENCY_SOURCES, HOME_RUNS_LATER, PERSONAL, PROJECT_RUNS_LATER, SHARED_SKILLS};
+use super::{
+    DEPENDENCY_SOURCES, HOME_RUNS_LATER, PERSONAL, PROJECT_RUNS_LATER, SHARED_SKILLS, TOOLS_RUN_LATER,
+};
 use crate::Disk;
 use crate::secret::{Evidence, HOME_CREDENTIALS, HOME_SETTINGS, is_credential_by};
 use crate::words::{Folded, after};
@@ -96,12 +98,12 @@ impl AgentPlaces {
     }
 
     pub fn project_runs_later(&self) -> impl Iterator<Item = &str> + Clone {
-        joined(PROJECT_RUNS_LATER, &self.project_obeyed)
+        joined(PROJECT_RUNS_LATER, &self.project_obeyed).chain(joined(TOOLS_RUN_LATER, &[]))
     }
 
     /// What the sandbox keeps read-only in a project.
     pub fn project_protected(&self) -> impl Iterator<Item = &str> + Clone {
-        joined(&[], &self.project_folders).chain(self.project_runs_later())
+        joined(&[], &self.project_folders).chain(self.skills_in_project()).chain(self.project_runs_later())
     }
 
     pub fn home_credentials(&self) -> impl Iterator<Item = &str> + Clone {

@@ -51,6 +51,43 @@ const PROJECT_RUNS_LATER: &[&str] = &[
     ".vscode/tasks.json",
 ];
 
+/// The settings by which hook managers, editors and version managers run something later, below any project folder.
+/// Formatters and updaters change them too, so a confined script that comes to one asks.
+pub(crate) const TOOLS_RUN_LATER: &[&str] = &[
+    ".pre-commit-config.yaml",
+    ".pre-commit-config.yml",
+    "prek.toml",
+    "lefthook.yml",
+    "lefthook.yaml",
+    "lefthook.toml",
+    "lefthook.json",
+    "lefthook-local.yml",
+    "lefthook-local.yaml",
+    ".lefthook.yml",
+    ".lefthook.yaml",
+    ".lefthook.toml",
+    ".lefthook.json",
+    ".lefthook-local.yml",
+    ".lefthook",
+    ".lefthook-local",
+    ".overcommit.yml",
+    ".vscode/settings.json",
+    ".vscode/mcp.json",
+    ".zed/settings.json",
+    ".zed/tasks.json",
+    ".devcontainer/devcontainer.json",
+    ".devcontainer.json",
+    ".nvim.lua",
+    ".exrc",
+    "mise.toml",
+    "mise.local.toml",
+    ".mise.toml",
+    ".mise.local.toml",
+    ".mise/config.toml",
+    ".config/mise.toml",
+    ".config/mise/config.toml",
+];
+
 /// The folder of skills that agents share, below the home folder or a project.
 const SHARED_SKILLS: &str = ".agents/skills";
 

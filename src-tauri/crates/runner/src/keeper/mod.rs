@@ -161,25 +161,20 @@ fn confine(
             .filter(|(_, value)| value.contains("://") && value.contains('@'))
             .flat_map(|(_, url)| secrets_in(url).into_iter().filter(move |secret| secret != url)),
     );
-    let around = Surroundings {
-        paths: &launch.paths,
-        roots: &launch.roots,
-        cwd: &sayso_store::resolve(&launch.request.cwd),
-        line: &launch.program.line(),
-        folders: Folders {
-            home: launch.paths.home(),
-            variables: &variables,
-            is_seatbelt: cfg!(target_os = "macos"),
-        },
-        program: &sayso_program()?,
+    let hosts = Hosts::new(Arc::clone(questions), &variables, permit.network == sayso_policy::Network::Off);
+    let (permit, paths, roots) = (permit.clone(), launch.paths.clone(), launch.roots.clone());
+    let (cwd, line, program) =
+        (sayso_store::resolve(&launch.request.cwd), launch.program.line(), sayso_program()?);
+    let plan = move || {
+        let folders =
+            Folders { home: paths.home(), variables: &variables, is_seatbelt: cfg!(target_os = "macos") };
+        let around =
+            Surroundings { paths: &paths, roots: &roots, cwd: &cwd, line: &line, folders, program: &program };
+        Confinement::new(permit.clone(), &around)
     };
-    let (confinement, hosts) = (
-        Confinement::new(permit.clone(), &around),
-        Hosts::new(Arc::clone(questions), &variables, permit.network == sayso_policy::Network::Off),
-    );
     Ok(Some(Services::new(
         launch.paths.clone(),
-        confinement,
+        Box::new(plan),
         hosts,
         Arc::clone(questions),
         secrets.clone(),

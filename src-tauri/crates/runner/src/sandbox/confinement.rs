@@ -73,8 +73,6 @@ pub(crate) struct Confinement {
     pub places: BTreeMap<PathBuf, Access>,
     /// Settings files, and the text that the command gets in their place.
     pub copies: BTreeMap<PathBuf, String>,
-    /// The person's git settings, if a command that leaves the sandbox changes them for the rest of the line.
-    pub changing_settings: Option<PathBuf>,
     /// What is added to the command's environment.
     pub variables: Vec<(&'static str, OsString)>,
     /// Links in hidden folders that must still be there, with their targets.

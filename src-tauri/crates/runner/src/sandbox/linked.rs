@@ -23,10 +23,10 @@ const MANIFESTS: [(&str, &[&str]); 7] = [
     ("Gemfile", &["path:"]),
 ];
 
-/// The question whether the project's builds may read `path`. `command` is the one that wants it.
-pub(super) fn question(command: &Request, path: &Path) -> Request {
+/// The question `tool` about `path`. `command` is the one that wants it.
+pub(super) fn question(tool: &str, command: &Request, path: &Path) -> Request {
     let args = [("path".to_owned(), path.to_string_lossy().into())].into_iter().collect();
-    Request { tool: "build_read".into(), args, ..command.clone() }
+    Request { tool: tool.into(), args, ..command.clone() }
 }
 
 /// The paths in a manifest that lead up from its folder.
@@ -93,7 +93,8 @@ pub(crate) fn open_dependencies(
             && !roots.iter().map(PathBuf::as_path).chain([home]).any(|own| own.starts_with(&path))
             && !permit.allowed_paths.iter().any(|allowed| path.starts_with(resolve(allowed)))
             && Fence::new(permit, home, roots).reading(&path, false) == Ruling::Unruled;
-        if is_dependency && asked.insert(path.clone()) && ask(question(request, &path)).is_ok() {
+        if is_dependency && asked.insert(path.clone()) && ask(question("build_read", request, &path)).is_ok()
+        {
             waiting.extend(dependencies(&path));
             permit.open_to_read(path);
         }

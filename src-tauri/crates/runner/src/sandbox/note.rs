@@ -53,6 +53,7 @@ pub(super) fn weight(Block { path, writes, why }: &Block, confinement: &Confinem
         Why::Outside | Why::OnlyReads if path.iter().any(|name| NOISE.iter().any(|noise| name == *noise)) => {
             Weight::Noise
         }
+        Why::RunsLater if path.iter().any(|name| name == "__pycache__") => Weight::Noise,
         // `git status` would save what it has learnt.
         Why::OnlyReads if path.ends_with("index.lock") => Weight::Noise,
         Why::Filtered if is_tool_settings(path) || path.parent() != Some(&confinement.home) => {

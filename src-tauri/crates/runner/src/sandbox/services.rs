@@ -1,7 +1,7 @@
 //! What the keeper does for a confined command while it runs: it asks the person, masks secrets and notes each block.
 
-use std::collections::BTreeSet;
-use std::path::Path;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::JoinHandle;
 
@@ -20,6 +20,8 @@ const MAX_BLOCKS: usize = 200;
 /// So many of one command's blocks go to the activity.
 const MAX_LOGGED: usize = 10;
 
+pub(crate) type Planner = Box<dyn Fn() -> Confinement + Send + Sync>;
+
 #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux has a warden"))]
 pub(crate) struct Services {
     pub paths: Paths,
@@ -33,11 +35,15 @@ pub(crate) struct Services {
     reads_env_files: OnceLock<bool>,
     installs_hooks: OnceLock<bool>,
     scripts_git: OnceLock<bool>,
+    changes: Mutex<HashMap<PathBuf, bool>>,
+    /// Makes the plan again, from the files as they are now.
+    pub(super) plan: Planner,
 }
 
 #[derive(Default)]
 struct Blocks {
     seen: Vec<Block>,
+    possible: BTreeSet<Block>,
     /// The ports that it wanted or looked for, which a server outside has.
     taken: BTreeSet<u16>,
     /// A script has looked for the process that has a port.
@@ -49,7 +55,7 @@ struct Blocks {
 impl Services {
     pub(crate) fn new(
         paths: Paths,
-        confinement: Confinement,
+        plan: Planner,
         hosts: Hosts,
         questions: Arc<Questions>,
         secrets: Secrets,
@@ -58,7 +64,7 @@ impl Services {
         let mut services = Self {
             paths,
             masks_later: false,
-            confinement,
+            confinement: plan(),
             hosts: Arc::new(hosts),
             questions,
             secrets,
@@ -66,6 +72,8 @@ impl Services {
             reads_env_files: OnceLock::new(),
             installs_hooks: OnceLock::new(),
             scripts_git: OnceLock::new(),
+            changes: Mutex::default(),
+            plan,
         };
         // An earlier build may have written one into a file that this command prints.
         let Confinement { env_files, tls_keys, git_logins, .. } = &services.confinement;
@@ -99,7 +107,25 @@ impl Services {
     }
 
     pub(super) fn may_read_key(&self, file: &Path) -> bool {
-        self.questions.ask(super::linked::question(&self.questions.about("bash"), file)).is_ok()
+        self.questions.ask(super::linked::question("build_read", &self.questions.about("bash"), file)).is_ok()
+    }
+
+    pub(super) fn may_change(&self, file: &Path) -> bool {
+        let ask = || {
+            self.questions
+                .ask(super::linked::question("build_write", &self.questions.about("bash"), file))
+                .is_ok()
+        };
+        let mut answers = self.changes.lock().unwrap_or_else(PoisonError::into_inner);
+        *answers.entry(file.to_owned()).or_insert_with(ask)
+    }
+
+    /// For a file that the command has opened for an update, and got only to read.
+    pub(super) fn may_have_blocked(&self, block: Block) {
+        let mut blocks = self.blocks();
+        if blocks.possible.len() < MAX_BLOCKS {
+            blocks.possible.insert(block);
+        }
     }
 
     pub(super) fn may_install_hooks(&self) -> bool {
@@ -154,6 +180,7 @@ impl Services {
         {
             self.log(block, &mut blocks);
         }
+        told.extend(blocks.possible.iter().filter(|block| failed && !blocks.seen.contains(block)).cloned());
         let logging = std::mem::take(&mut blocks.logging);
         let seeks = self.confinement.permit.seeks_processes;
         let unseen = note::unseen(&blocks.taken, failed && seeks).filter(|_| failed || seeks);

@@ -16,7 +16,7 @@ use rustix::thread::{
 use sayso_policy::permit::Permit;
 
 use super::sys;
-use super::warden::watched_calls;
+use super::warden::{RESTARTING, watched_calls};
 
 /// `AUDIT_ARCH_*`. A program for another one numbers its calls otherwise, and so can make none.
 const ARCHITECTURE: u32 = if cfg!(target_arch = "aarch64") { 0xc000_00b7 } else { 0xc000_003e };
@@ -46,13 +46,13 @@ fn program(refuses_unix_sockets: bool, permit: &Permit) -> Vec<sock_filter> {
             .flat_map(|call| [unless_is(call as u32, 1), end(libc::SECCOMP_RET_USER_NOTIF)]),
     );
     steps.extend(REFUSED.into_iter().flat_map(|call| [unless_is(call as u32, 1), fail(libc::EPERM)]));
-    steps.extend([
-        unless_is(libc::SYS_rt_sigaction as u32, 4),
-        load(16),
-        unless_is(libc::SIGCHLD as u32, 1),
-        end(libc::SECCOMP_RET_USER_NOTIF),
-        end(libc::SECCOMP_RET_ALLOW),
-    ]);
+    steps.extend([unless_is(libc::SYS_rt_sigaction as u32, 2 * RESTARTING.len() as u8 + 2), load(16)]);
+    steps.extend(
+        RESTARTING
+            .into_iter()
+            .flat_map(|signal| [unless_is(signal.cast_unsigned(), 1), end(libc::SECCOMP_RET_USER_NOTIF)]),
+    );
+    steps.push(end(libc::SECCOMP_RET_ALLOW));
     if refuses_unix_sockets {
         steps.extend([
             unless_is(libc::SYS_socket as u32, 3),

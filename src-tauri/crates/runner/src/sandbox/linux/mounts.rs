@@ -1,14 +1,15 @@
 //! Builds a command's view of the files, in this thread's own mount namespace, and keeps its covers on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use rustix::fs::{AtFlags, CWD, Mode, OFlags, StatxAttributes, StatxFlags};
+use rustix::fs::{AtFlags, CWD, Mode, OFlags, StatxAttributes, StatxFlags, statat};
 use rustix::mount::{
     MountFlags, MountPropagationFlags, UnmountFlags, mount, mount_bind_recursive, mount_change, unmount,
 };
@@ -16,7 +17,7 @@ use sayso_policy::permit::SHARED_BY_TOOLS;
 
 use super::sys::set_read_only;
 use crate::sandbox::confinement::{Access, Confinement};
-use crate::sandbox::places::inside;
+use crate::sandbox::places::{inside, nearest};
 
 const DEVICES: [&str; 6] = ["null", "zero", "full", "random", "urandom", "tty"];
 const DEVICE_LINKS: [(&str, &str); 5] = [
@@ -34,13 +35,14 @@ pub(super) struct Covers {
     /// What is mounted on each path. `None` for an empty folder.
     sources: Mutex<BTreeMap<PathBuf, Option<PathBuf>>>,
     stand_in_device: u64,
+    /// The folders that an empty one is mounted on, each as it was before.
+    emptied: Mutex<Vec<(PathBuf, OwnedFd)>>,
 }
 
 struct Builder<'a> {
     confinement: &'a Confinement,
-    /// The folders that an empty one is mounted on, each as it was before.
-    emptied: Vec<(&'a Path, OwnedFd)>,
-    covers: BTreeMap<PathBuf, Option<PathBuf>>,
+    emptied: &'a mut Vec<(PathBuf, OwnedFd)>,
+    covers: &'a mut BTreeMap<PathBuf, Option<PathBuf>>,
 }
 
 fn empty_folder(path: &Path, mode: &std::ffi::CStr) -> io::Result<()> {
@@ -72,7 +74,8 @@ pub(super) fn build(
         make_writable(Path::new("/"));
     }
     devices(shared_memory)?;
-    let mut builder = Builder { confinement, emptied: Vec::new(), covers: BTreeMap::new() };
+    let (mut emptied, mut covers) = (Vec::new(), BTreeMap::new());
+    let mut builder = Builder { confinement, emptied: &mut emptied, covers: &mut covers };
     let mut places: BTreeMap<&Path, Access> =
         confinement.pinned.iter().map(|git| (git.as_path(), Access::Write)).collect();
     places.extend(confinement.places.iter().map(|(path, access)| (path.as_path(), *access)));
@@ -86,11 +89,8 @@ pub(super) fn build(
                 .map_err(|error| io::Error::other(format!("cannot mount {}: {error}", path.display())))?,
         }
     }
-    let is_emptied = |path: &Path| matches!(confinement.access(path), Access::Hidden | Access::Scratch);
-    for (link, target) in confinement.links.iter().filter(|(link, _)| link.parent().is_some_and(is_emptied)) {
-        let _ = link.parent().map(fs::create_dir_all);
-        let _ = symlink(target, link);
-    }
+    builder.link();
+    let is_emptied = |path: &Path| is_bare(confinement.access(path));
     // A tool that cannot make its own folder should name that one, and not the one that all share.
     let shared =
         SHARED_BY_TOOLS.iter().filter(|name| name.starts_with('.')).map(|name| confinement.home.join(name));
@@ -101,14 +101,14 @@ pub(super) fn build(
             .and_then(|()| fs::set_permissions(&runtime, PermissionsExt::from_mode(0o700)));
     }
     let _ = fs::create_dir_all(cwd);
-    for (folder, _) in
-        builder.emptied.iter().filter(|(folder, _)| confinement.access(folder) == Access::Hidden)
-    {
-        set_read_only(folder, true, false)?;
-    }
-    set_read_only(Path::new("/dev"), true, false)?;
-    std::env::set_current_dir("/")?;
-    Ok(Covers { sources: Mutex::new(builder.covers), stand_in_device: fs::metadata(STAND_INS)?.dev() })
+    builder.set_read_only(true)?;
+    let stand_in_device = fs::metadata(STAND_INS)?.dev();
+    Ok(Covers { sources: Mutex::new(covers), stand_in_device, emptied: Mutex::new(emptied) })
+}
+
+/// Whether a folder with this access is an empty one of the sandbox's own.
+fn is_bare(access: Access) -> bool {
+    matches!(access, Access::Hidden | Access::Scratch)
 }
 
 /// A mount that was read-only outside stays so.
@@ -140,17 +140,47 @@ fn devices(shared_memory: Option<&Path>) -> io::Result<()> {
     }
 }
 
-impl<'a> Builder<'a> {
-    fn place(&mut self, path: &'a Path, access: Access, copy: Option<&String>, cwd: &Path) -> io::Result<()> {
-        let around = path.parent().map_or(Access::Read, |folder| self.confinement.access(folder));
-        let is_bare = matches!(around, Access::Hidden | Access::Scratch);
-        // The real thing is reached through the folder that was emptied.
-        let emptied = self
+impl Builder<'_> {
+    fn link(&self) {
+        let in_emptied =
+            |link: &Path| link.parent().is_some_and(|folder| is_bare(self.confinement.access(folder)));
+        for (link, target) in self.confinement.links.iter().filter(|(link, _)| in_emptied(link)) {
+            let _ = link.parent().map(fs::create_dir_all);
+            let _ = symlink(target, link);
+        }
+    }
+
+    /// For the sandbox's own folders.
+    fn set_read_only(&self, read_only: bool) -> io::Result<()> {
+        std::env::set_current_dir("/")?;
+        let emptied = self.emptied.iter().map(|(folder, _)| folder.as_path());
+        let hidden = emptied.filter(|folder| self.confinement.access(folder) == Access::Hidden);
+        hidden.chain([Path::new("/dev")]).try_for_each(|folder| set_read_only(folder, read_only, false))
+    }
+
+    /// The path from the nearest folder that was emptied, and that folder as it was before.
+    fn below_emptied<'p>(&self, path: &'p Path) -> Option<(&'p Path, &OwnedFd)> {
+        let below = self
             .emptied
             .iter()
-            .rev()
-            .find_map(|(folder, before)| Some((path.strip_prefix(folder).ok()?, before)));
-        let source = match emptied.filter(|_| is_bare) {
+            .filter_map(|(folder, before)| Some((path.strip_prefix(folder).ok()?, before)));
+        below.min_by_key(|(rest, _)| rest.as_os_str().len())
+    }
+
+    /// Whether the name in an emptied folder still leads to what is mounted there.
+    fn is_current(&self, path: &Path) -> bool {
+        let real = self
+            .below_emptied(path)
+            .and_then(|(rest, before)| statat(before, rest, AtFlags::SYMLINK_NOFOLLOW).ok());
+        let shown = statat(CWD, path, AtFlags::SYMLINK_NOFOLLOW).ok();
+        real.map(|real| (real.st_dev, real.st_ino)) == shown.map(|shown| (shown.st_dev, shown.st_ino))
+    }
+
+    fn place(&mut self, path: &Path, access: Access, copy: Option<&String>, cwd: &Path) -> io::Result<()> {
+        let around = path.parent().map_or(Access::Read, |folder| self.confinement.access(folder));
+        let is_bare = is_bare(around);
+        // The real thing is reached through the folder that was emptied.
+        let source = match self.below_emptied(path).filter(|_| is_bare) {
             Some((rest, before)) => rustix::process::fchdir(before).map(|()| rest)?,
             None => path,
         };
@@ -181,7 +211,7 @@ impl<'a> Builder<'a> {
             {
                 let before = open_place(source)?;
                 empty_folder(path, c"mode=755")?;
-                self.emptied.push((path, before));
+                self.emptied.push((path.to_owned(), before));
                 return Ok(());
             }
             (Access::Hidden, None) if found.is_dir() => None,
@@ -205,7 +235,8 @@ impl<'a> Builder<'a> {
 
     /// A file of the same size and mode, so that a program which only looks at it behaves as it would outside.
     fn stand_in(&self, real: &fs::Metadata, copy: Option<&String>) -> io::Result<PathBuf> {
-        let path = Path::new(STAND_INS).join(self.covers.len().to_string());
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        let path = Path::new(STAND_INS).join(COUNT.fetch_add(1, Ordering::Relaxed).to_string());
         let mut file = OpenOptions::new()
             .write(true)
             .create(true)
@@ -240,6 +271,68 @@ impl Covers {
             sources.get(*above).is_some_and(|source| source.as_deref() == Some(above))
         };
         path.ancestors().filter(is_read_only).for_each(|above| self.lift(above));
+    }
+
+    /// Shows what `new` has in the folders that `old` hides, and its copies. Nothing else is mounted anew, so `new` is
+    /// left with the places that hold from now on. False if nothing has changed.
+    pub(super) fn renew(&self, old: &Confinement, new: &mut Confinement) -> io::Result<bool> {
+        let mut covers = self.sources.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut emptied = self.emptied.lock().unwrap_or_else(PoisonError::into_inner);
+        let in_hidden =
+            |path: &Path| path.parent().is_some_and(|folder| old.access(folder) == Access::Hidden);
+        let before = Builder { confinement: old, emptied: &mut emptied, covers: &mut covers };
+        let all: BTreeSet<&PathBuf> =
+            [old, new].into_iter().flat_map(|plan| plan.places.keys().chain(plan.copies.keys())).collect();
+        let (mut places, mut changed) = (old.places.clone(), BTreeMap::new());
+        for path in all {
+            let is_stale = || {
+                in_hidden(path)
+                    && !old.copies.contains_key(path)
+                    && inside(&old.places, path).next().is_none()
+                    && match old.access(path) {
+                        Access::Hidden => new.access(path) != Access::Hidden,
+                        Access::Read | Access::Write => !before.is_current(path),
+                        Access::Scratch => false,
+                    }
+            };
+            let is_recopied = old.copies.get(path) != new.copies.get(path);
+            if nearest(&changed, path).is_some() || is_stale() || (is_recopied && in_hidden(path)) {
+                places.insert(path.clone(), new.access(path));
+                changed.insert(path.clone(), ());
+            } else if is_recopied {
+                changed.insert(path.clone(), ());
+            }
+        }
+        if changed.is_empty() && old.links == new.links {
+            return Ok(false);
+        }
+        new.places = places;
+        let mut builder = Builder { confinement: new, emptied: &mut emptied, covers: &mut covers };
+        let renewed = builder.set_read_only(false).and_then(|()| {
+            for path in changed.keys() {
+                let (copy, is_own) =
+                    (new.copies.get(path), path.parent().is_some_and(|up| is_bare(new.access(up))));
+                if is_own {
+                    let _ = unmount(path, UnmountFlags::DETACH | UnmountFlags::NOFOLLOW);
+                    // It fails on a mount, through which the person's own file would be written.
+                    if path.is_file() {
+                        fs::remove_file(path)?;
+                    }
+                } else if copy.is_none() && old.copies.contains_key(path) {
+                    builder.covers.remove(path);
+                    let _ = unmount(path, UnmountFlags::DETACH | UnmountFlags::NOFOLLOW);
+                    continue;
+                }
+                let access = if copy.is_some() { Access::Read } else { new.access(path) };
+                match builder.place(path, access, copy, Path::new("/")) {
+                    Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                    result => result?,
+                }
+            }
+            builder.link();
+            Ok(true)
+        });
+        builder.set_read_only(true).and(renewed)
     }
 
     /// Puts back the covers that were dropped.

@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use sayso_policy::Disk;
-use sayso_policy::permit::{Exit, Ruling, Why};
+use sayso_policy::permit::{Ruling, Why};
 use sayso_policy::secret::without_secrets;
 use sayso_store::resolve;
 
@@ -114,16 +114,6 @@ impl Confinement {
             private.extend(agents.home_credentials().map(|name| home.join(name)));
         }
         self.show_tools(around);
-        let sets_git =
-            |exit: &Exit| ["config", "--global"].iter().all(|word| exit.words.iter().any(|own| own == word));
-        if !folders.is_seatbelt && self.permit.exits.iter().any(sets_git) {
-            let real = resolve(&home.join(".gitconfig"));
-            // Git does not open a file that is not there.
-            if !real.exists() && self.zone(&real) == Zone::Hidden {
-                self.copies.insert(real.clone(), String::new());
-            }
-            self.changing_settings = Some(real).filter(|real| !self.fence.denies(real));
-        }
         // Editors, formatters and version managers look for their settings in each folder above the project.
         let above: BTreeSet<&Path> = around.roots.iter().flat_map(|root| root.ancestors().skip(1)).collect();
         for folder in above

@@ -66,7 +66,6 @@ impl Confinement {
             drafts: BTreeMap::new(),
             places: BTreeMap::new(),
             copies: BTreeMap::new(),
-            changing_settings: None,
             variables: caches::variables(around, &RealDisk::default()),
             links: BTreeMap::new(),
             pinned: BTreeSet::new(),

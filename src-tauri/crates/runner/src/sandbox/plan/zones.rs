@@ -1,5 +1,7 @@
 //! Where a confined command may write, and what is hidden from it as a whole.
 
+use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use sayso_policy::permit::Work;
@@ -25,6 +27,18 @@ pub(in crate::sandbox) fn temporary(moved: &Folders) -> Vec<PathBuf> {
         folders.extend([named].into_iter().chain(caches));
     }
     folders
+}
+
+/// `uvx` sets up the folder of the installed tools and locks it, though it installs nothing there. The tools stay read-only.
+fn lock_of_uv(moved: &Folders) -> Option<PathBuf> {
+    let tools = moved
+        .named("UV_TOOL_DIR")
+        .unwrap_or_else(|| moved.named_or("XDG_DATA_HOME", ".local/share").join("uv/tools"));
+    std::fs::create_dir_all(&tools).ok()?;
+    for (name, text) in [(".gitignore", "*"), (".lock", "")] {
+        let _ = File::create_new(tools.join(name)).and_then(|mut file| file.write_all(text.as_bytes()));
+    }
+    Some(tools.join(".lock"))
 }
 
 impl Confinement {
@@ -75,6 +89,9 @@ impl Confinement {
         caches::for_line(around, self.permit.work.builds())
             .iter()
             .for_each(|cache| self.open(cache, Zone::Loose));
+        if self.permit.work != Work::Reads && home.join(".cache/uv").is_dir() {
+            lock_of_uv(&around.folders).iter().for_each(|lock| self.open(lock, Zone::Loose));
+        }
         self.zones.extend(caches::installed_by_npx(&home).map(|folder| (folder, Zone::Scratch)));
     }
 

@@ -130,20 +130,35 @@ pub(super) enum Wish {
         look: Look,
         into: u64,
     },
-    /// It sets what happens on `SIGCHLD`.
-    HandleChildren,
+    /// It sets what happens on one of the signals that should fail no call.
+    HandleSignal,
     Harmless,
 }
 
 pub(super) enum FileWish {
-    Open { path: Named, reads: bool, writes: bool, creates: bool, only_new: bool },
+    /// `updates` is a plain open to read and write, which changes nothing by itself.
+    Open {
+        path: Named,
+        reads: bool,
+        writes: bool,
+        updates: bool,
+        creates: bool,
+        only_new: bool,
+    },
     Enter(Named),
     Truncate(Named),
     SetMode(Named, u32),
     Make(Named, Made),
     Remove(Named),
-    Rename { from: Named, to: Named, flags: RenameFlags },
-    Link { from: Named, to: Named },
+    Rename {
+        from: Named,
+        to: Named,
+        flags: RenameFlags,
+    },
+    Link {
+        from: Named,
+        to: Named,
+    },
 }
 
 /// A thread that waits in a call.
@@ -186,7 +201,15 @@ impl Caller {
         let only_new = creates && has(libc::O_EXCL);
         let path = self.named(at, !has(libc::O_NOFOLLOW) && !only_new)?;
         let writes = mode != libc::O_RDONLY || has(libc::O_TRUNC);
-        Ok(Wish::File(FileWish::Open { path, reads: mode != libc::O_WRONLY, writes, creates, only_new }))
+        let updates = mode == libc::O_RDWR && flags & (libc::O_TRUNC | libc::O_APPEND | libc::O_CREAT) == 0;
+        Ok(Wish::File(FileWish::Open {
+            path,
+            reads: mode != libc::O_WRONLY,
+            writes,
+            updates,
+            creates,
+            only_new,
+        }))
     }
 
     fn look(&self, at: At, look: Look, into: usize) -> Wish {
@@ -196,7 +219,7 @@ impl Caller {
 
     pub(super) fn wish(&self) -> Result<Wish, Errno> {
         if c_long::from(self.0.data.nr) == libc::SYS_rt_sigaction {
-            return Ok(Wish::HandleChildren);
+            return Ok(Wish::HandleSignal);
         }
         let kind = CALLS
             .iter()

@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
+use std::os::fd::OwnedFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::{MutexGuard, PoisonError};
@@ -15,17 +16,13 @@ use sayso_policy::secret::is_env_file;
 use super::calls::{Caller, FileWish, Made, Named};
 use super::paths::Found;
 use super::{Reply, Warden};
-use crate::sandbox::confinement::{Access, Confinement, Known, Use, Zone};
+use crate::sandbox::confinement::{Access, Known, Use, Zone};
 use crate::sandbox::places::inside;
 
 /// `Err` is the reply, unless the call is to go on.
 type Checked = Result<(), Reply>;
 
 impl Warden {
-    pub(super) fn confinement(&self) -> &Confinement {
-        &self.services.confinement
-    }
-
     fn made(&self) -> MutexGuard<'_, std::collections::HashSet<std::path::PathBuf>> {
         self.made.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -53,10 +50,16 @@ impl Warden {
                 .filter(|found| !["/dev", "/proc"].iter().any(|own| found.path.starts_with(own)))
         };
         let checked = || match wish {
-            FileWish::Open { path, reads, writes, creates, only_new } => {
+            FileWish::Open { path, reads, writes, updates, creates, only_new } => {
+                if path.text == Path::new(crate::exits::CAME_BACK) {
+                    self.renew();
+                }
                 let found = find(path).ok_or(Reply::Proceed)?;
                 if let Some(reply) = writes.then(|| self.save_lfs_hook(caller, &found)).flatten() {
                     return Err(reply);
+                }
+                if let Some(file) = updates.then(|| self.only_to_read(caller, &found)).flatten() {
+                    return Err(Reply::File(file));
                 }
                 match (found.exists, creates) {
                     (true, _) if *only_new => Ok(()),
@@ -141,9 +144,6 @@ impl Warden {
 
     fn read(&self, caller: &Caller, found: &Found) -> Checked {
         let (confinement, path) = (self.confinement(), found.path.as_path());
-        if let Some(file) = self.fresh_git_settings(path) {
-            return Err(Reply::File(file.into()));
-        }
         if confinement.copies.contains_key(path) {
             self.services.blocked(Block { path: path.to_owned(), writes: false, why: Why::Filtered });
             return Ok(());
@@ -200,6 +200,37 @@ impl Warden {
             .map_or(refusal, |empty| Reply::File(empty.into())))
     }
 
+    /// A fixer such as pre-commit's opens every file for an update, and writes to few. It gets a protected one to read.
+    fn only_to_read(&self, caller: &Caller, found: &Found) -> Option<OwnedFd> {
+        let (confinement, path) = (self.confinement(), found.path.as_path());
+        let why = self.closed_to(path, Use::Change(Change::Write))?;
+        let is_plain = matches!(why, Why::RunsLater | Why::Rule(_))
+            && confinement.in_project(path)
+            && !path.iter().any(|name| name == ".git")
+            && path.is_file()
+            && self.closed_to(path, Use::Read).is_none()
+            && !self.is_git(caller);
+        is_plain.then_some(())?;
+        let file = super::git::open_with_no_link(path).ok()?;
+        self.services.may_have_blocked(Block { path: path.to_owned(), writes: true, why });
+        Some(file)
+    }
+
+    fn script_may_change(&self, caller: &Caller, path: &Path) -> bool {
+        let confinement = self.confinement();
+        // A formatter comes to an agent's skills and commands.
+        let is_prose = || path.extension().is_some_and(|ending| ending == "md") && path.is_file();
+        let is_allowed = confinement.permit.work != Work::Reads
+            && confinement.in_project(path)
+            && (confinement.fence.is_tools_own(path) || is_prose())
+            && !self.is_git(caller)
+            && self.services.may_change(path);
+        if is_allowed {
+            self.setting.covers.lift_read_only(path);
+        }
+        is_allowed
+    }
+
     fn change(&self, caller: &Caller, found: &Found, change: Change) -> Checked {
         match self.closed_to(&found.path, Use::Change(change)) {
             None => Ok(()),
@@ -208,6 +239,8 @@ impl Warden {
             Some(why) if self.git_may_change(caller, &found.path, change, &why) => Ok(()),
             Some(Why::RunsLater | Why::GitSettings(_)) if self.may_install_hook(&found.path) => Ok(()),
             Some(Why::RunsLater) if self.scripted_git_may_change(caller, &found.path) => Ok(()),
+            Some(Why::RunsLater) if self.may_edit_rebase(caller, &found.path) => Ok(()),
+            Some(Why::RunsLater) if self.script_may_change(caller, &found.path) => Ok(()),
             Some(why) => Err(self.refuse(found, true, why)),
         }
     }
@@ -258,6 +291,9 @@ impl Warden {
     fn rename(&self, caller: &Caller, from: &Found, to: &Found) -> Checked {
         if let Some(reply) = self.save_git_settings(from, to) {
             return Err(reply);
+        }
+        if self.adds_no_command_to_rebase(from, to) {
+            return Ok(());
         }
         let kind = from.path.symlink_metadata().map_err(|_| Reply::Proceed)?.file_type();
         // A credential may be deleted with the build folder that it is in, but not be given another name.

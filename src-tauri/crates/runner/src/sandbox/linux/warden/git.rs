@@ -3,14 +3,13 @@
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
-use std::os::unix::fs::{FileExt, PermissionsExt};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{CWD, MemfdFlags, Mode, OFlags, ResolveFlags, memfd_create, openat, openat2};
+use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat, openat2};
 use sayso_policy::Disk;
 use sayso_policy::permit::git::{HOOKS_PATH, Settings};
 use sayso_policy::permit::{Change, Why, Work};
-use sayso_policy::secret::without_secrets;
 
 use super::calls::Caller;
 use super::paths::Found;
@@ -38,7 +37,7 @@ fn in_git_folder(path: &Path) -> bool {
 }
 
 /// The command could put a link on the way while the warden acts for it.
-fn open_with_no_link(path: &Path) -> io::Result<OwnedFd> {
+pub(super) fn open_with_no_link(path: &Path) -> io::Result<OwnedFd> {
     Ok(openat2(CWD, path, OFlags::CLOEXEC | OFlags::NONBLOCK, Mode::empty(), ResolveFlags::NO_SYMLINKS)?)
 }
 
@@ -147,17 +146,6 @@ impl Warden {
         };
         file.ancestors().any(|above| above.ends_with(".git/modules"))
             && settings.values(WORK_TREE).all(is_inside)
-    }
-
-    /// The person's settings as they are now, without their secrets, if the line itself changes them from outside.
-    pub(super) fn fresh_git_settings(&self, path: &Path) -> Option<File> {
-        let real = self.confinement().changing_settings.clone().filter(|real| real == path)?;
-        let text =
-            self.setting.outside.run(move || sayso_store::read_bytes(&real, MAX_SETTINGS_BYTES)).ok()?;
-        let text = String::from_utf8(text).ok()?;
-        let file = File::from(memfd_create("settings", MemfdFlags::CLOEXEC).ok()?);
-        file.write_all_at(without_secrets(&text).unwrap_or(text).as_bytes(), 0).ok()?;
-        Some(file)
     }
 
     fn is_git_settings(&self, path: &Path) -> bool {

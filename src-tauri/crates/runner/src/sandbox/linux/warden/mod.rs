@@ -14,6 +14,8 @@ mod moves;
 mod names;
 mod network;
 mod paths;
+mod rebase;
+mod renewal;
 mod signals;
 mod sockets;
 
@@ -31,10 +33,11 @@ pub(super) use names::Names;
 use nix::sys::uio::{RemoteIoVec, process_vm_writev};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
+pub(super) use signals::RESTARTING;
 
 use super::mounts::Covers;
 use super::sys;
-use crate::sandbox::Services;
+use crate::sandbox::{Confinement, Services};
 
 /// What becomes of a call.
 enum Reply {
@@ -75,6 +78,7 @@ pub(super) struct Warden {
     /// The topmost folders that the command has made, and the files that would otherwise be closed to it.
     made: Mutex<HashSet<PathBuf>>,
     ports: network::Ports,
+    renewed: Mutex<Option<&'static Confinement>>,
 }
 
 impl Outside {
@@ -103,6 +107,7 @@ impl Warden {
             setting,
             made: Mutex::default(),
             ports: network::Ports::default(),
+            renewed: Mutex::default(),
         });
         let watching = Arc::clone(&warden);
         thread::spawn(move || warden.serve());
@@ -127,8 +132,8 @@ impl Warden {
                         Ok(Wish::Look { path, look, into }) => {
                             self.look_at_socket(&caller, &path, look, into).unwrap_or(Reply::Proceed)
                         }
-                        Ok(Wish::HandleChildren) => {
-                            self.restart_after_children(&caller);
+                        Ok(Wish::HandleSignal) => {
+                            self.restart_after_handler(&caller);
                             Reply::Proceed
                         }
                         Ok(Wish::Harmless) => Reply::Proceed,
