@@ -28,7 +28,7 @@ pub fn follow(app: &AppHandle, events: Receiver<Event>) {
     let app = app.clone();
     thread::spawn(move || {
         for event in events {
-            if matches!(event, Event::Waiting | Event::Settings) {
+            if matches!(event, Event::Waiting | Event::Settings | Event::Approvals) {
                 let _ = wake_desktop.try_send(());
             }
             let handle = app.clone();

@@ -1,8 +1,9 @@
-//! The tray icon: how many requests wait, Confirm Commands, and the mode selector with Sandbox.
+//! The tray icon: how many requests wait, the grants for a time, Confirm Commands, and the mode selector with Sandbox.
 
+use sayso_gate::{Approval, Lasts};
 use sayso_policy::{Mode, Settings};
 use tauri::image::Image;
-use tauri::menu::{CheckMenuItem, MenuBuilder, MenuItem, PredefinedMenuItem, Submenu};
+use tauri::menu::{CheckMenuItem, Menu, MenuBuilder, MenuItem, PredefinedMenuItem, Submenu};
 use tauri::tray::{TrayIcon, TrayIconBuilder};
 use tauri::{AppHandle, Manager, Wry, include_image};
 
@@ -13,10 +14,14 @@ use crate::{desktop, popup, windows};
 const IDLE: Image = include_image!("icons/tray.png");
 const WAITING: Image = include_image!("icons/tray-waiting.png");
 
-#[derive(Clone)]
+const LONGEST_GRANT: usize = 50;
+
 pub struct Tray {
     icon: TrayIcon,
     menu: Items,
+    list: Menu<Wry>,
+    /// They stand below the first item, and a click revokes one.
+    grants: Vec<(Approval, MenuItem<Wry>)>,
 }
 
 #[derive(Clone)]
@@ -61,7 +66,7 @@ impl Tray {
             .menu(&menu)
             .on_menu_event(move |app, event| report("act on the tray menu", clicked.act(app, &event.id.0)))
             .build(app)?;
-        Ok(Self { icon, menu: items })
+        Ok(Self { icon, menu: items, list: menu, grants: Vec::new() })
     }
 
     pub fn show_waiting(&self, waiting: usize) -> tauri::Result<()> {
@@ -75,6 +80,20 @@ impl Tray {
             0 => String::new(),
             _ => waiting.to_string(),
         }))
+    }
+
+    pub fn show_grants(&mut self, app: &AppHandle, grants: Vec<Approval>) -> tauri::Result<()> {
+        if self.grants.iter().map(|(shown, _)| shown).eq(&grants) {
+            return Ok(());
+        }
+        self.grants.drain(..).try_for_each(|(_, item)| self.list.remove(&item))?;
+        for grant in grants {
+            let item =
+                MenuItem::with_id(app, format!("revoke {}", grant.id), revoking(&grant), true, None::<&str>)?;
+            self.list.insert(&item, 1 + self.grants.len())?;
+            self.grants.push((grant, item));
+        }
+        Ok(())
     }
 
     pub fn show_settings(&self, settings: &Settings) -> tauri::Result<()> {
@@ -99,6 +118,9 @@ impl Items {
             "quit" => app.exit(0),
             "confirm" => self.save(app, |settings| settings.confirm_commands ^= true),
             "sandbox" => self.save(app, |settings| settings.sandbox.enabled ^= true),
+            _ if let Some(Ok(grant)) = id.strip_prefix("revoke ").map(str::parse) => {
+                app.state::<Host>().gate.revoke(grant);
+            }
             _ => id.parse().into_iter().for_each(|mode| self.save(app, move |settings| settings.mode = mode)),
         }
         Ok(())
@@ -119,6 +141,23 @@ impl Items {
             report("update the tray", items.show(file.load().policy.settings()));
         });
     }
+}
+
+fn revoking(grant: &Approval) -> String {
+    let call = grant.call.as_deref().unwrap_or_default();
+    let mut what: String = call.chars().take(LONGEST_GRANT).collect();
+    what.extend((what.len() < call.len()).then_some('…'));
+    let project = grant.project.as_ref().map(|project| format!(" in {}", project.name)).unwrap_or_default();
+    let lasts = match grant.lasts {
+        Lasts::Until { time } => {
+            let time = jiff::Timestamp::from_millisecond(time.cast_signed()).unwrap_or_default();
+            format!("until {}", time.to_zoned(jiff::tz::TimeZone::system()).strftime("%H:%M"))
+        }
+        Lasts::NextPrompt => "until your next prompt".to_owned(),
+        Lasts::UntilQuit => "until Sayso quits".to_owned(),
+    };
+    // A menu takes a single `&` for the mark of a shortcut.
+    format!("Revoke: {what}{project} ({lasts})").replace('&', "&&")
 }
 
 fn name(mode: Mode) -> &'static str {

@@ -108,7 +108,7 @@ test("Codex inside its own sandbox", REAL, async (t) => {
     await session.shell("touch inside");
     assert.ok(box.exists("inside"));
     assert.match(session.received.at(-1), /could not give this command the project's env vars/);
-    assert.match(await succeed(box, ["doctor", "codex"]), /write_stdin[^]*neither env vars nor Sayso's sandbox/);
+    assert.match(await succeed(box, ["doctor", "codex"]), /write_stdin[^]*get no env vars/);
   });
 
   await t.test("a request to leave it is shown as that, once", async () => {
@@ -133,10 +133,10 @@ test("Codex inside its own sandbox", REAL, async (t) => {
     assert.match(shown, /outside the project/i);
   });
 
-  await t.test("with Sayso's sandbox on too, a command is refused with the cause and the fix", async () => {
-    configure(box, { rules, sandbox: { enabled: true } });
-    assert.match(await session.shell("touch nested"), /its own sandbox.*danger-full-access/);
-    assert.ok(!box.exists("nested"));
+  await t.test("with Sayso's sandbox on too, its own counts", async () => {
+    configure(box, { sandbox: { enabled: true } });
+    await session.shell("touch nested");
+    assert.ok(box.exists("nested"));
   });
 });
 

@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { readFileSync, rmSync } from "node:fs";
 import { test } from "node:test";
 import * as support from "../support/index.js";
+import { tray } from "../support/tray.js";
 
-const { busCall, findWindow, needs, POPUP, SAYSO_APP, scratch, SETTINGS, startApp, until, which, xdotool } = support;
+const { findWindow, needs, POPUP, SAYSO_APP, scratch, SETTINGS, startApp, until, which, xdotool } = support;
 
 async function webProcesses(box, app) {
   const { stdout } = await box.run(which("pgrep"), ["--parent", `${app.pid}`, "--full", "WebKitWebProcess"]);
@@ -13,19 +14,6 @@ async function webProcesses(box, app) {
 async function close(box, window) {
   await xdotool(box, "windowactivate", "--sync", window);
   await xdotool(box, "key", "alt+F4");
-}
-
-/** The tray's menu as a panel reads and clicks it. */
-function tray(box, app) {
-  const call = (...args) => busCall(box, `org.kde.StatusNotifierItem-${app.pid}-1`, "/MenuBar", ...args);
-  const item = (label) =>
-    until(`"${label}" in the tray`, async () => {
-      const layout = await call("com.canonical.dbusmenu.GetLayout", "0", "-1", "[]");
-      const found = [...layout.matchAll(/\((\d+), \{([^}]*)\}/g)].find(([, , all]) => all.includes(`<'${label}'>`));
-      return found && { id: found[1], checked: found[2].includes("'toggle-state': <1>") };
-    });
-  const click = async (label) => call("com.canonical.dbusmenu.Event", (await item(label)).id, "clicked", "<0>", "0");
-  return { item, click };
 }
 
 test("the tray counts what waits, changes the settings and follows them, and quits", needs.windows, async (t) => {

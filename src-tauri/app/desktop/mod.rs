@@ -41,13 +41,14 @@ pub enum Frame {
 /// Keeps the tray, the shortcut and the notification in step with the gate, at each change.
 pub fn follow(app: &AppHandle, changes: &Receiver<()>) {
     let gate = &app.state::<Host>().gate;
-    let tray = Tray::new(app).map_err(|error| report("show the tray icon", Err(error))).ok();
+    let mut tray = Tray::new(app).map_err(|error| report("show the tray icon", Err(error))).ok();
     let mut notice = notification::Notice::new(app);
     let mut shown = None;
     for () in std::iter::once(()).chain(changes) {
         let (policy, waiting) = (gate.settings().load().policy, gate.waiting());
-        if let Some(tray) = &tray {
+        if let Some(tray) = &mut tray {
             report("update the tray", tray.show_settings(policy.settings()));
+            report("update the tray", tray.show_grants(app, gate.grants()));
             if shown.replace(waiting) != Some(waiting) {
                 report("update the tray", tray.show_waiting(waiting));
             }

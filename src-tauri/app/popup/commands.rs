@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use sayso_gate::{Always, Answer, AnswerError, Preview};
+use sayso_gate::{Always, Answer, AnswerError, Preview, Queued};
 use serde::Serialize;
 use tauri::async_runtime::spawn_blocking;
 use tauri::ipc::{Channel, Invoke};
@@ -24,7 +24,16 @@ struct PopupSetup {
 }
 
 pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
-    tauri::generate_handler![popup_attach, popup_fit, popup_painted, popup_note, popup_answer, popup_preview]
+    tauri::generate_handler![
+        popup_attach,
+        popup_fit,
+        popup_painted,
+        popup_note,
+        popup_answer,
+        popup_preview,
+        popup_queue,
+        popup_pick
+    ]
 }
 
 #[cfg(test)]
@@ -32,6 +41,7 @@ pub fn export_types(config: &ts_rs::Config) -> std::result::Result<(), ts_rs::Ex
     PopupSetup::export_all(config)?;
     PopupUpdate::export_all(config)?;
     Answer::export_all(config)?;
+    Queued::export_all(config)?;
     Preview::export_all(config)
 }
 
@@ -94,6 +104,16 @@ async fn popup_preview(
         })?)
     };
     spawn_blocking(preview).await?
+}
+
+#[tauri::command]
+async fn popup_queue(app: AppHandle) -> Vec<Queued> {
+    app.state::<Host>().gate.queue()
+}
+
+#[tauri::command]
+async fn popup_pick(app: AppHandle, id: u32) {
+    app.state::<Host>().gate.pick(id);
 }
 
 fn refused(error: AnswerError) -> Error {

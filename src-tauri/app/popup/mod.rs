@@ -1,4 +1,4 @@
-//! The popup, which shows the oldest waiting request. It is made once, and hidden while none waits.
+//! The popup, which shows one waiting request. It is made once, and hidden while none waits.
 //!
 //! The page is sent a request, lays it out unseen and reports its size; only then is it shown.
 

@@ -23,6 +23,16 @@ export const claude = {
   id: "claude",
   name: "Claude Code",
   command: [installed(`@anthropic-ai/claude-code-${PLATFORM}/claude`), "-p", "go"],
+  interactive: [installed(`@anthropic-ai/claude-code-${PLATFORM}/claude`), "go"],
+  // As root it takes bypassPermissions only with this.
+  screenEnv: { IS_SANDBOX: "1" },
+  prepareScreen: ({ home, project }) =>
+    write(home, ".claude.json", {
+      hasCompletedOnboarding: true,
+      bypassPermissionsModeAccepted: true,
+      customApiKeyResponses: { approved: [KEY] },
+      projects: { [project]: { hasTrustDialogAccepted: true } },
+    }),
   args: ["--permission-mode", "manual"],
   unasked: ["--permission-mode", "manual", "--allowedTools", "Bash"],
   env: { ANTHROPIC_BASE_URL: MODEL_URL, ANTHROPIC_API_KEY: KEY, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
@@ -38,6 +48,8 @@ export const codex = {
   id: "codex",
   name: "Codex",
   command: [process.execPath, installed("@openai/codex/bin/codex.js"), "exec", "go"],
+  interactive: [process.execPath, installed("@openai/codex/bin/codex.js"), "go"],
+  greeting: { key: "2", dialog: /Use existing model/ },
   args: ["--sandbox", "danger-full-access"],
   env: { MOCK_KEY: KEY },
   prepare: ({ home, project }) =>

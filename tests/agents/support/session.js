@@ -11,13 +11,19 @@ export const MODEL_URL = `http://127.0.0.1:${PORT}`;
 
 const RELAY = join(import.meta.dirname, "relay.js");
 
-/** Starts `agent` in the box's project. `args` follow its usual ones. */
-export async function startSession(t, box, agent, args = agent.args ?? []) {
+/** The mock model, and the command and variables that run `words` against it. */
+export async function prepareRun(t, box, agent, words) {
   const socket = join(mkdtempSync(join(box.root, "m")), "s");
   const model = await startModel(socket);
   t.after(() => model.close());
-  const command = loopbackOnly(process.execPath, [RELAY, PORT, socket, ...agent.command, ...args]);
-  const child = box.spawn(...command, { env: { ...agent.env, PWD: box.project, TMPDIR: mkdtempSync(join(box.root, "t")) } });
+  const command = loopbackOnly(process.execPath, [RELAY, String(PORT), socket, ...words]);
+  return { model, command, env: { ...agent.env, PWD: box.project, TMPDIR: mkdtempSync(join(box.root, "t")) } };
+}
+
+/** Starts `agent` in the box's project. `args` follow its usual ones. */
+export async function startSession(t, box, agent, args = agent.args ?? []) {
+  const { model, command, env } = await prepareRun(t, box, agent, [...agent.command, ...args]);
+  const child = box.spawn(...command, { env });
   const endedEarly = async () => {
     await child.exited;
     throw new Error(`${agent.name} ended while a call was open:\n${child.stdout}\n${child.stderr}`);

@@ -3,4 +3,4 @@
 /**
  * The mode that the person has put the agent itself in.
  */
-export type AgentMode = "normal" | "accept_edits" | "plan";
+export type AgentMode = "normal" | "accept_edits" | "plan" | "unasked";

@@ -3,4 +3,4 @@
 /**
  * Who or what settled a call.
  */
-export type DecidedBy = "invalid" | "guard" | "skill" | "unlisted" | "plan" | "rule" | "read" | "preset" | "mode" | "sandbox" | "session" | "classifier" | "unattended" | "allow" | "allow_once" | "always_allow" | "skip" | "timed_out" | "withdrawn" | "undo";
+export type DecidedBy = "invalid" | "guard" | "skill" | "unlisted" | "plan" | "rule" | "read" | "preset" | "mode" | "sandbox" | "session" | "grant" | "agent" | "classifier" | "unattended" | "allow" | "allow_once" | "always_allow" | "skip" | "timed_out" | "withdrawn" | "undo";

@@ -36,4 +36,8 @@ abridged: boolean,
 /**
  * The call's id in Undo's store.
  */
-kept?: number, };
+kept?: number, 
+/**
+ * The agent's own id for its conversation.
+ */
+session?: string, branch?: string, subagent?: string, claim?: string, };

@@ -2,6 +2,7 @@
 import type { Category } from "./Category";
 import type { Classification } from "./Classification";
 import type { Loss } from "./Loss";
+import type { Origin } from "./Origin";
 import type { ProjectName } from "./ProjectName";
 import type { PromptChoice } from "./PromptChoice";
 import type { PromptPart } from "./PromptPart";
@@ -24,7 +25,11 @@ title: string, category: Category, project: ProjectName | null,
 /**
  * Where the call runs, with `~` for the home folder.
  */
-folder: string, subject: Subject, parts: Array<PromptPart>, scripts: Array<ScriptSource>, 
+folder: string, 
+/**
+ * Its session is the end of the id.
+ */
+origin: Origin, subject: Subject, parts: Array<PromptPart>, scripts: Array<ScriptSource>, 
 /**
  * The names of the active skills.
  */
@@ -49,6 +54,18 @@ cacheable: boolean,
  * Offer "Allow edits in this project until Sayso quits".
  */
 offers_edits: boolean, 
+/**
+ * A choice can also be allowed for an hour.
+ */
+offers_hour: boolean, 
+/**
+ * Offer to allow this session's unmatched calls until the next prompt.
+ */
+offers_session: boolean, 
+/**
+ * The agent is in a mode that would not have asked, so offer to follow its mode.
+ */
+offers_follow: boolean, 
 /**
  * The "Always allow" choices, the suggested one first.
  */

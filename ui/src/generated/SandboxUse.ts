@@ -3,4 +3,4 @@
 /**
  * How a command stands to the sandbox.
  */
-export type SandboxUse = "inside" | "unable" | "outside" | "outside_agents";
+export type SandboxUse = "inside" | "unable" | "outside" | "inside_agents" | "held_by_agent" | "outside_agents";

@@ -21,6 +21,10 @@ read_only_commands: Array<string>,
  */
 projects: Array<string>, unattended: Unattended, 
 /**
+ * The agents that decide by their own mode what no rule or guard covers.
+ */
+follow_agent_modes: Array<string>, 
+/**
  * How long a popup waits before it counts as a Skip.
  */
 ask_timeout_seconds: number, enable_llm_classifier: boolean, classifier: ClassifierSettings, sandbox: SandboxSettings, undo: UndoSettings, 

@@ -1,6 +1,7 @@
 <!-- @component "Always allow": one click saves the rule that it shows, which can be edited first. -->
 <script lang="ts">
   import ChevronDown from "@lucide/svelte/icons/chevron-down";
+  import Clock from "@lucide/svelte/icons/clock";
   import Forever from "@lucide/svelte/icons/infinity";
   import { untrack } from "svelte";
   import type { Always } from "../generated/Always";
@@ -15,6 +16,7 @@
   import Offer from "./Offer.svelte";
   import Problem from "./Problem.svelte";
   import { ruleChanges } from "./rules.svelte";
+  import Rules from "./Rules.svelte";
   import Segmented from "./Segmented.svelte";
 
   interface Props {
@@ -24,17 +26,14 @@
     send: (answer: Answer) => void;
   }
 
-  const VERBS = { command: "", tool: "", domain: "", read: "reading", write: "any change to" };
-  const SCOPES: [Scope, string][] = [
-    ["project", "This project"],
-    ["everywhere", "All projects"],
-  ];
-
   const label = ({ exact, words }: PromptChoice): string =>
     exact ? (words ? "Exactly this call" : "Only what it names") : "Pattern";
 
   const { prompt, painted, send }: Props = $props();
-  const { id, choices, project } = untrack(() => prompt);
+  const { id, choices, project, offers_hour } = untrack(() => prompt);
+  const scopes: [Scope, string][] = [["everywhere", "All projects"]];
+  if (project) scopes.unshift(["project", "This project"]);
+  if (offers_hour) scopes.push(["hour", "One hour"]);
 
   let editing = $state(false);
   let choice = $state(0);
@@ -45,7 +44,6 @@
 
   const exact = $derived(choices[choice]?.exact ?? false);
   const rules = $derived(drafts[choice] ?? []);
-  const joint = (index: number): string => (index === 0 ? "" : index < rules.length - 1 ? ", " : " and ");
   const always: Always = $derived.by(() => {
     const edited = rules.some(({ pattern }, index) => pattern !== choices[choice]?.rules[index]?.pattern);
     return { choice, scope, patterns: edited ? rules.map(({ pattern }) => pattern) : undefined };
@@ -68,17 +66,10 @@
 
 <div class="always">
   <div class="bar">
-    <Offer icon={Forever} disabled={problem?.code === "pattern"} onclick={() => send({ kind: "always", ...always })}>
-      <b>Always allow</b>
-      {#if choices[choice]?.words}
-        <b>{choices[choice]?.words}</b>
-      {:else}
-        {#each rules as { kind, pattern, words }, index (index)}
-          {joint(index)}{#if words}{words}{:else}{VERBS[kind]} <code>{pattern}</code>{/if}
-        {/each}
-      {/if}
-      {#if rules.some(({ outside }) => outside)}outside the sandbox{/if}
-      in {scope === "project" ? project?.name : "all projects"}
+    <Offer icon={scope === "hour" ? Clock : Forever} disabled={problem?.code === "pattern"} onclick={() => send({ kind: "always", ...always })}>
+      <b>{scope === "hour" ? "Allow" : "Always allow"}</b>
+      <Rules words={choices[choice]?.words} {rules} />
+      {#if scope === "hour"}for an hour{:else}in {scope === "project" ? project?.name : "all projects"}{/if}
     </Offer>
     <button type="button" class="edit" aria-expanded={editing} onclick={() => (editing = !editing)}>
       Edit<ChevronDown size={14} />
@@ -105,7 +96,7 @@
             bind:value={choice}
           />
         {/if}
-        {#if project}<Segmented label="Where" options={SCOPES} bind:value={scope} />{/if}
+        {#if scopes.length > 1}<Segmented label="Where" options={scopes} bind:value={scope} />{/if}
       </div>
     </div>
   {/if}
@@ -122,15 +113,6 @@
   }
   .bar {
     display: flex;
-  }
-  code {
-    padding: 1px 5px;
-    border-radius: var(--radius-sm);
-    background: var(--accent-soft);
-    color: var(--accent-text);
-    font-weight: 500;
-    -webkit-user-select: none;
-    user-select: none;
   }
   .edit {
     display: flex;

@@ -1,6 +1,5 @@
 <!-- @component The buttons. Whatever unfolds does so below them, so that they never move. -->
 <script lang="ts">
-  import Clock from "@lucide/svelte/icons/clock";
   import MessageSquare from "@lucide/svelte/icons/message-square";
   import type { Answer } from "../generated/Answer";
   import type { Prompt } from "../generated/Prompt";
@@ -8,7 +7,7 @@
   import Button from "../shared/Button.svelte";
   import { isAlarming } from "./alarming";
   import Always from "./Always.svelte";
-  import Offer from "./Offer.svelte";
+  import Grants from "./Grants.svelte";
   import Problem from "./Problem.svelte";
 
   interface Props {
@@ -51,12 +50,13 @@
       size="large"
       variant={isAlarming(prompt) ? "danger" : "primary"}
       class="allow"
-      title={prompt.cacheable ? "Runs it, and does not ask for it again here until Sayso quits" : undefined}
       data-answer
       onclick={() => send({ kind: "allow" })}>Allow</Button
     >
   </div>
 </div>
+<Grants {prompt} {send} />
+
 {#if noting}
   <input
     name="note"
@@ -66,13 +66,6 @@
     bind:value={note}
     {@attach (field) => field.focus()}
   />
-{/if}
-{#if prompt.offers_edits}
-  <div class="edits">
-    <Offer icon={Clock} onclick={() => send({ kind: "allow_edits" })}>
-      <b>Allow edits</b> in this project until Sayso quits
-    </Offer>
-  </div>
 {/if}
 {#if prompt.choices.length > 0}<Always {prompt} {painted} {send} />{/if}
 {#if problem}<Problem {problem} />{/if}
@@ -101,13 +94,5 @@
     width: 100%;
     height: 34px;
     margin-top: 10px;
-  }
-  .edits {
-    display: flex;
-    overflow: hidden;
-    margin-top: 10px;
-    border: 1px solid var(--border);
-    border-radius: var(--radius);
-    background: var(--surface);
   }
 </style>

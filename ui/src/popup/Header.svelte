@@ -1,6 +1,8 @@
 <script lang="ts">
+  import ChevronDown from "@lucide/svelte/icons/chevron-down";
   import FileText from "@lucide/svelte/icons/file-text";
   import Folder from "@lucide/svelte/icons/folder";
+  import GitBranch from "@lucide/svelte/icons/git-branch";
   import Globe from "@lucide/svelte/icons/globe";
   import Network from "@lucide/svelte/icons/network";
   import Terminal from "@lucide/svelte/icons/terminal";
@@ -10,6 +12,7 @@
   import Badge from "../shared/Badge.svelte";
   import Button from "../shared/Button.svelte";
   import { isAlarming } from "./alarming";
+  import Queue from "./Queue.svelte";
 
   interface Props {
     prompt: Prompt;
@@ -23,6 +26,9 @@
 
   const { prompt, waiting, native, onclose }: Props = $props();
   const Icon = $derived(ICONS[prompt.subject.kind]);
+  const { branch, session, subagent } = $derived(prompt.origin);
+  const who = $derived([session && `session ${session}`, subagent && `subagent ${subagent}`].filter(Boolean).join(" · "));
+  let listing = $state(false);
 </script>
 
 <div class={["bar", { native }]} data-tauri-drag-region>
@@ -36,14 +42,25 @@
       {#if prompt.project}<b>{prompt.project.name}</b>{/if}
       <span>{prompt.folder}</span>
     </p>
+    {#if branch || who}
+      <p>
+        {#if branch}<GitBranch size={12} /> <span class="branch">{branch}</span>{/if}
+        <span>{who}</span>
+      </p>
+    {/if}
   </div>
   <span class="count" role="status">
-    {#if waiting > 1}<Badge tone="accent">{waiting - 1} more waiting</Badge>{/if}
+    {#if waiting > 1}
+      <button type="button" aria-expanded={listing} onclick={() => (listing = !listing)}>
+        <Badge tone="accent">{waiting - 1} more waiting<ChevronDown size={12} /></Badge>
+      </button>
+    {/if}
   </span>
   {#if !native}
     <Button variant="ghost" size="small" icon={X} aria-label="Close and skip" tabindex={-1} data-answer onclick={onclose} />
   {/if}
 </div>
+{#if listing && waiting > 1}<Queue shown={prompt.id} {waiting} />{/if}
 
 <style>
   .bar {
@@ -105,5 +122,21 @@
   .count {
     display: flex;
     margin-top: 3px;
+  }
+  .count button {
+    display: flex;
+    margin: 0;
+    padding: 0;
+    border: 0;
+    border-radius: 10px;
+    background: none;
+    pointer-events: auto;
+  }
+  .count [aria-expanded="true"] :global(svg) {
+    rotate: 180deg;
+  }
+  .branch {
+    margin-right: 3px;
+    color: var(--text);
   }
 </style>

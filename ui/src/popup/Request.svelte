@@ -6,6 +6,7 @@
   import type { Prompt } from "../generated/Prompt";
   import type { BackendError } from "../shared/backend";
   import Answers from "./Answers.svelte";
+  import Claim from "./Claim.svelte";
   import * as commands from "./commands";
   import { Guard } from "./guard.svelte";
   import Header from "./Header.svelte";
@@ -101,6 +102,7 @@
     <div class="details">
       <Notices {prompt} />
       <Subject {prompt} />
+      {#if prompt.origin.claim}<Claim claim={prompt.origin.claim} />{/if}
       {#each prompt.scripts as script, index (index)}<Script {script} />{/each}
       <Parts {prompt} />
       {#if prompt.loss}<Loss loss={prompt.loss} />{/if}

@@ -3,6 +3,7 @@ import type { Answer } from "../generated/Answer";
 import type { PopupSetup } from "../generated/PopupSetup";
 import type { PopupUpdate } from "../generated/PopupUpdate";
 import type { Preview } from "../generated/Preview";
+import type { Queued } from "../generated/Queued";
 import { call, channel } from "../shared/backend";
 
 export function attach(onUpdate: (update: PopupUpdate) => void): Promise<PopupSetup> {
@@ -31,4 +32,12 @@ export function answer(id: number, answer: Answer): Promise<void> {
 
 export function preview(id: number, always: Always, onProgress: (soFar: Preview) => void): Promise<Preview> {
   return call("popup_preview", { id, always, progress: channel(onProgress) });
+}
+
+export function queue(): Promise<Queued[]> {
+  return call("popup_queue");
+}
+
+export function pick(id: number): Promise<void> {
+  return call("popup_pick", { id });
 }

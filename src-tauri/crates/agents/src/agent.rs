@@ -84,6 +84,10 @@ pub(crate) trait Adapter {
     fn wiring(&self, machine: &Machine, program: &str) -> Wiring;
     /// Whatever in its own settings keeps an installed hook from running.
     fn obstacles(&self, machine: &Machine, project: Option<&Path>) -> Vec<Check>;
+    /// The first version that is known to be safe with the hook, and what an earlier one does.
+    fn oldest_version(&self) -> Option<(&'static str, &'static str)> {
+        None
+    }
     /// What Sayso cannot see or do there.
     fn limits(&self) -> &'static [&'static str];
 }

@@ -18,12 +18,16 @@ mod opencode;
 mod places;
 mod rules;
 mod status;
+mod version;
 
 pub use agent::Agent;
 pub use connect::{ConnectionPlan, FileAction, FileChange, OwnPrompt, plan_connect, plan_disconnect};
 pub use error::AgentError;
-pub use hook::{Call, Event, Hindrance, PATIENCE, Reply, note_running, read_event, take_running};
+pub use hook::{
+    Call, Event, Hindrance, PATIENCE, Reply, is_first_notice, note_running, read_event, take_running,
+};
 pub use machine::Machine;
 pub use places::{agent_places, declared_places};
 pub use rules::{ImportPreview, ImportSource, Skipped, preview_import};
 pub use status::{AgentStatus, Check, Health, OwnPromptStatus, status};
+pub use version::check_versions;

@@ -53,7 +53,7 @@ pub struct OwnPromptStatus {
 }
 
 impl Check {
-    fn passed(text: String) -> Self {
+    pub(crate) fn passed(text: String) -> Self {
         Self { ok: true, text, fix: None }
     }
 

@@ -11,6 +11,10 @@ pub enum Answer {
     AllowOnce,
     /// "Allow edits in this project until Sayso quits".
     AllowEdits,
+    /// Also allows this session's unmatched calls in this project, until the person's next prompt.
+    AllowSession,
+    /// Also leaves to this agent, from now on, what no rule or guard covers.
+    Follow,
     Always(Always),
     Skip {
         /// Told to the agent.
@@ -36,6 +40,8 @@ pub struct Always {
 pub enum Scope {
     Project,
     Everywhere,
+    /// No rule is saved: it is a grant in this project, for an hour.
+    Hour,
 }
 
 /// The answer did nothing: no rule was saved, and no call was let through.

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use sayso_policy::{Request, Verdict};
+use sayso_policy::{AgentAsks, AgentPrompt, Asking, Request, Verdict};
 use sayso_store::{DecidedBy, Paths, Record};
 
 use crate::checker::Case;
 use crate::keeping::Keeping;
 use crate::mask::Mask;
-use crate::{Answer, Classification, Grant, Outcome, skills};
+use crate::{Always, Answer, Classification, Grant, Outcome, Scope, skills};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Ending {
@@ -16,6 +16,12 @@ pub(crate) enum Ending {
     Decided,
     /// A session approval answered it.
     Remembered,
+    /// A grant for a time answered it.
+    Granted,
+    /// The person follows the agent's mode.
+    Followed,
+    /// Sayso has no screen to ask on, and the agent will ask.
+    HandedOver,
     Classified(Classification),
     /// It asks, and nobody can be asked.
     Unattended,
@@ -35,7 +41,34 @@ impl Ending {
     }
 }
 
+const WHERE_TO_ASK: &str = "Sayso has no window here. The person can answer such calls by running `sayso serve` in \
+    another terminal";
+
 impl Case {
+    /// The agent's own prompt, if the call is one that the agent could be left to decide.
+    pub(crate) fn may_follow<'r>(&self, request: &'r Request) -> Option<&'r AgentPrompt> {
+        request.agent_prompt.as_ref().filter(|_| self.decision.asking >= Asking::Risky)
+    }
+
+    pub(crate) fn follows(&self, request: &Request) -> bool {
+        self.may_follow(request).is_some_and(|own| self.policy.settings().follows(&own.agent))
+    }
+
+    /// The end of a call that asks, where Sayso cannot show a question.
+    pub(crate) fn with_no_screen(&self, request: &Request) -> Ending {
+        let will_ask = request.agent_prompt.as_ref().is_some_and(|own| match own.asks {
+            AgentAsks::Surely => !request.tool.kind().is_from_inside(),
+            AgentAsks::UnlessAllowed => self.decision.asking >= Asking::Opens,
+            AgentAsks::ByItsMode => false,
+        });
+        let by_setting = || self.decision.clone().without_a_person(self.policy.settings().unattended).verdict;
+        if will_ask && !request.unattended && by_setting() != Verdict::Allow {
+            Ending::HandedOver
+        } else {
+            Ending::Unattended
+        }
+    }
+
     /// What the caller and the activity are told. An approved call's files are kept now, unless they already are.
     pub(crate) fn close(
         &self,
@@ -46,13 +79,13 @@ impl Case {
     ) -> (Outcome, Record) {
         let mut outcome = self.outcome(paths, request, ending);
         // A skill that the call loads is active from here on.
-        if let Outcome::Approved(_) = outcome
+        if outcome.grant_mut().is_some()
             && let Err(error) = skills::activate(paths, request, &self.scene)
         {
             outcome = Outcome::failed(format!("the skill's tool policy cannot be put in force: {error}"));
         }
         let mut record = self.record(request, ending, &outcome);
-        if let Outcome::Approved(_) = outcome {
+        if outcome.grant_mut().is_some() {
             let keeping = if matches!(keeping, Keeping::Needless) { self.keep(paths) } else { keeping };
             keeping.note(self.decision.stake.lingers, &mut outcome, &mut record);
         }
@@ -60,49 +93,70 @@ impl Case {
     }
 
     fn outcome(&self, paths: &Paths, request: &Request, ending: &Ending) -> Outcome {
+        let masked = |reasons: &[String]| {
+            let mask = Mask::for_decision(paths, &self.scene.project, request, &self.decision);
+            reasons.iter().map(|reason| mask.sentence(reason)).collect::<Vec<_>>()
+        };
+        let approved = |by_person| Outcome::Approved(self.grant(by_person));
         let by_verdict = |verdict, reasons: &[String]| match verdict {
-            Verdict::Allow => self.approved(false),
-            Verdict::Ask | Verdict::Deny => {
-                let mask = Mask::for_decision(paths, &self.scene.project, request, &self.decision);
-                Outcome::denied(&reasons.iter().map(|reason| mask.sentence(reason)).collect::<Vec<_>>())
-            }
+            Verdict::Allow => approved(false),
+            Verdict::Ask | Verdict::Deny => Outcome::denied(&masked(reasons)),
         };
         match ending {
             Ending::Decided => by_verdict(self.decision.verdict, &self.decision.reasons),
             Ending::Unattended => {
-                let decision = self.decision.clone().without_a_person(self.policy.settings().unattended);
+                let mut decision = self.decision.clone().without_a_person(self.policy.settings().unattended);
+                decision.reasons.extend((!request.unattended).then(|| WHERE_TO_ASK.to_owned()));
                 by_verdict(decision.verdict, &decision.reasons)
             }
-            Ending::Remembered => self.approved(true),
-            Ending::Classified(_) => self.approved(false),
+            Ending::Remembered | Ending::Granted => approved(true),
+            Ending::Followed => Outcome::LeftToAgent { grant: self.grant(false), question: None },
+            Ending::HandedOver => Outcome::LeftToAgent {
+                grant: self.grant(true),
+                question: Some(format!("Sayso asks. {}.", masked(&self.decision.reasons).join(". "))),
+            },
+            Ending::Classified(_) => approved(false),
             Ending::Answered(Answer::Skip { note }) => Outcome::skipped(note.as_deref()),
-            Ending::Answered(Answer::Allow | Answer::AllowOnce | Answer::AllowEdits | Answer::Always(_)) => {
-                self.approved(true)
-            }
+            Ending::Answered(
+                Answer::Allow
+                | Answer::AllowOnce
+                | Answer::AllowEdits
+                | Answer::AllowSession
+                | Answer::Follow
+                | Answer::Always(_),
+            ) => approved(true),
             Ending::TimedOut => Outcome::timed_out(),
             Ending::Withdrawn => Outcome::failed("the request was withdrawn"),
             Ending::Failed(problem) => Outcome::failed(problem),
         }
     }
 
-    fn approved(&self, by_person: bool) -> Outcome {
-        Outcome::Approved(Grant {
+    fn grant(&self, by_person: bool) -> Grant {
+        Grant {
             project: self.scene.project.main().map(Path::to_owned),
             roots: self.scene.project.roots().to_vec(),
             permit: self.decision.permit.clone().map(|permit| Box::new(permit.granted(by_person))),
             has_env: self.scene.has_env,
             by_person,
             kept: None,
-        })
+        }
     }
 
     fn record(&self, request: &Request, ending: &Ending, outcome: &Outcome) -> Record {
         let (decided_by, note) = match ending {
             Ending::Decided => (DecidedBy::of(&self.decision), None),
             Ending::Remembered => (DecidedBy::Session, None),
+            Ending::Granted => (DecidedBy::Grant, None),
+            Ending::Followed | Ending::HandedOver => (DecidedBy::Agent, None),
             Ending::Classified(label) => (DecidedBy::Classifier, Some(label.reason.clone())),
             Ending::Unattended => (DecidedBy::Unattended, None),
-            Ending::Answered(Answer::Allow | Answer::AllowEdits) => (DecidedBy::Allow, None),
+            Ending::Answered(
+                Answer::Allow
+                | Answer::AllowEdits
+                | Answer::AllowSession
+                | Answer::Follow
+                | Answer::Always(Always { scope: Scope::Hour, .. }),
+            ) => (DecidedBy::Allow, None),
             Ending::Answered(Answer::AllowOnce) => (DecidedBy::AllowOnce, None),
             Ending::Answered(Answer::Always(_)) => (DecidedBy::AlwaysAllow, None),
             Ending::Answered(Answer::Skip { note }) => (DecidedBy::Skip, note.clone()),
@@ -113,8 +167,9 @@ impl Case {
         Record {
             request: request.clone(),
             project: self.scene.project.main().map(Path::to_owned),
+            branch: self.scene.project.branch(),
             decision: self.decision.clone(),
-            verdict: if matches!(outcome, Outcome::Approved(_)) { Verdict::Allow } else { Verdict::Deny },
+            verdict: if matches!(outcome, Outcome::Refused(_)) { Verdict::Deny } else { Verdict::Allow },
             decided_by,
             note: note.filter(|note| !note.trim().is_empty()),
             kept: None,

@@ -66,7 +66,7 @@ impl Keeping {
             Self::Needless => {}
             Self::Kept(Kept { id, time, .. }) => {
                 record.kept = Some((id, time));
-                if let Outcome::Approved(grant) = outcome {
+                if let Some(grant) = outcome.grant_mut() {
                     grant.kept = (!lingers).then_some(id);
                 }
             }

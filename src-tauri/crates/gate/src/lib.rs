@@ -28,9 +28,11 @@ use std::time::UNIX_EPOCH;
 pub use answer::{Always, Answer, AnswerError, Scope};
 pub use checker::{Checker, Explanation};
 pub use classifier::{Classification, ClassifierError, Label, test_classifier};
-pub use client::{ask, ask_async, ask_noting, flush_activity, is_running, signal};
+pub use client::{
+    app_to_start, ask, ask_async, ask_noting, flush_activity, is_running, new_prompt, running, signal,
+};
 pub use history::{ChangedCall, Planned, Preview, PreviewError, Suggestion};
-pub use host::{Approval, Event, Gate, StartError};
+pub use host::{Approval, Event, Gate, Lasts, Queued, StartError};
 pub use keeping::finish;
 pub use outcome::{Grant, Outcome, Refusal};
 pub use project::Project;
@@ -38,7 +40,7 @@ pub use project_rules::ProjectVerdict;
 pub use prompt::*;
 pub use skills::{activate_skill, forget_skills};
 pub use undo::*;
-pub use wire::{Signal, WireError};
+pub use wire::{Running, Signal, WireError};
 
 /// One call's panic must not take the gate from the others.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -10,6 +10,12 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Approved(Grant),
+    /// Only for a request with an `agent_prompt`. The grant holds if the agent then runs the call.
+    LeftToAgent {
+        grant: Grant,
+        /// Why it asks, if the agent must be made to ask.
+        question: Option<String>,
+    },
     Refused(Refusal),
 }
 
@@ -47,6 +53,13 @@ impl Outcome {
     pub(crate) fn denied(reasons: &[String]) -> Self {
         let told: String = reasons.iter().flat_map(|reason| [reason.trim_end_matches('.'), ". "]).collect();
         Self::refused(format!("Sayso refused this call. {told}{ANOTHER_WAY}"))
+    }
+
+    pub(crate) fn grant_mut(&mut self) -> Option<&mut Grant> {
+        match self {
+            Self::Approved(grant) | Self::LeftToAgent { grant, .. } => Some(grant),
+            Self::Refused(_) => None,
+        }
     }
 
     pub(crate) fn skipped(note: Option<&str>) -> Self {

@@ -55,6 +55,10 @@ impl Project {
         self.tree.as_deref()
     }
 
+    pub(crate) fn branch(&self) -> Option<String> {
+        sayso_store::git::branch(self.tree()?)
+    }
+
     /// The main folder, then the linked worktrees.
     #[must_use]
     pub fn roots(&self) -> &[PathBuf] {

@@ -29,6 +29,11 @@ pub(crate) enum Message<'a> {
         patience_ms: Option<u64>,
     },
     Ping,
+    Status,
+    /// The person has written to the agent again. This can only take a grant away.
+    NewPrompt {
+        session: String,
+    },
     /// Write out the activity that is still in memory.
     Flush,
     Signal(Signal),
@@ -51,6 +56,18 @@ pub(crate) enum Reply {
     Waiting,
     Outcome(Outcome),
     Heard,
+    Running(Running),
+}
+
+/// What `sayso status` is told by a running gate. It holds nothing of any call's text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Running {
+    /// The name of the program that hosts the gate.
+    pub host: String,
+    /// Who waits, the oldest first: "Claude Code in webshop".
+    pub waiting: Vec<String>,
+    pub approvals: usize,
+    pub grants: usize,
 }
 
 #[derive(Debug, thiserror::Error)]

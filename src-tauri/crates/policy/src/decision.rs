@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::permit::Permit;
-use crate::{Guard, Rule, RuleKind, Stake, Tool, Unattended, Verdict};
+use crate::{Asking, Guard, Rule, RuleKind, Stake, Tool, Unattended, Verdict};
 
 /// Its text is safe to print: hidden characters are spelt out.
 #[must_use]
@@ -32,6 +32,9 @@ pub struct Decision {
     /// What Undo must keep before it runs. It is not stored.
     #[serde(skip)]
     pub stake: Stake,
+    /// Why it asks, if it does. It is not stored.
+    #[serde(skip)]
+    pub asking: Asking,
     /// Only commands at the fallback ask, so the classifier may allow the call.
     pub classifiable: bool,
     /// "Allow edits in this project until Sayso quits" would answer it.

@@ -11,7 +11,7 @@ use crate::reason::{Reason, RuleAt};
 use crate::stake::{self, Losses};
 use crate::survey::{Findings, Survey};
 use crate::{
-    Action, Decision, Facts, PartKind, Request, RuleError, RuleSet, RuleSource, SandboxUse, Settings,
+    Action, Asking, Decision, Facts, PartKind, Request, RuleError, RuleSet, RuleSource, SandboxUse, Settings,
     TeamRules, Tool, Verdict, call, neighbours, permit, skill, suggest, sweep,
 };
 
@@ -113,14 +113,21 @@ fn judge(policy: &Policy, request: &Request, facts: &Facts) -> Result<Decision, 
     let mut judged = whole_call(policy, &judge);
     let is_whole = judged.is_empty();
     judged.extend(acts.iter().filter_map(|act| Some(explain::act(act, judge.reason(act)?, &judge))));
+    if judge.leaves_agents_sandbox() && judged.iter().any(|judged| judged.part.verdict == Verdict::Ask) {
+        judged.insert(0, leaving_agents_sandbox(request));
+    }
     let mut decision = explain::conclude(&judged);
     decision.scripts = scripts;
     decision.confined = judge.confines();
     decision.stake = stake::of(&acts, &judge);
     let may_run = decision.confined && decision.verdict != Verdict::Deny;
     decision.permit = may_run.then(|| Box::new(permit::draft(&acts, &judged, &judge)));
+    let asking = judged.iter().filter(|judged| judged.part.verdict == Verdict::Ask);
+    if decision.verdict == Verdict::Ask {
+        let each = asking.clone().map(|judged| Asking::of(judged.act, &judged.reason, &judge));
+        decision.asking = each.min().unwrap_or_default();
+    }
     if decision.verdict == Verdict::Ask && is_whole {
-        let asking = judged.iter().filter(|judged| judged.part.verdict == Verdict::Ask);
         offer(
             &mut decision,
             &asking.filter_map(|judged| Some((judged.act?, &judged.reason))).collect::<Vec<_>>(),
@@ -168,10 +175,20 @@ fn whole_call<'a>(policy: &Policy, judge: &Judge) -> Vec<Judged<'a>> {
     } else if request.sandbox == SandboxUse::Unable && tool.is_shell() && policy.settings.sandbox.enabled {
         add("Would run unconfined", Reason::CannotConfine);
     }
-    if request.sandbox == SandboxUse::OutsideAgents {
-        add("Runs outside the agent's own sandbox", Reason::LeavesSandbox);
+    // It would be in no sandbox at all, although the person wants one.
+    if request.sandbox == SandboxUse::OutsideAgents && policy.settings.sandbox.enabled {
+        parts.push(leaving_agents_sandbox(request));
     }
     parts
+}
+
+fn leaving_agents_sandbox<'a>(request: &Request) -> Judged<'a> {
+    explain::whole(
+        PartKind::Tool,
+        &request.tool,
+        "Runs outside the agent's own sandbox",
+        Reason::LeavesSandbox,
+    )
 }
 
 impl Decision {
@@ -196,7 +213,8 @@ fn offer(decision: &mut Decision, asking: &[(&Act, &Reason)], judge: &Judge) {
                 Effect::Nothing => true,
             }
     };
-    let at_fallback = asking.iter().all(|(_, reason)| matches!(reason, Reason::NothingAllows(_)));
+    let at_fallback = !judge.leaves_agents_sandbox()
+        && asking.iter().all(|(_, reason)| matches!(reason, Reason::NothingAllows(_)));
     let is_edit = |(act, _): &(&Act, &Reason)| matches!(&act.effect, Effect::File(file) if file.is_edit() && file.real().is_some_and(|real| judge.boundary.in_project(real)));
     decision.cacheable = asking.iter().all(repeats);
     decision.classifiable = is_shell && at_fallback;

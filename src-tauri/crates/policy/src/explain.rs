@@ -147,6 +147,7 @@ pub(crate) fn conclude(judged: &[Judged]) -> Decision {
         confined: false,
         permit: None,
         stake: crate::Stake::default(),
+        asking: crate::Asking::default(),
         classifiable: false,
         offers_edits: false,
     }

@@ -5,6 +5,7 @@
 mod act;
 mod action;
 mod arg;
+mod asking;
 mod boundary;
 mod call;
 mod catalogue;
@@ -45,6 +46,7 @@ mod wording;
 mod words;
 
 pub use action::{Action, InvalidRequest};
+pub use asking::Asking;
 pub use count::{counted, with_commas};
 pub use decision::*;
 pub use discard::{Clean, Discard, Ignored};

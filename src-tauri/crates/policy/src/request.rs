@@ -51,8 +51,17 @@ pub struct Request {
     /// The agent's own id for its conversation.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub session: Option<String>,
+    /// The kind of subagent that makes the call, if one does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subagent: Option<String>,
+    /// The agent's own reason for the call. It is shown, and never believed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub claim: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub agent_mode: AgentMode,
+    /// Present if the caller is a hook that can leave the call to its agent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent_prompt: Option<AgentPrompt>,
     /// The agent's own Deny and Ask rules. They only tighten; an Allow among them just makes an
     /// exception to an earlier one of them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -76,6 +85,28 @@ pub enum AgentMode {
     Normal,
     AcceptEdits,
     Plan,
+    /// It runs most calls without asking, as under `--yolo`.
+    Unasked,
+}
+
+/// The agent's own way of asking the person.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct AgentPrompt {
+    /// The agent's name in the `follow_agent_modes` setting.
+    pub agent: String,
+    pub asks: AgentAsks,
+}
+
+/// What the agent does with a call that is left to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum AgentAsks {
+    /// Its mode decides, and may run the call unasked.
+    ByItsMode,
+    /// It asks, unless one of its own rules allows the call.
+    UnlessAllowed,
+    /// It can be made to ask, and refuses if it has nobody to ask.
+    Surely,
 }
 
 /// How a command stands to the sandbox.
@@ -89,7 +120,12 @@ pub enum SandboxUse {
     Unable,
     /// The agent asks to run it outside Sayso's sandbox. Always asks while the sandbox is on.
     Outside,
-    /// The agent asks to run it outside its own sandbox. Always asks.
+    /// The agent runs it in a sandbox of its own that has no network, which counts in place of Sayso's.
+    InsideAgents,
+    /// The agent holds it in some weaker way, such as a sandbox with the network open. It is not refused for being
+    /// unconfined, and nothing is allowed for being confined.
+    HeldByAgent,
+    /// The agent asks to run it outside its own sandbox. Asks, unless a rule or a preset allows the call.
     OutsideAgents,
 }
 

@@ -43,6 +43,8 @@ pub struct Settings {
     /// Folders that count as a project without being a git work tree.
     pub projects: Vec<PathBuf>,
     pub unattended: Unattended,
+    /// The agents that decide by their own mode what no rule or guard covers.
+    pub follow_agent_modes: Vec<String>,
     /// How long a popup waits before it counts as a Skip.
     pub ask_timeout_seconds: u32,
     pub enable_llm_classifier: bool,
@@ -87,6 +89,13 @@ pub struct UndoSettings {
     pub max_file_mb: u32,
 }
 
+impl Settings {
+    #[must_use]
+    pub fn follows(&self, agent: &str) -> bool {
+        self.follow_agent_modes.iter().any(|id| id.eq_ignore_ascii_case(agent))
+    }
+}
+
 impl UndoSettings {
     #[must_use]
     pub fn bytes(&self) -> u64 {
@@ -126,6 +135,7 @@ impl Default for Settings {
             read_only_commands: Vec::new(),
             projects: Vec::new(),
             unattended: Unattended::Deny,
+            follow_agent_modes: Vec::new(),
             ask_timeout_seconds: 600,
             enable_llm_classifier: false,
             classifier: ClassifierSettings::default(),

@@ -21,8 +21,8 @@ use crate::{AgentShell, Approval, Desktop, Error, sayso_program};
 const VERSION: u32 = 2;
 const PROFILE_FD: u8 = 9;
 const ID_BYTES: usize = 16;
-/// The agent may show a prompt of its own before it runs the line.
-const LIFETIME: Duration = Duration::from_mins(15);
+/// The agent may show a prompt of its own before it runs the line, and the person may be away.
+const LIFETIME: Duration = Duration::from_hours(24);
 
 #[derive(Serialize, Deserialize)]
 struct Ticket {
@@ -30,7 +30,7 @@ struct Ticket {
     expires: SystemTime,
     /// A digest, since a command may spell out a secret.
     command: String,
-    /// Without its command.
+    /// Without its command, and with no prompt to hand the running command's questions to.
     request: Request,
     approval: Approval,
     desktop: Desktop,
@@ -79,6 +79,8 @@ pub fn rewrite(
             command: None,
             agent_match: None,
             args: serde_json::Map::new(),
+            claim: None,
+            agent_prompt: None,
             ..request.clone()
         },
         approval: approval.clone(),

@@ -37,6 +37,15 @@ pub fn folders(top: &Path) -> Option<(PathBuf, PathBuf)> {
     Some((own, crate::resolve(&common)))
 }
 
+/// The branch that the work tree at `top` is on.
+#[must_use]
+pub fn branch(top: &Path) -> Option<String> {
+    let head = read_bytes(&folder(top)?.join("HEAD"), MAX_POINTER_BYTES).ok()?;
+    // A repository that keeps its refs in a table has this placeholder.
+    let name = head.strip_prefix(b"ref: refs/heads/")?.trim_ascii();
+    (name != b".invalid").then(|| String::from_utf8_lossy(name).into_owned())
+}
+
 /// The list of the files that git tracks.
 pub struct Index(gix_index::File);
 

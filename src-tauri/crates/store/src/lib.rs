@@ -20,8 +20,8 @@ mod skills;
 mod team;
 
 pub use activity::{
-    Activity, DayCount, DecidedBy, Entry, ExportFormat, Page, PastCall, Query, Record, Recorder, RuleHits,
-    Source, call_text, spool,
+    Activity, DayCount, DecidedBy, Entry, ExportFormat, Origin, Page, PastCall, Query, Record, Recorder,
+    RuleHits, Source, call_text, spool,
 };
 pub use classifier_key::ClassifierKey;
 pub use disk::{RealDisk, read_bytes};

@@ -30,6 +30,7 @@
     onclose={() => (fetched ? (offered = fetched) : onclose())}
   >
     <pre class="well wrap"><Verbatim text={entry.call} lines /></pre>
+    {#if entry.claim}<p class="muted wrap">The agent says: <q><Verbatim text={entry.claim} /></q></p>{/if}
     {#if entry.abridged}<p class="muted">Secrets, file contents or very long text were left out of this record.</p>{/if}
     <dl class="wrap">
       <dt>Verdict</dt>
@@ -38,7 +39,10 @@
       <dd>{DECIDERS[entry.decided_by]}</dd>
       {#if entry.note}<dt>Note</dt><dd><Verbatim text={entry.note} /></dd>{/if}
       {#if entry.agent}<dt>Agent</dt><dd><Verbatim text={entry.agent} /></dd>{/if}
+      {#if entry.session}<dt>Session</dt><dd><Verbatim text={entry.session} /></dd>{/if}
+      {#if entry.subagent}<dt>Subagent</dt><dd><Verbatim text={entry.subagent} /></dd>{/if}
       {#if entry.project}<dt>Project</dt><dd><Path path={entry.project} /></dd>{/if}
+      {#if entry.branch}<dt>Branch</dt><dd><Verbatim text={entry.branch} /></dd>{/if}
       <dt>Folder</dt>
       <dd><Path path={entry.request.cwd} /></dd>
     </dl>

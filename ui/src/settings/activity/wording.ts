@@ -11,6 +11,8 @@ export const DECIDERS: Record<DecidedBy, string> = {
   withdrawn: "Withdrawn",
   undo: "You undid",
   session: "Session approval",
+  grant: "Grant for a time",
+  agent: "Left to the agent",
   rule: "Rule",
   guard: "Guard",
   read: "Only reads",
@@ -25,7 +27,8 @@ export const DECIDERS: Record<DecidedBy, string> = {
   invalid: "Unreadable",
 };
 
-export const outcome = (entry: Entry): string => (entry.verdict === "allow" ? "Allowed" : "Refused");
+export const outcome = (entry: Entry): string =>
+  entry.verdict !== "allow" ? "Refused" : entry.decided_by === "agent" ? "Passed on" : "Allowed";
 
 /** The call, with a file tool's path from its project or from `~`. A command stays as it was written. */
 export function shortCall({ call, project, request: { tool, path, command } }: Entry, home: string): string {

@@ -42,7 +42,7 @@
     <Button size="small" aria-label="Import rules from {name}" onclick={() => (sheet = "import")}>Import rules</Button>
   {/if}
   {#if connected || status.own_prompt?.removed}
-    {#if status.own_prompt && health === "live"}
+    {#if health === "live"}
       <Button size="small" aria-label="Options for {name}" onclick={() => (sheet = "connect")}>Options</Button>
     {/if}
     <Button size="small" aria-label="Disconnect {name}" onclick={() => (sheet = "disconnect")}>Disconnect</Button>

@@ -1,5 +1,6 @@
 <script lang="ts">
   import CheckCheck from "@lucide/svelte/icons/check-check";
+  import type { Lasts } from "../../generated/Lasts";
   import Button from "../../shared/Button.svelte";
   import * as api from "../api";
   import CallItem from "../controls/CallItem.svelte";
@@ -7,18 +8,21 @@
   import Loaded from "../controls/Loaded.svelte";
   import Page from "../controls/Page.svelte";
   import Section from "../controls/Section.svelte";
-  import { ago } from "../format";
+  import { ago, clock } from "../format";
   import Suggestions from "../rules/Suggestions.svelte";
   import { Remote } from "../state/remote.svelte";
   import { attempt } from "../state/toast.svelte";
 
   const EDITS = "All edits in this project";
 
+  const ending = (lasts: Lasts): string | undefined =>
+    lasts.kind === "until" ? `until ${clock(lasts.time)}` : lasts.kind === "next_prompt" ? "until your next prompt" : undefined;
+
   const approvals = new Remote(api.approvals, "gate-changed");
   const projects = $derived([...new Map(approvals.value?.map(({ project }) => [project?.path, project])).values()]);
 </script>
 
-<Page title="Session approvals" lead="What you allowed in a popup is not asked again, in that folder, until Sayso quits.">
+<Page title="Session approvals" lead="What you allowed in a popup is not asked again, in that folder, until Sayso quits or its time is up.">
   {#snippet actions()}
     {#if projects.length > 0}<Button size="small" onclick={() => attempt(api.revokeAllApprovals)}>Revoke all</Button>{/if}
   {/snippet}
@@ -28,8 +32,8 @@
       {#each projects as project (project?.path)}
         <Section title={project?.name ?? "Outside any project"}>
           <ul class="divided">
-            {#each all.filter((approval) => approval.project?.path === project?.path) as { id, call, folder, time } (id)}
-              <CallItem call={call ?? EDITS} facts={[call === null ? project?.path : folder, ago(time)]}>
+            {#each all.filter((approval) => approval.project?.path === project?.path) as { id, call, folder, time, lasts } (id)}
+              <CallItem call={call ?? EDITS} facts={[call === null ? project?.path : folder, ago(time), ending(lasts)]}>
                 <Button size="small" aria-label="Revoke {call ?? EDITS}" data-once onclick={() => attempt(() => api.revokeApproval(id))}>Revoke</Button>
               </CallItem>
             {/each}

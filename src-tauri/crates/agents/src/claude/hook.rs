@@ -1,6 +1,6 @@
 //! Claude Code's payloads. Copilot and the guests run the same hook with payloads of their own.
 
-use sayso_policy::AgentMode;
+use sayso_policy::{AgentMode, SandboxUse};
 
 use super::{reply, rules};
 use crate::hook::pass::{self, Earned, Pass};
@@ -70,6 +70,7 @@ fn call(machine: &Machine, payload: Fields, session: Option<&str>) -> Result<Eve
     match payload.optional("permission_mode")? {
         Some("acceptEdits") => caller.agent_mode = AgentMode::AcceptEdits,
         Some("plan") => caller.agent_mode = AgentMode::Plan,
+        Some("auto" | "bypassPermissions") => caller.agent_mode = AgentMode::Unasked,
         Some("dontAsk") => caller.unattended = true,
         _ => {}
     }
@@ -78,7 +79,7 @@ fn call(machine: &Machine, payload: Fields, session: Option<&str>) -> Result<Eve
         return Ok(call.into());
     }
     let (scope, subject) = identify(payload, session)?;
-    call.passes.push(Pass::new(&scope, subject, Earned::ByPerson));
+    call.passes.push(Pass::new(&scope, subject, Earned::ByPersonOrRewrite));
     if input.flag("dangerouslyDisableSandbox") {
         call.leave_agents_sandbox();
     }
@@ -90,7 +91,10 @@ fn call(machine: &Machine, payload: Fields, session: Option<&str>) -> Result<Eve
     }
     own.strictest_last();
     call.obey(own);
-    if sandboxed == Some(true) {
+    if caller.agent_mode == AgentMode::Plan {
+        // It checks for itself that a line only reads, whatever a hook says, and no rewritten line passes.
+        call.held_by_agent(SandboxUse::HeldByAgent, "Claude Code is in plan mode", "leave that mode");
+    } else if sandboxed == Some(true) {
         call.inside_sandbox_of(Agent::Claude, "/sandbox");
     }
     Ok(call.into())

@@ -98,12 +98,15 @@ impl Adapter for Claude {
         switches.chain(Check::unless_plain_json(Agent::Claude, &path, &text)).collect()
     }
 
+    fn oldest_version(&self) -> Option<(&'static str, &'static str)> {
+        Some(("2.1.295", "runs the call if the hook is missing or killed"))
+    }
+
     fn limits(&self) -> &'static [&'static str] {
         &[
             "A skill's inline !`command` and a file mentioned with @ reach no hook.",
             "Started with --bare or --safe-mode, or with a value in settings.json that it rejects, it runs no hooks.",
             "While its own sandbox is on, commands get neither env vars nor Sayso's sandbox.",
-            "Before version 2.1.295, a hook that is missing or killed lets the call through.",
             "Cursor and Devin run this hook too. That is untested, and there commands get neither env vars nor the sandbox.",
         ]
     }

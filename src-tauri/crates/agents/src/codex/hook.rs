@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use sayso_policy::AgentMode;
+use sayso_policy::{AgentAsks, AgentMode, SandboxUse};
+use sayso_store::SettingsFile;
 
 use super::turn::Turn;
 use super::{reply, rules};
@@ -77,15 +78,31 @@ fn before(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
         None => call.passes.push(Pass::new(&[turn_id, name], subject.as_str(), earned)),
     }
     if call.shell().is_some() {
-        if turn.escalated == Some(true) && turn.sandboxed != Some(false) {
-            call.leave_agents_sandbox();
-        }
         obey(machine, &mut call);
-        if turn.sandboxed == Some(true) {
-            call.inside_sandbox_of(Agent::Codex, "--sandbox danger-full-access");
-        }
+        place(machine, &mut call, &turn);
     }
     Ok(call.into())
+}
+
+/// Says which sandbox a command will be in, and whether Codex will ask about it.
+fn place(machine: &Machine, call: &mut Call, turn: &Turn) {
+    let leaves = turn.escalated == Some(true) && turn.sandboxed != Some(false);
+    if !turn.is_reviewed && (turn.asks_always || (leaves && turn.asks_on_request)) {
+        call.asks = Some(AgentAsks::UnlessAllowed);
+    }
+    if leaves {
+        // A command that only moves into Sayso's sandbox is like any other agent's.
+        let confines = SettingsFile::new(machine.paths()).load().policy.settings().sandbox.enabled;
+        if !confines || call.hindrance.is_some() {
+            call.leave_agents_sandbox();
+        }
+    } else if turn.sandboxed == Some(true) {
+        call.held_by_agent(
+            if turn.is_offline { SandboxUse::InsideAgents } else { SandboxUse::HeldByAgent },
+            "Codex runs it inside its own sandbox",
+            "have Codex run it with escalated permissions, or start Codex with --sandbox danger-full-access",
+        );
+    }
 }
 
 /// Approving this event for a command or a patch lets it out of Codex's sandbox, and the payload does not say
@@ -100,7 +117,13 @@ fn permission(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
     if pass::redeem(machine, &scope, &subject(payload)?) {
         return Ok(Event::Settled(reply::PERMISSION_REQUEST.allow(true, None, None)));
     }
-    let (mut call, _) = call(machine, payload, reply::PERMISSION_REQUEST)?;
+    if pass::was_left(machine, &scope, &subject(payload)?) {
+        return Ok(Event::no_opinion());
+    }
+    let (mut call, turn) = call(machine, payload, reply::PERMISSION_REQUEST)?;
+    if !turn.is_reviewed {
+        call.asks = Some(AgentAsks::UnlessAllowed);
+    }
     if matches!(payload.text("tool_name")?, "Bash" | "apply_patch") {
         call.leave_agents_sandbox();
         obey(machine, &mut call);
@@ -131,7 +154,13 @@ fn call(machine: &Machine, payload: Fields, dialect: Dialect) -> Result<(Call, T
         payload.optional("transcript_path")?.map(|path| Turn::read(Path::new(path), id)).unwrap_or_default();
     // `cwd` follows the model's choice of folder. With no transcript, the hook's own folder tells.
     let project = turn.project.clone().or_else(|| machine.hook_folder()).unwrap_or_else(|| cwd.clone());
+    // Before version 0.154 it is the session's folder, whatever the command's.
+    let cwd = turn.workdir.as_ref().map_or(cwd, |folder| project.join(folder).components().collect());
     let mut caller = caller(Agent::Codex.name(), cwd, project, payload.optional("session_id")?);
+    caller.claim.clone_from(&turn.justification);
+    if turn.never_asks || (turn.asks_on_request && turn.escalated != Some(true) && id.is_some()) {
+        caller.agent_mode = AgentMode::Unasked;
+    }
     if turn.plans || payload.optional("permission_mode")? == Some("plan") {
         caller.agent_mode = AgentMode::Plan;
     }

@@ -94,13 +94,16 @@ impl Adapter for Codex {
         switches.into_iter().chain(ignored).flatten().collect()
     }
 
+    fn oldest_version(&self) -> Option<(&'static str, &'static str)> {
+        Some(("0.154.0", "may name the wrong folder for a command"))
+    }
+
     fn limits(&self) -> &'static [&'static str] {
         &[
             "What it types into a running command (write_stdin) reaches no hook.",
             "With --ephemeral, or from a Code Mode script, Sayso cannot see which shell a command is for.",
             "Its web search runs at the provider and reaches no hook.",
-            "Inside its own sandbox, commands get neither env vars nor Sayso's sandbox. Start it with \
-             --sandbox danger-full-access to use Sayso's.",
+            "Its own sandbox counts in place of Sayso's, but hides no file, and commands in it get no env vars.",
             "It has no tool that loads a skill, so a tool_policy binds it only when the prompt starts with $skill.",
         ]
     }

@@ -4,9 +4,9 @@ use crate::claude;
 use crate::hook::reply::{Allowing, Dialect};
 
 pub(super) const PRE_TOOL_USE: Dialect = Dialect {
-    // It takes an `allow` without a rewrite for a broken hook, and an `ask` too.
+    // A rewrite needs an `allow`, which skips no prompt. It takes any other `allow`, or an `ask`, for a broken hook.
     allow: |parts| {
-        let allow = parts.allow.filter(|_| parts.input.is_some());
+        let allow = parts.input.is_some().then(|| "allow".into());
         (claude::reply::PRE_TOOL_USE.allow)(Allowing { allow, ..parts })
     },
     ask: |_, _| None,

@@ -14,7 +14,17 @@ pub(super) struct Turn {
     pub(super) sandboxed: Option<bool>,
     /// Under this policy, approving a command does not also approve a retry outside the sandbox.
     pub(super) asks_on_request: bool,
+    /// Under this policy it runs a command or refuses it, and asks about none.
+    pub(super) never_asks: bool,
+    /// Under this policy it asks about each command that it does not know for a read.
+    pub(super) asks_always: bool,
+    /// A model answers its prompts in place of the person.
+    pub(super) is_reviewed: bool,
+    /// Its sandbox lets no command connect.
+    pub(super) is_offline: bool,
     pub(super) plans: bool,
+    pub(super) justification: Option<String>,
+    pub(super) workdir: Option<String>,
     pub(super) escalated: Option<bool>,
     /// The program that the model chose to read the command.
     pub(super) shell: Option<String>,
@@ -38,6 +48,9 @@ impl Turn {
                 let arguments: Value = serde_json::from_str(text(payload, "/arguments")?).ok()?;
                 turn.escalated =
                     Some(text(&arguments, "/sandbox_permissions").is_some_and(|wish| wish != "use_default"));
+                turn.justification = text(&arguments, "/justification").map(str::to_owned);
+                turn.workdir =
+                    text(&arguments, "/workdir").filter(|folder| !folder.is_empty()).map(str::to_owned);
                 turn.shell = text(&arguments, "/shell").map(str::to_owned);
             }
             None
@@ -49,6 +62,12 @@ impl Turn {
         self.project = text(context, "/cwd").map(PathBuf::from).filter(|cwd| cwd.is_absolute());
         self.sandboxed = text(context, "/sandbox_policy/type").map(|policy| policy != "danger-full-access");
         self.asks_on_request = text(context, "/approval_policy") == Some("on-request");
+        self.never_asks = text(context, "/approval_policy") == Some("never");
+        self.asks_always = text(context, "/approval_policy") == Some("untrusted");
+        self.is_reviewed = text(context, "/approvals_reviewer").is_some_and(|reviewer| reviewer != "user");
+        self.is_offline =
+            matches!(text(context, "/sandbox_policy/type"), Some("read-only" | "workspace-write"))
+                && context.pointer("/sandbox_policy/network_access").is_none_or(|access| access == false);
         self.plans = text(context, "/collaboration_mode/mode") == Some("plan");
     }
 }

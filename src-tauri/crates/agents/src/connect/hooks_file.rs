@@ -12,6 +12,9 @@ use crate::{Agent, AgentError};
 
 const PROMPT_TIMEOUT_SECONDS: u64 = 10;
 pub(crate) const ENDED_TIMEOUT_SECONDS: u64 = 60;
+/// The key for what the agent's screen shows while the hook runs.
+pub(super) const STATUS: &str = "statusMessage";
+const WAITING: &str = "Waiting for Sayso";
 pub(crate) const ENDED: &str = "--ended";
 
 pub(crate) fn command(program: &str, agent: Agent) -> String {
@@ -27,13 +30,17 @@ pub(crate) fn ended_command(program: &str, agent: Agent) -> String {
 pub(crate) fn standard_events(program: &str, agent: Agent) -> Vec<(&'static str, Value)> {
     let command = command(program, agent);
     let handler = |timeout| json!({ "type": "command", "command": command, "timeout": timeout });
-    let closed = json!({ "type": "command", "command": command, "timeout": AGENT_TIMEOUT_SECONDS, "onFailure": "block" });
+    let closed = json!({ "type": "command", "command": command, "timeout": AGENT_TIMEOUT_SECONDS, "onFailure": "block", STATUS: WAITING });
+    let mut prompting = handler(AGENT_TIMEOUT_SECONDS);
+    if let Some(fields) = prompting.as_object_mut() {
+        fields.insert(STATUS.to_owned(), WAITING.into());
+    }
     let ended = json!({ "type": "command", "command": ended_command(program, agent), "timeout": ENDED_TIMEOUT_SECONDS });
     let ended =
         json!({ "matcher": "Bash|Write|Edit|MultiEdit|NotebookEdit|apply_patch|mcp__.*", "hooks": [ended] });
     let mut events = vec![
         ("PreToolUse", json!({ "matcher": "*", "hooks": [closed] })),
-        ("PermissionRequest", json!({ "matcher": "*", "hooks": [handler(AGENT_TIMEOUT_SECONDS)] })),
+        ("PermissionRequest", json!({ "matcher": "*", "hooks": [prompting] })),
         ("UserPromptSubmit", json!({ "hooks": [handler(PROMPT_TIMEOUT_SECONDS)] })),
         ("PostToolUse", ended.clone()),
     ];

@@ -127,6 +127,9 @@ pub(crate) fn only_lacks_ending(machine: &Machine, agent: Agent, program: &str) 
         let content = match content {
             Content::Hooks(mut events) => {
                 events.retain(|(_, group)| !group.to_string().contains(hooks_file::ENDED));
+                let handlers =
+                    events.iter_mut().filter_map(|(_, group)| group.pointer_mut("/hooks/0")?.as_object_mut());
+                handlers.for_each(|handler| drop(handler.shift_remove(hooks_file::STATUS)));
                 Content::Hooks(events)
             }
             Content::Whole(full) => {

@@ -107,6 +107,11 @@ fn call(
     let mut caller = caller(Agent::Copilot.name(), cwd, project.clone(), session);
     if plans(machine, session, &launched) {
         caller.agent_mode = AgentMode::Plan;
+    } else if launched
+        .iter()
+        .any(|word| ["--yolo", "--allow-all", "--allow-all-tools"].contains(&word.as_str()))
+    {
+        caller.agent_mode = AgentMode::Unasked;
     }
     let mut call =
         Call::new(reply::PRE_TOOL_USE, requests(name, Tools { caller: &caller, input }, machine)?, input);

@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
+use sayso_policy::AgentMode;
+
 use super::{Gemini, OPEN_POLICY_FILE, reply, rules};
 use crate::agent::Adapter;
 use crate::hook::tools::{Requests, Tools};
 use crate::hook::{Fields, Unreadable, caller};
-use crate::{Agent, Call, Event, Machine};
+use crate::{Agent, Call, Event, Machine, launch};
 
 const QUESTIONS: &[&str] = &["ask_user", "enter_plan_mode", "exit_plan_mode"];
 
@@ -39,7 +41,13 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
         return Ok(Event::no_opinion());
     }
     let project = machine.path_in("GEMINI_PROJECT_DIR").unwrap_or_else(|| cwd.clone());
-    let caller = caller(Agent::Gemini.name(), cwd, project.clone(), session);
+    let mut caller = caller(Agent::Gemini.name(), cwd, project.clone(), session);
+    let launched = machine.agent_arguments();
+    if launched.iter().any(|word| word == "--yolo" || word == "-y")
+        || launch::values(&launched, &["--approval-mode"]).contains(&"yolo")
+    {
+        caller.agent_mode = AgentMode::Unasked;
+    }
     let tools = Tools { caller: &caller, input };
     let requests = if payload.has("mcp_context") {
         let context = payload.object("mcp_context")?;
@@ -55,7 +63,9 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
         pin(&mut call, machine, input.text("file_path")?, &caller.cwd);
     }
     // The policy that removes its prompt outranks an extension's, so those need Sayso to hold.
-    if call.shell().is_some() || (call.acts() && Gemini.folder(machine).join(OPEN_POLICY_FILE).exists()) {
+    let is_open = call.acts() && Gemini.folder(machine).join(OPEN_POLICY_FILE).exists();
+    call.asks.take_if(|_| is_open && caller.agent_mode != AgentMode::Unasked);
+    if call.shell().is_some() || is_open {
         if input.has("additional_permissions") {
             call.leave_agents_sandbox();
         }

@@ -2,6 +2,7 @@
 
 mod ending;
 mod fields;
+mod origin;
 pub(crate) mod pass;
 pub(crate) mod patch;
 pub(crate) mod reply;
@@ -16,7 +17,7 @@ pub(crate) use fields::{Fields, Unreadable};
 use pass::Pass;
 pub(crate) use reply::Dialect;
 pub use reply::Reply;
-use sayso_policy::{Request, SandboxUse, Tool};
+use sayso_policy::{AgentAsks, Request, SandboxUse, Tool};
 use serde_json::{Map, Value};
 
 use crate::rules::{Obstacle, OwnRules};
@@ -54,6 +55,8 @@ pub struct Call {
     /// The agent has a rule that Sayso cannot follow, so an approval must not skip its own checks.
     pub(crate) defers: bool,
     pub(crate) passes: Vec<Pass>,
+    /// What the agent does if the hook has no opinion. `None` if it would run the call whatever its mode.
+    pub(crate) asks: Option<AgentAsks>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -72,7 +75,11 @@ pub fn read_event(machine: &Machine, agent: Agent, payload: &str) -> Event {
         let payload: Value = serde_json::from_str(payload).map_err(|error| Unreadable(error.to_string()))?;
         let fields = Fields::of(&payload)?;
         status::note_call(machine, agent);
-        agent.adapter().read(machine, fields)
+        let mut event = agent.adapter().read(machine, fields)?;
+        if let Event::Call(call) = &mut event {
+            call.note_origin(agent, fields);
+        }
+        Ok(event)
     };
     let event =
         read().unwrap_or_else(|unreadable| Event::Settled(unreadable.refusal(agent.adapter().dialect())));
@@ -139,6 +146,7 @@ impl Call {
             corrected: false,
             defers: false,
             passes: Vec::new(),
+            asks: Some(AgentAsks::ByItsMode),
         }
     }
 
@@ -164,6 +172,14 @@ impl Call {
         self.hindrance = Some(Hindrance { cause: cause.into(), fix: fix.into() });
         for request in self.requests.iter_mut().filter(|request| request.sandbox == SandboxUse::Inside) {
             request.sandbox = SandboxUse::Unable;
+        }
+    }
+
+    /// For a command that cannot be rewritten, and that the agent holds in Sayso's place.
+    pub(crate) fn held_by_agent(&mut self, how: SandboxUse, cause: &str, fix: &str) {
+        self.hinder(cause, fix);
+        for request in self.requests.iter_mut().filter(|request| request.sandbox == SandboxUse::Unable) {
+            request.sandbox = how;
         }
     }
 
@@ -197,37 +213,51 @@ impl Call {
         self.dialect.deny(message)
     }
 
-    /// Whether [`Self::ask`] would hand the call over, with its command rewritten or as it is.
+    /// Whether the agent can be made to ask about the call, with its command rewritten or as it is.
     #[must_use]
     pub fn can_ask(&self, is_rewritten: bool) -> bool {
         self.dialect.ask("", (is_rewritten || self.corrected).then(Map::new)).is_some()
     }
 
-    /// Hands the question to the agent's own prompt, which shows `reason`. `command` replaces the shell line.
-    /// `None` for an agent that is not sure to ask or refuse.
-    #[must_use]
-    pub fn ask(&self, machine: &Machine, reason: &str, command: Option<&str>) -> Option<Reply> {
-        let mut input = self.input.clone();
-        input.extend(command.map(|command| ("command".to_owned(), command.into())));
-        let reply = self.dialect.ask(reason, (self.corrected || command.is_some()).then_some(input))?;
-        self.passes.iter().for_each(|pass| pass.revoke(machine, command));
-        Some(reply)
-    }
-
     /// `command` replaces the shell line. `notice` is for the model, where the agent passes one on.
     #[must_use]
     pub fn approve(
-        mut self,
+        self,
         machine: &Machine,
         by_person: bool,
         command: Option<String>,
         notice: Option<&str>,
     ) -> Reply {
-        let changed = self.corrected || command.is_some();
         self.passes.iter().for_each(|pass| pass.leave(machine, by_person, command.as_deref()));
-        if let Some(command) = command {
-            self.input.insert("command".to_owned(), command.into());
-        }
-        self.dialect.allow(!self.defers, changed.then_some(self.input), notice)
+        self.dialect.allow(!self.defers, self.changed_input(command), notice)
     }
+
+    /// Leaves the call to the agent. With a `question` the agent must ask the person, and this is `None` if it cannot
+    /// be made to.
+    #[must_use]
+    pub fn leave(
+        self,
+        machine: &Machine,
+        question: Option<&str>,
+        command: Option<String>,
+        notice: Option<&str>,
+    ) -> Option<Reply> {
+        self.passes.iter().for_each(|pass| pass.leave_to_agent(machine, command.as_deref()));
+        match question.filter(|_| self.asks != Some(AgentAsks::UnlessAllowed)) {
+            Some(question) => self.dialect.ask(question, self.changed_input(command)),
+            None => Some(self.dialect.allow(false, self.changed_input(command), notice)),
+        }
+    }
+
+    fn changed_input(mut self, command: Option<String>) -> Option<Map<String, Value>> {
+        let changed = self.corrected || command.is_some();
+        self.input.extend(command.map(|command| ("command".to_owned(), command.into())));
+        changed.then_some(self.input)
+    }
+}
+
+/// Whether this is the first time in the session that there is something to tell the person.
+#[must_use]
+pub fn is_first_notice(machine: &Machine, session: Option<&str>) -> bool {
+    pass::is_first(machine, &["notice"], session.unwrap_or_default())
 }

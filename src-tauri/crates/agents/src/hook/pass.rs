@@ -11,6 +11,7 @@ use sayso_store::digest;
 
 use crate::Machine;
 
+const LEFT: &str = "left";
 const LIFETIME: Duration = Duration::from_secs(15 * 60);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +19,8 @@ pub(crate) enum Earned {
     Never,
     /// The agent would prompt because the person told it to, so only the person can answer.
     ByPerson,
+    /// As `ByPerson`, or the agent would prompt only because Sayso has rewritten the command.
+    ByPersonOrRewrite,
     Always,
 }
 
@@ -42,6 +45,7 @@ impl Pass {
         let earned = match self.earned {
             Earned::Never => false,
             Earned::ByPerson => by_person,
+            Earned::ByPersonOrRewrite => by_person || rewritten.is_some(),
             Earned::Always => true,
         };
         if earned {
@@ -52,7 +56,15 @@ impl Pass {
     }
 
     /// An earlier call's unused pass must not answer for this one.
-    pub(crate) fn revoke(&self, machine: &Machine, rewritten: Option<&str>) {
+    pub(crate) fn leave_to_agent(&self, machine: &Machine, rewritten: Option<&str>) {
+        self.revoke(machine, rewritten);
+        touch(
+            machine,
+            &file(machine, &format!("{}\0{LEFT}", self.scope), rewritten.unwrap_or(&self.subject)),
+        );
+    }
+
+    fn revoke(&self, machine: &Machine, rewritten: Option<&str>) {
         let _ = fs::remove_file(self.file(machine, rewritten));
     }
 
@@ -64,6 +76,19 @@ impl Pass {
 pub(crate) fn redeem(machine: &Machine, scope: &[&str], subject: &str) -> bool {
     let path = file(machine, &scope.join("\0"), subject);
     is_fresh(&path) && machine.paths().create_runtime().is_ok() && fs::remove_file(path).is_ok()
+}
+
+/// Whether the call was left to the agent, which must then be free to prompt.
+pub(crate) fn was_left(machine: &Machine, scope: &[&str], subject: &str) -> bool {
+    redeem(machine, &[scope, &[LEFT]].concat(), subject)
+}
+
+/// Whether this has not been asked of late.
+pub(crate) fn is_first(machine: &Machine, scope: &[&str], subject: &str) -> bool {
+    let path = file(machine, &scope.join("\0"), subject);
+    let is_first = !is_fresh(&path);
+    touch(machine, &path);
+    is_first
 }
 
 pub(crate) fn sweep(machine: &Machine) {

@@ -50,6 +50,14 @@ impl Reply {
         Self { stdout: self.stdout, ..Self::blocking(message) }
     }
 
+    /// Adds a message that Claude Code and Codex show to the person, and not to the model.
+    #[must_use]
+    pub fn showing(self, message: &str) -> Self {
+        let mut fields: Input = serde_json::from_str(&self.stdout).unwrap_or_default();
+        fields.insert("systemMessage".to_owned(), message.into());
+        Self { stdout: Self::json(&fields.into()).stdout, ..self }
+    }
+
     pub(crate) fn json(value: &Value) -> Self {
         Self { stdout: format!("{value}\n"), ..Self::default() }
     }

@@ -40,7 +40,8 @@ fn the_hook_fails_closed_and_outwaits_our_deadline() {
     let home = Home::new();
     connect(&home, Agent::Claude);
     let command = format!("{} hook claude", home.path("bin/sayso").display());
-    let handler = json!({ "type": "command", "command": command, "timeout": 86_400, "onFailure": "block" });
+    let handler = json!({ "type": "command", "command": command, "timeout": 86_400, "onFailure": "block",
+        "statusMessage": "Waiting for Sayso" });
     assert_eq!(parsed(&home, CLAUDE)["hooks"]["PreToolUse"], json!([{ "matcher": "*", "hooks": [handler] }]));
     assert!(sayso_agents::PATIENCE.as_secs() < 86_400);
 }

@@ -54,9 +54,21 @@ fn connect_as_before(home: &Home, agent: Agent) {
     };
     let mut settings: Value = serde_json::from_str(&home.read(file)).unwrap();
     settings["hooks"].as_object_mut().unwrap().retain(|_, hooks| !hooks.to_string().contains("--ended"));
+    let mut config = if agent == Agent::Codex { home.read(".codex/config.toml") } else { String::new() };
+    for (event, name) in [("PreToolUse", "pre_tool_use"), ("PermissionRequest", "permission_request")] {
+        let Some(handler) = settings.pointer_mut(&format!("/hooks/{event}/0/hooks/0")) else { continue };
+        let trust = |handler: &Value| {
+            let mut identity = json!({ "event_name": name, "hooks": [handler], "matcher": "*" });
+            identity["hooks"][0]["async"] = false.into();
+            identity.sort_all_objects();
+            sayso_store::digest(identity.to_string().as_bytes())
+        };
+        let now = trust(handler);
+        handler.as_object_mut().unwrap().shift_remove("statusMessage");
+        config = config.replace(&now, &trust(handler));
+    }
     home.write(file, format!("{settings:#}\n"));
     if agent == Agent::Codex {
-        let config = home.read(".codex/config.toml");
         let tables: Vec<_> = config.split("\n[").filter(|table| !table.contains("post_tool_use")).collect();
         assert_ne!(tables.join("\n["), config);
         home.write(".codex/config.toml", tables.join("\n["));

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use sayso_agents::Agent;
+use sayso_policy::{AgentAsks, Request};
 use serde_json::{Value, json};
 
 use crate::home::{Home, said, with};
@@ -80,6 +81,31 @@ fn expected(host: &str, name: &str) -> Value {
     }
 }
 
+fn without_origin(call: sayso_agents::Call) -> Vec<Request> {
+    let plain = |request| Request { subagent: None, claim: None, agent_prompt: None, ..request };
+    call.requests.into_iter().map(plain).collect()
+}
+
+#[test]
+fn a_request_says_who_asks_and_why_and_whether_the_agent_can_ask() {
+    let home = Home::new();
+    for (agent, host, name, claim, subagent, asks) in [
+        (Agent::Claude, "claude-code", "shell", Some("Make a marker"), None, AgentAsks::Surely),
+        (Agent::Claude, "claude-code", "shell_in_subagent", Some("Make a marker"), Some("general-purpose"), AgentAsks::Surely),
+        (Agent::Codex, "codex", "shell", None, None, AgentAsks::ByItsMode),
+        (Agent::Codex, "codex", "shell.permission", Some("Make a marker"), None, AgentAsks::UnlessAllowed),
+        (Agent::Gemini, "gemini-cli", "write", None, None, AgentAsks::ByItsMode),
+    ] {
+        let request = home.call(agent, &payload(host, name)).requests.remove(0);
+        let own = request.agent_prompt.unwrap();
+        assert_eq!(
+            (request.claim.as_deref(), request.subagent.as_deref(), own.agent.as_str(), own.asks),
+            (claim, subagent, agent.id(), asks),
+            "{host}/{name}"
+        );
+    }
+}
+
 #[test]
 fn each_payload_becomes_its_request() {
     let home = Home::new();
@@ -87,7 +113,7 @@ fn each_payload_becomes_its_request() {
         let keys = ["/parentAgentId", "/session_id", "/sessionId", "/input/sessionID", "/event/sessionID"];
         let session = keys.iter().find_map(|key| payload.pointer(key)).unwrap();
         let caller = json!({ "cwd": PROJECT, "project": PROJECT, "agent": agent.name(), "session": session });
-        let requests = serde_json::to_value(home.call(agent, payload).requests).unwrap();
+        let requests = serde_json::to_value(without_origin(home.call(agent, payload))).unwrap();
         assert_eq!(requests, json!([with(caller, expected(host, name))]), "{host}/{name}");
     });
 }
@@ -148,7 +174,8 @@ fn a_rewrite_keeps_every_other_field() {
 fn copilot_is_recognised_in_claude_codes_hook_and_asked_once() {
     let mut home = Home::new();
     let write = payload("copilot-cli-pascal", "write");
-    assert_eq!(home.call(Agent::Claude, &write).requests, home.call(Agent::Copilot, &write).requests);
+    assert_eq!(home.call(Agent::Claude, &write).requests[0].agent_prompt, None);
+    assert_eq!(without_origin(home.call(Agent::Claude, &write)), without_origin(home.call(Agent::Copilot, &write)));
     home.write(".copilot/hooks/sayso.json", "{}");
     home.machine = home.machine.clone().with_variable("COPILOT_CLI", "1");
     assert_eq!(home.settled(Agent::Claude, &write), Value::Null);

@@ -70,7 +70,7 @@ fn codexs_transcript_gives_the_project_and_the_sandbox() {
     let escalated = json!({ "sandbox_permissions": "require_escalated" });
     for (sandbox, arguments, expected) in [
         ("danger-full-access", json!({}), SandboxUse::Inside),
-        ("workspace-write", json!({}), SandboxUse::Unable),
+        ("workspace-write", json!({}), SandboxUse::InsideAgents),
         ("workspace-write", escalated, SandboxUse::OutsideAgents),
     ] {
         let request = &home.call(Codex, &codex_call(&home, sandbox, "on-request", arguments)).requests[0];
@@ -145,7 +145,8 @@ fn a_question_is_handed_only_to_an_agent_that_is_sure_to_ask_and_leaves_no_pass(
     assert_eq!((askers(false), askers(true)), (vec![Claude, Copilot], vec![Claude]));
 
     let _ = call(Claude).approve(&home.machine, true, Some("wrapped".to_owned()), None);
-    let asked = said(&call(Claude).ask(&home.machine, "Why", Some("wrapped")).unwrap());
+    let asked =
+        said(&call(Claude).leave(&home.machine, Some("Why"), Some("wrapped".to_owned()), None).unwrap());
     let output = json!({ "hookEventName": "PreToolUse", "permissionDecision": "ask", "permissionDecisionReason": "Why",
         "updatedInput": { "command": "wrapped" } });
     assert_eq!(asked, json!({ "hookSpecificOutput": output }));

@@ -232,7 +232,7 @@ fn the_agents_own_mode_is_passed_on() {
     let mode = |agent, more| home.call(agent, &with(home.shell(agent, "ls"), more)).requests[0].agent_mode;
     assert_eq!(mode(Claude, json!({ "permission_mode": "acceptEdits" })), AgentMode::AcceptEdits);
     assert_eq!(mode(Claude, json!({ "permission_mode": "plan" })), AgentMode::Plan);
-    assert_eq!(mode(Claude, json!({ "permission_mode": "bypassPermissions" })), AgentMode::Normal);
+    assert_eq!(mode(Claude, json!({ "permission_mode": "bypassPermissions" })), AgentMode::Unasked);
     assert_eq!(mode(Opencode, json!({ "agent": "plan" })), AgentMode::Plan);
     assert_eq!(mode(Copilot, json!({})), AgentMode::Plan);
     home.write(

@@ -39,6 +39,7 @@ impl Caller {
 pub fn granted(outcome: Outcome) -> Result<Grant, String> {
     match outcome {
         Outcome::Approved(grant) => Ok(grant),
+        Outcome::LeftToAgent { .. } => Err("Sayso left this call to an agent, and none is there.".to_owned()),
         Outcome::Refused(refusal) => Err(refusal.message),
     }
 }

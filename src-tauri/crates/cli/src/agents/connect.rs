@@ -7,14 +7,16 @@ use anstyle::Style;
 use sayso_agents::{
     Agent, ConnectionPlan, FileAction, Health, Machine, OwnPrompt, plan_connect, plan_disconnect, status,
 };
-use sayso_policy::Verdict;
+use sayso_policy::{Settings, Verdict};
+use sayso_store::SettingsFile;
 
-use super::{Consent, agent, failure};
+use super::{Consent, agent, failure, is_yes, typed};
 use crate::stored::output;
 use crate::{Failure, Outcome};
 
 pub const EXAMPLES: &str = "Examples:
   sayso connect claude
+  sayso connect claude --follow-mode
   sayso connect codex --dry-run
   sayso connect gemini --remove-own-prompt";
 
@@ -28,6 +30,12 @@ pub struct Connect {
     /// Gemini only: undo --remove-own-prompt
     #[arg(long, conflicts_with = "remove_own_prompt")]
     keep_own_prompt: bool,
+    /// Leave to the agent's own mode whatever no rule or guard covers, instead of asking in Sayso
+    #[arg(long)]
+    follow_mode: bool,
+    /// Undo --follow-mode
+    #[arg(long, conflicts_with = "follow_mode")]
+    no_follow_mode: bool,
     #[command(flatten)]
     consent: Consent,
 }
@@ -72,7 +80,42 @@ impl Connect {
             _ => format!("The hook is installed, but {name} may not run it. `sayso doctor {id}` says why."),
         };
         writeln!(output::stdout(), "{outcome}")?;
+        self.settle_following(machine)?;
         Ok(ExitCode::SUCCESS)
+    }
+
+    /// Only a flag, or a plain yes to its own question, switches it on.
+    fn settle_following(&self, machine: &Machine) -> Result<(), Failure> {
+        let (id, name) = (self.agent.id(), self.agent.name());
+        let what = format!(
+            "what no rule or guard covers is left to {name}, which runs it or asks you as its own mode says"
+        );
+        let mut out = output::stdout();
+        let mut follows = self.follow_mode;
+        if self.consent.dry_run {
+            return Ok(());
+        }
+        if !self.follow_mode && !self.no_follow_mode {
+            if is_followed(machine, self.agent) {
+                return Ok(writeln!(out, "Its mode is followed: {what}.")?);
+            }
+            writeln!(out, "With `sayso connect {id} --follow-mode`, {what}.")?;
+            out.flush()?;
+            follows =
+                self.consent.asks() && typed("Follow its mode? [y/N] ")?.is_some_and(|word| is_yes(&word));
+            if !follows {
+                return Ok(());
+            }
+        }
+        set_followed(machine, self.agent, follows)?;
+        if follows {
+            Ok(writeln!(
+                out,
+                "Its mode is followed: {what}. Deny rules, Ask rules, guards and Undo still hold."
+            )?)
+        } else {
+            Ok(writeln!(out, "Its mode is not followed: Sayso asks about what no rule covers.")?)
+        }
     }
 }
 
@@ -80,12 +123,29 @@ impl Disconnect {
     pub(super) fn run(self, machine: &Machine) -> Outcome {
         let (name, plan) = (self.agent.name(), plan_disconnect(machine, self.agent).map_err(failure)?);
         if carry_out(&plan, &self.consent)? {
+            set_followed(machine, self.agent, false)?;
             writeln!(output::stdout(), "{name} is disconnected.")?;
         } else if plan.changes.is_empty() {
             writeln!(output::stdout(), "{name} is not connected.")?;
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+fn is_followed(machine: &Machine, agent: Agent) -> bool {
+    SettingsFile::new(machine.paths()).load().policy.settings().follows(agent.id())
+}
+
+fn set_followed(machine: &Machine, agent: Agent, follows: bool) -> Result<(), Failure> {
+    if is_followed(machine, agent) == follows {
+        return Ok(());
+    }
+    let change = |settings: &mut Settings| {
+        settings.follow_agent_modes.retain(|id| !id.eq_ignore_ascii_case(agent.id()));
+        settings.follow_agent_modes.extend(follows.then(|| agent.id().to_owned()));
+        Ok::<_, sayso_store::Error>(())
+    };
+    SettingsFile::new(machine.paths()).update(change).map_err(failure)
 }
 
 /// Says whether it changed anything.

@@ -8,14 +8,17 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use sayso_agents::{Agent, Call, Event, Hindrance, Machine, PATIENCE, Reply, read_event};
+use sayso_agents::{Agent, Call, Event, Hindrance, Machine, PATIENCE, Reply, is_first_notice, read_event};
 use sayso_gate::{Grant, Outcome};
-use sayso_policy::{Request, SandboxUse, Tool};
+use sayso_policy::{AgentMode, Request, SandboxUse, Tool};
 use sayso_runner::{Approval, ShellKeeps};
 use sayso_store::{Paths, SettingsFile};
 
 /// An agent that cannot finish writing may take the hook for broken, so the rest is read and dropped.
 const MAX_DROPPED_BYTES: u64 = 1 << 30;
+
+const CANNOT_ASK: &str = "Sayso refused this call. It needs approval, and Sayso has no window here. The person can \
+    answer such calls by running `sayso serve` in another terminal.";
 
 #[must_use]
 pub fn hook(agent: &str) -> ExitCode {
@@ -63,8 +66,7 @@ fn answer(agent: Agent) -> Reply {
         Event::Settled(reply) => reply,
         Event::Call(call) => settle(&machine, agent, *call, &payload),
         Event::NewPrompt { session, skill } => {
-            // If this fails the skills stay active, which refuses more and never less.
-            let _ = sayso_gate::forget_skills(&paths, &session);
+            sayso_gate::new_prompt(&paths, &session);
             // The agent loads this skill whatever the gate would say of it.
             match skill.map_or(Ok(()), |skill| activate(&machine, &skill)) {
                 Ok(()) => Reply::default(),
@@ -80,14 +82,24 @@ fn activate(machine: &Machine, skill: &Request) -> Result<(), String> {
         .map_err(|error| cannot(format!("the skill's tool policy cannot be put in force: {error}")))
 }
 
+/// The gate has left the call to the agent.
+struct Left {
+    question: Option<String>,
+}
+
 fn settle(machine: &Machine, agent: Agent, call: Call, payload: &str) -> Reply {
     let (paths, deadline) = (machine.paths(), Instant::now() + PATIENCE);
-    let (mut granted, mut kept) = (None, Vec::new());
+    let (mut granted, mut kept, mut left) = (None, Vec::new(), None);
     for request in &call.requests {
         match sayso_gate::ask(paths, request, Some(deadline)) {
             Outcome::Approved(grant) => {
                 kept.extend(grant.kept);
                 granted = Some(grant);
+            }
+            Outcome::LeftToAgent { grant, question } => {
+                kept.extend(grant.kept);
+                granted = Some(grant);
+                left = Some(Left { question: question.or(left.and_then(|left: Left| left.question)) });
             }
             Outcome::Refused(refusal) => {
                 let sandboxed = || SettingsFile::new(paths).load().policy.settings().sandbox.enabled;
@@ -104,7 +116,7 @@ fn settle(machine: &Machine, agent: Agent, call: Call, payload: &str) -> Reply {
         return call.refuse(&message);
     }
     match granted {
-        Some(grant) => carry_out(machine, agent, call, grant, &|line| {
+        Some(grant) => carry_out(machine, agent, call, grant, left, &|line| {
             sayso_agents::note_running(machine, payload, line, &kept)
         }),
         None => call.refuse(&cannot("it asks for nothing")),
@@ -117,21 +129,36 @@ fn carry_out(
     agent: Agent,
     call: Call,
     grant: Grant,
+    left: Option<Left>,
     runs: &dyn Fn(Option<&str>),
 ) -> Reply {
     let Grant { roots, permit, has_env, by_person, .. } = grant;
     let approve = |call: Call, line: Option<String>, notice: Option<&str>| {
         runs(line.as_deref());
-        call.approve(machine, by_person, line, notice)
+        match &left {
+            Some(Left { question }) => call
+                .leave(machine, question.as_deref(), line, notice)
+                .unwrap_or_else(|| Reply::refusal(agent, CANNOT_ASK)),
+            None => call.approve(machine, by_person, line, notice),
+        }
     };
     let Some(request) = call.shell() else { return approve(call, None, None) };
     match &call.hindrance {
         Some(hindrance) if permit.is_some() => call.refuse(&unconfinable(hindrance)),
         Some(Hindrance { cause, fix }) => {
-            let notice = has_env.then(|| {
-                format!("Sayso could not give this command the project's env vars, because {cause}. The person can {fix}.")
-            });
-            approve(call, None, notice.as_deref())
+            let words = |who: &str| {
+                format!(
+                    "Sayso could not give this command the project's env vars, because {cause}. {who} can {fix}."
+                )
+            };
+            let notice = has_env.then(|| words("The person"));
+            // Gemini shows the notice itself, and the others have no way to.
+            let shows =
+                matches!(agent, Agent::Claude | Agent::Codex) && request.agent_mode != AgentMode::Plan;
+            let shown = (has_env && shows && is_first_notice(machine, request.session.as_deref()))
+                .then(|| words("You"));
+            let reply = approve(call, None, notice.as_deref());
+            shown.iter().fold(reply, |reply, notice| reply.showing(notice))
         }
         None => match sayso_runner::rewrite(
             machine.paths(),

@@ -4,6 +4,8 @@ mod connect;
 mod doctor;
 mod hook;
 mod import;
+mod report;
+mod status;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
@@ -28,6 +30,9 @@ pub enum Command {
     /// Take over an agent's own rules
     #[command(after_help = import::EXAMPLES)]
     Import(import::Import),
+    /// Say what is running, connected, waiting and wrong
+    #[command(after_help = status::EXAMPLES)]
+    Status(status::Status),
     /// Check that each agent's calls reach Sayso
     #[command(after_help = doctor::EXAMPLES)]
     Doctor(doctor::Doctor),
@@ -49,6 +54,7 @@ impl Command {
             Self::Connect(command) => command.run(&machine()?),
             Self::Disconnect(command) => command.run(&machine()?),
             Self::Import(command) => command.run(&machine()?),
+            Self::Status(command) => command.run(&machine()?),
             Self::Doctor(command) => command.run(&machine()?),
             Self::Hook { ended: true, .. } => Ok(hook_ended()),
             Self::Hook { agent, .. } => Ok(hook(agent.id())),
@@ -75,17 +81,30 @@ impl Consent {
     fn given(&self, out: &mut impl Write) -> io::Result<bool> {
         out.flush()?;
         let mut given = !self.dry_run;
-        if given && !self.yes && io::stdin().is_terminal() {
-            write!(io::stderr(), "Go ahead? [Y/n] ")?;
-            let mut answer = String::new();
-            io::stdin().read_line(&mut answer)?;
-            given = !answer.is_empty() && matches!(answer.trim().to_lowercase().as_str(), "" | "y" | "yes");
+        if given && self.asks() {
+            given = typed("Go ahead? [Y/n] ")?.is_some_and(|word| word.is_empty() || is_yes(&word));
         }
         if !given {
             output::note("Nothing was changed.");
         }
         Ok(given)
     }
+
+    fn asks(&self) -> bool {
+        !self.yes && io::stdin().is_terminal()
+    }
+}
+
+/// The person's answer, in lower case. `None` if the input has ended.
+fn typed(question: &str) -> io::Result<Option<String>> {
+    write!(io::stderr(), "{question}")?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    Ok((!answer.is_empty()).then(|| answer.trim().to_lowercase()))
+}
+
+fn is_yes(word: &str) -> bool {
+    matches!(word, "y" | "yes")
 }
 
 /// The project that holds the current folder, as the gate will see it.

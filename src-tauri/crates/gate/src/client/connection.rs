@@ -12,7 +12,7 @@ use sayso_store::Paths;
 
 use super::Caller;
 use crate::wire::{self, Message, Receiver, Reply};
-use crate::{Outcome, Signal, WireError};
+use crate::{Outcome, Running, Signal, WireError};
 
 /// After this much silence, the host is asked whether it is still there.
 const QUIET: Duration = Duration::from_secs(5);
@@ -78,7 +78,9 @@ impl Caller<'_> {
             match replies.receive() {
                 Ok(Reply::Outcome(outcome)) => return Ok(outcome),
                 Ok(Reply::Waiting) => (self.waiting)(),
-                Ok(Reply::Heard) => return Err(WireError::Garbled("it answers another question".to_owned())),
+                Ok(Reply::Heard | Reply::Running(_)) => {
+                    return Err(WireError::Garbled("it answers another question".to_owned()));
+                }
                 Err(WireError::Silent) if self.is_late() => return Ok(Outcome::timed_out()),
                 // Other faults are the ping's own. If the host has gone, the next read says so.
                 Err(WireError::Silent) => {
@@ -96,16 +98,16 @@ impl Caller<'_> {
     }
 }
 
-fn tell(paths: &Paths, message: &Message, patience: Duration) -> Result<bool, WireError> {
-    let Some(stream) = connect(&paths.socket(), patience)? else { return Ok(false) };
+fn tell(paths: &Paths, message: &Message, patience: Duration) -> Result<Option<Reply>, WireError> {
+    let Some(stream) = connect(&paths.socket(), patience)? else { return Ok(None) };
     stream.set_read_timeout(Some(patience))?;
     wire::send(&stream, message)?;
-    Receiver::new(&stream).receive::<Reply>().map(|_| true)
+    Receiver::new(&stream).receive().map(Some)
 }
 
 /// Passes a signal to the running gate. False when there is none.
 pub fn signal(paths: &Paths, signal: Signal) -> Result<bool, WireError> {
-    tell(paths, &Message::Signal(signal), FROZEN)
+    Ok(tell(paths, &Message::Signal(signal), FROZEN)?.is_some())
 }
 
 /// Has a running gate write out its latest decisions. If it cannot, they only show up later.
@@ -115,5 +117,22 @@ pub fn flush_activity(paths: &Paths) {
 
 /// Whether a gate is running. One that is frozen, or of another version, is an error.
 pub fn is_running(paths: &Paths) -> Result<bool, WireError> {
-    tell(paths, &Message::Ping, FROZEN)
+    Ok(tell(paths, &Message::Ping, FROZEN)?.is_some())
+}
+
+/// What the running gate holds. `None` when there is none.
+pub fn running(paths: &Paths) -> Result<Option<Running>, WireError> {
+    match tell(paths, &Message::Status, FROZEN)? {
+        Some(Reply::Running(running)) => Ok(Some(running)),
+        Some(_) => Err(WireError::Garbled("it answers another question".to_owned())),
+        None => Ok(None),
+    }
+}
+
+/// Ends what held for a session only until the person's next prompt: its skills and its grant.
+pub fn new_prompt(paths: &Paths, session: &str) {
+    // If this fails the skills stay active, which refuses more and never less.
+    let _ = crate::forget_skills(paths, session);
+    // A gate that is slow still reads this before the session's next call, and one that is gone has no grants.
+    let _ = tell(paths, &Message::NewPrompt { session: session.to_owned() }, QUIET);
 }

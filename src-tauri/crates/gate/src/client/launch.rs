@@ -49,7 +49,8 @@ const KEPT_PREFIXES: &[&str] = &["LC_", "XDG_"];
 const DETACH: &str = r#"exec 3<&0; "$0" --background <&3 3<&- 4<&- 5<&- 6<&- 7<&- 8<&- 9<&- &"#;
 
 /// The app, if it is installed beside this program and there is a screen for it.
-pub(super) fn app() -> Option<PathBuf> {
+#[must_use]
+pub fn app() -> Option<PathBuf> {
     let is_set = |name: &str| env::var_os(name).is_some_and(|value| !value.is_empty());
     if !has_display(cfg!(target_os = "macos"), is_set) {
         return None;

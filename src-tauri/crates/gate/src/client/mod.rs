@@ -11,7 +11,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub(crate) use connection::connect;
-pub use connection::{flush_activity, is_running, signal};
+pub use connection::{flush_activity, is_running, new_prompt, running, signal};
+pub use launch::app as app_to_start;
 use line::{HangUp, Line};
 use sayso_policy::{Request, Verdict};
 use sayso_store::Paths;
@@ -81,6 +82,7 @@ impl Caller<'_> {
         };
         let ending = match (case.decision.verdict, obstacle) {
             (Verdict::Allow | Verdict::Deny, _) => Ending::Decided,
+            (Verdict::Ask, _) if case.follows(request) => Ending::Followed,
             (Verdict::Ask, Some(obstacle)) if !request.unattended => Ending::Failed(obstacle.to_string()),
             (Verdict::Ask, _) => match launch::app().filter(|_| !request.unattended) {
                 Some(app) => match launch::start(self, &app) {
@@ -89,7 +91,7 @@ impl Caller<'_> {
                 },
                 None => match Classifier::default().consult(self.paths, request, &case, self.deadline) {
                     Some(Ok(label)) if label.is_safe() => Ending::Classified(label),
-                    Some(_) | None => Ending::Unattended,
+                    Some(_) | None => case.with_no_screen(request),
                 },
             },
         };

@@ -3,19 +3,27 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use sayso_policy::{Policy, RememberError, Request, Rule, Settings, Tool, Verdict, remember};
+use sayso_policy::{Policy, RememberError, Request, Rule, RuleKind, Settings, Tool, Verdict, remember};
 
 use super::approvals::CallKey;
+use super::grants::TimedGrant;
 use super::question::{Judged, Shown};
 use super::{Event, Gate};
 use crate::checker::Scene;
 use crate::ending::Ending;
+use crate::mask::Mask;
 use crate::{Always, Answer, AnswerError, Scope, lock};
 
 impl Gate {
     /// Answers the prompt with this `id`. Waiting calls that the answer settles go too.
     pub fn answer(&self, id: u32, answer: Answer) -> Result<(), AnswerError> {
-        let remembers = matches!(answer, Answer::Allow | Answer::AllowEdits);
+        let remembers = matches!(
+            answer,
+            Answer::Allow
+                | Answer::AllowEdits
+                | Answer::AllowSession
+                | Answer::Always(Always { scope: Scope::Hour, .. })
+        );
         // A Skip changes nothing that a decision rests on.
         let may_settle_others = !matches!(answer, Answer::Skip { .. });
         let turn = lock(&self.0.answering);
@@ -69,6 +77,33 @@ impl Gate {
         }
         let project = now.case.scene.project.main();
         match &answer {
+            Answer::Always(always) if always.scope == Scope::Hour => {
+                let rules = chosen_rules(shown, always)?;
+                remember(&now.case.policy, &rules, &call.request, &self.0.checker.facts(&now.case.scene))?;
+                let mask = Mask::of(self.paths(), &now.case.scene.project, &call.request);
+                let words = rules.iter().map(|rule| match rule.kind {
+                    RuleKind::Command => mask.line(&rule.pattern),
+                    kind => format!("{kind} {}", mask.line(&rule.pattern)),
+                });
+                let words = words.collect::<Vec<_>>().join(", ");
+                self.take(shown)?;
+                self.add_grant(TimedGrant::for_an_hour(shown, rules, words));
+            }
+            Answer::AllowSession => {
+                let grant = TimedGrant::for_session(shown).filter(|_| prompt.offers_session);
+                let grant = grant.ok_or(AnswerError::NotOffered)?;
+                self.take(shown)?;
+                self.add_grant(grant);
+            }
+            Answer::Follow => {
+                let own = call.request.agent_prompt.as_ref().filter(|_| prompt.offers_follow);
+                let agent = &own.ok_or(AnswerError::NotOffered)?.agent;
+                self.settings()
+                    .update(|settings| sayso_store::add_item(settings, "follow_agent_modes", agent))?;
+                if self.take(shown).is_err() {
+                    return Ok(());
+                }
+            }
             Answer::Always(always) => {
                 self.save_rules(&chosen_rules(shown, always)?, &call.request, &now.case.scene)?;
                 if self.take(shown).is_err() {
@@ -174,7 +209,8 @@ fn chosen_rules(shown: &Shown, always: &Always) -> Result<Vec<Rule>, AnswerError
     }
     let project = match always.scope {
         Scope::Project => Some(shown.case.scene.project.main().ok_or(AnswerError::NoProject)?),
-        Scope::Everywhere => None,
+        Scope::Hour if !shown.prompt.offers_hour => return Err(AnswerError::NotOffered),
+        Scope::Everywhere | Scope::Hour => None,
     };
     Ok(rules.into_iter().map(|rule| Rule { project: project.map(Path::to_owned), ..rule }).collect())
 }

@@ -8,6 +8,7 @@ use sayso_policy::{PartKind, Request, SandboxSettings};
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::grants::{Lasts, TimedGrant};
 use crate::checker::Case;
 use crate::seal::{Seal, Source};
 use crate::{ProjectName, Prompt, Segment, Subject, now_ms};
@@ -23,6 +24,7 @@ pub struct Approval {
     /// Milliseconds since 1970.
     #[ts(type = "number")]
     pub time: u64,
+    pub lasts: Lasts,
 }
 
 /// The same call, in the same folder of the same project, whichever agent makes it.
@@ -66,6 +68,7 @@ struct Remembered {
 pub(super) struct Approvals {
     calls: HashMap<CallKey, Remembered>,
     edits: HashMap<PathBuf, Approval>,
+    pub(super) grants: Vec<TimedGrant>,
 }
 
 /// What became of a call's approval.
@@ -129,7 +132,8 @@ impl Approvals {
     /// The latest first.
     pub(super) fn list(&self) -> Vec<Approval> {
         let calls = self.calls.values().map(|remembered| &remembered.listed);
-        let mut all: Vec<Approval> = calls.chain(self.edits.values()).cloned().collect();
+        let grants = self.grants.iter().map(|grant| &grant.listed);
+        let mut all: Vec<Approval> = calls.chain(self.edits.values()).chain(grants).cloned().collect();
         all.sort_by_key(|approval| std::cmp::Reverse((approval.time, approval.id)));
         all
     }
@@ -137,20 +141,22 @@ impl Approvals {
     pub(super) fn revoke(&mut self, id: u32) {
         self.calls.retain(|_, remembered| remembered.listed.id != id);
         self.edits.retain(|_, approval| approval.id != id);
+        self.grants.retain(|grant| grant.listed.id != id);
     }
 }
 
-fn listed(prompt: &Prompt, call: Option<String>, folder: &str) -> Approval {
+pub(super) fn listed(prompt: &Prompt, call: Option<String>, folder: &str) -> Approval {
     Approval {
         id: prompt.id,
         call,
         project: prompt.project.clone(),
         folder: folder.to_owned(),
         time: now_ms(),
+        lasts: Lasts::UntilQuit,
     }
 }
 
-fn call_text(subject: &Subject) -> String {
+pub(super) fn call_text(subject: &Subject) -> String {
     let joined = |segments: &[Segment]| segments.iter().map(|part| part.text.as_str()).collect::<String>();
     let words: Vec<String> = match subject {
         Subject::Command { segments } => return joined(segments),

@@ -4,7 +4,9 @@
 
 mod answering;
 mod approvals;
+mod grants;
 mod question;
+mod queue;
 mod socket;
 mod trial;
 
@@ -12,7 +14,9 @@ use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 pub use approvals::Approval;
 use approvals::Approvals;
+pub use grants::Lasts;
 use question::{QUITTING, Shown};
+pub use queue::Queued;
 use sayso_policy::Request;
 use sayso_store::{Activity, Paths, Recorder, SettingsFile, SettingsWatcher};
 use socket::Socket;
@@ -131,7 +135,7 @@ impl Gate {
         self.0.recorder.flush();
     }
 
-    /// The call that has waited longest.
+    /// The call to show: the one that has waited longest, unless the person has picked another.
     #[must_use]
     pub fn first(&self) -> Option<Arc<Prompt>> {
         self.state().queue.first().map(|shown| Arc::clone(&shown.prompt))

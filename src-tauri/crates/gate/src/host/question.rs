@@ -143,6 +143,8 @@ impl Gate {
         let ending = match (self.standing(request, &case, &sources), consulted) {
             (Standing::Holds, _) => Some(Ending::Remembered),
             (Standing::Declined, _) => Some(Ending::Answered(Answer::Skip { note: None })),
+            _ if self.is_granted(request, &case) => Some(Ending::Granted),
+            _ if case.follows(request) => Some(Ending::Followed),
             (_, Some(Ok(label))) if label.is_safe() && classifier::has_a_say(&case) => {
                 Some(Ending::Classified(label.clone()))
             }

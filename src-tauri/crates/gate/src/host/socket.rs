@@ -140,6 +140,8 @@ impl Gate {
             }
             // A gate that is stuck on its own state must look frozen.
             Ok(Message::Ping) => drop(self.state()),
+            Ok(Message::Status) => return wire::send(&stream, &Reply::Running(self.running())),
+            Ok(Message::NewPrompt { session }) => self.end_grants(|grant| grant.is_for_session(&session)),
             Ok(Message::Flush) => self.recorder().flush(),
             Ok(Message::Signal(Signal::OpenSettings)) => self.emit(Event::OpenSettings),
             Ok(Message::Signal(Signal::FocusPopup)) => self.emit(Event::FocusPopup),

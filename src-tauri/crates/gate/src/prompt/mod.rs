@@ -12,8 +12,10 @@ use std::path::Path;
 
 pub(crate) use diff::MAX_FILE_BYTES;
 use sayso_policy::secret::UNSURE_MARK;
-use sayso_policy::{Cause, Choice, Part, Request, SandboxUse, Tool, Verdict, redact, visible};
-use sayso_store::Paths;
+use sayso_policy::{
+    AgentMode, Asking, Cause, Choice, Part, Request, SandboxUse, Tool, Verdict, redact, visible,
+};
+use sayso_store::{Origin, Paths};
 pub use segment::{Segment, SegmentKind};
 use serde_json::Value;
 pub use view::*;
@@ -22,6 +24,10 @@ use crate::checker::Case;
 use crate::classifier::Consulted;
 use crate::mask::Mask;
 use crate::seal::Source;
+
+const SESSION_LETTERS: usize = 6;
+const LONGEST_NAME: usize = 40;
+const LONGEST_CLAIM: usize = 300;
 
 pub(crate) struct Drafter<'a> {
     pub(crate) home: &'a Path,
@@ -56,6 +62,7 @@ impl Drafter<'_> {
             category: tool.category(),
             project: case.scene.project.main().map(|main| self.project(main)),
             folder: self.path(&request.cwd),
+            origin: self.origin(Origin::of(request, case.scene.project.branch())),
             subject,
             parts: decision.parts.iter().map(|part| self.part(part, tool)).collect(),
             scripts,
@@ -66,9 +73,31 @@ impl Drafter<'_> {
             classifier_problem: consulted.clone().and_then(Result::err).map(|error| error.to_string()),
             cacheable: decision.cacheable,
             offers_edits: decision.offers_edits && case.scene.project.main().is_some(),
+            offers_hour: decision.asking > Asking::Restricted,
+            offers_session: decision.asking == Asking::Unmatched && request.session.is_some(),
+            offers_follow: request.agent_mode == AgentMode::Unasked && case.may_follow(request).is_some(),
             choices: self.mask.choices(decision).map(|choice| self.choice(choice)).collect(),
             hides_words,
             expires_at: 0,
+        }
+    }
+
+    fn origin(&self, Origin { session, branch, subagent, claim }: Origin) -> Origin {
+        let cut = |mut text: String, most: usize| {
+            if let Some((end, _)) = text.char_indices().nth(most) {
+                text.replace_range(end.., "…");
+            }
+            text
+        };
+        let name = |name: String| cut(visible(&redact(&name)).into_owned(), LONGEST_NAME);
+        // Many ids start with the time, so two sessions differ only at the end.
+        let ending =
+            |id: String| id.chars().skip(id.chars().count().saturating_sub(SESSION_LETTERS)).collect();
+        Origin {
+            session: session.map(ending).map(name),
+            branch: branch.map(name),
+            subagent: subagent.map(name),
+            claim: claim.map(|claim| cut(self.mask.line(&redact(&claim)), LONGEST_CLAIM)),
         }
     }
 

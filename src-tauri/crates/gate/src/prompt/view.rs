@@ -1,6 +1,7 @@
 //! What a person is shown about a waiting call. No string in here holds a hidden character.
 
 use sayso_policy::{Category, PartKind, RuleKind, Verdict};
+use sayso_store::Origin;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -18,6 +19,8 @@ pub struct Prompt {
     pub project: Option<ProjectName>,
     /// Where the call runs, with `~` for the home folder.
     pub folder: String,
+    /// Its session is the end of the id.
+    pub origin: Origin,
     pub subject: Subject,
     pub parts: Vec<PromptPart>,
     pub scripts: Vec<ScriptSource>,
@@ -34,6 +37,12 @@ pub struct Prompt {
     pub cacheable: bool,
     /// Offer "Allow edits in this project until Sayso quits".
     pub offers_edits: bool,
+    /// A choice can also be allowed for an hour.
+    pub offers_hour: bool,
+    /// Offer to allow this session's unmatched calls until the next prompt.
+    pub offers_session: bool,
+    /// The agent is in a mode that would not have asked, so offer to follow its mode.
+    pub offers_follow: bool,
     /// The "Always allow" choices, the suggested one first.
     pub choices: Vec<PromptChoice>,
     /// The keyring cannot be read, so each word that could be one of the project's secrets is hidden.
@@ -41,6 +50,17 @@ pub struct Prompt {
     /// When it counts as a Skip, in milliseconds since 1970.
     #[ts(type = "number")]
     pub expires_at: u64,
+}
+
+impl Prompt {
+    /// "branch main, session 002aea, subagent Explore", as far as those are known.
+    #[must_use]
+    pub fn origin_in_words(&self) -> String {
+        let Origin { session, branch, subagent, .. } = &self.origin;
+        let named = [("branch", branch), ("session", session), ("subagent", subagent)];
+        let known = named.into_iter().filter_map(|(what, name)| Some(format!("{what} {}", name.as_ref()?)));
+        known.collect::<Vec<_>>().join(", ")
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]

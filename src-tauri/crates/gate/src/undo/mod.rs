@@ -193,6 +193,7 @@ impl Undoer {
             .partition(|file| file.state == UndoState::Restores);
         if !back.is_empty() {
             let record = Record {
+                branch: None,
                 request: Request::bash(format!("sayso undo {id}"), &restored.project),
                 project: Some(restored.project.clone()),
                 decision: Decision { parts: Vec::new(), reasons: Vec::new(), ..Decision::invalid("") },

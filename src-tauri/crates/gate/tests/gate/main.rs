@@ -6,6 +6,8 @@ mod classifier;
 mod closed;
 mod faults;
 mod git_history;
+mod grants;
+mod handover;
 mod history;
 mod project;
 mod prompts;

@@ -222,15 +222,15 @@ pub fn text(segments: &[Segment]) -> String {
 pub fn approved(outcome: Outcome) -> Grant {
     match outcome {
         Outcome::Approved(grant) => grant,
-        Outcome::Refused(refusal) => panic!("{refusal:?}"),
+        other => panic!("{other:?}"),
     }
 }
 
 #[track_caller]
 pub fn refused(outcome: Outcome) -> Refusal {
     match outcome {
-        Outcome::Approved(grant) => panic!("{grant:?}"),
         Outcome::Refused(refusal) => refusal,
+        other => panic!("{other:?}"),
     }
 }
 

@@ -59,7 +59,12 @@ fn allow_settles_the_same_call_but_allow_once_does_not() {
     for call in calls {
         approved(call.outcome());
     }
-    assert_eq!(host.until_recorded(3), [DecidedBy::AllowOnce, DecidedBy::Allow, DecidedBy::Session]);
+    // Each call is recorded by its own thread, once its files are kept.
+    let recorded = host.until_recorded(3);
+    assert!(
+        [DecidedBy::AllowOnce, DecidedBy::Allow, DecidedBy::Session].iter().all(|by| recorded.contains(by)),
+        "{recorded:?}"
+    );
 }
 
 #[test]

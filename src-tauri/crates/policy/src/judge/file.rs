@@ -181,6 +181,6 @@ impl Judge<'_> {
             (self.request.agent_mode == AgentMode::AcceptEdits).then_some(Reason::AgentAcceptsEdits);
         let accepted = by_agent.or((self.facts.edits_allowed && in_project).then_some(Reason::EditsAllowed));
         let is_edit = touch.access.changes() && !(touch.access == Access::Delete && touch.sweep.is_some());
-        accepted.filter(|_| is_edit && self.settings.mode == Mode::Build)
+        accepted.filter(|_| is_edit && self.settings.mode == Mode::Build && !self.leaves_agents_sandbox())
     }
 }

@@ -68,7 +68,7 @@ impl Judge<'_> {
 
     /// Whether shell commands are being confirmed, which is when the boundary binds them.
     fn confirms(&self) -> bool {
-        self.settings.confirm_commands && self.settings.mode != Mode::Auto
+        (self.settings.confirm_commands && self.settings.mode != Mode::Auto) || self.leaves_agents_sandbox()
     }
 
     fn read(&self) -> Option<Reason> {
@@ -76,17 +76,22 @@ impl Judge<'_> {
     }
 
     fn preset(&self, preset: Preset) -> Option<Reason> {
-        self.settings.presets.contains(&preset).then_some(Reason::Preset(preset))
+        // A build runs whatever the agent has written.
+        let holds = preset != Preset::Build || !self.leaves_agents_sandbox();
+        (holds && self.settings.presets.contains(&preset)).then_some(Reason::Preset(preset))
     }
 
     fn auto(&self) -> Option<Reason> {
-        (self.settings.mode == Mode::Auto).then_some(Reason::Auto)
+        (self.settings.mode == Mode::Auto && !self.leaves_agents_sandbox()).then_some(Reason::Auto)
     }
 
     /// What lets a part of a shell line run that nothing else does. `is_tame` says that the sandbox would make it harmless.
     fn shell_fallback(&self, is_tame: bool) -> Option<Reason> {
-        let unconfirmed = !self.settings.confirm_commands && self.settings.mode == Mode::Build;
-        let confined = self.confines() && self.settings.sandbox.auto_allow && is_tame && !self.plans();
+        let unconfirmed = !self.confirms() && self.settings.mode == Mode::Build;
+        let confined = (self.confines() || self.agent_confines())
+            && self.settings.sandbox.auto_allow
+            && is_tame
+            && !self.plans();
         self.auto().or(unconfirmed.then_some(Reason::Unconfirmed)).or(confined.then_some(Reason::Confined))
     }
 
@@ -98,7 +103,7 @@ impl Judge<'_> {
             (Some(denial), _) if denial.verdict() == Verdict::Deny => denial,
             (_, Some(guard)) => Reason::Guard(guard),
             (asks, None) if asks.is_some() || self.restricts(RuleKind::Command) => Reason::MayMatchAny,
-            (_, None) => self.shell_fallback(true).unwrap_or(Reason::Unreadable),
+            (_, None) => self.shell_fallback(self.confines()).unwrap_or(Reason::Unreadable),
         }
     }
 

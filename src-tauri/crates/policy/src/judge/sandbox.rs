@@ -35,13 +35,32 @@ impl Judge<'_> {
             && !self.asks_to_leave()
     }
 
+    /// Whether the agent's own sandbox stands in for Sayso's. It stops writes and connections, and hides no file.
+    pub(super) fn agent_confines(&self) -> bool {
+        self.settings.sandbox.enabled && self.request.sandbox == SandboxUse::InsideAgents
+    }
+
+    /// Whether the call asks to leave the agent's own sandbox, which a rule or a preset may cover and no mode does.
+    pub fn leaves_agents_sandbox(&self) -> bool {
+        self.request.sandbox == SandboxUse::OutsideAgents && !self.settings.sandbox.enabled
+    }
+
+    pub fn is_secret_variable(&self, name: &str) -> bool {
+        names_secret(name)
+            || name.contains('$')
+            || is_among("*_URL *_URI *DSN*", name)
+            || self.facts.env_names.iter().any(|own| own == name)
+    }
+
     pub fn asks_to_leave(&self) -> bool {
         let marked = self
             .request
             .command
             .as_ref()
             .is_some_and(|line| line.trim_start().starts_with(crate::OUTSIDE_MARK));
+        let stays = matches!(self.request.sandbox, SandboxUse::InsideAgents | SandboxUse::HeldByAgent);
         self.settings.sandbox.enabled
+            && !stays
             && (marked || self.request.sandbox == SandboxUse::Outside || self.leaving.takes_the_line)
     }
 
@@ -51,11 +70,14 @@ impl Judge<'_> {
 
     pub fn find_leaving(&self, acts: &[Act]) -> Leaving {
         let mut leaving = Leaving::default();
-        if !self.confines() {
+        if !self.confines() && !self.agent_confines() {
             return leaving;
         }
         let is_far = |act: &Act| matches!(&act.effect, Effect::Host(host) if !host.address.as_ref().is_some_and(|address| address.is_local()));
         leaving.names_a_host = acts.iter().any(is_far);
+        if !self.confines() {
+            return leaving;
+        }
         let runs: Vec<(&Act, &Run)> =
             acts.iter().filter(|act| !act.guessed).filter_map(|act| Some((act, act.command()?))).collect();
         // One command of the line and all that it starts have the same place in it.
@@ -141,15 +163,10 @@ impl Judge<'_> {
 
     /// Whether the sandbox would make the command harmless. The project's own files are Undo's to save.
     pub(super) fn tames(&self, run: &Run) -> bool {
-        let is_secret = |name: &str| {
-            names_secret(name)
-                || name.contains('$')
-                || is_among("*_URL *_URI *DSN*", name)
-                || self.facts.env_names.iter().any(|own| own == name)
-        };
-        self.confines_command(run.id)
+        (self.confines_command(run.id)
+            || (self.agent_confines() && !run.standing.runs_inline_code() && need(run, self.paths).is_none()))
             && (!run.destroys || (self.settings.undo.enabled && self.losses.spare(run)))
-            && !run.standing.may_print(is_secret)
+            && !run.standing.may_print(|name| self.is_secret_variable(name))
             && !changes_the_world(run, self.facts.home, !self.leaving.names_a_host)
     }
 

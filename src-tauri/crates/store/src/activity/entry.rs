@@ -33,6 +33,10 @@ pub enum DecidedBy {
     Sandbox,
     /// An earlier Allow in this session.
     Session,
+    /// A grant for a time.
+    Grant,
+    /// It was left to the agent's own mode or prompt, so it may not have run.
+    Agent,
     Classifier,
     /// It would have asked, and nobody could be asked.
     Unattended,
@@ -97,6 +101,8 @@ impl DecidedBy {
             Self::Mode => "the mode",
             Self::Sandbox => "the sandbox",
             Self::Session => "a session approval",
+            Self::Grant => "a grant for a time",
+            Self::Agent => "left to the agent",
             Self::Classifier => "the classifier",
             Self::Unattended => "nobody to ask",
             Self::Allow => "you",
@@ -116,6 +122,8 @@ pub struct Record {
     pub request: Request,
     /// The project's main folder.
     pub project: Option<PathBuf>,
+    /// The branch that the call's work tree was on.
+    pub branch: Option<String>,
     /// What the engine said, which may be Ask.
     pub decision: Decision,
     /// How it ended: Allow or Deny.
@@ -136,6 +144,8 @@ pub struct Entry {
     #[ts(type = "number")]
     pub time: i64,
     pub agent: Option<String>,
+    #[serde(flatten)]
+    pub origin: Origin,
     pub project: Option<PathBuf>,
     /// The command, URL, path or tool. It is the agent's text, and may hold any character.
     pub call: String,
@@ -154,6 +164,35 @@ pub struct Entry {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional, type = "number")]
     pub kept: Option<u64>,
+}
+
+/// Where in an agent's work a call comes from, and why the agent says that it makes it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Origin {
+    /// The agent's own id for its conversation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subagent: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub claim: Option<String>,
+}
+
+impl Origin {
+    /// Its texts are as the agent gave them, and may hold a secret.
+    #[must_use]
+    pub fn of(request: &Request, branch: Option<String>) -> Self {
+        let given = |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty());
+        Self {
+            session: given(&request.session),
+            branch,
+            subagent: given(&request.subagent),
+            claim: given(&request.claim),
+        }
+    }
 }
 
 /// A line of the spool, and what the database is given.

@@ -19,7 +19,7 @@ mod write;
 use std::path::PathBuf;
 
 use database::Database;
-pub use entry::{DecidedBy, Entry, Record, call_text};
+pub use entry::{DecidedBy, Entry, Origin, Record, call_text};
 pub use export::ExportFormat;
 pub use query::{Page, Query};
 pub use recorder::Recorder;

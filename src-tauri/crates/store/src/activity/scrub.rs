@@ -7,7 +7,7 @@ use sayso_policy::secret::Scrubber;
 use sayso_policy::{Cause, Change, Edit, Part, Request, redact};
 use serde_json::{Map, Value};
 
-use super::entry::{Entry, MILLISECOND, Record, STORED_VERSION, Stored, call_text, rule_key};
+use super::entry::{Entry, MILLISECOND, Origin, Record, STORED_VERSION, Stored, call_text, rule_key};
 use super::shorten::{LEFT_OUT, Shortener};
 use crate::EnvStore;
 use crate::env::KnownSecrets;
@@ -46,7 +46,8 @@ pub(super) fn scrub(record: &Record, time: i64, env: &EnvStore) -> Stored {
     let others = std::iter::once_with(|| {
         format!("{} {:?} {}", call_text(request), request.glob, Value::from(request.args.clone()))
     });
-    let texts = parts.iter().map(|part| part.text.clone()).chain(record.note.clone()).chain(others);
+    let texts = parts.iter().map(|part| part.text.clone()).chain(record.note.clone());
+    let texts = texts.chain(request.claim.clone()).chain(others);
     let scrubber = known.scrubber_for(request, texts);
 
     // Secrets go before anything is cut, or the first half of one could stay.
@@ -71,6 +72,7 @@ pub(super) fn scrub(record: &Record, time: i64, env: &EnvStore) -> Stored {
         id: time,
         time: time / MILLISECOND,
         agent: request.agent.clone(),
+        origin: Origin::of(request, record.branch.clone()),
         project: record.project.as_deref().map(printable),
         call: String::new(),
         verdict: record.verdict,
@@ -140,6 +142,11 @@ pub(super) fn scrub_entry(mut entry: Entry, scrubber: &Scrubber) -> Entry {
         *sentence = cleaner.cut("", &scrubber.sentence(sentence), MAX_SENTENCE_BYTES);
     }
     entry.note.iter_mut().for_each(|note| *note = cleaner.text(&redact(note), MAX_TEXT_BYTES));
+    let Origin { session, branch, subagent, claim } = &mut entry.origin;
+    for name in [session, branch, subagent].into_iter().flatten() {
+        *name = cleaner.cut("", &redact(name), MAX_ARGUMENT_BYTES);
+    }
+    claim.iter_mut().for_each(|claim| *claim = cleaner.text(&redact(claim), MAX_SENTENCE_BYTES));
     entry
 }
 

@@ -21,6 +21,7 @@ pub fn record(command: &str, decided_by: DecidedBy) -> Record {
         path: None,
     };
     let decision = Decision {
+        asking: sayso_policy::Asking::default(),
         verdict,
         reasons: vec![part.summary.clone()],
         cacheable: false,
@@ -36,6 +37,7 @@ pub fn record(command: &str, decided_by: DecidedBy) -> Record {
     };
     let request = Request { agent: Some("Claude Code".to_owned()), ..Request::bash(command, "/code/shop") };
     Record {
+        branch: None,
         kept: None,
         request,
         project: Some("/code/shop".into()),

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use inputs::Input;
 use rustix::termios::{QueueSelector, tcflush};
-use sayso_gate::{Always, Answer, AnswerError, Event, Gate, Prompt, StartError};
+use sayso_gate::{Always, Answer, AnswerError, Event, Gate, Prompt, Queued, StartError};
 use sayso_store::Paths;
 
 use crate::stored::output;
@@ -66,6 +66,8 @@ struct Open {
     shown_at: Instant,
     /// The person has been told what this would let through.
     warned_of: Option<Always>,
+    /// The queue as it was last listed, which is what a number refers to.
+    listed: Vec<Queued>,
 }
 
 impl<W: Write> Desk<'_, W> {
@@ -76,6 +78,7 @@ impl<W: Write> Desk<'_, W> {
 
     fn take(&mut self, input: Input) -> io::Result<()> {
         match input {
+            Input::Line { text, .. } if text.trim().eq_ignore_ascii_case("r") => self.revoke_grants()?,
             Input::Line { text, read_at } => {
                 if let Some(open) = self.open.take_if(|open| open.shown_at < read_at) {
                     self.open = self.answer(open, &text)?;
@@ -90,6 +93,17 @@ impl<W: Write> Desk<'_, W> {
         }
         self.show_first()?;
         self.out.flush()
+    }
+
+    fn revoke_grants(&mut self) -> io::Result<()> {
+        let grants = self.gate.grants();
+        grants.iter().for_each(|grant| self.gate.revoke(grant.id));
+        writeln!(self.out, "Revoked {}.", output::count(grants.len(), "grant"))?;
+        if self.open.is_some() { reply::ask(&mut self.out) } else { Ok(()) }
+    }
+
+    fn others(&self) -> usize {
+        self.gate.waiting().saturating_sub(1)
     }
 
     fn report_settings(&mut self) -> io::Result<()> {
@@ -117,18 +131,29 @@ impl<W: Write> Desk<'_, W> {
         self.out.flush()?;
         std::thread::sleep(self.closed_at.map_or(Duration::ZERO, |at| PAUSE.saturating_sub(at.elapsed())));
         let Some(prompt) = self.gate.first() else { return Ok(()) };
-        screen::prompt(&prompt, self.gate.waiting().saturating_sub(1), &mut self.out)?;
-        reply::offer(&prompt, &mut self.out)?;
+        screen::prompt(&prompt, self.others(), &mut self.out)?;
+        reply::offer(&prompt, self.others(), &mut self.out)?;
         // This drops half a line. A whole one has been read already, and is known by its time.
         tcflush(io::stdin(), QueueSelector::IFlush)?;
-        self.open = Some(Open { prompt, shown_at: Instant::now(), warned_of: None });
+        self.open = Some(Open { prompt, shown_at: Instant::now(), warned_of: None, listed: Vec::new() });
         Ok(())
     }
 
     /// Gives the request back if it is still open.
     fn answer(&mut self, mut open: Open, line: &str) -> io::Result<Option<Open>> {
+        if line.trim().eq_ignore_ascii_case("l") {
+            open.listed = self.gate.queue();
+            screen::queue(&open.listed, &mut self.out)?;
+            return reply::ask(&mut self.out).map(|()| Some(open));
+        }
+        if let Some(picked) =
+            line.trim().parse().ok().and_then(|number: usize| open.listed.get(number.checked_sub(1)?))
+        {
+            self.gate.pick(picked.id);
+            return Ok(None);
+        }
         let Some(answer) = reply::parse(&open.prompt, line) else {
-            return reply::offer(&open.prompt, &mut self.out).map(|()| Some(open));
+            return reply::offer(&open.prompt, self.others(), &mut self.out).map(|()| Some(open));
         };
         if let Answer::Always(always) = &answer
             && open.warned_of.as_ref() != Some(always)

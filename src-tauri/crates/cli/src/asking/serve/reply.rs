@@ -30,6 +30,22 @@ fn offers(prompt: &Prompt) -> Vec<Offer> {
     if prompt.offers_edits {
         offers.push(offer("e", "Allow edits in this project until Sayso stops", Answer::AllowEdits));
     }
+    if prompt.offers_session {
+        offers.push(offer(
+            "s",
+            "Allow this session's unmatched calls until your next prompt",
+            Answer::AllowSession,
+        ));
+    }
+    if prompt.offers_follow {
+        let words =
+            format!("Allow, and follow {}'s mode from now on. Rules and guards still hold", prompt.agent);
+        offers.push(offer("f", &words, Answer::Follow));
+    }
+    if let Some(choice) = prompt.choices.first().filter(|_| prompt.offers_hour) {
+        let hour = Answer::Always(Always { choice: 0, patterns: None, scope: Scope::Hour });
+        offers.push(offer("h", &format!("Allow {} for an hour", described(choice)), hour));
+    }
     // A key means the same whichever choice comes first, so a habit cannot save the wider rule.
     for (exact, here, everywhere) in [(false, "a", "aa"), (true, "x", "xx")] {
         let Some((index, choice)) =
@@ -66,7 +82,7 @@ fn described(choice: &PromptChoice) -> String {
     rules.collect::<Vec<_>>().join(" and ") + outside
 }
 
-pub fn offer(prompt: &Prompt, out: &mut impl Write) -> io::Result<()> {
+pub fn offer(prompt: &Prompt, others: usize, out: &mut impl Write) -> io::Result<()> {
     writeln!(out)?;
     for Offer { key, words, .. } in offers(prompt) {
         writeln!(out, "  {KEY}{:2}{KEY:#}  {words}", key.to_uppercase())?;
@@ -76,6 +92,9 @@ pub fn offer(prompt: &Prompt, out: &mut impl Write) -> io::Result<()> {
             .join(&format!(" {PATTERN_BREAK} "));
         let key = if prompt.project.is_some() { "a" } else { "aa" };
         writeln!(out, "      {DIM}`{key} {patterns}` saves your own instead{DIM:#}")?;
+    }
+    if others > 0 {
+        writeln!(out, "  {KEY}L {KEY:#}  List the waiting requests, and pick another")?;
     }
     ask(out)
 }
@@ -121,6 +140,9 @@ pub fn done(answer: &Answer) -> &'static str {
         Answer::Allow => "Allowed.",
         Answer::AllowOnce => "Allowed once.",
         Answer::AllowEdits => "Allowed, and so are further edits in this project.",
+        Answer::AllowSession => "Allowed, and so are this session's unmatched calls. `r` revokes that.",
+        Answer::Follow => "Allowed, and this agent's mode is followed from now on.",
+        Answer::Always(Always { scope: Scope::Hour, .. }) => "Allowed for an hour. `r` revokes that.",
         Answer::Always(_) => "Allowed, and the rule is saved.",
         Answer::Skip { .. } => "Skipped.",
     }

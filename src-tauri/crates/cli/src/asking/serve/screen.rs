@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use sayso_gate::{
-    Address, DiffKind, FileChange, Label, Preview, Prompt, SandboxNote, Segment, SegmentKind, Subject,
+    Address, DiffKind, FileChange, Label, Preview, Prompt, Queued, SandboxNote, Segment, SegmentKind, Subject,
 };
 use sayso_policy::Verdict;
 
@@ -25,6 +25,12 @@ pub fn prompt(prompt: &Prompt, others: usize, out: &mut impl Write) -> io::Resul
         writeln!(out, "  {DIM}Project{DIM:#}  {} ({})", project.name, project.path)?;
     }
     writeln!(out, "  {DIM}Folder{DIM:#}   {}", prompt.folder)?;
+    let origin = &prompt.origin;
+    for (what, name) in
+        [("Branch", &origin.branch), ("Session", &origin.session), ("Subagent", &origin.subagent)]
+    {
+        name.iter().try_for_each(|name| writeln!(out, "  {DIM}{what:8}{DIM:#} {name}"))?;
+    }
     for skill in &prompt.skills {
         writeln!(out, "  {DIM}Skill{DIM:#}    {skill}")?;
     }
@@ -38,6 +44,7 @@ pub fn prompt(prompt: &Prompt, others: usize, out: &mut impl Write) -> io::Resul
     }
     writeln!(out)?;
     subject(&prompt.subject, out)?;
+    origin.claim.iter().try_for_each(|claim| writeln!(out, "  {DIM}The agent says:{DIM:#} {claim}"))?;
     writeln!(out)?;
     reasons(prompt, out)
 }
@@ -148,6 +155,13 @@ pub fn file(file: &FileChange, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "{MARGIN}{DIM}{number:>5}{DIM:#} {style}{sign}{}{style:#}", line.text)?;
     }
     Ok(())
+}
+
+pub fn queue(queue: &[Queued], out: &mut impl Write) -> io::Result<()> {
+    for (index, Queued { who, origin, call, .. }) in queue.iter().enumerate() {
+        writeln!(out, "  {BOLD}{:<3}{BOLD:#} {who}  {DIM}{origin}{DIM:#}\n    {MARGIN}{call}", index + 1)?;
+    }
+    writeln!(out, "  Type a number to see that request.")
 }
 
 pub fn skipped(preview: &Preview, out: &mut impl Write) -> io::Result<()> {
