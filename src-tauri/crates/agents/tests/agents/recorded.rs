@@ -91,7 +91,14 @@ fn a_request_says_who_asks_and_why_and_whether_the_agent_can_ask() {
     let home = Home::new();
     for (agent, host, name, claim, subagent, asks) in [
         (Agent::Claude, "claude-code", "shell", Some("Make a marker"), None, AgentAsks::Surely),
-        (Agent::Claude, "claude-code", "shell_in_subagent", Some("Make a marker"), Some("general-purpose"), AgentAsks::Surely),
+        (
+            Agent::Claude,
+            "claude-code",
+            "shell_in_subagent",
+            Some("Make a marker"),
+            Some("general-purpose"),
+            AgentAsks::Surely,
+        ),
         (Agent::Codex, "codex", "shell", None, None, AgentAsks::ByItsMode),
         (Agent::Codex, "codex", "shell.permission", Some("Make a marker"), None, AgentAsks::UnlessAllowed),
         (Agent::Gemini, "gemini-cli", "write", None, None, AgentAsks::ByItsMode),
@@ -175,7 +182,10 @@ fn copilot_is_recognised_in_claude_codes_hook_and_asked_once() {
     let mut home = Home::new();
     let write = payload("copilot-cli-pascal", "write");
     assert_eq!(home.call(Agent::Claude, &write).requests[0].agent_prompt, None);
-    assert_eq!(without_origin(home.call(Agent::Claude, &write)), without_origin(home.call(Agent::Copilot, &write)));
+    assert_eq!(
+        without_origin(home.call(Agent::Claude, &write)),
+        without_origin(home.call(Agent::Copilot, &write))
+    );
     home.write(".copilot/hooks/sayso.json", "{}");
     home.machine = home.machine.clone().with_variable("COPILOT_CLI", "1");
     assert_eq!(home.settled(Agent::Claude, &write), Value::Null);

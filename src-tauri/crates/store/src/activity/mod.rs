@@ -77,10 +77,7 @@ impl Activity {
     fn tidy(&self, database: &mut Database) -> Result<(), Error> {
         self.expire(database)?;
         let env = EnvStore::new(&self.paths);
-        if database.run(|connection| rescrub::Rescrubber::new(&env).finish(connection))? {
-            rescrub::drop_saved_secrets(&SettingsFile::new(&self.paths), &env)?;
-        }
-        Ok(())
+        database.run(|connection| rescrub::Rescrubber::new(&env).finish(connection))
     }
 
     fn expire(&self, database: &mut Database) -> Result<(), Error> {

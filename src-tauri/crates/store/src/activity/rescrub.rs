@@ -7,35 +7,20 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, params};
+use sayso_policy::PartKind;
 use sayso_policy::secret::{MARK, Scrubber};
-use sayso_policy::{PartKind, Settings, Verdict};
 
 use super::database::{begin, json_at, readable};
 use super::entry::Entry;
 use super::scrub::scrub_entry;
 use super::write;
-use crate::{EnvStore, Error, KnownSecrets, SettingsFile};
+use crate::{EnvStore, KnownSecrets};
 
 const ENTRIES_AT_ONCE: u32 = 2000;
 /// A shorter word would be found inside others.
 const MIN_WORD_BYTES: usize = 3;
 /// In `unscrubbed`, it stands for every entry.
 pub(super) const EVERYTHING: &str = "";
-
-/// "Always allow" in that version could save a call with its password. Without the rule the call only asks again.
-pub(super) fn drop_saved_secrets(file: &SettingsFile, env: &EnvStore) -> Result<(), Error> {
-    let Ok(Settings { mut rules, .. }) = file.settings() else { return Ok(()) };
-    rules.retain(|rule| rule.action == Verdict::Allow && rule.exact);
-    let scrubbed = env.scrub_rules(&rules);
-    rules.retain(|rule| !scrubbed.contains(rule));
-    if rules.is_empty() {
-        return Ok(());
-    }
-    file.update(|settings| {
-        settings.rules.retain(|rule| !rules.contains(rule));
-        Ok(())
-    })
-}
 
 /// The projects' secrets, each fetched once.
 pub(super) struct Rescrubber<'a> {
@@ -82,15 +67,15 @@ impl<'a> Rescrubber<'a> {
         entry
     }
 
-    /// Does what `unscrubbed` lists, as far as the keyring lets it, and tells whether there was anything.
-    pub(super) fn finish(&mut self, connection: &mut Connection) -> rusqlite::Result<bool> {
+    /// Does what `unscrubbed` lists, as far as the keyring lets it.
+    pub(super) fn finish(&mut self, connection: &mut Connection) -> rusqlite::Result<()> {
         let mut due: Vec<String> = connection
             .prepare_cached("SELECT project FROM unscrubbed")?
             .query_map([], |row| row.get(0))?
             .collect::<Result<_, _>>()?;
         due.retain(|project| project == EVERYTHING || self.values(Some(Path::new(project))).is_some());
         if due.is_empty() {
-            return Ok(false);
+            return Ok(());
         }
         let is_due = |entry: &Entry| {
             due.iter()
@@ -108,7 +93,7 @@ impl<'a> Rescrubber<'a> {
         }
         self.note_missed(&transaction)?;
         transaction.commit()?;
-        connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)").map(|()| true)
+        connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")
     }
 
     pub(super) fn note_missed(&self, connection: &Connection) -> rusqlite::Result<()> {

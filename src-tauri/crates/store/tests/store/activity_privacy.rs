@@ -1,13 +1,13 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use sayso_policy::{Change, Edit, Request, Rule};
+use sayso_policy::{Change, Edit, Request};
 use sayso_store::DecidedBy::Allow;
-use sayso_store::{Entry, ExportFormat, Query, Record, Recorder, SettingsFile, spool};
+use sayso_store::{Entry, ExportFormat, Query, Record, Recorder, spool};
 use serde_json::json;
 
+use crate::Home;
 use crate::calls::{SPOOL, calls, entries, logged, record};
-use crate::{Home, allow, deny};
 
 /// The entry for `record`, having checked that `private` is nowhere in what was written.
 fn kept(record: &Record, private: &str) -> Entry {
@@ -144,29 +144,4 @@ fn the_secrets_that_version_1_kept_are_taken_out_of_its_files() {
     assert_eq!(calls(&activity, &Query::default()), ["make", exported, "mysql -p[secret] shop"]);
     assert_eq!(calls(&activity, &Query { text: Some("mysql".into()), ..Query::default() }).len(), 1);
     assert_eq!(activity.count_past_calls(), Ok(3));
-}
-
-#[test]
-fn a_call_that_version_1_saved_with_its_password_leaves_the_settings() {
-    let home = Home::new();
-    let exact = |rule: Rule| Rule { exact: true, ..rule };
-    let kept = [exact(allow("make")), exact(deny("mysql -ppear9d52 shop"))];
-    let file = SettingsFile::new(&home.paths);
-    file.update(|settings| {
-        settings.rules = [&[exact(allow("mysql -pplum7c41 shop"))], &kept[..]].concat();
-        Ok::<_, sayso_store::Error>(())
-    })
-    .unwrap();
-    let activity = logged(&home, &[record("make", Allow)]);
-    assert_eq!(file.settings().unwrap().rules.len(), 3);
-
-    let old = rusqlite::Connection::open(home.paths.data().join("activity/activity.db")).unwrap();
-    old.execute_batch("DROP TABLE unscrubbed; PRAGMA user_version = 1").unwrap();
-    activity.catch_up().unwrap();
-    assert_eq!(file.settings().unwrap().rules, kept);
-    for copy in
-        sayso_store::children(home.paths.data()).iter().filter_map(|file| fs::read_to_string(file).ok())
-    {
-        assert!(!copy.contains("plum7c41"));
-    }
 }
