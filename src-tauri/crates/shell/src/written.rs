@@ -2,6 +2,8 @@
 //!
 //! Nothing is expanded or followed, so this says nothing of what would run.
 
+use std::borrow::Cow;
+
 use crate::limit::Budget;
 use crate::syntax::{
     self, Argument, Binding, Bound, End, Form, Header, List, Notes, Origin, Part, RawWord, Runs, Statement,
@@ -25,16 +27,16 @@ pub struct WrittenCommand<'a> {
     /// From the program on.
     pub words: Vec<WrittenWord<'a>>,
     /// Up to its last word.
-    pub text: &'a str,
+    pub text: Cow<'a, str>,
     /// With the redirects and heredocs after that.
-    pub whole: &'a str,
+    pub whole: Cow<'a, str>,
     /// It comes after `&&`, `||` or `|`.
     pub follows: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct WrittenWord<'a> {
-    pub text: &'a str,
+    pub text: Cow<'a, str>,
     pub unquoted: String,
 }
 
@@ -101,12 +103,15 @@ impl<'a> Reader<'a> {
             self.compound(&statement.form);
             return vec![self.at(&statement.span)];
         };
-        let before = self.at(&(0..statement.span.start));
-        let time = before.rfind(TIME).filter(|_| timed);
+        let time = timed.then(|| self.at(&(0..statement.span.start)).rfind(TIME)).flatten();
         let start = time.unwrap_or(statement.span.start);
         let assignments: Vec<&str> = bindings.iter().map(|binding| self.binding(binding)).collect();
-        let mut words: Vec<WrittenWord> =
-            time.map(|_| WrittenWord { text: TIME, unquoted: TIME.to_owned() }).into_iter().collect();
+        let mut outline: Vec<&str> = assignments.iter().copied().chain(time.map(|_| TIME)).collect();
+        let mut words =
+            Vec::from_iter(time.map(|_| WrittenWord { text: TIME.into(), unquoted: TIME.into() }));
+        // In backticks with an escape, every span is that of all their text.
+        let is_placed = !matches!(arguments.first(), Some(Argument::Word(word))
+            if word.bare().is_some_and(|bare| bare != self.at(&word.span).replace("\\\n", "")));
         let mut last = bindings.last().map_or(start, |binding| binding.span.end);
         for argument in arguments {
             let (text, unquoted, span) = match argument {
@@ -117,10 +122,17 @@ impl<'a> Reader<'a> {
                 Argument::Binding(binding) => (self.binding(binding), None, &binding.span),
             };
             last = span.end;
-            words.push(WrittenWord { text, unquoted: unquoted.unwrap_or_else(|| text.to_owned()) });
+            outline.push(text);
+            let unquoted = unquoted.unwrap_or_else(|| text.to_owned());
+            words.push(WrittenWord {
+                text: if is_placed { text.into() } else { unquoted.clone().into() },
+                unquoted,
+            });
         }
-        let outline = assignments.iter().copied().chain(words.iter().map(|word| word.text)).collect();
-        let (text, whole) = (self.at(&(start..last)), self.at(&(start..end)));
+        let [text, whole] = [last, end].map(|end| {
+            let joined = || words.iter().map(|word| &*word.text).collect::<Vec<_>>().join(" ");
+            if is_placed { self.at(&(start..end)).into() } else { joined().into() }
+        });
         self.found.commands.push(WrittenCommand { assignments, words, text, whole, follows });
         outline
     }

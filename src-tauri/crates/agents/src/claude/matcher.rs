@@ -87,11 +87,12 @@ impl Spellings {
     fn add_commands(&mut self, written: &Written, depth: usize) {
         for command in &written.commands {
             let assignments = || command.assignments.iter().copied();
-            let texts: Vec<&str> = assignments().chain(command.words.iter().map(|word| word.text)).collect();
+            let texts: Vec<&str> =
+                assignments().chain(command.words.iter().map(|word| &*word.text)).collect();
             let unquoted: Vec<&str> =
                 assignments().chain(command.words.iter().map(|word| word.unquoted.as_str())).collect();
             if texts.is_empty() {
-                self.texts.push(single_spaced(command.whole));
+                self.texts.push(single_spaced(&command.whole));
             }
             if texts != unquoted {
                 self.add_words(&texts, depth);

@@ -18,7 +18,7 @@ pub(super) fn runs(pattern: &str, subject: &Subject) -> bool {
     let fits = |text: &str| {
         pattern.strip_suffix(":*").map_or(text == pattern, |start| starts_with_words(text, start))
     };
-    commands(subject).any(|command| fits(command.text) || fits(&identifier(command)))
+    commands(subject).any(|command| fits(&command.text) || fits(&identifier(command)))
 }
 
 fn commands<'a>(subject: &'a Subject) -> impl Iterator<Item = &'a WrittenCommand<'a>> {
@@ -26,7 +26,7 @@ fn commands<'a>(subject: &'a Subject) -> impl Iterator<Item = &'a WrittenCommand
 }
 
 fn identifier(command: &WrittenCommand) -> String {
-    let mut words = command.words.iter().map(|word| word.text);
+    let mut words = command.words.iter().map(|word| &*word.text);
     let program = words.next().unwrap_or_default();
     while let Some(word) = words.next().filter(|_| WITH_SUBCOMMANDS.contains(&program)) {
         if !word.starts_with('-') {

@@ -143,7 +143,7 @@ impl Call<'_> {
             self.first(&folder.into_iter().chain([("command".to_owned(), text.into())]).collect())
         };
         for command in written.commands.iter().filter(|command| !command.words.is_empty()) {
-            found.extend((command.text != line).then(|| alone(command.text)).flatten());
+            found.extend((command.text != line).then(|| alone(&command.text)).flatten());
             let words: Vec<&str> = command.words.iter().map(|word| word.unquoted.as_str()).collect();
             let inner = look_behind(&words);
             let scripts = inner.starts.iter().filter_map(|&start| script(words.get(start..)?));

@@ -59,7 +59,11 @@ pub(super) struct Call {
 impl Call {
     pub(super) fn find(&self, subject: &Subject) -> Option<Finding> {
         Finding::strictest(self.needs(subject).into_iter().filter_map(|(name, resource)| {
-            let fits = |rule: &&Permission| rule.names(name) && like(&self.at_home(&rule.pattern), &resource);
+            let pattern = |rule: &Permission| match (self.version, name) {
+                (Version::Two, SHELL) => rule.pattern.clone(),
+                _ => self.at_home(&rule.pattern),
+            };
+            let fits = |rule: &&Permission| rule.names(name) && like(&pattern(rule), &resource);
             let rule = self.permissions.iter().rfind(fits).filter(|rule| !rule.is_prompt())?;
             Finding::of(rule.action, &format!("{} {}", rule.name, rule.pattern), None)
         }))
@@ -117,8 +121,8 @@ impl Call {
     }
 
     /// The text that a command's rule is matched against.
-    fn command<'a>(&self, command: &WrittenCommand<'a>) -> Option<&'a str> {
-        let program = command.words.first().map(|word| word.text);
+    fn command<'a>(&self, command: &'a WrittenCommand) -> Option<&'a str> {
+        let program = command.words.first().map(|word| &*word.text);
         let is_checked = match (self.version, program) {
             (_, Some(program)) if NOT_COMMANDS.contains(&program) => false,
             (Version::One, program) => {
@@ -129,12 +133,12 @@ impl Call {
         };
         // To version 1's parser, a redirect after `a && b` belongs to both and so to neither.
         let is_bare = self.version == Version::One && command.follows;
-        is_checked.then_some(if is_bare { command.text } else { command.whole }.trim())
+        is_checked.then_some(if is_bare { &command.text } else { &command.whole }.trim())
     }
 
     /// The paths in a command that it holds against `external_directory`.
     fn paths(&self, command: &WrittenCommand) -> impl Iterator<Item = String> {
-        let program = command.words.first().map_or("", |word| word.text);
+        let program = command.words.first().map_or("", |word| &*word.text);
         let looks =
             MOVES.contains(&program) || (self.version == Version::One && USES_FILES.contains(&program));
         let words = command.words.iter().skip(1).filter(move |_| looks).map(|word| word.unquoted.as_str());

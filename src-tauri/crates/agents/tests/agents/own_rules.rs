@@ -184,6 +184,16 @@ fn opencodes_files_and_agents_merge_as_in_each_version() {
 }
 
 #[test]
+fn opencode_sees_commands_as_they_are_written() {
+    let home = Home::new();
+    let bash = json!({ "frob *": "deny", "~/bin/zap *": "deny" });
+    home.write("project/opencode.json", json!({ "permission": { "bash": bash } }));
+    check(&home, Opencode, &["deny a `b; frob \\$c`", "pass a `b \\$c`", "pass time frob", "pass 'frob'"]);
+    let zap = opencode_2(&home, "shell", json!({ "command": "~/bin/zap a" }));
+    assert_eq!(outcome(&home, Opencode, &zap), "deny");
+}
+
+#[test]
 fn opencodes_hold_for_each_tool_and_for_folders_outside() {
     let home = Home::new();
     let permission = json!({
