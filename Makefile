@@ -7,7 +7,7 @@ NODE_MODULES := node_modules/.package-lock.json
 AGENT_CLIS := tests/agents/clis/node_modules/.package-lock.json
 
 .NOTPARALLEL:
-.PHONY: run release debug test test-rust test-ui test-e2e test-agents check-catalogue bench fuzz screenshots types package \
+.PHONY: run release debug test test-rust test-ui test-e2e test-agents check-catalogue bench fuzz screenshots traces types package \
 	lint check-macos build-tools test-tools
 
 run: release
@@ -44,6 +44,9 @@ bench: test-tools release
 screenshots: debug
 	node tests/screenshots/main.js
 
+traces: test-tools
+	node tests/traces/record.js
+
 # These flags are what libFuzzer needs, and work on stable Rust. Naming a target keeps them from build scripts.
 FUZZ := src-tauri/crates/shell/fuzz
 FUZZ_SECONDS ?= 600
@@ -66,6 +69,7 @@ lint: $(NODE_MODULES)
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	npm run --silent lint
 	npm run --silent check
+	.ci/lint-workflows
 
 check-macos: $(NODE_MODULES)
 	.ci/check-macos

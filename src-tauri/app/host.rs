@@ -25,9 +25,16 @@ pub fn follow(app: &AppHandle, events: Receiver<Event>) {
     let handle = app.clone();
     thread::spawn(move || desktop::follow(&handle, &changes));
 
+    let (wake_test, saves) = mpsc::sync_channel(1);
+    let gate = app.state::<Host>().gate.clone();
+    thread::spawn(move || test_sandbox(&gate, &saves));
+
     let app = app.clone();
     thread::spawn(move || {
         for event in events {
+            if event == Event::Settings {
+                let _ = wake_test.try_send(());
+            }
             if matches!(event, Event::Waiting | Event::Settings | Event::Approvals) {
                 let _ = wake_desktop.try_send(());
             }
@@ -35,6 +42,15 @@ pub fn follow(app: &AppHandle, events: Receiver<Event>) {
             let _ = app.run_on_main_thread(move || report("update a window", show(&handle, event)));
         }
     });
+}
+
+/// Tests the sandbox when it is first turned on, and after an upgrade.
+fn test_sandbox(gate: &Gate, saves: &Receiver<()>) {
+    for () in std::iter::once(()).chain(saves) {
+        if gate.settings().load().policy.settings().sandbox.enabled {
+            report("rely on the sandbox", sayso_runner::self_test::test_once(gate.paths()));
+        }
+    }
 }
 
 fn show(app: &AppHandle, event: Event) -> tauri::Result<()> {

@@ -69,7 +69,7 @@ fn tell_running_app(paths: &Paths, signal: Signal) -> Result<(), Box<dyn Error>>
 
 fn run(host: Host, events: Receiver<Event>, background: bool) -> tauri::Result<()> {
     let (popup_commands, settings_commands) = (popup::handler(), settings::handler());
-    desktop::platform::builder(background)
+    let app = desktop::platform::builder(background)
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
         .plugin(windows::remembered_place(&host.paths))
@@ -92,12 +92,12 @@ fn run(host: Host, events: Receiver<Event>, background: bool) -> tauri::Result<(
             host::follow(app, events);
             Ok(())
         })
-        .build(tauri::generate_context!())?
-        .run(|app, event| match event {
-            RunEvent::Exit => app.state::<Host>().gate.stop(),
-            #[cfg(target_os = "macos")]
-            RunEvent::Reopen { .. } => error::report("open Settings", windows::open_settings(app)),
-            _ => {}
-        });
+        .build(tauri::generate_context!())?;
+    desktop::platform::before_launch(app, background).run(|app, event| match event {
+        RunEvent::Exit => app.state::<Host>().gate.stop(),
+        #[cfg(target_os = "macos")]
+        RunEvent::Reopen { .. } => error::report("open Settings", windows::open_settings(app)),
+        _ => {}
+    });
     Ok(())
 }

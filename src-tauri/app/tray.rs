@@ -1,7 +1,7 @@
 //! The tray icon: how many requests wait, the grants for a time, Confirm Commands, and the mode selector with Sandbox.
 
 use sayso_gate::{Approval, Lasts};
-use sayso_policy::{Mode, Settings};
+use sayso_policy::{Mode, Platform, Settings};
 use tauri::image::Image;
 use tauri::menu::{CheckMenuItem, Menu, MenuBuilder, MenuItem, PredefinedMenuItem, Submenu};
 use tauri::tray::{TrayIcon, TrayIconBuilder};
@@ -55,7 +55,7 @@ impl Tray {
             .items(&[&items.confirm, &items.selector])
             .separator()
             .text("settings", "Settings…");
-        if cfg!(target_os = "macos") {
+        if Platform::HOST.is_mac() {
             menu = menu.text("link", "Install the sayso Command…");
         }
         let menu = menu.text("quit", "Quit Sayso").build()?;
@@ -76,7 +76,7 @@ impl Tray {
         self.icon.set_tooltip(Some(format!("Sayso: {}", count(waiting).to_lowercase())))?;
         // macOS draws the title beside the icon; elsewhere it is the item's name.
         self.icon.set_title(Some(match waiting {
-            _ if !cfg!(target_os = "macos") => "Sayso".to_owned(),
+            _ if !Platform::HOST.is_mac() => "Sayso".to_owned(),
             0 => String::new(),
             _ => waiting.to_string(),
         }))

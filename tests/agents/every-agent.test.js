@@ -5,7 +5,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { startApp, startKeyring } from "../support/index.js";
+import { needs, startApp, startKeyring } from "../support/index.js";
 import { claude, codex, copilot, gemini, opencode1, opencode2 } from "./support/agents.js";
 import { answered, configure, connected, REAL, rule, succeed } from "./support/connected.js";
 import { startSession } from "./support/session.js";
@@ -29,7 +29,7 @@ for (const agent of [claude, codex, gemini, copilot, opencode1, opencode2]) {
   test(agent.name, REAL, async (t) => {
     const box = await connected(t, agent, { rules: RULES });
     await startKeyring(box);
-    const app = await startApp(box);
+    const app = needs.windows.skip ? undefined : await startApp(box);
     const session = await startSession(t, box, agent);
 
     await t.test("an allowed command runs", async () => {
@@ -42,7 +42,7 @@ for (const agent of [claude, codex, gemini, copilot, opencode1, opencode2]) {
       assert.ok(!box.exists("denied"));
     });
 
-    await t.test("Allow in the popup runs it, and the repeat is not asked", async () => {
+    await t.test("Allow in the popup runs it, and the repeat is not asked", needs.windows, async () => {
       const line = "echo ran >> approved";
       const { shown } = await answered(app, session.shell(line), (popup) => popup.allow());
       assert.match(shown, new RegExp(agent.name.split(" ")[0]));
@@ -50,21 +50,21 @@ for (const agent of [claude, codex, gemini, copilot, opencode1, opencode2]) {
       assert.equal(box.read("approved"), "ran\nran\n");
     });
 
-    await t.test("Skip stops it, and the model gets the note", async () => {
+    await t.test("Skip stops it, and the model gets the note", needs.windows, async () => {
       const skip = (popup) => popup.skip("use the staging copy");
       const { result } = await answered(app, session.shell("cp allowed skipped"), skip);
       assert.match(result, /skipped.*use the staging copy/);
       assert.ok(!box.exists("skipped"));
     });
 
-    await t.test("an edit shows in the popup, and one answer is enough", async () => {
+    await t.test("an edit shows in the popup, and one answer is enough", needs.windows, async () => {
       const edit = session.call(agent.create(box.path("new.txt"), "a fresh line"));
       const { shown, result } = await answered(app, edit, (popup) => popup.allow());
       assert.match(shown, /a fresh line/);
       assert.ok(box.exists("new.txt"), result);
     });
 
-    await t.test("an MCP call shows in the popup, and one answer is enough", async () => {
+    await t.test("an MCP call shows in the popup, and one answer is enough", needs.windows, async () => {
       for (const step of agent.note.slice(0, -1)) await session.call(step);
       const save = session.call({ args: {}, ...agent.note.at(-1) });
       const { shown, result } = await answered(app, save, (popup) => popup.allow());
@@ -105,7 +105,7 @@ for (const agent of [claude, codex, gemini, copilot, opencode1, opencode2]) {
       configure(box, { rules: RULES });
     });
 
-    await t.test("killing the app while it waits runs nothing", async () => {
+    await t.test("killing the app while it waits runs nothing", needs.windows, async () => {
       const { result } = await answered(app, session.shell("cp allowed orphaned"), () => app.kill("SIGKILL"));
       assert.match(result, /Sayso could not/);
       assert.ok(!box.exists("orphaned"));

@@ -6,7 +6,7 @@ import { test } from "node:test";
 
 import { SAYSO, startApp, startKeyring, until } from "../support/index.js";
 import { claude, codex, copilot, gemini, opencode1, opencode2 } from "./support/agents.js";
-import { answered, configure, connected, REAL, rule, succeed } from "./support/connected.js";
+import { answered, configure, connected, REAL, rule, succeed, WITH_APP } from "./support/connected.js";
 import { startSession } from "./support/session.js";
 
 const AUTO = { mode: "auto" };
@@ -16,7 +16,7 @@ async function withEnvVar(box) {
   await succeed(box, ["env", "set", "API_TOKEN"], { input: "the-value-of-the-token" });
 }
 
-test("Claude Code keeps its folder, its flags and its Ask rules through a rewrite", REAL, async (t) => {
+test("Claude Code keeps its folder, its flags and its Ask rules through a rewrite", WITH_APP, async (t) => {
   const box = await connected(t, claude, AUTO);
   box.write(".claude/settings.json", JSON.stringify({ permissions: { ask: ["Bash(cp *)"] } }));
   box.write("sub/a", "");
@@ -97,7 +97,7 @@ for (const agent of [claude, codex, gemini, copilot, opencode1, opencode2]) {
   });
 }
 
-test("Codex inside its own sandbox", REAL, async (t) => {
+test("Codex inside its own sandbox", WITH_APP, async (t) => {
   const rules = [rule("allow", "touch")];
   const box = await connected(t, codex, { rules });
   await withEnvVar(box);

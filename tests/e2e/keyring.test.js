@@ -70,7 +70,7 @@ test("a paste that the prompt would cut short is refused", needs.keyring, async 
   assert.equal(await reveal(box, "TOKEN"), `${VALUE}\n`);
 });
 
-test("variables kept under XDG_DATA_HOME are found by a caller that lacks it", needs.keyring, async (t) => {
+test("variables kept under XDG_DATA_HOME are found by a caller that lacks it", needs.secretService, async (t) => {
   const box = scratch(t);
   await startKeyring(box);
   const env = { XDG_DATA_HOME: join(box.root, "elsewhere") };
@@ -99,7 +99,7 @@ test("variables set at the same time are all kept", needs.keyring, async (t) => 
   for (const name of names) assert.equal(await reveal(box, name), `${name}\n`);
 });
 
-test("with no keyring there is a clear error, and nothing is written", needs.keyring, async (t) => {
+test("with no keyring there is a clear error, and nothing is written", needs.secretService, async (t) => {
   const box = scratch(t);
   const refusesAll = async () => {
     for (const args of [["env", "set", "TOKEN"], ["config", "set-key"]]) {
@@ -124,7 +124,7 @@ test("an app that started before the keyring finds it on the next try", needs.wi
   assert.equal(await reveal(box, "TOKEN"), `${VALUE}\n`);
 });
 
-test("a locked keyring is an error that loses nothing, and names are still listed", needs.keyring, async (t) => {
+test("a locked keyring is an error that loses nothing, and names are still listed", needs.secretService, async (t) => {
   const box = scratch(t, { settings: { mode: "auto" } });
   const keyring = await startKeyring(box);
   await set(box, "TOKEN", VALUE);

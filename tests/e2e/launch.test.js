@@ -53,7 +53,7 @@ test("with no display the call is unattended", async (t) => {
 
 /** A long home folder would move the socket out of it. */
 const SHORT = "/var/tmp";
-const asRoot = { skip: needs.terminal.skip || (process.getuid() !== 0 && "only root can act as another user") };
+const asRoot = { skip: needs.namespaces.skip || (process.getuid() !== 0 && "only root can act as another user") };
 
 /** Runs a script on the socket as `nobody`, past the permissions that would stop it first. */
 function asAnotherUser(box, socket, script) {

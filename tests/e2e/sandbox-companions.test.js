@@ -6,7 +6,7 @@ import { act, CONFINED, onlyLinux, USERS } from "../support/acting.js";
 import { needs, SAYSO, scratch, until, which } from "../support/index.js";
 import { TOKEN, workday } from "../support/person.js";
 
-const task = (name, work, settings) => test(name, needs.terminal, async (t) => work(await workday(t, settings), t));
+const task = (name, work, settings) => test(name, needs.warden, async (t) => work(await workday(t, settings), t));
 
 task("an approved file outside is saved through a draft, also in a line that runs a script", async (day) => {
   day.write("~/notes/todo.txt", "old\n");

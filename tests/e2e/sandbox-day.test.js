@@ -7,7 +7,7 @@ import { hooked, rule } from "../support/acting.js";
 import { needs, until } from "../support/index.js";
 import { TOKEN, workday } from "../support/person.js";
 
-const task = (name, work, settings) => test(name, needs.terminal, async (t) => work(await workday(t, settings), t));
+const task = (name, work, settings) => test(name, needs.warden, async (t) => work(await workday(t, settings), t));
 const REVERSED = [...TOKEN].reverse().join("");
 
 task("an approved path outside is opened, and nothing beside it", async (day) => {

@@ -5,7 +5,7 @@ import { onlyLinux, rule } from "../support/acting.js";
 import { needs } from "../support/index.js";
 import { TOKEN, workday } from "../support/person.js";
 
-const git = (name, work) => test(name, needs.terminal, async (t) => work(await workday(t), t));
+const git = (name, work) => test(name, needs.warden, async (t) => work(await workday(t), t));
 
 git("a push asks once, says that it leaves the sandbox, and sets its upstream", async (day) => {
   await day.person("git init -q --bare ~/origin.git && git remote add origin ~/origin.git");

@@ -9,7 +9,7 @@ import { rule, webServer, withHosts } from "../support/acting.js";
 import { needs, until } from "../support/index.js";
 import { database, freePort, workday } from "../support/person.js";
 
-const task = (name, work, settings) => test(name, needs.terminal, async (t) => work(await workday(t, settings), t));
+const task = (name, work, settings) => test(name, needs.warden, async (t) => work(await workday(t, settings), t));
 const greeted = (host, port) => `import socket\nprint(socket.create_connection(("${host}", ${port}), 9).recv(5).decode())\n`;
 const answers = (port) => fetch(`http://127.0.0.1:${port}/README.md`).then((reply) => reply.text(), () => false);
 

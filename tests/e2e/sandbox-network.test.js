@@ -83,7 +83,7 @@ test("so is an abstract socket, such as a display's", onlyLinux("only Linux has 
   await worksOnlyOutside(box, connect(name), ["off", "ask", "on"]);
 });
 
-test("so are the gate, the session bus and the keyring", needs.keyring, async (t) => {
+test("so are the gate, the session bus and the keyring", needs.secretService, async (t) => {
   const box = scratch(t);
   await startKeyring(box);
   box.terminal(["serve"]);

@@ -7,7 +7,7 @@ import { rule } from "../support/acting.js";
 import { needs, until } from "../support/index.js";
 import { database, TOKEN, workday } from "../support/person.js";
 
-const task = (name, work, settings) => test(name, needs.terminal, async (t) => work(await workday(t, settings), t));
+const task = (name, work, settings) => test(name, needs.warden, async (t) => work(await workday(t, settings), t));
 
 task("a child that ends does not fail its parent's calls", async (day) => {
   day.write("jobs.sh", "for n in $(seq 400); do /bin/true & echo x > f.log; cd .; done; wait\n");

@@ -6,7 +6,7 @@ import { act, CONFINED, rule, USERS } from "../support/acting.js";
 import { needs, scratch, until } from "../support/index.js";
 import { database, freePort, workday } from "../support/person.js";
 
-const task = (name, work, settings) => test(name, needs.terminal, async (t) => work(await workday(t, settings), t));
+const task = (name, work, settings) => test(name, needs.warden, async (t) => work(await workday(t, settings), t));
 const asRoot = { skip: USERS.length < 2 && "it takes a second user" };
 const answers = (port) => fetch(`http://127.0.0.1:${port}/README.md`).then((reply) => reply.text(), () => false);
 

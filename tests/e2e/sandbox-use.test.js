@@ -40,6 +40,7 @@ for (const [user, make] of USERS) {
   test(`pytest works inside, for ${user}`, async (t) => {
     const box = make(t, { settings: SANDBOX });
     box.write("test_it.py", "import multiprocessing\ndef test_it(tmp_path):\n    (tmp_path / 'x').touch()\n    multiprocessing.Lock()\n");
+    box.write(".env", "TOKEN=made-up-7c41d09be2f6a8\n");
     const PATH = process.platform === "darwin" ? `${dirname(which("python3"))}:${box.env.PATH}` : box.env.PATH;
     await succeeds(box, "python3 -m pytest -q", /1 passed/, { PATH });
   });

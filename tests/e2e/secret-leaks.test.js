@@ -21,7 +21,7 @@ function storedFiles(box) {
 }
 
 for (const [state, put] of Object.entries(KEYRINGS)) {
-  test(`a planted secret is nowhere, with the keyring ${state}`, needs.keyring, async (t) => {
+  test(`a planted secret is nowhere, with the keyring ${state}`, state === "unlocked" ? needs.keyring : needs.secretService, async (t) => {
     const dice = random(SEED + state.length);
     const asked = [];
     const model = await webServer(t, async (request, response) => {

@@ -20,7 +20,8 @@ async function withSecret(t, settings = AUTO) {
 /** Of a process and all below it. */
 function commandLines(pid) {
   const children = spawnSync(which("pgrep"), ["-P", String(pid)], { encoding: "utf8" }).stdout.split("\n").filter(Boolean);
-  return [fs.readFileSync(`/proc/${pid}/cmdline`, "utf8"), ...children.flatMap(commandLines)];
+  const own = spawnSync(which("ps"), ["-ww", "-o", "args=", "-p", String(pid)], { encoding: "utf8" }).stdout;
+  return [own, ...children.flatMap(commandLines)];
 }
 
 test("a secret that is used every way is in no file, argument list or reply", needs.keyring, async (t) => {
@@ -82,7 +83,7 @@ test("a background job lives on, and is still masked", needs.keyring, async (t) 
   assert.equal((await run.done).stdout, "late [secret]\n");
 });
 
-test("a ticket finds the keyring for an agent that blanks its address", needs.keyring, async (t) => {
+test("a ticket finds the keyring for an agent that blanks its address", needs.secretService, async (t) => {
   const { box } = await withSecret(t);
   box.write("show.sh", 'echo "$API_TOKEN <$DBUS_SESSION_BUS_ADDRESS>"');
   const { line } = await hooked(box, "bash show.sh");
@@ -99,7 +100,7 @@ test("another project gets nothing, and its commands are not rewritten", needs.k
   assert.deepEqual([decision, line], ["allow", undefined]);
 });
 
-test("without the keyring, nothing runs", needs.keyring, async (t) => {
+test("without the keyring, nothing runs", needs.secretService, async (t) => {
   const { box, keyring } = await withSecret(t);
   await keyring.daemon.stop();
   const { status, stderr } = await box.sayso(["run", "--", "touch", "ran"]);

@@ -159,7 +159,7 @@ test("there is one gate at a time, and none without a terminal", needs.terminal,
   await box.terminal(["serve"]).expect(/already running/);
 });
 
-test("a project's secret reaches neither the classifier, the prompt nor a rule", needs.keyring, async (t) => {
+test("a project's secret reaches neither the classifier, the prompt nor a rule", needs.secretService, async (t) => {
   const box = scratch(t);
   const [secret, key, requests] = ["correct-horse-battery", "key-of-the-model", []];
   const model = http.createServer(async (request, response) => {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { needs, SAYSO, scratch } from "../support/index.js";
+import { MAC, needs, SAYSO, scratch } from "../support/index.js";
 
 const rule = (action, pattern, more) => ({ action, kind: "command", pattern, ...more });
 
@@ -155,7 +155,7 @@ test("a mistake is named, with a remedy, and changes nothing", async (t) => {
   assert.equal(box.read(box.settingsFile), before);
 });
 
-test("rules kept under XDG_CONFIG_HOME hold for a caller that lacks the variable", needs.terminal, async (t) => {
+test("rules kept under XDG_CONFIG_HOME hold for a caller that lacks the variable", { skip: MAC && "macOS has no XDG folders" }, async (t) => {
   const box = scratch(t);
   const env = { XDG_CONFIG_HOME: join(box.root, "elsewhere") };
   await box.sayso(["rules", "add", "deny", "ls"], { env });

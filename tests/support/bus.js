@@ -1,5 +1,6 @@
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { which } from "./programs.js";
+import { MAC, which } from "./programs.js";
 import { until } from "./until.js";
 
 /** Gives the box a session bus of its own, on which no service starts by itself. */
@@ -28,8 +29,20 @@ export async function busCall(box, name, path, method, ...args) {
   return stdout;
 }
 
-/** Starts an unlocked gnome-keyring on the box's bus. */
+/** macOS finds the default keychain through `HOME`, so the developer's own is not touched. */
+async function makeKeychain(box) {
+  const keychain = box.path("~/Library/Keychains/login.keychain-db");
+  for (const folder of ["Keychains", "Preferences"]) mkdirSync(box.path(`~/Library/${folder}`), { recursive: true });
+  const steps = [["create-keychain", "-p", "password"], ["set-keychain-settings"], ["unlock-keychain", "-p", "password"], ["default-keychain", "-s"]];
+  for (const step of steps) {
+    const { status, stderr } = await box.run("/usr/bin/security", [...step, keychain]);
+    if (status !== 0) throw new Error(stderr);
+  }
+}
+
+/** Starts an unlocked gnome-keyring on the box's bus. On macOS it makes a keychain, and gives nothing to stop or lock. */
 export async function startKeyring(box) {
+  if (MAC) return makeKeychain(box);
   await startBus(box);
   const args = ["--foreground", "--unlock", "--components=secrets"];
   const daemon = box.spawn(which("gnome-keyring-daemon"), args, { input: "password" });

@@ -20,16 +20,23 @@ export function which(name) {
 
 const onLinux = (reason) => ({ skip: process.platform !== "linux" && reason });
 
+export const MAC = process.platform === "darwin";
+
 /** Options for `test`. On Linux nothing is skipped: a missing program fails the test. */
 export const needs = {
   windows: onLinux("macOS has no WebDriver for an app's web view"),
-  keyring: onLinux("it would use the developer's own Keychain"),
-  terminal: onLinux("the pseudo-terminal comes from util-linux's `script`"),
+  // macOS makes a keychain in the scratch home, and takes its terminal from Python.
+  keyring: {},
+  terminal: {},
+  secretService: onLinux("it stops or locks the Secret Service, or looks at its bus"),
+  warden: onLinux("only on Linux does Sayso hear of a confined command's calls"),
   namespaces: onLinux("network namespaces exist only on Linux"),
+  agents: { skip: MAC && !process.env.CI && "macOS cannot keep an agent off the network, so this runs only in CI" },
 };
 
-/** `[program, args]` that run the given program with no network but its own loopback. */
+/** `[program, args]` that run the given program with no network but its own loopback. macOS has no way to. */
 export function loopbackOnly(program, args) {
+  if (MAC) return [program, args];
   const user = process.getuid() === 0 ? [] : ["--map-current-user", "--keep-caps"];
   const script = `${which("ip")} link set lo up && exec ${which("setpriv")} --ambient-caps=-all "$@"`;
   return [which("unshare"), [...user, "--net", "sh", "-c", script, "sh", program, ...args]];

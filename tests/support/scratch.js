@@ -3,10 +3,12 @@ import fs from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { Child } from "./child.js";
-import { BIN, SAYSO, SYSTEM_PATH, which } from "./programs.js";
+import { BIN, MAC, SAYSO, SYSTEM_PATH, which } from "./programs.js";
 import { until } from "./until.js";
 
-const CONFIG = process.platform === "darwin" ? "Library/Application Support" : ".config";
+const CONFIG = MAC ? "Library/Application Support" : ".config";
+/** BSD's `script` refuses an input that is a socket, as Node's are. */
+const ON_A_TERMINAL = "import os, pty, sys; code = os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])); sys.exit(128 - code if code < 0 else code)";
 
 /**
  * A home folder with one git project, and an environment that knows nothing else. It is not under
@@ -107,9 +109,10 @@ class Box {
   terminal(args, options) {
     const words = [SAYSO, ...args].map((word) => `'${word.replaceAll("'", "'\\''")}'`);
     // `script` gives it a session of its own, out of reach of the group that is killed.
-    const line = `stty cols 100 rows 40; exec setpriv --pdeathsig KILL ${words.join(" ")}`;
+    const line = `stty cols 100 rows 40; exec ${MAC ? "" : "setpriv --pdeathsig KILL "}${words.join(" ")}`;
+    const command = MAC ? [which("python3"), ["-c", ON_A_TERMINAL, "/bin/sh", "-c", line]] : [which("script"), ["-qfec", line, "/dev/null"]];
     const env = { TERM: "xterm-256color", ...options?.env };
-    return this.spawn(which("script"), ["-qfec", line, "/dev/null"], { ...options, env, input: null });
+    return this.spawn(...command, { ...options, env, input: null });
   }
 
   async close() {

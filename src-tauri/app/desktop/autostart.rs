@@ -1,6 +1,7 @@
 //! Starting in the background at login: an XDG autostart entry, or a launch agent on macOS.
 
 use auto_launch::{AutoLaunch, AutoLaunchBuilder, MacOSLaunchMode};
+use sayso_policy::Platform;
 use tauri::{AppHandle, Manager};
 
 use crate::error::Result;
@@ -11,6 +12,9 @@ pub fn starts_at_login(app: &AppHandle) -> Result<bool> {
 
 pub fn set_start_at_login(app: &AppHandle, start: bool) -> Result<()> {
     let entry = entry(app)?;
+    if start {
+        super::lasting_program()?;
+    }
     Ok(if start { entry.enable() } else { entry.disable() }?)
 }
 
@@ -19,7 +23,7 @@ fn entry(app: &AppHandle) -> Result<AutoLaunch> {
     let program = program.to_string_lossy();
     Ok(AutoLaunchBuilder::new()
         .set_app_name(&app.package_info().name)
-        .set_app_path(&if cfg!(target_os = "macos") { program.into_owned() } else { exec_word(&program) })
+        .set_app_path(&if Platform::HOST.is_mac() { program.into_owned() } else { exec_word(&program) })
         .set_args(&["--background"])
         .set_macos_launch_mode(MacOSLaunchMode::LaunchAgent)
         .build()?)

@@ -23,7 +23,9 @@ pub fn link_command(app: &AppHandle) {
 }
 
 fn link() -> io::Result<()> {
-    let program = std::env::current_exe()?.with_file_name("sayso");
+    let program = super::lasting_program()
+        .map_err(|error| io::Error::other(format!("{error}: {}", error.help().unwrap_or_default())))?
+        .with_file_name("sayso");
     let output = Command::new("/usr/bin/osascript").args(["-e", SCRIPT]).arg(program).output()?;
     output
         .status

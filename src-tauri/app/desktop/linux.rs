@@ -1,7 +1,8 @@
 //! What Tauri leaves to GTK, WebKitGTK and X11. `macos.rs` has the same functions.
 
 use gtk::prelude::{GtkWindowExt, WidgetExt};
-use tauri::{AppHandle, Builder, WebviewWindow, WebviewWindowBuilder, Wry};
+use tauri::{App, AppHandle, Builder, WebviewWindow, WebviewWindowBuilder, Wry};
+use tauri_plugin_notification::NotificationExt;
 use webkit2gtk::{HardwareAccelerationPolicy, SettingsExt, WebViewExt};
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{AtomEnum, ConnectionExt};
@@ -10,6 +11,14 @@ use super::Frame;
 
 pub fn builder(_background: bool) -> Builder<Wry> {
     Builder::default()
+}
+
+pub fn before_launch(app: App, _background: bool) -> App {
+    app
+}
+
+pub fn withdraw_notifications(app: &AppHandle) -> tauri_plugin_notification::Result<()> {
+    app.notification().remove_all_active()
 }
 
 pub fn show_in_dock(_app: &AppHandle, _shown: bool) {}

@@ -5,9 +5,13 @@ use std::sync::{Mutex, PoisonError, mpsc};
 
 use objc2::MainThreadMarker;
 use objc2::rc::Retained;
-use objc2_app_kit::{NSApplication, NSApplicationPresentationOptions, NSWindow, NSWindowCollectionBehavior};
+use objc2_app_kit::{
+    NSApplication, NSApplicationActivationPolicy, NSApplicationPresentationOptions, NSWindow,
+    NSWindowCollectionBehavior,
+};
+use objc2_foundation::NSBundle;
 use tauri::{
-    ActivationPolicy, AppHandle, Builder, LogicalPosition, Manager, TitleBarStyle, WebviewWindow,
+    ActivationPolicy, App, AppHandle, Builder, LogicalPosition, Manager, TitleBarStyle, WebviewWindow,
     WebviewWindowBuilder, Wry,
 };
 
@@ -28,6 +32,25 @@ pub fn builder(background: bool) -> Builder<Wry> {
             handler(&window);
         }
     })
+}
+
+/// The bundle starts with no Dock icon, and Tauri would give it one as it launches.
+pub fn before_launch(mut app: App, background: bool) -> App {
+    if background {
+        app.set_activation_policy(ActivationPolicy::Accessory);
+    }
+    app
+}
+
+/// Tauri's own call does nothing here. A binary outside a bundle has no notification centre.
+#[expect(deprecated, reason = "Tauri sends them through this interface")]
+pub fn withdraw_notifications(_app: &AppHandle) -> tauri_plugin_notification::Result<()> {
+    let bundle = NSBundle::mainBundle();
+    if bundle.bundlePath().to_string().ends_with(".app") && bundle.bundleIdentifier().is_some() {
+        objc2_foundation::NSUserNotificationCenter::defaultUserNotificationCenter()
+            .removeAllDeliveredNotifications();
+    }
+    Ok(())
 }
 
 /// Out of the Dock, the app's windows may also appear over another app's full-screen Space.
@@ -55,6 +78,10 @@ pub fn build_popup(builder: WebviewWindowBuilder<Wry, AppHandle>) -> tauri::Resu
 pub fn show_popup(window: &WebviewWindow) -> tauri::Result<()> {
     let Some((application, native)) = application().zip(native(window)) else { return window.show() };
     application.unhideWithoutActivation();
+    // With Settings open the app is in the Dock. It leaves the Dock until the popup is hidden.
+    if !application.isActive() && fills_screen(&application) {
+        application.setActivationPolicy(NSApplicationActivationPolicy::Accessory);
+    }
     native.setCollectionBehavior(
         NSWindowCollectionBehavior::CanJoinAllSpaces | NSWindowCollectionBehavior::FullScreenAuxiliary,
     );
@@ -64,10 +91,11 @@ pub fn show_popup(window: &WebviewWindow) -> tauri::Result<()> {
 
 pub fn hide_popup(window: &WebviewWindow) -> tauri::Result<()> {
     window.hide()?;
-    // A click on the popup activated the app. Hiding it hands the keyboard back.
-    if window.get_webview_window(SETTINGS).is_none()
-        && let Some(application) = application().filter(|application| application.isActive())
-    {
+    let Some(application) = application() else { return Ok(()) };
+    if window.get_webview_window(SETTINGS).is_some() {
+        application.setActivationPolicy(NSApplicationActivationPolicy::Regular);
+    } else if application.isActive() {
+        // A click on the popup activated the app. Hiding it hands the keyboard back.
         application.hide(None);
     }
     Ok(())
@@ -82,12 +110,13 @@ pub fn look_after(window: &WebviewWindow, on_crash: CrashHandler) -> tauri::Resu
 pub fn is_full_screen(app: &AppHandle) -> bool {
     let (sender, answer) = mpsc::channel();
     let asked = app.run_on_main_thread(move || {
-        let options = application().map(|application| application.currentSystemPresentationOptions());
-        let full =
-            options.is_some_and(|options| options.contains(NSApplicationPresentationOptions::FullScreen));
-        let _ = sender.send(full);
+        let _ = sender.send(application().is_some_and(|application| fills_screen(&application)));
     });
     asked.is_ok() && answer.recv().unwrap_or(false)
+}
+
+fn fills_screen(application: &NSApplication) -> bool {
+    application.currentSystemPresentationOptions().contains(NSApplicationPresentationOptions::FullScreen)
 }
 
 /// `None` off the main thread.

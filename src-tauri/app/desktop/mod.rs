@@ -10,11 +10,13 @@ mod shortcut;
 
 use std::env;
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::mpsc::Receiver;
 
 pub use autostart::{set_start_at_login, starts_at_login};
 pub use command_link::link_command;
+use sayso_policy::Platform;
 use serde::Serialize;
 pub use shortcut::{ShortcutProblem, shortcut_problem, working_shortcut};
 use tauri::{AppHandle, Manager};
@@ -62,8 +64,14 @@ pub fn alert(app: &AppHandle, title: &str, message: &str) {
     app.dialog().message(message).title(title).kind(MessageDialogKind::Error).show(|_| {});
 }
 
+/// This program, for something that must find it later.
+fn lasting_program() -> Result<PathBuf, sayso_store::Error> {
+    let program = sayso_store::resolve(&env::current_exe().unwrap_or_default());
+    sayso_store::check_lasting(Platform::HOST, &program).map(|()| program)
+}
+
 pub fn has_display() -> bool {
-    cfg!(target_os = "macos") || is_set("DISPLAY") || is_wayland()
+    Platform::HOST.is_mac() || is_set("DISPLAY") || is_wayland()
 }
 
 fn is_wayland() -> bool {

@@ -34,7 +34,7 @@ impl Notice {
             }
             None if self.sent => {
                 self.sent = false;
-                notifications.remove_all_active()
+                platform::withdraw_notifications(&self.app)
             }
             _ => Ok(()),
         }

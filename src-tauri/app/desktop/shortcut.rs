@@ -13,7 +13,7 @@ use crate::host::Host;
 use crate::popup;
 use crate::windows::SETTINGS;
 
-const ON_WAYLAND: &str = "Wayland lets no app take a shortcut: bind `sayso-app --focus-popup` to a key in \
+const ON_WAYLAND: &str = "Sayso cannot take a shortcut on Wayland: bind `sayso-app --focus-popup` to a key in \
     your desktop's settings";
 
 #[derive(Default)]
@@ -47,7 +47,7 @@ pub fn update(app: &AppHandle, keys: &str, wanted: bool) {
     let (handle, keys) = (app.clone(), keys.to_owned());
     let apply = move || apply(&handle, keys, wanted);
     // macOS needs the main thread. On X11 each step blocks for 50 ms, which would delay the popup.
-    if cfg!(target_os = "macos") {
+    if sayso_policy::Platform::HOST.is_mac() {
         report("take the shortcut", app.run_on_main_thread(apply))
     } else {
         apply()

@@ -147,6 +147,10 @@ pub fn focus(app: &AppHandle) -> tauri::Result<()> {
         return Ok(());
     }
     let window = window(app)?;
+    // Cmd+H hides it with the whole app, and a hidden window takes no focus.
+    if !window.is_visible()? {
+        platform::show_popup(&window)?;
+    }
     window.unminimize()?;
     window.set_focus()
 }

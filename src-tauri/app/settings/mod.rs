@@ -133,7 +133,7 @@ pub fn export_types(config: &ts_rs::Config) -> std::result::Result<(), ts_rs::Ex
         sayso_policy::GuardInfo,
         sayso_policy::RuleEdit,
         sayso_runner::SandboxDescription,
-        sayso_runner::SelfTest,
+        sayso_runner::self_test::SelfTest,
         sayso_store::ExportFormat,
         sayso_store::Page,
         sayso_store::Query,

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use sayso_runner::{Background, SandboxDescription, SelfTest};
+use sayso_runner::self_test::{SelfTest, test_again};
+use sayso_runner::{Background, SandboxDescription};
 use tauri::AppHandle;
 
 use super::work;
@@ -10,7 +11,7 @@ use crate::error::Result;
 
 #[tauri::command]
 pub async fn sandbox_self_test(app: AppHandle) -> Result<SelfTest> {
-    work(app, |host| Ok(sayso_runner::self_test(&host.paths))).await
+    work(app, |host| Ok(test_again(&host.paths))).await
 }
 
 #[tauri::command]

@@ -3,7 +3,9 @@ import assert from "node:assert/strict";
 import { needs, scratch } from "../../support/index.js";
 
 /** Options for a test that runs a real agent. */
-export const REAL = { ...needs.namespaces, timeout: 240_000 };
+export const REAL = { ...needs.agents, timeout: 240_000 };
+/** The same, for one that also answers popups. */
+export const WITH_APP = { ...REAL, ...needs.windows };
 
 export const rule = (action, pattern, more) => ({ action, kind: "command", pattern, ...more });
 

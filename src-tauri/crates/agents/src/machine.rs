@@ -67,7 +67,7 @@ impl Machine {
 
     /// An administrator's folder, given without its leading slash.
     pub(crate) fn system_folder(&self, linux: &str, macos: &str) -> PathBuf {
-        self.root.join(if cfg!(target_os = "macos") { macos } else { linux })
+        self.root.join(self.paths.platform().pick(linux, macos))
     }
 
     /// In a hook: the command line of the agent that started it.
@@ -95,10 +95,7 @@ impl Machine {
         };
         let missing = || AgentError::NoProgram { path: beside.clone() };
         let real = beside.canonicalize().ok().filter(|real| is_executable(real)).ok_or_else(missing)?;
-        // macOS runs an app that is still in Downloads from a folder that vanishes when it quits.
-        if real.iter().any(|name| name == "AppTranslocation") {
-            return Err(missing());
-        }
+        sayso_store::check_lasting(self.paths.platform(), &real)?;
         let linked =
             self.on_path("sayso").into_iter().find(|path| path.canonicalize().is_ok_and(|to| to == real));
         linked.unwrap_or_else(|| beside.clone()).into_os_string().into_string().map_err(|_| missing())

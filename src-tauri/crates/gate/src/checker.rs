@@ -137,7 +137,7 @@ impl Checker {
             env_names: &scene.env_names,
             edits_allowed: scene.edits_allowed,
             can_keep: scene.can_keep,
-            folds_case: cfg!(target_os = "macos"),
+            platform: self.paths.platform(),
         }
     }
 

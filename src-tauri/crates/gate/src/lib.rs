@@ -9,6 +9,7 @@ mod client;
 mod disk;
 mod editing;
 mod ending;
+mod examine;
 mod history;
 mod host;
 mod keeping;
@@ -31,6 +32,7 @@ pub use classifier::{Classification, ClassifierError, Label, test_classifier};
 pub use client::{
     app_to_start, ask, ask_async, ask_noting, flush_activity, is_running, new_prompt, running, signal,
 };
+pub use examine::{Examined, examine_host};
 pub use history::{ChangedCall, Planned, Preview, PreviewError, Suggestion};
 pub use host::{Approval, Event, Gate, Lasts, Queued, StartError};
 pub use keeping::finish;

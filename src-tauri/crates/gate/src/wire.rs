@@ -37,6 +37,8 @@ pub(crate) enum Message<'a> {
     /// Write out the activity that is still in memory.
     Flush,
     Signal(Signal),
+    /// Try this folder and the keyring, for the self-test.
+    Examine(std::path::PathBuf),
 }
 
 /// What another of Sayso's processes tells the host.

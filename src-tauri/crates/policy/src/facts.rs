@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::places::AgentPlaces;
-use crate::{Rule, RuleSet};
+use crate::{Platform, Rule, RuleSet};
 
 /// The file system, as far as a decision needs it.
 pub trait Disk {
@@ -79,8 +79,7 @@ pub struct Facts<'a> {
     pub edits_allowed: bool,
     /// False once Undo has tried to keep the call's files, and could not.
     pub can_keep: bool,
-    /// The file system ignores letter case, as on macOS.
-    pub folds_case: bool,
+    pub platform: Platform,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

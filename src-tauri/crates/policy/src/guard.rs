@@ -288,12 +288,12 @@ impl PathGuards<'_> {
     fn in_home<'p>(&self, path: &Path, mut places: impl Iterator<Item = &'p str> + Clone) -> bool {
         let home = self.paths.facts.home;
         // Dotfile managers make these places links into a folder of their own.
-        let linked =
-            |place: &str| self.paths.real(&home.join(place)).is_some_and(|real| path.starts_with(real));
+        let folded = Folded::new(path);
+        let linked = |place: &str| {
+            self.paths.real(&home.join(place)).is_some_and(|real| folded.is_within(&Folded::new(&real)))
+        };
         is_among_places(places.clone(), home, path)
-            || (Folded::new(path).is_within(&Folded::new(home))
-                && !self.boundary.in_project(path)
-                && places.any(linked))
+            || (folded.is_within(&Folded::new(home)) && !self.boundary.in_project(path) && places.any(linked))
     }
 }
 

@@ -8,6 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use globset::{GlobBuilder, GlobMatcher};
 
 use crate::act::Place;
+use crate::words::Folded;
 use crate::{Entry, Facts};
 
 /// As many as Linux follows.
@@ -158,7 +159,17 @@ impl<'a> Resolver<'a> {
                 }
             }
         }
-        Some(real)
+        Some(self.without_firmlink(real))
+    }
+
+    /// On a Mac, `/System/Volumes/Data/Users` is `/Users`, though no link shows it.
+    fn without_firmlink(&self, real: PathBuf) -> PathBuf {
+        let is_below = || Folded::new(&real.iter().take(4).collect::<PathBuf>()).as_str().is_empty();
+        if self.facts.platform.is_mac() && is_below() {
+            Path::new("/").iter().chain(real.iter().skip(4)).collect()
+        } else {
+            real
+        }
     }
 
     /// Where `text` leads from `folder`. Deleting a link does not `follow` it.
@@ -263,7 +274,9 @@ impl<'a> Resolver<'a> {
         let mut rest = path.components();
         for wanted in folder.components() {
             let found = rest.next()?;
-            if found != wanted && !(self.facts.folds_case && found.as_os_str().eq_ignore_ascii_case(wanted)) {
+            if found != wanted
+                && !(self.facts.platform.folds_case() && found.as_os_str().eq_ignore_ascii_case(wanted))
+            {
                 return None;
             }
         }

@@ -9,11 +9,13 @@ pub mod fetch;
 mod keeper;
 mod login;
 mod mask;
+mod os;
 mod process;
 mod program;
 mod proxy;
 mod quote;
 mod sandbox;
+pub mod self_test;
 pub mod ticket;
 mod wire;
 
@@ -29,7 +31,7 @@ pub use process::{Afterwards, Control, Ended, Job, Running, exit_like};
 pub use program::{AgentShell, Program};
 #[cfg(target_os = "linux")]
 pub use sandbox::hold;
-pub use sandbox::{SandboxDescription, SandboxGroup, SelfTest, describe, self_test};
+pub use sandbox::{SandboxDescription, SandboxGroup, describe};
 use sayso_policy::Request;
 use sayso_policy::permit::Permit;
 pub use ticket::{ShellKeeps, rewrite};

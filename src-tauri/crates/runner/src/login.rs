@@ -4,6 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::io::{BufRead, BufReader, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
@@ -14,8 +15,10 @@ const PATIENCE: Duration = Duration::from_secs(3);
 const MAX_OUTPUT_BYTES: u64 = 1 << 20;
 /// Start-up files may print anything before it.
 const MARK: &str = "sayso-path-follows";
+/// What launchd and systemd give a program that they start.
+const SYSTEM: [&str; 6] = ["/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin"];
 
-/// The current PATH, then the login shell's folders that it lacks. `None` if the shell does not say.
+/// The login shell's PATH, merged into the current one. `None` if the shell does not say.
 #[must_use]
 pub fn login_path() -> Option<OsString> {
     let shell = std::env::var_os("SHELL")?;
@@ -41,10 +44,16 @@ fn ask(mut shell: Command) -> Option<OsString> {
     path.map(|path| OsStr::from_bytes(&path).to_owned())
 }
 
+/// What the caller put before the system's folders stays first. Then the login shell's order holds, so that
+/// `python3` is Homebrew's and not Apple's.
 fn merged(current: &OsStr, login: &OsStr) -> OsString {
-    let mut folders: Vec<_> = std::env::split_paths(current).filter(|_| !current.is_empty()).collect();
-    for folder in std::env::split_paths(login) {
-        if folder.is_absolute() && !folders.contains(&folder) {
+    let own = || std::env::split_paths(current).filter(|_| !current.is_empty());
+    let chosen = own().take_while(|folder| !SYSTEM.iter().any(|system| folder == Path::new(system)));
+    let mut folders = Vec::new();
+    for folder in
+        chosen.chain(std::env::split_paths(login).filter(|folder| folder.is_absolute())).chain(own())
+    {
+        if !folders.contains(&folder) {
             folders.push(folder);
         }
     }
@@ -62,6 +71,18 @@ mod tests {
             .unwrap();
         let mut shell = Command::new("/bin/bash");
         shell.env_clear().env("HOME", home.path());
-        assert_eq!(merged("/usr/bin".as_ref(), &ask(shell).unwrap()), "/usr/bin:/opt/tool:/bin");
+        assert_eq!(merged("/usr/bin".as_ref(), &ask(shell).unwrap()), "/opt/tool:/usr/bin:/bin");
+    }
+
+    #[test]
+    fn homebrew_comes_before_the_system_and_after_what_the_caller_chose() {
+        let login = "/opt/homebrew/bin:/usr/bin:/bin".as_ref();
+        for (current, expected) in [
+            ("/usr/bin:/bin:/usr/sbin:/sbin", "/opt/homebrew/bin:/usr/bin:/bin:/usr/sbin:/sbin"),
+            ("/app/.venv/bin:/usr/bin:/late", "/app/.venv/bin:/opt/homebrew/bin:/usr/bin:/bin:/late"),
+            ("", "/opt/homebrew/bin:/usr/bin:/bin"),
+        ] {
+            assert_eq!(merged(current.as_ref(), login), expected);
+        }
     }
 }

@@ -8,6 +8,7 @@ use std::path::Path;
 use std::process::Command;
 
 use rustix::process::Pid;
+use sayso_policy::Platform;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -15,11 +16,10 @@ use crate::quote::{join, quote};
 use crate::wire::Variable;
 
 /// macOS has bash 3.2 in `/bin`, so a newer one goes first there.
-const SHELLS: &[&str] = if cfg!(target_os = "macos") {
-    &["/opt/homebrew/bin/bash", "/usr/local/bin/bash", "/bin/bash"]
-} else {
-    &["/bin/bash", "/usr/bin/bash", "/run/current-system/sw/bin/bash"]
-};
+const SHELLS: [&str; 3] = Platform::HOST.pick(
+    ["/bin/bash", "/usr/bin/bash", "/run/current-system/sw/bin/bash"],
+    ["/opt/homebrew/bin/bash", "/usr/local/bin/bash", "/bin/bash"],
+);
 
 /// Each makes bash run other code first, or read a line differently.
 const SHELL_SETTINGS: &[&str] =

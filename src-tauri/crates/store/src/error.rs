@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use sayso_policy::{EditError, InputError, RememberError, visible};
+use sayso_policy::{EditError, InputError, Platform, RememberError, visible};
 
 /// No message holds a secret's value.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -85,7 +85,7 @@ impl Error {
             Self::Stale { .. } => "look at it again, then repeat the change",
             Self::Invalid { help, .. } => help,
             Self::KeyringLocked => "unlock it and try again",
-            Self::Keyring { .. } if cfg!(target_os = "macos") => "let Sayso use the login keychain",
+            Self::Keyring { .. } if Platform::HOST.is_mac() => "let Sayso use the login keychain",
             Self::Keyring { .. } => {
                 "start GNOME Keyring, KWallet or another Secret Service; Sayso never keeps values in plain text"
             }

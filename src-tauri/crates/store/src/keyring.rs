@@ -61,6 +61,35 @@ pub(crate) fn delete(account: &str) -> Result<(), Error> {
     with_entry(account, Unlock::Ask, Entry::delete_credential).map(drop)
 }
 
+/// A made-up item, with which the self-test tries the keyring. It is deleted when this is dropped.
+pub struct TrialItem(());
+
+impl TrialItem {
+    const ACCOUNT: &str = "self-test";
+
+    /// `None` on a system that has no keyring at all.
+    pub fn write() -> Result<Option<Self>, Error> {
+        if !is_present() {
+            return Ok(None);
+        }
+        write(Self::ACCOUNT, &true).map(|()| Some(Self(())))
+    }
+
+    /// Reads the one that this or another process wrote.
+    pub fn read() -> Result<(), Error> {
+        let found = read::<bool>(Self::ACCOUNT, Unlock::Ask)?;
+        found
+            .map(drop)
+            .ok_or_else(|| Error::Keyring { cause: "it lacks an item that was just saved".to_owned() })
+    }
+}
+
+impl Drop for TrialItem {
+    fn drop(&mut self) {
+        let _ = delete(Self::ACCOUNT);
+    }
+}
+
 /// `None` if there is no such item. It runs on a thread of its own, since an unlock dialog that
 /// nobody sees would block for ever.
 fn with_entry<T: Send + 'static>(
@@ -71,7 +100,7 @@ fn with_entry<T: Send + 'static>(
     let (sender, outcome) = mpsc::channel();
     let account = account.to_owned();
     std::thread::Builder::new()
-        .spawn(move || drop(sender.send(entry(&account, unlock).and_then(|entry| action(&entry)))))
+        .spawn(move || drop(sender.send(act(&account, unlock, action))))
         .map_err(|error| Error::Keyring { cause: error.to_string() })?;
     match outcome.recv_timeout(unlock.patience()) {
         Ok(Ok(found)) => Ok(Some(found)),
@@ -84,17 +113,59 @@ fn with_entry<T: Send + 'static>(
 }
 
 #[cfg(target_os = "macos")]
-fn entry(account: &str, _: Unlock) -> keyring_core::Result<Entry> {
-    apple_native_keyring_store::keychain::Store::new()?.build(SERVICE, account, None)
+fn is_present() -> bool {
+    true
+}
+
+/// The Keychain asks for the password when it is locked, and also when another binary made the item.
+#[cfg(target_os = "macos")]
+fn act<T>(
+    account: &str,
+    unlock: Unlock,
+    action: impl FnOnce(&Entry) -> keyring_core::Result<T>,
+) -> keyring_core::Result<T> {
+    use std::sync::{Mutex, PoisonError};
+
+    use security_framework::os::macos::keychain::SecKeychain;
+
+    // Its dialogs are switched on and off for the whole process.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    let _silence = (unlock == Unlock::Never)
+        .then(SecKeychain::disable_user_interaction)
+        .transpose()
+        .map_err(|error| keyring_core::Error::PlatformFailure(error.into()))?;
+    action(&apple_native_keyring_store::keychain::Store::new()?.build(SERVICE, account, None)?)
 }
 
 #[cfg(target_os = "macos")]
 fn explain(error: &keyring_core::Error) -> Error {
-    Error::Keyring { cause: error.to_string() }
+    /// `errSecInteractionNotAllowed`: it wanted to ask, and may not.
+    const LOCKED: i32 = -25308;
+
+    match error {
+        keyring_core::Error::PlatformFailure(inner)
+            if inner
+                .downcast_ref::<security_framework::base::Error>()
+                .is_some_and(|inner| inner.code() == LOCKED) =>
+        {
+            Error::KeyringLocked
+        }
+        _ => Error::Keyring { cause: error.to_string() },
+    }
 }
 
 #[cfg(not(target_os = "macos"))]
-fn entry(account: &str, unlock: Unlock) -> keyring_core::Result<Entry> {
+fn is_present() -> bool {
+    secret_service::blocking::SecretService::connect(secret_service::EncryptionType::Plain).is_ok()
+}
+
+#[cfg(not(target_os = "macos"))]
+fn act<T>(
+    account: &str,
+    unlock: Unlock,
+    action: impl FnOnce(&Entry) -> keyring_core::Result<T>,
+) -> keyring_core::Result<T> {
     use secret_service::EncryptionType;
     use secret_service::blocking::SecretService;
 
@@ -104,7 +175,7 @@ fn entry(account: &str, unlock: Unlock) -> keyring_core::Result<Entry> {
             .and_then(|service| service.get_default_collection()?.ensure_unlocked())
             .map_err(|error| keyring_core::Error::NoStorageAccess(error.into()))?;
     }
-    zbus_secret_service_keyring_store::Store::new()?.build(SERVICE, account, None)
+    action(&zbus_secret_service_keyring_store::Store::new()?.build(SERVICE, account, None)?)
 }
 
 #[cfg(not(target_os = "macos"))]

@@ -12,6 +12,7 @@ pub mod git;
 mod history;
 mod json;
 mod keyring;
+mod lasting;
 mod paths;
 mod rules;
 mod secret;
@@ -32,6 +33,8 @@ pub use error::{Error, shown};
 pub use file::{
     Lock, children, create_private_folder, decode_text, digest, path_key, read_text, resolve, write_atomic,
 };
+pub use keyring::TrialItem;
+pub use lasting::check_lasting;
 pub use paths::Paths;
 pub use rules::{export_rules, parse_rules, rules_to_import};
 pub use secret::Secret;

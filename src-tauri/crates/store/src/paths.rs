@@ -4,6 +4,8 @@ use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
+use sayso_policy::Platform;
+
 use crate::Error;
 use crate::file::{create_private_folder, path_key, resolve};
 
@@ -20,6 +22,7 @@ pub(crate) const KEY_MARKER: &str = "classifier-key-is-set.json";
 
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Paths {
+    platform: Platform,
     home: PathBuf,
     config: PathBuf,
     data: PathBuf,
@@ -30,7 +33,7 @@ impl Paths {
     pub fn from_env() -> Result<Self, Error> {
         let home = std::env::home_dir().filter(|home| home.is_absolute()).ok_or(Error::NoHome)?;
         let mut paths = Self::under(&home);
-        if !cfg!(target_os = "macos") {
+        if !paths.platform.is_mac() {
             paths.config = paths.moved("XDG_CONFIG_HOME", "config", &paths.config, holds_settings);
             paths.data = paths.moved("XDG_DATA_HOME", "data", &paths.data, holds_data);
         }
@@ -40,21 +43,38 @@ impl Paths {
     /// The usual places below `home`, whatever the environment says.
     #[must_use]
     pub fn under(home: &Path) -> Self {
+        Self::on(Platform::HOST, home)
+    }
+
+    /// As [`Self::under`], as `platform` has them.
+    #[must_use]
+    pub fn on(platform: Platform, home: &Path) -> Self {
         let home = resolve(home);
-        let below = |linux| home.join(if cfg!(target_os = "macos") { MACOS_FOLDER } else { linux });
+        let below = |linux| home.join(platform.pick(linux, MACOS_FOLDER));
         // Not XDG_RUNTIME_DIR: agents and MCP clients strip it, and must still find the socket.
-        let mut runtime = state_folder(&home).join("run");
+        let mut runtime = state_folder(platform, &home).join("run");
         if runtime.as_os_str().len() > MAX_RUNTIME_BYTES {
             let user = rustix::process::geteuid().as_raw();
             runtime = resolve(Path::new("/tmp")).join(format!("sayso-{user}-{}", path_key(&home)));
         }
-        Self { config: below(".config/sayso"), data: below(".local/share/sayso"), runtime, home }
+        Self { config: below(".config/sayso"), data: below(".local/share/sayso"), runtime, home, platform }
+    }
+
+    /// For a scratch home, which must leave nothing elsewhere.
+    #[must_use]
+    pub fn with_runtime(self, runtime: PathBuf) -> Self {
+        Self { runtime, ..self }
+    }
+
+    #[must_use]
+    pub fn platform(&self) -> Platform {
+        self.platform
     }
 
     fn moved(&self, variable: &str, link: &str, usual: &Path, is_in_use: fn(&Path) -> bool) -> PathBuf {
         match std::env::var_os(variable).map(PathBuf::from).filter(|base| base.is_absolute()) {
             Some(base) => base.join("sayso"),
-            None => match fs::read_link(state_folder(&self.home).join(link)) {
+            None => match fs::read_link(state_folder(self.platform, &self.home).join(link)) {
                 Ok(recorded) if recorded.is_dir() && !is_in_use(usual) => recorded,
                 _ => usual.to_owned(),
             },
@@ -64,7 +84,7 @@ impl Paths {
     /// Records folders that XDG variables have moved, so that a hook or an MCP server started
     /// without those variables obeys the same rules. For the gate's host and `connect` to call.
     pub fn record_folders(&self) -> Result<(), Error> {
-        let (usual, state) = (Self::under(&self.home), state_folder(&self.home));
+        let (usual, state) = (Self::on(self.platform, &self.home), state_folder(self.platform, &self.home));
         for (name, folder, usual) in
             [("config", &self.config, &usual.config), ("data", &self.data, &usual.data)]
         {
@@ -136,10 +156,11 @@ impl Paths {
     /// `settings.json` links to, and both binaries. Not all of them need exist.
     #[must_use]
     pub fn own(&self) -> Vec<PathBuf> {
-        let usual = Self::under(&self.home);
-        let mut places = vec![state_folder(&self.home), self.config.clone(), self.data.clone()];
+        let usual = Self::on(self.platform, &self.home);
+        let mut places =
+            vec![state_folder(self.platform, &self.home), self.config.clone(), self.data.clone()];
         places.extend([usual.config, usual.data]);
-        if !self.runtime.starts_with(state_folder(&self.home)) {
+        if !self.runtime.starts_with(state_folder(self.platform, &self.home)) {
             places.push(self.runtime.clone());
         }
         if self.settings().is_symlink() {
@@ -149,7 +170,7 @@ impl Paths {
         places.dedup();
         let mut own: Vec<PathBuf> = places.iter().map(|place| resolve(place)).collect();
         if let Ok(program) = std::env::current_exe() {
-            let program = if cfg!(target_os = "macos") { resolve(&program) } else { program };
+            let program = if self.platform.is_mac() { resolve(&program) } else { program };
             own.extend(["sayso", "sayso-app"].map(|name| program.with_file_name(name)));
         }
         own
@@ -165,6 +186,23 @@ fn holds_data(data: &Path) -> bool {
     has_files(ENV_FOLDER) || has_files(REVIEWS_FOLDER) || data.join(KEY_MARKER).exists()
 }
 
-fn state_folder(home: &Path) -> PathBuf {
-    home.join(if cfg!(target_os = "macos") { MACOS_FOLDER } else { ".local/state/sayso" })
+fn state_folder(platform: Platform, home: &Path) -> PathBuf {
+    home.join(platform.pick(".local/state/sayso", MACOS_FOLDER))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mac_keeps_all_in_one_folder_and_its_socket_has_a_path_that_fits() {
+        let paths = Paths::on(Platform::MacOs, Path::new("/Users/me"));
+        let folder = Path::new("/Users/me/Library/Application Support/sayso");
+        assert_eq!([paths.config(), paths.data(), paths.runtime()], [folder, folder, &folder.join("run")]);
+        for length in 1..100 {
+            let paths = Paths::on(Platform::MacOs, &Path::new("/Users").join("m".repeat(length)));
+            assert!(paths.socket().as_os_str().len() < 104);
+            assert!(paths.own().iter().any(|own| paths.socket().starts_with(own)));
+        }
+    }
 }

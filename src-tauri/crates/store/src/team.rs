@@ -122,7 +122,8 @@ impl From<TeamFile> for TeamRules {
 
 /// Links are not followed, as one may lead to a slow disk.
 fn folders_in(folder: &Path, home: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let private: &[&str] = if cfg!(target_os = "macos") && folder == home { &PRIVATE_ON_MACOS } else { &[] };
+    let private: &[&str] =
+        if sayso_policy::Platform::HOST.is_mac() && folder == home { &PRIVATE_ON_MACOS } else { &[] };
     let is_wanted = move |entry: &fs::DirEntry| {
         let name = entry.file_name();
         entry.file_type().is_ok_and(|kind| kind.is_dir())

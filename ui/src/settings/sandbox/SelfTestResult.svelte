@@ -9,7 +9,7 @@
 
 {#if test.result === "passed"}
   <Notice tone="good" title="The sandbox works on this computer">
-    A forbidden write was tried under {test.backend}, and was blocked.
+    <Prose text="Forbidden reads, writes and connections were tried under {test.backend}, and each was blocked. `sayso self-test` prints the whole report." />
   </Notice>
 {:else}
   <Notice tone="bad" title="The sandbox cannot work here">

@@ -12,6 +12,7 @@ pub(super) const PLACES: Declared = Declared {
             ".gemini/policies",
             ".gemini/extensions",
             ".gemini/trustedFolders.json",
+            ".gemini/trusted_hooks.json",
         ],
         credentials: &[
             ".gemini/oauth_creds.json",

@@ -27,13 +27,14 @@ pub struct Args {
     out: Vec<usize>,
 }
 
-/// Becomes a command's keeper, the holder of a project's namespaces, or the broker of a line's exits.
+/// Becomes a command's keeper, the holder of a project's namespaces, the broker of a line's exits, or the self-test's probe.
 pub fn helper(name: &str) -> Option<Outcome> {
     let ended = match name {
         "--keep" => sayso_runner::keep(Arc::new(ask_with_no_caller)),
         #[cfg(target_os = "linux")]
         "--room" => sayso_runner::hold(),
         "--broker" => sayso_runner::broker(),
+        "--probe" => sayso_runner::self_test::probe(),
         _ => return None,
     };
     Some(ended.map(|()| ExitCode::SUCCESS).map_err(Into::into))

@@ -6,6 +6,7 @@ mod fetch;
 mod mcp;
 mod run;
 mod sandbox;
+mod self_test;
 
 pub use exec::helper;
 
@@ -25,6 +26,9 @@ pub enum Command {
     /// List or stop what confined commands have left running in the background
     #[command(subcommand)]
     Sandbox(sandbox::Command),
+    /// Check the sandbox, the keyring and the app on this machine, and print a report
+    #[command(after_help = self_test::EXAMPLES)]
+    SelfTest(self_test::Args),
     #[command(hide = true)]
     Exec(exec::Args),
 }
@@ -36,6 +40,7 @@ impl Command {
             Self::Fetch(args) => fetch::run(args),
             Self::Mcp(args) => mcp::run(args),
             Self::Sandbox(command) => command.run(),
+            Self::SelfTest(args) => self_test::run(args),
             Self::Exec(args) => exec::run(args),
         }
     }

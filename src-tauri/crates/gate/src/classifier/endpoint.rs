@@ -15,7 +15,8 @@ use super::label::INSTRUCTIONS;
 
 const MAX_REPLY_BYTES: usize = 1 << 20;
 const MAX_MESSAGE_CHARS: usize = 200;
-const MAX_TOKENS: u32 = 200;
+/// A model that thinks first spends these on its thoughts too.
+const MAX_TOKENS: u32 = 4096;
 
 /// The text of the model's reply.
 pub(super) fn ask(
@@ -53,7 +54,7 @@ async fn exchange(
     }
     let body: Value = serde_json::from_slice(&body).unwrap_or_default();
     // An endpoint may quote the key that it was sent.
-    let text_at = |pointer| {
+    let text_at = |pointer: &str| {
         let text = body.pointer(pointer)?.as_str()?;
         Some(key.as_ref().map_or_else(|| text.to_owned(), |key| text.replace(key.expose(), MARK)))
     };
@@ -65,10 +66,15 @@ async fn exchange(
         return Err(ClassifierError::Status { status: status.as_u16(), message });
     }
     let text = match settings.provider {
-        Provider::OpenAi => "/choices/0/message/content",
-        Provider::Anthropic => "/content/0/text",
+        Provider::OpenAi => text_at("/choices/0/message/content"),
+        Provider::Anthropic => {
+            // Blocks of thought may come first.
+            let mut blocks = body.get("content").and_then(Value::as_array).into_iter().flatten();
+            let first = blocks.position(|block| block.get("type").is_some_and(|kind| kind == "text"));
+            first.and_then(|at| text_at(&format!("/content/{at}/text")))
+        }
     };
-    text_at(text).ok_or(ClassifierError::OddReply)
+    text.ok_or(ClassifierError::OddReply)
 }
 
 fn request(

@@ -52,7 +52,7 @@ const DETACH: &str = r#"exec 3<&0; "$0" --background <&3 3<&- 4<&- 5<&- 6<&- 7<&
 #[must_use]
 pub fn app() -> Option<PathBuf> {
     let is_set = |name: &str| env::var_os(name).is_some_and(|value| !value.is_empty());
-    if !has_display(cfg!(target_os = "macos"), is_set) {
+    if !has_display(sayso_policy::Platform::HOST.is_mac(), is_set) {
         return None;
     }
     let app = sayso_store::resolve(&env::current_exe().ok()?).with_file_name("sayso-app");

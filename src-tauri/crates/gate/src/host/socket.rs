@@ -146,6 +146,7 @@ impl Gate {
             Ok(Message::Signal(Signal::OpenSettings)) => self.emit(Event::OpenSettings),
             Ok(Message::Signal(Signal::FocusPopup)) => self.emit(Event::FocusPopup),
             Ok(Message::Signal(Signal::FilesChanged)) => self.emit(Event::Activity),
+            Ok(Message::Examine(folder)) => return wire::send(&stream, &crate::examine::examine(&folder)),
             Err(WireError::Silent) => return Ok(()),
             Err(error) => return wire::send(&stream, &Reply::Outcome(Outcome::failed(error))),
         }

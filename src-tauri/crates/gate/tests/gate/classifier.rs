@@ -165,8 +165,9 @@ fn a_slow_model_delays_no_other_call() {
 
 #[test]
 fn the_test_button_speaks_to_anthropics_api_and_names_what_is_missing() {
-    let model =
-        Model::new(Some(("200 OK", json!({ "content": [{ "type": "text", "text": "SAFE: reads" }] }))));
+    let content =
+        json!([{ "type": "thinking", "thinking": "RISKY? No." }, { "type": "text", "text": "SAFE: reads" }]);
+    let model = Model::new(Some(("200 OK", json!({ "content": content }))));
     let home = Home::new(json!({}));
     let test = |endpoint: &str, model: &str| {
         let settings =
@@ -178,7 +179,7 @@ fn the_test_button_speaks_to_anthropics_api_and_names_what_is_missing() {
         assert_eq!(test(&endpoint, "small").unwrap().label, Label::Safe);
         let (head, body) = model.requests().pop().unwrap();
         assert!(head.starts_with("POST /v1/messages ") && head.contains("anthropic-version"), "{head}");
-        assert!(body["system"].is_string() && body["max_tokens"].is_number());
+        assert!(body["system"].is_string() && body["max_tokens"].as_u64() > Some(1024));
     }
     assert_eq!(test(&model.endpoint, " "), Err(ClassifierError::NoModel));
     assert_eq!(test("localhost:11434", "small"), Err(ClassifierError::BadEndpoint));

@@ -74,7 +74,7 @@ fn outcomes(line: &str, keys: &BTreeSet<&str>) -> Vec<(Class, Vec<crate::guard::
         env_names: &[],
         edits_allowed: false,
         can_keep: true,
-        folds_case: false,
+        platform: crate::Platform::Linux,
     };
     let paths = Resolver::new(&facts);
     let boundary = Boundary::new(&paths, &[], false);

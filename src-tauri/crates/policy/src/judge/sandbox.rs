@@ -12,6 +12,7 @@ use crate::places::SYSTEM;
 use crate::reason::Reason;
 use crate::ruleset::Pattern;
 use crate::secret::names_secret;
+use crate::words::Folded;
 use crate::words::is_among;
 use crate::{Cause, Rule, RuleKind, SandboxUse, Tool, Verdict};
 
@@ -204,13 +205,14 @@ impl Judge<'_> {
     pub(super) fn reads_what_is_shown(&self, file: &FileUse) -> bool {
         let is_shown = |real: &std::path::Path| match real.strip_prefix(self.facts.home) {
             Ok(rest) => {
+                let folded = Folded::new(real);
                 let is_private = |own: &str| {
-                    let own = self.facts.home.join(own);
-                    real.starts_with(&own) || (file.sweep.is_some() && own.starts_with(real))
+                    let own = Folded::new(&self.facts.home.join(own));
+                    folded.is_within(&own) || (file.sweep.is_some() && own.is_within(&folded))
                 };
                 rest.as_os_str().as_encoded_bytes().starts_with(b".")
                     && !self.facts.agents.home_personal().any(is_private)
-                    && !self.facts.own.iter().any(|own| real.starts_with(own))
+                    && !self.facts.own.iter().any(|own| folded.is_within(&Folded::new(own)))
             }
             Err(_) => SYSTEM.iter().any(|folder| real.starts_with(folder)),
         };

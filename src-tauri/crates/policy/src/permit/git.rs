@@ -151,7 +151,7 @@ impl Settings {
 pub(super) fn fetch_needs_login(run: &Run, settings: &Settings, paths: &Resolver) -> bool {
     // Apple's git names the Keychain in settings of its own.
     let has_helper =
-        paths.facts.folds_case || settings.values("credential*.helper").any(|name| !name.is_empty());
+        paths.facts.platform.is_mac() || settings.values("credential*.helper").any(|name| !name.is_empty());
     let needs = |url: &str, is_own: bool| match url.split_once("://") {
         Some(("http" | "https", _)) => {
             is_own && (has_helper || settings.values("url.*.insteadof").next().is_some())

@@ -105,7 +105,7 @@ impl Survey<'_> {
             .map_or((None, program.text.as_str()), |(folder, name)| (Some(folder), name));
         let by_path = folder.is_some_and(|folder| !SYSTEM_FOLDERS.contains(&folder));
         let known = catalogue::program(name).or_else(|| {
-            self.paths.facts.folds_case.then(|| catalogue::program(&name.to_lowercase())).flatten()
+            self.paths.facts.platform.folds_case().then(|| catalogue::program(&name.to_lowercase())).flatten()
         });
         let is_agent = || self.paths.facts.agents.programs.iter().any(|own| own.eq_ignore_ascii_case(name));
         let known = known.or_else(|| is_agent().then(|| catalogue::program(catalogue::ANY_AGENT))?);

@@ -1,8 +1,9 @@
 //! Runs the rows of `tests/cases/*.toml`. The format is at the top of `basics.toml`.
 
-use sayso_policy::{Cause, Decision, Part, PartKind, Request, RuleKind, Settings, Verdict};
+use sayso_policy::{Cause, Decision, Part, PartKind, Platform, Request, RuleKind, Settings, Verdict};
 use serde_json::{Value, json};
 
+use crate::mac::Mac;
 use crate::world::{Home, PROJECT, bash, remembering, rule};
 
 fn request(call: &Value) -> Request {
@@ -17,7 +18,7 @@ fn request(call: &Value) -> Request {
 }
 
 /// `padded` adds rules that match nothing, enough for each program's rules to be filed by word.
-fn wrong_rows(group: &Value, padded: bool) -> Vec<String> {
+fn wrong_rows(group: &Value, platform: Platform, padded: bool) -> Vec<String> {
     let list = |field: &str| group[field].as_array().cloned().unwrap_or_default();
     let mut settings: Settings =
         serde_json::from_value(group.get("settings").cloned().unwrap_or(json!({}))).unwrap();
@@ -50,7 +51,10 @@ fn wrong_rows(group: &Value, padded: bool) -> Vec<String> {
     for verdict in Verdict::ALL {
         for (cause, calls) in group[verdict.as_str()].as_object().into_iter().flatten() {
             for call in calls.as_array().unwrap() {
-                let decision = home.judge(&settings, &request(call));
+                let decision = match platform {
+                    Platform::Linux => home.judge(&settings, &request(call)),
+                    Platform::MacOs => Mac(&home).judge(&settings, &request(call)),
+                };
                 let found = format!("{}.{}", decision.verdict, cause_of(&decision));
                 if found != format!("{verdict}.{cause}") {
                     wrong.push(format!(
@@ -89,8 +93,7 @@ fn cause_of(decision: &Decision) -> String {
     }
 }
 
-#[test]
-fn every_case_gets_its_verdict() {
+fn groups() -> Vec<Value> {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases")).unwrap();
     let groups = |file: std::io::Result<std::fs::DirEntry>| {
         let cases: Value = toml::from_str(&std::fs::read_to_string(file.unwrap().path()).unwrap()).unwrap();
@@ -98,10 +101,20 @@ fn every_case_gets_its_verdict() {
     };
     let groups: Vec<Value> = files.flat_map(groups).collect();
     assert!(groups.len() > 30);
-    let wrong: Vec<String> = groups
-        .iter()
-        .flat_map(|group| [false, true].map(|padded| wrong_rows(group, padded)))
-        .flatten()
-        .collect();
+    groups
+}
+
+#[test]
+fn every_case_gets_its_verdict() {
+    let rows = |group: &Value| [false, true].map(|padded| wrong_rows(group, Platform::Linux, padded));
+    let wrong: Vec<String> = groups().iter().flat_map(rows).flatten().collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn every_case_gets_the_same_verdict_on_a_mac() {
+    let rows = |group: &Value| wrong_rows(group, Platform::MacOs, false);
+    let wrong: Vec<String> =
+        groups().iter().filter(|group| group["only_linux"].is_null()).flat_map(rows).collect();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }

@@ -8,6 +8,7 @@ mod explanations;
 mod input;
 mod interleaving;
 mod limits;
+mod mac;
 mod properties;
 mod rules;
 mod secrets;

@@ -106,7 +106,7 @@ fn letter_case_hides_nothing_where_the_disk_ignores_it() {
         ("RM -rf ~", Verdict::Deny),
     ] {
         let decision = with_facts(&bash(line), |facts| {
-            decide(&policy, &bash(line), &Facts { folds_case: true, ..facts })
+            decide(&policy, &bash(line), &Facts { platform: sayso_policy::Platform::MacOs, ..facts })
         });
         assert_eq!(decision.verdict, verdict, "{line}");
     }

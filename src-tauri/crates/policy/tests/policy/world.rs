@@ -96,7 +96,7 @@ impl Home {
             env_names: &names("DATA_DIR"),
             edits_allowed: false,
             can_keep: true,
-            folds_case: false,
+            platform: Platform::Linux,
         })
     }
 

@@ -121,7 +121,7 @@ impl Family {
         if let Some(confined) = &self.confined {
             return confined.any_left();
         }
-        if cfg!(target_os = "macos") {
+        if sayso_policy::Platform::HOST.is_mac() {
             return self.own_group && rustix::process::test_kill_process_group(self.command).is_ok();
         }
         loop {

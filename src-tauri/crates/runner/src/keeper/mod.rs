@@ -116,7 +116,7 @@ fn start(
     let mut command = program.command(&launch.env, launch.shell.as_ref());
     command.current_dir(cwd);
 
-    let watches = services.is_some() && cfg!(target_os = "macos");
+    let watches = services.is_some() && launch.paths.platform().is_mac();
     let masks = !secrets.is_empty() || services.as_ref().is_some_and(|services| services.masks_later);
     let (pumps, [stdout, stderr]) = Pumps::new([stdout, stderr], &secrets, masks, watches)?;
     let streams = [stdin, stdout, stderr];
@@ -166,8 +166,7 @@ fn confine(
     let (cwd, line, program) =
         (sayso_store::resolve(&launch.request.cwd), launch.program.line(), sayso_program()?);
     let plan = move || {
-        let folders =
-            Folders { home: paths.home(), variables: &variables, is_seatbelt: cfg!(target_os = "macos") };
+        let folders = Folders::new(&paths, &variables);
         let around =
             Surroundings { paths: &paths, roots: &roots, cwd: &cwd, line: &line, folders, program: &program };
         Confinement::new(permit.clone(), &around)

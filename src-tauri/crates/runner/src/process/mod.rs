@@ -90,6 +90,7 @@ impl Job<'_> {
         let Self { paths, program, request, approval, reports_folder, shell, ask, .. } = self;
         let Approval { roots, mut permit, .. } = approval.clone();
         if let Some(permit) = &mut permit {
+            crate::self_test::require_passed(paths)?;
             crate::sandbox::linked::open_dependencies(permit, request, paths.home(), &roots, &ask);
         }
         let launch = Launch {

@@ -53,11 +53,26 @@ impl Forwarder {
     }
 }
 
+#[cfg(target_os = "linux")]
 fn is_from_terminal(info: &libc::siginfo_t) -> bool {
-    #[cfg(target_os = "linux")]
-    return info.si_code == libc::SI_KERNEL;
-    #[cfg(not(target_os = "linux"))]
-    return info.si_pid == 0;
+    info.si_code == libc::SI_KERNEL
+}
+
+#[cfg(not(target_os = "linux"))]
+fn is_from_terminal(info: &libc::siginfo_t) -> bool {
+    use rustix::process::{Pid, getpgrp, getsid};
+
+    let foreground =
+        std::fs::File::open("/dev/tty").ok().and_then(|tty| rustix::termios::tcgetpgrp(tty).ok());
+    let is_in_session = Pid::from_raw(info.si_pid).is_some_and(|sender| getsid(Some(sender)) == getsid(None));
+    was_typed(info.si_signo, foreground == Some(getpgrp()), is_in_session)
+}
+
+/// macOS names the terminal program as the sender of a Ctrl-C, just as it names a process that calls `kill`. But the
+/// terminal program is outside the session, and a parent that passes a signal on is in it.
+#[cfg(any(test, not(target_os = "linux")))]
+fn was_typed(signal: i32, is_in_foreground: bool, sender_is_in_session: bool) -> bool {
+    [SIGINT, SIGQUIT].contains(&signal) && is_in_foreground && !sender_is_in_session
 }
 
 /// The exit code to end with. If a signal ended the command, it ends this process too.
@@ -70,4 +85,17 @@ pub fn exit_like(status: ExitStatus) -> ExitCode {
     }
     let code = status.code().or(status.signal().map(|signal| 128 + signal));
     ExitCode::from(code.and_then(|code| u8::try_from(code).ok()).unwrap_or(1))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn on_a_mac_only_a_key_of_the_terminal_is_not_passed_on() {
+        assert!(was_typed(SIGINT, true, false) && was_typed(SIGQUIT, true, false));
+        assert!(!was_typed(SIGINT, true, true), "the parent sent it");
+        assert!(!was_typed(SIGINT, false, false), "keys reach only the foreground");
+        assert!(!was_typed(SIGTERM, true, false), "no key sends it");
+    }
 }

@@ -63,8 +63,8 @@ pub fn describe(
         !agents.project_folders.iter().any(|folder| name != folder && Path::new(name).starts_with(folder))
     };
     let in_project = agents.project_protected().filter(in_no_agent_folder);
-    let folders =
-        Folders { home, variables: &std::env::vars_os().collect(), is_seatbelt: cfg!(target_os = "macos") };
+    let variables = std::env::vars_os().collect();
+    let folders = Folders::new(paths, &variables);
 
     let writable = [
         group("The project", existing(project.into_iter().map(Path::to_owned).collect())),

@@ -1,5 +1,6 @@
 //! Confines a command. One description, [`Confinement`], is made into mounts on Linux and a profile on macOS.
 
+mod broken;
 mod confinement;
 mod describe;
 pub(crate) mod linked;
@@ -11,13 +12,13 @@ mod note;
 mod places;
 mod plan;
 mod seatbelt;
-mod self_test;
 mod services;
 
 use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
 
+pub(crate) use broken::{REPORT, broken};
 pub(crate) use confinement::{Access, Confinement};
 pub use describe::{SandboxDescription, SandboxGroup, describe};
 #[cfg(target_os = "linux")]
@@ -29,8 +30,6 @@ use macos as platform;
 pub(crate) use note::Signs;
 pub(crate) use plan::{Folders, Surroundings};
 use rustix::process::Pid;
-pub(crate) use self_test::broken;
-pub use self_test::{SelfTest, self_test};
 pub(crate) use services::Services;
 
 use crate::{Error, desktop};

@@ -24,6 +24,7 @@ const NOISE: &[&str] = &[
 pub(super) const SEEKS_UNAIDED: &str = "In a script, `lsof` and `fuser` do not find a server that an earlier command started. They do in the line itself.";
 /// How Seatbelt's refusals are worded.
 const SIGN: &[u8] = b"ot permitted";
+const NESTS: &str = "A program tried to start a sandbox of its own, and they do not nest. Give `swift` the flag `--disable-sandbox`, and Chromium `--no-sandbox`.";
 const MAX_LINE_BYTES: usize = 2000;
 
 /// When a block is worth telling.
@@ -76,7 +77,7 @@ pub(super) fn unseen(taken: &BTreeSet<u16>, has_missed: bool) -> Option<String> 
             ports.join(" and ")
         ));
     }
-    (has_missed && cfg!(target_os = "linux"))
+    (has_missed && !sayso_policy::Platform::HOST.is_mac())
         .then(|| "It sees only the processes that this project's confined commands started.".to_owned())
 }
 
@@ -125,6 +126,11 @@ impl Signs {
     }
 }
 
+/// The remedy, if those lines tell of a second sandbox.
+pub(super) fn nested(complaints: &[String]) -> Option<String> {
+    complaints.iter().any(|line| line.contains("sandbox_apply")).then(|| NESTS.to_owned())
+}
+
 /// The closed paths that such a line names.
 pub(super) fn blocks_in(line: &str, confinement: &Confinement) -> Vec<Block> {
     let block = |word: &str| {
@@ -153,5 +159,8 @@ mod tests {
         let mut signs = Signs::default();
         b"fine\ntouch: /a/b: Operation not permitted\nfine\n".chunks(3).for_each(|chunk| signs.push(chunk));
         assert_eq!(signs.found(), ["touch: /a/b: Operation not permitted"]);
+        assert_eq!(nested(signs.found()), None);
+        signs.push(b"sandbox-exec: sandbox_apply: Operation not permitted\n");
+        assert_eq!(nested(signs.found()).as_deref(), Some(NESTS));
     }
 }

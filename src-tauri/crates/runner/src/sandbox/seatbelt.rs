@@ -1,4 +1,12 @@
 //! Renders a confinement as a Seatbelt profile. Paths go in as parameters, so none needs escaping.
+//!
+//! Some reports have the last matching rule win, and others let a single operation beat its family wherever it stands.
+//! The profile means the same either way, and the tests hold it to that.
+
+#[cfg(test)]
+mod model;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
@@ -8,12 +16,15 @@ use std::process::Command;
 use sayso_policy::Network;
 use sayso_policy::permit::Work;
 
-use super::confinement::{Access, Confinement};
+use super::confinement::{Access, Confinement, Zone};
 
 const BASE: &str = include_str!("seatbelt.sb");
 
 /// A hidden file's size and times stay open, or a program that lists its folder would fail.
-const READ: &str = "file-read-data file-read-xattr";
+const READ: &str = "file-read-data file-read-xattr file-clone";
+/// A hard link is another way to write a file.
+const WRITE: &str = "file-write* file-link";
+const SOCKETS: &str = "network-bind network-inbound network-outbound";
 /// The command's own servers, the person's, and the proxy.
 const LOCALHOST: &str = r#"(allow network-bind network-inbound (local ip "localhost:*"))
 (allow network-outbound (remote ip "localhost:*"))"#;
@@ -25,8 +36,13 @@ const OPEN_NETWORK: &str = r#"(allow mach-lookup (global-name "com.apple.network
 (allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))
 (allow network-bind network-inbound (local ip "*:*"))"#;
 
-/// These two change a file through a read-only descriptor, in spite of `deny default`.
-const FCNTL: &str = "(deny system-fcntl (fcntl-command 80 110))";
+/// What holds whichever places are open.
+const LAST: &str = r#"(deny file-read-data file-write-data (regex #"^/dev/ttys[0-9]+$"))
+(allow file-read-data file-write-data (require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))
+; The folders of ssh-agent's and tmux's sockets, which could be moved to where sockets are open.
+(deny file-write-unlink (regex #"^/private/tmp/(com\.apple\.launchd\.|ssh-|tmux-)[^/]*$"))
+; These two change a file through a read-only descriptor, in spite of `deny default`.
+(deny system-fcntl (fcntl-command 80 110))"#;
 
 #[derive(Default)]
 struct Profile<'a> {
@@ -35,9 +51,10 @@ struct Profile<'a> {
     paths: Vec<&'a Path>,
 }
 
-/// `opened` are hidden files that the person has since allowed the command to read.
-pub(super) fn command(confinement: &Confinement, opened: &[PathBuf]) -> Command {
-    let profile = Profile::of(confinement, opened);
+/// `opened` are hidden files that the person has since allowed the command to read. `temporary` is the project's own
+/// folder in temporary space.
+pub(super) fn command(confinement: &Confinement, opened: &[PathBuf], temporary: &Path) -> Command {
+    let profile = Profile::of(confinement, opened, temporary);
     let mut command = Command::new("/usr/bin/sandbox-exec");
     command.arg("-p").arg(format!("{BASE}\n{}\n", profile.rules.join("\n")));
     for (number, path) in profile.paths.iter().enumerate() {
@@ -50,7 +67,7 @@ pub(super) fn command(confinement: &Confinement, opened: &[PathBuf]) -> Command 
 }
 
 impl<'a> Profile<'a> {
-    fn of(confinement: &'a Confinement, opened: &'a [PathBuf]) -> Self {
+    fn of(confinement: &'a Confinement, opened: &'a [PathBuf], temporary: &'a Path) -> Self {
         let mut profile = Self::default();
         let network: &[&str] = match confinement.permit.network {
             _ if confinement.permit.work == Work::Reads => &[],
@@ -59,52 +76,76 @@ impl<'a> Profile<'a> {
             Network::On => &[LOCALHOST, TLS, OPEN_NETWORK],
         };
         profile.rules.extend(network.iter().map(|&rule| rule.to_owned()));
-        for tree in &confinement.roots {
-            let tree = profile.parameter(tree);
-            profile
-                .rules
-                .push(format!("(allow network-bind network-inbound network-outbound (subpath {tree}))"));
-        }
+        // Connecting to a socket is no use of a file, so sockets have places of their own.
+        let own: Vec<&Path> = confinement.roots.iter().map(PathBuf::as_path).chain([temporary]).collect();
         let mut places: BTreeMap<&Path, Access> =
             confinement.places.iter().map(|(path, access)| (path.as_path(), *access)).collect();
+        places.extend(own.iter().map(|path| (*path, confinement.access(path))));
         places.extend(confinement.copies.keys().map(|file| (file.as_path(), Access::Hidden)));
         places.extend(opened.iter().map(|file| (file.as_path(), Access::Read)));
         // A later rule wins, and in path order a place comes after the one that it lies in.
         for (path, access) in &places {
-            let place = profile.parameter(path);
-            let (allowed, denied) = match access {
-                Access::Write => (format!("{READ} file-write*"), String::new()),
-                Access::Read | Access::Scratch => (READ.to_owned(), "file-write*".to_owned()),
-                Access::Hidden => (String::new(), format!("{READ} file-write* network-outbound")),
+            let sockets = if own.iter().any(|own| path.starts_with(own)) { SOCKETS } else { "" };
+            let (allowed, denied): (&[&str], &[&str]) = match access {
+                Access::Write => (&[READ, WRITE, sockets], &[]),
+                Access::Read | Access::Scratch => (&[READ], &[WRITE, sockets]),
+                Access::Hidden => (&[], &[READ, WRITE, sockets]),
             };
-            let rules = [("allow", allowed), ("deny", denied)]
-                .into_iter()
-                .filter(|(_, operations)| !operations.is_empty());
-            profile
-                .rules
-                .extend(rules.map(|(verb, operations)| format!("({verb} {operations} (subpath {place}))")));
+            for (verb, operations) in [("allow", allowed), ("deny", denied)] {
+                if !operations.is_empty() {
+                    profile.rule(&format!("{verb} {}", operations.join(" ").trim_end()), "subpath", path);
+                }
+            }
         }
         // Finding the current folder's path lists each folder above it.
         let above: BTreeSet<&Path> =
             confinement.roots.iter().flat_map(|root| root.ancestors().skip(1)).collect();
         for folder in above.into_iter().filter(|folder| confinement.access(folder) == Access::Hidden) {
-            let place = profile.parameter(folder);
-            profile.rules.push(format!("(allow {READ} (literal {place}))"));
+            profile.rule("allow file-read-data file-read-xattr", "literal", folder);
         }
-        // Renaming a folder above a protected place, or putting a link there, would take the protection off.
+        profile.pin_folders(confinement, &places);
+        profile.keep_from_cloning(confinement, &places);
+        // Another program's socket would be open once it had been moved.
+        let elsewhere: Vec<String> =
+            own.iter().map(|path| format!("(require-not (subpath {}))", profile.parameter(path))).collect();
+        profile.rules.push(format!(
+            "(deny file-write-unlink file-link (require-all (vnode-type SOCKET) {}))",
+            elsewhere.join(" ")
+        ));
+        profile.rules.push(LAST.to_owned());
+        profile
+    }
+
+    /// Renaming a folder above a protected place, or putting a link there, would take the protection off.
+    fn pin_folders(&mut self, confinement: &Confinement, places: &BTreeMap<&'a Path, Access>) {
         let protected = places.iter().filter(|(_, access)| **access != Access::Write).map(|(path, _)| *path);
         let pinned: BTreeSet<&Path> = protected.flat_map(|path| path.ancestors().skip(1)).collect();
         for folder in pinned.into_iter().filter(|folder| {
             confinement.access(folder) == Access::Write && !confinement.fence.removes(folder)
         }) {
-            let place = profile.parameter(folder);
-            profile.rules.push(format!("(deny file-write-unlink (literal {place}))"));
-            profile.rules.push(format!(
+            self.rule("deny file-write-unlink", "literal", folder);
+            let place = self.parameter(folder);
+            self.rules.push(format!(
                 "(deny file-write-create (require-all (literal {place}) (vnode-type SYMLINK)))"
             ));
         }
-        profile.rules.push(FCNTL.to_owned());
-        profile
+    }
+
+    /// The kernel clones a folder with all in it, and asks about the folder alone. Bun and uv clone from their caches.
+    fn keep_from_cloning(&mut self, confinement: &'a Confinement, places: &BTreeMap<&Path, Access>) {
+        self.rules.push("(deny file-clone (vnode-type DIRECTORY))".to_owned());
+        for (cache, _) in confinement.zones.iter().filter(|(_, zone)| **zone == Zone::Loose) {
+            let hides =
+                |(path, access): (&&Path, &Access)| *access == Access::Hidden && path.starts_with(cache);
+            if confinement.access(cache) == Access::Write && !places.iter().any(hides) {
+                self.rule("allow file-clone", "subpath", cache);
+            }
+        }
+    }
+
+    fn rule(&mut self, start: &str, filter: &str, path: &'a Path) {
+        let place = self.parameter(path);
+        self.rules.push(format!("({start} ({filter} {place}))"));
     }
 
     fn parameter(&mut self, path: &'a Path) -> String {
@@ -113,71 +154,5 @@ impl<'a> Profile<'a> {
             self.paths.len() - 1
         });
         format!("(param \"P{number}\")")
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::os::unix::ffi::OsStringExt;
-
-    use super::*;
-    use crate::sandbox::plan::example;
-
-    /// The rules after the fixed ones, with each parameter's path in its place.
-    fn rules(confinement: &Confinement) -> String {
-        let profile = Profile::of(confinement, &[]);
-        let named = profile.paths.iter().enumerate();
-        named.fold(profile.rules.join("\n"), |text, (number, path)| {
-            let path = path
-                .strip_prefix(&confinement.home)
-                .map_or(path.to_path_buf(), |rest| Path::new("~").join(rest));
-            text.replace(&format!("(param \"P{number}\")"), &path.to_string_lossy())
-        })
-    }
-
-    #[test]
-    fn a_place_comes_after_the_one_that_it_lies_in() {
-        let (_home, confinement) = example(Network::Ask, Work::Builds);
-        let rules = rules(&confinement);
-        let in_order = [
-            "(deny file-read-data file-read-xattr file-write* network-outbound (subpath ~/))",
-            "(allow file-read-data file-read-xattr (subpath ~/.config))",
-            "(deny file-read-data file-read-xattr file-write* network-outbound (subpath ~/.config/gh/hosts.yml))",
-            "(allow file-read-data file-read-xattr file-write* (subpath ~/app))",
-            "(deny file-read-data file-read-xattr file-write* network-outbound (subpath ~/app/.env))",
-            "(deny file-write* (subpath ~/app/.git/config))",
-            "(deny file-write* (subpath ~/app/.mcp.json))",
-            "(deny file-write-unlink (literal ~/app/.git))",
-        ];
-        let places =
-            in_order.map(|rule| rules.find(rule).unwrap_or_else(|| panic!("{rule} is not in\n{rules}")));
-        assert!(places.is_sorted());
-    }
-
-    #[test]
-    fn a_read_gets_no_network_and_only_an_open_one_reaches_past_localhost() {
-        for &network in Network::ALL {
-            let [build, read] = [Work::Builds, Work::Reads].map(|work| rules(&example(network, work).1));
-            assert_eq!(
-                (build.contains("localhost:*"), build.contains("*:*")),
-                (true, network == Network::On)
-            );
-            assert!(
-                !read.contains("remote ip")
-                    && !read.contains("(allow file-read-data file-read-xattr file-write* (subpath ~/app))")
-            );
-        }
-    }
-
-    #[test]
-    fn an_awkward_path_never_enters_the_profile() {
-        for name in [&b"/x \")) (allow default) ;"[..], b"/x\\\n=y", b"/x\xff*[a]"] {
-            let (_home, mut confinement) = example(Network::Off, Work::Builds);
-            confinement.places.insert(OsString::from_vec(name.to_vec()).into(), Access::Write);
-            let command = command(&confinement, &[]);
-            let profile = command.get_args().nth(1).unwrap().to_str().unwrap();
-            assert!(!profile.contains("/x") && profile.matches('(').count() == profile.matches(')').count());
-            assert!(command.get_args().any(|definition| definition.as_encoded_bytes().ends_with(name)));
-        }
     }
 }

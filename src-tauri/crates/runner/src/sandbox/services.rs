@@ -187,7 +187,8 @@ impl Services {
         let unseen = unseen.or_else(|| blocks.seeks_unaided.then(|| note::SEEKS_UNAIDED.to_owned()));
         drop(blocks);
         logging.into_iter().for_each(|thread| drop(thread.join()));
-        let refused: Vec<String> = self.hosts.refusals().into_iter().chain(unseen).collect();
+        let refused: Vec<String> =
+            self.hosts.refusals().into_iter().chain(unseen).chain(note::nested(complaints)).collect();
         note::note(&refused, &told, !complaints.is_empty(), &self.confinement.home)
     }
 }

@@ -18,9 +18,11 @@ enum Base {
     Pnpm,
     /// The platform's folder for caches.
     Caches,
+    /// The same, for a tool whose folder has this other name on macOS.
+    CachesOr(&'static str),
 }
 
-use Base::{Caches, Cargo, Go, Home, Pnpm};
+use Base::{Caches, CachesOr, Cargo, Go, Home, Pnpm};
 
 /// Each with the programs that a missing one is made for. A place is mounted only if it exists.
 const CACHES: &[(Base, &str, &[&str])] = &[
@@ -33,7 +35,7 @@ const CACHES: &[(Base, &str, &[&str])] = &[
     (Home, ".bun/install/cache", &["bun", "bunx"]),
     (Pnpm, "store", &["pnpm"]),
     (Caches, "pnpm", &["pnpm"]),
-    (Caches, if cfg!(target_os = "macos") { "Yarn" } else { "yarn" }, &["yarn"]),
+    (CachesOr("Yarn"), "yarn", &["yarn"]),
     (Caches, "node-gyp", &[]),
     (Home, ".cache/node/corepack", &["corepack", "pnpm", "yarn"]),
     (Home, ".cache/prisma", &["prisma"]),
@@ -67,7 +69,7 @@ const CACHES: &[(Base, &str, &[&str])] = &[
     (Caches, "org.swift.swiftpm", &["swift"]),
     (Home, ".cache/zig", &["zig"]),
     (Caches, "ccache", &[]),
-    (Caches, "sccache", &[]),
+    (CachesOr("Mozilla.sccache"), "sccache", &[]),
 ];
 
 fn pnpm_home(folders: &Folders) -> PathBuf {
@@ -122,13 +124,18 @@ pub(in crate::sandbox) fn all(folders: &Folders) -> impl Iterator<Item = (PathBu
         folders.named_or("XDG_CACHE_HOME", ".cache")
     };
     let pnpm = pnpm_home(folders);
+    let is_mac = folders.is_seatbelt;
     CACHES.iter().map(move |&(base, name, programs)| {
+        let name = match base {
+            CachesOr(other) if is_mac => other,
+            _ => name,
+        };
         let base = match base {
             Home => home,
             Cargo => &cargo,
             Go => &go,
             Pnpm => &pnpm,
-            Caches => &caches,
+            Caches | CachesOr(_) => &caches,
         };
         (base.join(name), programs)
     })

@@ -36,9 +36,16 @@ pub(crate) struct Folders<'a> {
     pub variables: &'a BTreeMap<OsString, OsString>,
     /// The sandbox goes by names, so it can protect what is not there yet, and has no mounts.
     pub is_seatbelt: bool,
+    /// The temporary and cache folders that the system gives the user, whatever `TMPDIR` says.
+    pub per_user: Vec<PathBuf>,
 }
 
-impl Folders<'_> {
+impl<'a> Folders<'a> {
+    pub(crate) fn new(paths: &'a Paths, variables: &'a BTreeMap<OsString, OsString>) -> Self {
+        let is_seatbelt = paths.platform().is_mac();
+        Self { home: paths.home(), variables, is_seatbelt, per_user: crate::os::user_folders() }
+    }
+
     fn named(&self, variable: &str) -> Option<PathBuf> {
         self.variables
             .get(std::ffi::OsStr::new(variable))
@@ -87,6 +94,10 @@ impl Confinement {
             plan.sealed.extend(sockets::of_others().into_iter().map(|socket| (socket, Why::Socket)));
         }
         let found = plan.survey(around.cwd);
+        if around.folders.is_seatbelt {
+            let open = found.sockets.into_iter().filter(|socket| sockets::is_open(socket));
+            plan.sealed.extend(open.map(|socket| (socket, Why::Socket)));
+        }
         let of_git = plan.find_git(&found.repositories);
         plan.lay_out(
             around,
@@ -95,30 +106,4 @@ impl Confinement {
         );
         plan
     }
-}
-
-/// The plan that a Mac would get for a small home folder with one project.
-#[cfg(test)]
-pub(super) fn example(
-    network: sayso_policy::Network,
-    work: sayso_policy::permit::Work,
-) -> (tempfile::TempDir, Confinement) {
-    let folder = tempfile::tempdir().unwrap();
-    let home = folder.path().canonicalize().unwrap().join("me");
-    for name in ["app/.git/config", "app/.env", ".config/tool/settings", "Documents/tax.txt"] {
-        std::fs::create_dir_all(home.join(name).parent().unwrap()).unwrap();
-        std::fs::write(home.join(name), "").unwrap();
-    }
-    let mut permit = Permit::default();
-    (permit.network, permit.work) = (network, work);
-    let around = Surroundings {
-        paths: &Paths::under(&home),
-        roots: &[home.join("app")],
-        cwd: &home.join("app"),
-        line: "make",
-        folders: Folders { home: &home, variables: &BTreeMap::new(), is_seatbelt: true },
-        program: Path::new("/usr/local/bin/sayso"),
-    };
-    let confinement = Confinement::new(permit, &around);
-    (folder, confinement)
 }

@@ -1,12 +1,21 @@
-//! Finds other programs' Unix sockets on Linux, where a read-only mount does not stop a connection.
+//! Finds other programs' Unix sockets. Keeping a command from a socket's file does not stop a connection.
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
+use std::io::ErrorKind;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileTypeExt;
+use std::os::unix::net::UnixDatagram;
 use std::path::{Path, PathBuf};
 
-/// The sockets that are open now, and the folders where a display or a terminal puts new ones.
+/// Whether a program has this socket, or has only left its file behind. The program hears nothing of it: a datagram
+/// socket makes no connection, and the kernel's refusal tells which it is.
+pub(super) fn is_open(socket: &Path) -> bool {
+    let tried = UnixDatagram::unbound().and_then(|own| own.connect(socket));
+    !tried.is_err_and(|error| error.kind() == ErrorKind::ConnectionRefused)
+}
+
+/// On Linux: the sockets that are open now, and the folders where a display or a terminal puts new ones.
 pub(in crate::sandbox) fn of_others() -> Vec<PathBuf> {
     let table = std::fs::read("/proc/net/unix").unwrap_or_default();
     let tmux = format!("/tmp/tmux-{}", rustix::process::getuid().as_raw());

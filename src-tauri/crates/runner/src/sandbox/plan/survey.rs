@@ -3,6 +3,7 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::fs;
+use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
 use sayso_policy::places::BUILD_OUTPUT;
@@ -21,6 +22,7 @@ pub(super) struct Survey {
     pub suspects: Vec<PathBuf>,
     /// The work trees of the project, of the repositories in it, and of those at the top of an allowed path.
     pub repositories: Vec<PathBuf>,
+    pub sockets: Vec<PathBuf>,
 }
 
 impl Confinement {
@@ -51,6 +53,8 @@ impl Confinement {
                     || (!globs.is_empty() && may_deny(&name) && self.fence.denies(&entry.path()))
                 {
                     found.suspects.push(entry.path());
+                } else if entry.file_type().is_ok_and(|kind| kind.is_socket()) {
+                    found.sockets.push(entry.path());
                 } else if is_folder && is_own && self.zone(&folder) != Zone::Hidden {
                     queue.push_back(entry.path());
                 }

@@ -21,11 +21,9 @@ const SYSTEM_PARENTS: &[&str] =
 
 pub(in crate::sandbox) fn temporary(moved: &Folders) -> Vec<PathBuf> {
     let mut folders = vec![PathBuf::from("/tmp"), PathBuf::from("/var/tmp")];
-    if let Some(named) = moved.named("TMPDIR").filter(|path| !moved.home.starts_with(resolve(path))) {
-        // macOS keeps the compilers' caches beside it.
-        let caches = (moved.is_seatbelt && named.ends_with("T")).then(|| named.with_file_name("C"));
-        folders.extend([named].into_iter().chain(caches));
-    }
+    let named = moved.named("TMPDIR").filter(|path| !moved.per_user.contains(path));
+    let own = named.into_iter().chain(moved.per_user.iter().cloned());
+    folders.extend(own.filter(|path| !moved.home.starts_with(resolve(path))));
     folders
 }
 
