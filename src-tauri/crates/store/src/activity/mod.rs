@@ -83,7 +83,9 @@ impl Activity {
     fn expire(&self, database: &mut Database) -> Result<(), Error> {
         // While the settings are broken, how long to keep things is not known.
         let Ok(settings) = SettingsFile::new(&self.paths).settings() else { return Ok(()) };
-        let cutoff = entry::now() - i64::from(settings.activity_days.min(MAX_DAYS)) * entry::DAY;
+        // Age counts back from the latest call, so that reading the activity under a wrong clock erases nothing.
+        let latest = database.run(|connection| write::latest(connection))?.unwrap_or_default();
+        let cutoff = latest.min(entry::now()) - i64::from(settings.activity_days.min(MAX_DAYS)) * entry::DAY;
         while database.run(|connection| write::expire_some(connection, cutoff))? {}
         Ok(())
     }

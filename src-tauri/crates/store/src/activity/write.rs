@@ -113,6 +113,10 @@ fn answers(decided_by: DecidedBy) -> (bool, bool) {
     (decided_by.is_approval() || decided_by == DecidedBy::Session, decided_by == DecidedBy::Skip)
 }
 
+pub(super) fn latest(connection: &Connection) -> rusqlite::Result<Option<i64>> {
+    connection.query_row("SELECT max(id) FROM entries", [], |row| row.get(0))
+}
+
 /// Drops some of what came before the quarter of an hour that holds `cutoff`. True if more is left.
 pub(super) fn expire_some(connection: &mut Connection, cutoff: i64) -> rusqlite::Result<bool> {
     #[derive(Deserialize)]

@@ -141,6 +141,14 @@ fn old_entries_expire_with_their_counts_but_not_while_the_settings_are_broken() 
 }
 
 #[test]
+fn a_clock_that_has_jumped_a_year_erases_nothing_by_itself() {
+    let home = Home::new();
+    spool_earlier(&home, &record("earlier", Read), 380);
+    spool_earlier(&home, &record("latest", Read), 365);
+    assert_eq!(calls(&logged(&home, &[]), &Query::default()), ["latest", "earlier"]);
+}
+
+#[test]
 fn a_recorder_takes_over_the_spool_and_says_when_it_has_written() {
     let home = Home::new();
     spool(&home.paths, &record("while closed", Read)).unwrap();
