@@ -5,7 +5,7 @@ import fs from "node:fs";
 import { test } from "node:test";
 import { needs } from "../support/index.js";
 import { EVERYDAY, workday } from "../support/person.js";
-import { KEY, roundTrip, shell, STORE, tree } from "./undo/project.js";
+import { calls, KEY, roundTrip, shell, STORE, tree, undo } from "./undo/project.js";
 
 const FILES = `
   mkdir -p src/deep docs loose/in out ~/.config/git; echo a | tee src/a.js src/b.js docs/c.md > top.md
@@ -66,4 +66,25 @@ test("a credential file that git clean spares is not kept", needs.terminal, asyn
   day.write(".env", `API_KEY=${KEY}\n`);
   for (const line of ["git clean -fdx docs", "git clean -fdx -e .env"]) await day.agent(line);
   assert.ok(!fs.readdirSync(day.path(`${STORE}/contents`)).some((name) => day.read(`${STORE}/contents/${name}`).includes(KEY)));
+});
+
+test("work in another worktree comes back, however the call gets there", needs.terminal, async (t) => {
+  const day = await project(t);
+  day.write("Makefile", "wipe:\n\trm top.md\n");
+  shell(day, "git add Makefile; git commit -qm make; git worktree add -q ../fix; echo work > ../fix/top.md");
+  day.write("../fix/.env", `API_KEY=${KEY}\n`);
+  for (const line of [
+    "git -C ../fix reset --hard",
+    "make -C ../fix wipe",
+    'git -C "$(cat where)" checkout .',
+    'for w in $(cat where); do (cd "$w" && git reset --hard); done',
+    "git worktree remove --force ../fix",
+  ]) {
+    day.write("where", "../fix");
+    await day.agent(line);
+    const [{ id }] = await calls(day);
+    if (line.startsWith("make")) assert.match((await day.sayso(["undo", "-n"])).stderr, new RegExp(`another worktree.*undo ${id}`));
+    await undo(day, `${id}`, "--yes");
+    assert.deepEqual([day.read("../fix/top.md"), day.read("../fix/.env")], ["work\n", `API_KEY=${KEY}\n`], line);
+  }
 });

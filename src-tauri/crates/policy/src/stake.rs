@@ -14,6 +14,8 @@ use crate::{Discard, Entry, Tool};
 
 /// They write to a file, and leave what is in it.
 const KEEPS_CONTENT: &str = "touch mkdir chmod chown chgrp";
+const CHOOSES_FOLDER: &str =
+    "-C --prefix --cwd --dir --directory --project --work-tree --git-dir --manifest-path";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stake {
@@ -105,8 +107,10 @@ pub(crate) fn of(acts: &[Act], judge: &Judge) -> Stake {
             Effect::File(file) => match (fate(file, judge.commands), file.real()) {
                 (Some(_), None) => is_open = true,
                 (Some(fate), Some(real)) if judge.boundary.in_project(real) && !is_in_git_folder(real) => {
+                    let takes_a_tree =
+                        fate == Fate::Deleted && judge.facts.roots.iter().any(|root| root == real);
                     let known = named.entry(real).or_insert((fate, false));
-                    *known = (known.0.max(fate), known.1 || file.sweep.is_some());
+                    *known = (known.0.max(fate), known.1 || file.sweep.is_some() || takes_a_tree);
                 }
                 (Some(Fate::Deleted), Some(real)) => {
                     stake.deletes_elsewhere |=
@@ -131,17 +135,47 @@ pub(crate) fn of(acts: &[Act], judge: &Judge) -> Stake {
     stake
 }
 
+/// Whether the folder that the command works in is only known when it runs.
+fn runs_anywhere(run: &Run) -> bool {
+    let moving = run.shape.call.flags.iter().filter(|flag| is_among(CHOOSES_FOLDER, &flag.name));
+    run.shape.folder.is_none() || moving.flat_map(|flag| &flag.values).any(|(_, value)| !value.is_fixed())
+}
+
+/// Each of its words as a path, since any may name the folder to work in.
+fn paths_given(run: &Run) -> impl Iterator<Item = PathBuf> {
+    let call = &run.shape.call;
+    let values = call.flags.iter().flat_map(|flag| &flag.values).map(|(_, word)| word);
+    let words = values.chain(call.operands.iter().map(|(_, word)| word)).filter(|word| word.is_fixed());
+    words.filter_map(|word| Some(run.shape.folder.as_ref()?.join(&word.text)))
+}
+
 /// The work trees that the call runs in or names. A project's other worktrees are somebody else's work.
 fn trees(acts: &[Act], judge: &Judge) -> Vec<PathBuf> {
     let roots = judge.facts.roots;
+    let acting = acts.iter().filter_map(Act::command).filter(|run| !only_looks(run));
+    let changes_unknown = |file: &FileUse| fate(file, judge.commands).is_some() && file.real().is_none();
+    if acting.clone().any(runs_anywhere) || acts.iter().filter_map(Act::file).any(changes_unknown) {
+        return roots.to_vec();
+    }
     let cwd = judge.paths.real(&judge.request.cwd);
+    let given: Vec<PathBuf> = acting
+        .filter(|_| roots.len() > 1)
+        .flat_map(paths_given)
+        .filter_map(|path| judge.paths.real(&path))
+        .collect();
     let files = acts.iter().filter_map(|act| act.file()?.real());
     let folders = acts.iter().filter_map(|act| act.command()?.shape.folder.as_deref());
     let root_of = |path: &Path| {
         roots.iter().filter(|root| judge.paths.within(path, root)).max_by_key(|root| root.as_os_str().len())
     };
-    let mut trees: Vec<&PathBuf> =
-        cwd.as_deref().into_iter().chain(files).chain(folders).filter_map(root_of).collect();
+    let mut trees: Vec<&PathBuf> = cwd
+        .as_deref()
+        .into_iter()
+        .chain(files)
+        .chain(folders)
+        .chain(given.iter().map(PathBuf::as_path))
+        .filter_map(root_of)
+        .collect();
     trees.extend(roots.first().filter(|_| trees.is_empty()));
     trees.sort();
     trees.dedup();

@@ -133,6 +133,7 @@ fn print_json(decision: &Decision, out: &mut impl Write) -> io::Result<()> {
 fn print_explained(decision: &Decision, out: &mut impl Write) -> io::Result<()> {
     let (verdict, style) = (decision.verdict, colour(decision.verdict).bold());
     let meaning = match verdict {
+        Verdict::Allow if decision.has_exits() => "it would run, and a command of it would leave the sandbox",
         Verdict::Allow if decision.confined => "it would run, in the sandbox",
         Verdict::Allow => "it would run",
         Verdict::Ask => "it would wait for your approval",

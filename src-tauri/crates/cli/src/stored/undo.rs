@@ -84,7 +84,14 @@ impl Args {
         }
         let mut pending =
             project.iter().filter(|_| self.id.is_none()).flat_map(|project| undoer.pending(project));
-        let id = self.id.or_else(|| pending.next()).ok_or_else(|| {
+        let id = self.id.or_else(|| pending.next());
+        let latest = undoer.calls(main).find(|call| !call.is_undone && !call.is_undo).map(|call| call.id);
+        if let Some(later) = latest.filter(|latest| self.id.is_none() && Some(*latest) != id) {
+            output::note(&format!(
+                "The project's latest call changed another worktree. `sayso undo {later}` takes that one."
+            ));
+        }
+        let id = id.ok_or_else(|| {
             Error::invalid(
                 "there is no call to undo here",
                 "`sayso undo --list` shows the calls that are kept",
