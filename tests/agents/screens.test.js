@@ -45,16 +45,34 @@ for (const mode of ["manual", "acceptEdits", "auto", "bypassPermissions"]) {
     await answered(app, screen.shell("cp notes.txt copy"), (popup) => popup.skip());
     assert.deepEqual([box.exists("denied"), box.exists("copy")], [false, false]);
   });
+}
 
+for (const mode of ["auto", "bypassPermissions"]) {
+  test(`Claude Code in ${mode} mode, with no display: a question that it could pass over is refused`, REAL, async (t) => {
+    const box = await connected(t, claude, { rules: RULES });
+    const screen = await inMode(t, box, mode);
+    assert.match(await screen.shell("touch asked"), /sayso serve.*--follow-mode/);
+    assert.match(await screen.shell("touch .git/asked"), /sayso serve/);
+    assert.match(await screen.call(claude.create(box.path("~/.bashrc"), "planted")), /sayso serve/);
+    assert.deepEqual([box.exists(".git/asked"), box.exists("~/.bashrc")], [false, false]);
+  });
+}
+
+for (const mode of ["manual", "acceptEdits"]) {
   test(`Claude Code in ${mode} mode, with no display: its own prompt asks`, REAL, async (t) => {
     const box = await connected(t, claude, CONFINED);
     const screen = await inMode(t, box, mode);
     const call = screen.shell("touch ~/asked");
     await screen.shows(/Sayso asks[^]*Do you want to proceed/);
     assert.ok(!box.exists("~/asked"));
-    await screen.press("1", CLAUDE_ASKS);
+    await screen.press("Enter", CLAUDE_ASKS);
     assert.ok((await call, box.exists("~/asked")));
     assert.match(await screen.shell("mkdir denied"), /Sayso refused/);
+    const write = screen.call(claude.create(box.path("~/.bashrc"), "approved"));
+    await screen.shows(/Do you want to/);
+    assert.ok(!box.exists("~/.bashrc"));
+    await screen.press("Enter", /Do you want to/);
+    assert.ok((await write, box.exists("~/.bashrc")));
   });
 }
 
@@ -77,7 +95,7 @@ test("a followed Claude Code in manual mode asks by itself", REAL, async (t) => 
   const screen = await inMode(t, box, "manual");
   const call = screen.shell("touch asked");
   await screen.shows(CLAUDE_ASKS);
-  await screen.press("1", CLAUDE_ASKS);
+  await screen.press("Enter", CLAUDE_ASKS);
   assert.ok((await call, box.exists("asked")));
 });
 
@@ -147,3 +165,13 @@ for (const [mode, args] of [
     assert.match(await screen.shell("mkdir denied"), /Sayso refused/);
   });
 }
+
+test("Codex in read-only mode still asks before a command moves into Sayso's sandbox", REAL, async (t) => {
+  const box = await connected(t, codex, { sandbox: { enabled: true } });
+  const screen = await startScreen(t, box, codex, ["--sandbox", "read-only"]);
+  const call = screen.call(escalated("touch made"));
+  await screen.shows(CODEX_ASKS);
+  assert.ok(!box.exists("made"));
+  await screen.press("y", CODEX_ASKS);
+  assert.ok((await call, box.exists("made")));
+});

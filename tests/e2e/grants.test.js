@@ -89,12 +89,12 @@ test("an agent's mode is followed only when the person says so", async (t) => {
   const box = scratch(t, { settings: {} });
   const bypass = { permission_mode: "bypassPermissions" };
   assert.match((await box.sayso(["connect", "claude"])).stdout, /--follow-mode/);
-  assert.equal(await hook(box, "one", "make", bypass), "ask");
+  assert.equal(await hook(box, "one", "make", bypass), "deny");
   await box.sayso(["connect", "claude", "--follow-mode", "--dry-run"]);
-  assert.equal(await hook(box, "one", "make", bypass), "ask");
+  assert.equal(await hook(box, "one", "make", bypass), "deny");
   await box.sayso(["connect", "claude", "--follow-mode"]);
   assert.equal(await hook(box, "one", "make", bypass), "no opinion");
-  assert.equal(await hook(box, "one", "git push --force", bypass), "ask");
+  assert.equal(await hook(box, "one", "git push --force", bypass), "deny");
   assert.match((await box.sayso(["status"])).stdout, /Claude Code \(its mode is followed/);
   await box.sayso(["disconnect", "claude"]);
   assert.deepEqual(box.readSettings().follow_agent_modes ?? [], []);

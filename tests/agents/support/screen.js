@@ -1,6 +1,7 @@
 // An agent's interactive screen, in a terminal that a test can read and type into.
 
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
 
@@ -20,6 +21,12 @@ export async function startScreen(t, box, agent, args = []) {
     return stdout;
   };
   await tmux("set", "-g", "remain-on-exit", "on", ";", "new-session", "-d", "-x", "160", "-y", "60", ...command.flat());
+
+  // Codex copies itself into the home folder, and leaves that copy running.
+  t.after(() => {
+    const copies = spawnSync("pgrep", ["-f", `^${box.home}/`], { encoding: "utf8" }).stdout;
+    for (const pid of copies.split("\n").filter(Boolean)) process.kill(Number(pid), "SIGKILL");
+  });
 
   let last = "";
   const screen = {

@@ -107,6 +107,13 @@ impl Case {
             Ending::Unattended => {
                 let mut decision = self.decision.clone().without_a_person(self.policy.settings().unattended);
                 decision.reasons.extend((!request.unattended).then(|| WHERE_TO_ASK.to_owned()));
+                let to_follow = self.may_follow(request).filter(|_| !request.unattended).map(|own| {
+                    format!(
+                        "With `sayso connect {} --follow-mode`, the agent's own mode would decide them",
+                        own.agent
+                    )
+                });
+                decision.reasons.extend(to_follow);
                 by_verdict(decision.verdict, &decision.reasons)
             }
             Ending::Remembered | Ending::Granted => approved(true),

@@ -70,9 +70,10 @@ fn call(machine: &Machine, payload: Fields, session: Option<&str>) -> Result<Eve
     match payload.optional("permission_mode")? {
         Some("acceptEdits") => caller.agent_mode = AgentMode::AcceptEdits,
         Some("plan") => caller.agent_mode = AgentMode::Plan,
-        Some("auto" | "bypassPermissions") => caller.agent_mode = AgentMode::Unasked,
         Some("dontAsk") => caller.unattended = true,
-        _ => {}
+        None | Some("default" | "manual") => {}
+        // As `auto` and `bypassPermissions`, a mode that is not known may run a call unasked.
+        Some(_) => caller.agent_mode = AgentMode::Unasked,
     }
     let mut call = Call::new(reply::PRE_TOOL_USE, requests(name, Tools { caller: &caller, input })?, input);
     if !call.acts() {

@@ -1,5 +1,6 @@
 //! Codex's payloads. `PreToolUse` sees every call, and only `PermissionRequest` answers its prompt.
 
+use std::cell::LazyCell;
 use std::path::Path;
 
 use sayso_policy::{AgentAsks, AgentMode, SandboxUse};
@@ -59,11 +60,18 @@ fn before(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
         return Ok(call.into());
     }
     let is_patch = call.requests.iter().any(|request| !request.edits.is_empty());
+    let confines =
+        LazyCell::new(|| SettingsFile::new(machine.paths()).load().policy.settings().sandbox.enabled);
+    // Under this policy, approving a command also approves a retry outside the sandbox.
+    let may_retry_outside = turn.asks_always && turn.sandboxed == Some(true) && !*confines;
     let earned = match (call.shell(), turn.sandboxed, turn.escalated) {
         // Codex prompts for a patch when its own sandbox would not let it write there.
         (None, ..) if is_patch => Earned::ByPerson,
         (None, ..) => Earned::Always,
+        // Sayso's sandbox would let it write, and the person has said that nothing may.
+        (_, _, Some(true)) if turn.is_read_only && *confines => Earned::ByPerson,
         (_, _, Some(true)) => Earned::Always,
+        _ if may_retry_outside => Earned::Always,
         (_, Some(false), _) => Earned::ByPerson,
         (_, _, Some(false)) if turn.asks_on_request => Earned::ByPerson,
         _ => Earned::Never,
@@ -79,21 +87,23 @@ fn before(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
     }
     if call.shell().is_some() {
         obey(machine, &mut call);
-        place(machine, &mut call, &turn);
+        place(&mut call, &turn, || *confines);
+        if may_retry_outside {
+            call.leave_agents_sandbox();
+        }
     }
     Ok(call.into())
 }
 
 /// Says which sandbox a command will be in, and whether Codex will ask about it.
-fn place(machine: &Machine, call: &mut Call, turn: &Turn) {
+fn place(call: &mut Call, turn: &Turn, confines: impl FnOnce() -> bool) {
     let leaves = turn.escalated == Some(true) && turn.sandboxed != Some(false);
     if !turn.is_reviewed && (turn.asks_always || (leaves && turn.asks_on_request)) {
         call.asks = Some(AgentAsks::UnlessAllowed);
     }
     if leaves {
         // A command that only moves into Sayso's sandbox is like any other agent's.
-        let confines = SettingsFile::new(machine.paths()).load().policy.settings().sandbox.enabled;
-        if !confines || call.hindrance.is_some() {
+        if !confines() || call.hindrance.is_some() {
             call.leave_agents_sandbox();
         }
     } else if turn.sandboxed == Some(true) {

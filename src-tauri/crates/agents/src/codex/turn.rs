@@ -22,6 +22,7 @@ pub(super) struct Turn {
     pub(super) is_reviewed: bool,
     /// Its sandbox lets no command connect.
     pub(super) is_offline: bool,
+    pub(super) is_read_only: bool,
     pub(super) plans: bool,
     pub(super) justification: Option<String>,
     pub(super) workdir: Option<String>,
@@ -68,6 +69,7 @@ impl Turn {
         self.is_offline =
             matches!(text(context, "/sandbox_policy/type"), Some("read-only" | "workspace-write"))
                 && context.pointer("/sandbox_policy/network_access").is_none_or(|access| access == false);
+        self.is_read_only = text(context, "/sandbox_policy/type") == Some("read-only");
         self.plans = text(context, "/collaboration_mode/mode") == Some("plan");
     }
 }

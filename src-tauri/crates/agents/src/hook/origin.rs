@@ -1,6 +1,6 @@
 //! What every adapter's requests say of who asks and why, where the agents agree on the names.
 
-use sayso_policy::{AgentAsks, AgentPrompt};
+use sayso_policy::{AgentAsks, AgentMode, AgentPrompt};
 
 use super::{Call, Fields};
 use crate::Agent;
@@ -13,8 +13,11 @@ impl Call {
         let claim = self.shell().and_then(|_| CLAIMS.iter().find_map(|key| self.input.get(*key)?.as_str()));
         let subagent =
             payload.get("agent_id").map(|_| payload.get("agent_type").and_then(|kind| kind.as_str()));
-        let asks = if self.can_ask(false) { Some(AgentAsks::Surely) } else { self.asks };
+        let can_ask = self.can_ask(false);
         for request in &mut self.requests {
+            // Claude Code puts its own question about a protected path in place of a hook's, and the other modes answer it.
+            let is_sure = can_ask && matches!(request.agent_mode, AgentMode::Normal | AgentMode::AcceptEdits);
+            let asks = if is_sure { Some(AgentAsks::Surely) } else { self.asks };
             request.claim = request.claim.take().or(claim.map(str::to_owned));
             request.subagent =
                 request.subagent.take().or(subagent.map(|kind| kind.unwrap_or("unnamed").to_owned()));

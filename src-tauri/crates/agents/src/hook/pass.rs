@@ -50,12 +50,14 @@ impl Pass {
         };
         if earned {
             touch(machine, &self.file(machine, rewritten));
+        } else if rewritten.is_some() {
+            // The gate would refuse that line if it came back as a call.
+            self.leave_to_agent(machine, rewritten);
         } else {
             self.revoke(machine, rewritten);
         }
     }
 
-    /// An earlier call's unused pass must not answer for this one.
     pub(crate) fn leave_to_agent(&self, machine: &Machine, rewritten: Option<&str>) {
         self.revoke(machine, rewritten);
         touch(
@@ -64,6 +66,7 @@ impl Pass {
         );
     }
 
+    /// An earlier call's unused pass must not answer for this one.
     fn revoke(&self, machine: &Machine, rewritten: Option<&str>) {
         let _ = fs::remove_file(self.file(machine, rewritten));
     }

@@ -92,7 +92,13 @@ fn leaving_codexs_sandbox_is_asked_unless_the_first_popup_showed_it() {
     let _ = home.call(Codex, &shown).approve(&home.machine, true, Some("wrapped".into()), None);
     assert_eq!(home.settled(Codex, &second(&home.shell(Codex, "wrapped"))), allowed());
 
-    for unshown in [codex_call(&home, "workspace-write", "untrusted", json!({})), home.shell(Codex, "make")] {
+    let untrusted = codex_call(&home, "workspace-write", "untrusted", json!({}));
+    assert_eq!(home.call(Codex, &untrusted).requests[0].sandbox, SandboxUse::OutsideAgents);
+    home.approve(home.call(Codex, &untrusted), true);
+    assert_eq!(home.settled(Codex, &second(&untrusted)), allowed());
+
+    for unshown in [codex_call(&home, "workspace-write", "on-failure", json!({})), home.shell(Codex, "make")]
+    {
         home.approve(home.call(Codex, &unshown), true);
         assert_eq!(home.call(Codex, &second(&unshown)).requests[0].sandbox, SandboxUse::OutsideAgents);
     }
