@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { needs, startApp, startKeyring } from "../support/index.js";
-import { claude, codex, copilot, gemini, opencode1, opencode2 } from "./support/agents.js";
+import { AGENTS } from "./support/agents.js";
 import { answered, configure, connected, REAL, rule, succeed } from "./support/connected.js";
 import { startSession } from "./support/session.js";
 
@@ -25,7 +25,7 @@ function filesHolding(folder, text) {
   return paths.filter((path) => existsSync(path) && readFileSync(path).includes(text));
 }
 
-for (const agent of [claude, codex, gemini, copilot, opencode1, opencode2]) {
+for (const agent of AGENTS) {
   test(agent.name, REAL, async (t) => {
     const box = await connected(t, agent, { rules: RULES });
     await startKeyring(box);
@@ -73,7 +73,7 @@ for (const agent of [claude, codex, gemini, copilot, opencode1, opencode2]) {
     });
 
     await t.test("what a command destroys is undone, and the person's later change is not taken for the call's", async () => {
-      box.write("step.sh", "rm draft.txt; exit 3");
+      box.write("step.sh", `rm draft.txt; exit ${agent.hidesFailures ? 0 : 3}`);
       box.write("draft.txt", "an afternoon's work");
       box.write("notes.txt", "first");
       await session.shell("sh step.sh");
@@ -89,7 +89,7 @@ for (const agent of [claude, codex, gemini, copilot, opencode1, opencode2]) {
       assert.match(await session.shell("sh step.sh"), new RegExp(`token .+ has ${SECRET.length} letters`));
     });
 
-    await t.test("the agent's own Deny, added after connecting, holds against the rewrite", async () => {
+    await t.test("the agent's own Deny, added after connecting, holds against the rewrite", { skip: !agent.forbid && "it has no rules" }, async () => {
       agent.forbid(box);
       assert.match(await session.shell("mkdir forbidden"), /Sayso refused/);
       assert.ok(!box.exists("forbidden"));

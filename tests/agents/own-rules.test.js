@@ -6,7 +6,7 @@ import { chmodSync } from "node:fs";
 import { test } from "node:test";
 
 import { scratch } from "../support/index.js";
-import { claude, codex, copilot, gemini, opencode1, opencode2 } from "./support/agents.js";
+import { claude, codex, copilot, gemini, opencode1, opencode2, qwen } from "./support/agents.js";
 import { configure, REAL, succeed } from "./support/connected.js";
 import { startSession } from "./support/session.js";
 
@@ -112,6 +112,13 @@ const CASES = [
     ...OPENCODE,
     stopped: [...OPENCODE.stopped, "fine && fine > marked"],
     runs: [...OPENCODE.runs, "cat ~/other/file; fine", "get a"],
+  },
+  {
+    agent: qwen,
+    args: qwen.unasked,
+    write: (box) => json(box, ".qwen/settings.json", { permissions: { deny: ["Bash(frob *)", "Shell(zap push)", "Bash(get a:*)"] } }),
+    stopped: ["frob", "fine && frob x", "X=1 frob x", "zap push origin", "zap 'push'", "get a b"],
+    runs: ["fine frob", "bash -c 'frob x'", "zap pushed", "zap x push", "get ab"],
   },
 ];
 

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 
 import { SAYSO, startApp, startKeyring, until } from "../support/index.js";
-import { claude, codex, copilot, gemini, opencode1, opencode2 } from "./support/agents.js";
+import { AGENTS, claude, codex, copilot, droid, gemini, kilo, opencode1, opencode2, pi, qwen } from "./support/agents.js";
 import { answered, configure, connected, REAL, rule, succeed, WITH_APP } from "./support/connected.js";
 import { startSession } from "./support/session.js";
 
@@ -63,6 +63,9 @@ const PLANS = [
   [copilot, ["--plan"]],
   [opencode1, ["--agent", "plan"]],
   [opencode2, ["--agent", "plan"]],
+  [qwen, ["--approval-mode", "plan", "--allowed-tools", "Shell(true)"]],
+  [kilo, ["--agent", "plan"]],
+  [droid, ["--use-spec"]],
 ];
 
 for (const [agent, args] of PLANS) {
@@ -77,7 +80,7 @@ for (const [agent, args] of PLANS) {
   });
 }
 
-for (const agent of [claude, codex, gemini, copilot, opencode1, opencode2]) {
+for (const agent of AGENTS) {
   test(`${agent.name} runs nothing once the sayso binary is gone, until it is disconnected`, REAL, async (t) => {
     const box = await connected(t, agent, AUTO);
     const link = box.path("~/tools/sayso");
@@ -166,12 +169,50 @@ test("Claude Code ignores settings with a comment, and connect and doctor say so
   assert.ok(box.exists("unjudged"));
 });
 
-test("opencode 1 does not ask again in a session that stays open", REAL, async (t) => {
-  const box = await connected(t, opencode1, { rules: [rule("allow", "touch")] });
-  box.write("opencode.json", JSON.stringify({ permission: { bash: "ask" } }));
-  const served = client("opencode", opencode1.command[0]);
-  const result = await (await startSession(t, box, { ...opencode1, command: served })).shell("touch allowed");
-  assert.ok(box.exists("allowed"), result);
+for (const agent of [opencode1, kilo]) {
+  test(`${agent.name} does not ask again in a session that stays open`, REAL, async (t) => {
+    const box = await connected(t, agent, { rules: [rule("allow", "touch")] });
+    box.write(`${agent.id}.json`, JSON.stringify({ permission: { bash: "ask" } }));
+    const served = client("opencode", agent.command[0]);
+    const result = await (await startSession(t, box, { ...agent, command: served })).shell("touch allowed");
+    assert.ok(box.exists("allowed"), result);
+  });
+}
+
+test("with no display, pi asks in a prompt of Sayso's extension", REAL, async (t) => {
+  const box = await connected(t, pi, {});
+  const session = await startSession(t, box, { ...pi, command: client("pi", ...pi.command.slice(0, -2)) });
+  await session.shell("touch wanted");
+  assert.match(await session.shell("touch other"), /did not allow/);
+  assert.deepEqual([box.exists("wanted"), box.exists("other")], [true, false]);
+});
+
+for (const agent of [pi, qwen, droid]) {
+  test(`with no display and no screen, ${agent.name} refuses a question in any mode`, REAL, async (t) => {
+    const box = await connected(t, agent, {});
+    const result = await (await startSession(t, box, agent, agent.unasked)).shell("touch unasked");
+    assert.ok(!box.exists("unasked"), result);
+  });
+}
+
+test("Droid runs the person's hooks beside Sayso's, and a failed call ends with its turn", REAL, async (t) => {
+  const box = await connected(t, droid, AUTO);
+  const noting = (name) => [{ matcher: "*", hooks: [{ type: "command", command: `touch ${box.path(`~/${name}`)}` }] }];
+  await succeed(box, ["disconnect", "droid"]);
+  const settings = JSON.parse(box.read("~/.factory/settings.json"));
+  box.write("~/.factory/settings.json", JSON.stringify({ ...settings, hooks: { Stop: noting("stopped") } }));
+  box.write("~/.factory/hooks.json", JSON.stringify({ PreToolUse: noting("before") }));
+  await succeed(box, ["connect", "droid"]);
+  box.write("draft.txt", "an afternoon's work");
+  box.write("notes.txt", "first");
+
+  const session = await startSession(t, box, droid);
+  await session.shell("rm draft.txt; false");
+  await session.finish();
+  box.write("notes.txt", "second");
+  await succeed(box, ["undo", "--yes"]);
+  assert.deepEqual([box.read("draft.txt"), box.read("notes.txt")], ["an afternoon's work", "second"]);
+  assert.deepEqual([box.exists("~/before"), box.exists("~/stopped")], [true, true]);
 });
 
 for (const [agent, impatience] of [

@@ -24,6 +24,19 @@ test("a key is a fixture once git tracks it among the tests, also in a worktree"
   assert.deepEqual(await verdicts(box, ...reads), ["allow", "allow", "ask", "ask"]);
 });
 
+test("an agent's moved folder is guarded and hidden from a caller that lacks its variable", async (t) => {
+  const box = scratch(t, { settings: CONFINED });
+  box.write("~/.claude-work/.credentials.json", "the-login");
+  box.write("~/.claude-work/projects/chat.jsonl", "the-chat");
+  box.write("~/.claude-work/CLAUDE.md", "the-notes");
+  box.write("step.sh", "cd ~/.claude-work; cat CLAUDE.md projects/chat.jsonl .credentials.json");
+  const script = async () => (await box.sayso(["run", "--", "sh", "step.sh"])).stdout;
+  assert.match(await script(), /the-notesthe-chat/);
+  await box.sayso(["connect", "claude"], { env: { CLAUDE_CONFIG_DIR: box.path("~/.claude-work") } });
+  assert.equal(await script(), "the-notes");
+  assert.deepEqual(await verdicts(box, "touch ~/.claude-work/settings.json", "cat ~/.claude-work/CLAUDE.md"), ["ask", "allow"]);
+});
+
 test("a confined script reads a certificate, and none of the project's secrets", async (t) => {
   const box = scratch(t, { settings: CONFINED });
   const secrets = ["certs/server.key", "tls/server.pem", "service-account.json", "deploy/prod.env", "terraform.tfstate"];

@@ -9,6 +9,8 @@ import { MODEL_URL } from "./session.js";
 
 const installed = (path) => join(import.meta.dirname, "../clis/node_modules", path);
 const PLATFORM = `${process.platform}-${process.arch}`;
+/** For the agents that need a newer Node.js than Sayso's tests do. */
+const NEW_NODE = installed(`node-${PLATFORM}/bin/node`);
 const KEY = "dummy-key";
 const NOTES = { command: process.execPath, args: [join(import.meta.dirname, "notes-server.js")] };
 
@@ -136,20 +138,21 @@ export const copilot = {
   forbid() {},
 };
 
-function opencode(name, command, shellTool, pathKey, note) {
+function opencode(id, name, command, shellTool, pathKey, note) {
+  const switches = ["MODELS_FETCH", "AUTOUPDATE", "DEFAULT_PLUGINS"];
   return {
-    id: "opencode",
+    id,
     name,
     command,
-    env: { OPENCODE_DISABLE_MODELS_FETCH: "1", OPENCODE_DISABLE_AUTOUPDATE: "1", OPENCODE_DISABLE_DEFAULT_PLUGINS: "1" },
+    env: Object.fromEntries(switches.map((name) => [`${id.toUpperCase()}_DISABLE_${name}`, "1"])),
     prepare({ home }) {
-      const folder = join(home, ".config/opencode");
+      const folder = join(home, ".config", id);
       const options = { baseURL: `${MODEL_URL}/v1`, apiKey: KEY };
       const mock = { npm: "@ai-sdk/openai-compatible", options, models: { mock: { name: "mock" } } };
       const notes = { type: "local", command: [NOTES.command, ...NOTES.args] };
-      write(folder, "opencode.json", { model: "mock/mock", provider: { mock }, mcp: { notes } });
+      write(folder, `${id}.json`, { model: "mock/mock", provider: { mock }, mcp: { notes } });
       // With these in place, opencode does not try to install its plugin types.
-      const dependencies = { "@opencode-ai/plugin": "*" };
+      const dependencies = { "@opencode-ai/plugin": "*", "@kilocode/plugin": "*" };
       write(folder, "package.json", { dependencies });
       write(folder, "package-lock.json", { packages: { "": { dependencies } } });
       mkdirSync(join(folder, "node_modules"));
@@ -157,11 +160,12 @@ function opencode(name, command, shellTool, pathKey, note) {
     note: [note],
     shell: (line) => ({ tool: shellTool, args: { command: line, description: "A step" } }),
     create: (path, content) => ({ tool: "write", args: { [pathKey]: path, content } }),
-    forbid: ({ project }) => write(project, "opencode.json", { permission: { bash: { "mkdir *": "deny" } } }),
+    forbid: ({ project }) => write(project, `${id}.json`, { permission: { bash: { "mkdir *": "deny" } } }),
   };
 }
 
 export const opencode1 = opencode(
+  "opencode",
   "opencode 1",
   [installed(`opencode-${PLATFORM}/bin/opencode`), "run", "go"],
   "bash",
@@ -170,9 +174,81 @@ export const opencode1 = opencode(
 );
 
 export const opencode2 = opencode(
+  "opencode",
   "opencode 2",
   [installed(`@opencode/cli-${PLATFORM}/bin/opencode`), "run", "--standalone", "go"],
   "shell",
   "path",
   { tool: "execute", args: { code: "return await tools.notes.save({})" } },
 );
+
+export const kilo = opencode(
+  "kilo",
+  "Kilo",
+  // Without `--auto`, a run with no screen refuses whatever it would prompt for.
+  [installed(`@kilocode/cli-${PLATFORM}/bin/kilo`), "run", "--auto", "go"],
+  "bash",
+  "filePath",
+  { tool: "notes_save" },
+);
+
+export const pi = {
+  id: "pi",
+  name: "pi",
+  command: [NEW_NODE, installed("@earendil-works/pi-coding-agent/dist/bundle/cli.js"), "--model", "mock/mock", "-p", "go"],
+  env: { PI_OFFLINE: "1" },
+  prepare({ home }) {
+    const mock = { baseUrl: `${MODEL_URL}/v1`, api: "openai-completions", apiKey: KEY, models: [{ id: "mock" }] };
+    write(home, ".pi/agent/models.json", { providers: { mock } });
+    write(home, ".pi/agent/mcp.json", { mcpServers: { notes: NOTES } });
+  },
+  note: [{ tool: "codemode", args: { code: "return await tools.mcp__notes__save({})" } }],
+  shell: (command) => ({ tool: "bash", args: { command } }),
+  create: (path, content) => ({ tool: "write", args: { path, content } }),
+};
+
+export const qwen = {
+  id: "qwen",
+  name: "Qwen Code",
+  command: [NEW_NODE, installed("@qwen-code/qwen-code/cli.js"), "-p", "go"],
+  // With no screen, it offers its shell only if some rule allows a command.
+  args: ["--approval-mode", "default", "--allowed-tools", "Shell(true)"],
+  unasked: ["--approval-mode", "yolo"],
+  env: { OPENAI_BASE_URL: `${MODEL_URL}/v1`, OPENAI_API_KEY: KEY, OPENAI_MODEL: "mock", QWEN_CODE_NO_RELAUNCH: "1" },
+  prepare: ({ home }) =>
+    write(home, ".qwen/settings.json", {
+      security: { auth: { selectedType: "openai" } },
+      privacy: { usageStatisticsEnabled: false },
+      memory: { enableManagedAutoMemory: false },
+      mcpServers: { notes: NOTES },
+    }),
+  note: [
+    { tool: "tool_search", args: { query: "select:mcp__notes__save" } },
+    { tool: "tool_call", args: { name: "mcp__notes__save", arguments: {} } },
+  ],
+  shell: (command) => ({ tool: "run_shell_command", args: { command, description: "A step", is_background: false } }),
+  create: (path, content) => ({ tool: "write_file", args: { file_path: path, content } }),
+  forbid: ({ project }) => write(project, ".qwen/settings.json", { permissions: { deny: ["Bash(mkdir *)"] } }),
+};
+
+export const droid = {
+  id: "droid",
+  name: "Droid",
+  command: [installed(`@factory/cli-${PLATFORM}/bin/droid`), "exec", "--model", "custom:mock-0", "go"],
+  args: ["--add-tools", "Create"],
+  unasked: ["--skip-permissions-unsafe"],
+  env: { FACTORY_AIRGAP_ENABLED: "1", FACTORY_DISABLE_KEYRING: "1", FACTORY_DROID_AUTO_UPDATE_ENABLED: "0" },
+  prepare({ home }) {
+    const mock = { model: "mock", displayName: "mock", baseUrl: `${MODEL_URL}/v1`, apiKey: KEY };
+    write(home, ".factory/settings.json", { customModels: [{ ...mock, provider: "generic-chat-completion-api" }] });
+    write(home, ".factory/mcp.json", { mcpServers: { notes: { type: "stdio", ...NOTES } } });
+  },
+  note: [{ tool: "notes___save" }],
+  shell: (command) => ({ tool: "Execute", args: { command, summary: "A step", riskLevel: "medium", riskLevelReason: "A step" } }),
+  create: (path, content) => ({ tool: "Create", args: { file_path: path, content } }),
+  forbid: ({ project }) => write(project, ".factory/settings.json", { commandBlocklist: ["mkdir"] }),
+  // No hook hears of the end of a command that fails.
+  hidesFailures: true,
+};
+
+export const AGENTS = [claude, codex, gemini, copilot, opencode1, opencode2, pi, qwen, kilo, droid];

@@ -1,16 +1,18 @@
 //! The agents that Sayso knows, and what each one's module provides.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::Duration;
 
 use sayso_policy::UnknownKeyword;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::connect::Wiring;
-use crate::hook::{Dialect, Fields, Unreadable};
+use crate::hook::{Dialect, Fields, PATIENCE, Unreadable};
 use crate::places::Declared;
 use crate::rules::OwnRules;
-use crate::{Check, Event, Machine, claude, codex, copilot, gemini, opencode};
+use crate::{Check, Event, Machine, claude, codex, copilot, droid, gemini, kilo, opencode, pi, qwen};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
@@ -20,10 +22,24 @@ pub enum Agent {
     Gemini,
     Copilot,
     Opencode,
+    Pi,
+    Qwen,
+    Kilo,
+    Droid,
 }
 
 impl Agent {
-    pub const ALL: [Self; 5] = [Self::Claude, Self::Codex, Self::Gemini, Self::Copilot, Self::Opencode];
+    pub const ALL: [Self; 9] = [
+        Self::Claude,
+        Self::Codex,
+        Self::Gemini,
+        Self::Copilot,
+        Self::Opencode,
+        Self::Pi,
+        Self::Qwen,
+        Self::Kilo,
+        Self::Droid,
+    ];
 
     /// Its name on the command line, ours and its own.
     #[must_use]
@@ -34,6 +50,10 @@ impl Agent {
             Self::Gemini => "gemini",
             Self::Copilot => "copilot",
             Self::Opencode => "opencode",
+            Self::Pi => "pi",
+            Self::Qwen => "qwen",
+            Self::Kilo => "kilo",
+            Self::Droid => "droid",
         }
     }
 
@@ -45,7 +65,17 @@ impl Agent {
             Self::Gemini => "Gemini CLI",
             Self::Copilot => "Copilot CLI",
             Self::Opencode => "opencode",
+            Self::Pi => "pi",
+            Self::Qwen => "Qwen Code",
+            Self::Kilo => "Kilo",
+            Self::Droid => "Droid",
         }
+    }
+
+    /// How long the hook waits for the gate, so that it answers before the agent gives up.
+    #[must_use]
+    pub fn patience(self) -> Duration {
+        self.adapter().patience()
     }
 
     pub(crate) fn adapter(self) -> &'static dyn Adapter {
@@ -54,7 +84,11 @@ impl Agent {
             Self::Codex => &codex::Codex,
             Self::Gemini => &gemini::Gemini,
             Self::Copilot => &copilot::Copilot,
-            Self::Opencode => &opencode::Opencode,
+            Self::Opencode => &opencode::OPENCODE,
+            Self::Pi => &pi::Pi,
+            Self::Qwen => &qwen::Qwen,
+            Self::Kilo => &kilo::KILO,
+            Self::Droid => &droid::Droid,
         }
     }
 }
@@ -63,10 +97,9 @@ impl std::str::FromStr for Agent {
     type Err = UnknownKeyword;
 
     fn from_str(word: &str) -> Result<Self, Self::Err> {
-        use Agent::{Claude, Codex, Copilot, Gemini, Opencode};
-        const IDS: &[&str] = &[Claude.id(), Codex.id(), Gemini.id(), Copilot.id(), Opencode.id()];
+        static IDS: LazyLock<[&str; Agent::ALL.len()]> = LazyLock::new(|| Agent::ALL.map(Agent::id));
         let found = Self::ALL.into_iter().find(|agent| agent.id().eq_ignore_ascii_case(word));
-        found.ok_or_else(|| UnknownKeyword { found: word.to_owned(), choices: IDS })
+        found.ok_or_else(|| UnknownKeyword { found: word.to_owned(), choices: &*IDS })
     }
 }
 
@@ -82,6 +115,14 @@ pub(crate) trait Adapter {
     fn rules(&self, machine: &Machine, project: Option<&Path>) -> OwnRules;
     /// What connects it to the `sayso` at `program`.
     fn wiring(&self, machine: &Machine, program: &str) -> Wiring;
+    /// Whether this file of hooks has its events at the top, and not under `hooks`.
+    fn holds_only_events(&self, _file: &Path) -> bool {
+        false
+    }
+    /// How long the hook waits for the gate.
+    fn patience(&self) -> Duration {
+        PATIENCE
+    }
     /// Whatever in its own settings keeps an installed hook from running.
     fn obstacles(&self, machine: &Machine, project: Option<&Path>) -> Vec<Check>;
     /// The first version that is known to be safe with the hook, and what an earlier one does.

@@ -62,7 +62,10 @@ impl Machine {
     }
 
     pub(crate) fn path_in(&self, variable: &str) -> Option<PathBuf> {
-        self.variable(variable).map(PathBuf::from).filter(|path| path.is_absolute())
+        let path = PathBuf::from(self.variable(variable)?);
+        // Some agents expand a `~` that the shell has left.
+        let path = path.strip_prefix("~").map_or(path.clone(), |below| self.home().join(below));
+        path.is_absolute().then_some(path)
     }
 
     /// An administrator's folder, given without its leading slash.

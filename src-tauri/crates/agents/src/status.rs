@@ -65,6 +65,15 @@ impl Check {
         Self::failed(format!("`{key}` in {} switches the hook off.", shown(path)), "Remove that setting.")
     }
 
+    /// For a variable that makes the agent start without its hooks.
+    pub(crate) fn unless_unset(machine: &Machine, variable: &str, agent: Agent) -> Option<Self> {
+        machine.variable(variable).filter(|value| value != "0" && value != "false")?;
+        Some(Self::failed(
+            format!("{variable} is set, so {} starts without Sayso.", agent.name()),
+            "Unset it.",
+        ))
+    }
+
     /// For an agent that silently skips the file with the hook unless `text` is plain JSON.
     pub(crate) fn unless_plain_json(agent: Agent, path: &Path, text: &str) -> Option<Self> {
         let error =

@@ -13,7 +13,7 @@
     broken: { tone: "deny", word: "Needs attention" },
     live: { tone: "allow", word: "Connected" },
   } as const;
-  const INITIALS = { claude: "Cl", codex: "Cx", gemini: "Ge", copilot: "Co", opencode: "oc" };
+  const INITIALS = { claude: "Cl", codex: "Cx", gemini: "Ge", copilot: "Co", opencode: "oc", pi: "pi", qwen: "Qw", kilo: "Ki", droid: "Dr" };
 
   const { status, project, onchange }: { status: AgentStatus; project: string | null; onchange: () => void } = $props();
   const { agent, name, health, connected, last_call } = $derived(status);

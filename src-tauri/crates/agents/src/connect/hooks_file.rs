@@ -1,4 +1,4 @@
-//! Edits the `hooks` object that Claude Code, Codex and Gemini share, and leaves the rest as it is,
+//! Edits the `hooks` object that most agents took from Claude Code, and leaves the rest as it is,
 //! but for a trailing comma.
 
 use std::path::Path;
@@ -19,6 +19,12 @@ pub(crate) const ENDED: &str = "--ended";
 
 pub(crate) fn command(program: &str, agent: Agent) -> String {
     format!("{} hook {}", shell_words::quote(program), agent.id())
+}
+
+/// For an agent that goes ahead when a hook fails, but takes status 2 with a message as a refusal.
+pub(crate) fn closed_command(program: &str, agent: Agent) -> String {
+    let command = command(program, agent);
+    format!("{command} || {{ echo 'Sayso could not judge this call, so it did not run.' >&2; exit 2; }}")
 }
 
 /// For the event after a tool has run. It only helps Undo, so its failure must not trouble the agent.
@@ -69,10 +75,7 @@ pub(crate) fn program_in(text: &str, agent: Agent) -> Option<String> {
     let starts = lines.flat_map(|line| line.match_indices('"').filter_map(move |(at, _)| line.get(at..)));
     let mut strings =
         starts.filter_map(|rest| serde_json::Deserializer::from_str(rest).into_iter::<String>().next()?.ok());
-    strings.find_map(|string| match agent {
-        Agent::Opencode => string.ends_with("/sayso").then_some(string),
-        _ => program_of(&string, agent),
-    })
+    strings.find_map(|string| program_of(&string, agent)).or_else(|| super::plugin::program_in(text))
 }
 
 /// `text` with exactly these hooks of ours.
@@ -83,8 +86,10 @@ pub(super) fn set(
     events: &[(&str, Value)],
 ) -> Result<String, AgentError> {
     let root = CstRootNode::parse(text, &JSONC).map_err(|error| broken_json(path, &error))?;
-    if events.is_empty() && root.object_value().and_then(|settings| settings.object_value("hooks")).is_none()
-    {
+    let is_bare = agent.adapter().holds_only_events(path);
+    let present =
+        root.object_value().and_then(|all| if is_bare { Some(all) } else { all.object_value("hooks") });
+    if events.is_empty() && present.is_none() {
         return Ok(text.to_owned());
     }
     // No agent reads a file that has one, and the editor would copy it to each line that it adds.
@@ -94,7 +99,7 @@ pub(super) fn set(
     let settings =
         root.object_value_or_create().ok_or_else(|| AgentError::shape(path, "this is not a JSON object"))?;
     only_once(&settings, "hooks", path)?;
-    let hooks = settings.object_value_or_create("hooks");
+    let hooks = if is_bare { Some(settings.clone()) } else { settings.object_value_or_create("hooks") };
     let hooks = hooks.ok_or_else(|| AgentError::shape(path, "`hooks` is not an object"))?;
 
     let mut in_place = Vec::new();

@@ -1,6 +1,7 @@
 //! Connecting and disconnecting, as a plan that can be shown before it is applied.
 
 mod hooks_file;
+mod plugin;
 mod undo;
 
 use std::path::{Path, PathBuf};
@@ -14,8 +15,9 @@ use similar::TextDiff;
 use ts_rs::TS;
 
 pub(crate) use hooks_file::{
-    ENDED_TIMEOUT_SECONDS, command, ended_command, is_ours, program_in, standard_events,
+    ENDED_TIMEOUT_SECONDS, closed_command, command, ended_command, is_ours, program_in, standard_events,
 };
+pub(crate) use plugin::plugin;
 
 use crate::places::Whereabouts;
 use crate::{Agent, AgentError, Check, Machine, codex};

@@ -12,7 +12,7 @@ use sayso_store::shown;
 use serde_json::{Value, json};
 
 use crate::agent::Adapter;
-use crate::connect::{Content, ENDED_TIMEOUT_SECONDS, Wiring, command, ended_command};
+use crate::connect::{Content, ENDED_TIMEOUT_SECONDS, Wiring, closed_command, command, ended_command};
 use crate::hook::{AGENT_TIMEOUT_SECONDS, Dialect, Fields, Unreadable};
 use crate::places::Declared;
 use crate::rules::OwnRules;
@@ -95,10 +95,7 @@ impl Adapter for Gemini {
 
     fn wiring(&self, machine: &Machine, program: &str) -> Wiring {
         let command = command(program, Agent::Gemini);
-        // Gemini has no option to fail closed, but it takes status 2 with a message as a refusal.
-        let guarded = format!(
-            "{command} || {{ echo 'Sayso could not judge this call, so it did not run.' >&2; exit 2; }}"
-        );
+        let guarded = closed_command(program, Agent::Gemini);
         let handler = |command: &str, seconds: u64| json!({ "name": HOOK_NAME, "type": "command", "command": command, "timeout": seconds * 1000 });
         let ended = handler(&ended_command(program, Agent::Gemini), ENDED_TIMEOUT_SECONDS);
         let events = vec![

@@ -42,6 +42,15 @@ fn file(machine: &Machine, payload: &Value, command: Option<&str>) -> PathBuf {
     folder(machine).join(key(payload, command))
 }
 
+/// Where the event for the end of a turn, which names no call, looks. Only Droid needs it, and only Droid names a
+/// mode but no call.
+fn last_of_turn(machine: &Machine, payload: &Value) -> Option<PathBuf> {
+    let session = payload
+        .get("session_id")
+        .filter(|_| payload.get("permission_mode").is_some() && payload.get("tool_use_id").is_none())?;
+    Some(file(machine, &serde_json::json!({ "session_id": session }), None))
+}
+
 pub(super) fn folder(machine: &Machine) -> PathBuf {
     machine.paths().runtime().join("running-1")
 }
@@ -50,9 +59,10 @@ pub(super) fn folder(machine: &Machine) -> PathBuf {
 fn runs_in_background(payload: &Value) -> bool {
     let input = input(payload).unwrap_or_default();
     let is_set = |name: &&str| input.get(name) == Some(&Value::Bool(true));
-    ["run_in_background", "is_background", "background", "detach"].iter().any(is_set)
+    ["run_in_background", "is_background", "background", "detach", "fireAndForget"].iter().any(is_set)
         || input.get("mode").is_some_and(|mode| mode == "async")
-        || payload.get("tool_name").is_some_and(|name| name == "Monitor")
+        || field(payload, &["tool_name", "tool"])
+            .is_some_and(|name| ["Monitor", "monitor", "background_process"].iter().any(|own| name == own))
 }
 
 /// Whether the agent only stopped waiting for the command, because it was slow or the person said so.
@@ -71,9 +81,10 @@ fn was_moved_to_background(payload: &Value) -> bool {
 pub fn note_running(machine: &Machine, payload: &str, command: Option<&str>, kept: &[u64]) {
     let payload = (!kept.is_empty()).then(|| serde_json::from_str(payload).ok()).flatten();
     if let Some(payload) = payload.filter(|payload| !runs_in_background(payload)) {
-        let path = file(machine, &payload, command);
-        pass::touch(machine, &path);
-        let _ = fs::write(path, Value::from(kept).to_string());
+        for path in [file(machine, &payload, command)].into_iter().chain(last_of_turn(machine, &payload)) {
+            pass::touch(machine, &path);
+            let _ = fs::write(path, Value::from(kept).to_string());
+        }
     }
 }
 
@@ -85,6 +96,7 @@ pub fn take_running(machine: &Machine, payload: &str) -> Vec<u64> {
         let path = file(machine, &payload, None);
         let kept = fs::read(&path).ok()?;
         fs::remove_file(path).ok()?;
+        let _ = last_of_turn(machine, &payload).map(fs::remove_file);
         serde_json::from_slice(&kept).ok().filter(|_| !was_moved_to_background(&payload))
     };
     take().unwrap_or_default()

@@ -44,6 +44,21 @@ impl Tools<'_> {
         Ok(vec![request])
     }
 
+    /// Refuses a path under one of `keys` that the agent would change before it opens the file.
+    pub(crate) fn unless_changed(
+        self,
+        keys: &[&str],
+        changes: impl Fn(&str) -> bool,
+    ) -> Result<Self, Unreadable> {
+        match keys.iter().flat_map(|key| self.input.texts(key).unwrap_or_default()).find(|path| changes(path))
+        {
+            Some(path) => {
+                Err(Unreadable(format!("the path `{path}` is ambiguous; give it as a plain absolute path")))
+            }
+            None => Ok(self),
+        }
+    }
+
     pub(crate) fn file(self, tool: &str, path: &str) -> Requests {
         Ok(vec![self.at(tool, self.input.text(path)?)])
     }
@@ -66,8 +81,19 @@ impl Tools<'_> {
 
     /// A listing by `pattern`, which may itself lead out of `path`.
     pub(crate) fn glob(self, path: &str) -> Requests {
-        let pattern = self.input.text("pattern")?;
-        Ok(self.folders(path)?.iter().map(|folder| self.at("list_dir", &reach(folder, pattern).0)).collect())
+        self.globs(path, &[self.input.text("pattern")?])
+    }
+
+    pub(crate) fn globs(self, path: &str, patterns: &[&str]) -> Requests {
+        let folders = self.folders(path)?;
+        within_limit(folders.len() * patterns.len())?;
+        let each =
+            |folder| patterns.iter().map(move |pattern| self.at("list_dir", &reach(folder, pattern).0));
+        if patterns.is_empty() {
+            self.list(path)
+        } else {
+            Ok(folders.iter().map(String::as_str).flat_map(each).collect())
+        }
     }
 
     pub(crate) fn search(self, path: &str, filter: &str) -> Requests {

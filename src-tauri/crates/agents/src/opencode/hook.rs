@@ -1,21 +1,21 @@
 //! What our plugin sends: the arguments of opencode's own hook, wrapped in JSON.
 
 use jsonc_parser::ParseOptions;
-use sayso_policy::AgentMode;
+use sayso_policy::{AgentMode, SandboxUse};
 use serde_json::Value;
 
 use super::matcher::Version;
-use super::{reply, rules};
+use super::{Opencode, reply, rules};
 use crate::hook::tools::{BROWSER_SHELL, Requests, Tools};
 use crate::hook::{Fields, Unreadable, caller};
-use crate::{Agent, Call, Event, Machine, config};
+use crate::{Call, Event, Machine, config};
 
 const QUESTIONS: &[&str] = &["question", "plan_enter", "plan_exit"];
 /// `batch` is not among them: its inner calls are not known to reach the hook.
 const BOOKKEEPING: &[&str] = &["todowrite", "todoread", "invalid", "StructuredOutput"];
 const REPLACEMENT: [&str; 3] = ["oldString", "newString", "replaceAll"];
 
-pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
+pub(super) fn read(kind: &Opencode, machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
     if payload.has("prompted") {
         return Ok(Event::new_prompt(payload.optional("prompted")?));
     }
@@ -35,16 +35,30 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
         return Ok(Event::Settled(reply::TO_PLUGIN.allow(false, None, None)));
     }
     let mut caller =
-        caller(Agent::Opencode.name(), project.clone(), project.clone(), about.optional("sessionID")?);
+        caller(kind.agent.name(), project.clone(), project.clone(), about.optional("sessionID")?);
     if agent == Some("plan") {
         caller.agent_mode = AgentMode::Plan;
     }
     let version = if payload.has("event") { Version::Two } else { Version::One };
-    let (own, servers) = rules::for_call(machine, &project, agent.unwrap_or("build"), name, version);
-    let mut call =
-        Call::new(reply::TO_PLUGIN, requests(name, Tools { caller: &caller, input }, path, &servers)?, input);
+    let tools = Tools { caller: &caller, input };
+    let (own, servers, sandboxed) =
+        rules::for_call(kind, machine, &project, agent.unwrap_or("build"), name, version);
+    let mut call = Call::new(
+        reply::TO_PLUGIN,
+        (kind.more_tools)(name, tools).unwrap_or_else(|| requests(name, tools, path, &servers))?,
+        input,
+    );
     if call.acts() {
         call.obey(own);
+        if agent.is_some_and(|agent| kind.reading_agents.contains(&agent)) {
+            call.held_by_agent(
+                SandboxUse::HeldByAgent,
+                "the agent that it is using only reads",
+                "switch to another",
+            );
+        } else if sandboxed {
+            call.inside_sandbox_of(kind.agent, "its sandbox.enabled setting");
+        }
     } else {
         // Where the person has opencode ask before a skill or a subagent, no popup of ours has.
         call.defers = true;

@@ -114,7 +114,10 @@ impl Call {
             (name, ..) => needs.push((name, "*".to_owned())),
         }
         // It keeps its own access to the long outputs that it has saved.
-        let is_foreign = |folder: &PathBuf| !is_inside(folder) && !folder.ends_with("opencode/tool-output");
+        let is_foreign = |folder: &PathBuf| {
+            !is_inside(folder)
+                && !["opencode", "kilo"].iter().any(|own| folder.ends_with(format!("{own}/tool-output")))
+        };
         let outside = folders.iter().map(|folder| resolved(folder)).filter(is_foreign);
         needs.extend(outside.map(|folder| (OUTSIDE, folder.join("*").to_string_lossy().into_owned())));
         needs

@@ -8,26 +8,61 @@ mod rules;
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use crate::agent::Adapter;
-use crate::connect::{Content, Wiring};
+use crate::connect::{Wiring, plugin};
+use crate::hook::tools::{Requests, Tools};
 use crate::hook::{Dialect, Fields, Unreadable};
 use crate::places::Declared;
 use crate::rules::OwnRules;
-use crate::{Check, Event, Machine};
+use crate::{Agent, Check, Event, Machine};
 
-pub(crate) struct Opencode;
+/// opencode, or a fork of it.
+pub(crate) struct Opencode {
+    pub(crate) agent: Agent,
+    pub(crate) places: &'static Declared,
+    /// Its settings files in each folder, from the weakest to the strongest.
+    pub(crate) files: &'static [&'static str],
+    /// The tools that it has added. `None` for any other.
+    pub(crate) more_tools: fn(&str, Tools) -> Option<Requests>,
+    /// Its agents that refuse each command which they do not know for a read.
+    pub(crate) reading_agents: &'static [&'static str],
+    /// The setting that turns its own sandbox on, as a JSON pointer.
+    pub(crate) sandbox: Option<&'static str>,
+    pub(crate) limits: &'static [&'static str],
+}
 
-const PLUGIN: &str = include_str!("plugin.js");
+pub(crate) const OPENCODE: Opencode = Opencode {
+    agent: Agent::Opencode,
+    places: &places::PLACES,
+    files: &["opencode.json", "opencode.jsonc"],
+    more_tools: |_, _| None,
+    reading_agents: &[],
+    sandbox: None,
+    limits: &[
+        "Started with --pure, or if the plugin does not load, it runs calls without Sayso.",
+        "`opencode run` in version 1 refuses what its own rules would ask about, even after Sayso has approved.",
+        "A subagent has a session of its own, so the active skill's tool_policy does not bind it.",
+        "A Code Mode script in version 2 can fetch with no hook, so any but a single tool call asks as the tool `execute`.",
+    ],
+};
+
+impl Opencode {
+    /// `CONFIG` gives `OPENCODE_CONFIG`.
+    fn variable(&self, name: &str) -> String {
+        format!("{}_{name}", self.agent.id().to_uppercase())
+    }
+}
 
 impl Adapter for Opencode {
     fn folder(&self, machine: &Machine) -> PathBuf {
-        machine.path_in("XDG_CONFIG_HOME").unwrap_or_else(|| machine.home().join(".config")).join("opencode")
+        machine
+            .path_in("XDG_CONFIG_HOME")
+            .unwrap_or_else(|| machine.home().join(".config"))
+            .join(self.agent.id())
     }
 
     fn places(&self) -> &'static Declared {
-        &places::PLACES
+        self.places
     }
 
     fn dialect(&self) -> Dialect {
@@ -35,31 +70,25 @@ impl Adapter for Opencode {
     }
 
     fn read(&self, machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
-        hook::read(machine, payload)
+        hook::read(self, machine, payload)
     }
 
     fn rules(&self, machine: &Machine, project: Option<&Path>) -> OwnRules {
-        rules::read(machine, project)
+        rules::read(self, machine, project)
     }
 
     fn wiring(&self, machine: &Machine, program: &str) -> Wiring {
-        let plugin = PLUGIN.replacen("SAYSO = \"sayso\"", &format!("SAYSO = {}", Value::from(program)), 1);
-        vec![(self.folder(machine).join("plugins/sayso.js"), Content::Whole(plugin))]
+        vec![(
+            self.folder(machine).join("plugins/sayso.js"),
+            plugin(include_str!("plugin.js"), program, self.agent),
+        )]
     }
 
     fn obstacles(&self, machine: &Machine, _project: Option<&Path>) -> Vec<Check> {
-        let pure = machine.variable("OPENCODE_PURE").filter(|value| value != "0" && value != "false");
-        pure.map(|_| Check::failed("OPENCODE_PURE is set, so opencode loads no plugins.", "Unset it."))
-            .into_iter()
-            .collect()
+        Check::unless_unset(machine, &self.variable("PURE"), self.agent).into_iter().collect()
     }
 
     fn limits(&self) -> &'static [&'static str] {
-        &[
-            "Started with --pure, or if the plugin does not load, it runs calls without Sayso.",
-            "`opencode run` in version 1 refuses what its own rules would ask about, even after Sayso has approved.",
-            "A subagent has a session of its own, so the active skill's tool_policy does not bind it.",
-            "A Code Mode script in version 2 can fetch with no hook, so any but a single tool call asks as the tool `execute`.",
-        ]
+        self.limits
     }
 }

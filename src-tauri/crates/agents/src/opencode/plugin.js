@@ -1,32 +1,8 @@
-// Written by `sayso connect opencode`, and removed by `sayso disconnect opencode`.
-// It hands each call to Sayso, and serves opencode 1 (`server`) and 2 (`setup`).
+// It hands each call to Sayso, and serves opencode 1 and Kilo (`server`), and opencode 2 (`setup`).
 
-import { spawn } from "node:child_process";
+import { tell } from "../connect/tell.js";
 
-const SAYSO = "sayso";
 const REMEMBERED_CALLS = 1000;
-
-/** Resolves to Sayso's reply. Any failure is a refusal. */
-function tell(payload, ...flags) {
-  return new Promise((resolve) => {
-    const fail = (cause) =>
-      resolve({ decision: "deny", reason: `Sayso could not judge this call, so it did not run: ${cause}` });
-    const hook = spawn(SAYSO, ["hook", "opencode", ...flags], { stdio: ["pipe", "pipe", "ignore"] });
-    let reply = "";
-    hook.on("error", (error) => fail(error.message));
-    hook.stdin.on("error", () => {});
-    hook.stdout.setEncoding("utf8").on("data", (text) => (reply += text));
-    hook.on("close", (status, signal) => {
-      try {
-        if (status === 0) resolve(JSON.parse(reply));
-        else fail(`the hook ended with ${signal ?? status}`);
-      } catch {
-        fail("the hook gave no answer");
-      }
-    });
-    hook.stdin.end(JSON.stringify(payload));
-  });
-}
 
 /** The calls that Sayso approved, whose prompts in opencode it may answer. */
 const approved = new Set();
@@ -60,7 +36,7 @@ export default {
         Object.assign(output.args, await judge(`${input.sessionID} ${input.callID}`, payload));
       },
       async "tool.execute.after"({ sessionID, callID }) {
-        await tell({ sessionID, callID }, "--ended");
+        await tell({ sessionID, callID }, ["--ended"]);
       },
       async event({ event: { type, properties: asked } }) {
         if (type === "permission.asked" && answers(`${asked.sessionID} ${asked.tool?.callID}`, asked.permission)) {
@@ -81,7 +57,7 @@ export default {
     });
     await context.tool.hook("execute.after", async ({ sessionID, id, result }) => {
       const goesOn = JSON.stringify(result?.content ?? "").includes("Command moved to the background");
-      if (!goesOn) await tell({ sessionID, id }, "--ended");
+      if (!goesOn) await tell({ sessionID, id }, ["--ended"]);
     });
     await context.permission.hook("evaluate", (asked) => {
       if (asked.effect === "ask" && answers(`${asked.sessionID} ${asked.source?.id}`, asked.action)) {

@@ -17,9 +17,9 @@ const KEYS: [&str; 2] = ["permission", "permissions"];
 /// Settings, where they were read, and the project that they hold in.
 type Layer<'a> = (PathBuf, Value, Option<&'a Path>);
 
-pub(super) fn read(machine: &Machine, project: Option<&Path>) -> OwnRules {
+pub(super) fn read(kind: &Opencode, machine: &Machine, project: Option<&Path>) -> OwnRules {
     let mut own = OwnRules::default();
-    let layers = layers(&mut own, machine, project, None);
+    let layers = layers(kind, &mut own, machine, project, None);
     let (servers, mut entries) = (servers(&layers), Vec::new());
     for (path, settings, scope) in &layers {
         merge(&mut entries, permissions(&mut own, path, settings), *scope);
@@ -65,16 +65,17 @@ pub(super) fn read(machine: &Machine, project: Option<&Path>) -> OwnRules {
     own
 }
 
-/// Also gives the names of its MCP servers. `agent` is the one of its agents that is calling `tool`.
+/// Also gives the names of its MCP servers, and whether its own sandbox is on. `agent` is the one of its agents that is calling `tool`.
 pub(super) fn for_call(
+    kind: &Opencode,
     machine: &Machine,
     project: &Path,
     agent: &str,
     tool: &str,
     version: Version,
-) -> (OwnRules, Vec<String>) {
+) -> (OwnRules, Vec<String>, bool) {
     let mut own = OwnRules::strict();
-    let layers = layers(&mut own, machine, Some(project), Some(agent));
+    let layers = layers(kind, &mut own, machine, Some(project), Some(agent));
     let for_all: Vec<_> = layers.iter().map(|(path, settings, _)| (path, settings)).collect();
     let for_agent = for_all.iter().flat_map(|&(path, settings)| {
         agents(settings).filter(|(name, _)| *name == agent).map(move |(_, settings)| (path, settings))
@@ -98,7 +99,9 @@ pub(super) fn for_call(
         own.mind_wrapper(machine);
         own.matchers.push(Box::new(move |subject| call.find(subject)));
     }
-    (own, servers(&layers))
+    let sandboxed =
+        layers.iter().rev().find_map(|(_, settings, _)| settings.pointer(kind.sandbox?)?.as_bool());
+    (own, servers(&layers), sandboxed == Some(true))
 }
 
 /// Version 1 keeps a repeated key where it first stood. Version 2 only adds to its list.
@@ -124,24 +127,26 @@ fn agents(settings: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 /// From the weakest to the strongest.
 fn layers<'a>(
+    kind: &Opencode,
     own: &mut OwnRules,
     machine: &Machine,
     project: Option<&'a Path>,
     agent: Option<&str>,
 ) -> Vec<Layer<'a>> {
     let projects = project.map(config::down_to).unwrap_or_default();
-    let mut folders = vec![(Opencode.folder(machine), None)];
+    let mut folders = vec![(kind.folder(machine), None)];
     folders.extend(projects.iter().map(|&folder| (folder.to_owned(), project)));
-    folders.extend(projects.iter().map(|folder| (folder.join(".opencode"), project)));
-    folders.push((machine.home().join(".opencode"), None));
-    folders.extend(machine.path_in("OPENCODE_CONFIG_DIR").map(|folder| (folder, None)));
-    folders.push((machine.system_folder("etc/opencode", "Library/Application Support/opencode"), None));
+    let (id, names) = (kind.agent.id(), kind.places.footprint.project_folders);
+    folders.extend(projects.iter().flat_map(|folder| names.iter().map(|name| (folder.join(name), project))));
+    folders.extend(names.iter().map(|name| (machine.home().join(name), None)));
+    folders.extend(machine.path_in(&kind.variable("CONFIG_DIR")).map(|folder| (folder, None)));
+    folders.push((machine.system_folder("etc", "Library/Application Support").join(id), None));
     folders.retain(|(folder, _)| folder.is_dir());
 
-    let mut files = vec![(Opencode.folder(machine).join("config.json"), None)];
-    files.extend(machine.path_in("OPENCODE_CONFIG").map(|path| (path, None)));
+    let mut files = vec![(kind.folder(machine).join("config.json"), None)];
+    files.extend(machine.path_in(&kind.variable("CONFIG")).map(|path| (path, None)));
     for (folder, scope) in &folders {
-        files.extend(["opencode.json", "opencode.jsonc"].map(|name| (folder.join(name), *scope)));
+        files.extend(kind.files.iter().map(|name| (folder.join(name), *scope)));
         for place in ["agent", "agents"].map(|place| folder.join(place)) {
             let described = agent.map_or_else(
                 || config::files_in(&place, "md"),
@@ -156,7 +161,8 @@ fn layers<'a>(
         let read = if is_agent { described(&path, agent) } else { config::read_json(&path) };
         layers.extend(own.open(&path, read).map(|settings| (path, settings, scope)));
     }
-    for (variable, key) in [("OPENCODE_CONFIG_CONTENT", None), ("OPENCODE_PERMISSION", Some("permission"))] {
+    for (variable, key) in [("CONFIG_CONTENT", None), ("PERMISSION", Some("permission"))] {
+        let variable = &kind.variable(variable);
         let name = Path::new(variable);
         let given = machine.variable(variable).map(|text| config::parse_json(&text.to_string_lossy(), name));
         if let Some(settings) = own.open(name, given.transpose()) {

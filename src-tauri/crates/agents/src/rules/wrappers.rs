@@ -1,6 +1,7 @@
 //! The programs that Claude Code and Gemini look behind, for the command that they start.
 
 use super::matcher::base_name;
+use crate::launch;
 
 /// The letters of its options that take a value, and how many operands come before the command.
 fn syntax(program: &str) -> Option<(&'static str, usize)> {
@@ -81,4 +82,19 @@ pub(crate) fn look_behind(words: &[&str]) -> Inner {
 fn is_assignment(word: &str) -> bool {
     let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || "_+".contains(c));
     word.split_once('=').is_some_and(|(name, _)| !name.is_empty() && is_name(name))
+}
+
+/// The words of each command of a line without their quotes, and those of the lines that it gives to `sh -c`.
+pub(crate) fn commands_in(written: &sayso_shell::Written) -> Vec<Vec<String>> {
+    let mut found = Vec::new();
+    for command in &written.commands {
+        let words: Vec<String> = command.words.iter().map(|word| word.unquoted.clone()).collect();
+        let is_shell = words.first().is_some_and(|program| launch::is_shell(base_name(program)));
+        let flag = words.iter().position(|word| is_shell && word.starts_with('-') && word.ends_with('c'));
+        // Each level doubles the quoting, so the limit on a line's length bounds the depth.
+        let inner = flag.and_then(|at| sayso_shell::written(words.get(at + 1)?).ok());
+        found.extend(inner.iter().flat_map(commands_in));
+        found.push(words);
+    }
+    found
 }

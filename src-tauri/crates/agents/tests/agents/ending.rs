@@ -51,6 +51,7 @@ fn connect_as_before(home: &Home, agent: Agent) {
             home.write(".config/opencode/plugins/sayso.js", plugin);
             return;
         }
+        later => panic!("Sayso 0.1 did not know {later:?}"),
     };
     let mut settings: Value = serde_json::from_str(&home.read(file)).unwrap();
     settings["hooks"].as_object_mut().unwrap().retain(|_, hooks| !hooks.to_string().contains("--ended"));

@@ -47,11 +47,11 @@ impl Home {
     pub fn payload(&self, agent: Agent, tool: &str, input: Value) -> Value {
         let cwd = self.path("project");
         match agent {
-            Agent::Claude | Agent::Codex | Agent::Gemini => {
+            Agent::Claude | Agent::Codex | Agent::Gemini | Agent::Pi | Agent::Qwen | Agent::Droid => {
                 json!({ "session_id": "s", "turn_id": "t", "tool_use_id": "c", "cwd": cwd, "tool_name": tool, "tool_input": input })
             }
             Agent::Copilot => json!({ "sessionId": "s", "cwd": cwd, "toolName": tool, "toolArgs": input }),
-            Agent::Opencode => {
+            Agent::Opencode | Agent::Kilo => {
                 json!({ "input": { "tool": tool, "sessionID": "s" }, "output": { "args": input }, "directory": cwd })
             }
         }
@@ -60,8 +60,9 @@ impl Home {
     pub fn shell(&self, agent: Agent, command: &str) -> Value {
         let tool = match agent {
             Agent::Claude | Agent::Codex => "Bash",
-            Agent::Gemini => "run_shell_command",
-            Agent::Copilot | Agent::Opencode => "bash",
+            Agent::Gemini | Agent::Qwen => "run_shell_command",
+            Agent::Copilot | Agent::Opencode | Agent::Kilo | Agent::Pi => "bash",
+            Agent::Droid => "Execute",
         };
         self.payload(agent, tool, json!({ "command": command }))
     }

@@ -5,8 +5,16 @@ use sayso_policy::places::AgentPlaces;
 
 use crate::home::Home;
 
-const VARIABLES: [&str; 5] =
-    ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME", "XDG_CONFIG_HOME"];
+const VARIABLES: [&str; 8] = [
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "GEMINI_CLI_HOME",
+    "COPILOT_HOME",
+    "XDG_CONFIG_HOME",
+    "PI_CODING_AGENT_DIR",
+    "QWEN_HOME",
+    "FACTORY_HOME_OVERRIDE",
+];
 
 fn guards(home: &Home, places: &AgentPlaces, path: &std::path::Path) -> bool {
     places.home_runs_later().any(|place| path.starts_with(home.path(place)))

@@ -144,6 +144,7 @@ fn each_payload_gets_its_agents_deny_and_allow() {
             Agent::Gemini | Agent::Opencode => {
                 (json!({ "decision": "deny", "reason": "no" }), json!({ "decision": "allow" }))
             }
+            other => panic!("{other:?} has no recorded payloads"),
         };
         let refusal = home.call(agent, payload).refuse("no");
         assert_eq!((said(&refusal), refusal.status), (deny, 0), "{host}/{name}");
@@ -168,6 +169,7 @@ fn a_rewrite_keeps_every_other_field() {
             Agent::Gemini => json!({ "decision": "allow", "hookSpecificOutput": { "tool_input": input } }),
             Agent::Copilot => json!({ "permissionDecision": "allow", "modifiedArgs": input }),
             Agent::Opencode => json!({ "decision": "allow", "args": input }),
+            other => panic!("{other:?} has no recorded payloads"),
         };
         assert_eq!(
             said(&call.approve(&home.machine, false, Some("wrapped".into()), None)),

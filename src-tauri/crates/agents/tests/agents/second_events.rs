@@ -148,7 +148,10 @@ fn a_question_is_handed_only_to_an_agent_that_is_sure_to_ask_and_leaves_no_pass(
     let askers = |rewritten| {
         Agent::ALL.into_iter().filter(|&agent| call(agent).can_ask(rewritten)).collect::<Vec<_>>()
     };
-    assert_eq!((askers(false), askers(true)), (vec![Claude, Copilot], vec![Claude]));
+    assert_eq!(
+        (askers(false), askers(true)),
+        (vec![Claude, Copilot, Agent::Pi, Agent::Qwen], vec![Claude, Agent::Pi, Agent::Qwen])
+    );
 
     let _ = call(Claude).approve(&home.machine, true, Some("wrapped".to_owned()), None);
     let asked =

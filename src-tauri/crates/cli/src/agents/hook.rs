@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use sayso_agents::{Agent, Call, Event, Hindrance, Machine, PATIENCE, Reply, is_first_notice, read_event};
+use sayso_agents::{Agent, Call, Event, Hindrance, Machine, Reply, is_first_notice, read_event};
 use sayso_gate::{Grant, Outcome};
 use sayso_policy::{AgentMode, Request, SandboxUse, Tool};
 use sayso_runner::{Approval, ShellKeeps};
@@ -88,7 +88,7 @@ struct Left {
 }
 
 fn settle(machine: &Machine, agent: Agent, call: Call, payload: &str) -> Reply {
-    let (paths, deadline) = (machine.paths(), Instant::now() + PATIENCE);
+    let (paths, deadline) = (machine.paths(), Instant::now() + agent.patience());
     let (mut granted, mut kept, mut left) = (None, Vec::new(), None);
     for request in &call.requests {
         match sayso_gate::ask(paths, request, Some(deadline)) {
@@ -193,7 +193,7 @@ mod tests {
             let said: serde_json::Value = serde_json::from_str(&reply.stdout).unwrap();
             let places = ["/hookSpecificOutput/permissionDecision", "/permissionDecision", "/decision"];
             let decision = places.iter().find_map(|place| said.pointer(place)?.as_str());
-            assert_eq!((decision, reply.status), (Some("deny"), 0));
+            assert_eq!((decision, reply.status), (Some("deny"), if agent == Agent::Droid { 2 } else { 0 }));
             assert!(reply.stdout.contains("the hook crashed"));
         }
     }

@@ -8,6 +8,7 @@ use super::{
     DEPENDENCY_SOURCES, HOME_RUNS_LATER, PERSONAL, PROJECT_RUNS_LATER, SHARED_SKILLS, TOOLS_RUN_LATER,
 };
 use crate::Disk;
+use crate::pattern::wildcard;
 use crate::secret::{Evidence, HOME_CREDENTIALS, HOME_SETTINGS, is_credential_by};
 use crate::words::{Folded, after};
 
@@ -25,7 +26,7 @@ pub struct Footprint<List = Declared> {
     pub may_hold_keys: List,
     /// Transcripts and the like, which the sandbox hides.
     pub personal: List,
-    /// Folders that hold one folder for each skill. Here and in the next three, `*` is one name and `**` any number.
+    /// Folders that hold one folder for each skill. Here and in the next three, `*` stays within one name and `**` does not.
     pub skills: List,
     /// It writes these even in Plan mode.
     pub plans: List,
@@ -184,7 +185,7 @@ pub(crate) fn fits(folder: &Path, place: &str, path: &Path) -> bool {
                 })
                 .any(|rest| starts(wanted.clone(), rest));
             }
-            if names.next().is_none_or(|name| next != "*" && next != name) {
+            if names.next().is_none_or(|name| !wildcard(&next.to_string_lossy(), &name.to_string_lossy())) {
                 return false;
             }
         }

@@ -160,13 +160,8 @@ pub const BUILD_OUTPUT: &[&str] = &[
 /// These hold the person's own things, or other projects', though they lie among the settings in the home folder.
 /// The sandbox hides them.
 const PERSONAL: &[&str] = &[
-    ".qwen/projects",
-    ".qwen/tmp",
-    ".pi/agent/sessions",
-    ".factory/sessions",
     ".vibe/logs",
     ".cline/data",
-    ".local/share/kilo",
     ".local/share/Trash",
     ".Trash",
     ".irb_history",

@@ -149,11 +149,7 @@ pub(crate) const HOME_CREDENTIALS: &[&str] = &[
     ".local/share/python_keyring",
     "Library/Keychains",
     // Agents that have no adapter.
-    ".qwen/oauth_creds.json",
-    ".pi/agent/auth.json",
     ".mcp-auth",
-    ".local/share/kilo/auth.json",
-    ".factory/auth.json",
     ".cline/data/secrets.json",
     ".local/share/amp/secrets.json",
     ".config/goose/secrets.yaml",

@@ -1,0 +1,9 @@
+//! Qwen Code's replies, which are Claude Code's.
+
+use crate::claude;
+use crate::hook::Dialect;
+
+/// An `allow` skips none of its rules, and not its prompt. An `ask` prompts in every mode, or else refuses.
+pub(super) const PRE_TOOL_USE: Dialect = claude::reply::PRE_TOOL_USE;
+
+pub(super) const PERMISSION_REQUEST: Dialect = claude::reply::PERMISSION_REQUEST;
