@@ -15,6 +15,7 @@ const SECTIONS = {
   check: "`sayso check --json` as its input grows",
   acting: "Running and fetching",
   sandbox: "The sandbox",
+  tokens: "Secrets that are bound to a host",
   undo: "Undo",
   popup: "From request to painted popup",
   pages: "Settings, from a click or a key to the first result",

@@ -78,6 +78,44 @@ test("a .env file is imported after its secrets are shown, and the person's choi
   await until("the old value to go", async () => !(await page.eval(() => document.body.innerText)).includes("two words"));
 });
 
+test("a secret is bound in its dialog, on import, and from ~/.npmrc", needs.windows, async (t) => {
+  const prepare = (box) => {
+    box.write("package.json", "{}");
+    box.write("~/.npmrc", "//npm.shop.test/:_authToken=npm-7c41d09be2f6\n");
+    box.write(".env", "STRIPE_API_KEY=stripe-7c41d09be2f6\nGITHUB_TOKEN=github-7c41d09be2f6\n");
+  };
+  const { box, page } = await openProject(t, { keyring: true, prepare, settings: { sandbox: { enabled: true } } });
+  await page.press("Add variable to webshop");
+  await page.fill("dialog input.mono", "OPENAI_API_KEY");
+  await page.fill("dialog textarea", "openai-7c41d09be2f6");
+  await page.press("Use api.openai.com");
+  await page.press("Save variable");
+  await page.waitFor("Bound to api.openai.com", VARIABLES);
+  await addVariable(page, "OPENAI_API_KEY", "rotated-7c41d09be2f6");
+  await closed(page);
+
+  await page.press("Import .env into webshop");
+  await page.click('[aria-label="Bind STRIPE_API_KEY"]');
+  await page.press("Import 2 variables");
+  await closed(page);
+  await page.press("Bind npm token in webshop");
+  await page.press("Bind token");
+  await page.waitFor("Bound to npm.shop.test", VARIABLES);
+  assert.doesNotMatch(await page.eval(() => document.body.innerHTML), /7c41d09|Bind npm token/);
+  const hosts = async () => JSON.parse((await box.sayso(["env", "list", "--json"])).stdout).map(({ hosts }) => hosts?.[0]);
+  assert.deepEqual(await hosts(), [undefined, "npm.shop.test", "api.openai.com", "api.stripe.com"]);
+
+  await page.press("Edit OPENAI_API_KEY");
+  await page.waitFor("Edit OPENAI_API_KEY", "dialog:has(textarea:read-write)");
+  await page.fill("dialog input.mono", "http://api.shop.test");
+  await page.press("Save variable");
+  await page.waitFor("only sent over HTTPS", "dialog");
+  await page.fill("dialog input.mono", " ");
+  await page.press("Save variable");
+  await closed(page);
+  assert.deepEqual(await hosts(), [undefined, "npm.shop.test", undefined, "api.stripe.com"]);
+});
+
 test("Enter in the masked field saves the value, with no line break", needs.windows, async (t) => {
   const { box, page } = await openProject(t, { keyring: true });
   await page.press("Add variable to webshop");

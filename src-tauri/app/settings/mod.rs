@@ -51,6 +51,7 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         projects::projects,
         projects::add_project,
         projects::set_variable,
+        projects::usual_hosts,
         projects::reveal_variable,
         projects::delete_variable,
         projects::preview_dotenv,

@@ -1,12 +1,10 @@
 //! The projects that Sayso knows of, with their env vars and skills.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use sayso_gate::Project;
-use sayso_store::{
-    Dotenv, EnvName, EnvStore, EnvVar, Imported, LeftOut, Secret, Skill, parse_dotenv, resolve,
-};
+use sayso_store::{Dotenv, EnvName, EnvStore, Imported, LeftOut, Secret, Skill, parse_variables, resolve};
 use serde::Serialize;
 use tauri::AppHandle;
 use ts_rs::TS;
@@ -22,6 +20,8 @@ pub struct ProjectView {
     added_as: Option<PathBuf>,
     missing: bool,
     variables: Vec<EnvName>,
+    /// The registries that `~/.npmrc` has a token for, and that none of its variables is bound to.
+    registries: Vec<String>,
     /// Why its variables cannot be listed.
     problem: Option<String>,
 }
@@ -59,9 +59,16 @@ pub async fn known_projects(app: AppHandle) -> Result<Vec<PathBuf>> {
 pub async fn projects(app: AppHandle) -> Result<Vec<ProjectView>> {
     work(app, |host| {
         let (store, added) = (EnvStore::new(&host.paths), added(host));
+        let npmrc = dotenv(host, host.paths.home(), Path::new(".npmrc")).map(|file| file.hosts);
+        let registries: BTreeSet<String> = npmrc.unwrap_or_default().into_values().flatten().collect();
         let view = |path: PathBuf| {
             let variables = store.list(&path);
+            let is_wanted = |registry: &&String| {
+                path.join("package.json").exists()
+                    && !variables.iter().flatten().any(|variable| variable.hosts.contains(registry))
+            };
             ProjectView {
+                registries: registries.iter().filter(is_wanted).cloned().collect(),
                 added_as: added.iter().find(|(main, _)| *main == path).map(|(_, entry)| entry.clone()),
                 missing: !path.is_dir(),
                 problem: variables.as_ref().err().map(ToString::to_string),
@@ -97,9 +104,17 @@ pub async fn set_variable(
     name: String,
     value: Secret,
     secret: bool,
+    hosts: Option<Vec<String>>,
 ) -> Result<()> {
-    work(app, move |host| Ok(EnvStore::new(&host.paths).set(&project, &[EnvVar { name, value, secret }])?))
-        .await
+    work(app, move |host| {
+        Ok(EnvStore::new(&host.paths).set(&project, &name, value, secret, hosts.as_deref())?)
+    })
+    .await
+}
+
+#[tauri::command]
+pub fn usual_hosts(name: &str) -> Vec<String> {
+    sayso_policy::secret::usual_hosts(name)
 }
 
 #[tauri::command]
@@ -122,11 +137,9 @@ pub struct DotenvPreview {
 #[tauri::command]
 pub async fn preview_dotenv(app: AppHandle, project: PathBuf, file: PathBuf) -> Result<DotenvPreview> {
     work(app, move |host| {
-        let Dotenv { values, left_out } = dotenv(host, &project, &file)?;
-        Ok(DotenvPreview {
-            variables: EnvStore::new(&host.paths).preview_import(&project, &values)?,
-            left_out,
-        })
+        let file = dotenv(host, &project, &file)?;
+        let variables = EnvStore::new(&host.paths).preview_import(&project, &file)?;
+        Ok(DotenvPreview { variables, left_out: file.left_out })
     })
     .await
 }
@@ -137,16 +150,17 @@ pub async fn import_dotenv(
     project: PathBuf,
     file: PathBuf,
     choices: BTreeMap<String, bool>,
+    bind: Vec<String>,
 ) -> Result<()> {
     work(app, move |host| {
-        Ok(EnvStore::new(&host.paths).import(&project, &dotenv(host, &project, &file)?.values, &choices)?)
+        Ok(EnvStore::new(&host.paths).import(&project, &dotenv(host, &project, &file)?, &choices, &bind)?)
     })
     .await
 }
 
 fn dotenv(host: &Host, project: &Path, file: &Path) -> Result<Dotenv> {
     let file = picker::typed(&host.paths, project, file);
-    Ok(parse_dotenv(&picker::read(&file)?, &file)?)
+    Ok(parse_variables(&picker::read(&file)?, &file)?)
 }
 
 #[tauri::command]

@@ -7,4 +7,8 @@ export type EnvName = { name: string,
 /**
  * Its value is masked in a command's output.
  */
-secret: boolean, };
+secret: boolean, 
+/**
+ * The hosts that it is bound to.
+ */
+hosts?: Array<string>, };

@@ -11,4 +11,12 @@ replaces: boolean,
 /**
  * Its value is so short or common that it would not be masked, even as a secret.
  */
-too_common: boolean, };
+too_common: boolean, 
+/**
+ * It will be bound to these: the file names them, or it is bound already.
+ */
+hosts: Array<string>, 
+/**
+ * It is not bound, and its name suggests these.
+ */
+suggested: Array<string>, };

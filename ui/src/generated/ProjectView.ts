@@ -7,6 +7,10 @@ export type ProjectView = { path: string,
  */
 added_as: string | null, missing: boolean, variables: Array<EnvName>, 
 /**
+ * The registries that `~/.npmrc` has a token for, and that none of its variables is bound to.
+ */
+registries: Array<string>, 
+/**
  * Why its variables cannot be listed.
  */
 problem: string | null, };

@@ -84,16 +84,18 @@ export const checkEdit = (edit: RuleEdit): Promise<Note[]> => call("check_edit",
 export const knownProjects = (): Promise<string[]> => call("known_projects");
 export const projects = (): Promise<ProjectView[]> => call("projects");
 export const addProject = (folder: string): Promise<void> => call("add_project", { folder });
-export const setVariable = (project: string, name: string, value: string, secret: boolean): Promise<void> =>
-  call("set_variable", { project, name, value, secret });
+/** With `hosts` null, the variable keeps those that it has. */
+export const setVariable = (project: string, name: string, value: string, secret: boolean, hosts: string[] | null): Promise<void> =>
+  call("set_variable", { project, name, value, secret, hosts });
+export const usualHosts = (name: string): Promise<string[]> => call("usual_hosts", { name });
 export const revealVariable = (project: string, name: string): Promise<string> =>
   call("reveal_variable", { project, name });
 export const deleteVariable = (project: string, name: string): Promise<void> =>
   call("delete_variable", { project, name });
 export const previewDotenv = (project: string, file: string): Promise<DotenvPreview> =>
   call("preview_dotenv", { project, file });
-export const importDotenv = (project: string, file: string, choices: Record<string, boolean>): Promise<void> =>
-  call("import_dotenv", { project, file, choices });
+export const importDotenv = (project: string, file: string, choices: Record<string, boolean>, bind: string[]): Promise<void> =>
+  call("import_dotenv", { project, file, choices, bind });
 export const skills = (): Promise<Skill[]> => call("skills");
 
 export const backgroundCommands = (): Promise<Background[]> => call("background_commands");

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use sayso_policy::places::AgentPlaces;
+use sayso_policy::secret::Binding;
 use sayso_policy::{ActiveSkill, Decision, Facts, Policy, Request, TeamRules, decide};
-use sayso_store::{EnvStore, Paths, RealDisk, SettingsFile, Skill, TeamFile};
+use sayso_store::{EnvName, EnvStore, Paths, RealDisk, SettingsFile, Skill, TeamFile};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -38,6 +39,7 @@ pub(crate) struct Scene {
     pub(crate) disk: RealDisk,
     team: Option<TeamRules>,
     env_names: Vec<String>,
+    bindings: Vec<Binding>,
     pub(crate) has_env: bool,
     edits_allowed: bool,
     pub(crate) can_keep: bool,
@@ -109,6 +111,7 @@ impl Checker {
             team: self.team_rules(&project, policy.settings().sandbox.enabled),
             // If the names cannot be read, whoever fetches the values says why, and runs nothing.
             has_env: !env.as_ref().is_ok_and(Vec::is_empty),
+            bindings: env.iter().flatten().filter_map(EnvName::binding).collect(),
             env_names: env.into_iter().flatten().map(|listed| listed.name).collect(),
             edits_allowed: false,
             can_keep: true,
@@ -135,6 +138,7 @@ impl Checker {
             skills: &scene.skills,
             team: scene.team.as_ref(),
             env_names: &scene.env_names,
+            bindings: &scene.bindings,
             edits_allowed: scene.edits_allowed,
             can_keep: scene.can_keep,
             platform: self.paths.platform(),

@@ -108,7 +108,9 @@ impl Request {
                 | Tool::BuildRead
                 | Tool::BuildWrite
                 | Tool::InstallHooks
-                | Tool::ScriptedGit,
+                | Tool::ScriptedGit
+                | Tool::UseSecret
+                | Tool::RealSecret,
                 _,
             ) => Action::Plain,
         })

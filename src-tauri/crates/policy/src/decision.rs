@@ -133,6 +133,7 @@ impl Choice {
             Some(Tool::BuildSecrets) => Some("builds and tests to read env files"),
             Some(Tool::BuildRead) => Some("builds and tests to read it"),
             Some(Tool::BuildWrite) => Some("scripts to change it"),
+            Some(Tool::RealSecret) => Some("this program to have the real value"),
             Some(Tool::InstallHooks) => Some("installs to set up git hooks"),
             Some(Tool::ScriptedGit) => Some("scripts' git to change such files"),
             _ => is_one_call.then_some("exactly this call"),

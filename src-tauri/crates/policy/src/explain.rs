@@ -48,7 +48,13 @@ pub(crate) fn act<'a>(act: &'a Act, reason: Reason, judge: &Judge) -> Judged<'a>
         Effect::Host(visit) => {
             let host = visit.address.as_ref().map_or(&visit.text, |address| &address.host);
             let verb = if judge.tool == Tool::Fetch { "Fetches from" } else { "Connects to" };
-            (PartKind::Host, host.clone(), format!("{verb} {host}"))
+            let secrets = visit.address.as_ref().map(|address| judge.secrets_at(address)).unwrap_or_default();
+            let uses = if secrets.is_empty() {
+                String::new()
+            } else {
+                format!(" and can use {} there", secrets.join(", "))
+            };
+            (PartKind::Host, host.clone(), format!("{verb} {host}{uses}"))
         }
         Effect::Unreadable { text, summary, .. } => (PartKind::Unreadable, text.clone(), summary.clone()),
         Effect::Tool if judge.tool == Tool::WebSearch => {
@@ -75,6 +81,10 @@ pub(crate) fn act<'a>(act: &'a Act, reason: Reason, judge: &Judge) -> Judged<'a>
             let first = judge.request.path.as_deref().unwrap_or("an agent's settings");
             let summary = format!("Lets git in this project's scripts change {first} and files like it");
             (PartKind::Tool, "protected files".to_owned(), summary)
+        }
+        Effect::Tool if judge.tool.is_about_a_secret() => {
+            let (name, summary) = judge.about_secret();
+            (PartKind::Tool, name, summary)
         }
         Effect::Tool | Effect::Nothing => (PartKind::Tool, tool.to_string(), format!("Uses the tool {tool}")),
     };

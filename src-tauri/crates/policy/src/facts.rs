@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::places::AgentPlaces;
+use crate::secret::Binding;
 use crate::{Platform, Rule, RuleSet};
 
 /// The file system, as far as a decision needs it.
@@ -75,6 +76,8 @@ pub struct Facts<'a> {
     pub team: Option<&'a TeamRules>,
     /// The names of the project's env vars.
     pub env_names: &'a [String],
+    /// Those of them that are bound to hosts.
+    pub bindings: &'a [Binding],
     /// The person chose "Allow edits in this project until Sayso quits".
     pub edits_allowed: bool,
     /// False once Undo has tried to keep the call's files, and could not.

@@ -56,6 +56,7 @@ pub(crate) enum Reason {
     BuildWrite,
     InstallHooks,
     ScriptedGit,
+    RealSecret,
 
     // It asks.
     Outside(Outside),
@@ -73,6 +74,7 @@ pub(crate) enum Reason {
     AgentAcceptsEdits,
     EditsAllowed,
     Confined,
+    BoundToHost,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,11 +126,12 @@ impl Reason {
             | BuildWrite
             | InstallHooks
             | ScriptedGit
+            | RealSecret
             | Outside(_)
             | NothingAllows(_)
             | Unreadable => Verdict::Ask,
             Reads | DoesNothing | ChangesNothing | OwnPlan | Preset(_) | Auto | Unconfirmed
-            | AgentAcceptsEdits | EditsAllowed | Confined => Verdict::Allow,
+            | AgentAcceptsEdits | EditsAllowed | Confined | BoundToHost => Verdict::Allow,
         }
     }
 
@@ -149,7 +152,7 @@ impl Reason {
             | ClosedFolder(_) => Cause::Doubt,
             LeavesSandbox | CannotConfine | NeedsOutside { .. } => Cause::LeavesSandbox,
             NoRulesToConfineBy(_) => Cause::Invalid,
-            BuildSecrets => Cause::Guard { id: crate::Guard::Credentials },
+            BuildSecrets | RealSecret => Cause::Guard { id: crate::Guard::Credentials },
             BuildRead => Cause::Boundary,
             BuildWrite | InstallHooks | ScriptedGit => Cause::Guard { id: crate::Guard::RunsLater },
             Outside(_) => Cause::Boundary,
@@ -157,7 +160,7 @@ impl Reason {
             Reads | DoesNothing | ChangesNothing | OwnPlan => Cause::Read,
             Preset(_) => Cause::Preset,
             Auto | Unconfirmed | AgentAcceptsEdits | EditsAllowed => Cause::Mode,
-            Confined | Blocked | NetworkOff => Cause::Sandbox,
+            Confined | Blocked | NetworkOff | BoundToHost => Cause::Sandbox,
         }
     }
 
@@ -165,7 +168,7 @@ impl Reason {
     pub fn is_routine(&self) -> bool {
         use Reason::{
             BuildRead, BuildSecrets, BuildWrite, InstallHooks, NeedsOutside, NothingAllows, Outside,
-            ScriptedGit, Unreadable,
+            RealSecret, ScriptedGit, Unreadable,
         };
         matches!(
             self,
@@ -178,6 +181,7 @@ impl Reason {
                 | BuildWrite
                 | InstallHooks
                 | ScriptedGit
+                | RealSecret
         )
     }
 
@@ -221,7 +225,9 @@ impl Reason {
             | BuildRead
             | BuildWrite
             | InstallHooks
-            | ScriptedGit => None,
+            | ScriptedGit
+            | RealSecret
+            | BoundToHost => None,
         }
     }
 }

@@ -85,6 +85,8 @@ fn passes(asking: &[(&Act, &Reason)], rules: &[Rule], judge: &Judge) -> bool {
 
 fn rule_for(act: &Act, reason: &Reason, width: Width, judge: &Judge) -> Option<Rule> {
     let width = match reason.cause() {
+        // The answer is about one secret and one program.
+        _ if judge.tool == Tool::RealSecret => judge.names_a_reader().then_some(Width::Exact)?,
         // The answer is about one path.
         Cause::Boundary if judge.tool == crate::Tool::BuildRead => Width::Exact,
         Cause::Guard { .. } if judge.tool == crate::Tool::BuildWrite => Width::Exact,

@@ -21,6 +21,10 @@ pub enum Tool {
     InstallHooks,
     /// Git, started by a confined script, changes a file that is run or obeyed later.
     ScriptedGit,
+    /// The sandbox's proxy puts a bound secret into a request to one of its hosts.
+    UseSecret,
+    /// A command outside the sandbox wants the real value of a bound secret.
+    RealSecret,
     /// The sandbox has kept a file from a command. The request only puts that in the activity.
     BlockedRead,
     BlockedWrite,
@@ -108,6 +112,8 @@ const NAMES: &[(Tool, &[&str])] = &[
     (Tool::BuildWrite, &["build_write"]),
     (Tool::InstallHooks, &["install_hooks"]),
     (Tool::ScriptedGit, &["scripted_git"]),
+    (Tool::UseSecret, &["use_secret"]),
+    (Tool::RealSecret, &["real_secret"]),
     (Tool::BlockedRead, &["blocked_read"]),
     (Tool::BlockedWrite, &["blocked_write"]),
     (Tool::WebSearch, &["web_search", "google_web_search"]),
@@ -166,7 +172,9 @@ impl Tool {
     pub fn category(self) -> Category {
         match self {
             Self::Bash | Self::BrowserShell => Category::Shell,
-            Self::Fetch | Self::Connect | Self::WebSearch => Category::Web,
+            Self::Fetch | Self::Connect | Self::WebSearch | Self::UseSecret | Self::RealSecret => {
+                Category::Web
+            }
             Self::ReadFile | Self::ListDir | Self::WriteFile | Self::DeleteFile => Category::Filesystem,
             Self::BuildSecrets
             | Self::BuildRead
@@ -200,6 +208,12 @@ impl Tool {
                 | Self::InstallHooks
                 | Self::ScriptedGit
         ) || self.is_block()
+            || self.is_about_a_secret()
+    }
+
+    #[must_use]
+    pub fn is_about_a_secret(self) -> bool {
+        matches!(self, Self::UseSecret | Self::RealSecret)
     }
 
     #[must_use]

@@ -80,6 +80,8 @@ pub(crate) fn reason(reason: &Reason) -> Clause {
         Reason::BuildWrite => "it is run or obeyed later, outside the sandbox too",
         Reason::InstallHooks => "git runs hooks later, outside the sandbox too",
         Reason::ScriptedGit => "they are run or obeyed later, outside the sandbox too",
+        Reason::RealSecret => "it runs outside the sandbox, where it could send the value anywhere",
+        Reason::BoundToHost => "the secret is bound to this host, and the command has only a stand-in",
         Reason::Rule(at) => {
             let verb = match at.rule.action {
                 Verdict::Allow => "Allowed",

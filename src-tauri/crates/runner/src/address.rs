@@ -25,6 +25,12 @@ impl AddressError {
 
 /// The caller must connect to these, and not look the name up again.
 pub(crate) fn addresses(host: &Host, port: u16) -> Result<Vec<SocketAddr>, AddressError> {
+    let found = any_addresses(host, port)?;
+    if let Host::Domain(name) = host { checked(name, found) } else { Ok(found) }
+}
+
+/// For a command that may reach any address.
+pub(crate) fn any_addresses(host: &Host, port: u16) -> Result<Vec<SocketAddr>, AddressError> {
     let name = match host {
         Host::Ipv4(address) => return Ok(vec![(*address, port).into()]),
         Host::Ipv6(address) => return Ok(vec![(*address, port).into()]),
@@ -33,14 +39,14 @@ pub(crate) fn addresses(host: &Host, port: u16) -> Result<Vec<SocketAddr>, Addre
     if is_under(name, "localhost") {
         return Ok(vec![(Ipv4Addr::LOCALHOST, port).into(), (Ipv6Addr::LOCALHOST, port).into()]);
     }
-    checked(name, (name, port).to_socket_addrs().into_iter().flatten().collect())
+    let found: Vec<SocketAddr> = (name, port).to_socket_addrs().into_iter().flatten().collect();
+    if found.is_empty() { Err(AddressError::Unknown(name.to_owned())) } else { Ok(found) }
 }
 
 fn checked(name: &str, found: Vec<SocketAddr>) -> Result<Vec<SocketAddr>, AddressError> {
     let is_local_name = !name.contains('.') || LOCAL_DOMAINS.iter().any(|domain| is_under(name, domain));
     match found.iter().map(SocketAddr::ip).find(|&address| !is_local_name && is_private(address)) {
         Some(address) => Err(AddressError::Private { name: name.to_owned(), address }),
-        None if found.is_empty() => Err(AddressError::Unknown(name.to_owned())),
         None => Ok(found),
     }
 }

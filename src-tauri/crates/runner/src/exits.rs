@@ -20,7 +20,7 @@ use crate::process::{Control, Forwarder, Running};
 use crate::quote::quote;
 use crate::sandbox::{Access, Confinement};
 use crate::wire::{self, Launch, Order, Trouble, Variable};
-use crate::{Error, Program, program, sayso_program};
+use crate::{Error, Program, program, sayso_program, tokens};
 
 /// To open this tells the warden that a command has come back, and may have changed the person's files.
 pub(crate) const CAME_BACK: &str = "/dev/.sayso/came-back";
@@ -110,10 +110,11 @@ fn serve(asker: &UnixStream, line: &Launch) -> Result<Answer, Error> {
     let set = exit.variables.iter().filter_map(|name| {
         Some(Variable { name: name.clone(), value: variables.get(name)?.clone(), secret: false })
     });
+    let (words, env) = tokens::for_exit(line, at, &words, &set.collect::<Vec<_>>());
     let launch = Launch {
         program: Program::Words(words),
         request: Request { cwd: folder, ..line.request.clone() },
-        env: line.env.iter().cloned().chain(set).collect(),
+        env,
         permit: None,
         shell: None,
         reports_folder: false,

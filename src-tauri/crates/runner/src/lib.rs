@@ -17,6 +17,7 @@ mod quote;
 mod sandbox;
 pub mod self_test;
 pub mod ticket;
+mod tokens;
 mod wire;
 
 use std::path::PathBuf;

@@ -80,7 +80,7 @@ impl Mask {
 }
 
 /// The length of the longest end of `text` that is the start of `secret`, but not all of it.
-fn unfinished(text: &[u8], secret: &[u8]) -> usize {
+pub(crate) fn unfinished(text: &[u8], secret: &[u8]) -> usize {
     let is_start = |length: &usize| {
         let end = text.get(text.len() - length..).unwrap_or_default();
         end.first() == secret.first() && secret.starts_with(end)

@@ -18,6 +18,7 @@ use sayso_store::Paths;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::tokens::Token;
 use crate::{AgentShell, Error, Program};
 
 const MAX_MESSAGE_BYTES: usize = 256 << 20;
@@ -34,6 +35,7 @@ pub(crate) struct Launch {
     pub roots: Vec<PathBuf>,
     pub permit: Option<Box<Permit>>,
     pub env: Vec<Variable>,
+    pub tokens: Vec<Token>,
     pub shell: Option<AgentShell>,
     pub reports_folder: bool,
     /// The caller's process group, if the command is to share its terminal.

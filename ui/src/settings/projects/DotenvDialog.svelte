@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { untrack } from "svelte";
   import type { Imported } from "../../generated/Imported";
   import type { ProjectView } from "../../generated/ProjectView";
   import Prose from "../../shared/Prose.svelte";
@@ -9,12 +10,15 @@
   import Problem from "../controls/Problem.svelte";
   import { count } from "../format";
   import { Remote, Settled } from "../state/remote.svelte";
+  import NeedsSandbox from "./NeedsSandbox.svelte";
 
-  const { project, onclose }: { project: ProjectView; onclose: () => void } = $props();
+  const { project, npmrc, onclose }: { project: ProjectView; npmrc: boolean; onclose: () => void } = $props();
 
-  let typed = $state(".env");
+  let typed = $state(untrack(() => (npmrc ? "~/.npmrc" : ".env")));
   /** What the person has changed, by name. Sayso keeps it for later imports. */
   let choices: Record<string, boolean> = $state({});
+  /** Whether the person has taken the hosts that a name suggests. */
+  let taken: Record<string, boolean> = $state({});
   const file = new Settled(() => typed.trim());
   const found = new Remote(() => (file.value ? api.previewDotenv(project.path, file.value) : undefined));
   const variables = $derived((found.value?.variables ?? []).toSorted((a, b) => Number(b.secret) - Number(a.secret)));
@@ -22,11 +26,13 @@
   const leftOut = $derived(found.value?.left_out ?? []);
 
   const isSecret = ({ name, secret }: Imported): boolean => choices[name] ?? secret;
+  const mayBind = (variable: Imported): boolean => isSecret(variable) && variable.suggested.length > 0;
+  const bind = $derived(variables.filter((variable) => mayBind(variable) && taken[variable.name]).map(({ name }) => name));
 
   /** A tick that was made for another file says nothing about this one. */
   $effect(() => {
     void file.value;
-    choices = {};
+    [choices, taken] = [{}, {}];
   });
 
   function note(variable: Imported): string {
@@ -36,14 +42,18 @@
 </script>
 
 <Dialog
-  title="Import a .env file"
-  confirm={variables.length > 0 ? `Import ${count(variables.length, "variable")}` : "Import"}
+  title={npmrc ? "Bind your npm token" : "Import a .env file"}
+  confirm={npmrc ? "Bind token" : variables.length > 0 ? `Import ${count(variables.length, "variable")}` : "Import"}
   disabled={variables.length === 0 || found.busy || file.value !== typed.trim()}
-  onconfirm={() => api.importDotenv(project.path, file.value, { ...choices })}
+  onconfirm={() => api.importDotenv(project.path, file.value, { ...choices }, bind)}
   {onclose}
 >
-  <p class="muted">The values are copied to the keyring. The file is left as it is, so delete it once you no longer need it.</p>
-  <PathField label="The .env file" wanted="file" bind:value={typed} />
+  {#if npmrc}
+    <p class="muted">The token is copied to the keyring, and <code>~/.npmrc</code> is left as it is. In the sandbox that file has a stand-in, and only the registry gets the real token.</p>
+  {:else}
+    <p class="muted">The values are copied to the keyring. The file is left as it is, so delete it once you no longer need it.</p>
+    <PathField label="The .env file" wanted="file" bind:value={typed} />
+  {/if}
   <Problem text={found.error} />
   {#if leftOut.length > 0}
     <Notice tone="warning" title="{count(leftOut.length, 'line')} will be left out">
@@ -52,7 +62,7 @@
   {/if}
   {#if variables.length > 0}
     <fieldset>
-      <legend><strong>Which are secrets?</strong> <span class="muted">A ticked value is masked in a command's output.</span></legend>
+      <legend hidden={npmrc}><strong>Which are secrets?</strong> <span class="muted">A ticked value is masked in a command's output. A bound one never reaches the command.</span></legend>
       <ul aria-label="Variables in the file">
         {#each variables as variable (variable.name)}
           <li>
@@ -60,15 +70,26 @@
               <input
                 type="checkbox"
                 aria-label="{variable.name} is a secret"
+                hidden={npmrc}
+                disabled={variable.hosts.length > 0}
                 bind:checked={() => isSecret(variable), (secret) => (choices[variable.name] = secret)}
               />
               <code class="grow wrap">{variable.name}</code>
               <span class="muted">{note(variable)}</span>
             </label>
+            {#if variable.hosts.length > 0}
+              <p class={["hosts muted wrap", npmrc && "flush"]}>Bound to {variable.hosts.join(", ")}</p>
+            {:else if mayBind(variable)}
+              <label class="check hosts muted">
+                <input type="checkbox" aria-label="Bind {variable.name}" bind:checked={taken[variable.name]} />
+                <span class="grow wrap">Bind to {variable.suggested.join(", ")}</span>
+              </label>
+            {/if}
           </li>
         {/each}
       </ul>
     </fieldset>
+    {#if bind.length > 0 || variables.some(({ hosts }) => hosts.length > 0)}<NeedsSandbox />{/if}
   {:else if found.value}
     <p class="muted" role="status">This file has no variables to import.</p>
   {/if}
@@ -93,5 +114,11 @@
   }
   label {
     padding: 5px 12px;
+  }
+  .hosts {
+    padding: 0 12px 6px 36px;
+  }
+  .flush {
+    padding-left: 12px;
   }
 </style>

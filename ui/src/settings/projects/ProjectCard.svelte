@@ -21,7 +21,7 @@
   import VariableDialog from "./VariableDialog.svelte";
   import VariableRow from "./VariableRow.svelte";
 
-  type Sheet = { kind: "variable"; variable?: EnvName } | { kind: "delete"; name: string } | { kind: "import" };
+  type Sheet = { kind: "variable"; variable?: EnvName } | { kind: "delete"; name: string } | { kind: "import" | "npmrc" };
 
   const { project, onchange }: { project: ProjectView; onchange: () => void } = $props();
   const name = $derived(folderName(project.path));
@@ -71,15 +71,27 @@
       {/each}
     </ul>
   {/if}
+  {#if stored.settings.sandbox.enabled && project.registries.length > 0}
+    <div class="line offer">
+      <p class="grow wrap muted">Installs in the sandbox do not have your npm token for {project.registries.join(", ")}.</p>
+      <Button size="small" aria-label="Bind npm token in {name}" onclick={() => (sheet = { kind: "npmrc" })}>Bind npm token</Button>
+    </div>
+  {/if}
 </Section>
 
 {#if sheet?.kind === "variable"}
   <VariableDialog {project} variable={sheet.variable} onclose={close} />
-{:else if sheet?.kind === "import"}
-  <DotenvDialog {project} onclose={close} />
+{:else if sheet?.kind === "import" || sheet?.kind === "npmrc"}
+  <DotenvDialog {project} npmrc={sheet.kind === "npmrc"} onclose={close} />
 {:else if sheet?.kind === "delete"}
   {const doomed = $derived(sheet.name)}
   <Dialog danger title="Delete {doomed}?" confirm="Delete variable" onconfirm={() => api.deleteVariable(project.path, doomed)} onclose={close}>
     <p class="muted">Its value is erased from the keyring. This cannot be undone.</p>
   </Dialog>
 {/if}
+
+<style>
+  .offer {
+    padding: 8px 16px;
+  }
+</style>

@@ -8,6 +8,7 @@
   import Problem from "../controls/Problem.svelte";
   import TextInput from "../controls/TextInput.svelte";
   import { Task } from "../state/task.svelte";
+  import HostsField from "./HostsField.svelte";
 
   const { project, variable, onclose }: { project: ProjectView; variable?: EnvName; onclose: () => void } = $props();
 
@@ -15,6 +16,9 @@
   let name = $state(old?.name ?? "");
   let secret = $state(old?.secret ?? true);
   let value = $state("");
+  /** Until the person types any, a variable that is replaced keeps its hosts. */
+  let typedHosts = $state<string>();
+  const hosts = $derived(typedHosts ?? project.variables.find((other) => other.name === name.trim())?.hosts?.join(", ") ?? "");
   let shown = $state(false);
 
   const reading = new Task();
@@ -36,7 +40,7 @@
   title={old ? `Edit ${old.name}` : "Add a variable"}
   confirm="Save variable"
   {disabled}
-  onconfirm={() => api.setVariable(project.path, name.trim(), saved, secret)}
+  onconfirm={() => api.setVariable(project.path, name.trim(), saved, secret || hosts.trim() !== "", typedHosts === undefined ? null : [typedHosts])}
   {onclose}
 >
   {#if !old}
@@ -52,7 +56,11 @@
   </label>
   <Problem text={reading.error} />
   <label class="check"><input type="checkbox" bind:checked={shown} />Show the value</label>
-  <label class="check"><input type="checkbox" bind:checked={secret} />Secret: mask it in what commands print</label>
+  <label class="check">
+    <input type="checkbox" disabled={hosts.trim() !== ""} bind:checked={() => secret || hosts.trim() !== "", (ticked) => (secret = ticked)} />
+    Secret: mask it in what commands print
+  </label>
+  {#if secret || hosts.trim()}<HostsField name={name.trim()} bind:hosts={() => hosts, (typed) => ([typedHosts, secret] = [typed, true])} />{/if}
 </Dialog>
 
 <style>

@@ -1,6 +1,7 @@
 <script lang="ts">
   import Eye from "@lucide/svelte/icons/eye";
   import EyeOff from "@lucide/svelte/icons/eye-off";
+  import Lock from "@lucide/svelte/icons/lock";
   import Pencil from "@lucide/svelte/icons/pencil";
   import Trash from "@lucide/svelte/icons/trash-2";
   import type { EnvName } from "../../generated/EnvName";
@@ -18,7 +19,7 @@
   }
 
   const { project, variable, onedit, ondelete }: Props = $props();
-  const { name, secret } = $derived(variable);
+  const { name, secret, hosts = [] } = $derived(variable);
   /** It is forgotten whenever the variable is listed anew, since an import may have replaced it. */
   let value = $derived.by((): string | undefined => void variable);
 
@@ -41,6 +42,9 @@
       <span class="dots" role="img" aria-label="Hidden value">••••••••••••</span>
     {:else}
       <code><Verbatim text={value} lines /></code>
+    {/if}
+    {#if hosts.length > 0}
+      <span class="hosts muted"><Lock size={12} /><span class="wrap">Bound to {hosts.join(", ")}</span></span>
     {/if}
   </span>
   {#if !secret}<Badge>Not secret</Badge>{/if}
@@ -71,6 +75,14 @@
   .dots {
     color: var(--text-muted);
     letter-spacing: 1px;
+  }
+  .hosts {
+    display: flex;
+    gap: 5px;
+  }
+  .hosts > :global(svg) {
+    flex: none;
+    margin-top: 3px;
   }
   .buttons {
     display: flex;

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use sayso_store::{Dotenv, EnvStore, Error, Imported, LeftOut, parse_dotenv};
+use sayso_store::{EnvStore, Error, Imported, LeftOut, Paths, parse_variables};
 
+use super::env::{bound_to, note_if_no_sandbox};
 use super::output::{self, DIM};
 use super::{Done, input};
 
@@ -17,6 +18,9 @@ pub struct Options {
     /// This variable is no secret. May be repeated. With no name, none is
     #[arg(long, value_name = "NAME", num_args = 0..=1, require_equals = true, value_delimiter = ',')]
     plain: Option<Vec<String>>,
+    /// Bind each well-known token to the hosts that its name suggests
+    #[arg(long)]
+    bind: bool,
     /// Show which variables are secret, and store nothing
     #[arg(long)]
     dry_run: bool,
@@ -26,28 +30,39 @@ pub struct Options {
 }
 
 impl Options {
-    pub(super) fn import(self, store: &EnvStore, project: &Path, file: &Path, out: &mut impl Write) -> Done {
-        let Dotenv { values, left_out } = parse_dotenv(&input::text(file)?, file)?;
-        for LeftOut { line, reason } in &left_out {
+    pub(super) fn import(self, paths: &Paths, project: &Path, path: &Path, out: &mut impl Write) -> Done {
+        let (store, file) = (EnvStore::new(paths), parse_variables(&input::text(path)?, path)?);
+        for LeftOut { line, reason } in &file.left_out {
             output::note(&format!("warning: line {line} is left out: {reason}"));
         }
-        if values.is_empty() {
-            let problem = format!("{} has no variables to import", file.display());
-            return Err(Error::invalid(problem, "write one on each line, as NAME=value").into());
+        if file.values.is_empty() {
+            let problem = format!("{} has no variables to import", path.display());
+            let help = "write one on each line, as NAME=value, or in an .npmrc as //HOST/:_authToken=value";
+            return Err(Error::invalid(problem, help).into());
         }
-        let variables = store.preview_import(project, &values)?;
-        let mut choices = self.choices(&variables)?;
+        let variables = store.preview_import(project, &file)?;
+        let mut choices = Choices { secret: self.choices(&variables)?, binds: self.bind };
         list(&variables, &choices, out)?;
         if self.dry_run {
             return Ok(());
         }
         let asks =
-            !self.yes && io::stdin().is_terminal() && io::stdout().is_terminal() && file != Path::new("-");
+            !self.yes && io::stdin().is_terminal() && io::stdout().is_terminal() && path != Path::new("-");
         if asks && !confirm(&variables, &mut choices, out)? {
             return Ok(writeln!(out, "Nothing was imported.")?);
         }
-        store.import(project, &values, &choices)?;
-        Ok(writeln!(out, "Set {} for {}", output::count(values.len(), "variable"), output::path(project))?)
+        let bind = variables.iter().filter(|variable| choices.binds && choices.may_bind(variable));
+        let bind: Vec<String> = bind.map(|variable| variable.name.clone()).collect();
+        store.import(project, &file, &choices.secret, &bind)?;
+        writeln!(out, "Set {} for {}", output::count(variables.len(), "variable"), output::path(project))?;
+        if !bind.is_empty() || !file.hosts.is_empty() {
+            note_if_no_sandbox(paths);
+        } else if !asks && variables.iter().any(|variable| choices.may_bind(variable)) {
+            output::note(
+                "With `--bind`, a command in the sandbox can use a well-known token and never see it.",
+            );
+        }
+        Ok(())
     }
 
     fn choices(&self, variables: &[Imported]) -> Result<BTreeMap<String, bool>, Error> {
@@ -70,34 +85,50 @@ fn named<'a>(variables: &'a [Imported], name: &str) -> Result<&'a Imported, Erro
     )
 }
 
-fn is_secret(variable: &Imported, choices: &BTreeMap<String, bool>) -> bool {
-    choices.get(&variable.name).copied().unwrap_or(variable.secret)
+/// What the person has said, by a flag or at the prompt.
+struct Choices {
+    secret: BTreeMap<String, bool>,
+    /// They take the suggested hosts.
+    binds: bool,
 }
 
-fn list(variables: &[Imported], choices: &BTreeMap<String, bool>, out: &mut impl Write) -> io::Result<()> {
+impl Choices {
+    fn is_secret(&self, variable: &Imported) -> bool {
+        self.secret.get(&variable.name).copied().unwrap_or(variable.secret)
+    }
+
+    fn may_bind(&self, variable: &Imported) -> bool {
+        self.is_secret(variable) && !variable.suggested.is_empty()
+    }
+}
+
+fn list(variables: &[Imported], choices: &Choices, out: &mut impl Write) -> io::Result<()> {
     let width = variables.iter().map(|variable| variable.name.len()).max().unwrap_or(0);
     for variable in variables {
         let replaces = if variable.replaces { ", replaces the value it has now" } else { "" };
-        match (is_secret(variable, choices), variable.too_common) {
+        match (choices.is_secret(variable), variable.too_common) {
             (true, false) => write!(out, "{:width$}  secret{DIM}", variable.name)?,
             (true, true) => {
                 write!(out, "{:width$}  secret{DIM}, but too short or common to mask", variable.name)?
             }
             (false, _) => write!(out, "{:width$}  {DIM}plain", variable.name)?,
         }
-        writeln!(out, "{replaces}{DIM:#}")?;
+        let hosts = match (choices.may_bind(variable), choices.binds) {
+            (true, true) => bound_to(&variable.suggested),
+            (true, false) => format!(", can be bound to {}", variable.suggested.join(", ")),
+            (false, _) => bound_to(&variable.hosts),
+        };
+        writeln!(out, "{hosts}{replaces}{DIM:#}")?;
     }
     Ok(())
 }
 
 /// Asks until the person says yes or no. Each name that they type is switched between secret and plain.
-fn confirm(
-    variables: &[Imported],
-    choices: &mut BTreeMap<String, bool>,
-    out: &mut impl Write,
-) -> io::Result<bool> {
+fn confirm(variables: &[Imported], choices: &mut Choices, out: &mut impl Write) -> io::Result<bool> {
     loop {
-        write!(out, "\nType a name to switch it between secret and plain. Import? [y/n] ")?;
+        let offers = !choices.binds && variables.iter().any(|variable| choices.may_bind(variable));
+        let offer = if offers { ", or `bind` to take the hosts" } else { "" };
+        write!(out, "\nType a name to switch it between secret and plain{offer}. Import? [y/n] ")?;
         out.flush()?;
         let mut answer = String::new();
         if io::stdin().read_line(&mut answer)? == 0 {
@@ -106,13 +137,18 @@ fn confirm(
         match answer.trim().to_lowercase().as_str() {
             "y" | "yes" => return Ok(true),
             "n" | "no" => return Ok(false),
+            "bind" if offers => {
+                choices.binds = true;
+                list(variables, choices, out)?;
+                continue;
+            }
             _ => {}
         }
         let names = answer.split([' ', ',', '\n', '\r']).filter(|name| !name.is_empty());
         match names.map(|name| named(variables, name)).collect::<Result<Vec<_>, _>>() {
             Ok(switched) => {
                 for variable in switched {
-                    choices.insert(variable.name.clone(), !is_secret(variable, choices));
+                    choices.secret.insert(variable.name.clone(), !choices.is_secret(variable));
                 }
                 list(variables, choices, out)?;
             }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use sayso_policy::permit::Permit;
-use sayso_policy::{PartKind, Request, SandboxSettings};
+use sayso_policy::{PartKind, Request, SandboxSettings, Tool};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -35,7 +35,9 @@ impl CallKey {
     pub(super) fn of(request: &Request, case: &Case) -> Self {
         let Request { command, url, more_urls, query, path, glob, edits, args, sandbox, .. } = request;
         let tool = request.tool.kind().names().first().copied().unwrap_or(&request.tool);
-        if request.tool.kind().is_from_inside() {
+        // A real value that is not for one known program is for this line alone.
+        let is_for_the_line = request.tool.kind() == Tool::RealSecret && !args.contains_key("program");
+        if request.tool.kind().is_from_inside() && !is_for_the_line {
             // The answer is about the host or the files, whichever of the project's commands asks next.
             return Self(sayso_store::digest(
                 format!("{:?}", (case.scene.project.main(), tool, url, args)).as_bytes(),

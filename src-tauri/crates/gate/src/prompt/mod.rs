@@ -130,7 +130,9 @@ impl Drafter<'_> {
             | Tool::BuildRead
             | Tool::BuildWrite
             | Tool::InstallHooks
-            | Tool::ScriptedGit => Subject::Command { segments: segment::command(line, &[], self.mask) },
+            | Tool::ScriptedGit
+            | Tool::UseSecret
+            | Tool::RealSecret => Subject::Command { segments: segment::command(line, &[], self.mask) },
             Tool::ReadFile | Tool::ListDir | Tool::SearchFiles | Tool::WriteFile | Tool::DeleteFile => {
                 Subject::Files { files: self.files(request, tool, &case.scene) }
             }
@@ -200,6 +202,8 @@ fn title(tool: Tool, subject: &Subject, of_a_skill: bool) -> &'static str {
         Subject::Command { .. } if matches!(tool, Tool::ScriptedGit | Tool::BuildWrite) => {
             "runs a script that changes protected files"
         }
+        Subject::Command { .. } if tool == Tool::UseSecret => "runs a command that uses a secret",
+        Subject::Command { .. } if tool == Tool::RealSecret => "wants a secret's real value",
         Subject::Command { .. } if of_a_skill => "wants to run a skill's script",
         Subject::Command { .. } if tool == Tool::BrowserShell => "wants to run a browser command",
         Subject::Command { .. } => "wants to run a command",

@@ -72,6 +72,7 @@ fn outcomes(line: &str, keys: &BTreeSet<&str>) -> Vec<(Class, Vec<crate::guard::
         skills: &[],
         team: None,
         env_names: &[],
+        bindings: &[],
         edits_allowed: false,
         can_keep: true,
         platform: crate::Platform::Linux,

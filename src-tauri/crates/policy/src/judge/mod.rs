@@ -10,6 +10,7 @@ mod rules;
 mod run;
 mod sandbox;
 mod search;
+mod secret;
 
 use std::cell::Cell;
 use std::collections::HashMap;
@@ -53,6 +54,7 @@ impl Judge<'_> {
             Effect::File(file) => self.file(file, act.guessed)?,
             Effect::Host(host) => self.host(host)?,
             Effect::Unreadable { guard, .. } => self.unreadable(*guard, act.guessed),
+            Effect::Tool if self.tool == Tool::UseSecret => self.use_of_secret(),
             Effect::Tool if self.tool.is_from_inside() => self.question_from_inside(),
             Effect::Tool => self.use_of_tool(),
             Effect::Nothing => self.tool_rule().unwrap_or(Reason::ChangesNothing),

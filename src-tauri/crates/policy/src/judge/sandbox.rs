@@ -247,6 +247,8 @@ impl Judge<'_> {
             Reason::BuildRead
         } else if self.tool == Tool::BuildWrite {
             Reason::BuildWrite
+        } else if self.tool == Tool::RealSecret {
+            Reason::RealSecret
         } else if self.tool == Tool::ScriptedGit {
             Reason::ScriptedGit
         } else {

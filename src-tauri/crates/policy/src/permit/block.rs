@@ -85,6 +85,9 @@ impl Block {
         let cause = match &self.why {
             Why::Rule(pattern) => format!("It blocked {verb} {path}, because of the rule `{pattern}`."),
             Why::Credential => format!("It blocked {verb} {path}, which holds credentials."),
+            Why::Filtered if self.path.ends_with(".npmrc") => format!(
+                "It gave the command {path} without the real tokens in it. They work unseen once the person has run `sayso env import {path}`."
+            ),
             Why::Filtered => format!("It gave the command {path} without the secrets in it."),
             Why::RunsLater | Why::GitSettings(None) => {
                 format!("It blocked {verb} {path}, which is run or obeyed later.")

@@ -4,6 +4,7 @@
 //! It errs towards hiding what is typed as a secret, and never takes a value for one that ordinary
 //! text would hold by chance.
 
+mod bound;
 mod file;
 mod home;
 mod line;
@@ -14,6 +15,7 @@ mod spellings;
 mod text;
 mod value;
 
+pub use bound::{Binding, parse_hosts, stand_in, usual_hosts, why_unbindable};
 pub(crate) use file::{Evidence, evidence, held_credentials, is_credential_by, is_only_source};
 pub use file::{
     holds_credentials, is_env_file, is_tool_settings, may_hold_credentials, secrets_in, without_secrets,

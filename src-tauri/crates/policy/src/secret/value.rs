@@ -51,6 +51,15 @@ pub(super) fn is_issued(word: &str) -> bool {
         && PREFIXES.split_ascii_whitespace().filter_map(|prefix| word.strip_prefix(prefix)).any(is_random)
 }
 
+/// How its issuer starts every token of this kind. Empty if that is not known.
+pub(super) fn issuers_prefix(value: &str) -> &'static str {
+    let kinds = "sk-ant- sk-ant-api03- sk-ant-oat01- sk-proj- sk-svcacct- sk-or-v1-";
+    let all = PREFIXES.split_ascii_whitespace().chain(kinds.split(' '));
+    let leaves_enough = |rest: &str| rest.len() >= MIN_SECRET_DIGITS;
+    let own = all.filter(|prefix| value.strip_prefix(prefix).is_some_and(leaves_enough));
+    own.max_by_key(|prefix| prefix.len()).unwrap_or_default()
+}
+
 /// Whether a word is a token, with no name to say so.
 pub(super) fn is_token(word: &str) -> bool {
     // A long name in camel case has few digits and capitals; a random one has many of each.

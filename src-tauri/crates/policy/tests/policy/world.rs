@@ -94,6 +94,10 @@ impl Home {
             skills: &skills,
             team: None,
             env_names: &names("DATA_DIR"),
+            bindings: &[sayso_policy::secret::Binding {
+                name: "SHOP_TOKEN".into(),
+                hosts: names("api.shop.test"),
+            }],
             edits_allowed: false,
             can_keep: true,
             platform: Platform::Linux,

@@ -23,7 +23,7 @@ use sayso_policy::secret::{is_secret_variable, names_secret, secrets_in};
 
 use crate::mask::Secrets;
 use crate::program::{self, Streams};
-use crate::proxy::Hosts;
+use crate::proxy::{Bound, Hosts};
 use crate::sandbox::{self, Confinement, Folders, Services, Surroundings};
 use crate::wire::{self, Ending, Launch, Report};
 use crate::{Ask, Error, background, exits, sayso_program};
@@ -82,6 +82,7 @@ fn start(
     })?;
     let secrets = Secrets::default();
     secrets.add(launch.env.iter().filter(|variable| variable.secret).map(|secret| secret.value.as_str()));
+    secrets.add(launch.tokens.iter().map(|token| token.value.as_str()));
     let has_terminal = stdout.is_terminal() || stderr.is_terminal();
     let services = confine(launch, questions, &secrets, has_terminal)?.map(Arc::new);
 
@@ -115,6 +116,12 @@ fn start(
     }
     let mut command = program.command(&launch.env, launch.shell.as_ref());
     command.current_dir(cwd);
+    // A bound secret that is withheld must not let the agent's own variable of that name show through.
+    for name in launch.tokens.iter().map(|token| &token.binding.name) {
+        if !launch.env.iter().any(|variable| variable.name == *name) {
+            command.env_remove(name);
+        }
+    }
 
     let watches = services.is_some() && launch.paths.platform().is_mac();
     let masks = !secrets.is_empty() || services.as_ref().is_some_and(|services| services.masks_later);
@@ -161,7 +168,9 @@ fn confine(
             .filter(|(_, value)| value.contains("://") && value.contains('@'))
             .flat_map(|(_, url)| secrets_in(url).into_iter().filter(move |secret| secret != url)),
     );
-    let hosts = Hosts::new(Arc::clone(questions), &variables, permit.network == sayso_policy::Network::Off);
+    let bound = Bound::new(launch, permit, questions, &variables)?;
+    let hosts = Hosts::new(Arc::clone(questions), &variables, permit.network, bound);
+    let tokens = launch.tokens.clone();
     let (permit, paths, roots) = (permit.clone(), launch.paths.clone(), launch.roots.clone());
     let (cwd, line, program) =
         (sayso_store::resolve(&launch.request.cwd), launch.program.line(), sayso_program()?);
@@ -169,7 +178,7 @@ fn confine(
         let folders = Folders::new(&paths, &variables);
         let around =
             Surroundings { paths: &paths, roots: &roots, cwd: &cwd, line: &line, folders, program: &program };
-        Confinement::new(permit.clone(), &around)
+        Confinement::new(permit.clone(), &around).with_stand_ins(&tokens)
     };
     Ok(Some(Services::new(
         launch.paths.clone(),

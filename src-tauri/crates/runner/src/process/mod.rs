@@ -12,7 +12,8 @@ use sayso_store::{EnvStore, Paths};
 pub(crate) use signals::Forwarder;
 pub use signals::exit_like;
 
-use crate::wire::{Launch, Variable};
+use crate::tokens::Environment;
+use crate::wire::Launch;
 use crate::{AgentShell, Approval, Ask, Error, Program, program};
 
 pub struct Job<'a> {
@@ -47,9 +48,10 @@ impl Job<'_> {
             && self.approval.permit.is_none()
             && !self.reports_folder
             && !has_definitions
-            && !env.iter().any(|variable| variable.secret)
+            && !env.variables.iter().any(|variable| variable.secret)
+            && env.tokens.is_empty()
         {
-            return Err(program::become_it(self.program.command(&env, self.shell.as_ref())));
+            return Err(program::become_it(self.program.command(&env.variables, self.shell.as_ref())));
         }
         // A confined command never gets the terminal: it could type into it.
         let shares_terminal = self.approval.permit.is_none() && std::fs::File::open("/dev/tty").is_ok();
@@ -68,21 +70,16 @@ impl Job<'_> {
         self.launch(env, streams, None, &mut || Ok(()))
     }
 
-    fn variables(&self) -> Result<Vec<Variable>, Error> {
+    fn variables(&self) -> Result<Environment, Error> {
         let project = self.approval.roots.first().filter(|_| self.approval.has_env);
         let stored = project.map(|project| EnvStore::new(self.paths).values(project)).transpose()?;
-        let own = self.env.iter().cloned().map(|(name, value)| Variable { name, value, secret: false });
-        let stored = stored.into_iter().flatten().map(|variable| Variable {
-            name: variable.name,
-            value: variable.value.expose().to_owned(),
-            secret: variable.secret,
-        });
-        Ok(own.chain(stored).collect())
+        let permit = self.approval.permit.as_deref();
+        Ok(Environment::new(self.env, stored.unwrap_or_default(), permit, self.request, &self.ask))
     }
 
     fn launch(
         self,
-        env: Vec<Variable>,
+        Environment { variables: env, tokens, note }: Environment,
         streams: [BorrowedFd; 3],
         terminal_group: Option<i32>,
         spawned: &mut dyn FnMut() -> io::Result<()>,
@@ -100,10 +97,11 @@ impl Job<'_> {
             roots,
             permit,
             env,
+            tokens,
             shell,
             reports_folder,
             terminal_group,
         };
-        Running::start(&launch, streams, ask, spawned)
+        Running::start(&launch, streams, ask, spawned).map(|running| running.noting(note))
     }
 }

@@ -17,6 +17,8 @@ pub struct Running {
     keeper: Child,
     control: Control,
     ask: Ask,
+    /// What the agent is told besides the keeper's note.
+    note: Option<String>,
 }
 
 /// The socket, and whose turn it is to write to it.
@@ -70,7 +72,7 @@ impl Running {
         let keeper = command.spawn()?;
         drop(command);
         spawned()?;
-        let mut running = Self { keeper, control: Control::new(control), ask };
+        let mut running = Self { keeper, control: Control::new(control), ask, note: None };
         let error =
             match wire::send(&running.control.0.0, launch, &streams).and_then(|()| running.next_report()) {
                 Ok(Report::Started) => return Ok(running),
@@ -79,6 +81,10 @@ impl Running {
             };
         running.keeper.wait()?;
         Err(error)
+    }
+
+    pub(super) fn noting(self, note: Option<String>) -> Self {
+        Self { note, ..self }
     }
 
     #[must_use]
@@ -109,7 +115,7 @@ impl Running {
         Ok(Ended {
             status: ExitStatus::from_raw(ending.wait_status),
             folder: ending.folder,
-            note: ending.note,
+            note: self.note.into_iter().chain(ending.note).reduce(|first, next| format!("{first}\n{next}")),
         })
     }
 

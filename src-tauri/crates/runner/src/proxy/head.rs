@@ -1,6 +1,6 @@
 //! Reads where a proxy request wants to go.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
 use url::{Host, Position, Url};
 
@@ -70,6 +70,19 @@ impl Head {
         let port = if *port == 80 { String::new() } else { format!(":{port}") };
         [method, format!("http://{host}{port}").as_bytes(), path, &login, headers].concat()
     }
+}
+
+/// Gives `client` another proxy's answer to a CONNECT, and reads no further. Says whether the tunnel is open.
+pub(super) fn pass_answer_on(mut proxy: impl Read, mut client: impl Write) -> io::Result<bool> {
+    let (mut answer, mut byte) = (Vec::new(), [0]);
+    while answer.len() < MAX_HEAD_BYTES && !answer.ends_with(b"\n\r\n") && !answer.ends_with(b"\n\n") {
+        proxy.read_exact(&mut byte)?;
+        answer.extend(byte);
+    }
+    client.write_all(&answer)?;
+    let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
+    let mut response = httparse::Response::new(&mut headers);
+    Ok(response.parse(&answer).is_ok() && matches!(response.code, Some(200..300)))
 }
 
 /// The request with the host that was judged. It is the connection's last, since the next could be

@@ -8,25 +8,41 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use hyper_util::client::proxy::matcher::{Intercept, Matcher};
-use sayso_policy::{Request, visible};
+use sayso_policy::{Network, Request, visible};
 use url::Host;
 
-use crate::address::{AddressError, addresses};
+use super::{Bound, relay};
+use crate::address::{AddressError, addresses, any_addresses};
 use crate::keeper::Questions;
 
 const MAX_HOSTS: usize = 1000;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 
-type Answer = Arc<OnceLock<Result<(), String>>>;
+type Answer = Result<(), String>;
+
+/// The gate's answers, by what was asked.
+#[derive(Default)]
+pub(super) struct Answers(Mutex<HashMap<String, Arc<OnceLock<Answer>>>>);
+
+impl Answers {
+    /// Asks the first time, and has later callers wait for that answer. `None` past the limit.
+    pub(super) fn once(&self, question: &str, ask: impl FnOnce() -> Answer) -> Option<Answer> {
+        let mut all = lock(&self.0);
+        (all.len() < MAX_HOSTS || all.contains_key(question)).then_some(())?;
+        let answer = Arc::clone(all.entry(question.to_owned()).or_default());
+        drop(all);
+        Some(answer.get_or_init(ask).clone())
+    }
+}
 
 pub(crate) struct Hosts {
     questions: Arc<Questions>,
-    answers: Mutex<HashMap<String, Answer>>,
+    answers: Answers,
     refusals: Mutex<Vec<String>>,
     /// The person's own proxies.
     upstream: Matcher,
-    /// The network is off, so no rule would open a host.
-    is_off: bool,
+    network: Network,
+    pub bound: Option<Bound>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -37,7 +53,7 @@ pub(crate) enum Failure {
     Unreachable(#[from] io::Error),
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -46,7 +62,8 @@ impl Hosts {
     pub(crate) fn new(
         questions: Arc<Questions>,
         variables: &BTreeMap<OsString, OsString>,
-        is_off: bool,
+        network: Network,
+        bound: Option<Bound>,
     ) -> Self {
         let value = |name: &str| {
             let set = [name.to_lowercase(), name.to_owned()]
@@ -60,36 +77,61 @@ impl Hosts {
             .https(value("HTTPS_PROXY"))
             .no(value("NO_PROXY"))
             .build_lossy();
-        Self { questions, answers: Mutex::default(), refusals: Mutex::default(), upstream, is_off }
+        Self { questions, answers: Answers::default(), refusals: Mutex::default(), upstream, network, bound }
+    }
+
+    /// Whether the command needs the proxy. An open network has it only for the sake of bound secrets.
+    pub(crate) fn has_proxy(&self) -> bool {
+        self.network == Network::Ask || self.bound.is_some()
+    }
+
+    pub(super) fn is_open(&self) -> bool {
+        self.network == Network::On
+    }
+
+    /// Carries a connection to `host` that is allowed.
+    pub(crate) fn carry(
+        &self,
+        host: &Host,
+        port: u16,
+        client: &TcpStream,
+        server: &TcpStream,
+    ) -> io::Result<()> {
+        match self.bound.as_ref().filter(|bound| bound.may_open(host, port)) {
+            Some(bound) => bound.carry(self, (host, port), client, server),
+            None => relay(client, server),
+        }
     }
 
     #[cfg(target_os = "linux")]
     pub(crate) fn has_asked(&self, host: &Host, port: u16) -> bool {
-        lock(&self.answers).contains_key(&format!("{host}:{port}"))
+        lock(&self.answers.0).contains_key(&format!("{host}:{port}"))
     }
 
     pub(crate) fn ask(&self, host: &Host, port: u16) -> Result<(), Failure> {
-        let (address, mut answers) = (format!("{host}:{port}"), lock(&self.answers));
-        if answers.len() >= MAX_HOSTS && !answers.contains_key(&address) {
-            return Err(self.refuse(&address, &format!("One command may ask for at most {MAX_HOSTS} hosts.")));
+        if self.is_open() {
+            return Ok(());
         }
-        let answer = Arc::clone(answers.entry(address.clone()).or_default());
-        drop(answers);
+        let address = format!("{host}:{port}");
         let ask = || {
             self.questions
                 .ask(Request { url: Some(format!("https://{address}")), ..self.questions.about("connect") })
         };
-        answer.get_or_init(ask).clone().map_err(|why| {
+        let Some(answer) = self.answers.once(&address, ask) else {
+            return Err(self.refuse(&address, &format!("One command may ask for at most {MAX_HOSTS} hosts.")));
+        };
+        answer.map_err(|why| {
             let pattern = if [80, 443].contains(&port) { host.to_string() } else { address.clone() };
             let step = format!("The person can open it from Activity, or with `sayso rules add allow {pattern} --kind domain`.");
-            self.refuse(&address, &if self.is_off { why } else { format!("{why} {step}") })
+            self.refuse(&address, &if self.network == Network::Off { why } else { format!("{why} {step}") })
         })
     }
 
     /// Asks, and connects with no proxy between.
     pub(crate) fn connect(&self, host: &Host, port: u16) -> Result<TcpStream, Failure> {
         self.ask(host, port)?;
-        let found = addresses(host, port).map_err(|error| match error {
+        let found = if self.is_open() { any_addresses(host, port) } else { addresses(host, port) };
+        let found = found.map_err(|error| match error {
             AddressError::Unknown(_) => io::Error::other(error).into(),
             AddressError::Private { .. } => self.refuse(&format!("{host}:{port}"), &format!("{error}.")),
         })?;
@@ -117,13 +159,14 @@ impl Hosts {
         Failure::Refused(refusal)
     }
 
-    /// One sentence for each connection that was refused or is still waiting.
-    pub(crate) fn refusals(&self) -> Vec<String> {
-        let answers = lock(&self.answers);
+    /// One sentence for each connection that was refused or is still waiting, and for each stand-in that did not work.
+    pub(crate) fn notes(&self, failed: bool) -> Vec<String> {
+        let of_secrets = self.bound.iter().flat_map(|bound| bound.notes(failed));
+        let answers = lock(&self.answers.0);
         let waiting = answers.iter().filter(|(_, answer)| answer.get().is_none());
         let waiting = waiting.map(|(address, _)| {
             format!("A connection to {address} was still waiting for the person's approval.")
         });
-        lock(&self.refusals).iter().cloned().chain(waiting).collect()
+        lock(&self.refusals).iter().cloned().chain(waiting).chain(of_secrets).collect()
     }
 }

@@ -1,5 +1,7 @@
-//! The HTTP proxy through which a confined command reaches the web. It tunnels, and opens no TLS.
+//! The HTTP proxy through which a confined command reaches the web. It tunnels, and opens TLS only for a host that a
+//! secret is bound to.
 
+mod bound;
 mod head;
 mod hosts;
 
@@ -8,6 +10,7 @@ use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use bound::Bound;
 use head::Head;
 pub(crate) use hosts::{Failure, Hosts};
 use hyper_util::client::proxy::matcher::Intercept;
@@ -27,8 +30,13 @@ const CALLS_HOME: [(&str, &str); 7] = [
 ];
 
 /// What points programs at the proxy. Loopback is left out, as the command reaches that directly.
-pub(crate) fn variables(port: u16) -> Vec<(String, String)> {
+pub(crate) fn variables(port: u16, hosts: &Hosts) -> Vec<(String, String)> {
     let proxy = format!("http://127.0.0.1:{port}");
+    if hosts.is_open() {
+        let pointers =
+            ["HTTPS_PROXY", "https_proxy", "YARN_HTTPS_PROXY"].map(|name| (name.to_owned(), proxy.clone()));
+        return pointers.into_iter().chain([("NODE_USE_ENV_PROXY".to_owned(), "1".to_owned())]).collect();
+    }
     let pointers = ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"].map(|name| (name, proxy.as_str()));
     let both_cases = pointers.into_iter().chain([("NO_PROXY", "localhost,127.0.0.1,::1,0.0.0.0")]);
     let both_cases =
@@ -79,6 +87,10 @@ fn carry(mut client: &TcpStream, hosts: &Hosts) -> io::Result<()> {
             return reply(client, "502 Bad Gateway", &format!("{}: {error}", head.host));
         }
     };
+    hosts.bound.iter().for_each(|bound| bound.passes_unswapped(&head.onward));
+    let may_open = head.is_tunnel
+        && head.onward.is_empty()
+        && hosts.bound.as_ref().is_some_and(|bound| bound.may_open(&head.host, head.port));
     match &upstream {
         // That proxy answers the client itself.
         Some(proxy) => {
@@ -88,6 +100,9 @@ fn carry(mut client: &TcpStream, hosts: &Hosts) -> io::Result<()> {
             .write_all(b"HTTP/1.1 200 Connection established\r\n\r\n")
             .and_then(|()| server.write_all(&head.onward))?,
         None => server.write_all(&head.onward)?,
+    }
+    if may_open && (upstream.is_none() || head::pass_answer_on(&server, client)?) {
+        return hosts.carry(&head.host, head.port, client, &server);
     }
     relay(client, &server)
 }

@@ -12,7 +12,6 @@ use std::time::Duration;
 
 use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{Pid, test_kill_process_group};
-use sayso_policy::Network;
 use sayso_policy::permit::Work;
 use sayso_policy::secret::is_env_file;
 
@@ -91,9 +90,15 @@ pub(super) fn start(
             copies.push(copy);
         }
     }
-    if confinement.permit.network == Network::Ask && confinement.permit.work != Work::Reads {
+    for bundle in services.hosts.bound.iter().flat_map(proxy::Bound::bundles) {
+        let file = tempfile::NamedTempFile::new()?;
+        fs::write(&file, bundle.text)?;
+        command.envs(bundle.variables.iter().map(|name| (name, file.path())));
+        copies.push(file);
+    }
+    if services.hosts.has_proxy() && confinement.permit.work != Work::Reads {
         let (listener, hosts) = (TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?, Arc::clone(&services.hosts));
-        command.envs(proxy::variables(listener.local_addr()?.port()));
+        command.envs(proxy::variables(listener.local_addr()?.port(), &hosts));
         std::thread::spawn(move || proxy::serve(&listener, &hosts));
     }
     let child = spawn(command, streams, 0);

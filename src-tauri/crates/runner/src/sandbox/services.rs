@@ -188,7 +188,7 @@ impl Services {
         drop(blocks);
         logging.into_iter().for_each(|thread| drop(thread.join()));
         let refused: Vec<String> =
-            self.hosts.refusals().into_iter().chain(unseen).chain(note::nested(complaints)).collect();
+            self.hosts.notes(failed).into_iter().chain(unseen).chain(note::nested(complaints)).collect();
         note::note(&refused, &told, !complaints.is_empty(), &self.confinement.home)
     }
 }

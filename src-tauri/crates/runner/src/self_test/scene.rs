@@ -81,6 +81,7 @@ impl Scene {
         let own = [("HOME", self.paths.home().to_string_lossy().into_owned()), (ACTS, to_json(acts)?)];
         let env = own.into_iter().chain([("HTTPS_PROXY", String::new())]);
         let launch = Launch {
+            tokens: Vec::new(),
             program: Program::Words(words.collect()),
             permit: self.permit(&request, settings)?,
             request,
@@ -109,6 +110,7 @@ impl Scene {
             skills: &[],
             team: None,
             env_names: &[],
+            bindings: &[],
             edits_allowed: false,
             can_keep: true,
             platform: self.paths.platform(),

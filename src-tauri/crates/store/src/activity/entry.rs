@@ -222,6 +222,10 @@ pub fn call_text(request: &Request) -> String {
     subjects.dedup();
     match &request.command {
         Some(command) if !request.tool.kind().is_from_inside() => command.clone(),
+        _ if request.tool.kind().is_about_a_secret() => {
+            let words = request.args.values().filter_map(|value| value.as_str()).chain(subjects);
+            [&*request.tool].into_iter().chain(words).collect::<Vec<_>>().join(" ")
+        }
         _ if !subjects.is_empty() => format!("{} {}", request.tool, subjects.join(" ")),
         _ if request.args.is_empty() => request.tool.to_string(),
         _ => format!("{} {}", request.tool, serde_json::to_string(&request.args).unwrap_or_default()),

@@ -21,6 +21,8 @@ const EVERYWHERE: [&str; 8] = ["HOME", "PATH", "PWD", "USER", "LOGNAME", "HOSTNA
 #[derive(Debug)]
 pub struct Dotenv {
     pub values: BTreeMap<String, Secret>,
+    /// The hosts of the variables for which the file names any.
+    pub hosts: BTreeMap<String, Vec<String>>,
     pub left_out: Vec<LeftOut>,
 }
 
@@ -69,7 +71,7 @@ pub fn parse_dotenv(text: &str, path: &Path) -> Result<Dotenv, Error> {
         }
     }
     left_out.sort_by_key(|left| left.line);
-    Ok(Dotenv { values, left_out })
+    Ok(Dotenv { values, hosts: BTreeMap::new(), left_out })
 }
 
 fn definitions<'a>(text: &'a str, path: &Path) -> Result<(Vec<Definition<'a>>, Vec<LeftOut>), Error> {

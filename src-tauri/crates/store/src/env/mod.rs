@@ -1,17 +1,20 @@
 //! Each project's env vars: the values in one keyring item, the names in a file.
 
+mod bound;
 mod dotenv;
 mod import;
 mod known;
+mod npmrc;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+pub use bound::Bound;
 pub use dotenv::{Dotenv, LeftOut, parse_dotenv};
-pub use import::Imported;
+pub use import::{Imported, parse_variables};
 pub use known::KnownSecrets;
-use sayso_policy::secret::{Outline, is_plainly_a_setting};
+use sayso_policy::secret::{Binding, Outline, is_plainly_a_setting};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -30,6 +33,16 @@ pub struct EnvName {
     pub name: String,
     /// Its value is masked in a command's output.
     pub secret: bool,
+    /// The hosts that it is bound to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hosts: Vec<String>,
+}
+
+impl EnvName {
+    #[must_use]
+    pub fn binding(&self) -> Option<Binding> {
+        (!self.hosts.is_empty()).then(|| Binding { name: self.name.clone(), hosts: self.hosts.clone() })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,6 +50,17 @@ pub struct EnvVar {
     pub name: String,
     pub value: Secret,
     pub secret: bool,
+    pub bound: Option<Bound>,
+}
+
+/// A variable that is about to be stored.
+struct New<'a> {
+    name: &'a str,
+    value: Secret,
+    secret: bool,
+    marked_by: MarkedBy,
+    /// `None` keeps the hosts that it has.
+    hosts: Option<&'a [String]>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,6 +78,9 @@ struct Listed {
     secret: bool,
     #[serde(default)]
     marked_by: MarkedBy,
+    /// A copy of the keyring's, for whoever does not open that.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    hosts: Vec<String>,
 }
 
 /// Who said whether a variable is a secret.
@@ -70,8 +97,9 @@ enum MarkedBy {
 
 impl Listed {
     fn is_secret(&self, kept: &Kept) -> bool {
-        (self.secret || kept.secret)
-            && (self.marked_by == MarkedBy::Person || !is_plainly_a_setting(&self.name, &kept.value))
+        kept.bound.is_some()
+            || ((self.secret || kept.secret)
+                && (self.marked_by == MarkedBy::Person || !is_plainly_a_setting(&self.name, &kept.value)))
     }
 }
 
@@ -79,6 +107,8 @@ impl Listed {
 struct Kept {
     value: String,
     secret: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    bound: Option<Bound>,
 }
 
 type Values = BTreeMap<String, Kept>;
@@ -98,7 +128,7 @@ impl EnvStore {
     /// By name. One small file read, and no keyring.
     pub fn list(&self, project: &Path) -> Result<Vec<EnvName>, Error> {
         let listed = self.listed_by_name(project)?.into_values();
-        Ok(listed.map(|Listed { name, secret, .. }| EnvName { name, secret }).collect())
+        Ok(listed.map(|Listed { name, secret, hosts, .. }| EnvName { name, secret, hosts }).collect())
     }
 
     /// Whether the project has any variable.
@@ -159,20 +189,46 @@ impl EnvStore {
         take_value(&mut read_values(project, Unlock::Ask)?, listed)
     }
 
-    /// Adds or replaces all of `vars`, or none of them. The person has said which are secret.
-    pub fn set(&self, project: &Path, vars: &[EnvVar]) -> Result<(), Error> {
-        self.store(project, &vars.iter().map(|var| (var.clone(), MarkedBy::Person)).collect::<Vec<_>>())
+    /// Adds or replaces a variable. The person has said whether it is secret. With no `hosts`, it keeps those that it has.
+    pub fn set(
+        &self,
+        project: &Path,
+        name: &str,
+        value: Secret,
+        secret: bool,
+        hosts: Option<&[String]>,
+    ) -> Result<(), Error> {
+        check(name, &value)?;
+        self.change(project, |_, _| Ok(vec![New { name, value, secret, marked_by: MarkedBy::Person, hosts }]))
     }
 
-    fn store(&self, project: &Path, vars: &[(EnvVar, MarkedBy)]) -> Result<(), Error> {
-        vars.iter().try_for_each(|(var, _)| check(var))?;
+    /// Stores all that `new` gives, or none of it.
+    fn change<'a>(
+        &self,
+        project: &Path,
+        new: impl FnOnce(&BTreeMap<String, Listed>, &Values) -> Result<Vec<New<'a>>, Error>,
+    ) -> Result<(), Error> {
         let _lock = Lock::wait(&self.folder)?;
         let mut listed = self.listed_by_name(project)?;
         let mut values = read_values(project, Unlock::Ask)?;
-        for (EnvVar { name, value, secret }, marked_by) in vars {
-            listed
-                .insert(name.clone(), Listed { name: name.clone(), secret: *secret, marked_by: *marked_by });
-            values.insert(name.clone(), Kept { value: value.expose().to_owned(), secret: *secret });
+        for New { name, value, secret, marked_by, hosts } in new(&listed, &values)? {
+            let (value, kept) = (value.expose(), values.get(name));
+            let before = kept.and_then(|kept| kept.bound.as_ref());
+            let had = before.map(|bound| &bound.hosts).or(listed.get(name).map(|listed| &listed.hosts));
+            let known = before.filter(|_| kept.is_some_and(|kept| kept.value == value));
+            let hosts = hosts.or(had.map(Vec::as_slice)).unwrap_or_default();
+            let bound = Bound::new(name, value, hosts, known.map(|bound| bound.stand_in.as_str()))?;
+            if bound.is_some() && !secret && marked_by == MarkedBy::Person {
+                let problem = format!("`{name}` cannot be both plain and bound to a host");
+                return Err(Error::invalid(
+                    problem,
+                    format!("keep it secret, or run `sayso env unbind {name}` first"),
+                ));
+            }
+            let secret = secret || bound.is_some();
+            let hosts = bound.iter().flat_map(|bound| bound.hosts.clone()).collect();
+            listed.insert(name.to_owned(), Listed { name: name.to_owned(), secret, marked_by, hosts });
+            values.insert(name.to_owned(), Kept { value: value.to_owned(), secret, bound });
         }
         // The values go first, so that a crash in between leaves no name without one.
         keyring::write(&account(project), &values)?;
@@ -200,10 +256,7 @@ impl EnvStore {
     }
 
     fn listed(&self, project: &Path, name: &str) -> Result<Listed, Error> {
-        self.listed_by_name(project)?.remove(name).ok_or_else(|| {
-            let problem = format!("{} has no variable `{name}`", project.display());
-            Error::invalid(problem, "`sayso env list` shows its variables")
-        })
+        self.listed_by_name(project)?.remove(name).ok_or_else(|| no_such_variable(project, name))
     }
 
     fn index_path(&self, project: &Path) -> PathBuf {
@@ -246,6 +299,11 @@ fn secrets<'v>(listed: &BTreeMap<String, Listed>, values: &'v Values) -> impl It
     values.iter().filter(is_secret).map(|(_, kept)| kept.value.as_str())
 }
 
+fn no_such_variable(project: &Path, name: &str) -> Error {
+    let problem = format!("{} has no variable `{name}`", project.display());
+    Error::invalid(problem, "`sayso env list` shows its variables")
+}
+
 fn account(project: &Path) -> String {
     format!("env:{}", project.display())
 }
@@ -257,7 +315,12 @@ fn read_values(project: &Path, unlock: Unlock) -> Result<Values, Error> {
 fn take_value(values: &mut Values, listed: Listed) -> Result<EnvVar, Error> {
     let name = listed.name.clone();
     match values.remove(&name) {
-        Some(kept) => Ok(EnvVar { name, secret: listed.is_secret(&kept), value: Secret::new(kept.value) }),
+        Some(kept) => {
+            // After a crash between the two writes, it is bound if either says so.
+            let listed_as = || Bound::new(&name, &kept.value, &listed.hosts, None);
+            let bound = kept.bound.clone().map_or_else(listed_as, |bound| Ok(Some(bound)))?;
+            Ok(EnvVar { secret: listed.is_secret(&kept), name, value: Secret::new(kept.value), bound })
+        }
         None => Err(Error::invalid(
             format!("the keyring has no value for `{name}`"),
             format!("run `sayso env set {name}`, or `sayso env delete {name}`"),
@@ -279,7 +342,7 @@ pub fn check_env_name(name: &str) -> Result<(), Error> {
     Err(Error::invalid("that is not a name that a variable can have", help))
 }
 
-fn check(EnvVar { name, value, .. }: &EnvVar) -> Result<(), Error> {
+fn check(name: &str, value: &Secret) -> Result<(), Error> {
     check_env_name(name)?;
     if value.expose().contains('\0') {
         let problem = format!("the value of `{name}` has a NUL character, which no variable can hold");

@@ -111,11 +111,18 @@ fn enter(
         setns(&room.net, CloneFlags::CLONE_NEWNET)?;
     }
     let mut names = None;
-    if network == Network::Ask && !only_reads {
+    for (number, bundle) in services.hosts.bound.iter().flat_map(proxy::Bound::bundles).enumerate() {
+        let file = Path::new(mounts::STAND_INS).join(format!("trusted-{number}.crt"));
+        command.envs(bundle.variables.iter().map(|name| (name, &file)));
+        copies.insert(file, bundle.text);
+    }
+    if services.hosts.has_proxy() && !only_reads {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-        command.envs(proxy::variables(listener.local_addr()?.port()));
+        command.envs(proxy::variables(listener.local_addr()?.port(), &services.hosts));
         let hosts = Arc::clone(&services.hosts);
         outside.spawn(move || proxy::serve(&listener, &hosts));
+    }
+    if network == Network::Ask && !only_reads {
         names = Names::start().ok().map(|(names, settings)| {
             copies.insert(sayso_store::resolve(Path::new("/etc/resolv.conf")), settings);
             names

@@ -27,8 +27,8 @@ const DEVICE_LINKS: [(&str, &str); 5] = [
     ("stderr", "/proc/self/fd/2"),
     ("ptmx", "pts/ptmx"),
 ];
-/// Holds the files that are mounted over hidden ones.
-const STAND_INS: &str = "/dev/.sayso";
+/// Holds the files that are mounted over hidden ones, and those that exist only for the command.
+pub(super) const STAND_INS: &str = "/dev/.sayso";
 
 /// The mounts that lie on the person's own files. The kernel drops one when that file is replaced from outside.
 pub(super) struct Covers {
@@ -184,7 +184,7 @@ impl Builder<'_> {
             Some((rest, before)) => rustix::process::fchdir(before).map(|()| rest)?,
             None => path,
         };
-        if let Some(text) = copy.filter(|_| is_bare) {
+        if let Some(text) = copy.filter(|_| is_bare || path.starts_with(STAND_INS)) {
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
             return fs::write(path, text);
         }

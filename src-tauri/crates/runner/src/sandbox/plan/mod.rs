@@ -6,6 +6,7 @@ pub(super) mod home;
 mod layout;
 pub(super) mod sockets;
 mod survey;
+mod tokens;
 pub(super) mod zones;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -66,6 +66,7 @@ impl Mac {
             skills: &[],
             team: None,
             env_names: &[],
+            bindings: &[],
             edits_allowed: false,
             can_keep: true,
             platform: Platform::MacOs,

@@ -106,9 +106,13 @@ impl Warden {
     pub(super) fn connect(&self, caller: &Caller) -> Reply {
         let is_shared = self.setting.shares_network;
         match address(caller) {
-            Some(Address::Internet(_)) if is_shared => Reply::Proceed,
+            Some(Address::Internet(to)) if is_shared && !self.may_use_secret_at(loopback(to)) => {
+                Reply::Proceed
+            }
             Some(Address::Internet(to))
-                if loopback(to).ip().is_loopback() && has_listener(to.port()).unwrap_or(false) =>
+                if !is_shared
+                    && loopback(to).ip().is_loopback()
+                    && has_listener(to.port()).unwrap_or(false) =>
             {
                 Reply::Proceed
             }
@@ -131,6 +135,10 @@ impl Warden {
             }
             Some(Address::Internet(_)) | None => Reply::Proceed,
         }
+    }
+
+    fn may_use_secret_at(&self, to: SocketAddr) -> bool {
+        self.services.hosts.bound.as_ref().is_some_and(|bound| bound.may_be_for(to))
     }
 
     /// Whether a server of the person's has the port, and none of the project's.
@@ -169,10 +177,13 @@ impl Warden {
             (None, IpAddr::V4(ip)) => Host::Ipv4(ip),
             (None, IpAddr::V6(ip)) => Host::Ipv6(ip),
         };
-        if to.ip().is_loopback() && !self.services.hosts.has_asked(&host, port) {
+        if to.ip().is_loopback()
+            && !self.setting.shares_network
+            && !self.services.hosts.has_asked(&host, port)
+        {
             self.is_served_outside(port).then_some(())?;
         }
-        let hosts = Arc::clone(&self.services.hosts);
+        let (hosts, named) = (Arc::clone(&self.services.hosts), host.clone());
         let server = self.setting.outside.run(move || {
             Ok(if to.ip().is_loopback() {
                 hosts.ask(&host, port).and_then(|()| Ok(TcpStream::connect(to)?))
@@ -181,7 +192,7 @@ impl Warden {
             })
         });
         Some(match server.ok()? {
-            Ok(server) => self.join(&socket, server).into(),
+            Ok(server) => self.join(&socket, server, Some((named, port))).into(),
             Err(Failure::Refused(_)) => Reply::Fail(Errno::ACCESS),
             Err(Failure::Unreachable(error)) => {
                 Reply::Fail(Errno::from_io_error(&error).unwrap_or(Errno::HOSTUNREACH))
@@ -208,11 +219,11 @@ impl Warden {
             hosts.ask(&Host::Domain("localhost".to_owned()), port).map_err(|_| Errno::ACCESS)?;
             UnixStream::connect(path)
         });
-        server.and_then(|server| self.join(&socket, OwnedFd::from(server).into())).into()
+        server.and_then(|server| self.join(&socket, OwnedFd::from(server).into(), None)).into()
     }
 
-    /// Connects the caller's socket to one of the warden's, and carries all between that and `server`.
-    fn join(&self, socket: &OwnedFd, server: TcpStream) -> io::Result<()> {
+    /// Connects the caller's socket to one of the warden's, and carries all between that and `server`, which is at `to`.
+    fn join(&self, socket: &OwnedFd, server: TcpStream, to: Option<(Host, u16)>) -> io::Result<()> {
         let family = sockopt::socket_domain(socket)?;
         let (result, client): (_, TcpStream) = if family == AddressFamily::UNIX {
             let listener = rustix::net::socket_with(family, SocketType::STREAM, SocketFlags::CLOEXEC, None)?;
@@ -238,7 +249,13 @@ impl Warden {
             });
             (result, client.ok_or(Errno::CONNABORTED)??)
         };
-        std::thread::Builder::new().spawn(move || relay(&client, &server))?;
+        let hosts = Arc::clone(&self.services.hosts);
+        self.setting.outside.spawn(move || {
+            let _ = match to {
+                Some((host, port)) => hosts.carry(&host, port, &client, &server),
+                None => relay(&client, &server),
+            };
+        });
         Ok(result?)
     }
 
