@@ -77,7 +77,7 @@ test("connect shows the change, doctor finds a project that switches it off, dis
   box.write(".claude/settings.json", '{"disableAllHooks": true}');
   const { status, stdout } = await box.sayso(["doctor"]);
   assert.equal(status, 1);
-  assert.match(stdout, /FAULT `disableAllHooks` in .*webshop/);
+  assert.match(stdout, /FAULT Claude Code: `disableAllHooks` in .*webshop/);
 
   await box.sayso(["disconnect", "claude"]);
   assert.equal(box.read(file), original);

@@ -10,7 +10,7 @@ use sayso_agents::{
 use sayso_policy::{Settings, Verdict};
 use sayso_store::SettingsFile;
 
-use super::{Consent, agent, failure, is_yes, typed};
+use super::{Consent, agent, failure};
 use crate::stored::output;
 use crate::{Failure, Outcome};
 
@@ -84,38 +84,24 @@ impl Connect {
         Ok(ExitCode::SUCCESS)
     }
 
-    /// Only a flag, or a plain yes to its own question, switches it on.
+    /// Only the flag switches it on.
     fn settle_following(&self, machine: &Machine) -> Result<(), Failure> {
+        if self.consent.dry_run {
+            return Ok(());
+        }
+        if self.follow_mode || self.no_follow_mode {
+            set_followed(machine, self.agent, self.follow_mode)?;
+        }
         let (id, name) = (self.agent.id(), self.agent.name());
         let what = format!(
             "what no rule or guard covers is left to {name}, which runs it or asks you as its own mode says"
         );
-        let mut out = output::stdout();
-        let mut follows = self.follow_mode;
-        if self.consent.dry_run {
-            return Ok(());
-        }
-        if !self.follow_mode && !self.no_follow_mode {
-            if is_followed(machine, self.agent) {
-                return Ok(writeln!(out, "Its mode is followed: {what}.")?);
-            }
-            writeln!(out, "With `sayso connect {id} --follow-mode`, {what}.")?;
-            out.flush()?;
-            follows =
-                self.consent.asks() && typed("Follow its mode? [y/N] ")?.is_some_and(|word| is_yes(&word));
-            if !follows {
-                return Ok(());
-            }
-        }
-        set_followed(machine, self.agent, follows)?;
-        if follows {
-            Ok(writeln!(
-                out,
-                "Its mode is followed: {what}. Deny rules, Ask rules, guards and Undo still hold."
-            )?)
+        let said = if is_followed(machine, self.agent) {
+            format!("Its mode is followed: {what}. Deny rules, Ask rules, guards and Undo still hold.")
         } else {
-            Ok(writeln!(out, "Its mode is not followed: Sayso asks about what no rule covers.")?)
-        }
+            format!("Its mode is not followed. With `sayso connect {id} --follow-mode`, {what}.")
+        };
+        Ok(writeln!(output::stdout(), "{said}")?)
     }
 }
 

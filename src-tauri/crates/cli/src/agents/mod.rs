@@ -81,30 +81,17 @@ impl Consent {
     fn given(&self, out: &mut impl Write) -> io::Result<bool> {
         out.flush()?;
         let mut given = !self.dry_run;
-        if given && self.asks() {
-            given = typed("Go ahead? [Y/n] ")?.is_some_and(|word| word.is_empty() || is_yes(&word));
+        if given && !self.yes && io::stdin().is_terminal() {
+            write!(io::stderr(), "Go ahead? [Y/n] ")?;
+            let mut answer = String::new();
+            io::stdin().read_line(&mut answer)?;
+            given = !answer.is_empty() && matches!(answer.trim().to_lowercase().as_str(), "" | "y" | "yes");
         }
         if !given {
             output::note("Nothing was changed.");
         }
         Ok(given)
     }
-
-    fn asks(&self) -> bool {
-        !self.yes && io::stdin().is_terminal()
-    }
-}
-
-/// The person's answer, in lower case. `None` if the input has ended.
-fn typed(question: &str) -> io::Result<Option<String>> {
-    write!(io::stderr(), "{question}")?;
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    Ok((!answer.is_empty()).then(|| answer.trim().to_lowercase()))
-}
-
-fn is_yes(word: &str) -> bool {
-    matches!(word, "y" | "yes")
 }
 
 /// The project that holds the current folder, as the gate will see it.
