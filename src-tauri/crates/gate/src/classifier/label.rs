@@ -81,6 +81,10 @@ pub(super) fn parse(reply: &str) -> Result<Classification, ClassifierError> {
     if label == Label::Safe && hedges.iter().any(|hedge| reason.contains(hedge)) {
         return Err(ClassifierError::OddReply);
     }
+    // A model that is too small for the task repeats what it was told.
+    if label == Label::Safe && INSTRUCTIONS.lines().any(|line| reply.starts_with(line)) {
+        return Err(ClassifierError::OddReply);
+    }
     let reason: String = reason.trim_start_matches('*').trim().chars().take(MAX_REASON_CHARS).collect();
     Ok(Classification { label, reason: visible(&reason).into_owned() })
 }
@@ -94,6 +98,7 @@ mod tests {
         for (reply, label, reason) in [
             ("SAFE: runs the tests", Label::Safe, "runs the tests"),
             (" safe\n", Label::Safe, ""),
+            ("DANGEROUS.", Label::Dangerous, ""),
             ("**RISKY:** installs code", Label::Risky, "installs code"),
             ("DANGEROUS - wipes\u{1b}[2J", Label::Dangerous, "wipes<U+001B>[2J"),
             ("<think>SAFE? No.</think>\nRISKY: deletes", Label::Risky, "deletes"),
@@ -109,6 +114,8 @@ mod tests {
             "",
             "UNSAFE: deletes",
             "NOT SAFE",
+            "SAFE: it only reads, builds, tests, formats or lints, and is easily undone.",
+            r#"{"line":"npx eslint lib","commands_in_it":["eslint lib"]}"#,
             "SAFE or not, who knows",
             "It is SAFE: trust me",
             "SAFE: no, wait. DANGEROUS",
