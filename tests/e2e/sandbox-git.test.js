@@ -151,3 +151,13 @@ git("an install asks once before a hook manager sets up its hooks", async (day) 
   assert.equal(day.prompts.length, 1, day.prompts.join());
   assert.match(day.prompts[0], /git hooks/);
 });
+
+git("a branch or a remote is renamed and removed with the keys that other tools gave it", async (day) => {
+  await day.person(`git remote add origin https://git.test/a; git config remote.origin.gh-resolved base; git branch pr; git config branch.pr.merge refs/heads/pr
+    git config branch.pr.remote git@git.test:b; git config branch.pr.pushRemote git@git.test:b; git config branch.pr.gk-last-accessed 1`);
+  const keys = () => day.person("git config --get-regexp 'gk-|gh-|pushremote' || true");
+  await day.agent("git branch -m pr fix && git remote rename origin upstream");
+  assert.equal(await keys(), "remote.upstream.gh-resolved base\nbranch.fix.pushremote git@git.test:b\nbranch.fix.gk-last-accessed 1");
+  assert.equal(await day.agent("git branch -c fix copy && git branch --unset-upstream copy && git branch -qd fix copy && git remote remove upstream"), "");
+  assert.equal(await keys(), "");
+});

@@ -42,6 +42,13 @@ pub(crate) fn whole<'a>(kind: PartKind, text: &str, summary: &str, reason: Reaso
 
 pub(crate) fn act<'a>(act: &'a Act, reason: Reason, judge: &Judge) -> Judged<'a> {
     let tool = &judge.request.tool;
+    let lets = |whom: &str, what: &str| {
+        if judge.request.is_for_one_line() {
+            format!("Lets this line {what}")
+        } else {
+            format!("Lets this project's {whom} {what}")
+        }
+    };
     let (kind, text, summary) = match &act.effect {
         Effect::Command(run) => (PartKind::Command, run.shown.join(" "), run.summary.clone()),
         Effect::File(file) => describe(file, judge),
@@ -60,23 +67,23 @@ pub(crate) fn act<'a>(act: &'a Act, reason: Reason, judge: &Judge) -> Judged<'a>
         Effect::Tool if judge.tool == Tool::WebSearch => {
             (PartKind::Tool, tool.to_string(), "Searches the web".to_owned())
         }
-        Effect::Tool if judge.tool == Tool::BuildSecrets => (
-            PartKind::Tool,
-            "env files".to_owned(),
-            "Lets this project's builds and tests read its env files".to_owned(),
-        ),
+        Effect::Tool if judge.tool == Tool::BuildSecrets => {
+            (PartKind::Tool, "env files".to_owned(), lets("builds and tests", "read its env files"))
+        }
         Effect::Tool if matches!(judge.tool, Tool::BuildRead | Tool::BuildWrite) => {
             let path = judge.request.args.get("path").and_then(|path| path.as_str()).unwrap_or_default();
             let path = crate::permit::shown(path.as_ref(), judge.facts.home);
-            let what = if judge.tool == Tool::BuildRead { "builds and tests read" } else { "scripts change" };
-            let summary = format!("Lets this project's {what} {path}");
+            let (whom, verb) = if judge.tool == Tool::BuildRead {
+                ("builds and tests", "read")
+            } else {
+                ("scripts", "change")
+            };
+            let summary = lets(whom, &format!("{verb} {path}"));
             (PartKind::Tool, path, summary)
         }
-        Effect::Tool if judge.tool == Tool::InstallHooks => (
-            PartKind::Tool,
-            "git hooks".to_owned(),
-            "Lets this project's installs set up git hooks".to_owned(),
-        ),
+        Effect::Tool if judge.tool == Tool::InstallHooks => {
+            (PartKind::Tool, "git hooks".to_owned(), lets("installs", "set up git hooks"))
+        }
         Effect::Tool if judge.tool == Tool::ScriptedGit => {
             let first = judge.request.path.as_deref().unwrap_or("an agent's settings");
             let summary = format!("Lets git in this project's scripts change {first} and files like it");

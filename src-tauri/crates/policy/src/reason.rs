@@ -51,6 +51,8 @@ pub(crate) enum Reason {
         /// A rule or a preset would allow it if there were no sandbox.
         is_known: bool,
     },
+    /// A build wants what this guard keeps, and inline code in its line would get it too.
+    WithInlineCode(Guard),
     BuildSecrets,
     BuildRead,
     BuildWrite,
@@ -121,6 +123,7 @@ impl Reason {
             | ClosedFolder(_)
             | LeavesSandbox
             | NeedsOutside { .. }
+            | WithInlineCode(_)
             | BuildSecrets
             | BuildRead
             | BuildWrite
@@ -143,7 +146,7 @@ impl Reason {
             Unlisted(_) | UnlistedUnreadable => Cause::Unlisted,
             Plan => Cause::Plan,
             Rule(at) => Cause::Rule { source: at.source, index: at.index, rule: at.rule.clone() },
-            Guard(guard) | MayRaise(guard) => Cause::Guard { id: *guard },
+            Guard(guard) | MayRaise(guard) | WithInlineCode(guard) => Cause::Guard { id: *guard },
             Reaches { stop, detour, .. } => match (&**stop, detour) {
                 (Guard(_), _) | (Rule(_), None) => stop.cause(),
                 _ => Cause::Doubt,
@@ -176,6 +179,7 @@ impl Reason {
                 | NothingAllows(_)
                 | Unreadable
                 | NeedsOutside { .. }
+                | Self::WithInlineCode(_)
                 | BuildSecrets
                 | BuildRead
                 | BuildWrite
@@ -221,6 +225,7 @@ impl Reason {
             | Blocked
             | NetworkOff
             | NeedsOutside { .. }
+            | WithInlineCode(_)
             | BuildSecrets
             | BuildRead
             | BuildWrite

@@ -76,6 +76,7 @@ pub(crate) fn reason(reason: &Reason) -> Clause {
         Reason::BuildSecrets => {
             "their secrets are masked in the output, and reads and inline code never get them"
         }
+        Reason::WithInlineCode(_) => "its inline code could do the same, so the answer is for this line only",
         Reason::BuildRead => "the sandbox hides it, and it would stay read-only",
         Reason::BuildWrite => "it is run or obeyed later, outside the sandbox too",
         Reason::InstallHooks => "git runs hooks later, outside the sandbox too",

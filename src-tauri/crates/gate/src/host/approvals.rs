@@ -37,7 +37,7 @@ impl CallKey {
         let tool = request.tool.kind().names().first().copied().unwrap_or(&request.tool);
         // A real value that is not for one known program is for this line alone.
         let is_for_the_line = request.tool.kind() == Tool::RealSecret && !args.contains_key("program");
-        if request.tool.kind().is_from_inside() && !is_for_the_line {
+        if request.tool.kind().is_from_inside() && !is_for_the_line && !request.is_for_one_line() {
             // The answer is about the host or the files, whichever of the project's commands asks next.
             return Self(sayso_store::digest(
                 format!("{:?}", (case.scene.project.main(), tool, url, args)).as_bytes(),

@@ -14,7 +14,7 @@ use crate::ruleset::Pattern;
 use crate::secret::names_secret;
 use crate::words::Folded;
 use crate::words::is_among;
-use crate::{Cause, Rule, RuleKind, SandboxUse, Tool, Verdict};
+use crate::{Cause, Guard, Rule, RuleKind, SandboxUse, Tool, Verdict};
 
 /// The commands of a line that do not run in the sandbox.
 #[derive(Default)]
@@ -236,12 +236,18 @@ impl Judge<'_> {
     /// A question that a confined command's keeper puts. Only a rule that names it answers it.
     pub(super) fn question_from_inside(&self) -> Reason {
         let fit = |rule: &Rule, _: &Pattern| match rule.action {
-            Verdict::Allow if rule.pattern.contains('*') => Fit::No,
+            Verdict::Allow if rule.pattern.contains('*') || self.request.is_for_one_line() => Fit::No,
             Verdict::Allow | Verdict::Ask | Verdict::Deny => self.fits_tool(rule, &self.request.tool),
         };
         let subject =
             Subject { kinds: &[RuleKind::Tool], command: Outline::default(), fit: &fit, lifts: &|_, _| true };
-        self.by_rules(&subject).unwrap_or(if self.tool == Tool::BuildSecrets {
+        self.by_rules(&subject).unwrap_or(if self.request.is_for_one_line() {
+            Reason::WithInlineCode(if self.tool == Tool::InstallHooks {
+                Guard::RunsLater
+            } else {
+                Guard::Credentials
+            })
+        } else if self.tool == Tool::BuildSecrets {
             Reason::BuildSecrets
         } else if self.tool == Tool::BuildRead {
             Reason::BuildRead

@@ -21,9 +21,11 @@ const SQLITE_JOURNALS: [&str; 3] = ["-journal", "-wal", "-shm"];
 const SEEK_PROCESSES: &str = "ps pgrep pidof pkill killall kill lsof fuser ss netstat kill-port fkill";
 
 pub(crate) fn draft(acts: &[Act], judged: &[Judged], judge: &Judge) -> Permit {
+    let has_inline_code = has_inline_code(acts, judge);
     let mut permit = Permit {
         network: judge.settings.sandbox.network,
-        work: work(acts, judge),
+        work: work(acts, judge, has_inline_code),
+        has_inline_code,
         agents: judge.facts.agents.clone(),
         allowed_paths: allowed_paths(judge),
         rules: path_rules(judge),
@@ -121,10 +123,17 @@ fn only_reads(run: &Run) -> bool {
     matches!(run.standing.class(), Class::Nothing | Class::Read) && !saves_index()
 }
 
-fn work(acts: &[Act], judge: &Judge) -> Work {
+fn has_inline_code(acts: &[Act], judge: &Judge) -> bool {
+    acts.iter().filter(|act| !act.guessed).any(|act| match &act.effect {
+        Effect::Command(run) => judge.confines_command(run.id) && run.standing.runs_inline_code(),
+        effect => matches!(effect, Effect::Unreadable { .. }),
+    })
+}
+
+fn work(acts: &[Act], judge: &Judge, has_inline_code: bool) -> Work {
     let acts = || acts.iter().filter(|act| !act.guessed);
-    let runs = || acts().filter_map(Act::command).filter(|run| judge.confines_command(run.id));
-    let is_unreadable = |act: &Act| matches!(act.effect, Effect::Unreadable { .. });
+    let is_known = |run: &&Run| judge.confines_command(run.id) && !run.standing.runs_inline_code();
+    let runs = || acts().filter_map(Act::command).filter(is_known);
     let is_plain = |run: &Run| {
         matches!(run.standing.first_class(), Class::Nothing | Class::Read | Class::Edit)
             && !run.standing.may_start_code()
@@ -148,12 +157,12 @@ fn work(acts: &[Act], judge: &Judge) -> Work {
         Effect::Host(host) => !host.by_command,
         _ => false,
     };
-    if acts().any(is_unreadable) || runs().any(|run| run.standing.runs_inline_code()) {
-        Work::Unknown
-    } else if runs().any(installs) {
+    if runs().any(installs) {
         Work::Installs
     } else if !runs().all(is_plain) {
         Work::Builds
+    } else if has_inline_code {
+        Work::Unknown
     } else if runs().all(only_reads) && !acts().any(leaves_a_mark) {
         Work::Reads
     } else {

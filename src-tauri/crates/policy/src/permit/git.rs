@@ -1,5 +1,6 @@
 //! What git's settings say about a command, and which of them a confined command may change.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -33,6 +34,8 @@ pub struct Use {
     pub writes: bool,
     /// The keys that it may set besides the harmless ones. `*` stands for any text.
     pub keys: Vec<String>,
+    /// It may remove or rename a whole section of these kinds, with whatever other tools have put there.
+    pub sections: BTreeSet<String>,
 }
 
 impl Use {
@@ -41,7 +44,10 @@ impl Use {
         let entry = names.next().unwrap_or_default();
         self.reads = true;
         self.writes |= run.standing.first_class() != Class::Read || run.standing.has_doubts();
-        let keys = match entry.split(' ').nth(1) {
+        let verb = entry.split(' ').nth(1);
+        let manages = |verb: &&str| is_among("branch remote", verb) && run.standing.class() != Class::Read;
+        self.sections.extend(verb.filter(manages).map(str::to_owned));
+        let keys = match verb {
             Some("remote") => OF_REMOTES.to_owned(),
             Some("submodule" | "pull" | "clone" | "rm" | "mv") => format!("{OF_REMOTES} {OF_SUBMODULES}"),
             Some("config") if run.standing.class() != Class::Read => {
@@ -53,6 +59,27 @@ impl Use {
         self.keys.extend(keys.split_whitespace().map(str::to_owned));
     }
 
+    /// The sections that have gone whole, and those that have only gained all of another's keys, unchanged.
+    fn moved_sections<'s>(&self, before: &'s Settings, after: &'s Settings) -> BTreeSet<&'s str> {
+        let mut moved = BTreeSet::new();
+        for kind in &self.sections {
+            let (old, new) = (before.sections(kind), after.sections(kind));
+            moved.extend(old.keys().filter(|name| !new.contains_key(*name)));
+            for (name, body) in &new {
+                let own = old.get(name).map_or(&[][..], Vec::as_slice);
+                let gained = [body.strip_prefix(own), body.strip_suffix(own)];
+                // `git branch -c` leaves the first one where it is.
+                let mut sources = old
+                    .iter()
+                    .filter(|(from, _)| *from != name && (kind == "branch" || !new.contains_key(*from)));
+                if body != own && sources.any(|(_, source)| gained.contains(&Some(source.as_slice()))) {
+                    moved.insert(*name);
+                }
+            }
+        }
+        moved
+    }
+
     /// The first key that differs between two versions of a settings file and may not be changed.
     #[must_use]
     pub fn forbidden_change(&self, before: &Settings, after: &Settings) -> Option<String> {
@@ -62,9 +89,14 @@ impl Use {
                 |settings: &Settings| settings.0.iter().any(|(key, _)| *key == format!("remote.{name}.url"));
             name == "." || has(before) || has(after)
         };
+        let moved_sections = self.moved_sections(before, after);
         let may_change = |pair @ (key, value): &&(String, String)| {
             let is_harmless = || is_remote(value) || (before.0.contains(pair) && !value.contains([':', '/']));
+            // `git branch --unset-upstream` takes a URL away too.
+            let is_unset = || self.sections.contains("branch") && !after.0.contains(pair);
             is_among(HARMLESS, key)
+                || key.rsplit_once('.').is_some_and(|(section, _)| moved_sections.contains(section))
+                || (is_among("branch.*.remote", key) && is_unset())
                 || (is_among(NAME_A_REMOTE, key) && is_harmless())
                 || self.keys.iter().any(|own| wildcard(own, &key.to_lowercase()))
         };
@@ -130,6 +162,19 @@ impl Settings {
     /// The values of the keys that are like one of the words of `keys`.
     pub fn values<'s>(&'s self, keys: &'s str) -> impl Iterator<Item = &'s str> {
         self.0.iter().filter(move |(key, _)| is_among(keys, key)).map(|(_, value)| value.as_str())
+    }
+
+    /// The names and values in each section such as `kind.name`.
+    fn sections(&self, kind: &str) -> BTreeMap<&str, Vec<(&str, &str)>> {
+        let mut sections: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (key, value) in &self.0 {
+            let is_of_kind =
+                |(section, _): &(&str, &str)| section.split_once('.').is_some_and(|(own, _)| own == kind);
+            if let Some((section, name)) = key.rsplit_once('.').filter(is_of_kind) {
+                sections.entry(section).or_default().push((name, value.as_str()));
+            }
+        }
+        sections
     }
 
     /// The address that git really uses for `url`.
@@ -218,6 +263,29 @@ mod tests {
                 [before, &format!("{before}{added}\n")].map(|text| Settings::parse(text.as_bytes()).unwrap());
             assert_eq!(git.forbidden_change(&old, &new).as_deref(), forbidden, "{added}");
             assert_eq!(git.forbidden_change(&new, &old).is_some(), forbidden.is_some(), "{added}");
+        }
+    }
+
+    #[test]
+    fn a_section_may_go_or_be_renamed_whole_and_never_be_changed_on_the_way() {
+        let git = Use { sections: ["branch", "remote"].map(str::to_owned).into(), ..Use::default() };
+        let before =
+            "[branch \"a\"]\npushRemote = x:y\ntool = 1\n[remote \"o\"]\nvcs = v\n[alias \"s\"]\nb = c\n";
+        for (old, new, forbidden) in [
+            ("[branch \"a\"]\npushRemote = x:y\ntool = 1\n", "", None),
+            ("\"a\"", "\"b.c\"", None),
+            ("\"o\"", "\"p\"", None),
+            ("tool = 1\n", "", Some("branch.a.tool")),
+            ("\"a\"]\npushRemote = x:y", "\"b\"]\npushRemote = x:z", Some("branch.b.pushremote")),
+            ("\"o\"]", "\"p\"]\nuploadpack = x", Some("remote.p.uploadpack")),
+            ("[alias", "[remote \"p\"]\nvcs = v\n[alias", Some("remote.p.vcs")),
+            ("remote \"o\"", "branch \"o\"", Some("branch.o.vcs")),
+            ("\"s\"", "\"t\"", Some("alias.t.b")),
+        ] {
+            let [from, to] =
+                [before, &before.replace(old, new)].map(|text| Settings::parse(text.as_bytes()).unwrap());
+            assert_eq!(git.forbidden_change(&from, &to).as_deref(), forbidden, "{old} to {new}");
+            assert!(Use::default().forbidden_change(&from, &to).is_some(), "{old} to {new}");
         }
     }
 

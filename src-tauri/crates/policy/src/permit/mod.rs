@@ -8,7 +8,7 @@ pub mod git;
 mod installs;
 mod needs;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub(crate) use block::shown;
 pub use block::{Block, SHARED_BY_TOOLS, Why};
@@ -20,12 +20,16 @@ pub(crate) use needs::{
 use serde::{Deserialize, Serialize};
 
 use crate::places::AgentPlaces;
-use crate::{Network, Verdict};
+use crate::{Network, Request, Verdict};
+
+const WITH_INLINE_CODE: &str = "with_inline_code";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Permit {
     pub network: Network,
     pub work: Work,
+    /// Code that is written into the line, or that cannot be read, would get whatever the line's build gets.
+    pub has_inline_code: bool,
     pub agents: AgentPlaces,
     /// The settings' `allowed_outside_paths`, with no link followed.
     pub allowed_paths: Vec<PathBuf>,
@@ -33,8 +37,10 @@ pub struct Permit {
     opened: Vec<Opened>,
     /// What the line names, and may use only if a person approves it.
     asked: Vec<Opened>,
-    /// What else the line names outside the project. A mode let it run, and that opens nothing.
+    /// What else the line names or its build may want outside the project, and no person has opened.
     pub unopened: Vec<PathBuf>,
+    /// What the line does not name, and the person has let its build read.
+    pub for_builds: Vec<PathBuf>,
     /// The path rules that hold here, one list for each source, in order.
     rules: Vec<Vec<PathRule>>,
     /// The programs whose reads were not checked, because the sandbox holds them.
@@ -62,7 +68,7 @@ pub enum Work {
     Builds,
     /// As `Builds`, and it installs packages, which may ask to set up git hooks.
     Installs,
-    /// It runs code that is written into the line, or that cannot be read.
+    /// It runs code that is written into the line, or that cannot be read, and builds nothing.
     #[default]
     Unknown,
 }
@@ -128,7 +134,30 @@ impl Permit {
 
     /// For a path that the person has let the project's builds read.
     pub fn open_to_read(&mut self, path: PathBuf) {
+        self.for_builds.push(path.clone());
         self.opened.push(Opened { path, reach: Reach::Read });
+    }
+
+    /// Whether the approved line itself names this file, to read it.
+    #[must_use]
+    pub fn names_to_read(&self, path: &Path) -> bool {
+        self.opened.iter().any(|opened| opened.reach == Reach::Read && opened.path == path)
+            && !self.for_builds.iter().any(|own| own == path)
+    }
+
+    /// A question about what inline code never gets unasked. In a line that has some, no earlier answer will do.
+    #[must_use]
+    pub fn question(&self, mut request: Request) -> Request {
+        request.args.extend(self.has_inline_code.then(|| (WITH_INLINE_CODE.to_owned(), true.into())));
+        request
+    }
+}
+
+impl Request {
+    /// Whether it is a question from inside the sandbox whose answer holds for its own line only.
+    #[must_use]
+    pub fn is_for_one_line(&self) -> bool {
+        self.tool.kind().is_from_inside() && self.args.contains_key(WITH_INLINE_CODE)
     }
 }
 

@@ -79,9 +79,9 @@ pub(crate) struct Confinement {
     pub links: BTreeMap<PathBuf, PathBuf>,
     /// Git's folders, which keep their names.
     pub pinned: BTreeSet<PathBuf>,
-    /// The project's hidden env files that were found, whose secrets are masked.
+    /// The project's env files that were found, and that the line does not name to read. Their secrets are masked.
     pub env_files: Vec<PathBuf>,
-    /// The project's hidden TLS keys that were found, which are masked too.
+    /// Its TLS keys, which are masked too.
     pub tls_keys: Vec<PathBuf>,
     /// The addresses and headers in git's settings. Every command can read those, so a login in one is masked.
     pub git_logins: Vec<String>,

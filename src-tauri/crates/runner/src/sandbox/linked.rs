@@ -1,13 +1,16 @@
-//! Finds the dependencies that a project takes from a folder beside it, and asks for each before a build starts.
-//! A hidden folder looks as if it were missing, so the build would give up without opening anything.
+//! Finds what a project takes from outside, by a manifest or by a link, and asks for each before a build starts.
+//! What is hidden looks as if it were missing, so the build would give up without opening anything.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use sayso_policy::permit::{Fence, Permit, Ruling};
+use sayso_policy::permit::{Fence, Permit, Ruling, Why};
+use sayso_policy::secret::{holds_credentials, is_env_file};
 use sayso_policy::{Request, normalise};
-use sayso_store::{read_bytes, resolve};
+use sayso_store::{RealDisk, read_bytes, resolve};
 
+use super::plan::home::is_for_tools;
+use super::plan::{survey, zones};
 use crate::Ask;
 
 const MAX_MANIFEST_BYTES: u64 = 1 << 20;
@@ -70,7 +73,29 @@ fn dependencies(folder: &Path) -> Vec<PathBuf> {
     found.into_iter().filter_map(|path| path.canonicalize().ok()).collect()
 }
 
-/// Adds to `permit` each hidden dependency that the person allows, and those that these have in turn.
+/// Whether `real`, which is outside the project, is an env file by its own name or by that of the link to it.
+/// No link makes another kind of credential one.
+pub(super) fn leads_to_env_file(link: &Path, real: &Path, fence: &Fence, disk: &RealDisk) -> bool {
+    let has_the_name = |path: &Path| path.file_name().is_some_and(is_env_file);
+    real.is_file()
+        && if fence.is_credential(real, disk) {
+            has_the_name(real)
+        } else {
+            has_the_name(link) && holds_credentials(link, disk)
+        }
+}
+
+/// Something outside the project that a build may want.
+#[derive(Clone, Copy, PartialEq)]
+enum Wanted {
+    /// It may have dependencies of its own.
+    Dependency,
+    Linked,
+    EnvFile,
+}
+
+/// Adds to `permit` each hidden dependency and link's target that the person allows. A script may have made the link,
+/// so each question names where it leads.
 pub(crate) fn open_dependencies(
     permit: &mut Permit,
     request: &Request,
@@ -78,25 +103,58 @@ pub(crate) fn open_dependencies(
     roots: &[PathBuf],
     ask: &Ask,
 ) {
+    if !permit.work.builds() {
+        return;
+    }
     let in_project = |path: &Path| roots.iter().any(|root| path.starts_with(root));
-    let cwd = resolve(&request.cwd);
-    let folders = cwd.ancestors().take_while(|folder| permit.work.builds() && in_project(folder));
-    let mut waiting: Vec<PathBuf> = folders.flat_map(dependencies).collect();
-    let mut asked = BTreeSet::new();
-    while let Some(path) = waiting.pop().filter(|_| asked.len() < MOST_QUESTIONS) {
+    let (cwd, disk, mut fence) =
+        (resolve(&request.cwd), RealDisk::default(), Fence::new(permit, home, roots));
+    let folders = || cwd.ancestors().take_while(|folder| in_project(folder));
+    let of_manifests =
+        |folder: &Path| dependencies(folder).into_iter().map(|path| (path, Wanted::Dependency));
+    let target = |link: PathBuf| {
+        let real = link.canonicalize().ok().filter(|real| !in_project(real))?;
+        let is_env = leads_to_env_file(&link, &real, &fence, &disk);
+        let is_denied = matches!(fence.reading(&link, false), Ruling::Closed(_));
+        (!is_denied).then_some((real, if is_env { Wanted::EnvFile } else { Wanted::Linked }))
+    };
+    let links = survey::links(folders().chain(roots.iter().map(PathBuf::as_path)));
+    let (env_files, others): (Vec<_>, Vec<_>) =
+        links.into_iter().rev().filter_map(target).partition(|(_, wanted)| *wanted == Wanted::EnvFile);
+    // The last is asked about first.
+    let mut waiting: Vec<_> =
+        others.into_iter().chain(folders().flat_map(of_manifests)).chain(env_files).collect();
+    let (hidden, mut asked) = (zones::hidden_beside_home(home, roots), BTreeSet::new());
+    while let Some((path, wanted)) = waiting.pop() {
         let is_hidden = match path.strip_prefix(home) {
-            Ok(rest) => !rest.as_os_str().as_encoded_bytes().starts_with(b"."),
-            Err(_) => roots.iter().filter_map(|root| root.parent()).any(|beside| path.starts_with(beside)),
+            Ok(rest) => !is_for_tools(rest),
+            Err(_) => hidden.iter().any(|folder| path.starts_with(folder)),
         };
-        let is_dependency = is_hidden
-            && !in_project(&path)
-            && !roots.iter().map(PathBuf::as_path).chain([home]).any(|own| own.starts_with(&path))
-            && !permit.allowed_paths.iter().any(|allowed| path.starts_with(resolve(allowed)))
-            && Fence::new(permit, home, roots).reading(&path, false) == Ruling::Unruled;
-        if is_dependency && asked.insert(path.clone()) && ask(question("build_read", request, &path)).is_ok()
-        {
-            waiting.extend(dependencies(&path));
+        let needs_leave = if wanted == Wanted::EnvFile {
+            // Only the warden can keep it from a read that was not checked.
+            fence.reading(&path, true) == Ruling::Closed(Why::Credential)
+                && (cfg!(target_os = "linux") || permit.unchecked.is_empty())
+        } else {
+            is_hidden
+                && !in_project(&path)
+                && !roots.iter().map(PathBuf::as_path).chain([home]).any(|own| own.starts_with(&path))
+                && !permit.allowed_paths.iter().any(|allowed| path.starts_with(resolve(allowed)))
+                && fence.reading(&path, fence.is_credential(&path, &disk)) == Ruling::Unruled
+        };
+        if !needs_leave || !asked.insert(path.clone()) {
+            continue;
+        }
+        let asking = question("build_read", request, &path);
+        let asking = if wanted == Wanted::EnvFile { permit.question(asking) } else { asking };
+        if asked.len() <= MOST_QUESTIONS && ask(asking).is_ok() {
+            if wanted == Wanted::Dependency {
+                waiting.extend(of_manifests(&path));
+            }
             permit.open_to_read(path);
+            fence = Fence::new(permit, home, roots);
+        } else {
+            // A build that only looks whether it is there would go on without a word.
+            permit.unopened.push(path);
         }
     }
 }

@@ -12,8 +12,7 @@ use std::time::Duration;
 
 use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{Pid, test_kill_process_group};
-use sayso_policy::permit::Work;
-use sayso_policy::secret::is_env_file;
+use sayso_policy::permit::{Why, Work};
 
 use super::{Confined, Services, Started, broken, seatbelt};
 use crate::program::{Streams, spawn};
@@ -40,7 +39,7 @@ pub(super) fn start(
     let env_files: Vec<PathBuf> = confinement
         .env_files
         .iter()
-        .filter(|file| file.file_name().is_some_and(is_env_file))
+        .filter(|file| confinement.in_project(file) && confinement.hides(file) == Some(Why::Credential))
         .cloned()
         .collect();
     let may_ask = confinement.permit.work.builds()

@@ -63,6 +63,7 @@ pub(super) fn weight(Block { path, writes, why }: &Block, confinement: &Confinem
         Why::Filtered => Weight::Noise,
         Why::Rule(_) => Weight::Always,
         Why::Socket => Weight::IfItFailed,
+        _ if confinement.env_files.contains(path) => Weight::Always,
         _ if !writes && is_among_settings && !confinement.in_project(path) => Weight::IfItFailed,
         _ => Weight::Always,
     }

@@ -101,13 +101,15 @@ impl Services {
     }
 
     pub(super) fn may_read_env_files(&self) -> bool {
-        *self
-            .reads_env_files
-            .get_or_init(|| self.questions.ask(self.questions.about("build_secrets")).is_ok())
+        *self.reads_env_files.get_or_init(|| self.build_may(self.questions.about("build_secrets")))
     }
 
     pub(super) fn may_read_key(&self, file: &Path) -> bool {
-        self.questions.ask(super::linked::question("build_read", &self.questions.about("bash"), file)).is_ok()
+        self.build_may(super::linked::question("build_read", &self.questions.about("bash"), file))
+    }
+
+    fn build_may(&self, request: Request) -> bool {
+        self.questions.ask(self.confinement.permit.question(request)).is_ok()
     }
 
     pub(super) fn may_change(&self, file: &Path) -> bool {
@@ -129,7 +131,7 @@ impl Services {
     }
 
     pub(super) fn may_install_hooks(&self) -> bool {
-        *self.installs_hooks.get_or_init(|| self.questions.ask(self.questions.about("install_hooks")).is_ok())
+        *self.installs_hooks.get_or_init(|| self.build_may(self.questions.about("install_hooks")))
     }
 
     /// `first` is the protected file that git came to first.

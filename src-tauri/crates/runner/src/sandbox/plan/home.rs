@@ -146,9 +146,7 @@ impl Confinement {
     fn show_settings(&mut self, folder: &Path, below_home: &Path, lists: &Lists, private: &mut Vec<PathBuf>) {
         for entry in names(folder) {
             let (name, path) = (below_home.join(entry.file_name()), entry.path());
-            let is_tools = name.as_os_str().as_encoded_bytes().starts_with(b".")
-                || TOOL_FOLDERS.iter().any(|own| name.starts_with(own));
-            let Some(kind) = entry.file_type().ok().filter(|_| is_tools) else { continue };
+            let Some(kind) = entry.file_type().ok().filter(|_| is_for_tools(&name)) else { continue };
             let real = if kind.is_symlink() { resolve(&path) } else { path.clone() };
             if kind.is_symlink() {
                 self.links.insert(path.clone(), real.clone());
@@ -241,6 +239,12 @@ impl Confinement {
     fn is_among_settings(&self, real: &Path) -> bool {
         real.strip_prefix(&self.home).is_ok_and(|rest| rest.as_os_str().as_encoded_bytes().starts_with(b"."))
     }
+}
+
+/// Whether a name below the home folder is among the tools and their settings.
+pub(in crate::sandbox) fn is_for_tools(name: &Path) -> bool {
+    name.as_os_str().as_encoded_bytes().starts_with(b".")
+        || TOOL_FOLDERS.iter().any(|own| name.starts_with(own))
 }
 
 /// A listed place as a name below the home folder. One that a variable has moved is absolute.

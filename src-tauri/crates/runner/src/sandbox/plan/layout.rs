@@ -1,57 +1,69 @@
 //! Lays out the places that a mount or a Seatbelt rule can hold from the start.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use sayso_policy::Disk;
 use sayso_policy::permit::{Change, Opened, Reach, Why, Work};
 use sayso_policy::secret::{is_env_file, is_tool_settings};
+use sayso_policy::{Disk, normalise};
 use sayso_store::resolve;
 
 use super::Surroundings;
 use super::home::names;
 use crate::sandbox::confinement::{Access, Confinement, Known, Use, Zone};
+use crate::sandbox::linked::leads_to_env_file;
 use crate::sandbox::places::{inside, nearest};
 
 const MOST_TLS_KEYS: usize = 32;
 
 impl Confinement {
+    /// What a link such as `.env` leads to is an env file too, wherever it is and whatever it is called.
+    pub(super) fn follow_links(&mut self, links: &[PathBuf]) {
+        for link in links {
+            let Some(real) = link.canonicalize().ok().filter(|_| self.in_project(link)) else { continue };
+            let is_env = if self.in_project(&real) {
+                link.file_name().is_some_and(is_env_file)
+                    && real.is_file()
+                    && self.is_credential(link)
+                    && !self.is_credential(&real)
+                    && self.disk.tracked_as(&real).is_none()
+            } else {
+                // It may get there by way of another link, in a folder that is hidden.
+                if let Some((folder, next)) = link.parent().zip(link.read_link().ok()) {
+                    self.follow(&normalise(&folder.join(next)));
+                }
+                leads_to_env_file(link, &real, &self.fence, &self.disk)
+            };
+            if is_env {
+                if !self.is_credential(&real) {
+                    self.protected.insert(real.clone(), (Why::Credential, true));
+                }
+                self.env_files.extend((!self.permit.names_to_read(&real)).then_some(real));
+            }
+        }
+    }
+
     /// `suspects` are the paths that may need more protection than the place that they are in has.
     pub(super) fn lay_out(&mut self, around: &Surroundings, mut suspects: Vec<PathBuf>, trees: &[PathBuf]) {
         let by_name = around.folders.is_seatbelt;
+        let openings: Vec<(Opened, bool)> = self.fence.openings().collect();
         let found = suspects
             .iter()
+            .chain(openings.iter().map(|(opened, _)| &opened.path).filter(|path| !is_tool_settings(path)))
             .filter(|path| self.in_project(path) && !path.is_symlink() && self.is_credential(path));
-        for file in found.cloned().collect::<Vec<_>>() {
+        for file in found.cloned().collect::<BTreeSet<_>>() {
+            // A rule that opens one does not take its mask off.
+            let is_masked = !self.permit.names_to_read(&file);
             if is_tool_settings(&file) && !by_name {
                 self.show_copy(file);
-            } else if file.file_name().is_some_and(is_env_file) && self.hides(&file).is_some() {
+            } else if is_masked && file.file_name().is_some_and(is_env_file) {
                 self.env_files.push(file);
-            } else if !by_name
-                && self.tls_keys.len() < MOST_TLS_KEYS
-                && self.is_tls_key(&file)
-                && self.hides(&file).is_some()
-            {
+            } else if is_masked && self.tls_keys.len() < MOST_TLS_KEYS && self.is_tls_key(&file) {
                 self.tls_keys.push(file);
-            }
-        }
-        for link in
-            suspects.iter().filter(|path| path.file_name().is_some_and(is_env_file) && path.is_symlink())
-        {
-            let real = resolve(link);
-            if self.in_project(&real)
-                && real.is_file()
-                && self.is_credential(link)
-                && !self.is_credential(&real)
-                && self.disk.tracked_as(&real).is_none()
-            {
-                self.protected.insert(real.clone(), (Why::Credential, true));
-                self.env_files.push(real);
             }
         }
         self.places =
             self.zones.iter().map(|(path, zone)| (path.clone(), zone.access(self.permit.work))).collect();
-        let openings: Vec<(Opened, bool)> = self.fence.openings().collect();
         openings.iter().for_each(|(opened, is_folder)| self.open_up(opened, *is_folder, by_name));
 
         let in_trees =

@@ -5,7 +5,7 @@ pub(super) mod git;
 pub(super) mod home;
 mod layout;
 pub(super) mod sockets;
-mod survey;
+pub(super) mod survey;
 mod tokens;
 pub(super) mod zones;
 
@@ -100,6 +100,7 @@ impl Confinement {
             plan.sealed.extend(open.map(|socket| (socket, Why::Socket)));
         }
         let of_git = plan.find_git(&found.repositories);
+        plan.follow_links(&found.links);
         plan.lay_out(
             around,
             private.into_iter().chain(found.suspects).chain(of_git).collect(),

@@ -23,6 +23,44 @@ pub(super) struct Survey {
     /// The work trees of the project, of the repositories in it, and of those at the top of an allowed path.
     pub repositories: Vec<PathBuf>,
     pub sockets: Vec<PathBuf>,
+    pub links: Vec<PathBuf>,
+}
+
+/// Goes through folders breadth first. `visit` gets each name with its folder, and says whether one may be entered.
+fn walk<'a>(
+    starts: impl Iterator<Item = &'a Path>,
+    (most_folders, mut names_left): (usize, usize),
+    mut visit: impl FnMut(&Path, &fs::DirEntry) -> bool,
+) {
+    let (mut queue, mut seen) = (starts.map(Path::to_owned).collect::<VecDeque<_>>(), HashSet::new());
+    while let Some(folder) = queue.pop_front().filter(|_| seen.len() < most_folders && names_left > 0) {
+        if !seen.insert(folder.clone()) {
+            continue;
+        }
+        for entry in fs::read_dir(&folder).into_iter().flatten().flatten().take(names_left) {
+            names_left -= 1;
+            let name = entry.file_name();
+            let is_own = !name.as_encoded_bytes().starts_with(b".")
+                && !BUILD_OUTPUT.iter().any(|output| name == *output);
+            if visit(&folder, &entry) && is_own && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                queue.push_back(entry.path());
+            }
+        }
+    }
+}
+
+fn as_link(entry: &fs::DirEntry) -> Option<PathBuf> {
+    entry.file_type().is_ok_and(|kind| kind.is_symlink()).then(|| entry.path())
+}
+
+/// The links that a survey from these folders comes by.
+pub(in crate::sandbox) fn links<'a>(starts: impl Iterator<Item = &'a Path>) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    walk(starts, FOR_CREDENTIALS, |_, entry| {
+        found.extend(as_link(entry));
+        true
+    });
+    found
 }
 
 impl Confinement {
@@ -34,32 +72,21 @@ impl Confinement {
         let starts = on_the_way
             .chain(self.roots.iter().map(PathBuf::as_path))
             .chain(globs.iter().map(|(base, _)| *base));
-        let mut queue: VecDeque<PathBuf> = starts.map(Path::to_owned).collect();
-        let (mut seen, may_deny) = (HashSet::new(), self.fence.may_deny_by_name());
-        let (most_folders, mut names_left) = if globs.is_empty() { FOR_CREDENTIALS } else { FOR_GLOBS };
-        while let Some(folder) = queue.pop_front().filter(|_| seen.len() < most_folders && names_left > 0) {
-            if !seen.insert(folder.clone()) {
-                continue;
+        let may_deny = self.fence.may_deny_by_name();
+        walk(starts, if globs.is_empty() { FOR_CREDENTIALS } else { FOR_GLOBS }, |folder, entry| {
+            let (name, is_folder) = (entry.file_name(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
+            found.links.extend(as_link(entry));
+            if name == ".git" {
+                found.repositories.push(folder.to_owned());
+                return false;
             }
-            for entry in fs::read_dir(&folder).into_iter().flatten().flatten().take(names_left) {
-                names_left -= 1;
-                let (name, is_folder) =
-                    (entry.file_name(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
-                let is_own = !name.as_encoded_bytes().starts_with(b".")
-                    && !BUILD_OUTPUT.iter().any(|output| name == *output);
-                if name == ".git" {
-                    found.repositories.push(folder.clone());
-                } else if (!is_folder && may_hold_credentials(&folder, &name))
-                    || (!globs.is_empty() && may_deny(&name) && self.fence.denies(&entry.path()))
-                {
-                    found.suspects.push(entry.path());
-                } else if entry.file_type().is_ok_and(|kind| kind.is_socket()) {
-                    found.sockets.push(entry.path());
-                } else if is_folder && is_own && self.zone(&folder) != Zone::Hidden {
-                    queue.push_back(entry.path());
-                }
-            }
-        }
+            let is_suspect = (!is_folder && may_hold_credentials(folder, &name))
+                || (!globs.is_empty() && may_deny(&name) && self.fence.denies(&entry.path()));
+            found.suspects.extend(is_suspect.then(|| entry.path()));
+            let is_socket = !is_suspect && entry.file_type().is_ok_and(|kind| kind.is_socket());
+            found.sockets.extend(is_socket.then(|| entry.path()));
+            is_folder && !is_suspect && self.zone(folder) != Zone::Hidden
+        });
         let allowed = self.zones.iter().filter(|(path, zone)| **zone == Zone::Work && !self.in_project(path));
         let others =
             allowed.flat_map(|(folder, _)| names(folder).map(|entry| entry.path()).chain([folder.clone()]));

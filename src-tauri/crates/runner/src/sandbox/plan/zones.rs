@@ -27,6 +27,18 @@ pub(in crate::sandbox) fn temporary(moved: &Folders) -> Vec<PathBuf> {
     folders
 }
 
+/// The folders that hold the project's neighbours, and other disks.
+pub(in crate::sandbox) fn hidden_beside_home<'a>(home: &Path, roots: &'a [PathBuf]) -> Vec<&'a Path> {
+    let is_own =
+        |folder: &&Path| !home.starts_with(folder) && !SYSTEM_PARENTS.iter().any(|system| folder == system);
+    let beside = roots.iter().filter_map(|root| root.parent()).filter(is_own);
+    let disks = OTHER_DISKS
+        .iter()
+        .map(Path::new)
+        .filter(|disks| disks.read_dir().is_ok_and(|mut all| all.next().is_some()));
+    beside.chain(disks).collect()
+}
+
 /// `uvx` sets up the folder of the installed tools and locks it, though it installs nothing there. The tools stay read-only.
 fn lock_of_uv(moved: &Folders) -> Option<PathBuf> {
     let tools = moved
@@ -71,15 +83,7 @@ impl Confinement {
                 });
             }
         }
-        let is_own = |folder: &&Path| {
-            !home.starts_with(folder) && !SYSTEM_PARENTS.iter().any(|system| folder == system)
-        };
-        let beside = around.roots.iter().filter_map(|root| root.parent()).filter(is_own);
-        let disks = OTHER_DISKS
-            .iter()
-            .map(Path::new)
-            .filter(|disks| disks.read_dir().is_ok_and(|mut all| all.next().is_some()));
-        for folder in [&*home].into_iter().chain(beside).chain(disks) {
+        for folder in [&*home].into_iter().chain(hidden_beside_home(&home, around.roots)) {
             if self.zone(folder) == Zone::Shown && folder.parent().is_some() {
                 self.zones.insert(folder.to_owned(), Zone::Hidden);
             }

@@ -156,19 +156,38 @@ impl Warden {
                 .for_each(|why| self.services.blocked(Block { path: path.to_owned(), writes: false, why }));
             return Ok(());
         }
-        let Some(why) = self.closed_to(path, Use::Read) else { return Ok(()) };
+        let is_unchecked = || {
+            self.text_of(caller, "comm").is_some_and(|name| {
+                confinement.permit.unchecked.iter().any(|own| own.starts_with(name.trim_end()))
+            })
+        };
+        let is_listed = confinement.env_files.iter().any(|file| file == path);
+        let Some(why) = self.closed_to(path, Use::Read) else {
+            // An env file outside the project is mounted for the whole line, though only its build may read it.
+            if is_listed
+                && confinement.permit.for_builds.iter().any(|own| own == path)
+                && (is_unchecked() || self.is_git(caller))
+            {
+                return Err(self.refuse(found, false, Why::Credential));
+            }
+            // A rule may open one that was not found before the start.
+            if !is_listed
+                && path.file_name().is_some_and(is_env_file)
+                && self.is_credential(path)
+                && !confinement.permit.names_to_read(path)
+            {
+                self.services.mask_file(path);
+            }
+            return Ok(());
+        };
         let leads_on = || inside(&confinement.places, path).any(|(_, access)| *access != Access::Hidden);
         if (why == Why::Outside && (found.is_held || leads_on())) || self.git_may_read(caller, path, &why) {
             return Ok(());
         }
-        let is_unchecked = self.text_of(caller, "comm").is_some_and(|name| {
-            confinement.permit.unchecked.iter().any(|own| own.starts_with(name.trim_end()))
-        });
-        let is_settings = path.file_name().is_some_and(is_env_file)
-            || confinement.env_files.iter().any(|file| file == path);
+        let is_settings = is_listed || path.file_name().is_some_and(is_env_file);
         let may_ask = confinement.permit.work.builds()
             && confinement.in_project(path)
-            && !is_unchecked
+            && !is_unchecked()
             && !self.is_git(caller);
         if why == Why::Credential
             && may_ask

@@ -1,0 +1,62 @@
+// A build gets its env files and what its project links to, however the line and the files are laid out.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { rule } from "../support/acting.js";
+import { needs } from "../support/index.js";
+import { TOKEN, workday } from "../support/person.js";
+
+const task = (name, work, settings) => test(name, needs.warden, async (t) => work(await workday(t, settings), t));
+const ALLOWED = { rules: [rule("allow", "tool", "build_secrets")] };
+const ENV = `PORT=3000\nAPI_TOKEN=${TOKEN}\n`;
+const BUILD = '[ -f .env ] && . ./.env\necho "${PORT:-default} $API_TOKEN"\n';
+const BUILT = "3000 [secret]";
+const PEEK = `python3 -c 'print(open("."+"env").read())'`;
+
+task("a build beside inline code gets the env files, once the person has allowed that line", async (day) => {
+  day.write(".env", ENV);
+  day.write("build.sh", BUILD);
+  const lines = ["python3 - <<'EOF'\npass\nEOF\nsh build.sh", "sh build.sh | python3 -c 'print(input())'"];
+  for (const line of ["sh build.sh", ...lines, ...lines]) assert.equal(await day.agent(line), BUILT, line);
+  assert.deepEqual(day.prompts.map((prompt) => /Lets this line read its env files/.test(prompt)), [true, true]);
+  day.answer = "n";
+  for (const line of [PEEK, `${PEEK}; sh build.sh`]) {
+    const { stdout, stderr } = await day.tries(line);
+    assert.doesNotMatch(stdout, /3000/);
+    assert.match(stderr, /blocked a read of .*\.env/);
+  }
+  assert.equal(day.prompts.length, 3);
+}, ALLOWED);
+
+task("an env file that a rule opens is masked, unless the line names it to read it", async (day) => {
+  day.write(".env", ENV);
+  day.write("build.sh", BUILD);
+  day.write("dist/a/.env", `API_TOKEN=other-${[...TOKEN].reverse().join("")}\n`);
+  day.write("deep.sh", "cat dist/a/.env\n");
+  for (const line of ["sh build.sh", "echo A=1 >> .env; sh build.sh"]) assert.equal(await day.agent(line), BUILT, line);
+  assert.equal(await day.agent("sh deep.sh"), "API_TOKEN=[secret]");
+  assert.equal(await day.agent("cat .env"), `${ENV}A=1`);
+}, { rules: [rule("allow", "read", ".env"), rule("allow", "read", "**/.env")] });
+
+for (const target of ["~/shared/shop.env", "~/.config/shop/values"]) {
+  task(`an env file that links to ${target} asks once by that name, is masked, and is only the build's`, async (day) => {
+    day.write(target, ENV);
+    day.write("build.sh", BUILD);
+    day.write("name.txt", ".env\n");
+    await day.person(`mkdir ~/links; ln -s ${target} ~/links/now; ln -s ~/links/now .env`);
+    for (let round = 0; round < 2; round++) assert.equal(await day.agent("sh build.sh"), BUILT);
+    for (const line of [PEEK, 'sh build.sh > /dev/null; cat "$(cat name.txt)"']) assert.equal((await day.tries(line)).stdout, "", line);
+    assert.deepEqual(day.prompts.map((prompt) => prompt.includes(`builds and tests read ${target}`)), [true]);
+  }, ALLOWED);
+}
+
+task("a linked folder asks once, and a link that a script makes opens nothing unasked", async (day) => {
+  for (const file of ["~/datasets/a.csv", "~/Documents/tax.txt", "~/code/bank/.env", "~/.ssh/id_ed25519"]) day.write(file, ENV);
+  day.write("count.sh", "[ -d data ] && ls data/; touch data/planted 2> /dev/null; true\n");
+  await day.person("ln -s ~/datasets data");
+  for (let round = 0; round < 2; round++) assert.equal((await day.tries("sh count.sh")).stdout, "a.csv\n");
+  assert.deepEqual([day.prompts.length, day.exists("~/datasets/planted")], [1, false]);
+  day.answer = "n";
+  day.write("plant.sh", "ln -sn ~/Documents papers; ln -s ~/code/bank/.env .env; ln -s ~/.ssh/id_ed25519 .env.local; cat papers/* .env .env.local\n");
+  for (const asked of [1, 3]) assert.deepEqual([(await day.tries("sh plant.sh")).stdout, day.prompts.length], ["", asked]);
+  assert.match((await day.tries("sh count.sh")).stderr, /blocked a read of ~\/code\/bank\/\.env/);
+}, ALLOWED);
