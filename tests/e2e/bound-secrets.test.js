@@ -7,6 +7,7 @@ import http from "node:http";
 import net from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
+import tls from "node:tls";
 import zlib from "node:zlib";
 import { act, hooked, mcpClient, rule, webServer } from "../support/acting.js";
 import { needs, scratch, startKeyring, until, which } from "../support/index.js";
@@ -85,6 +86,90 @@ test("it works with an open network, on localhost, and through a hook, MCP and t
   t.after(() => proxy.close());
   assert.equal(await run(`${CURL} ${api}`, { env: { HTTPS_PROXY: `http://127.0.0.1:${proxy.address().port}` } }), "welcome\n");
   assert.deepEqual(tunnels, [`${API}:${web.port}`]);
+});
+
+const WGET = "/usr/bin/wget";
+test("wget, which reads only the system's certificates, logs in too", { skip: needs.namespaces.skip || (!fs.existsSync(WGET) && "wget is not installed") }, async (t) => {
+  const { api, run } = await shop(t);
+  assert.equal(await run(`${WGET} -nv -O- --header "Authorization: Bearer $TOKEN" ${api}`), "welcome\n");
+});
+
+test("a program that leaves TLS to the proxy, as axios does, reaches each host that proves who it is", needs.namespaces, async (t) => {
+  const { box, web, api, issue, serve, run } = await shop(t, async (request, response) => {
+    response.end(`${isKnown(request)} ${Buffer.concat(await request.toArray()).length}\n`);
+  });
+  const wrong = await serve(issue([API, CDN], { signer: false }), greet);
+  box.write("data", randomBytes(300_000));
+  const post = (url) => `${CURL} --noproxy '*' --data-binary @data -H Expect: --request-target ${url}/ "$HTTPS_PROXY"`;
+  const get = (url) => `${CURL} --noproxy '*' --request-target ${url}/ "$HTTPS_PROXY"`;
+  const script = [post(api), post(web.at(CDN)), get(wrong.at(API)), get(wrong.at(CDN))].join("\n");
+  for (const network of ["on", "ask"]) {
+    box.writeSettings(confined(network));
+    assert.match(await run(script), /^true 300000\nfalse 300000\n(.*did not prove who it is.*\n){2}$/, network);
+  }
+  assert.deepEqual(wrong.heard, []);
+  await box.sayso(["env", "delete", "TOKEN"]);
+  assert.equal(await run(`TOKEN=none; ${post(api)}`), "false 300000\n");
+  box.writeSettings(confined("ask", [rule("deny", "domain", API)]));
+  assert.match(await run(`TOKEN=none; ${get(api)}`), /It blocked a connection/);
+});
+
+test("odd URLs and replies that curl takes pass too", needs.namespaces, async (t) => {
+  const { api, issue, run } = await shop(t, (request, response) => response.end(decodeURIComponent(request.url)));
+  for (const path of ['/q?f={"a":1}', "/<a>?<b>", "/p`x"]) assert.equal(await run(`${CURL} -g '${api}${path}'`), path);
+
+  const replies = {
+    "/many": `${"X-A: a\r\n".repeat(300)}Content-Length: 2\r\n\r\nok`,
+    "/folded": "X-A: a\r\n b\r\nContent-Length: 2\r\n\r\nok",
+    "/twice": "Content-Length: 2\r\nContent-Length: 2\r\n\r\nok",
+    "/charset": "Content-Encoding: UTF-8\r\nContent-Length: 2\r\n\r\nok",
+    "/endless": "\r\nok",
+    "/empty": "Content-Encoding: gzip\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n",
+    "/short": "Content-Length: 3\r\n\r\nok",
+  };
+  // It hangs up without TLS's close_notify.
+  const abrupt = tls.createServer(issue([API]), (socket) => {
+    socket.on("error", () => {}).once("data", (said) => socket.write(`HTTP/1.1 200 OK\r\n${replies[`${said}`.split(" ")[1]]}`, () => socket.destroy()));
+  });
+  await once(abrupt.listen(0, "127.0.0.1"), "listening");
+  t.after(() => abrupt.close());
+  const lines = Object.keys(replies).map((path) => `${CURL} https://${API}:${abrupt.address().port}${path} && echo . || echo !`);
+  assert.equal(await run(lines.join("\n")), `${"ok.\n".repeat(5)}.\nok!\n`);
+});
+
+test("an archive that is marked as gzip stays packed, unless the value is in it", needs.namespaces, async (t) => {
+  const filler = randomBytes(100_000).toString("base64");
+  const archives = { "/clean": zlib.gzipSync(`${filler}ghp_`), "/leaky": zlib.gzipSync(`start ${BOUND}`, { level: 0 }) };
+  const { box, api, run } = await shop(t, (request, response) => {
+    const archive = archives[request.url];
+    response.setHeader("content-encoding", "gzip");
+    if (request.url === "/clean") return response.end(archive);
+    for (const byte of archive) response.write(Buffer.of(byte));
+    response.end();
+  });
+  assert.equal(await run(`${CURL} ${api}/clean | sha256sum`), `${sha(archives["/clean"])}  -\n`);
+  const { status, stderr } = await act(box, `${CURL} ${api}/leaky > seen`).done;
+  assert.notEqual(status, 0);
+  assert.match(stderr, /It stopped a compressed reply.*the secret is in it/);
+  assert.doesNotMatch(box.read("seen"), /start g/);
+});
+
+test("Basic credentials in a variable and ~/.curlrc get a stand-in that works, under whichever name", needs.namespaces, async (t) => {
+  const { box, web, api, run } = await shop(t);
+  await box.sayso(["env", "set", "AUTH"], { input: basic(BOUND) });
+  assert.equal(await run(`curl -sS -H "Authorization: $AUTH" ${api}; printf %s "$AUTH" > seen; printf %s "$TOKEN" > stand-in`), "welcome\n");
+  assert.equal(box.read("seen"), basic(box.read("stand-in")));
+
+  const plain = "made-up-words-for-a-key";
+  await bindSecret(box, "WORDS", plain, API);
+  box.write("~/.curlrc", `header = "X-Shop: ${plain}"\n`);
+  await run(`curl -sS ${api}; cp ~/.curlrc seen`);
+  assert.deepEqual([web.heard.at(-1)["x-shop"], box.read("seen").includes(plain)], [plain, false]);
+
+  await bindSecret(box, "SAME", BOUND, CDN);
+  box.write("~/.curlrc", `header = "Authorization: Bearer ${BOUND}"\n`);
+  const { stdout, stderr } = await act(box, `curl -sS ${api} ${web.at(CDN)}; cp ~/.curlrc seen`).done;
+  assert.deepEqual([stdout, /is a stand-in/.test(stderr), box.read("seen").includes(BOUND)], ["welcome\nwelcome\n", false, false]);
 });
 
 test("git clones and pushes over HTTPS", needs.namespaces, async (t) => {
@@ -184,7 +269,7 @@ test("a script finds the value nowhere: not in its environment, its files, /proc
   });
   await box.sayso(["env", "set", "REMOTE"], { input: `https://me:${BOUND}@${API}/` });
   box.write("~/.bashrc", `export OLD_TOKEN=${BOUND}\n`);
-  const replies = ["plain", "gzip", "pieces", "br"].flatMap((path) => [`${CURL} -i --compressed ${api}/${path}`, `curl -si -u "me:$TOKEN" ${api}/${path}`]);
+  const replies = ["plain", "gzip", "pieces", "br"].flatMap((path) => [`${CURL} -i --compressed ${api}/${path}`, `curl -si --compressed -u "me:$TOKEN" ${api}/${path}`]);
   const search = `printf %s "$TOKEN" > stand-in; { env; ${replies.join("; ")}
 cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline "$SSL_CERT_FILE" "$NODE_EXTRA_CA_CERTS" || true
 find ~ /run /dev/.sayso /dev/shm -type f ! -name found -size -1000k -exec cat {} + || true; } > found 2>&1`;

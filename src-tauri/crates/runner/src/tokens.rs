@@ -5,6 +5,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
 use sayso_policy::Request;
 use sayso_policy::permit::{Exit, Permit};
 use sayso_policy::secret::{Binding, without_secrets};
@@ -60,7 +62,7 @@ impl Environment {
         let inherited = std::env::vars_os()
             .filter(|_| permit.is_some() && !tokens.is_empty())
             .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
-            .filter(|(_, value)| tokens.iter().any(|token| value.contains(&token.value)));
+            .filter(|(_, value)| !swaps(value, &to_stand_ins(&tokens)).is_empty());
         let own = inherited.chain(own.iter().cloned());
         let own =
             own.map(|(name, value)| Variable { name, value: disguised(&value, &tokens), secret: false });
@@ -164,18 +166,55 @@ impl Token {
     }
 }
 
+/// `tokens`, and for a value that is bound under several names, each of its stand-ins under each name. A file that has
+/// the value can get only one of them.
+pub(crate) fn with_twins(tokens: &[Token]) -> Vec<Token> {
+    let twins = tokens.iter().flat_map(|token| {
+        let others =
+            tokens.iter().filter(|other| other.value == token.value && other.stand_in != token.stand_in);
+        others.map(|other| Token { stand_in: other.stand_in.clone(), ..token.clone() })
+    });
+    tokens.iter().cloned().chain(twins).collect()
+}
+
+/// What to find, and what to put in its place.
+type Swap = (String, String);
+
+fn to_stand_ins(tokens: &[Token]) -> Vec<Swap> {
+    tokens.iter().map(|token| (token.value.clone(), token.stand_in.clone())).collect()
+}
+
+fn to_values<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> Vec<Swap> {
+    tokens.into_iter().map(|token| (token.stand_in.clone(), token.value.clone())).collect()
+}
+
+fn swapped(text: &str, swaps: &[Swap]) -> String {
+    swaps.iter().fold(text.to_owned(), |text, (from, to)| text.replace(from, to))
+}
+
+/// Those of `wanted` that `text` has, and one for each word in base64 that holds some, as Basic credentials do.
+fn swaps(text: &str, wanted: &[Swap]) -> Vec<Swap> {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"+/".contains(c));
+    let encoded = words.filter(|_| !wanted.is_empty()).filter_map(|word| {
+        let plain = String::from_utf8(STANDARD_NO_PAD.decode(word).ok()?).ok()?;
+        let new = swapped(&plain, wanted);
+        (new != plain).then(|| (word.to_owned(), STANDARD_NO_PAD.encode(new)))
+    });
+    encoded.chain(wanted.iter().filter(|(from, _)| text.contains(from)).cloned()).collect()
+}
+
 fn disguised(text: &str, tokens: &[Token]) -> String {
-    tokens.iter().fold(text.to_owned(), |text, token| text.replace(&token.value, &token.stand_in))
+    swapped(text, &swaps(text, &to_stand_ins(tokens)))
 }
 
 fn revealed(text: &str, given: &[&Token]) -> String {
-    given.iter().fold(text.to_owned(), |text, token| text.replace(&token.stand_in, &token.value))
+    swapped(text, &swaps(text, &to_values(given.iter().copied())))
 }
 
 /// `variables` with the real values of the `given` tokens. One that would hold another stand-in is left out.
 fn outside(variables: &[Variable], tokens: &[Token], given: &[&Token]) -> Vec<Variable> {
     let real = |variable: &Variable| Variable { value: revealed(&variable.value, given), ..variable.clone() };
-    let is_whole = |variable: &Variable| !tokens.iter().any(|token| variable.value.contains(&token.stand_in));
+    let is_whole = |variable: &Variable| swaps(&variable.value, &to_values(tokens)).is_empty();
     variables.iter().map(real).filter(is_whole).collect()
 }
 
@@ -199,12 +238,15 @@ pub(crate) fn for_exit(
 
 /// A settings file with stand-ins for the bound secrets in it, and no other secret. `None` if it has no bound one.
 pub(crate) fn with_stand_ins(text: &str, tokens: &[Token]) -> Option<String> {
-    tokens.iter().any(|token| text.contains(&token.value)).then_some(())?;
+    let found = Some(swaps(text, &to_stand_ins(tokens))).filter(|found| !found.is_empty())?;
     // A reference to a variable is no secret, so it stays.
-    let mark = |token: &Token| format!("${{SAYSO_STAND_IN_{}}}", token.binding.name);
-    let marked = tokens.iter().fold(text.to_owned(), |text, token| text.replace(&token.value, &mark(token)));
-    let kept = without_secrets(&marked).unwrap_or(marked);
-    Some(tokens.iter().fold(kept, |text, token| text.replace(&mark(token), &token.stand_in)))
+    let steps = found.into_iter().enumerate().map(|(number, (real, stand_in))| {
+        let mark = format!("${{SAYSO_STAND_IN_{number}}}");
+        ((real, mark.clone()), (mark, stand_in))
+    });
+    let (to_marks, from_marks): (Vec<Swap>, Vec<Swap>) = steps.unzip();
+    let marked = swapped(text, &to_marks);
+    Some(swapped(&without_secrets(&marked).unwrap_or(marked), &from_marks))
 }
 
 #[cfg(test)]

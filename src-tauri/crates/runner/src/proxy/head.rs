@@ -12,6 +12,8 @@ pub(super) struct Head {
     pub host: Host,
     pub port: u16,
     pub is_tunnel: bool,
+    /// It names an `https://` URL, and leaves TLS to the proxy. axios does so.
+    pub needs_tls: bool,
     /// What to send to the server first.
     pub onward: Vec<u8>,
 }
@@ -43,11 +45,18 @@ impl Head {
         let url = if is_tunnel {
             Url::parse(&format!("https://{target}")).ok()?
         } else {
-            Url::parse(target).ok().filter(|url| url.scheme() == "http")?
+            Url::parse(target).ok().filter(|url| ["http", "https"].contains(&url.scheme()))?
         };
         let mut onward = if is_tunnel { Vec::new() } else { for_the_server(request, &url)? };
         onward.extend_from_slice(rest);
-        Some(Self { host: url.host()?.to_owned(), port: url.port_or_known_default()?, is_tunnel, onward })
+        let needs_tls = !is_tunnel && url.scheme() == "https";
+        Some(Self {
+            host: url.host()?.to_owned(),
+            port: url.port_or_known_default()?,
+            is_tunnel,
+            needs_tls,
+            onward,
+        })
     }
 
     /// What to send first to another proxy, which may want a `login`.
@@ -55,12 +64,12 @@ impl Head {
         let Self { host, port, onward, .. } = self;
         let login =
             login.map(|login| [b"Proxy-Authorization: ", login, b"\r\n"].concat()).unwrap_or_default();
-        if self.is_tunnel {
+        if self.is_tunnel || self.needs_tls {
             return [
                 format!("CONNECT {host}:{port} HTTP/1.1\r\nHost: {host}:{port}\r\n").as_bytes(),
                 &login,
                 b"\r\n",
-                onward,
+                if self.needs_tls { &[] } else { onward },
             ]
             .concat();
         }

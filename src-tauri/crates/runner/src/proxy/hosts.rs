@@ -11,6 +11,7 @@ use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 use sayso_policy::{Network, Request, visible};
 use url::Host;
 
+use super::bound::Trust;
 use super::{Bound, relay};
 use crate::address::{AddressError, addresses, any_addresses};
 use crate::keeper::Questions;
@@ -43,6 +44,8 @@ pub(crate) struct Hosts {
     upstream: Matcher,
     network: Network,
     pub bound: Option<Bound>,
+    variables: BTreeMap<OsString, OsString>,
+    trust: OnceLock<Trust>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -77,7 +80,21 @@ impl Hosts {
             .https(value("HTTPS_PROXY"))
             .no(value("NO_PROXY"))
             .build_lossy();
-        Self { questions, answers: Answers::default(), refusals: Mutex::default(), upstream, network, bound }
+        Self {
+            questions,
+            answers: Answers::default(),
+            refusals: Mutex::default(),
+            upstream,
+            network,
+            bound,
+            variables: variables.clone(),
+            trust: OnceLock::new(),
+        }
+    }
+
+    /// Who may vouch for a host that gets no secret. Few commands need it, so it is read late.
+    pub(super) fn trust(&self) -> &Trust {
+        self.trust.get_or_init(|| Trust::read(&self.variables, &[]))
     }
 
     /// Whether the command needs the proxy. An open network has it only for the sake of bound secrets.
@@ -143,8 +160,8 @@ impl Hosts {
     }
 
     /// The person's own proxy for this host, if they have one.
-    pub(super) fn upstream(&self, host: &Host, port: u16, is_tunnel: bool) -> Option<Intercept> {
-        let scheme = if is_tunnel { "https" } else { "http" };
+    pub(super) fn upstream(&self, host: &Host, port: u16, has_tls: bool) -> Option<Intercept> {
+        let scheme = if has_tls { "https" } else { "http" };
         self.upstream.intercept(&format!("{scheme}://{host}:{port}").parse().ok()?)
     }
 

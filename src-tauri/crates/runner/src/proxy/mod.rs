@@ -1,9 +1,10 @@
-//! The HTTP proxy through which a confined command reaches the web. It tunnels, and opens TLS only for a host that a
-//! secret is bound to.
+//! The HTTP proxy through which a confined command reaches the web. It tunnels, and looks inside TLS only for a host
+//! that a secret is bound to.
 
 mod bound;
 mod head;
 mod hosts;
+mod tls;
 
 use std::io::{self, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
@@ -72,10 +73,10 @@ pub(crate) fn serve(listener: &TcpListener, hosts: &Arc<Hosts>) {
 fn carry(mut client: &TcpStream, hosts: &Hosts) -> io::Result<()> {
     client.set_read_timeout(Some(HEAD_TIMEOUT))?;
     let Some(head) = Head::read(client)? else {
-        return reply(client, "400 Bad Request", "the proxy takes CONNECT and http:// requests");
+        return reply(client, "400 Bad Request", "the proxy takes CONNECT, http:// and https:// requests");
     };
     client.set_read_timeout(None)?;
-    let upstream = hosts.upstream(&head.host, head.port, head.is_tunnel);
+    let upstream = hosts.upstream(&head.host, head.port, head.is_tunnel || head.needs_tls);
     let server = match &upstream {
         Some(proxy) => hosts.ask(&head.host, head.port).and_then(|()| Ok(connect_to_proxy(proxy)?)),
         None => hosts.connect(&head.host, head.port),
@@ -87,15 +88,23 @@ fn carry(mut client: &TcpStream, hosts: &Hosts) -> io::Result<()> {
             return reply(client, "502 Bad Gateway", &format!("{}: {error}", head.host));
         }
     };
+    let for_a_proxy = |proxy: &Intercept| head.for_a_proxy(proxy.basic_auth().map(|login| login.as_bytes()));
+    if head.needs_tls {
+        if let Some(proxy) = &upstream {
+            server.write_all(&for_a_proxy(proxy))?;
+            if !head::pass_answer_on(&server, io::sink())? {
+                return reply(client, "502 Bad Gateway", &format!("your own proxy refused {}", head.host));
+            }
+        }
+        return tls::carry(hosts, &head, client, &server);
+    }
     hosts.bound.iter().for_each(|bound| bound.passes_unswapped(&head.onward));
     let may_open = head.is_tunnel
         && head.onward.is_empty()
         && hosts.bound.as_ref().is_some_and(|bound| bound.may_open(&head.host, head.port));
     match &upstream {
         // That proxy answers the client itself.
-        Some(proxy) => {
-            server.write_all(&head.for_a_proxy(proxy.basic_auth().map(|login| login.as_bytes())))?
-        }
+        Some(proxy) => server.write_all(&for_a_proxy(proxy))?,
         None if head.is_tunnel => client
             .write_all(b"HTTP/1.1 200 Connection established\r\n\r\n")
             .and_then(|()| server.write_all(&head.onward))?,

@@ -73,6 +73,8 @@ pub(crate) struct Confinement {
     pub places: BTreeMap<PathBuf, Access>,
     /// Settings files, and the text that the command gets in their place.
     pub copies: BTreeMap<PathBuf, String>,
+    /// The settings files that get a copy if they hold a secret.
+    pub copyable: Vec<PathBuf>,
     /// What is added to the command's environment.
     pub variables: Vec<(&'static str, OsString)>,
     /// Links in hidden folders that must still be there, with their targets.

@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind};
 
 use hyper::body::Bytes;
-use hyper::{Request, Response};
+use hyper::{Request, Response, Uri};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use ureq_proto::server::state::{ProvideResponse, RecvBody, SendBody};
 use ureq_proto::server::{RecvRequestResult, Reply, SendResponseResult};
@@ -45,6 +45,23 @@ fn parse(bytes: &[u8]) -> Result<Option<(usize, Request<()>, RecvRequestResult)>
     Ok(request.and_then(|request| Some((length, request, reply.proceed()?))))
 }
 
+/// curl sends a URL as it was typed. Where hyper would refuse that, it gets the escapes that mean the same.
+fn escape_target(head: &mut Vec<u8>) {
+    let line = head.split_inclusive(|byte| *byte == b'\n').next().filter(|line| line.ends_with(b"\n"));
+    let mut words = line.unwrap_or_default().split(|byte| *byte == b' ');
+    let (Some(method), Some(target)) = (words.next(), words.next()) else { return };
+    if Uri::try_from(target).is_ok() {
+        return;
+    }
+    let escape = |byte: &u8| match byte {
+        b'"' | b'<' | b'>' | b'`' | 0x80.. => format!("%{byte:02X}").into_bytes(),
+        _ => vec![*byte],
+    };
+    let escaped: Vec<u8> = target.iter().flat_map(escape).collect();
+    let place = method.len() + 1..method.len() + 1 + target.len();
+    head.splice(place, escaped);
+}
+
 impl<R: AsyncRead + Unpin> Reader<R> {
     pub(super) fn new(stream: R) -> Self {
         Self { stream, unread: Vec::new() }
@@ -60,6 +77,7 @@ impl<R: AsyncRead + Unpin> Reader<R> {
 
     pub(super) async fn request(&mut self) -> io::Result<Asked> {
         loop {
+            escape_target(&mut self.unread);
             let both = parse(&self.unread).and_then(|first| Ok(first.zip(parse(&self.unread)?)));
             if let Some(((length, request, reading), (.., answering))) = both.map_err(invalid)? {
                 self.unread.drain(..length);

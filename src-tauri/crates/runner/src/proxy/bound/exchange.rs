@@ -1,15 +1,14 @@
 //! Carries requests and replies over an opened connection. One connection of the command's is one to the server, whose
 //! certificate was checked first, and a redirect is only passed on. So a value can go nowhere else.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::pin::Pin;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-use flate2::write::MultiGzDecoder;
 use http_body_util::BodyExt;
 use hyper::body::{Body, Bytes, Frame, Incoming};
-use hyper::client::conn::http1::{SendRequest, handshake};
+use hyper::client::conn::http1::{Builder, SendRequest};
 use hyper::header::{
     ACCEPT_ENCODING, CONNECTION, CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE, EXPECT, HOST, HeaderMap,
     HeaderName, HeaderValue, RANGE, SEC_WEBSOCKET_EXTENSIONS, TRANSFER_ENCODING, UPGRADE,
@@ -23,13 +22,27 @@ use ureq_proto::server::Reply;
 use ureq_proto::server::state::{ProvideResponse, RecvBody};
 
 use super::client::{Asked, PIECE_BYTES, Reader, Writer};
+use super::gzip::{Gzip, PACKED_BYTES};
 use super::swap::{self, Scrub};
 use super::{Opened, Told};
 
 /// How long the end of a WebSocket's message is held, if it could be the start of a value.
 const HOLD: Duration = Duration::from_millis(100);
-/// Compressed bytes are taken so many at a time, since each can become a thousand.
-const PACKED_BYTES: usize = 4 << 10;
+const MAX_REPLY_HEADERS: usize = 2000;
+/// The starts of what servers give as a coding for bytes that are as they were.
+const NO_CODING: [&str; 11] = [
+    "identity",
+    "chunked",
+    "aws-chunked",
+    "none",
+    "binary",
+    "7bit",
+    "8bit",
+    "utf-8",
+    "utf8",
+    "us-ascii",
+    "iso-8859-",
+];
 
 /// A request's body. `None` marks its end, so that one which was cut off never looks whole.
 struct Upload(Option<mpsc::Receiver<Option<Bytes>>>);
@@ -72,7 +85,12 @@ pub(super) async fn serve(
             return refuse(&mut writer, reader.request().await?.reply, StatusCode::BAD_GATEWAY, &why).await;
         }
     };
-    let (mut server, connection) = handshake(TokioIo::new(server)).await.map_err(io::Error::other)?;
+    let handshake = Builder::new()
+        .max_headers(MAX_REPLY_HEADERS)
+        .allow_obsolete_multiline_headers_in_responses(true)
+        .allow_spaces_after_header_name_in_responses(true)
+        .handshake(TokioIo::new(server));
+    let (mut server, connection) = handshake.await.map_err(io::Error::other)?;
     let mut connection = tokio::spawn(connection.with_upgrades());
     let scrub = Scrub::new(opened.tokens.iter().flat_map(|token| swap::pairs(token)).collect())?;
     let mut is_first = true;
@@ -165,13 +183,15 @@ async fn answer(
 ) -> io::Result<Next> {
     let closes = request.version() == Version::HTTP_10 || listed(request.headers(), &CONNECTION) == ["close"];
     let wants_web_socket = request.headers().contains_key(UPGRADE);
+    let takes_gzip = listed(request.headers(), &ACCEPT_ENCODING) == ["gzip"];
     server.ready().await.map_err(io::Error::other)?;
     let mut response = server.send_request(request).await.map_err(io::Error::other)?;
     let switches = response.status() == StatusCode::SWITCHING_PROTOCOLS;
     let upgrade = switches.then(|| hyper::upgrade::on(&mut response));
     let (mut head, mut body) = response.into_parts();
     let mut codings = [CONTENT_ENCODING, TRANSFER_ENCODING].map(|name| listed(&head.headers, &name)).concat();
-    codings.retain(|coding| !["identity", "chunked"].contains(&coding.as_str()) && !body.is_end_stream());
+    codings
+        .retain(|coding| !NO_CODING.iter().any(|start| coding.starts_with(start)) && !body.is_end_stream());
     let is_gzip = codings == ["gzip"] || codings == ["x-gzip"];
     if (!codings.is_empty() && !is_gzip) || (switches && !wants_web_socket) {
         let why =
@@ -179,14 +199,24 @@ async fn answer(
         refuse(writer, reply, StatusCode::BAD_GATEWAY, &opened.tell(Told::Always, why)).await?;
         return Ok(Next::Close);
     }
+    // A program that did not ask for gzip saves the bytes as they come, as for a `.tar.gz`.
+    let stays_packed = is_gzip
+        && !takes_gzip
+        && listed(&head.headers, &CONTENT_ENCODING).iter().any(|own| codings.contains(own));
+    let mut gzip = is_gzip.then(|| Gzip::new(stays_packed.then(|| scrub.clone())));
+    let is_unpacked = is_gzip && !stays_packed;
+    // hyper has checked that they agree, if there are several.
+    if let Some(length) = listed(&head.headers, &CONTENT_LENGTH).pop() {
+        head.headers.insert(CONTENT_LENGTH, length.try_into().map_err(io::Error::other)?);
+    }
     for value in head.headers.values_mut() {
         *value = HeaderValue::from_maybe_shared(scrub.whole(value.as_bytes())).map_err(io::Error::other)?;
     }
     let was_chunked = head.headers.remove(TRANSFER_ENCODING).is_some();
-    if is_gzip {
+    if is_unpacked {
         head.headers.remove(CONTENT_ENCODING);
     }
-    if is_gzip || was_chunked || switches || head.status == StatusCode::NO_CONTENT {
+    if is_unpacked || was_chunked || switches || head.status == StatusCode::NO_CONTENT {
         head.headers.remove(CONTENT_LENGTH);
     }
     if !body.is_end_stream() && !head.headers.contains_key(CONTENT_LENGTH) {
@@ -198,19 +228,23 @@ async fn answer(
         return Ok(Next::WebSocket(upgrade, scrub));
     }
     if let Some(mut sending) = sending {
-        let mut unpacking = is_gzip.then(|| MultiGzDecoder::new(Vec::new()));
+        let stopped = |error: &io::Error| {
+            opened.tell(
+                Told::Always,
+                format!("It stopped a compressed reply from {}: {error}.", opened.address()),
+            );
+        };
         while let Some(piece) = next_piece(&mut body).await? {
-            let Some(unpacking) = &mut unpacking else {
+            let Some(gzip) = &mut gzip else {
                 writer.piece(&mut sending, &scrub.push(piece)).await?;
                 continue;
             };
             for packed in piece.chunks(PACKED_BYTES) {
-                unpacking.write_all(packed).and_then(|()| unpacking.flush())?;
-                writer.piece(&mut sending, &scrub.push(std::mem::take(unpacking.get_mut()).into())).await?;
+                writer.piece(&mut sending, &scrub.push(gzip.push(packed).inspect_err(stopped)?)).await?;
             }
         }
-        let rest = unpacking.map(MultiGzDecoder::finish).transpose()?.unwrap_or_default();
-        writer.piece(&mut sending, &[scrub.push(rest.into()), scrub.finish()].concat()).await?;
+        let rest = gzip.map(Gzip::finish).transpose().inspect_err(stopped)?.unwrap_or_default();
+        writer.piece(&mut sending, &[scrub.push(rest), scrub.finish()].concat()).await?;
         writer.end(sending).await?;
     }
     if closes { writer.close().await.map(|()| Next::Close) } else { Ok(Next::Request) }

@@ -7,6 +7,7 @@ mod authority;
 mod client;
 mod configured;
 mod exchange;
+mod gzip;
 mod swap;
 mod trust;
 
@@ -19,25 +20,24 @@ use std::sync::{Arc, Mutex};
 use authority::Authority;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustls::crypto::CryptoProvider;
-use rustls::pki_types::ServerName;
 use rustls::server::{Accepted, Acceptor};
 use sayso_policy::permit::{Permit, Work};
 use sayso_policy::{Network, Platform, Request, visible};
-use tokio::io::BufReader;
-use tokio_rustls::{StartHandshake, TlsConnector};
-use trust::{Bundle, Trust};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio_rustls::StartHandshake;
+use trust::Bundle;
+pub(super) use trust::Trust;
 use url::Host;
 
 use super::hosts::{Answers, lock};
-use super::{HEAD_TIMEOUT, Hosts, relay};
+use super::{Hosts, relay, tls};
 use crate::keeper::Questions;
-use crate::tokens::Token;
+use crate::tokens::{Token, with_twins};
 use crate::wire::Launch;
 
 const HTTP_1: &[u8] = b"http/1.1";
 /// The first byte of a TLS handshake.
 const HANDSHAKE: u8 = 0x16;
-const READ_BYTES: usize = 256 << 10;
 const MAX_NOTES: usize = 20;
 
 fn provider() -> Arc<CryptoProvider> {
@@ -65,7 +65,7 @@ pub(crate) struct Bound {
 }
 
 /// One connection that is opened.
-struct Opened<'a> {
+pub(super) struct Opened<'a> {
     bound: &'a Bound,
     /// The name that the server must prove.
     host: String,
@@ -95,7 +95,7 @@ impl Bound {
             return Ok(None);
         }
         Ok(Some(Self {
-            tokens: launch.tokens.clone(),
+            tokens: with_twins(&launch.tokens),
             authority: Authority::new().map_err(io::Error::other)?,
             trust: Trust::read(variables, &configured::files(launch.paths.home(), &launch.roots, variables)),
             questions: Arc::clone(questions),
@@ -107,6 +107,18 @@ impl Bound {
 
     pub(crate) fn bundles(&self) -> [Bundle; 2] {
         self.trust.bundles(&self.authority.pem())
+    }
+
+    /// For a program that obeys no variable, such as Debian's wget: a file, and what to show in its place.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn system_bundle(&self) -> Option<(std::path::PathBuf, String)> {
+        self.trust.system_bundle(&self.authority.pem())
+    }
+
+    /// `None` if no secret is bound there.
+    pub(super) fn open(&self, host: String, port: u16) -> Option<Opened<'_>> {
+        let tokens = self.tokens_for(&host, port);
+        (!tokens.is_empty()).then_some(Opened { bound: self, host, port, tokens })
     }
 
     fn tokens_for(&self, host: &str, port: u16) -> Vec<&Token> {
@@ -150,8 +162,7 @@ impl Bound {
             {
                 hosts.ask(&named, port).map_err(io::Error::other)?;
             }
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-            return runtime.block_on(opened.serve(accepted, client, server));
+            return tls::block_on(opened.serve(accepted, client, server));
         }
         server.write_all(&said)?;
         relay(client, server)
@@ -165,8 +176,7 @@ impl Bound {
             None if own == "localhost" => server.peer_addr().ok()?.to_string().rsplit_once(':')?.0.to_owned(),
             None => own,
         };
-        let opened = Opened { bound: self, tokens: self.tokens_for(&name, port), host: name, port };
-        (!opened.tokens.is_empty()).then_some(())?;
+        let opened = self.open(name, port)?;
         if hello.alpn().is_some_and(|mut offered| !offered.any(|protocol| protocol.starts_with(b"http/1."))) {
             let (address, names) = (opened.address(), opened.names());
             let why = format!(
@@ -245,33 +255,36 @@ fn hello(mut client: &TcpStream, server: &TcpStream, said: &mut Vec<u8>) -> io::
     }
 }
 
-/// By itself, rustls would read 4 KiB at a time.
-fn for_tokio(stream: &TcpStream) -> io::Result<BufReader<tokio::net::TcpStream>> {
-    stream.set_nodelay(true)?;
-    stream.set_nonblocking(true)?;
-    Ok(BufReader::with_capacity(READ_BYTES, tokio::net::TcpStream::from_std(stream.try_clone()?)?))
-}
-
 impl Opened<'_> {
     async fn serve(&self, accepted: Accepted, client: &TcpStream, server: &TcpStream) -> io::Result<()> {
-        let bare = self.host.trim_matches(['[', ']']);
-        let checked = async {
-            let name = ServerName::try_from(bare.to_owned()).map_err(io::Error::other)?;
-            let connect = TlsConnector::from(self.bound.trust.client()?).connect(name, for_tokio(server)?);
-            tokio::time::timeout(HEAD_TIMEOUT, connect).await?
-        };
-        let start = StartHandshake::from_parts(accepted, for_tokio(client)?);
-        let (server, client) = tokio::join!(checked, start.into_stream(self.bound.authority.server(bare)?));
-        let server = server.map_err(|error| {
+        let shown = self.bound.authority.server(self.host.trim_matches(['[', ']']))?;
+        let start = StartHandshake::from_parts(accepted, tls::for_tokio(client)?);
+        let (server, client) = tokio::join!(self.checked(server), start.into_stream(shown));
+        let client = client.inspect_err(|error| self.got_no_request(error, true))?;
+        exchange::serve(self, client, server).await
+    }
+
+    /// For a command that leaves TLS to the proxy.
+    pub(super) async fn serve_plain(
+        &self,
+        client: impl AsyncRead + AsyncWrite,
+        server: &TcpStream,
+    ) -> io::Result<()> {
+        exchange::serve(self, client, self.checked(server).await).await
+    }
+
+    async fn checked(
+        &self,
+        server: &TcpStream,
+    ) -> Result<impl AsyncRead + AsyncWrite + Unpin + Send + use<>, String> {
+        tls::connect(&self.bound.trust, &self.host, server).await.map_err(|error| {
             let step = "If its authority is the person's own, they can name that in `SSL_CERT_FILE`.";
             let why = format!(
                 "It sent nothing to {}, which did not prove who it is: {error}. {step}",
                 self.address()
             );
             self.tell(Told::Always, why)
-        });
-        let client = client.inspect_err(|error| self.got_no_request(error, true))?;
-        exchange::serve(self, client, server).await
+        })
     }
 
     fn address(&self) -> String {
@@ -279,7 +292,8 @@ impl Opened<'_> {
     }
 
     fn names(&self) -> String {
-        self.tokens.iter().map(|token| token.binding.name.as_str()).collect::<Vec<_>>().join(" or ")
+        let names: BTreeSet<_> = self.tokens.iter().map(|token| token.binding.name.as_str()).collect();
+        Vec::from_iter(names).join(" or ")
     }
 
     fn tell(&self, when: Told, sentence: String) -> String {
@@ -309,7 +323,9 @@ impl Opened<'_> {
         for token in tokens.iter().filter(|token| swap::is_in(request.headers(), token)) {
             let name = &token.binding.name;
             if !token.binding.takes(&self.host, self.port) {
-                self.tell(Told::Always, how_it_works(token));
+                if !self.tokens.iter().any(|own| own.stand_in == token.stand_in) {
+                    self.tell(Told::Always, how_it_works(token));
+                }
                 continue;
             }
             let ask = || {

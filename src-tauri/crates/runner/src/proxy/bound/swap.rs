@@ -114,6 +114,7 @@ pub(super) struct Scrub {
     pairs: Vec<Pair>,
     finder: AhoCorasick,
     held: Vec<u8>,
+    has_found: bool,
 }
 
 impl Scrub {
@@ -121,7 +122,7 @@ impl Scrub {
         let finder = AhoCorasick::builder()
             .match_kind(MatchKind::LeftmostLongest)
             .build(pairs.iter().map(|(real, _)| real));
-        Ok(Self { finder: finder.map_err(io::Error::other)?, pairs, held: Vec::new() })
+        Ok(Self { finder: finder.map_err(io::Error::other)?, pairs, held: Vec::new(), has_found: false })
     }
 
     pub(super) fn with(&self, more: Vec<Pair>) -> io::Result<Self> {
@@ -130,6 +131,14 @@ impl Scrub {
 
     pub(super) fn is_holding(&self) -> bool {
         !self.held.is_empty()
+    }
+
+    pub(super) fn held_bytes(&self) -> usize {
+        self.held.len()
+    }
+
+    pub(super) fn has_found(&self) -> bool {
+        self.has_found
     }
 
     /// What may be passed on now that `chunk` has come.
@@ -159,6 +168,7 @@ impl Scrub {
             }
             end = end.max(found.end());
         }
+        self.has_found |= changed.is_some();
         self.held = text.get(end..).unwrap_or_default().to_vec();
         changed.map_or_else(|| text.clone(), Bytes::from).slice(..end)
     }

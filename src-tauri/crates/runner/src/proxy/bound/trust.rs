@@ -42,7 +42,7 @@ pub(crate) struct Bundle {
     pub variables: Vec<&'static str>,
 }
 
-pub(super) struct Trust {
+pub(in crate::proxy) struct Trust {
     system: String,
     /// What curl would trust besides.
     own: String,
@@ -62,6 +62,10 @@ fn certificates_in(file: &Path) -> String {
     bodies.flat_map(|body| [BEGIN, body, END, "\n"]).collect()
 }
 
+fn system_file() -> Option<&'static Path> {
+    SYSTEM_BUNDLES.into_iter().map(Path::new).find(|file| file.is_file())
+}
+
 fn parsed(text: &str) -> impl Iterator<Item = CertificateDer<'static>> {
     CertificateDer::pem_slice_iter(text.as_bytes()).flatten()
 }
@@ -69,11 +73,11 @@ fn parsed(text: &str) -> impl Iterator<Item = CertificateDer<'static>> {
 impl Trust {
     /// `variables` is the environment that the command would have had outside. The files are read before the command
     /// can change one. `configured` are the files that programs' settings name, each with the variable that overrules that.
-    pub(super) fn read(
+    pub(in crate::proxy) fn read(
         variables: &BTreeMap<OsString, OsString>,
         configured: &[(&'static str, PathBuf)],
     ) -> Self {
-        let system = SYSTEM_BUNDLES.iter().map(Path::new).find(|file| file.is_file());
+        let system = system_file();
         let files = |name: &str| -> Vec<&Path> {
             let by_settings =
                 configured.iter().filter(|(own, _)| *own == name).map(|(_, file)| file.as_path());
@@ -104,8 +108,15 @@ impl Trust {
         ]
     }
 
+    /// Where the system's list really is, and that list with `authority`.
+    #[cfg(target_os = "linux")]
+    pub(super) fn system_bundle(&self, authority: &str) -> Option<(PathBuf, String)> {
+        let file = system_file().filter(|_| !self.system.is_empty())?;
+        Some((sayso_store::resolve(file), [authority, &self.system].concat()))
+    }
+
     /// For a connection to a real host.
-    pub(super) fn client(&self) -> io::Result<Arc<ClientConfig>> {
+    pub(in crate::proxy) fn client(&self) -> io::Result<Arc<ClientConfig>> {
         let made =
             self.client.get_or_init(|| self.make_client().map(Arc::new).map_err(|error| error.to_string()));
         made.clone().map_err(io::Error::other)

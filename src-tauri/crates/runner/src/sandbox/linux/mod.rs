@@ -31,6 +31,7 @@ use sayso_policy::Network;
 use sayso_policy::permit::Work;
 use warden::{Names, Outside, Warden};
 
+use super::confinement::Access;
 use super::{Confined, Services, Started, broken};
 use crate::keeper::processes;
 use crate::program::{Streams, spawn};
@@ -116,6 +117,8 @@ fn enter(
         command.envs(bundle.variables.iter().map(|name| (name, &file)));
         copies.insert(file, bundle.text);
     }
+    let of_system = services.hosts.bound.as_ref().and_then(proxy::Bound::system_bundle);
+    copies.extend(of_system.filter(|(file, _)| confinement.access(file) == Access::Read));
     if services.hosts.has_proxy() && !only_reads {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
         command.envs(proxy::variables(listener.local_addr()?.port(), &services.hosts));

@@ -37,6 +37,8 @@ const ALSO_COPIED: &[&str] = &[
     ".m2/settings.xml",
     ".cargo/config.toml",
     ".condarc",
+    ".curlrc",
+    ".config/curlrc",
     ".config/uv/uv.toml",
     ".config/go/env",
     ".profile",
@@ -184,7 +186,10 @@ impl Confinement {
         let is_opened = self.fence.reading(&real, true) == Ruling::Open || self.fence.names(&real, true);
         let is_denied = matches!(self.fence.reading(&real, false), Ruling::Closed(_));
         let kept = without_secrets(&text).or_else(|| self.is_credential(&real).then_some(text));
-        self.copies.extend(kept.filter(|_| !is_opened && !is_denied).map(|kept| (real.clone(), kept)));
+        if !is_opened && !is_denied {
+            self.copies.extend(kept.map(|kept| (real.clone(), kept)));
+            self.copyable.push(real.clone());
+        }
         self.show(real);
     }
 

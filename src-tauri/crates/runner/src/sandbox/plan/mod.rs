@@ -74,6 +74,7 @@ impl Confinement {
             drafts: BTreeMap::new(),
             places: BTreeMap::new(),
             copies: BTreeMap::new(),
+            copyable: Vec::new(),
             variables: caches::variables(around, &RealDisk::default()),
             links: BTreeMap::new(),
             pinned: BTreeSet::new(),
