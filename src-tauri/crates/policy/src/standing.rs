@@ -28,6 +28,7 @@ pub(crate) enum Doubt {
     DownloadsVersion,
     ForeignScript,
     RunsOutside,
+    BareRepository,
     RunsDownload,
     RunsInput,
     InlineCode,

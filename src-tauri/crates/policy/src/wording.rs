@@ -156,6 +156,7 @@ fn doubt(doubt: &Doubt) -> Clause {
         }
         Doubt::DownloadsVersion => "it downloads the version that it names",
         Doubt::ForeignScript => "the script is not the project's own",
+        Doubt::BareRepository => "git would obey the settings of a bare repository among the project's files",
         Doubt::RunsOutside => "it runs outside the project",
         Doubt::RunsDownload => "it runs a download",
         Doubt::RunsInput => "it runs whatever code it is given",

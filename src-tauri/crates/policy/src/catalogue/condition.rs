@@ -29,12 +29,13 @@ pub(crate) struct Context<'a> {
     pub piped: &'a str,
     /// The command's words, in order.
     pub words: &'a [Arg],
+    pub on_macos: bool,
 }
 
 impl Context<'_> {
     /// For words that are on no line, such as a rule's.
     pub const NONE: Self =
-        Self { exists: &|_| false, variable: &|_| None, input: None, piped: "", words: &[] };
+        Self { exists: &|_| false, variable: &|_| None, input: None, piped: "", words: &[], on_macos: false };
 }
 
 #[derive(Debug)]
@@ -67,6 +68,8 @@ enum Test {
     Variable(String, String),
     /// `fed`: the line gives it a heredoc or a here-string.
     Fed,
+    /// `macos`: it runs on a Mac.
+    Macos,
     /// `verb:delete*`: the verb of a cloud's command is like this.
     Verb(String),
     /// `name:s3/rm`: the words of a cloud's command, up to its verb, are like this.
@@ -100,6 +103,8 @@ impl Test {
             Self::Only
         } else if word == "fed" {
             Self::Fed
+        } else if word == "macos" {
+            Self::Macos
         } else if word == "sql" {
             Self::Sql
         } else if let Some(like) = word.strip_prefix("verb:") {
@@ -152,6 +157,7 @@ impl Test {
                 (context.variable)(name).map_or(Fit::No, |value| like(value, pattern))
             }
             Self::Only => (call.flags.len() == 1 && call.operands.is_empty()).into(),
+            Self::Macos => context.on_macos.into(),
             Self::Fed => context.input.is_some().into(),
             Self::Verb(pattern) => subject.name().map_or(Fit::Maybe, |name| {
                 name.rsplit_once('/').is_some_and(|(_, verb)| wildcard(pattern, verb)).into()
@@ -235,6 +241,7 @@ impl Condition {
             | Test::Last(_)
             | Test::Text(_)
             | Test::Sql
+            | Test::Macos
             | Test::Fed => None,
         })
     }

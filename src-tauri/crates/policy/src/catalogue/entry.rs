@@ -40,6 +40,8 @@ pub(crate) struct Entry {
     /// The words that end the name of a cloud's command, for the tests `name:` and `verb:`.
     pub verbs: Option<String>,
     pub reach: Reach,
+    /// In a folder it opens only the files with a name like this, also where one is a link.
+    pub opens: Option<String>,
     pub prints: Prints,
     pub guard: Option<Guard>,
     pub suggest: Suggest,
@@ -58,7 +60,7 @@ pub(crate) struct Entry {
     /// A file of this name in the project is its own script, like `manage.py`, and no installed tool.
     pub own_script: bool,
     /// Files that make every call of the program run the project's code. Beside or below one, a read is a build.
-    /// `FILE:TEXT` is such a file while it has that text.
+    /// `FILE:TEXT` is such a file while it has that text, and `FILE:<newer-go>` while it asks for a newer Go.
     pub loads: String,
     /// Also found under a version or a dotted suffix.
     pub family: bool,

@@ -1,5 +1,6 @@
 //! The verdict on what a search or a recursive change would reach inside a folder.
 
+use std::cell::Cell;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
@@ -11,10 +12,13 @@ use crate::guard::Guard;
 use crate::pattern::PathPattern;
 use crate::reason::{Detour, Outside, Reason};
 use crate::ruleset::Pattern;
-use crate::secret::{is_only_source, may_hold_credentials};
+use crate::secret::{is_only_source, is_unlisted_key, may_be_unlisted_key, may_hold_credentials};
 use crate::sweep::{Found, Walk, Wanted};
 use crate::words::Folded;
 use crate::{Entry, RuleKind, Verdict};
+
+/// How many data files of unlisted names one search looks into, the nearest first.
+const MOST_UNLISTED: usize = 400;
 
 impl Judge<'_> {
     pub(super) fn search(&self, touch: &FileUse, root: &Path, sweep: &Sweep) -> Option<Reason> {
@@ -42,7 +46,15 @@ impl Judge<'_> {
         let credentials =
             reads && !is_only_source(if sweep.include.is_empty() { &sweep.types } else { &sweep.include });
         if !ruled.is_empty() || credentials || sweep.reach == Reach::Links || sweep.file_links {
-            let is_telling = |folder: &Path, name: &OsStr| credentials && may_hold_credentials(folder, name);
+            let looks_left = Cell::new(if sweep.reach == Reach::Tracked { 0 } else { MOST_UNLISTED });
+            let is_unlisted = |folder: &Path, name: &OsStr| {
+                let looks = looks_left.get() > 0 && may_be_unlisted_key(name);
+                looks_left.set(looks_left.get() - usize::from(looks));
+                looks && is_unlisted_key(&folder.join(name), self.paths.facts.disk)
+            };
+            let is_telling = |folder: &Path, name: &OsStr| {
+                credentials && (may_hold_credentials(folder, name) || is_unlisted(folder, name))
+            };
             let is_ruled = |path: &Path| ruled.iter().any(|(pattern, bases)| pattern.stops(path, bases));
             let may_be = |folder: &Path, name: &OsStr| {
                 is_telling(folder, name) || (!ruled.is_empty() && is_ruled(&folder.join(name)))

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{Opened, PathRule, Permit, Reach, Why};
 use crate::pattern::PathPattern;
 use crate::places::{AgentPlaces, BUILD_OUTPUT, MOUNTED_SECRETS, TOOLS_RUN_LATER, is_among_places};
-use crate::secret::{holds_credentials, may_hold_credentials};
+use crate::secret::{holds_credentials, may_be_unlisted_key, may_hold_credentials};
 use crate::words::{Folded, after, fold};
 use crate::{Disk, Entry, Verdict};
 
@@ -201,6 +201,16 @@ impl Fence {
     /// Rules most paths out by their name alone.
     #[must_use]
     pub fn may_be_credential(&self, path: &Path) -> bool {
+        // Builds open very many data files among their own output.
+        let is_own_data = |root: &PathBuf| {
+            *root != self.home && path.strip_prefix(root).is_ok_and(|below| !in_build_output(below))
+        };
+        self.is_named_like_credential(path)
+            || (path.file_name().is_some_and(may_be_unlisted_key) && self.roots.iter().any(is_own_data))
+    }
+
+    #[must_use]
+    pub fn is_named_like_credential(&self, path: &Path) -> bool {
         path.parent().zip(path.file_name()).is_some_and(|(folder, name)| may_hold_credentials(folder, name))
             || self.is_listed_credential(path)
             || self.agents.may_hold_key(&self.home, path)

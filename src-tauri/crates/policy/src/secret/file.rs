@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use super::value::{
-    has_random_run, is_common, is_maskable, is_no_value, is_sample, is_secret_variable, is_short_word,
+    has_random_run, is_common, is_issued, is_maskable, is_no_value, is_sample, is_secret_variable,
+    is_short_word,
 };
 use super::{names_secret, text};
 use crate::words::{WordList, fold, is_among};
@@ -31,14 +32,15 @@ const POSSIBLE: &str = "*.pem id_* *_rsa *_ed25519 *_ecdsa *_key *-key *_token *
     secrets.xcconfig secrets.plist *compose.override.yml *compose.override.yaml sftp.json sftp-config.json kubeconfig.* \
     k3s.yaml *accesskeys.csv rootkey.csv keys.txt opencode.json .aider.conf.yml *.pkrvars.hcl .gitconfig .renviron wg*.conf \
     .wgetrc .myclirc *.private *.priv *.key.txt *.pem.txt claude_desktop_config.json .runtimeconfig.json acme.json .clasprc.json \
-    profiles.yml vault.yml vault.yaml settings.local.yml";
+    profiles.yml vault.yml vault.yaml settings.local.yml env env.txt apikey* api-key* api_key* kaggle.json *cookies.txt \
+    cookiejar cookie.txt storagestate.json config.local.* *.postman_environment.json";
 /// Source files that are kept out of git to hold secrets. A search of source files alone does not look for them.
 const POSSIBLE_SOURCE: &str = "local_settings.py *.secret.exs";
 /// A project's builds and tests take their settings from these, and may be allowed to read them.
 const ENV_FILES: &str = ".env .env.* .env-* .env_* *.env *.env.* env.* .dev.vars .dev.vars.* .envrc .envrc.* .flaskenv master.key \
     database.yml *.properties application*.yml application*.yaml appsettings*.json local.settings.json local_settings.py \
     *.secret.exs secrets.toml wp-config.php settings.local.php app_local.php parameters.yml *mise.local.toml \
-    settings.local.yml local.json production.json config.cfg profiles.yml";
+    settings.local.yml local.json production.json profiles.yml config.* *.local.*";
 /// Without one of these a package manager would go to another registry, so the sandbox only blanks their secrets.
 const TOOL_SETTINGS: &str = ".npmrc .yarnrc .yarnrc.yml bunfig.toml nuget.config pip.conf";
 /// Every Android project has this key, and it signs nothing that counts. A scanner's baseline has only hashes.
@@ -50,6 +52,13 @@ const TELLING_WORDS: &[&str] =
 const DATA_EXTENSIONS: &str = "json yml yaml toml ini cfg conf properties txt xml csv";
 const BACKUP_ENDINGS: &[&str] =
     &["~", ".bak", ".backup", ".old", ".orig", ".save", ".swp", ".copy", ".gz", ".bz2", ".xz", ".zst"];
+/// With [`DATA_EXTENSIONS`], the kinds of file that are judged by their content under any name.
+const OTHER_DATA_EXTENSIONS: &str = "jsonc json5 plist dat local dev prod production staging";
+/// These are source files, or hold keys that are made to be shipped.
+const NOT_DATA: &str = "makefile dockerfile containerfile gemfile rakefile justfile jenkinsfile google-services.json \
+    googleservice-info.plist";
+/// A larger file of an unlisted name is not looked into.
+const MAX_UNLISTED_BYTES: u64 = 32 * 1024;
 const SAMPLE_WORDS: &str = "example examples sample template tpl tmpl dist defaults schema pub";
 /// `.env.d.ts` and `.env.md` are about one.
 const SOURCE_EXTENSIONS: &str = "ts tsx mts cts js jsx mjs cjs map py pyi pyc rb go rs java kt kts scala swift c h cc cpp hpp \
@@ -79,6 +88,7 @@ const IN_FOLDERS: &[(&str, &str)] = &[
     ("secrets", "*"),
     (".secrets", "*"),
     ("credentials", "*"),
+    ("cache", "config.php"),
 ];
 const TEST_FOLDERS: &str = "test tests __tests__ spec specs e2e testdata test-data test_data testing fixture fixtures \
     __fixtures__ *-fixtures *_fixtures test-resources testcerts example examples sample samples mocks __mocks__";
@@ -109,7 +119,7 @@ pub(crate) fn evidence(name: &str) -> Option<Evidence> {
         LazyLock::new(|| [SOURCE_EXTENSIONS, CERTAIN, LIKELY, POSSIBLE].map(WordList::new));
     let [source, certain, likely, possible] = &*LISTS;
     let name = fold(name);
-    let name = BACKUP_ENDINGS.iter().find_map(|end| name.strip_suffix(end)).unwrap_or(&name);
+    let name = without_backup_ending(&name);
     if extension(name).is_some_and(|extension| source.has(extension)) {
         let is_settings = name.ends_with("_settings.py") || name.ends_with(".exs");
         return (is_settings && is_among(POSSIBLE_SOURCE, name)).then_some(Evidence::Possible);
@@ -124,8 +134,80 @@ pub(crate) fn evidence(name: &str) -> Option<Evidence> {
     } else {
         return None;
     };
-    let is_sample = name.split(['.', '-', '_']).any(|word| is_among(SAMPLE_WORDS, word));
-    (!is_sample && !is_among(PUBLIC_NAMES, name)).then_some(found)
+    (!is_named_public(name)).then_some(found)
+}
+
+fn without_backup_ending(name: &str) -> &str {
+    BACKUP_ENDINGS.iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name)
+}
+
+fn is_named_public(name: &str) -> bool {
+    name.split(['.', '-', '_']).any(|word| is_among(SAMPLE_WORDS, word)) || is_among(PUBLIC_NAMES, name)
+}
+
+/// Whether a file of this name is data, and so could be a key under a name that no list has.
+#[must_use]
+pub fn may_be_unlisted_key(name: &OsStr) -> bool {
+    static DATA: LazyLock<[WordList; 2]> =
+        LazyLock::new(|| [DATA_EXTENSIONS, OTHER_DATA_EXTENSIONS].map(WordList::new));
+    let name = name.to_string_lossy();
+    let name = fold(&name);
+    let name = without_backup_ending(&name);
+    extension(name).is_none_or(|extension| DATA.iter().any(|list| list.has(extension)))
+        && !is_among(NOT_DATA, name)
+        && !is_named_public(name)
+}
+
+/// Whether it is a small file of data that nobody has published, and its content leaves no doubt.
+pub(crate) fn is_unlisted_key(path: &Path, disk: &dyn Disk) -> bool {
+    let is_key = |content: String| {
+        !content.contains('\0') && !content.starts_with("#!") && plainly_has_a_key(&content)
+    };
+    // A download, such as a module in Go's cache, has fixtures and no index to say so.
+    let is_fixture = || {
+        path.iter().any(|name| is_among(TEST_FOLDERS, &name.to_string_lossy()))
+            && path.ancestors().skip(1).all(|above| disk.entry(&above.join(".git")) == Entry::Missing)
+    };
+    path.file_name().is_some_and(may_be_unlisted_key)
+        && !path.iter().any(|name| name == ".git")
+        && in_package(path).is_none()
+        && disk.size(path).is_some_and(|size| size <= MAX_UNLISTED_BYTES)
+        && disk.text(path).is_some_and(is_key)
+        && disk.tracked_as(path).is_none()
+        && !is_fixture()
+}
+
+/// A private key, a token of a known issuer, or a long random value under the name of a login.
+fn plainly_has_a_key(content: &str) -> bool {
+    // A few words of a header may come first. In prose, more do.
+    let starts_as_a_key = |body: &str| body.split_whitespace().take(5).any(has_random_run);
+    let is_private_key = |block: &str| {
+        let mut parts = block.split("-----");
+        parts.next().is_some_and(|head| head.contains("PRIVATE KEY"))
+            && parts.next().is_some_and(starts_as_a_key)
+    };
+    let names_login = |name: &str| {
+        let small = name.to_ascii_lowercase();
+        is_among("*token *secret *key *password *pass", &small)
+            && !is_among("*page* *next* *continuation* *cursor* *sync*", &small)
+            && names_secret(name)
+    };
+    let is_key = |(name, word): (&str, &str)| {
+        // Any JSON in base64 starts as a web token does.
+        let is_token = || is_issued(word) && (!word.starts_with("eyJ") || word.matches('.').count() == 2);
+        has_random_run(word)
+            && (is_token() || names_login(name))
+            && !is_sample(word)
+            && !word.contains("EXAMPLE")
+    };
+    let words = || {
+        content
+            .split(|c: char| !c.is_ascii_alphanumeric() && !"_-.+/".contains(c))
+            .filter(|word| !word.is_empty())
+    };
+    content.split("-----BEGIN").skip(1).any(is_private_key)
+        || (!content.contains("kind: SealedSecret")
+            && [""].into_iter().chain(words()).zip(words()).any(is_key))
 }
 
 fn extension(name: &str) -> Option<&str> {
@@ -168,14 +250,14 @@ fn evidence_in(folder: &Path, name: &OsStr) -> Option<Evidence> {
         // A branch may be called `fix/reset-password`, and a translation says "Passwort".
         Some(Evidence::Possible) if is_below(".git") || is_below(TRANSLATION_FOLDERS) => None,
         Some(found) => Some(found),
-        None => {
-            (IN_FOLDERS.iter().any(is_here) || of_submodule() || (name.starts_with('.') && is_below(".envs")))
-                .then_some(Evidence::Possible)
-        }
+        None => (IN_FOLDERS.iter().any(is_here)
+            || of_submodule()
+            || (name.starts_with('.') && (is_below(".envs") || folder.ends_with("env"))))
+        .then_some(Evidence::Possible),
     }
 }
 
-/// Whether [`holds_credentials`] could be true of the file `name` in `folder`. It looks at no disk.
+/// Whether the file `name` in `folder` is named like one that holds credentials. It looks at no disk.
 #[must_use]
 pub fn may_hold_credentials(folder: &Path, name: &OsStr) -> bool {
     evidence_in(folder, name).is_some()
@@ -185,7 +267,7 @@ pub fn may_hold_credentials(folder: &Path, name: &OsStr) -> bool {
 #[must_use]
 pub fn holds_credentials(path: &Path, disk: &dyn Disk) -> bool {
     let evidence = path.parent().zip(path.file_name()).and_then(|(folder, name)| evidence_in(folder, name));
-    evidence.is_some_and(|evidence| is_credential_by(evidence, path, disk))
+    evidence.map_or_else(|| is_unlisted_key(path, disk), |evidence| is_credential_by(evidence, path, disk))
 }
 
 /// As [`holds_credentials`], for a caller that knows how much the file's name says.

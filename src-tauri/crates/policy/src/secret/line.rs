@@ -197,8 +197,10 @@ impl Reader<'_> {
             }
         }
         let is_header = before.last().is_some_and(|flag| flag == "-H" || flag.ends_with("-header"));
-        if let Some((name, value)) = word.split_once(':').filter(|(name, _)| is_header && names_secret(name))
-        {
+        // A header's letter case means nothing, so `X-Key` says as much as `X_KEY`.
+        let is_secret_header =
+            |name: &str| is_header && (names_secret(name) || names_secret(&name.to_uppercase()));
+        if let Some((name, value)) = word.split_once(':').filter(|(name, _)| is_secret_header(name)) {
             return self.add(&format!("{name}: "), value.trim());
         }
         let stores_secrets = before.iter().take(3).any(|word| is_among("secrets kv user-secrets", word));

@@ -16,9 +16,12 @@ mod text;
 mod value;
 
 pub use bound::{Binding, parse_hosts, stand_in, usual_hosts, why_unbindable};
-pub(crate) use file::{Evidence, evidence, held_credentials, is_credential_by, is_only_source};
+pub(crate) use file::{
+    Evidence, evidence, held_credentials, is_credential_by, is_only_source, is_unlisted_key,
+};
 pub use file::{
-    holds_credentials, is_env_file, is_tool_settings, may_hold_credentials, secrets_in, without_secrets,
+    holds_credentials, is_env_file, is_tool_settings, may_be_unlisted_key, may_hold_credentials, secrets_in,
+    without_secrets,
 };
 pub(crate) use home::{HOME_CREDENTIALS, HOME_SETTINGS};
 pub use name::names_secret;

@@ -9,6 +9,11 @@ const SECRET_ENDINGS: &str = "token secret password passwd passphrase apikey acc
 /// As [`SECRET_ENDINGS`], but only as the name's whole last word: `bypass` is no password.
 const SECRET_LAST_WORDS: &str = "pass pwd pw passin passout passcode auth sig signature salt pepper pat psk jwt \
     bearer otp mnemonic phrase sessionid";
+/// These end as `DBPASS` and `MYSQLPWD` do, and are no passwords.
+const NOT_PASSWORDS: &str = "*bypass *compass *askpass surpass overpass underpass multipass lowpass highpass bandpass \
+    onepass twopass firstpass renderpass xpass oldpwd";
+/// After a secret's name, these name the same secret: `password_confirmation`.
+const REPEAT_WORDS: &str = "confirmation confirm again repeat new old current plain plaintext";
 /// Before `key`, these make it one that opens something, in any letter case.
 const KINDS_OF_KEY: &str = "api access secret private signing encryption master license licence app auth client \
     account service session deploy admin role shared subscription hmac jwt write";
@@ -46,8 +51,16 @@ pub fn names_secret(name: &str) -> bool {
     if name.len() > MAX_NAME_BYTES || matches!(name, "PWD" | "OLDPWD" | "pwd") {
         return false;
     }
-    let words = words(name);
+    let mut words = words(name);
+    if matches!(words.as_slice(), [.., named, last] if is_password(named) && named != "pass" && is_among(REPEAT_WORDS, last))
+    {
+        words.pop();
+    }
     let Some((last, before)) = words.split_last() else { return false };
+    // SonarQube calls its token a login, and Vault calls a role's password an id.
+    if is_among("*sonar_login *vault*_secret_id *role_secret_id", &words.join("_")) {
+        return true;
+    }
     let is_a_span = last == "in" && before.last().is_some_and(|word| word.starts_with("expire"));
     if is_among(SETTING_WORDS, last)
         || is_a_span
@@ -67,7 +80,44 @@ pub fn names_secret(name: &str) -> bool {
             || ["API_KEY", "_PASS_", "_PWD_"].iter().any(|word| name.contains(word)));
     let is_last = is_among(SECRET_LAST_WORDS, last)
         && (last != "phrase" || before.iter().any(|word| is_among("seed recovery pass", word)));
-    is_secret(last) || is_last || is_key || inside
+    // In small letters, `getpass` and `lastpass` are code and programs.
+    let is_joined =
+        is_password(last) && (in_capitals || is_among("db* *sql* admin* root* user* bind* smtp*", last));
+    is_secret(last) || is_last || is_key || inside || is_joined
+}
+
+fn is_password(word: &str) -> bool {
+    is_among("*password *passwd *passphrase *pass *pwd *pw", word) && !is_among(NOT_PASSWORDS, word)
+}
+
+pub(super) fn names_password(name: &str) -> bool {
+    words(name).last().is_some_and(|last| is_password(last))
+}
+
+/// Whether the name is as often that of a cookie, a header or a queue: `CSRF_COOKIE`, `REDIS_QUEUE_KEY`.
+pub(super) fn names_weakly(name: &str) -> bool {
+    let words = words(name);
+    let is_weak = match words.as_slice() {
+        [.., kind, last] if last == "key" => !is_among(KINDS_OF_KEY, kind),
+        [.., last] => last == "cookie",
+        [] => false,
+    };
+    is_weak && !words.iter().any(|word| is_password(word) || is_among("*secret private *crypt* sign*", word))
+}
+
+/// Whether each word of `value` is a word of `name`.
+pub(super) fn repeats_name(name: &str, value: &str) -> bool {
+    let own = words(name);
+    words(value).iter().all(|word| own.contains(word))
+}
+
+/// Whether a setting's name has to do with a secret, so that a random value is one: `DATA_ENCRYPTION`.
+pub(super) fn mentions_secret(name: &str) -> bool {
+    let words = words(name);
+    words.iter().any(|word| is_password(word) || is_among("*secret *token encryption", word))
+        && !words
+            .iter()
+            .any(|word| is_among("public address sha commit arn url uri host endpoint name", word))
 }
 
 /// Whether an env var of this name holds a login or a key. In code, such a name is too common to tell.

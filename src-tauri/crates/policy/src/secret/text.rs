@@ -94,8 +94,10 @@ impl Spot<'_> {
             .iter()
             .find_map(|start| address.strip_prefix(start));
         let hook = hook.and_then(|path| path.split(['"', '\'', '?']).next()?.rsplit('/').next());
+        // Redis takes a login of one word as the password.
+        let has_no_user = ["redis", "rediss", "valkey", "valkeys"].contains(&self.word);
         if let Some(token) = login
-            .filter(|login| !login.contains(':') && has_random_run(login))
+            .filter(|login| !login.contains(':') && (has_no_user || has_random_run(login)))
             .or(hook)
             .filter(|token| !is_no_value(token))
         {

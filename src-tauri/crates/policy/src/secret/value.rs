@@ -2,7 +2,10 @@
 
 use url::{Host, Url};
 
-use super::name::{may_name_secret, names_public, names_secret, names_setting};
+use super::name::{
+    may_name_secret, mentions_secret, names_password, names_public, names_secret, names_setting,
+    names_weakly, repeats_name,
+};
 use super::text;
 use crate::words::is_among;
 
@@ -27,6 +30,8 @@ const NO_VALUE: &str = "true false yes no on off none null nil undefined require
 const FILE_ENDINGS: &str = "json pem key crt p12 pfx jks txt yml yaml toml env gpg pub";
 /// Most words of a language, and most names of programs, have no more letters.
 const MAX_WORD_LETTERS: usize = 7;
+/// A longer run of letters is no word, nor two that are joined.
+const MAX_LONG_WORD_LETTERS: usize = 15;
 /// Shorter values, such as `true` and `8080`, turn up everywhere by chance.
 pub(super) const MIN_SECRET_BYTES: usize = 6;
 const MIN_TOKEN_BYTES: usize = 16;
@@ -80,8 +85,10 @@ pub(super) fn is_no_value(value: &str) -> bool {
         rest.starts_with(['{', '('])
             || (!is_mixed && rest.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'))
     };
-    let is_file = value.rsplit_once('.').is_some_and(|(_, ending)| is_among(FILE_ENDINGS, ending))
-        && !value.contains([':', '@']);
+    // `Summer2024.key` is more likely a password.
+    let is_file = has_file_ending(value)
+        && !value.contains([':', '@'])
+        && (!is_mixed || value.contains(['/', '-', '_']));
     let from_root = value.strip_prefix('/').filter(|rest| rest.contains('/') || !is_mixed);
     let is_path = is_file
         || ["~/", "/~/", "./", "../"].iter().any(|start| value.starts_with(start))
@@ -94,6 +101,23 @@ pub(super) fn is_no_value(value: &str) -> bool {
         || value.trim_matches(['*', '.', ' ', '…']).is_empty()
         || (value.len() <= 2 && value.bytes().all(|byte| byte.is_ascii_digit()))
         || is_among(NO_VALUE, &value.to_ascii_lowercase())
+}
+
+fn has_file_ending(value: &str) -> bool {
+    value.rsplit_once('.').is_some_and(|(_, ending)| is_among(FILE_ENDINGS, ending))
+}
+
+/// Whether the value is a word that source code is full of, and its name does not outweigh that.
+fn is_only_a_word(name: &str, value: &str) -> bool {
+    let is_word = |word: &str| {
+        word.len() <= MAX_LONG_WORD_LETTERS && word.bytes().all(|byte| byte.is_ascii_alphabetic())
+    };
+    // A random value changes its letter case far more often than `accessToken` does.
+    let humps = value.as_bytes().windows(2).filter(|pair| matches!(pair, [b'a'..=b'z', b'A'..=b'Z'])).count();
+    value.split(['-', '_', '.', ':']).all(is_word)
+        && humps <= 2
+        && is_maskable(value)
+        && (names_weakly(name) || repeats_name(name, value))
 }
 
 /// Whether it is what a sample file holds in a secret's place.
@@ -194,6 +218,9 @@ pub fn is_secret_variable(name: &str, value: &str) -> bool {
         let has_password = Url::parse(value).is_ok_and(|url| url.password().is_some_and(is_maskable));
         return has_password || (is_issued(value) && !value.starts_with("eyJ"));
     }
+    if is_only_a_word(name, value) && !is_issued(value) {
+        return false;
+    }
     let is_uuid = value.len() == 36 && value.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
     let is_generated = value.len() >= 12
         && !value.contains([' ', '/', '@'])
@@ -214,14 +241,17 @@ pub fn is_secret_variable(name: &str, value: &str) -> bool {
     let is_literal = value
         .strip_prefix('$')
         .is_some_and(|rest| !rest.starts_with(['{', '(']) && rest.contains(char::is_lowercase));
+    let is_password = names_password(name) && has_file_ending(value) && !value.contains('/');
     shows_a_secret(value)
         || is_login
-        || (names_secret(name) && (is_literal || !is_no_value(value)))
+        || (names_secret(name) && (is_literal || is_password || !is_no_value(value)))
+        || (mentions_secret(name) && (has_random_run(value) || is_uuid) && !is_no_value(value))
         || (!names_setting(name) && (has_random_run(value) || is_uuid || is_generated))
 }
 
 /// Whether nothing but a wish to be safe could have marked the variable secret.
 #[must_use]
 pub fn is_plainly_a_setting(name: &str, value: &str) -> bool {
-    !is_secret_variable(name, value) && (names_setting(name) || names_public(name) || !is_maskable(value))
+    !is_secret_variable(name, value)
+        && (names_setting(name) || names_public(name) || !is_maskable(value) || is_only_a_word(name, value))
 }

@@ -243,6 +243,7 @@ impl Survey<'_> {
             input: scene.input.text(),
             piped: &scene.piped,
             words,
+            on_macos: self.paths.facts.platform.is_mac(),
         };
         let mut profile = Profile::of(parsed, &context);
         profile.guards.extend(catalogue::named::guards(parsed, &profile, &context));
@@ -251,6 +252,7 @@ impl Survey<'_> {
             && !matches!(profile.class(), Class::Read | Class::Nothing | Class::Edit | Class::Git);
         let is_there = |wanted: &str| {
             let has = |folder: &Path| match wanted.split_once(':') {
+                Some((name, "<newer-go>")) => self.wants_newer_go(&folder.join(name)),
                 Some((name, text)) => {
                     self.paths.facts.disk.text(&folder.join(name)).is_some_and(|all| all.contains(text))
                 }
@@ -327,6 +329,11 @@ impl Survey<'_> {
         let stays = folder.is_some_and(|folder| {
             self.boundary.in_project(folder) || (self.paths.facts.roots.is_empty() && folder == self.cwd)
         });
+        let runs_git = matches!(class, Class::Git | Class::Browse)
+            || call.parsed.path.first().is_some_and(|program| program.key == "git");
+        if runs_git && folder.is_some_and(|folder| self.in_bare_repository(folder)) {
+            call.profile.doubt(Doubt::BareRepository);
+        }
         if in_folder && !stays {
             // A build tool runs the code in its folder. A script is the code itself.
             let is_scratch = |folder: &Path| self.boundary.is_scratch(&folder.join("*"));

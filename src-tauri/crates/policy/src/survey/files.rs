@@ -132,7 +132,7 @@ impl Survey<'_> {
             }
             let mut sweep = match (listed, sweep.clone()) {
                 // What is listed may be a folder, which a deep read then goes into.
-                (Some(listed), Some(deep)) if access == Access::Read => {
+                (Some(listed), Some(deep)) if access == Access::Read && !deep.file_links => {
                     Some(Sweep { splits_in: listed.splits_in, ..deep })
                 }
                 (Some(listed), Some(_)) => Some(Sweep { depth: None, ..listed }),

@@ -80,6 +80,21 @@ impl Survey<'_> {
         (roots, Sweep { include: names.into_iter().collect::<Option<_>>().unwrap_or_default(), ..sweep })
     }
 
+    /// Whether git would take `folder`, or one above it in the project, for a bare repository. Such a folder can be
+    /// committed, with settings that start a program.
+    pub(super) fn in_bare_repository(&self, folder: &Path) -> bool {
+        let has = |folder: &Path, name: &str| self.is_there(&folder.join(name));
+        let is_below_top = |folder: &&Path| {
+            folder.parent().is_some_and(|parent| self.boundary.in_project(parent)) && !has(folder, ".git")
+        };
+        let is_bare = |folder: &Path| {
+            has(folder, "HEAD")
+                && (has(folder, "objects") || has(folder, "commondir"))
+                && !folder.iter().any(|name| name == ".git")
+        };
+        folder.ancestors().take_while(is_below_top).any(is_bare)
+    }
+
     /// A git revision, path or `revision:path`.
     pub(super) fn tracked(&mut self, call: &mut Call, arg: &Arg, sweep: Option<Sweep>) -> Result<(), Limit> {
         let text = arg.text.as_str();

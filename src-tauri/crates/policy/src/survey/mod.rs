@@ -25,6 +25,7 @@ mod secrets;
 mod stem;
 mod summary;
 mod thumb;
+mod toolchain;
 mod uses;
 mod variables;
 mod word;

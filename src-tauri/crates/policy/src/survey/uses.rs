@@ -133,6 +133,9 @@ impl Call<'_> {
                 _ => {}
             }
         }
+        if let Some(glob) = self.parsed.entry().and_then(|entry| entry.opens.clone()) {
+            (sweep.include, sweep.file_links) = (vec![glob], true);
+        }
         if !sure {
             sweep.include.clear();
         } else if !overrides.is_empty() {
@@ -158,7 +161,7 @@ impl Survey<'_> {
         }
         uses.extend(self.stored_credentials(call)?);
         doubt_printed_archive(call, &uses);
-        let (sweep, first) = (call.sweep(), self.acts.len());
+        let (sweep, first) = (self.for_roots_as_written(call, &uses), self.acts.len());
         // Each argument may look through the flags.
         self.spend(uses.len() * call.parsed.flags.len() / 16)?;
         let more =
@@ -208,6 +211,26 @@ impl Survey<'_> {
             self.suspect_tail(call.words.get(1..).unwrap_or_default(), &call.scene)?;
         }
         Ok(())
+    }
+
+    /// The call's sweep. ripgrep matches its globs against a path as it is written, so below `a/../a` or a link,
+    /// a glob with a folder in it says nothing sure.
+    fn for_roots_as_written(&self, call: &Call, uses: &[Use]) -> Sweep {
+        let mut sweep = call.sweep();
+        let Some((folder, globs)) = &mut sweep.overrides else { return sweep };
+        let is_direct = |root: &Arg| {
+            let text = root.text.strip_prefix("./").unwrap_or(&root.text);
+            let text = text.strip_suffix('/').unwrap_or(text);
+            let is_same = |real: std::path::PathBuf| {
+                !self.paths.is_folder(&real) || real.as_os_str() == folder.join(text).as_os_str()
+            };
+            root.is(".") || root.is("./") || self.real_path(root, &call.scene).is_some_and(is_same)
+        };
+        let mut roots = uses.iter().filter(|(role, ..)| matches!(role, Role::Read | Role::List));
+        if !roots.all(|(_, root, _)| is_direct(root)) {
+            *globs = globs.iter().filter_map(|glob| for_any_root(glob)).collect();
+        }
+        sweep
     }
 
     /// Reads the sed, awk or jq programs, or the patch, and returns the files and commands that they name.
@@ -412,6 +435,19 @@ fn listing(call: &Call, roots: &[&Arg], mut sweep: Sweep) -> Origin {
         roots: roots.iter().map(|root| root.text.clone()).collect(),
         sweep,
     }))
+}
+
+/// A glob that takes no less than `glob` does, however the path that leads to a file is written.
+fn for_any_root(glob: &str) -> Option<String> {
+    let name = glob.trim_start_matches('!').trim_start_matches("**/");
+    let name = name.strip_suffix("/**").filter(|_| glob.starts_with("!**/")).unwrap_or(name);
+    match name.trim_end_matches('/').rsplit_once('/') {
+        None => Some(glob.to_owned()),
+        Some(_) if glob.starts_with('!') => None,
+        Some((_, last)) => Some(
+            if last.contains(['}', ']']) || last.starts_with(['!', '#']) { "*" } else { last }.to_owned(),
+        ),
+    }
 }
 
 /// The globs that ripgrep has for a kind of file.

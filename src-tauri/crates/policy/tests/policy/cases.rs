@@ -29,6 +29,9 @@ fn wrong_rows(group: &Value, platform: Platform, padded: bool) -> Vec<String> {
     for (name, text) in group["files"].as_object().into_iter().flatten() {
         home.write(name, text.as_str().unwrap());
     }
+    for (name, target) in group["links"].as_object().into_iter().flatten() {
+        home.link(name, target.as_str().unwrap());
+    }
     home.tracked.extend(paths("tracked"));
     home.closed = paths("closed");
     let parse =

@@ -142,3 +142,17 @@ fn a_skills_policy_can_name_a_whole_category() {
         ["It only reads", "The skill tidy denies web_search", "The skill tidy allows only these tools: git"];
     assert_eq!(["git_log", "web_search", "bash"].map(reason), expected);
 }
+
+#[test]
+fn pgrep_may_print_the_environment_only_on_a_mac() {
+    let policy = Policy::new(Settings::default()).unwrap();
+    for (line, platform, verdict) in [
+        ("pgrep -fl node", Platform::MacOs, Verdict::Ask),
+        ("pgrep -f node", Platform::MacOs, Verdict::Allow),
+        ("pgrep -fl node", Platform::Linux, Verdict::Allow),
+    ] {
+        let found =
+            with_facts(&bash(line), |facts| decide(&policy, &bash(line), &Facts { platform, ..facts }));
+        assert_eq!(found.verdict, verdict, "{line}");
+    }
+}

@@ -81,6 +81,12 @@ const TYPED: &[&str] = &[
     "python3 - <<'E'\ntoken = \"X\"\nE",
     "mysql -pX 'never closed",
     "make # PASSWORD=X",
+    "curl -d '{\"password_confirmation\":\"X\"}' https://api.test",
+    "DBPASS=X make",
+    "KEY=X; curl -H \"x-Key: $KEY\" https://api.test",
+    "redis-cli -u redis://X@db.test ping",
+    "mycli -u dev -p X shop",
+    "mvn verify -Dsonar.login=X",
 ];
 
 #[test]
@@ -147,6 +153,8 @@ fn ordinary_text_is_left_alone() {
         "go test -run TestSessionStateIsRestoredAfterRewind2",
         "docker run -u 1000:1000 -p 80:80 --env bypass=1 app",
         "cargo test auth::login",
+        "GIT_ASKPASS=helper CACHE_BYPASS=layers git fetch",
+        "curl -H 'Idempotency-Key: order-41' https://api.test",
         "mysql -u dev -p shop",
         "MAX_TOKENS=4096 TOKEN_FILE=token.txt AUTH=false SSH_KEY=~/.ssh/id make",
         "my-tool --password-file pw.txt --no-password shop",
@@ -189,7 +197,10 @@ fn a_variable_is_judged_by_its_name_and_its_value() {
         MAPS=0a1b2c3d4e5f60718293a4b5 AWS_ACCESS_KEY_ID=AKIAA1B2C3D4E5F6G7H8 API_TOKEN_STAGING=plum7c41 \
         MYSQL_DSN=app:plum7c41@tcp(db:3306)/app ORACLE_CONN=scott/plum7c41@db DB_PASS_PROD=plum7c41 BASIC_AUTH_USERS=a:plum7c41 \
         SMTP_PASSWORD=$ecretPlum DB_PASS=/xK9.mQ2vLp8 KEY=plum7c41 ENCRYPTION_IV=a1b2c3d4e5f60718 \
-        CARD_PIN=48291037 VITE_DB=postgres://dev:plum7c41@db.test/shop BASICAUTH=a:plum7c41";
+        CARD_PIN=48291037 VITE_DB=postgres://dev:plum7c41@db.test/shop BASICAUTH=a:plum7c41 \
+        DBPASS=orchardplum MYSQLPWD=orchardplum LDAP_BINDPW=orchardplum VAULT_SECRET_ID=0a1b2c3d-4e5f-6071-8293-a4b5c6d7e8f9 \
+        DATA_ENCRYPTION=0a1b2c3d4e5f60718293a4b5c6d7e8f9 SMTP_PASS=Summer2024.key SMTP_PASS=summer.key API_KEY=orchardplum \
+        STRIPE_KEY=qZxWvKpLmNbRtY KEYCLOAK_ADMIN_PASSWORD=keycloak41";
     let settings = "DEBUG=1 APP_ENV=test PORT=3000 APP_URL=http://localhost:8000 MAIL_PASSWORD=null REDIS_PASSWORD= \
         DATABASE_URL=sqlite:///db.sqlite3 REDIS_URL=redis://127.0.0.1:6379/0 TEST_DB=postgres://postgres:postgres@db/test \
         TOKEN_TTL=3600 AUTH_DRIVER=session CACHE_KEY=shop STRIPE_PUBLISHABLE_KEY=pk_test_a1B2c3D4e5F6g7H8i9J0k1L2 \
@@ -198,7 +209,9 @@ fn a_variable_is_judged_by_its_name_and_its_value() {
         GIT_SHA=4f2a9c1e8b7d6a5f4e3d2c1b0a9f8e7d6c5b4a39 IMAGE_TAG=sha-4f2a9c1e8b7d6a5f4e3d2c1b AUTHOR=team42dev \
         AUTH_REDIRECT=/oauth2/callback OAUTH_RETURN=http://shop.test/oauth2/done ACCESS_TOKEN_EXPIRE_MINUTES=10080 \
         REFRESH_TOKEN_EXPIRES_IN=30days TOKEN_SYMBOL=SHOPCOIN PASSWORD_RESET_SUBJECT=Forgotten DB_PASSWORD=${OTHER} \
-        API_KEY=<your-key> TLS_PRIVATE_KEY=certs/site.key";
+        API_KEY=<your-key> TLS_PRIVATE_KEY=certs/site.key JWT_HEADER_KEY=Authorization AUTH_TOKEN_KEY=auth_token \
+        CSRF_COOKIE=csrftoken REDIS_QUEUE_KEY=notifications KEYCLOAK_ADMIN_PASSWORD=keycloak MAIL_ENCRYPTION=starttls \
+        SSH_ASKPASS=ksshaskpass DB_SECRET_ID=prod/database";
     for (rows, expected) in [(secrets, true), (settings, false)] {
         for (name, value) in rows.split_whitespace().map(|row| row.split_once('=').unwrap()) {
             assert_eq!(is_secret_variable(name, value), expected, "{name}");

@@ -58,6 +58,10 @@ impl Home {
         self.entries.insert(normalise(&Path::new(PROJECT).join(name)), (Entry::File, text.to_owned()));
     }
 
+    pub fn link(&mut self, name: &str, target: &str) {
+        self.entries.insert(Path::new(PROJECT).join(name), (Entry::Link(target.into()), String::new()));
+    }
+
     pub fn remove(&mut self, name: &str) {
         self.entries.remove(&Path::new(PROJECT).join(name)).unwrap();
     }

@@ -7,7 +7,7 @@ use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 
 use sayso_policy::places::BUILD_OUTPUT;
-use sayso_policy::secret::may_hold_credentials;
+use sayso_policy::secret::{holds_credentials, may_be_unlisted_key, may_hold_credentials};
 
 use super::home::names;
 use crate::sandbox::confinement::{Confinement, Zone};
@@ -15,6 +15,8 @@ use crate::sandbox::confinement::{Confinement, Zone};
 /// How many folders and names are looked at for credentials alone, and when a Deny rule has a glob.
 const FOR_CREDENTIALS: (usize, usize) = (80, 2000);
 const FOR_GLOBS: (usize, usize) = (2000, 20_000);
+/// How many data files of unlisted names are looked into.
+const MOST_UNLISTED: usize = 200;
 
 #[derive(Default)]
 pub(super) struct Survey {
@@ -72,7 +74,7 @@ impl Confinement {
         let starts = on_the_way
             .chain(self.roots.iter().map(PathBuf::as_path))
             .chain(globs.iter().map(|(base, _)| *base));
-        let may_deny = self.fence.may_deny_by_name();
+        let (may_deny, mut looks_left) = (self.fence.may_deny_by_name(), MOST_UNLISTED);
         walk(starts, if globs.is_empty() { FOR_CREDENTIALS } else { FOR_GLOBS }, |folder, entry| {
             let (name, is_folder) = (entry.file_name(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
             found.links.extend(as_link(entry));
@@ -80,7 +82,10 @@ impl Confinement {
                 found.repositories.push(folder.to_owned());
                 return false;
             }
+            let looks = !is_folder && looks_left > 0 && may_be_unlisted_key(&name);
+            looks_left -= usize::from(looks);
             let is_suspect = (!is_folder && may_hold_credentials(folder, &name))
+                || (looks && holds_credentials(&entry.path(), &self.disk))
                 || (!globs.is_empty() && may_deny(&name) && self.fence.denies(&entry.path()));
             found.suspects.extend(is_suspect.then(|| entry.path()));
             let is_socket = !is_suspect && entry.file_type().is_ok_and(|kind| kind.is_socket());

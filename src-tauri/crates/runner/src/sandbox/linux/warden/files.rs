@@ -374,7 +374,8 @@ impl Warden {
                 Found { path: to.path.join(old.path.strip_prefix(&from.path).unwrap_or(&old.path)), ..old };
             let is_own = self.made().remove(&old.path);
             self.made().extend(is_own.then(|| new.path.clone()));
-            let stays_hidden = || confinement.fence.may_be_credential(&new.path) && !is_loose(&new.path);
+            let stays_hidden =
+                || confinement.fence.is_named_like_credential(&new.path) && !is_loose(&new.path);
             match self
                 .closed_to(&old.path, Use::Change(if is_approved { Change::Remove } else { Change::Write }))
             {
