@@ -40,7 +40,7 @@ for (const [agent, [payload, read]] of Object.entries(AGENTS)) {
     }
   });
 
-  test(`${agent}: with no gate and nobody to ask, rules hold and an Ask is a Deny`, async (t) => {
+  test(`${agent}: with no gate and nobody to ask, rules hold and an Ask is a Deny unless the agent will ask`, async (t) => {
     const rules = [{ action: "deny", kind: "command", pattern: "ln", reason: "no links" }];
     const box = scratch(t, { settings: { rules } });
     const hook = async (command) => {
@@ -50,7 +50,8 @@ for (const [agent, [payload, read]] of Object.entries(AGENTS)) {
     };
     assert.equal((await hook("ls"))[0], agent === "codex" ? undefined : "allow");
     assert.match((await hook("ln a b")).join(" "), /^deny .*no links/);
-    assert.match((await hook("npm install left-pad")).join(" "), /^deny .*nobody can be asked/);
+    const expected = ["claude", "copilot"].includes(agent) ? /^ask Sayso asks/ : /^deny .*nobody can be asked.*sayso serve/;
+    assert.match((await hook("npm install left-pad")).join(" "), expected);
   });
 }
 

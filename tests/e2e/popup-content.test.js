@@ -173,7 +173,7 @@ function scrollTo(popup, last) {
   const scroll = (last) => {
     const view = document.querySelector(".view");
     view.scrollTop = view.scrollHeight;
-    return view.innerText.trimEnd().endsWith(last) && !document.querySelector(".more");
+    return view.innerText.trimEnd().endsWith(last) && !document.querySelector(".panel .more");
   };
   return until(`"${last}" at the end`, () => popup.eval(scroll, last));
 }

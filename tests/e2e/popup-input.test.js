@@ -83,7 +83,7 @@ test("once it is focused, the keyboard does everything", needs.windows, async (t
     };
     reached.push(await until(`focus to move on from ${reached}`, () => popup.eval(moved, reached.at(-1) ?? "")));
   }
-  assert.deepEqual(reached.slice(0, -1), ["Command", "Skip", "Add a note", "Allow once", "Allow"]);
+  assert.deepEqual(reached.slice(0, -1), ["Command", "Skip", "Add a note", "Allow once", "Allow", "For a while"]);
   await pressUntilAnswered(box, run, "Return");
   assert.equal((await run.done).status, 0);
   assert.equal(box.readSettings().rules.length, 1);
