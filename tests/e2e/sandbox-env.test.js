@@ -37,6 +37,19 @@ task("an env file that a rule opens is masked, unless the line names it to read 
   assert.equal(await day.agent("cat .env"), `${ENV}A=1`);
 }, { rules: [rule("allow", "read", ".env"), rule("allow", "read", "**/.env")] });
 
+task("a line that loads an env file for a program is masked too", async (day) => {
+  day.write(".env", ENV);
+  day.write("show.js", "console.log(process.env.API_TOKEN)\n");
+  for (const line of [
+    "set -a && source .env && set +a && node show.js",
+    "export $(grep -v '^#' .env | xargs) && node show.js",
+    "env $(cat .env | xargs) node show.js",
+    "node --env-file=.env show.js",
+  ]) {
+    assert.equal(await day.agent(line), "[secret]", line);
+  }
+});
+
 for (const target of ["~/shared/shop.env", "~/.config/shop/values"]) {
   task(`an env file that links to ${target} asks once by that name, is masked, and is only the build's`, async (day) => {
     day.write(target, ENV);

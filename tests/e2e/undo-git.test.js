@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
-import { needs } from "../support/index.js";
+import { needs, until } from "../support/index.js";
 import { EVERYDAY, workday } from "../support/person.js";
 import { calls, KEY, roundTrip, shell, STORE, tree, undo } from "./undo/project.js";
 
@@ -66,6 +66,16 @@ test("a credential file that git clean spares is not kept", needs.terminal, asyn
   day.write(".env", `API_KEY=${KEY}\n`);
   for (const line of ["git clean -fdx docs", "git clean -fdx -e .env"]) await day.agent(line);
   assert.ok(!fs.readdirSync(day.path(`${STORE}/contents`)).some((name) => day.read(`${STORE}/contents/${name}`).includes(KEY)));
+});
+
+test("what a line deletes in the background, by name, comes back", needs.terminal, async (t) => {
+  const day = await project(t);
+  shell(day, "mkfifo ~/go");
+  await day.agent("(cat ~/go; rm new.txt) > /dev/null 2>&1 &");
+  shell(day, "echo > ~/go");
+  await until("the file to go", () => !day.exists("new.txt"));
+  await undo(day, "--yes");
+  assert.equal(day.read("new.txt"), "new\n");
 });
 
 test("work in another worktree comes back, however the call gets there", needs.terminal, async (t) => {

@@ -130,8 +130,8 @@ pub(crate) fn of(acts: &[Act], judge: &Judge) -> Stake {
         named.into_iter().map(|(path, (fate, deep))| Named { path: path.to_owned(), fate, deep }).collect();
     if is_open {
         stake.trees = trees(acts, judge);
-        stake.lingers = judge.request.command.as_deref().is_some_and(lingers);
     }
+    stake.lingers = !stake.is_empty() && judge.request.command.as_deref().is_some_and(lingers);
     stake
 }
 

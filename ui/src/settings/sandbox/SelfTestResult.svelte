@@ -9,7 +9,7 @@
 
 {#if test.result === "passed"}
   <Notice tone="good" title="The sandbox works on this computer">
-    <Prose text="Forbidden reads, writes and connections were tried under {test.backend}, and each was blocked. `sayso self-test` prints the whole report." />
+    <Prose text={`Forbidden reads, writes and connections were tried under ${test.backend}, and each was blocked. \`sayso self-test\` prints the whole report.`} />
   </Notice>
 {:else}
   <Notice tone="bad" title="The sandbox cannot work here">

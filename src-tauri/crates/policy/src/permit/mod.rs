@@ -138,10 +138,11 @@ impl Permit {
         self.opened.push(Opened { path, reach: Reach::Read });
     }
 
-    /// Whether the approved line itself names this file, to read it.
+    /// Whether the approved line itself names this file, to read it. A line that also runs code only loads it.
     #[must_use]
     pub fn names_to_read(&self, path: &Path) -> bool {
-        self.opened.iter().any(|opened| opened.reach == Reach::Read && opened.path == path)
+        matches!(self.work, Work::Reads | Work::Edits)
+            && self.opened.iter().any(|opened| opened.reach == Reach::Read && opened.path == path)
             && !self.for_builds.iter().any(|own| own == path)
     }
 
