@@ -14,7 +14,7 @@ pub(crate) const KILO: Opencode = Opencode {
     places: &places::PLACES,
     files: &["kilo.json", "kilo.jsonc", "opencode.json", "opencode.jsonc"],
     more_tools,
-    reading_agents: &["ask", "plan"],
+    reading_agents: &["ask", "explore", "plan"],
     sandbox: Some("/sandbox/enabled"),
     limits: &[
         "Started with --pure, or if the plugin does not load, it runs calls without Sayso.",

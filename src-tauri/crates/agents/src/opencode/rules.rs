@@ -77,8 +77,12 @@ pub(super) fn for_call(
     let mut own = OwnRules::strict();
     let layers = layers(kind, &mut own, machine, Some(project), Some(agent));
     let for_all: Vec<_> = layers.iter().map(|(path, settings, _)| (path, settings)).collect();
+    // Kilo takes the settings of opencode's `build` for its own `code`.
+    let is_caller = |name: &str| {
+        name == agent || (kind.agent == crate::Agent::Kilo && (name, agent) == ("build", "code"))
+    };
     let for_agent = for_all.iter().flat_map(|&(path, settings)| {
-        agents(settings).filter(|(name, _)| *name == agent).map(move |(_, settings)| (path, settings))
+        agents(settings).filter(|(name, _)| is_caller(name)).map(move |(_, settings)| (path, settings))
     });
     let mut found = Vec::new();
     for layers in [for_all.clone(), for_agent.collect()] {

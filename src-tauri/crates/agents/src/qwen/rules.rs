@@ -50,7 +50,7 @@ fn tool(name: &str) -> &str {
     match name.strip_suffix("Tool").unwrap_or(name) {
         "Bash" | "Shell" | "Monitor" | "monitor" => "run_shell_command",
         "Read" | "ReadFile" => "read_file",
-        "Edit" | "EditFile" => "edit",
+        "Edit" | "EditFile" | "replace" => "edit",
         "Write" | "WriteFile" => "write_file",
         "Grep" | "SearchFiles" => "grep_search",
         "Glob" | "FindFiles" => "glob",
@@ -67,6 +67,10 @@ fn add(own: &mut OwnRules, action: Verdict, rule: &str) {
         return own.add(action, rule, cannot("its bracket is not closed", Reach::Nothing));
     };
     let argument = argument.map(str::trim).filter(|argument| !matches!(*argument, "" | "*"));
+    // It holds such a rule against the files that a command writes, too.
+    if own.strict_only && (tool(name), argument) == ("edit", None) {
+        own.add(action, rule, one(action, RuleKind::Write, "**"));
+    }
     if tool(name) != "run_shell_command" {
         return own.add(action, rule, translate(action, tool(name), argument));
     }

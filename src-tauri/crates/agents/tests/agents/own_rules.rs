@@ -323,3 +323,27 @@ fn a_gemini_extensions_deny_holds_once_our_policy_outranks_it() {
         |path| outcome(&home, Gemini, &home.payload(Gemini, "write_file", json!({ "file_path": path })));
     assert_eq!([write("a.lock"), write("a")], ["deny", "pass"]);
 }
+
+#[test]
+fn kilo_holds_its_code_agent_to_the_rules_for_build() {
+    let home = Home::new();
+    home.write(
+        "project/kilo.json",
+        json!({ "agent": { "build": { "permission": { "bash": { "mkdir *": "deny" } } } } }).to_string(),
+    );
+    let as_agent = |name| {
+        outcome(&home, Agent::Kilo, &with(home.shell(Agent::Kilo, "mkdir d"), json!({ "agent": name })))
+    };
+    assert_eq!([as_agent("code"), as_agent("debug")], ["deny", "pass"]);
+}
+
+#[test]
+fn qwens_rule_on_every_edit_also_holds_for_what_a_command_writes() {
+    let home = Home::new();
+    home.write(".qwen/settings.json", json!({ "permissions": { "ask": ["replace"] } }).to_string());
+    assert!(
+        enforced(&home, Agent::Qwen).iter().any(|rule| rule.starts_with("ask write **")),
+        "{:?}",
+        enforced(&home, Agent::Qwen)
+    );
+}

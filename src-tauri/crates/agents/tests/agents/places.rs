@@ -48,3 +48,11 @@ fn a_moved_folder_is_guarded_by_its_variable_and_without_it_while_it_is_connecte
         assert!(!are_remembered(), "{agent:?}");
     }
 }
+
+#[test]
+fn the_tools_and_agents_that_opencode_and_kilo_load_from_a_project_are_guarded() {
+    let places = declared_places(&[]);
+    for path in [".opencode/tool", ".opencode/agents", ".kilo/tools", ".kilo/mcp.json", ".kilocode/mode"] {
+        assert!(places.project_obeyed.iter().any(|obeyed| obeyed == path), "{path}");
+    }
+}
