@@ -13,7 +13,10 @@ test("Activity undoes each loss to the byte", needs.windows, async (t) => {
     await roundTrip(box, () => run(box, line), async () => {
       await page.click(`[aria-label="Undo call ${(await calls(box))[0].id}"]`);
       await page.waitFor(line, "dialog");
-      await page.press("Bring back");
+      // By keyboard, since the button moves when the diff arrives.
+      await page.waitFor(/Bring back \d/, "dialog");
+      await page.eval(() => document.querySelector("dialog [type=submit]").focus());
+      await page.keys("Enter");
       await closed(page);
     });
   }
