@@ -4,9 +4,9 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use super::unlisted::{is_unlisted_key, names_settings};
 use super::value::{
-    has_random_run, is_common, is_issued, is_maskable, is_no_value, is_sample, is_secret_variable,
-    is_short_word,
+    has_random_run, is_common, is_maskable, is_no_value, is_sample, is_secret_variable, is_short_word,
 };
 use super::{names_secret, text};
 use crate::words::{WordList, fold, is_among};
@@ -49,16 +49,9 @@ const TRANSLATION_FOLDERS: &str = "locales locale i18n l10n lang langs translati
 /// In the name of a file of data, these words make it one of [`POSSIBLE`].
 const TELLING_WORDS: &[&str] =
     &["secret", "credential", "creds", "password", "service-account", "service_account"];
-const DATA_EXTENSIONS: &str = "json yml yaml toml ini cfg conf properties txt xml csv";
+pub(super) const DATA_EXTENSIONS: &str = "json yml yaml toml ini cfg conf properties txt xml csv";
 const BACKUP_ENDINGS: &[&str] =
     &["~", ".bak", ".backup", ".old", ".orig", ".save", ".swp", ".copy", ".gz", ".bz2", ".xz", ".zst"];
-/// With [`DATA_EXTENSIONS`], the kinds of file that are judged by their content under any name.
-const OTHER_DATA_EXTENSIONS: &str = "jsonc json5 plist dat local dev prod production staging";
-/// These are source files, or hold keys that are made to be shipped.
-const NOT_DATA: &str = "makefile dockerfile containerfile gemfile rakefile justfile jenkinsfile google-services.json \
-    googleservice-info.plist";
-/// A larger file of an unlisted name is not looked into.
-const MAX_UNLISTED_BYTES: u64 = 32 * 1024;
 const SAMPLE_WORDS: &str = "example examples sample template tpl tmpl dist defaults schema pub";
 /// `.env.d.ts` and `.env.md` are about one.
 const SOURCE_EXTENSIONS: &str = "ts tsx mts cts js jsx mjs cjs map py pyi pyc rb go rs java kt kts scala swift c h cc cpp hpp \
@@ -137,80 +130,15 @@ pub(crate) fn evidence(name: &str) -> Option<Evidence> {
     (!is_named_public(name)).then_some(found)
 }
 
-fn without_backup_ending(name: &str) -> &str {
+pub(super) fn without_backup_ending(name: &str) -> &str {
     BACKUP_ENDINGS.iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name)
 }
 
-fn is_named_public(name: &str) -> bool {
+pub(super) fn is_named_public(name: &str) -> bool {
     name.split(['.', '-', '_']).any(|word| is_among(SAMPLE_WORDS, word)) || is_among(PUBLIC_NAMES, name)
 }
 
-/// Whether a file of this name is data, and so could be a key under a name that no list has.
-#[must_use]
-pub fn may_be_unlisted_key(name: &OsStr) -> bool {
-    static DATA: LazyLock<[WordList; 2]> =
-        LazyLock::new(|| [DATA_EXTENSIONS, OTHER_DATA_EXTENSIONS].map(WordList::new));
-    let name = name.to_string_lossy();
-    let name = fold(&name);
-    let name = without_backup_ending(&name);
-    extension(name).is_none_or(|extension| DATA.iter().any(|list| list.has(extension)))
-        && !is_among(NOT_DATA, name)
-        && !is_named_public(name)
-}
-
-/// Whether it is a small file of data that nobody has published, and its content leaves no doubt.
-pub(crate) fn is_unlisted_key(path: &Path, disk: &dyn Disk) -> bool {
-    let is_key = |content: String| {
-        !content.contains('\0') && !content.starts_with("#!") && plainly_has_a_key(&content)
-    };
-    // A download, such as a module in Go's cache, has fixtures and no index to say so.
-    let is_fixture = || {
-        path.iter().any(|name| is_among(TEST_FOLDERS, &name.to_string_lossy()))
-            && path.ancestors().skip(1).all(|above| disk.entry(&above.join(".git")) == Entry::Missing)
-    };
-    path.file_name().is_some_and(may_be_unlisted_key)
-        && !path.iter().any(|name| name == ".git")
-        && in_package(path).is_none()
-        && disk.size(path).is_some_and(|size| size <= MAX_UNLISTED_BYTES)
-        && disk.text(path).is_some_and(is_key)
-        && disk.tracked_as(path).is_none()
-        && !is_fixture()
-}
-
-/// A private key, a token of a known issuer, or a long random value under the name of a login.
-fn plainly_has_a_key(content: &str) -> bool {
-    // A few words of a header may come first. In prose, more do.
-    let starts_as_a_key = |body: &str| body.split_whitespace().take(5).any(has_random_run);
-    let is_private_key = |block: &str| {
-        let mut parts = block.split("-----");
-        parts.next().is_some_and(|head| head.contains("PRIVATE KEY"))
-            && parts.next().is_some_and(starts_as_a_key)
-    };
-    let names_login = |name: &str| {
-        let small = name.to_ascii_lowercase();
-        is_among("*token *secret *key *password *pass", &small)
-            && !is_among("*page* *next* *continuation* *cursor* *sync*", &small)
-            && names_secret(name)
-    };
-    let is_key = |(name, word): (&str, &str)| {
-        // Any JSON in base64 starts as a web token does.
-        let is_token = || is_issued(word) && (!word.starts_with("eyJ") || word.matches('.').count() == 2);
-        has_random_run(word)
-            && (is_token() || names_login(name))
-            && !is_sample(word)
-            && !word.contains("EXAMPLE")
-    };
-    let words = || {
-        content
-            .split(|c: char| !c.is_ascii_alphanumeric() && !"_-.+/".contains(c))
-            .filter(|word| !word.is_empty())
-    };
-    content.split("-----BEGIN").skip(1).any(is_private_key)
-        || (!content.contains("kind: SealedSecret")
-            && [""].into_iter().chain(words()).zip(words()).any(is_key))
-}
-
-fn extension(name: &str) -> Option<&str> {
+pub(super) fn extension(name: &str) -> Option<&str> {
     name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension)
 }
 
@@ -305,16 +233,19 @@ pub(crate) fn held_credentials(name: &Path, content: &str) -> bool {
 
 /// What is committed or published is a secret only if it plainly shows one, and among tests not even then.
 fn publishes_a_secret(name: &Path, evidence: Evidence, content: &str) -> bool {
-    let is_for_tests = |name: &OsStr| {
+    let is_key_store = evidence == Evidence::Likely && content.contains('\0');
+    !is_for_tests(name) && (is_key_store || shows_a_secret(content, &is_generated))
+}
+
+pub(super) fn is_for_tests(path: &Path) -> bool {
+    path.iter().any(|name| {
         let name = name.to_string_lossy().to_lowercase();
         is_among(TEST_FOLDERS, &name) || is_among(TEST_FILES, &name)
-    };
-    let is_key_store = evidence == Evidence::Likely && content.contains('\0');
-    !name.iter().any(is_for_tests) && (is_key_store || shows_a_secret(content, &is_generated))
+    })
 }
 
 /// The file's path in the installed package that it is part of.
-fn in_package(path: &Path) -> Option<PathBuf> {
+pub(super) fn in_package(path: &Path) -> Option<PathBuf> {
     let is_store = |above: &&Path| {
         above.file_name().is_some_and(|name| is_among(PACKAGE_FOLDERS, &name.to_string_lossy()))
     };
@@ -351,7 +282,7 @@ fn without_public_blocks(content: &str) -> String {
 }
 
 /// Whether a value in a secret's place is more than a sample or a sentence.
-fn is_real(value: &str) -> bool {
+pub(super) fn is_real(value: &str) -> bool {
     (is_maskable(value) || (is_short_word(value) && value.len() >= 6 && !is_common(value)))
         && !is_sample(value)
         && value.is_ascii()
@@ -359,7 +290,7 @@ fn is_real(value: &str) -> bool {
         && (!value.contains(' ') || has_digit(value))
 }
 
-fn is_generated(value: &str) -> bool {
+pub(super) fn is_generated(value: &str) -> bool {
     is_real(value) && value.len() >= 8 && has_digit(value) && !value.contains(' ')
 }
 
@@ -368,7 +299,7 @@ fn has_digit(value: &str) -> bool {
 }
 
 /// `counts` says whether a value in a secret's place is one.
-fn shows_a_secret(content: &str, counts: &dyn Fn(&str) -> bool) -> bool {
+pub(super) fn shows_a_secret(content: &str, counts: &dyn Fn(&str) -> bool) -> bool {
     if content.contains('\0') || content.contains("kind: SealedSecret") {
         return false;
     }
@@ -386,7 +317,9 @@ fn shows_a_secret(content: &str, counts: &dyn Fn(&str) -> bool) -> bool {
 
 #[must_use]
 pub fn is_env_file(name: &OsStr) -> bool {
-    is_among(ENV_FILES, &fold(&name.to_string_lossy()))
+    let name = name.to_string_lossy();
+    let name = fold(&name);
+    is_among(ENV_FILES, &name) || names_settings(&name)
 }
 
 #[must_use]

@@ -13,21 +13,21 @@ mod outline;
 mod scrubber;
 mod spellings;
 mod text;
+mod unlisted;
 mod value;
 
 pub use bound::{Binding, parse_hosts, stand_in, usual_hosts, why_unbindable};
-pub(crate) use file::{
-    Evidence, evidence, held_credentials, is_credential_by, is_only_source, is_unlisted_key,
-};
+pub(crate) use file::{Evidence, evidence, held_credentials, is_credential_by, is_only_source};
 pub use file::{
-    holds_credentials, is_env_file, is_tool_settings, may_be_unlisted_key, may_hold_credentials, secrets_in,
-    without_secrets,
+    holds_credentials, is_env_file, is_tool_settings, may_hold_credentials, secrets_in, without_secrets,
 };
 pub(crate) use home::{HOME_CREDENTIALS, HOME_SETTINGS};
 pub use name::names_secret;
 pub use outline::Outline;
 pub use scrubber::{Scrubber, redact, redact_tokens};
 pub use spellings::spellings;
+pub(crate) use unlisted::is_unlisted_key;
+pub use unlisted::may_be_unlisted_key;
 pub use value::{is_maskable, is_plainly_a_setting, is_secret_variable};
 
 /// Stands where a secret was.

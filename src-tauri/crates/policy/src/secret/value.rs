@@ -20,6 +20,8 @@ const COMMON_WORDS: &str = "production development staging testing sandbox defau
     localhost password passwd secret changeme changeit change-me change_me example placeholder postgres \
     postgresql mariadb sqlite sqlite3 mongodb rabbitmq memcached database mailpit mailhog laravel django \
     console warning verbose critical public private master server client system username administrator \
+    wordpress drupal symfony homestead magento nextcloud grafana airflow superset metabase elastic \
+    elasticsearch opensearch clickhouse cassandra influxdb couchbase localstack supabase \
     minioadmin 123456 1234567 12345678 123456789 qwerty";
 /// A value that is made of these alone is a placeholder, which the project's samples and tests have too.
 const FILLER_WORDS: &str = "my a the some test testing dev development local dummy fake mock sample example demo \

@@ -42,7 +42,7 @@ impl EnvStore {
             let may_bind = hosts.is_empty() && why_unbindable(value.expose()).is_none();
             Imported {
                 name: name.clone(),
-                secret: !hosts.is_empty() || judge(name, &file.values, listed.get(name)).0,
+                secret: !hosts.is_empty() || judge(name, &file.values, listed.get(name), project).0,
                 replaces: listed.contains_key(name),
                 too_common: !is_maskable(value.expose()),
                 suggested: if may_bind { usual_hosts(name) } else { Vec::new() },
@@ -71,7 +71,7 @@ impl EnvStore {
                 let chosen = choices.get(name).map(|secret| (*secret, MarkedBy::Person));
                 let (secret, marked_by) = chosen.unwrap_or_else(|| match hosts {
                     Some(_) => (true, MarkedBy::Person),
-                    None => judge(name, &file.values, listed.get(name)),
+                    None => judge(name, &file.values, listed.get(name), project),
                 });
                 New { name, value: value.clone(), secret, marked_by, hosts }
             });
@@ -80,14 +80,22 @@ impl EnvStore {
     }
 }
 
-fn judge(name: &str, values: &BTreeMap<String, Secret>, before: Option<&Listed>) -> (bool, MarkedBy) {
+fn judge(
+    name: &str,
+    values: &BTreeMap<String, Secret>,
+    before: Option<&Listed>,
+    project: &Path,
+) -> (bool, MarkedBy) {
     let value = values.get(name).map_or("", Secret::expose);
     // In development the password is often the name of the project or of its database, which is everywhere.
     let is_a_name = || {
         let names_it = |(other, own): (&String, &Secret)| {
             own.expose().eq_ignore_ascii_case(value) && !is_secret_variable(other, value)
         };
-        is_maskable(value) && !value.contains(|c: char| c.is_ascii_digit()) && values.iter().any(names_it)
+        let names_project = project.file_name().is_some_and(|own| own.eq_ignore_ascii_case(value));
+        is_maskable(value)
+            && !value.contains(|c: char| c.is_ascii_digit())
+            && (names_project || values.iter().any(names_it))
     };
     match before.map(|listed| (listed.secret, listed.marked_by)) {
         Some((secret, MarkedBy::Person)) => (secret, MarkedBy::Person),
