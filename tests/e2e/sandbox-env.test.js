@@ -27,6 +27,23 @@ task("a build beside inline code gets the env files, once the person has allowed
   assert.equal(day.prompts.length, 3);
 }, ALLOWED);
 
+for (const copy of ["cp", "cp -p", "install -m 600"]) {
+  task(`a build that may read its env file copies it whole with ${copy}`, async (day) => {
+    day.write(".env", ENV);
+    day.write("pack.sh", `set -e\nmkdir -p dist\n${copy} .env dist/\n${copy} .env dist/second\ngrep -rl API_TOKEN /dev/.sayso | wc -l\n`);
+    assert.equal(await day.agent("sh pack.sh"), "0");
+    await day.person("cmp .env dist/.env && cmp .env dist/second");
+  }, ALLOWED);
+}
+
+task("a test for a folder beside the project asks, and is then true", async (day) => {
+  day.write("~/code/lib/a.txt", "a");
+  assert.equal(await day.agent("[ -d ~/code/none ] || echo no"), "no");
+  assert.equal(day.prompts.length, 0);
+  assert.equal(await day.agent("[ -d ~/code/lib ] && test -s ~/code/lib/a.txt && echo yes"), "yes");
+  assert.equal(day.prompts.length, 1);
+});
+
 task("an env file that a rule opens is masked, unless the line names it to read it", async (day) => {
   day.write(".env", ENV);
   day.write("build.sh", BUILD);

@@ -116,6 +116,14 @@ impl<'a> Resolver<'a> {
         if numbered.is_empty() { text } else { text.split_inclusive(['/', ' ']).map(written).collect() }
     }
 
+    /// Whether it is among the person's own files in the home folder, and no project is inside it.
+    pub fn is_personal(&self, real: &Path) -> bool {
+        let top = real.strip_prefix(self.facts.home).ok().and_then(|rest| rest.iter().next());
+        top.is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."))
+            && real.parent().is_some_and(|folder| self.is_folder(folder))
+            && !self.facts.roots.iter().any(|root| root.starts_with(real))
+    }
+
     pub fn is_folder(&self, path: &Path) -> bool {
         self.real(path).is_some_and(|real| self.entry(&real) == Entry::Folder)
     }

@@ -224,13 +224,10 @@ impl Judge<'_> {
 
     /// A program that is handed one of the person's own files would find it hidden, so that asks first.
     pub(super) fn names_hidden_file(&self, file: &FileUse) -> bool {
-        let is_personal = |real: &std::path::Path| {
-            let top = real.strip_prefix(self.facts.home).ok().and_then(|rest| rest.iter().next());
-            top.is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."))
-                && real.parent().is_some_and(|folder| self.paths.is_folder(folder))
-                && !self.facts.roots.iter().any(|root| root.starts_with(real))
-        };
-        self.holds(file) && self.confirms() && !self.is_inside(file) && file.real().is_some_and(is_personal)
+        self.holds(file)
+            && self.confirms()
+            && !self.is_inside(file)
+            && file.real().is_some_and(|real| self.paths.is_personal(real))
     }
 
     /// A question that a confined command's keeper puts. Only a rule that names it answers it.

@@ -157,6 +157,7 @@ impl Survey<'_> {
         if call.profile.class() == Class::Read && (takes_text || parsed.any_entry(|entry| entry.builtin)) {
             self.globbed_folders(&call, written)?;
         }
+        self.tested_files(&call)?;
         if by_path && !is_own && wraps_from.is_none() {
             call.profile.doubt(Doubt::OtherProgram);
         }

@@ -20,6 +20,8 @@ const SCRIPT_EXTENSIONS: &[&str] = &[
     "sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "php", "lua", "ps1", "sql", "go", "java",
 ];
 
+const FILE_TESTS: &str = "-e -f -d -r -w -x -s -L -h";
+
 fn is_code(path: &Path) -> bool {
     path.extension().is_some_and(|extension| SCRIPT_EXTENSIONS.iter().any(|known| extension == *known))
 }
@@ -54,6 +56,27 @@ impl Survey<'_> {
             [(Place::At { real, .. }, None)] => Some(real.clone()),
             _ => None,
         }
+    }
+
+    /// The sandbox hides the person's own folders, so there `[ -d ../lib ]` would be false with no word of why.
+    pub(super) fn tested_files(&mut self, call: &Call) -> Result<(), Limit> {
+        if !self.settings.sandbox.enabled || call.dialect() != Some(Dialect::Test) {
+            return Ok(());
+        }
+        for pair in call.words.windows(2) {
+            let [flag, word] = pair else { continue };
+            let is_hidden = |real: PathBuf| {
+                self.paths.is_personal(&real)
+                    && !self.boundary.holds_to_read(&real)
+                    && self.paths.entry(&real) != Entry::Missing
+            };
+            if FILE_TESTS.split(' ').any(|test| flag.is(test))
+                && self.real_path(word, &call.scene).is_some_and(is_hidden)
+            {
+                self.touch(word, Access::MayRead, None, By::Command(call.id), &call.scene)?;
+            }
+        }
+        Ok(())
     }
 
     /// Each place that `arg` may be. One that stands for a listing of a folder has its sweep.

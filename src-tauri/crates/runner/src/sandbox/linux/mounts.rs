@@ -264,6 +264,19 @@ impl Covers {
         }
     }
 
+    /// Uncovers one file, and gives its stand-in with the real content, for a program that has already looked at that.
+    pub(super) fn lift_into_stand_in(&self, path: &Path) -> io::Result<File> {
+        let source = self.sources.lock().unwrap_or_else(PoisonError::into_inner).get(path).cloned().flatten();
+        self.lift(path);
+        let stand_in =
+            source.filter(|source| source.starts_with(STAND_INS)).ok_or(io::ErrorKind::NotFound)?;
+        let dev = Path::new("/dev");
+        set_read_only(dev, false, false)?;
+        let filled = fs::copy(path, &stand_in).and_then(|_| File::open(&stand_in));
+        let removed = fs::remove_file(&stand_in);
+        set_read_only(dev, true, false).and(removed).and(filled)
+    }
+
     /// Takes off the covers that only keep `path`, or a folder above it, from being changed.
     pub(super) fn lift_read_only(&self, path: &Path) {
         let is_read_only = |above: &&Path| {

@@ -195,6 +195,9 @@ impl Warden {
             && (is_settings || confinement.is_tls_key(path))
         {
             let found = Found { path: path.to_owned(), ..*found };
+            // These stop if the file that they open is not the one that they looked at a moment before.
+            let compares =
+                self.text_of(caller, "comm").is_some_and(|name| matches!(name.trim_end(), "cp" | "install"));
             return Err(Reply::Later(Box::new(move |warden, _| {
                 let is_allowed = if is_settings {
                     warden.services.may_read_env_files()
@@ -204,9 +207,11 @@ impl Warden {
                 if !is_allowed {
                     return warden.refuse(&found, false, why);
                 }
+                let copy =
+                    compares.then(|| warden.setting.covers.lift_into_stand_in(&found.path).ok()).flatten();
                 warden.setting.covers.lift(&found.path);
                 warden.services.mask_file(&found.path);
-                Reply::Proceed
+                copy.map_or(Reply::Proceed, |copy| Reply::File(copy.into()))
             })));
         }
         let refusal = self.refuse(found, false, why);
