@@ -114,7 +114,7 @@ test("a deleted settings file is named, its rules hold, and it can be restored",
   const { box, page } = await openRules(t, GIT);
   for (const lost of [box.settingsFile, dirname(box.settingsFile), box.settingsFile]) {
     rmSync(lost, { recursive: true });
-    await page.waitFor(/has been deleted.*last good settings hold/s, "main");
+    await page.waitFor(/has been deleted.*last good settings apply/s, "main");
     assert.equal(await verdict(box, "git push"), "deny");
     await page.eval(() => [...document.querySelectorAll("button")].find((button) => /Restore/.test(button.innerText)).click());
     await page.waitFor(/^(?!.*has been deleted)/s, "main");

@@ -104,7 +104,7 @@ test("an edit from outside shows at once, and a broken file is named by its line
 
   const broken = '{\n  "version": 1,\n  "mode": "build",,\n}\n';
   box.write(box.settingsFile, broken);
-  await page.waitFor(/line 3.*last good settings hold/s, "main [role=alert]");
+  await page.waitFor(/line 3.*last good settings apply/s, "main [role=alert]");
   await page.press("Auto");
   await page.waitFor("line 3", "aside");
   await until("Build to be shown again", () => page.count("input[value=build]:checked"));
@@ -146,7 +146,7 @@ test("the Sandbox page tests the sandbox, and its switches confine the next comm
   await box.sayso(["run", "-c", "sh try.sh"]);
   assert.deepEqual([box.exists("inside"), box.exists("~/outside")], [true, false]);
 
-  await flip(page, "Run confined commands without asking");
+  await flip(page, "Run sandboxed commands without asking");
   assert.equal(await verdict(box, "sh try.sh"), "ask");
   await page.select(await labelled(page, "Network"), "Off");
   await saved(box, "the network", ({ sandbox }) => sandbox.network === "off");
@@ -159,7 +159,7 @@ test("the Sandbox page lists a project's team Deny rules, reviewed or not", need
   await goTo(page, "Sandbox");
   await page.waitFor(/^(?!.*team's deny).*Cannot see/s, "main");
   await page.select('[aria-label="Project to describe"]', "~/code/webshop");
-  await page.waitFor(/team's deny writing\s+1 path.*team's deny reading\s+1 path/s, "main");
+  await page.waitFor(/team rules deny writing\s+1 path.*team rules deny reading\s+1 path/s, "main");
   await page.eval(() => document.querySelectorAll("main details:not([open]) > summary").forEach((summary) => summary.click()));
   await page.waitFor(/Can only read.*locked\/\*\*.*Cannot see.*vault\/\*\*/s, "main");
 });

@@ -41,7 +41,7 @@
     {/if}
     {#if prompt.offers_follow}
       <Offer icon={Route} onclick={() => send({ kind: "follow" })}>
-        <b>Follow {prompt.agent}’s mode</b> from now on. Rules and guards still hold
+        <b>Follow {prompt.agent}’s mode</b> from now on. Rules and guards still apply
       </Offer>
     {/if}
   </div>

@@ -22,7 +22,7 @@
   </Notice>
 {:else if sandbox && sandbox !== "confined"}
   <Notice tone="deny" icon={ShieldOff} title={LEAVING[sandbox]}>
-    Out there it can reach your files, your credentials and the network.
+    Outside the sandbox it can reach your files, your credentials and the network.
   </Notice>
 {/if}
 {#if prompt.hides_words}

@@ -54,7 +54,7 @@ pub(crate) fn reason(reason: &Reason) -> Clause {
         Reason::Unlisted(program) => &format!("`{program}` is not one of the listed programs"),
         Reason::UnlistedUnreadable => "Only listed programs may run, and this cannot be checked",
         Reason::Plan => "Plan mode allows only reads",
-        Reason::CannotConfine => "the sandbox is on, and cannot be put around it",
+        Reason::CannotConfine => "the sandbox is on, and this call cannot run in it",
         Reason::NoRulesToConfineBy(problem) => {
             &format!("the sandbox cannot tell what those rules deny: {problem}")
         }
@@ -146,7 +146,7 @@ fn doubt(doubt: &Doubt) -> Clause {
         Doubt::FlagAsValue(word) => {
             &format!("`{word}` may be a flag, and not the value of the one before it")
         }
-        Doubt::ReadOtherwise => "some programs of this name take these words to mean more",
+        Doubt::ReadOtherwise => "another program of this name would do more with these arguments",
         Doubt::TooManyArguments => "it has more arguments than Sayso knows it to take",
         Doubt::UnknownScript => "the script is only known when it runs",
         Doubt::UnknownPatch => "the patch is only known when it runs",
@@ -173,7 +173,7 @@ fn doubt(doubt: &Doubt) -> Clause {
         Doubt::NamesOtherRemote => "it names a host, and not one of the project's remotes",
         Doubt::NamesOutside(path) => &format!("it names {path}, which is outside the project"),
         Doubt::MayChange(path) => &format!("it names {path}, which a build should not change"),
-        Doubt::RunsAsOwner => "the mode may let a file run as its owner",
+        Doubt::RunsAsOwner => "these permissions may let a file run as its owner",
         Doubt::Secret(name) => &format!("${name} may hold a secret"),
         Doubt::PrintsEnvironment => "it prints the environment",
         Doubt::DeletesListed => "it deletes whatever is listed",

@@ -5,7 +5,7 @@
   import AllowedPatterns from "../rules/AllowedPatterns.svelte";
 </script>
 
-<Page title="Web and files" lead="An agent asks before it reaches outside its project. Name the places where it need not.">
+<Page title="Web and files" lead="Sayso asks before an agent reaches outside its project. List the exceptions here.">
   <Section title="Web">
     <AllowedPatterns
       kind="domain"

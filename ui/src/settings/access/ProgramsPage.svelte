@@ -19,7 +19,7 @@
     <ListSetting
       setting="listed_programs"
       title="Listed programs"
-      hint="Being listed allows nothing by itself: rules and popups still apply."
+      hint="Listing a program does not allow it: rules and popups still apply."
       noun="program"
       placeholder="Add a program, such as go"
     />
@@ -28,7 +28,7 @@
     <ListSetting
       setting="read_only_commands"
       title="Read-only commands"
-      hint="You vouch that these change nothing. They count as reads, in Plan mode too."
+      hint="Commands that you know change nothing. They count as reads, even in Plan mode."
       noun="read-only command"
       placeholder="Add a pattern, such as mytool status *"
     />

@@ -46,7 +46,7 @@
   </Dialog>
 {:else if sheet === "clear"}
   <Dialog danger title="Clear all activity?" confirm="Clear activity" onconfirm={() => api.clearActivity().then(oncleared)} onclose={() => (sheet = undefined)}>
-    <p class="muted">Every recorded decision is erased, and with it the rules' hits, the suggestions and what previews are made from. This cannot be undone.</p>
+    <p class="muted">This erases every recorded decision. Rules' hit counts, suggestions and previews start again from nothing. This cannot be undone.</p>
   </Dialog>
 {:else if sheet}
   {const { days } = $derived(sheet)}

@@ -33,7 +33,7 @@
     {/snippet}
   </Loaded>
 
-  <Section title="Other tools" note="Any MCP client gets gated tools from `sayso mcp`. Cursor runs Claude Code's hook, which is recognised but untested.">
+  <Section title="Other tools" note="`sayso mcp` gives any MCP client tools that follow your rules. Cursor can use Claude Code's connection, but that is untested.">
     <Row label="Toporic" hint="Bring over the permissions in its `config.json`.">
       {#snippet children(labelled)}
         <Button {...labelled} size="small" icon={Download} aria-label="Import from Toporic" onclick={() => (importing = true)}>Import</Button>

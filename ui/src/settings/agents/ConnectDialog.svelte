@@ -41,13 +41,13 @@
   <p class="muted">
     {connecting
       ? "This is all that changes. Your other settings and hooks stay, and Disconnect takes it back."
-      : "Its calls will no longer pass through Sayso, so your rules stop holding there."}
+      : "Its calls will no longer pass through Sayso, so your rules will not apply to it."}
   </p>
   {#if connecting}
     <label class="check"><input type="checkbox" bind:checked={follow} />Follow {status.name}'s mode</label>
     <p class="muted">
-      What no rule or guard covers is then left to {status.name}, which runs it or asks you as its own mode says. Deny
-      rules, Ask rules, guards, Activity and Undo still hold.
+      If no rule or guard covers a call, {status.name} runs it or asks you, as it normally would. Deny
+      rules, Ask rules, guards, Activity and Undo still work.
     </p>
   {/if}
   {#if connecting && status.own_prompt}

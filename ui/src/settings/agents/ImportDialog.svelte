@@ -56,7 +56,7 @@
           <p class="muted wrap">Read from {#each files as file, index (index)}{index > 0 ? ", " : ""}<Path path={file} />{/each}. Nothing there is changed.</p>
         {/if}
         {#if skipped.length > 0}
-          <Notice tone="warning" title="{count(skipped.length, 'rule')} may not hold as before">
+          <Notice tone="warning" title="{count(skipped.length, 'rule')} may not work as before">
             <ul>
               {#each skipped as { rule, reason }, index (index)}<li><code><Verbatim text={rule} /></code>: <Prose text={reason} /></li>{/each}
             </ul>

@@ -22,7 +22,7 @@
   const projects = $derived([...new Map(approvals.value?.map(({ project }) => [project?.path, project])).values()]);
 </script>
 
-<Page title="Session approvals" lead="What you allowed in a popup is not asked again, in that folder, until Sayso quits or its time is up.">
+<Page title="Session approvals" lead="Sayso remembers what you allow in a popup, for that folder, until it quits or the approval expires.">
   {#snippet actions()}
     {#if projects.length > 0}<Button size="small" onclick={() => attempt(api.revokeAllApprovals)}>Revoke all</Button>{/if}
   {/snippet}

@@ -26,18 +26,18 @@
   }
 </script>
 
-<Page title="Classifier" lead="Let a language model wave through the harmless commands that no rule covers.">
+<Page title="Classifier" lead="Let a language model allow the harmless commands that no rule covers.">
   <Section>
     <SwitchRow
       label="Use the classifier"
-      hint="A command that would ask is labelled first. SAFE runs. RISKY, DANGEROUS or no clear answer asks you. It never overrides a rule, a guard or the project boundary, but a model can be wrong."
+      hint="If the model calls a command SAFE, it runs. Otherwise Sayso asks you. The model can be wrong, but it never overrides a rule or a guard, or allows a path outside the project."
       checked={stored.settings.enable_llm_classifier}
       onchange={(on) => stored.set("enable_llm_classifier", on)}
     />
   </Section>
 
   <Section title="Model" note="Commands are sent to this endpoint, with whatever looks like a secret removed.">
-    <Row label="API" hint="Ollama and llama.cpp speak OpenAI's.">
+    <Row label="API" hint="Ollama and llama.cpp use OpenAI's API.">
       {#snippet children(labelled)}
         <Select
           {...labelled}

@@ -19,7 +19,7 @@
   }
 </script>
 
-<Row label="Test" hint="Has the model label one harmless command.">
+<Row label="Test" hint="Asks the model about one harmless command.">
   {#snippet children(labelled)}
     {#if task.busy}<Progress text="Asking the model…" />{/if}
     <Button {...labelled} onclick={() => task.run(test)}>Test</Button>

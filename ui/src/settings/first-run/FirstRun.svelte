@@ -13,7 +13,7 @@
 
   const STEPS = [
     { name: "Agents", title: "Welcome to Sayso", lead: "One set of rules and one popup for all your coding agents. Start by connecting the ones you use." },
-    { name: "Presets", title: "What may run unasked?", lead: "Reading the project already does. Each of these saves many popups, and lets more through." },
+    { name: "Presets", title: "What may run unasked?", lead: "Agents can already read the project. Each switch below allows one more kind of work, and saves you many popups." },
     { name: "Sandbox", title: "Turn on the sandbox", lead: "We recommend it. It cuts popups from about 18 in 100 commands to about 2, and limits what a script can do." },
     { name: "Try it", title: "See it ask", lead: "This is what happens when an agent needs your say-so." },
   ] as const;

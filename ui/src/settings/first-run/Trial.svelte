@@ -14,7 +14,7 @@
     allow: ["You chose Allow", "A real command would run now, and not ask again until Sayso quits."],
     allow_once: ["You chose Allow once", "A real command would run now, and ask again next time."],
     allow_edits: ["You allowed edits", "Edits in that project would not ask again until Sayso quits."],
-    allow_session: ["You allowed a session", "Its unmatched calls would run until your next prompt."],
+    allow_session: ["You allowed a session", "Calls that no rule covers would run until your next message to the agent."],
     follow: ["You chose to follow its mode", "The agent would decide whatever no rule or guard covers."],
     always: ["You chose Always allow", "A real command would run now, and its pattern would be saved in Rules."],
     skip: ["You chose Skip", "A real agent would be told to try another way, with your note if you left one."],

@@ -9,7 +9,7 @@
   import { attempt } from "../state/toast.svelte";
 
   const { problem, missing, asks_everything, home, settings } = $derived(stored.view);
-  const meanwhile = $derived(asks_everything ? "Every call asks" : "The last good settings hold");
+  const meanwhile = $derived(asks_everything ? "Every call asks" : "The last good settings apply");
   let startingAfresh = $state(false);
 </script>
 

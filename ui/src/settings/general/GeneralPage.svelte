@@ -18,10 +18,10 @@
   const settings = $derived(stored.settings);
 
   const confirmHint = $derived.by(() => {
-    if (settings.mode !== "build") return "Counts in Build mode only.";
+    if (settings.mode !== "build") return "This applies only in Build mode.";
     return settings.confirm_commands
       ? "A command waits for your approval, unless something below allows it."
-      : "Commands run without approval. Deny and Ask rules and the guards still hold.";
+      : "Commands run without approval. Your rules and Sayso's built-in guards still apply.";
   });
 </script>
 
@@ -46,7 +46,7 @@
     <SandboxSwitch />
   </Section>
 
-  <Section title="Allow without asking" note="Deny and Ask rules and the guards come before all of these.">
+  <Section title="Allow without asking" note="Your Deny and Ask rules, and Sayso's built-in guards against dangerous commands, override all of these.">
     <SwitchRow
       label="Reads"
       hint="Looking at files in the project, and commands that only read, such as `ls`, `rg` and `git diff`."
@@ -70,7 +70,7 @@
         />
       {/snippet}
     </Row>
-    <Row label="Unattended runs" hint="What happens to a call that would ask when nobody can be asked. What a guard stops is always refused.">
+    <Row label="Unattended runs" hint="What Sayso does when it needs approval but cannot ask you. A call that triggers a guard is always refused.">
       {#snippet children(labelled)}
         <Select
           {...labelled}

@@ -14,7 +14,7 @@
 
 <SwitchRow
   label="Start at login"
-  hint={starts.error ?? "Sayso waits in the background, so the first popup is as quick as the rest. Your rules hold either way."}
+  hint={starts.error ?? "Sayso waits in the background, so the first popup is as quick as the rest. Your rules apply either way."}
   checked={starts.value ?? false}
   onchange={change}
 />

@@ -22,7 +22,7 @@
     {
       preset: "cloud",
       label: "Looking at the cloud",
-      hint: "Listing and describing with `aws`, `gcloud`, `az`, `kubectl`, `helm` and `terraform`. What changes anything, prints a secret or names another server still asks.",
+      hint: "Listing and describing with `aws`, `gcloud`, `az`, `kubectl`, `helm` and `terraform`. Sayso still asks before a command changes anything, prints a secret or names another server.",
     },
   ] as const;
 </script>

@@ -39,7 +39,7 @@
 <svelte:window onkeydowncapture={record} onblur={() => (recording = false)} />
 
 <div>
-  <Row label="Shortcut to the popup" hint="The popup never takes the keyboard by itself. This hands it over.">
+  <Row label="Shortcut to the popup" hint="The popup never takes the keyboard by itself. Press these keys to focus it.">
     {#snippet children(labelled)}
       <Button
         {...labelled}

@@ -49,7 +49,7 @@
   {onclose}
 >
   {#if npmrc}
-    <p class="muted">The token is copied to the keyring, and <code>~/.npmrc</code> is left as it is. In the sandbox that file has a stand-in, and only the registry gets the real token.</p>
+    <p class="muted">The token is copied to the keyring, and <code>~/.npmrc</code> is left as it is. In the sandbox that file shows a fake token, and only the registry gets the real token.</p>
   {:else}
     <p class="muted">The values are copied to the keyring. The file is left as it is, so delete it once you no longer need it.</p>
     <PathField label="The .env file" wanted="file" bind:value={typed} />
@@ -62,7 +62,7 @@
   {/if}
   {#if variables.length > 0}
     <fieldset>
-      <legend hidden={npmrc}><strong>Which are secrets?</strong> <span class="muted">A ticked value is masked in a command's output. A bound one never reaches the command.</span></legend>
+      <legend hidden={npmrc}><strong>Which are secrets?</strong> <span class="muted">A ticked value is masked in a command's output. If you bind it to a host, commands get a fake value and only that host gets the real one.</span></legend>
       <ul aria-label="Variables in the file">
         {#each variables as variable (variable.name)}
           <li>

@@ -24,6 +24,6 @@
   {#if suggested && !hosts.trim()}
     <p class="muted"><button type="button" class="plain link" onclick={takeSuggested}>Use {suggested}</button></p>
   {/if}
-  <p id="{id}-note" class="muted">A command in the sandbox gets a stand-in. Only HTTPS requests to these hosts get the real value.</p>
+  <p id="{id}-note" class="muted">A command in the sandbox gets a fake value. Only HTTPS requests to these hosts get the real value.</p>
 </div>
 {#if hosts.trim()}<NeedsSandbox />{/if}

@@ -14,7 +14,7 @@
 {#if guards.value?.length}
   <Section
     title="Built-in guards"
-    note="They hold in every mode. An Allow rule lifts one that asks only if it names the guarded thing itself. Nothing lifts one that denies."
+    note="These checks apply in every mode. To override one that asks, name the exact thing in an Allow rule: `git reset --hard *` works, but `git *` does not. Nothing overrides one that denies."
   >
     {#each guards.value as { id, verdict, title, examples } (id)}
       <Disclosure>

@@ -56,7 +56,7 @@
   <button
     type="button"
     class="shadow plain"
-    title="Rule {shadow + 1} comes later and matches all that this one does, so this one never decides."
+    title="Rule {shadow + 1} comes later and matches everything that this rule does, so this rule has no effect."
     onclick={() => onreveal(shadow)}
   >
     <TriangleAlert size={12} strokeWidth={2.5} /><span><span class="roomy">Shadowed by rule</span> {shadow + 1}</span>

@@ -76,7 +76,7 @@
 
 {#snippet searchField()}<div class="search"><SearchField label="Search rules" bind:value={search} /></div>{/snippet}
 
-<Page title="Rules" lead="Each part of a call gets the last rule that matches it, and the strictest part decides.">
+<Page title="Rules" lead="The last rule that matches wins. If a line has several commands, the strictest result decides.">
   {#snippet actions()}<Transfer />{/snippet}
 
   <Workbench teams={teams.value ?? []} onreveal={reveal} />

@@ -29,7 +29,7 @@
 {#if teams.value?.length}
   <Section
     title="Team rules"
-    note="From a project's `.sayso/rules.json`. Its Deny and Ask rules hold at once. Its Allow rules count after you review them, and never beat your own Deny or Ask."
+    note="From a project's `.sayso/rules.json`. Its Deny and Ask rules apply at once. Its Allow rules apply after you review them, and never override your own Deny or Ask."
   >
     {#each teams.value as team (team.project)}
       <div class="line padded">
@@ -59,7 +59,7 @@
     onconfirm={() => settle(team)}
     onclose={() => (open = undefined)}
   >
-    <p class="muted wrap">In <Path path={team.project} />. A review covers exactly this content: after any change to the file, its Allow rules wait for you again.</p>
+    <p class="muted wrap">In <Path path={team.project} />. If the file changes, its Allow rules stop applying until you review it again.</p>
     <RuleLines rules={team.rules} />
   </Dialog>
 {/if}

@@ -23,7 +23,7 @@
   const description = new Remote(() => api.describeSandbox(project || null), "settings-changed");
 </script>
 
-<Section title="What a confined command can do">
+<Section title="What a sandboxed command can do">
   {#snippet actions()}<ProjectSelect label="Project to describe" none="In any project" bind:value={project} />{/snippet}
   <Loaded from={description}>
     {#snippet children(confined)}

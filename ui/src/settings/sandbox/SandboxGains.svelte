@@ -8,7 +8,7 @@
   const GAINS = [
     { Icon: Zap, text: "Builds, tests and scripts run with no popup." },
     { Icon: Globe, text: "A new host, your database and your env files each ask once." },
-    { Icon: Hand, text: "`git push`, `docker` and their like ask, and then run outside." },
+    { Icon: Hand, text: "Commands such as `git push` and `docker` ask to run outside the sandbox." },
   ];
 </script>
 

@@ -17,9 +17,9 @@
   import SelfTestResult from "./SelfTestResult.svelte";
 
   const NETWORK_HINTS = {
-    off: "A confined command reaches nothing but its own servers on localhost.",
-    ask: "Your domain rules apply. Any other host, or a server of your own, asks once.",
-    on: "A confined command can reach any host.",
+    off: "Commands can reach only the servers that they start on localhost.",
+    ask: "Your domain rules apply. Sayso asks once about any other host, or a server of your own.",
+    on: "Commands can reach any host.",
   };
 
   const sandbox = $derived(stored.settings.sandbox);
@@ -30,8 +30,8 @@
   <Section>
     <SandboxSwitch warns={false} />
     <SwitchRow
-      label="Run confined commands without asking"
-      hint="Your rules still hold. A command still asks if it would destroy work, change something elsewhere or print a secret, and so do edits by file tools."
+      label="Run sandboxed commands without asking"
+      hint="Your rules still apply. Sayso still asks before a command destroys work, changes something elsewhere or prints a secret, and before an agent edits a file with its own tools."
       checked={sandbox.auto_allow}
       onchange={(on) => stored.set("sandbox.auto_allow", on)}
     />

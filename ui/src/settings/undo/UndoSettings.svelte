@@ -30,7 +30,7 @@
 <Section title="Undo" note="Brings back files that a call changed or deleted. It does not cover files outside the project, databases on a server, or `.git` itself.">
   <SwitchRow
     label="Keep files for Undo"
-    hint="Before a call runs, Sayso keeps what git could not give back. Undo a call in Activity, or with `sayso undo`."
+    hint="Before a call runs, Sayso saves the files that git could not restore. Undo a call in Activity, or with `sayso undo`."
     checked={undo.enabled}
     onchange={(on) => stored.set("undo.enabled", on)}
   />
@@ -39,7 +39,7 @@
       <SpanSelect {...labelled} unit="day" usual={[1, 7, 30, 90]} value={undo.days} onchange={(days) => stored.set("undo.days", days)} />
     {/snippet}
   </Row>
-  <Row label="Largest file" hint="A larger one is passed over, and a call that is known to destroy it asks first.">
+  <Row label="Largest file" hint="Larger files are not saved, so Sayso asks before a call that it knows would destroy one.">
     {#snippet children(labelled)}{@render sizes(labelled, "max_file_mb", [10, 100, 500])}{/snippet}
   </Row>
   <Row label="Size limit" hint="When it is reached, the oldest calls can no longer be undone.">

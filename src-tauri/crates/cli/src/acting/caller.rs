@@ -15,10 +15,10 @@ pub const NOT_APPROVED: u8 = 126;
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct Caller {
-    /// Never wait for a person: the `unattended` setting decides what would have asked
+    /// Never ask: a call that needs approval is refused, or allowed if the `unattended` setting says so
     #[arg(long)]
     unattended: bool,
-    /// Hold each call to the tool policy of the skill in this folder
+    /// Apply the tool policy of the skill in this folder
     #[arg(long, value_name = "DIR")]
     skill: Option<PathBuf>,
 }

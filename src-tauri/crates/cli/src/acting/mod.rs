@@ -14,16 +14,16 @@ use crate::Outcome;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
-    /// Ask the gate about a command, then run it in this folder
+    /// Run a command in this folder, if your rules allow it or you approve it
     #[command(after_help = run::EXAMPLES)]
     Run(run::Args),
-    /// Ask the gate about a URL, then print what is there
+    /// Print a URL's content, if your rules allow it or you approve it
     #[command(after_help = fetch::EXAMPLES)]
     Fetch(fetch::Args),
-    /// Serve gated bash, fetch and run_skill_script tools to an MCP client, on standard input and output
+    /// Give an MCP client shell, fetch and skill script tools that follow your rules
     #[command(after_help = mcp::EXAMPLES)]
     Mcp(mcp::Args),
-    /// List or stop what confined commands have left running in the background
+    /// List or stop what sandboxed commands have left running in the background
     #[command(subcommand)]
     Sandbox(sandbox::Command),
     /// Check the sandbox, the keyring and the app on this machine, and print a report

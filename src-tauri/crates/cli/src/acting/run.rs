@@ -25,7 +25,7 @@ pub struct Args {
     /// A program and its arguments, run with no shell
     #[arg(value_name = "PROGRAM", trailing_var_arg = true)]
     words: Vec<String>,
-    /// Run it outside the sandbox. The person is always asked
+    /// Run it outside the sandbox. This always needs approval
     #[arg(long)]
     outside: bool,
     #[command(flatten)]

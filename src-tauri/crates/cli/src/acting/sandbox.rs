@@ -1,4 +1,4 @@
-//! `sayso sandbox`: what confined commands have left running.
+//! `sayso sandbox`: what sandboxed commands have left running.
 
 use std::io::Write;
 use std::process::ExitCode;

@@ -16,7 +16,7 @@ Examples:
   cd ~/code/shop && sayso self-test
   sayso self-test --json
 
-Start the app first, and run this in one of your projects: two checks are of the app's own access.
+Start the app first, and run this in one of your projects: two checks test the app's own access.
 It changes only scratch files. The status is 0 if no check fails.";
 
 #[derive(Debug, clap::Args)]

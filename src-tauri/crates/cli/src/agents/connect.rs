@@ -24,13 +24,13 @@ pub const EXAMPLES: &str = "Examples:
 pub struct Connect {
     #[arg(value_parser = agent())]
     agent: Agent,
-    /// Gemini only: stop it asking again after Sayso, so that nothing asks if the hook does not run
+    /// Gemini only: stop it asking again after Sayso. If the hook then fails to run, nothing asks
     #[arg(long)]
     remove_own_prompt: bool,
     /// Gemini only: undo --remove-own-prompt
     #[arg(long, conflicts_with = "remove_own_prompt")]
     keep_own_prompt: bool,
-    /// Leave to the agent's own mode whatever no rule or guard covers, instead of asking in Sayso
+    /// Let the agent decide the calls that no rule or guard covers, instead of asking in Sayso
     #[arg(long)]
     follow_mode: bool,
     /// Undo --follow-mode

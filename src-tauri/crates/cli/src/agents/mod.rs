@@ -27,7 +27,7 @@ pub enum Command {
     /// Undo `connect`
     #[command(after_help = "Examples:\n  sayso disconnect claude")]
     Disconnect(connect::Disconnect),
-    /// Take over an agent's own rules
+    /// Copy an agent's own rules into Sayso
     #[command(after_help = import::EXAMPLES)]
     Import(import::Import),
     /// Say what is running, connected, waiting and wrong
@@ -41,7 +41,7 @@ pub enum Command {
     Hook {
         #[arg(value_parser = agent())]
         agent: Agent,
-        /// The call has run. Undo then knows which changes are the call's own
+        /// Report that the call has ended, so that Undo knows which changes it made
         #[arg(long)]
         ended: bool,
     },

@@ -78,15 +78,15 @@ impl Report {
     pub fn gate_in_words(&self) -> &'static str {
         match &self.running {
             Some(running) if running.host == "sayso" => {
-                "The gate is running, and asks in the terminal of `sayso serve`."
+                "Sayso is running, and asks in the terminal of `sayso serve`."
             }
-            Some(_) => "The gate is running, and asks in the app's popup.",
-            None if self.is_stuck => "The gate is running, but cannot be asked.",
+            Some(_) => "Sayso is running, and asks in the app's popup.",
+            None if self.is_stuck => "Sayso is running, but cannot be asked.",
             None if sayso_gate::app_to_start().is_some() => {
-                "The gate is not running. Rules still hold, and a question starts the app."
+                "Sayso is not running. Your rules still apply, and the app starts when a call needs approval."
             }
             None => {
-                "The gate is not running, and has no window here. Rules still hold; run `sayso serve` to be asked."
+                "Sayso is not running, and has no window here. Your rules still apply; run `sayso serve` to be asked."
             }
         }
     }

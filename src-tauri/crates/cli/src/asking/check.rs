@@ -111,10 +111,10 @@ impl Args {
 }
 
 pub fn settings_problem(loaded: &Loaded) -> Option<String> {
-    let meanwhile = if loaded.asks_everything { "everything asks" } else { "the last good settings hold" };
+    let meanwhile = if loaded.asks_everything { "everything asks" } else { "the last good settings apply" };
     let problem = loaded.problem.as_ref()?;
     let help = problem.help().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
-    Some(format!("sayso: {problem}\nUntil that is put right, {meanwhile}.{help}"))
+    Some(format!("sayso: {problem}\nUntil that is corrected, {meanwhile}.{help}"))
 }
 
 fn print_json(decision: &Decision, out: &mut impl Write) -> io::Result<()> {
@@ -133,7 +133,9 @@ fn print_json(decision: &Decision, out: &mut impl Write) -> io::Result<()> {
 fn print_explained(decision: &Decision, out: &mut impl Write) -> io::Result<()> {
     let (verdict, style) = (decision.verdict, colour(decision.verdict).bold());
     let meaning = match verdict {
-        Verdict::Allow if decision.has_exits() => "it would run, and a command of it would leave the sandbox",
+        Verdict::Allow if decision.has_exits() => {
+            "it would run, and one of its commands would leave the sandbox"
+        }
         Verdict::Allow if decision.confined => "it would run, in the sandbox",
         Verdict::Allow => "it would run",
         Verdict::Ask => "it would wait for your approval",

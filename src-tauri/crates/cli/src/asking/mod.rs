@@ -9,10 +9,10 @@ use crate::Outcome;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
-    /// Explain what would be decided, part by part, and run nothing
+    /// Explain what Sayso would decide about a command, without running it
     #[command(after_help = check::EXAMPLES)]
     Check(check::Args),
-    /// Host the gate in this terminal and ask here, as over SSH
+    /// Ask for approvals in this terminal instead of a popup, for example over SSH
     #[command(after_help = serve::EXAMPLES)]
     Serve,
 }

@@ -19,8 +19,8 @@ Examples:
   sayso env import .env --secret SITE_ID --plain=DEMO_TOKEN
   sayso env import ~/.npmrc                binds its tokens to their registries
 
-Approved commands in the project run with these variables. In the sandbox, a secret
-that is bound to hosts is a stand-in, and only those hosts get the real value.";
+Approved commands in the project run with these variables. If you bind a secret to hosts,
+sandboxed commands get a fake value, and only those hosts get the real one.";
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -48,17 +48,17 @@ enum Action {
         /// Taken only to refuse it with a remedy, where clap would print it.
         #[arg(hide = true)]
         misplaced: Option<String>,
-        /// It is no secret, so do not mask it in output
+        /// It is not a secret, so do not mask it in output
         #[arg(long)]
         plain: bool,
         /// Bind it to this host, which alone gets the real value. May be repeated. Without it, the hosts stay as they are
         #[arg(long, conflicts_with = "plain")]
         host: Vec<String>,
     },
-    /// Bind a variable to hosts, in the place of those that it has
+    /// Give a secret only to these hosts; sandboxed commands get a fake value. Replaces its earlier hosts
     Bind {
         name: String,
-        /// With none, the hosts that its name suggests
+        /// With none, the usual hosts for its name, such as GitHub's for `GITHUB_TOKEN`
         #[arg(value_name = "HOST")]
         hosts: Vec<String>,
     },

@@ -15,10 +15,10 @@ pub struct Options {
     /// This variable is a secret, whatever it looks like. May be repeated
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     secret: Vec<String>,
-    /// This variable is no secret. May be repeated. With no name, none is
+    /// This variable is not a secret. May be repeated. With no name, it applies to every variable
     #[arg(long, value_name = "NAME", num_args = 0..=1, require_equals = true, value_delimiter = ',')]
     plain: Option<Vec<String>>,
-    /// Bind each well-known token to the hosts that its name suggests
+    /// Bind each well-known token, such as `GITHUB_TOKEN`, to its usual hosts
     #[arg(long)]
     bind: bool,
     /// Show which variables are secret, and store nothing

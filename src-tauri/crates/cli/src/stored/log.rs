@@ -28,7 +28,7 @@ pub struct Args {
     /// Only calls that have each of these words
     #[arg(long, short, value_name = "TEXT", allow_hyphen_values = true)]
     search: Option<String>,
-    /// Only calls that ran, were put to you, or did not run
+    /// Only calls that ran (allow), that you were asked about (ask), or that did not run (deny)
     #[arg(long, value_parser = rules::verdict(), ignore_case = true)]
     verdict: Option<Verdict>,
     /// Only this agent's calls, by its name or the start of it

@@ -59,7 +59,7 @@ enum Action {
     Delete { number: NonZeroUsize },
     /// Print the rules as a file that `import` reads
     Export,
-    /// Add the rules in a file, where they weaken no Deny or Ask of yours
+    /// Add the rules from a file, without weakening your Deny or Ask rules
     Import {
         /// A file that `export` wrote, a settings.json of Sayso's, or - for standard input
         file: PathBuf,
@@ -86,7 +86,7 @@ struct NewRule {
     /// For an Allow of a command: run it outside the sandbox
     #[arg(long)]
     outside: bool,
-    /// Hold only in the project of this folder, or of the current one
+    /// Apply only in this folder's project [default with no DIR: the current one]
     #[arg(long, value_name = "DIR", num_args = 0..=1, default_missing_value = ".")]
     project: Option<PathBuf>,
     /// What the agent is told

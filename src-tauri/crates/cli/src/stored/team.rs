@@ -12,10 +12,10 @@ pub struct Review {
     /// A folder of the project
     #[arg(long, value_name = "DIR", default_value = ".")]
     project: PathBuf,
-    /// Let its Allow rules count, if its content still has the hash that was shown
+    /// Turn on its Allow rules, if the file still has the hash that `review` showed
     #[arg(long, value_name = "HASH", group = "instead")]
     accept: Option<String>,
-    /// Stop its Allow rules from counting
+    /// Turn its Allow rules off again
     #[arg(long, group = "instead")]
     revoke: bool,
     /// Print JSON

@@ -78,7 +78,7 @@ pub fn describe(
             in_project.map(str::to_owned).collect(),
         ),
         group("Files in your home folder that run later", in_home(&mut agents.home_runs_later())),
-        if_any("What your rules and the team's deny writing", denied(RuleKind::Write)),
+        if_any("Paths that your rules or team rules deny writing", denied(RuleKind::Write)),
         group("The system, your toolchains and your tools' settings, without their tokens", Vec::new()),
     ];
     let hidden = [
@@ -88,7 +88,7 @@ pub fn describe(
             "The project's private keys, and its env files until you allow a build to read them",
             Vec::new(),
         ),
-        if_any("What your rules and the team's deny reading", denied(RuleKind::Read)),
+        if_any("Paths that your rules or team rules deny reading", denied(RuleKind::Read)),
         group(
             "Sayso's own settings, activity and socket",
             existing(paths.own().into_iter().filter(|own| own.is_dir()).collect()),
@@ -100,9 +100,7 @@ pub fn describe(
         Network::Ask => {
             "Commands reach the hosts that your domain rules allow. Any other host asks first, and so does each of your own servers on localhost."
         }
-        Network::On => {
-            "Commands can reach any host. Domain rules apply only to hosts that a command spells out."
-        }
+        Network::On => "Commands can reach any host. Domain rules apply only to hosts that a command names.",
     };
     SandboxDescription {
         writable: writable.into_iter().flatten().collect(),

@@ -121,7 +121,7 @@ impl<W: Write> Desk<'_, W> {
         if self.open.take_if(|open| Some(open.prompt.id) != first).is_some() {
             writeln!(
                 self.out,
-                "\nWithdrawn: its caller has gone, its time ran out, or something about it changed."
+                "\nWithdrawn: the agent stopped waiting, the time ran out, or the call changed."
             )?;
             self.closed_at = Some(Instant::now());
         }

@@ -39,7 +39,7 @@ fn offers(prompt: &Prompt) -> Vec<Offer> {
     }
     if prompt.offers_follow {
         let words =
-            format!("Allow, and follow {}'s mode from now on. Rules and guards still hold", prompt.agent);
+            format!("Allow, and follow {}'s mode from now on. Rules and guards still apply", prompt.agent);
         offers.push(offer("f", &words, Answer::Follow));
     }
     if let Some(choice) = prompt.choices.first().filter(|_| prompt.offers_hour) {

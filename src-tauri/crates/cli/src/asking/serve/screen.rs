@@ -169,5 +169,5 @@ pub fn skipped(preview: &Preview, out: &mut impl Write) -> io::Result<()> {
     for call in preview.calls.iter().filter(|call| call.skipped > 0 && call.after == Verdict::Allow) {
         writeln!(out, "{MARGIN}{}", call.call)?;
     }
-    writeln!(out, "Give the same answer again to save it all the same.")
+    writeln!(out, "Give the same answer again to save it anyway.")
 }
