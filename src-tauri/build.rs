@@ -26,11 +26,14 @@ fn main() -> ExitCode {
     }
 }
 
-/// Relocating 33,000 pointers and loading libgcc were more than a quarter of a hook's time.
+/// Loading libgcc is a tenth of a hook's time.
 fn link_command_to_start_fast() {
     if env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
-        println!("cargo:rustc-link-arg-bin=sayso=-no-pie");
-        println!("cargo:rustc-link-arg-bin=sayso=-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive");
+        for program in ["sayso", "sayso-hook"] {
+            println!(
+                "cargo:rustc-link-arg-bin={program}=-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive"
+            );
+        }
     }
 }
 

@@ -69,7 +69,7 @@ test("connect shows the change, doctor finds a project that switches it off, dis
   const box = scratch(t);
   const [file, original] = ["~/.claude/settings.json", '{ "model":  "x" }\n'];
   box.write(file, original);
-  assert.match((await box.sayso(["connect", "claude", "--dry-run"])).stdout, /\+ .*sayso hook claude/);
+  assert.match((await box.sayso(["connect", "claude", "--dry-run"])).stdout, /\+ .*sayso-hook claude/);
   assert.equal(box.read(file), original);
 
   await box.sayso(["connect", "claude"]);

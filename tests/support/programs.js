@@ -7,6 +7,7 @@ export const BIN = resolve(
   process.env.SAYSO_BIN_DIR ?? join(process.env.CARGO_TARGET_DIR ?? "target", "debug"),
 );
 export const SAYSO = join(BIN, "sayso");
+export const SAYSO_HOOK = join(BIN, "sayso-hook");
 export const SAYSO_APP = join(BIN, "sayso-app");
 export const SYSTEM_PATH = ["/usr/bin", "/bin", "/usr/sbin", "/sbin"];
 

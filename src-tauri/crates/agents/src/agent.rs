@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use sayso_policy::UnknownKeyword;
+use sayso_policy::{ShellKeeps, UnknownKeyword};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -12,7 +12,7 @@ use crate::connect::Wiring;
 use crate::hook::{Dialect, Fields, PATIENCE, Unreadable};
 use crate::places::Declared;
 use crate::rules::OwnRules;
-use crate::{Check, Event, Machine, claude, codex, copilot, droid, gemini, kilo, opencode, pi, qwen};
+use crate::{Check, Event, Machine, Reply, claude, codex, copilot, droid, gemini, kilo, opencode, pi, qwen};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
@@ -78,6 +78,23 @@ impl Agent {
         self.adapter().patience()
     }
 
+    /// For a hook that failed before it knew what it was asked.
+    #[must_use]
+    pub fn refusal(self, message: &str) -> Reply {
+        self.adapter().dialect().deny(message)
+    }
+
+    #[must_use]
+    pub fn shell_keeps(self) -> ShellKeeps {
+        self.adapter().shell_keeps()
+    }
+
+    /// How to add a message for the person to a reply, if the agent has a way apart from the model's notice.
+    #[must_use]
+    pub fn showing(self) -> Option<Showing> {
+        self.adapter().showing()
+    }
+
     pub(crate) fn adapter(self) -> &'static dyn Adapter {
         match self {
             Self::Claude => &claude::Claude,
@@ -103,6 +120,8 @@ impl std::str::FromStr for Agent {
     }
 }
 
+pub(crate) type Showing = fn(Reply, message: &str) -> Reply;
+
 pub(crate) trait Adapter {
     /// Where it keeps the person's settings.
     fn folder(&self, machine: &Machine) -> PathBuf;
@@ -122,6 +141,12 @@ pub(crate) trait Adapter {
     /// How long the hook waits for the gate.
     fn patience(&self) -> Duration {
         PATIENCE
+    }
+    fn shell_keeps(&self) -> ShellKeeps {
+        ShellKeeps::Nothing
+    }
+    fn showing(&self) -> Option<Showing> {
+        None
     }
     /// Whatever in its own settings keeps an installed hook from running.
     fn obstacles(&self, machine: &Machine, project: Option<&Path>) -> Vec<Check>;

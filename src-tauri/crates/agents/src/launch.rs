@@ -2,13 +2,11 @@
 
 use std::path::Path;
 
-use rustix::process::getppid;
-
 const MAX_SHELLS: usize = 4;
 
-/// Those of the nearest ancestor that is not a shell. Empty if they cannot be read.
-pub(crate) fn arguments() -> Vec<String> {
-    let mut pid = getppid().map(|pid| pid.as_raw_nonzero().get().cast_unsigned());
+/// Those of `parent`, or of its nearest ancestor that is not a shell. Empty if they cannot be read.
+pub(crate) fn arguments(parent: u32) -> Vec<String> {
+    let mut pid = Some(parent);
     for _ in 0..MAX_SHELLS {
         let Some(current) = pid else { break };
         let arguments = process::arguments(current).unwrap_or_default();

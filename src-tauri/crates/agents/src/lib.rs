@@ -31,7 +31,7 @@ pub use hook::{
     Call, Event, Hindrance, PATIENCE, Reply, is_first_notice, note_running, read_event, take_running,
 };
 pub use machine::Machine;
-pub use places::{agent_places, declared_places};
+pub use places::{PlacesCache, agent_places, declared_places};
 pub use rules::{ImportPreview, ImportSource, Skipped, preview_import};
 pub use status::{AgentStatus, Check, Health, OwnPromptStatus, status};
 pub use version::check_versions;

@@ -4,8 +4,11 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use sayso_store::Paths;
+use sayso_wire::HookProcess;
+use sayso_wire::relay::PROGRAM;
 
 use crate::{AgentError, launch};
 
@@ -15,20 +18,38 @@ pub struct Machine {
     /// Stands in for `/` in the places where administrators keep settings.
     root: PathBuf,
     variables: HashMap<&'static str, OsString>,
-    /// With these given, nothing is read from the real process or its parents.
-    sealed: Option<Sealed>,
+    process: Process,
+    /// The agent's, once they have been read.
+    arguments: OnceLock<Vec<String>>,
 }
 
+/// Whose variables, folder and parents count.
 #[derive(Clone, Debug)]
-struct Sealed {
-    program: PathBuf,
-    arguments: Vec<String>,
+enum Process {
+    Own,
+    /// A `sayso-hook` that the gate is answering for.
+    Relayed(HookProcess),
+    /// Nobody's.
+    Sealed {
+        program: PathBuf,
+    },
 }
 
 impl Machine {
     #[must_use]
     pub fn new(paths: &Paths) -> Self {
-        Self { paths: paths.clone(), root: PathBuf::from("/"), variables: HashMap::new(), sealed: None }
+        Self::of(paths, Process::Own)
+    }
+
+    /// The machine as another process, a hook, finds it.
+    #[must_use]
+    pub fn relayed(paths: &Paths, process: HookProcess) -> Self {
+        Self::of(paths, Process::Relayed(process))
+    }
+
+    fn of(paths: &Paths, process: Process) -> Self {
+        let (paths, root) = (paths.clone(), PathBuf::from("/"));
+        Self { paths, root, variables: HashMap::new(), process, arguments: OnceLock::new() }
     }
 
     /// A machine that is all under `home`, with no environment. Its `sayso` is `~/bin/sayso`, and
@@ -36,9 +57,9 @@ impl Machine {
     #[must_use]
     pub fn sealed(home: &Path, arguments: &[&str]) -> Self {
         let paths = Paths::under(home);
-        let arguments = arguments.iter().map(|&word| word.to_owned()).collect();
-        let sealed = Some(Sealed { program: paths.home().join("bin/sayso"), arguments });
-        Self { root: paths.home().join("root"), paths, variables: HashMap::new(), sealed }
+        let arguments: Vec<String> = arguments.iter().map(|&word| word.to_owned()).collect();
+        let process = Process::Sealed { program: paths.home().join("bin/sayso") };
+        Self { root: paths.home().join("root"), arguments: arguments.into(), ..Self::of(&paths, process) }
     }
 
     #[must_use]
@@ -56,8 +77,16 @@ impl Machine {
         self.paths.home()
     }
 
-    pub(crate) fn variable(&self, name: &str) -> Option<OsString> {
-        let real = || std::env::var_os(name).filter(|_| self.sealed.is_none());
+    /// `None` if it is empty.
+    #[must_use]
+    pub fn variable(&self, name: &str) -> Option<OsString> {
+        let real = || match &self.process {
+            Process::Own => std::env::var_os(name),
+            Process::Relayed(hook) => {
+                hook.variables.iter().find(|set| set.0 == name).map(|set| (&set.1).into())
+            }
+            Process::Sealed { .. } => None,
+        };
         self.variables.get(name).cloned().or_else(real).filter(|value| !value.is_empty())
     }
 
@@ -74,13 +103,29 @@ impl Machine {
     }
 
     /// In a hook: the command line of the agent that started it.
-    pub(crate) fn agent_arguments(&self) -> Vec<String> {
-        self.sealed.as_ref().map_or_else(launch::arguments, |sealed| sealed.arguments.clone())
+    pub(crate) fn agent_arguments(&self) -> &[String] {
+        self.arguments.get_or_init(|| match &self.process {
+            Process::Relayed(hook) => launch::arguments(hook.parent),
+            Process::Own | Process::Sealed { .. } => launch::arguments(std::os::unix::process::parent_id()),
+        })
     }
 
     /// In a hook: the folder that the agent started it in.
     pub(crate) fn hook_folder(&self) -> Option<PathBuf> {
-        std::env::current_dir().ok().filter(|_| self.sealed.is_none())
+        match &self.process {
+            Process::Own => std::env::current_dir().ok(),
+            Process::Relayed(hook) => hook.folder.clone(),
+            Process::Sealed { .. } => None,
+        }
+    }
+
+    /// The hook's own `sayso`, if the hook is another process.
+    #[must_use]
+    pub fn relayed_sayso(&self) -> Option<&Path> {
+        match &self.process {
+            Process::Relayed(hook) => Some(&hook.sayso),
+            Process::Own | Process::Sealed { .. } => None,
+        }
     }
 
     pub(crate) fn on_path(&self, name: &str) -> Vec<PathBuf> {
@@ -89,19 +134,27 @@ impl Machine {
         candidates.filter(|path| path.is_absolute() && is_executable(path)).collect()
     }
 
-    /// The `sayso` that hooks are to run. A link on `PATH` is preferred to its target, because
-    /// Homebrew and Nix put each version in a new folder.
+    /// What hooks are to run: `sayso-hook` if it is installed, and otherwise `sayso`. A link on `PATH` is
+    /// preferred to its target, because Homebrew and Nix put each version in a new folder.
     pub(crate) fn program(&self) -> Result<String, AgentError> {
-        let beside = match &self.sealed {
-            Some(sealed) => sealed.program.clone(),
-            None => std::env::current_exe().unwrap_or_default().with_file_name("sayso"),
+        let beside = match &self.process {
+            Process::Sealed { program } => program.clone(),
+            Process::Own | Process::Relayed(_) => {
+                std::env::current_exe().unwrap_or_default().with_file_name("sayso")
+            }
         };
         let missing = || AgentError::NoProgram { path: beside.clone() };
         let real = beside.canonicalize().ok().filter(|real| is_executable(real)).ok_or_else(missing)?;
         sayso_store::check_lasting(self.paths.platform(), &real)?;
-        let linked =
-            self.on_path("sayso").into_iter().find(|path| path.canonicalize().is_ok_and(|to| to == real));
-        linked.unwrap_or_else(|| beside.clone()).into_os_string().into_string().map_err(|_| missing())
+        let linked = |name: &str| {
+            let real = real.with_file_name(name);
+            self.on_path(name).into_iter().find(|path| path.canonicalize().is_ok_and(|to| to == real))
+        };
+        let sayso = linked("sayso").unwrap_or_else(|| beside.clone());
+        let small = Some(sayso.with_file_name(PROGRAM)).filter(|small| {
+            is_executable(small) && small.canonicalize().is_ok_and(|to| to == real.with_file_name(PROGRAM))
+        });
+        linked(PROGRAM).or(small).unwrap_or(sayso).into_os_string().into_string().map_err(|_| missing())
     }
 }
 

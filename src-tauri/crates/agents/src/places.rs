@@ -1,6 +1,7 @@
 //! Gathers what each adapter declares of its agent's files, for the guards, the boundary and the sandbox.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use sayso_policy::places::{AgentPlaces, Footprint, Moved};
 use sayso_store::{Paths, resolve};
@@ -35,9 +36,27 @@ pub fn declared_places(moved: &[Moved]) -> AgentPlaces {
 /// As [`declared_places`], and also where this process's variables put them, and where `connect` found them.
 #[must_use]
 pub fn agent_places(paths: &Paths, told: &[Moved]) -> AgentPlaces {
+    declared_places(&all_moved(paths, told))
+}
+
+fn all_moved(paths: &Paths, told: &[Moved]) -> Vec<Moved> {
     let mut moved = Machine::new(paths).moved();
     add(&mut moved, told.iter().cloned().chain(remembered(&file(paths))));
-    declared_places(&moved)
+    moved
+}
+
+/// Gives [`agent_places`] for call after call, and builds them anew only when something has moved.
+#[derive(Debug, Default)]
+pub struct PlacesCache(Mutex<Option<(Vec<Moved>, Arc<AgentPlaces>)>>);
+
+impl PlacesCache {
+    pub fn get(&self, paths: &Paths, told: &[Moved]) -> Arc<AgentPlaces> {
+        let moved = all_moved(paths, told);
+        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        last.take_if(|(before, _)| *before != moved);
+        let (_, places) = last.get_or_insert_with(|| (moved.clone(), Arc::new(declared_places(&moved))));
+        Arc::clone(places)
+    }
 }
 
 fn add(list: &mut Vec<Moved>, more: impl IntoIterator<Item = Moved>) {

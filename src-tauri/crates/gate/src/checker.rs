@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use sayso_agents::PlacesCache;
 use sayso_policy::places::AgentPlaces;
 use sayso_policy::secret::Binding;
 use sayso_policy::{ActiveSkill, Decision, Facts, Policy, Request, TeamRules, decide};
@@ -22,6 +23,7 @@ pub struct Checker {
     pub(crate) paths: Paths,
     settings: SettingsFile,
     own: Vec<PathBuf>,
+    places: PlacesCache,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
@@ -34,7 +36,7 @@ pub struct Explanation {
 /// What a request is decided against, apart from the settings.
 pub(crate) struct Scene {
     pub(crate) project: Project,
-    pub(crate) agents: AgentPlaces,
+    pub(crate) agents: Arc<AgentPlaces>,
     pub(crate) skills: Vec<ActiveSkill>,
     pub(crate) disk: RealDisk,
     team: Option<TeamRules>,
@@ -61,7 +63,7 @@ impl Checker {
 
     #[must_use]
     pub fn with_settings(paths: Paths, settings: SettingsFile) -> Self {
-        Self { own: paths.own(), paths, settings }
+        Self { own: paths.own(), places: PlacesCache::default(), paths, settings }
     }
 
     #[must_use]
@@ -107,7 +109,7 @@ impl Checker {
         let env = project.main().map_or(Ok(Vec::new()), |main| EnvStore::new(&self.paths).list(main));
         Scene {
             disk: RealDisk::default(),
-            agents: sayso_agents::agent_places(&self.paths, &request.moved),
+            agents: self.places.get(&self.paths, &request.moved),
             team: self.team_rules(&project, policy.settings().sandbox.enabled),
             // If the names cannot be read, whoever fetches the values says why, and runs nothing.
             has_env: !env.as_ref().is_ok_and(Vec::is_empty),

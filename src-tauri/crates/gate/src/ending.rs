@@ -41,6 +41,13 @@ impl Ending {
     }
 }
 
+/// A call that has its outcome, and is not yet in the activity.
+pub(crate) struct Closed {
+    ending: Ending,
+    verdict: Verdict,
+    keeping: Keeping,
+}
+
 const WHERE_TO_ASK: &str = "Sayso has no window here. The person can answer such calls by running `sayso serve` in \
     another terminal";
 
@@ -69,27 +76,33 @@ impl Case {
         }
     }
 
-    /// What the caller and the activity are told. An approved call's files are kept now, unless they already are.
+    /// What the caller is told. An approved call's files are kept now, unless they already are.
     pub(crate) fn close(
         &self,
         paths: &Paths,
         request: &Request,
-        ending: &Ending,
-        keeping: Keeping,
-    ) -> (Outcome, Record) {
-        let mut outcome = self.outcome(paths, request, ending);
+        ending: Ending,
+        mut keeping: Keeping,
+    ) -> (Outcome, Closed) {
+        let mut outcome = self.outcome(paths, request, &ending);
         // A skill that the call loads is active from here on.
         if outcome.grant_mut().is_some()
             && let Err(error) = skills::activate(paths, request, &self.scene)
         {
             outcome = Outcome::failed(format!("the skill's tool policy cannot be put in force: {error}"));
         }
-        let mut record = self.record(request, ending, &outcome);
-        if outcome.grant_mut().is_some() {
-            let keeping = if matches!(keeping, Keeping::Needless) { self.keep(paths) } else { keeping };
-            keeping.note(self.decision.stake.lingers, &mut outcome, &mut record);
-        }
-        (outcome, record)
+        let verdict = match outcome.grant_mut() {
+            Some(grant) => {
+                if matches!(keeping, Keeping::Needless) {
+                    keeping = self.keep(paths);
+                }
+                // A call that lingers is never taken to have ended.
+                grant.kept = keeping.id().filter(|_| !self.decision.stake.lingers);
+                Verdict::Allow
+            }
+            None => Verdict::Deny,
+        };
+        (outcome, Closed { ending, verdict, keeping })
     }
 
     fn outcome(&self, paths: &Paths, request: &Request, ending: &Ending) -> Outcome {
@@ -149,8 +162,9 @@ impl Case {
         }
     }
 
-    fn record(&self, request: &Request, ending: &Ending, outcome: &Outcome) -> Record {
-        let (decided_by, note) = match ending {
+    /// What the activity is told. This reads the disk, so the caller should have its answer first.
+    pub(crate) fn record(&self, request: Request, Closed { ending, verdict, keeping }: Closed) -> Record {
+        let (decided_by, note) = match &ending {
             Ending::Decided => (DecidedBy::of(&self.decision), None),
             Ending::Remembered => (DecidedBy::Session, None),
             Ending::Granted => (DecidedBy::Grant, None),
@@ -171,15 +185,19 @@ impl Case {
             Ending::Withdrawn => (DecidedBy::Withdrawn, None),
             Ending::Failed(problem) => (DecidedBy::Withdrawn, Some(problem.clone())),
         };
-        Record {
-            request: request.clone(),
+        let mut record = Record {
+            request,
             project: self.scene.project.main().map(Path::to_owned),
             branch: self.scene.project.branch(),
             decision: self.decision.clone(),
-            verdict: if matches!(outcome, Outcome::Refused(_)) { Verdict::Deny } else { Verdict::Allow },
+            verdict,
             decided_by,
             note: note.filter(|note| !note.trim().is_empty()),
             kept: None,
+        };
+        if verdict == Verdict::Allow {
+            keeping.note(&mut record);
         }
+        record
     }
 }

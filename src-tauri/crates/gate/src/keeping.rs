@@ -4,8 +4,8 @@ use sayso_policy::Verdict;
 use sayso_store::{Paths, Record, SettingsFile};
 use sayso_undo::{Kept, Undo, Unkept};
 
+use crate::Signal;
 use crate::checker::Case;
-use crate::{Outcome, Signal};
 
 /// What came of keeping one call's files.
 #[derive(Default)]
@@ -60,16 +60,17 @@ impl Case {
 }
 
 impl Keeping {
-    /// Tells the caller and the activity. A call that `lingers` is never taken to have ended.
-    pub(crate) fn note(self, lingers: bool, outcome: &mut Outcome, record: &mut Record) {
+    pub(crate) fn id(&self) -> Option<u64> {
+        match self {
+            Self::Kept(kept) => Some(kept.id),
+            Self::Needless | Self::Failed(_) => None,
+        }
+    }
+
+    pub(crate) fn note(self, record: &mut Record) {
         match self {
             Self::Needless => {}
-            Self::Kept(Kept { id, time, .. }) => {
-                record.kept = Some((id, time));
-                if let Some(grant) = outcome.grant_mut() {
-                    grant.kept = (!lingers).then_some(id);
-                }
-            }
+            Self::Kept(Kept { id, time, .. }) => record.kept = Some((id, time)),
             Self::Failed(problem) => record.note = Some(format!("It cannot be undone: {problem}")),
         }
     }
@@ -77,10 +78,13 @@ impl Keeping {
 
 /// For the caller of an approved call to say that it has ended. `kept` is from the call's grant.
 pub fn finish(paths: &Paths, kept: Option<u64>) {
-    let Some(id) = kept else { return };
-    let policy = SettingsFile::new(paths).load().policy;
-    // If this fails, the next call's look at the project finds the same changes.
-    if Undo::new(paths, &policy.settings().undo).finish(id).unwrap_or(false) {
+    if kept.is_some_and(|id| finish_with(paths, &SettingsFile::new(paths), id)) {
         let _ = crate::signal(paths, Signal::FilesChanged);
     }
+}
+
+/// Whether the call had changed files.
+pub(crate) fn finish_with(paths: &Paths, settings: &SettingsFile, id: u64) -> bool {
+    // If this fails, the next call's look at the project finds the same changes.
+    Undo::new(paths, &settings.load().policy.settings().undo).finish(id).unwrap_or(false)
 }

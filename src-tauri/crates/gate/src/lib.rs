@@ -11,6 +11,7 @@ mod editing;
 mod ending;
 mod examine;
 mod history;
+pub mod hook;
 mod host;
 mod keeping;
 mod mask;

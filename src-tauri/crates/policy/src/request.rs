@@ -180,3 +180,14 @@ impl Request {
         Self { url: Some(url.into()), ..Self::new("fetch", cwd) }
     }
 }
+
+/// What an agent's shell has that the rewritten line must not lose.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ShellKeeps {
+    /// Each line gets a new shell.
+    Nothing,
+    /// It is bash or zsh, and stays in the folder where a line ends.
+    Folder,
+    /// It also has the person's functions and aliases, which the line hands on.
+    FolderAndProfile,
+}

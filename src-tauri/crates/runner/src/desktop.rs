@@ -2,6 +2,8 @@
 //!
 //! Gemini CLI blanks them for its commands but not for its hooks, so a ticket carries them across.
 
+use std::ffi::OsString;
+
 use serde::{Deserialize, Serialize};
 
 pub(crate) const VARIABLES: &[&str] =
@@ -11,8 +13,10 @@ pub(crate) const VARIABLES: &[&str] =
 pub struct Desktop(Vec<(String, String)>);
 
 impl Desktop {
-    pub(crate) fn current() -> Self {
-        Self(VARIABLES.iter().filter_map(|&name| Some((name.to_owned(), value(name)?))).collect())
+    #[must_use]
+    pub fn of(variable: impl Fn(&str) -> Option<OsString>) -> Self {
+        let set = |&name: &&str| Some((name.to_owned(), variable(name)?.into_string().ok()?));
+        Self(VARIABLES.iter().filter_map(set).collect())
     }
 
     /// Sets those that this process lacks, and gives them blank, as its command should see them.

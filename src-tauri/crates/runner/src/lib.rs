@@ -35,7 +35,7 @@ pub use sandbox::hold;
 pub use sandbox::{SandboxDescription, SandboxGroup, describe};
 use sayso_policy::Request;
 use sayso_policy::permit::Permit;
-pub use ticket::{ShellKeeps, rewrite};
+pub use ticket::{Issuer, rewrite};
 
 /// Puts a question of a confined command's to the gate, and gives its refusal.
 pub type Ask = std::sync::Arc<dyn Fn(Request) -> Result<(), String> + Send + Sync>;

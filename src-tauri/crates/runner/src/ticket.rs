@@ -9,7 +9,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use sayso_policy::Request;
+use sayso_policy::{Request, ShellKeeps};
 use sayso_shell::TokenKind;
 use sayso_store::{Paths, digest, resolve};
 use serde::{Deserialize, Serialize};
@@ -46,15 +46,13 @@ pub struct Redeemed {
     pub shell: AgentShell,
 }
 
-/// What an agent's shell has that the rewritten line must not lose.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ShellKeeps {
-    /// Each line gets a new shell.
-    Nothing,
-    /// It is bash or zsh, and stays in the folder where a line ends.
-    Folder,
-    /// It also has the person's functions and aliases, which the line hands on.
-    FolderAndProfile,
+/// The hook that a line is rewritten for.
+#[derive(Debug)]
+pub struct Issuer<'a> {
+    pub keeps: ShellKeeps,
+    pub desktop: Desktop,
+    /// Its `sayso`, unless that is the one beside this program.
+    pub sayso: Option<&'a Path>,
 }
 
 /// The line for the agent to run in place of the request's command, if it needs another.
@@ -62,7 +60,7 @@ pub fn rewrite(
     paths: &Paths,
     request: &Request,
     approval: &Approval,
-    keeps: ShellKeeps,
+    Issuer { keeps, desktop, sayso }: Issuer,
 ) -> Result<Option<String>, Error> {
     let Some(command) = request.command.as_ref().filter(|_| approval.permit.is_some() || approval.has_env)
     else {
@@ -84,7 +82,7 @@ pub fn rewrite(
             ..request.clone()
         },
         approval: approval.clone(),
-        desktop: Desktop::current(),
+        desktop,
         has_profile: keeps == ShellKeeps::FolderAndProfile,
     };
     paths.create_runtime()?;
@@ -94,7 +92,8 @@ pub fn rewrite(
         fs::write(&path, serde_json::to_vec(&ticket)?)
     };
     write().map_err(|error| sayso_store::Error::writing(&path, &error))?;
-    line(&id, command, keeps).map(Some)
+    let sayso = sayso.map_or_else(sayso_program, |given| Ok(given.to_owned()))?;
+    Ok(Some(line(&sayso, &id, command, keeps)))
 }
 
 /// Uses up a ticket, and gives what it was issued for.
@@ -152,9 +151,8 @@ const UNKNOWN: Error = Error::Ticket("has been used already, or was never issued
 const OUT_OF_REACH: Error =
     Error::Ticket("cannot be used up, as happens inside an agent's own sandbox; turn that one off");
 
-fn line(id: &str, command: &str, keeps: ShellKeeps) -> Result<String, Error> {
+fn line(program: &Path, id: &str, command: &str, keeps: ShellKeeps) -> String {
     let has_profile = keeps == ShellKeeps::FolderAndProfile;
-    let program = sayso_program()?;
     let program = program.to_string_lossy();
     let exec = format!("{} exec", quote(&program));
     let profile = if has_profile {
@@ -167,7 +165,7 @@ fn line(id: &str, command: &str, keeps: ShellKeeps) -> Result<String, Error> {
     let moves = keeps != ShellKeeps::Nothing && may_change_folder(command);
     let run = if moves { format!("{run}; . /dev/stdin <<<\"$({exec} {id} --after $?)\"") } else { run };
     // Claude Code goes by the last program of the line to tell whether status 1 is an error. This keeps any status.
-    Ok(if has_profile && answers_no_with_1(command) { format!("{run} && test 1") } else { run })
+    if has_profile && answers_no_with_1(command) { format!("{run} && test 1") } else { run }
 }
 
 /// Whether the line ends in a program for which status 1 is an answer, such as "no match".
@@ -222,10 +220,13 @@ mod tests {
 
     const WITH_ENV: Approval = Approval { roots: Vec::new(), permit: None, has_env: true };
 
+    fn issuer() -> Issuer<'static> {
+        Issuer { keeps: ShellKeeps::Folder, desktop: Desktop::of(|_| None), sayso: None }
+    }
+
     fn issue(paths: &Paths, command: &str) -> (String, String) {
-        let line = rewrite(paths, &Request::bash(command, paths.home()), &WITH_ENV, ShellKeeps::Folder)
-            .unwrap()
-            .unwrap();
+        let line =
+            rewrite(paths, &Request::bash(command, paths.home()), &WITH_ENV, issuer()).unwrap().unwrap();
         (shell_words::split(&line).unwrap()[2].clone(), line)
     }
 
@@ -238,8 +239,7 @@ mod tests {
         let home = tempfile::tempdir().unwrap();
         let plain = Approval { has_env: false, ..WITH_ENV };
         assert_eq!(
-            rewrite(&Paths::under(home.path()), &Request::bash("ls", "/"), &plain, ShellKeeps::Folder)
-                .unwrap(),
+            rewrite(&Paths::under(home.path()), &Request::bash("ls", "/"), &plain, issuer()).unwrap(),
             None
         );
     }

@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, Read, Write};
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rustix::fs::{Mode, OFlags};
+pub use sayso_wire::place::path_key;
 use sha2::{Digest, Sha256};
 
 use crate::Error;
@@ -152,12 +152,6 @@ pub fn resolve(path: &Path) -> PathBuf {
 #[must_use]
 pub fn digest(content: &[u8]) -> String {
     format!("{:x}", Sha256::digest(content))
-}
-
-/// A short file name that stands for `path`.
-#[must_use]
-pub fn path_key(path: &Path) -> String {
-    digest(path.as_os_str().as_bytes()).chars().take(24).collect()
 }
 
 /// Held until it is dropped or the process dies. A folder is what is locked, since that needs no

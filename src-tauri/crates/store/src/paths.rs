@@ -5,14 +5,10 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use sayso_policy::Platform;
+use sayso_wire::place::{self, MACOS_FOLDER, SOCKET};
 
 use crate::Error;
-use crate::file::{create_private_folder, path_key, resolve};
-
-/// A socket's path must be under 104 bytes on macOS. This leaves 32 for names inside the folder.
-const MAX_RUNTIME_BYTES: usize = 70;
-
-const MACOS_FOLDER: &str = "Library/Application Support/sayso";
+use crate::file::{create_private_folder, resolve};
 
 const SETTINGS: &str = "settings.json";
 // What a person puts in the data folder. The rest of it appears whenever Sayso runs.
@@ -51,12 +47,7 @@ impl Paths {
     pub fn on(platform: Platform, home: &Path) -> Self {
         let home = resolve(home);
         let below = |linux| home.join(platform.pick(linux, MACOS_FOLDER));
-        // Not XDG_RUNTIME_DIR: agents and MCP clients strip it, and must still find the socket.
-        let mut runtime = state_folder(platform, &home).join("run");
-        if runtime.as_os_str().len() > MAX_RUNTIME_BYTES {
-            let user = rustix::process::geteuid().as_raw();
-            runtime = resolve(Path::new("/tmp")).join(format!("sayso-{user}-{}", path_key(&home)));
-        }
+        let runtime = place::runtime_folder(platform.is_mac(), &home);
         Self { config: below(".config/sayso"), data: below(".local/share/sayso"), runtime, home, platform }
     }
 
@@ -144,7 +135,7 @@ impl Paths {
 
     #[must_use]
     pub fn socket(&self) -> PathBuf {
-        self.runtime.join("gate.sock")
+        self.runtime.join(SOCKET)
     }
 
     #[must_use]
@@ -153,7 +144,7 @@ impl Paths {
     }
 
     /// What the guards protect, with links resolved: Sayso's folders, the file that
-    /// `settings.json` links to, and both binaries. Not all of them need exist.
+    /// `settings.json` links to, and its programs. Not all of them need exist.
     #[must_use]
     pub fn own(&self) -> Vec<PathBuf> {
         let usual = Self::on(self.platform, &self.home);
@@ -171,7 +162,9 @@ impl Paths {
         let mut own: Vec<PathBuf> = places.iter().map(|place| resolve(place)).collect();
         if let Ok(program) = std::env::current_exe() {
             let program = if self.platform.is_mac() { resolve(&program) } else { program };
-            own.extend(["sayso", "sayso-app"].map(|name| program.with_file_name(name)));
+            own.extend(
+                ["sayso", sayso_wire::relay::PROGRAM, "sayso-app"].map(|name| program.with_file_name(name)),
+            );
         }
         own
     }
@@ -187,7 +180,7 @@ fn holds_data(data: &Path) -> bool {
 }
 
 fn state_folder(platform: Platform, home: &Path) -> PathBuf {
-    home.join(platform.pick(".local/state/sayso", MACOS_FOLDER))
+    place::state_folder(platform.is_mac(), home)
 }
 
 #[cfg(test)]

@@ -9,8 +9,9 @@ mod rules;
 use std::path::{Path, PathBuf};
 
 pub(crate) use hook::requests;
+use sayso_policy::ShellKeeps;
 
-use crate::agent::Adapter;
+use crate::agent::{Adapter, Showing};
 use crate::connect::{Content, Wiring, standard_events};
 use crate::hook::{Dialect, Fields, Unreadable};
 use crate::places::Declared;
@@ -66,6 +67,14 @@ impl Adapter for Claude {
 
     fn dialect(&self) -> Dialect {
         reply::PRE_TOOL_USE
+    }
+
+    fn shell_keeps(&self) -> ShellKeeps {
+        ShellKeeps::FolderAndProfile
+    }
+
+    fn showing(&self) -> Option<Showing> {
+        Some(crate::hook::reply::with_system_message)
     }
 
     fn read(&self, machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {

@@ -29,10 +29,10 @@ pub(super) fn from_files(own: &mut OwnRules, machine: &Machine, project: Option<
 pub(super) fn from_arguments(own: &mut OwnRules, machine: &Machine, project: &Path) -> Option<bool> {
     let arguments = machine.agent_arguments();
     own.scope = Some(project.to_owned());
-    let lists = launch::values(&arguments, &["--disallowedTools", "--disallowed-tools"]);
+    let lists = launch::values(arguments, &["--disallowedTools", "--disallowed-tools"]);
     let denied = lists.into_iter().flat_map(|list| launch::entries(list, &[',', ' ']));
     add(own, denied.map(|rule| (Verdict::Deny, rule)).collect(), None);
-    let given = *launch::values(&arguments, &["--settings"]).first()?;
+    let given = *launch::values(arguments, &["--settings"]).first()?;
     let (path, read) = if given.trim_start().starts_with('{') {
         let path = Path::new("--settings").to_owned();
         (path.clone(), config::parse_json(given, &path).map(Some))

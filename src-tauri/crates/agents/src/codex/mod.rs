@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use trust::{HooksChange, retrust};
 
-use crate::agent::Adapter;
+use crate::agent::{Adapter, Showing};
 use crate::connect::{Content, Wiring, read_exactly, standard_events};
 use crate::hook::{Dialect, Fields, Unreadable};
 use crate::places::Declared;
@@ -50,6 +50,10 @@ impl Adapter for Codex {
 
     fn dialect(&self) -> Dialect {
         reply::PRE_TOOL_USE
+    }
+
+    fn showing(&self) -> Option<Showing> {
+        Some(crate::hook::reply::with_system_message)
     }
 
     fn read(&self, machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {

@@ -4,6 +4,8 @@
 use std::path::Path;
 
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode, TrailingCommaMode};
+pub(crate) use sayso_wire::relay::ENDED;
+use sayso_wire::relay::PROGRAM;
 use serde_json::{Value, json};
 
 use crate::config::{JSONC, broken_json};
@@ -15,10 +17,14 @@ pub(crate) const ENDED_TIMEOUT_SECONDS: u64 = 60;
 /// The key for what the agent's screen shows while the hook runs.
 pub(super) const STATUS: &str = "statusMessage";
 const WAITING: &str = "Waiting for Sayso";
-pub(crate) const ENDED: &str = "--ended";
+
+/// The arguments that make `program` this agent's hook.
+pub(super) fn arguments(program: &str, agent: Agent) -> Vec<&'static str> {
+    if Path::new(program).ends_with(PROGRAM) { vec![agent.id()] } else { vec!["hook", agent.id()] }
+}
 
 pub(crate) fn command(program: &str, agent: Agent) -> String {
-    format!("{} hook {}", shell_words::quote(program), agent.id())
+    shell_words::join([vec![program], arguments(program, agent)].concat())
 }
 
 /// For an agent that goes ahead when a hook fails, but takes status 2 with a message as a refusal.
@@ -55,14 +61,11 @@ pub(crate) fn standard_events(program: &str, agent: Agent) -> Vec<(&'static str,
 }
 
 fn program_of(command: &str, agent: Agent) -> Option<String> {
-    match shell_words::split(command).ok()?.as_slice() {
-        [program, verb, id, ..]
-            if Path::new(program).ends_with("sayso") && verb == "hook" && id == agent.id() =>
-        {
-            Some(program.clone())
-        }
-        _ => None,
-    }
+    let words = shell_words::split(command).ok()?;
+    let (program, rest) = words.split_first()?;
+    let wanted = arguments(program, agent);
+    let is_sayso = ["sayso", PROGRAM].iter().any(|name| Path::new(program).ends_with(name));
+    (is_sayso && rest.get(..wanted.len())? == wanted).then(|| program.clone())
 }
 
 pub(crate) fn is_ours(handler: &Value, agent: Agent) -> bool {

@@ -207,7 +207,7 @@ fn whole(
     after: Option<String>,
 ) -> Result<Option<String>, AgentError> {
     let is_ours =
-        |text: &str| ["hook", "connect"].iter().any(|verb| text.contains(&format!(" {verb} {}", agent.id())));
+        |text: &str| text.contains(&format!(" connect {}", agent.id())) || program_in(text, agent).is_some();
     match before.filter(|text| !is_ours(text)) {
         Some(_) if after.is_some() => {
             Err(AgentError::shape(path, "this file is in the way, and Sayso did not write it"))

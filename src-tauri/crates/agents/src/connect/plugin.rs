@@ -14,7 +14,7 @@ pub(crate) fn plugin(source: &str, program: &str, agent: Agent) -> Content {
     // An agent may take each export for a plugin.
     let tell = include_str!("tell.js")
         .replacen("export ", "", 1)
-        .replacen("\"agent\"", &format!("\"{id}\""), 1)
+        .replacen("[];", &format!("{};", Value::from(super::hooks_file::arguments(program, agent))), 1)
         .replacen(&format!("{PROGRAM}\"sayso\""), &format!("{PROGRAM}{}", Value::from(program)), 1);
     let source = source.replacen(IMPORT, &tell, 1);
     Content::Whole(format!(

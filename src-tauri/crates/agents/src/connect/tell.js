@@ -1,14 +1,14 @@
 import { spawn } from "node:child_process";
 
 const SAYSO = "sayso";
-const AGENT = "agent";
+const ARGUMENTS = [];
 
 /** Resolves to Sayso's reply. Any failure is a refusal. */
 export function tell(payload, flags = [], signal = undefined) {
   return new Promise((resolve) => {
     const fail = (cause) =>
       resolve({ decision: "deny", reason: `Sayso could not judge this call, so it did not run: ${cause}` });
-    const hook = spawn(SAYSO, ["hook", AGENT, ...flags], { stdio: ["pipe", "pipe", "ignore"], signal });
+    const hook = spawn(SAYSO, [...ARGUMENTS, ...flags], { stdio: ["pipe", "pipe", "ignore"], signal });
     let reply = "";
     hook.on("error", (error) => fail(error.message));
     hook.stdin.on("error", () => {});

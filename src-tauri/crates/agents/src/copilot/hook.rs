@@ -105,7 +105,7 @@ fn call(
     let project = machine.path_in("COPILOT_PROJECT_DIR").unwrap_or_else(|| cwd.clone());
     let launched = machine.agent_arguments();
     let mut caller = caller(Agent::Copilot.name(), cwd, project.clone(), session);
-    if plans(machine, session, &launched) {
+    if plans(machine, session, launched) {
         caller.agent_mode = AgentMode::Plan;
     } else if launched
         .iter()
@@ -132,7 +132,7 @@ fn call(
     }
     let mut own = OwnRules::strict();
     let sandboxed = rules::from_settings(&mut own, machine, Some(&project));
-    rules::from_arguments(&mut own, &launched);
+    rules::from_arguments(&mut own, launched);
     call.obey(own);
     if sandboxed || launched.iter().any(|word| word == "--sandbox") {
         call.inside_sandbox_of(Agent::Copilot, "/sandbox");

@@ -9,6 +9,7 @@ mod rules;
 use std::path::{Path, PathBuf};
 
 pub(crate) use hook::read_borrowed;
+use sayso_policy::ShellKeeps;
 use serde_json::json;
 
 use crate::agent::Adapter;
@@ -48,6 +49,10 @@ impl Adapter for Copilot {
 
     fn dialect(&self) -> Dialect {
         reply::PRE_TOOL_USE
+    }
+
+    fn shell_keeps(&self) -> ShellKeeps {
+        ShellKeeps::Folder
     }
 
     fn read(&self, machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {

@@ -36,7 +36,7 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
     let mut caller = caller(Agent::Droid.name(), cwd, project.clone(), payload.optional("session_id")?);
     caller.agent_mode = match payload.optional("permission_mode")? {
         Some("spec") => AgentMode::Plan,
-        Some("auto-low") if only_reads(&machine.agent_arguments()) => AgentMode::Normal,
+        Some("auto-low") if only_reads(machine.agent_arguments()) => AgentMode::Normal,
         Some("auto-low" | "auto-medium") => AgentMode::AcceptEdits,
         Some("auto-high") => AgentMode::Unasked,
         _ => AgentMode::Normal,

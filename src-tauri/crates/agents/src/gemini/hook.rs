@@ -44,7 +44,7 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
     let mut caller = caller(Agent::Gemini.name(), cwd, project.clone(), session);
     let launched = machine.agent_arguments();
     if launched.iter().any(|word| word == "--yolo" || word == "-y")
-        || launch::values(&launched, &["--approval-mode"]).contains(&"yolo")
+        || launch::values(launched, &["--approval-mode"]).contains(&"yolo")
     {
         caller.agent_mode = AgentMode::Unasked;
     }

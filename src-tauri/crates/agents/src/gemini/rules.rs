@@ -47,7 +47,7 @@ pub(super) fn read(machine: &Machine, project: Option<&Path>) -> OwnRules {
 /// Also says whether its own sandbox is on.
 pub(super) fn for_call(machine: &Machine, project: &Path, tool: &str) -> (OwnRules, bool) {
     let mut own = OwnRules::strict();
-    let (entries, sandboxed) = entries(&mut own, machine, Some(project), &machine.agent_arguments());
+    let (entries, sandboxed) = entries(&mut own, machine, Some(project), machine.agent_arguments());
     let policies: Vec<Policy> = entries.into_iter().rev().map(|(policy, _)| policy).collect();
     if policies.iter().any(|policy| policy.action != Verdict::Allow) {
         let tool = tool.to_owned();

@@ -1,16 +1,7 @@
 //! What a hook can answer. Each adapter's `reply` module has that agent's exact words.
 
+pub use sayso_wire::HookReply as Reply;
 use serde_json::{Map, Value, json};
-
-use crate::Agent;
-
-/// What the hook prints, and how it exits. The default is no opinion.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Reply {
-    pub stdout: String,
-    pub stderr: String,
-    pub status: u8,
-}
 
 pub(crate) type Input = Map<String, Value>;
 
@@ -32,35 +23,11 @@ pub(crate) struct Allowing {
     pub(crate) notice: Option<Value>,
 }
 
-impl Reply {
-    /// For a hook that failed before it knew what it was asked.
-    #[must_use]
-    pub fn refusal(agent: Agent, message: &str) -> Self {
-        agent.adapter().dialect().deny(message)
-    }
-
-    /// The status that most agents take as a refusal, whatever is on stdout.
-    #[must_use]
-    pub fn blocking(message: &str) -> Self {
-        Self { stdout: String::new(), stderr: format!("{message}\n"), status: 2 }
-    }
-
-    /// For an agent that may not read a refusal on stdout, so that the status says it too.
-    pub(crate) fn also_blocking(self, message: &str) -> Self {
-        Self { stdout: self.stdout, ..Self::blocking(message) }
-    }
-
-    /// Adds a message that Claude Code and Codex show to the person, and not to the model.
-    #[must_use]
-    pub fn showing(self, message: &str) -> Self {
-        let mut fields: Input = serde_json::from_str(&self.stdout).unwrap_or_default();
-        fields.insert("systemMessage".to_owned(), message.into());
-        Self { stdout: Self::json(&fields.into()).stdout, ..self }
-    }
-
-    pub(crate) fn json(value: &Value) -> Self {
-        Self { stdout: format!("{value}\n"), ..Self::default() }
-    }
+/// Adds the field in which Claude Code and Codex take a message for the person, and not for the model.
+pub(crate) fn with_system_message(reply: Reply, message: &str) -> Reply {
+    let mut fields: Input = serde_json::from_str(&reply.stdout).unwrap_or_default();
+    fields.insert("systemMessage".to_owned(), message.into());
+    Reply { stdout: Reply::json(&fields.into()).stdout, ..reply }
 }
 
 impl Dialect {

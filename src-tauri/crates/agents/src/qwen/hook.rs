@@ -78,7 +78,7 @@ fn call(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
         return Ok(call.into());
     }
     let (own, sandboxed) =
-        rules::read(OwnRules::strict(), machine, Some(&project), &machine.agent_arguments());
+        rules::read(OwnRules::strict(), machine, Some(&project), machine.agent_arguments());
     call.obey(own);
     if caller.agent_mode == AgentMode::Plan {
         // It checks for itself that a line only reads, and no rewritten line passes.

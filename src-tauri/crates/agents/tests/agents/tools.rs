@@ -1,7 +1,7 @@
 //! Calls that the recordings do not have.
 
 use sayso_agents::Agent::{self, Claude, Codex, Copilot, Gemini, Opencode};
-use sayso_agents::{Event, Reply, read_event};
+use sayso_agents::{Event, read_event};
 use sayso_policy::{AgentMode, CellEdit, Change, SandboxUse};
 use serde_json::{Value, json};
 
@@ -154,7 +154,7 @@ fn what_cannot_be_read_is_denied() {
             };
             let message =
                 reply.stdout.split('"').find(|text| text.starts_with("Sayso cannot read this call")).unwrap();
-            assert_eq!(reply, Reply::refusal(agent, message));
+            assert_eq!(reply, agent.refusal(message));
         }
     }
 }

@@ -1,55 +1,20 @@
 //! One question on the socket. It ends with the host's answer, or with a fault that is no approval.
 
 use std::borrow::Cow;
-use std::io::{self, ErrorKind};
 use std::os::unix::net::UnixStream;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
-use rustix::net::{AddressFamily, SocketAddrUnix, SocketType};
 use sayso_policy::Request;
 use sayso_store::Paths;
+pub(crate) use sayso_wire::connect;
+use sayso_wire::{FROZEN, QUIET};
 
 use super::Caller;
 use crate::wire::{self, Message, Receiver, Reply};
 use crate::{Outcome, Running, Signal, WireError};
 
-/// After this much silence, the host is asked whether it is still there.
-const QUIET: Duration = Duration::from_secs(5);
-/// A host that takes longer over a ping is frozen.
-const FROZEN: Duration = Duration::from_secs(10);
 /// The host gives up this much before the caller, so that its record says what happened.
 const HEAD_START: Duration = Duration::from_millis(250);
-
-/// `None` when no gate is running.
-pub(crate) fn connect(socket: &Path, patience: Duration) -> Result<Option<UnixStream>, WireError> {
-    let stream = new_socket()?;
-    // This also bounds `connect`, which waits while a frozen host's backlog is full.
-    stream.set_write_timeout(Some(patience))?;
-    let address = SocketAddrUnix::new(socket).map_err(io::Error::from)?;
-    match rustix::io::retry_on_intr(|| rustix::net::connect(&stream, &address)).map_err(io::Error::from) {
-        Ok(()) => wire::check_peer(&stream).map(|()| Some(stream)),
-        Err(error) => match error.kind() {
-            ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::ConnectionRefused => Ok(None),
-            _ => Err(error.into()),
-        },
-    }
-}
-
-fn new_socket() -> io::Result<UnixStream> {
-    #[cfg(target_os = "linux")]
-    let socket = {
-        let flags = rustix::net::SocketFlags::CLOEXEC;
-        rustix::net::socket_with(AddressFamily::UNIX, SocketType::STREAM, flags, None)?
-    };
-    #[cfg(not(target_os = "linux"))]
-    let socket = {
-        let socket = rustix::net::socket(AddressFamily::UNIX, SocketType::STREAM, None)?;
-        rustix::io::fcntl_setfd(&socket, rustix::io::FdFlags::CLOEXEC)?;
-        socket
-    };
-    Ok(socket.into())
-}
 
 impl Caller<'_> {
     /// How long one step may take before the host counts as frozen.
@@ -99,10 +64,7 @@ impl Caller<'_> {
 }
 
 fn tell(paths: &Paths, message: &Message, patience: Duration) -> Result<Option<Reply>, WireError> {
-    let Some(stream) = connect(&paths.socket(), patience)? else { return Ok(None) };
-    stream.set_read_timeout(Some(patience))?;
-    wire::send(&stream, message)?;
-    Receiver::new(&stream).receive().map(Some)
+    sayso_wire::tell(&paths.socket(), message, patience)
 }
 
 /// Passes a signal to the running gate. False when there is none.
@@ -129,10 +91,8 @@ pub fn running(paths: &Paths) -> Result<Option<Running>, WireError> {
     }
 }
 
-/// Ends what held for a session only until the person's next prompt: its skills and its grant.
+/// Ends the grant that held for a session only until the person's next prompt.
 pub fn new_prompt(paths: &Paths, session: &str) {
-    // If this fails the skills stay active, which refuses more and never less.
-    let _ = crate::forget_skills(paths, session);
     // A gate that is slow still reads this before the session's next call, and one that is gone has no grants.
     let _ = tell(paths, &Message::NewPrompt { session: session.to_owned() }, QUIET);
 }

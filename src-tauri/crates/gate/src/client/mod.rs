@@ -95,9 +95,9 @@ impl Caller<'_> {
                 },
             },
         };
-        let (outcome, record) = case.close(self.paths, request, &ending, keeping);
+        let (outcome, closed) = case.close(self.paths, request, ending, keeping);
         // Activity is a record, not a condition: a full disk must not stop the agent.
-        let _ = sayso_store::spool(self.paths, &record);
+        let _ = sayso_store::spool(self.paths, &case.record(request.clone(), closed));
         outcome
     }
 

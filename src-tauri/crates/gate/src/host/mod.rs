@@ -7,9 +7,11 @@ mod approvals;
 mod grants;
 mod question;
 mod queue;
+mod relayed;
 mod socket;
 mod trial;
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 pub use approvals::Approval;
@@ -64,6 +66,7 @@ struct Shared {
     answering: Mutex<()>,
     watcher: Mutex<Option<SettingsWatcher>>,
     _tidier: Tidier,
+    file_view: Option<PathBuf>,
 }
 
 #[derive(Default)]
@@ -107,6 +110,7 @@ impl Gate {
             state: Mutex::default(),
             answering: Mutex::default(),
             watcher: Mutex::default(),
+            file_view: sayso_wire::file_view(),
         }));
         // Each decision and each answer checks the file for itself, so the gate is safe unwatched.
         *lock(&gate.0.watcher) = gate.watch_settings().ok();

@@ -92,14 +92,8 @@ impl Gate {
     pub(super) fn take_question(&self, caller: UnixStream, request: Request, patience: Option<Duration>) {
         let deadline = patience.and_then(|patience| Instant::now().checked_add(patience));
         let mut revision = self.state().revision;
-        let mut judged = self.judge(&request, &None, true);
-        let keeping = judged
-            .case
-            .keep_if_allowed(self.paths(), || self.judge(&request, &None, false).case.decision.verdict);
+        let (mut judged, keeping) = self.judge_and_keep(&request);
         let can_keep = keeping.is_some();
-        if !can_keep {
-            judged = self.judge(&request, &None, false);
-        }
         let mut consulted = None;
         if judged.ending.is_none() {
             consulted = self.0.classifier.consult(self.paths(), &request, &judged.case, deadline);
@@ -110,11 +104,11 @@ impl Gate {
             judged = self.judge(&request, &consulted, can_keep);
         }
         if let Some(ending) = judged.ending.take().or(request.unattended.then_some(Ending::Unattended)) {
-            let (outcome, record) =
-                judged.case.close(self.paths(), &request, &ending, keeping.unwrap_or_default());
+            let (outcome, closed) =
+                judged.case.close(self.paths(), &request, ending, keeping.unwrap_or_default());
             let _ = wire::send(&caller, &Reply::Outcome(outcome));
             drop(caller);
-            return self.0.recorder.record(record);
+            return self.0.recorder.record(judged.case.record(request, closed));
         }
         let expires = expiry(&judged.case);
         let expires = deadline.map_or(expires, |deadline| deadline.min(expires));
@@ -130,6 +124,15 @@ impl Gate {
         let _ = wire::send(&call.caller, &Reply::Waiting);
         let (_, outcome) = self.wait(&call, judged, revision);
         let _ = wire::send(&call.caller, &Reply::Outcome(outcome));
+    }
+
+    /// Judges a new call, and keeps its files if the engine allows it. `None` if Undo has failed for it.
+    pub(super) fn judge_and_keep(&self, request: &Request) -> (Judged, Option<Keeping>) {
+        let (judged, without_undo) = (self.judge(request, &None, true), || self.judge(request, &None, false));
+        match judged.case.keep_if_allowed(self.paths(), || without_undo().case.decision.verdict) {
+            Some(keeping) => (judged, Some(keeping)),
+            None => (without_undo(), None),
+        }
     }
 
     fn judge(&self, request: &Request, consulted: &Consulted, can_keep: bool) -> Judged {
@@ -219,9 +222,9 @@ impl Gate {
     }
 
     fn close(&self, call: &Call, case: &Case, ending: &Ending) -> Outcome {
-        let (outcome, record) = case.close(self.paths(), &call.request, ending, Keeping::Needless);
+        let (outcome, closed) = case.close(self.paths(), &call.request, ending.clone(), Keeping::Needless);
         if !call.is_trial {
-            self.0.recorder.record(record);
+            self.0.recorder.record(case.record(call.request.clone(), closed));
         }
         outcome
     }

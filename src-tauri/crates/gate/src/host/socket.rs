@@ -138,6 +138,10 @@ impl Gate {
                 self.take_question(stream, request.into_owned(), patience_ms.map(Duration::from_millis));
                 return Ok(());
             }
+            Ok(Message::Hook(firing)) => {
+                self.take_firing(stream, *firing);
+                return Ok(());
+            }
             // A gate that is stuck on its own state must look frozen.
             Ok(Message::Ping) => drop(self.state()),
             Ok(Message::Status) => return wire::send(&stream, &Reply::Running(self.running())),

@@ -1,0 +1,187 @@
+//! One firing of an agent's hook: its payload in, the gate's answer out in the agent's words.
+//!
+//! It runs in `sayso hook`, and in the gate on behalf of `sayso-hook`. So all that it knows of the hook's process
+//! comes from the [`Machine`].
+
+use std::convert::Infallible;
+use std::time::Instant;
+
+use sayso_agents::{Agent, Call, Event, Hindrance, Machine, Reply, is_first_notice, read_event};
+use sayso_policy::{AgentMode, Request, SandboxUse, Tool};
+use sayso_runner::{Approval, Desktop, Issuer};
+use sayso_store::{Paths, SettingsFile};
+use sayso_wire::cannot_judge;
+
+use crate::{Grant, Outcome};
+
+const CANNOT_ASK: &str = "Sayso refused this call. It needs approval, and Sayso has no window here. The person can \
+    answer such calls by running `sayso serve` in another terminal.";
+
+/// The way to the gate.
+pub(crate) trait Judge {
+    /// Why a call cannot be settled this way.
+    type Declined;
+
+    fn ask(&mut self, request: &Request) -> Result<Outcome, Self::Declined>;
+    fn new_prompt(&self, session: &str);
+}
+
+struct Client<'a> {
+    paths: &'a Paths,
+    deadline: Instant,
+}
+
+impl Judge for Client<'_> {
+    type Declined = Infallible;
+
+    fn ask(&mut self, request: &Request) -> Result<Outcome, Infallible> {
+        Ok(crate::ask(self.paths, request, Some(self.deadline)))
+    }
+
+    fn new_prompt(&self, session: &str) {
+        crate::new_prompt(self.paths, session);
+    }
+}
+
+/// For a process that is itself the hook. Blocks while a person is asked.
+#[must_use]
+pub fn reply(paths: &Paths, agent: Agent, payload: &str) -> Reply {
+    let mut client = Client { paths, deadline: Instant::now() + agent.patience() };
+    let Ok(reply) = answer(&Machine::new(paths), agent, payload, &mut client);
+    reply
+}
+
+pub(crate) fn answer<J: Judge>(
+    machine: &Machine,
+    agent: Agent,
+    payload: &str,
+    judge: &mut J,
+) -> Result<Reply, J::Declined> {
+    Ok(match read_event(machine, agent, payload) {
+        Event::Settled(reply) => reply,
+        Event::Call(call) => settle(machine, agent, *call, payload, judge)?,
+        Event::NewPrompt { session, skill } => {
+            // If this fails the skills stay active, which refuses more and never less.
+            let _ = crate::forget_skills(machine.paths(), &session);
+            judge.new_prompt(&session);
+            // The agent loads this skill whatever the gate would say of it.
+            match skill.map_or(Ok(()), |skill| activate(machine, &skill)) {
+                Ok(()) => Reply::default(),
+                Err(message) => Reply::blocking(&message),
+            }
+        }
+    })
+}
+
+/// Only the hook has the agent's variables, which may move its skills from where the gate looks.
+fn activate(machine: &Machine, skill: &Request) -> Result<(), String> {
+    crate::activate_skill(machine.paths(), &Request { moved: machine.moved(), ..skill.clone() })
+        .map_err(|error| cannot_judge(format!("the skill's tool policy cannot be put in force: {error}")))
+}
+
+/// The gate has left the call to the agent.
+struct Left {
+    question: Option<String>,
+}
+
+fn settle<J: Judge>(
+    machine: &Machine,
+    agent: Agent,
+    mut call: Call,
+    payload: &str,
+    judge: &mut J,
+) -> Result<Reply, J::Declined> {
+    let (paths, moved) = (machine.paths(), machine.moved());
+    call.requests.iter_mut().for_each(|request| request.moved.clone_from(&moved));
+    let (mut granted, mut kept, mut left) = (None, Vec::new(), None);
+    for request in &call.requests {
+        match judge.ask(request)? {
+            Outcome::Approved(grant) => {
+                kept.extend(grant.kept);
+                granted = Some(grant);
+            }
+            Outcome::LeftToAgent { grant, question } => {
+                kept.extend(grant.kept);
+                granted = Some(grant);
+                left = Some(Left { question: question.or(left.and_then(|left: Left| left.question)) });
+            }
+            Outcome::Refused(refusal) => {
+                let sandboxed = || SettingsFile::new(paths).load().policy.settings().sandbox.enabled;
+                let hindrance =
+                    call.hindrance.as_ref().filter(|_| request.sandbox == SandboxUse::Unable && sandboxed());
+                return Ok(call.refuse(&hindrance.map_or(refusal.message.clone(), |hindrance| {
+                    format!("{} {}", refusal.message, unconfinable(hindrance))
+                })));
+            }
+        }
+    }
+    let mut skills = call.requests.iter().filter(|request| request.tool.kind() == Tool::Skill);
+    if let Err(message) = skills.try_for_each(|skill| activate(machine, skill)) {
+        return Ok(call.refuse(&message));
+    }
+    Ok(match granted {
+        Some(grant) => carry_out(machine, agent, call, grant, left, &|line| {
+            sayso_agents::note_running(machine, payload, line, &kept)
+        }),
+        None => call.refuse(&cannot_judge("it asks for nothing")),
+    })
+}
+
+/// `runs` is told when the call goes ahead, with its line if that is rewritten.
+fn carry_out(
+    machine: &Machine,
+    agent: Agent,
+    call: Call,
+    grant: Grant,
+    left: Option<Left>,
+    runs: &dyn Fn(Option<&str>),
+) -> Reply {
+    let Grant { roots, permit, has_env, by_person, .. } = grant;
+    let approve = |call: Call, line: Option<String>, notice: Option<&str>| {
+        runs(line.as_deref());
+        match &left {
+            Some(Left { question }) => call
+                .leave(machine, question.as_deref(), line, notice)
+                .unwrap_or_else(|| agent.refusal(CANNOT_ASK)),
+            None => call.approve(machine, by_person, line, notice),
+        }
+    };
+    let Some(request) = call.shell() else { return approve(call, None, None) };
+    match &call.hindrance {
+        Some(hindrance) if permit.is_some() => call.refuse(&unconfinable(hindrance)),
+        Some(Hindrance { cause, fix }) => {
+            let words = |who: &str| {
+                format!(
+                    "Sayso could not give this command the project's env vars, because {cause}. {who} can {fix}."
+                )
+            };
+            let notice = has_env.then(|| words("The person"));
+            let show = agent.showing().filter(|_| {
+                has_env
+                    && request.agent_mode != AgentMode::Plan
+                    && is_first_notice(machine, request.session.as_deref())
+            });
+            let shown = words("You");
+            show.iter().fold(approve(call, None, notice.as_deref()), |reply, show| show(reply, &shown))
+        }
+        None => {
+            let desktop = Desktop::of(|name| machine.variable(name));
+            let issuer = Issuer { keeps: agent.shell_keeps(), desktop, sayso: machine.relayed_sayso() };
+            match sayso_runner::rewrite(
+                machine.paths(),
+                request,
+                &Approval { roots, permit, has_env },
+                issuer,
+            ) {
+                Ok(line) => approve(call, line, None),
+                Err(error) => call.refuse(&cannot_judge(error)),
+            }
+        }
+    }
+}
+
+fn unconfinable(Hindrance { cause, fix }: &Hindrance) -> String {
+    format!(
+        "Sayso cannot put this command in its sandbox, because {cause}. The person can {fix}, or turn Sayso's sandbox off."
+    )
+}

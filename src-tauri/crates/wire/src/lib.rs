@@ -1,0 +1,13 @@
+//! The gate's socket as both ends know it, and `sayso-hook`, the small hook that speaks on it.
+//!
+//! It knows nothing of rules or of agents, so that a program which links only this starts fast.
+
+mod firing;
+mod line;
+pub mod place;
+pub mod relay;
+mod socket;
+
+pub use firing::{Firing, HookProcess, HookReply, MAX_DROPPED_BYTES, cannot_judge, file_view};
+pub use line::{Receiver, WireError, send};
+pub use socket::{FROZEN, QUIET, check_peer, connect, tell};
