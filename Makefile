@@ -62,6 +62,7 @@ types: $(NODE_MODULES)
 	SAYSO_WRITE_TYPES=1 cargo test --locked --bin sayso-app generated_types
 
 package: release
+	@.ci/install package
 	src-tauri/packaging/bundle release
 
 lint: $(NODE_MODULES)

@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { test } from "node:test";
-import { SAYSO, scratch, startApp } from "../support/index.js";
+import { SAYSO, SAYSO_HOOK, scratch, startApp } from "../support/index.js";
 
 /** Connects Claude Code, and gives a function that calls the hook just as its settings say. */
 async function connect(box) {
@@ -13,6 +13,7 @@ async function connect(box) {
   const connected = await box.sayso(["connect", "claude", "--yes"]);
   assert.equal(connected.status, 0, connected.stderr);
   const [hook] = JSON.parse(box.read("~/.claude/settings.json")).hooks.PreToolUse[0].hooks;
+  assert.ok(hook.command.includes(SAYSO_HOOK), `${hook.command} is not the installed sayso-hook`);
   const [program, args] = hook.args ? [hook.command, hook.args] : ["/bin/sh", ["-c", hook.command]];
   return async (command) => {
     const call = { session_id: "s", cwd: box.project, hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command } };
