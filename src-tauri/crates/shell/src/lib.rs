@@ -20,7 +20,9 @@ use limit::Budget;
 use shells::Shell;
 use syntax::{Notes, Origin};
 
-pub use limit::{Limit, MAX_BRACE_WORDS, MAX_COMMANDS, MAX_EXPANSION_BYTES, MAX_LINE_BYTES, MAX_NESTING};
+pub use limit::{
+    Limit, MAX_BRACE_WORDS, MAX_COMMANDS, MAX_EXPANSION_BYTES, MAX_LINE_BYTES, MAX_NESTING, MAX_WORDS,
+};
 pub use line::*;
 pub use shells::Shells;
 pub use token::{Token, TokenKind};

@@ -5,6 +5,9 @@ use std::cell::Cell;
 pub const MAX_LINE_BYTES: usize = 8 << 20;
 /// Counted as written, and again with loops unrolled and functions called.
 pub const MAX_COMMANDS: usize = 10_000;
+/// Counted as written, where each expansion in a word is one more, and again once the line is expanded. A word
+/// takes a hundred times the memory of its shortest text.
+pub const MAX_WORDS: usize = 300_000;
 /// Groups, loops, substitutions, braces, `eval` and function calls, one inside the other.
 pub const MAX_NESTING: usize = 64;
 /// Words that the braces of one word may expand to.
@@ -22,12 +25,20 @@ pub enum Limit {
     Length,
     #[error("the line has more than the limit of {},{:03} commands", MAX_COMMANDS / 1000, MAX_COMMANDS % 1000)]
     Commands,
+    #[error("the line has more than the limit of {},{:03} words", MAX_WORDS / 1000, MAX_WORDS % 1000)]
+    Words,
     #[error("the line is nested deeper than the limit of {MAX_NESTING} levels")]
     Nesting,
     #[error("braces in the line expand past the limit of {},{:03} words", MAX_BRACE_WORDS / 1000, MAX_BRACE_WORDS % 1000)]
     Braces,
     #[error("variables, braces and loops in the line expand past the limit of {} MiB", MAX_EXPANSION_BYTES >> 20)]
     Expansion,
+}
+
+/// Adds one to a count of words.
+pub(crate) fn count_word(words: &mut usize) -> Result<(), Limit> {
+    *words += 1;
+    if *words > MAX_WORDS { Err(Limit::Words) } else { Ok(()) }
 }
 
 /// Whatever can be repeated or multiplied by the line is paid for from here.

@@ -31,7 +31,7 @@ pub struct Command {
     /// a loop's variable and the like: every variable that it sets.
     pub assignments: Vec<Assignment>,
     /// Variables that the line may have changed before this command and that it may inherit: the
-    /// exported ones, and any whose name could be in the environment already.
+    /// exported ones, and any whose name could be in the environment already. Empty if it only assigns or exports.
     pub inherited: Vec<Assignment>,
     pub redirects: Vec<Redirect>,
     pub stdin: Stdin,

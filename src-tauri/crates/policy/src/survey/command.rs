@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::environment::Variable;
 use super::summary::Summary;
-use super::{Input, Limit, MOST_DEPTH, Scene, Survey, stem};
+use super::{Input, Limit, MOST_DEPTH, MOST_WRAPPED_WORDS, Scene, Survey, stem};
 use crate::Entry;
 use crate::act::{Access, Act, By, CommandId, FileUse, Place, Run};
 use crate::arg::{Arg, Origin, Value};
@@ -85,6 +85,9 @@ impl Survey<'_> {
     pub(super) fn command(&mut self, written: &[Arg], scene: &Scene) -> Result<Seen, Limit> {
         if scene.depth > MOST_DEPTH {
             return Err(Limit::Depth);
+        }
+        if written.len() * (scene.depth + 1) >= MOST_WRAPPED_WORDS {
+            return Err(Limit::WrappedWords);
         }
         self.spend(written.iter().map(|word| word.text.len() + 8).sum())?;
         let Some(program) = written.first().filter(|program| program.value == Value::Known) else {

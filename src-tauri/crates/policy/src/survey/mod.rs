@@ -50,6 +50,8 @@ use crate::{RuleSet, Script, Settings};
 /// Counted over the whole call, like the reader's own limits on one line.
 const MOST_COMMANDS: usize = 10_000;
 const MOST_DEPTH: usize = 64;
+/// A wrapper goes over the words of all that it starts, so they count once for each.
+const MOST_WRAPPED_WORDS: usize = 200_000;
 const MOST_FILES: usize = 100_000;
 const MOST_BYTES: usize = 32 << 20;
 
@@ -61,6 +63,8 @@ pub(crate) enum Limit {
     Commands,
     #[error("the call has more than 64 levels of nesting")]
     Depth,
+    #[error("a command has 200,000 words or more, counted again for each level of nesting")]
+    WrappedWords,
     #[error("the call names more than 100,000 files")]
     Files,
     #[error("the call's commands come to more than 32 MiB once they are expanded")]

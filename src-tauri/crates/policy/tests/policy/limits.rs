@@ -20,6 +20,8 @@ fn input_past_a_limit_is_refused_by_its_name() {
         ("true;".repeat(10_001), "000 commands"),
         (format!("sh -c '{}';", "true;".repeat(6_000)).repeat(2), "000 commands"),
         (format!("{}ls", "nice ".repeat(65)), "64 levels"),
+        (format!("{}ls", "env ".repeat(100_000)), "200,000 words"),
+        (format!("echo {}", "a ".repeat(3 << 20)), "300,000 words"),
         (format!("{}ls{}", "echo $(".repeat(100), ")".repeat(100)), "64 levels"),
     ] {
         let decision = judge(&Settings::default(), &bash(&line));

@@ -4,6 +4,7 @@ use super::scanner::{AMBIGUOUS_QUOTES, NOT_PORTABLE, SYNTAX_ERROR, Scanner, ZSH_
 use super::tree::{List, Missing, Operator, Parameter, Part, Quoting, RawWord, Reach};
 use super::word::is_quote_or_expansion;
 use super::{is_name, is_name_char, old_bash};
+use crate::limit::count_word;
 use crate::shells::{DASH, OLD_BASH, ZSH};
 use crate::{Limit, TokenKind};
 
@@ -30,6 +31,7 @@ const OPERATORS: [(&str, Operator); 16] = [
 
 impl Scanner<'_, '_> {
     pub fn dollar(&mut self, word: &mut RawWord, quoting: Quoting) -> Result<(), Limit> {
+        count_word(&mut self.notes.words)?;
         let start = self.at;
         self.at += 1;
         match self.peek() {
@@ -235,7 +237,7 @@ impl Scanner<'_, '_> {
 
     /// Reads `((..))` if that is what is next, and not two subshells.
     pub fn double_parentheses(&mut self, start: usize) -> Result<Option<RawWord>, Limit> {
-        let (open, commands) = (self.at, self.notes.commands);
+        let (open, commands, words) = (self.at, self.notes.commands, self.notes.words);
         if !self.eat("((") {
             return Ok(None);
         }
@@ -249,7 +251,7 @@ impl Scanner<'_, '_> {
             return Ok(Some(expression));
         }
         self.flag(start, "a `((` that is not arithmetic");
-        self.notes.commands = commands;
+        (self.notes.commands, self.notes.words) = (commands, words);
         self.rewind(open)?;
         Ok(None)
     }

@@ -30,11 +30,12 @@ pub struct Notes<'a> {
     pub tokens: Option<Vec<Token>>,
     pub depth: usize,
     pub commands: usize,
+    pub words: usize,
 }
 
 impl<'a> Notes<'a> {
     pub fn new(budget: &'a Budget, shells: Set) -> Self {
-        Self { budget, shells, unreadable: Vec::new(), tokens: None, depth: 0, commands: 0 }
+        Self { budget, shells, unreadable: Vec::new(), tokens: None, depth: 0, commands: 0, words: 0 }
     }
 
     pub fn flag(&mut self, span: Span, why: &'static str) {

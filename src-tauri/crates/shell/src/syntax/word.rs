@@ -2,6 +2,7 @@
 
 use super::scanner::{AMBIGUOUS_QUOTES, SYNTAX_ERROR, Scanner};
 use super::tree::{Part, Quoting, RawWord};
+use crate::limit::count_word;
 use crate::{Limit, Opens, TokenKind};
 
 /// Characters that end a word unless they are quoted.
@@ -34,6 +35,7 @@ impl<'a> Scanner<'a, '_> {
 
     /// The word that starts here. It has no parts if none does.
     pub fn word(&mut self) -> Result<RawWord, Limit> {
+        count_word(&mut self.notes.words)?;
         self.peek();
         let start = self.at;
         let (mut word, nested_quotes) = (RawWord::default(), self.nested_quotes);
@@ -51,6 +53,9 @@ impl<'a> Scanner<'a, '_> {
 
     /// Adds one quotation, expansion or run of plain text. A run ends before whatever `stops` it.
     pub fn word_part(&mut self, word: &mut RawWord, stops: fn(char) -> bool) -> Result<(), Limit> {
+        // Text that joins the part before it takes no more room, and `dollar` counts for itself.
+        let parts = word.parts.len();
+        let is_counted = parts == 0 || self.sees("$");
         match self.peek() {
             Some('\\') => {
                 self.at += 1;
@@ -73,7 +78,7 @@ impl<'a> Scanner<'a, '_> {
                 word.push_text(run, Quoting::Bare);
             }
         }
-        Ok(())
+        if is_counted || word.parts.len() == parts { Ok(()) } else { count_word(&mut self.notes.words) }
     }
 
     fn process(&mut self, word: &mut RawWord, opener: &str, opens: Opens) -> Result<(), Limit> {

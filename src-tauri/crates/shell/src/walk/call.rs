@@ -135,7 +135,7 @@ impl Walker<'_> {
     fn run_text(&mut self, text: &str, span: &Span) -> Result<(), Limit> {
         self.spend(text.len() * 8)?;
         self.nested(|walker| {
-            walker.notes.commands = 0;
+            (walker.notes.commands, walker.notes.words) = (0, 0);
             let list = syntax::parse(text, Origin::Within(span.clone()), &mut walker.notes)?;
             walker.evals += 1;
             walker.script(&list)?;

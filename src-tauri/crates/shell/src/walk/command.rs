@@ -71,7 +71,12 @@ impl Walker<'_> {
         declared: &Declared,
     ) -> Result<(), Limit> {
         let mut opened = self.open(statement)?;
-        let mut command = self.blank_command(&statement.span)?;
+        let only_exports = words.first().and_then(Word::text) == Some("export")
+            && !self.state.functions.contains_key("export")
+            && bindings.is_empty()
+            && !declared.is_empty()
+            && declared.len() + 1 == words.len();
+        let mut command = self.command_for(statement, only_exports)?;
         command.words = words;
         command.mixes_errors = !statement.redirections.iter().all(keeps_errors_apart);
         command.redirects = mem::take(&mut opened.redirects);
@@ -145,7 +150,7 @@ impl Walker<'_> {
     }
 
     pub fn bare_assignments(&mut self, statement: &Statement, bindings: &[Binding]) -> Result<(), Limit> {
-        let mut command = self.blank_command(&statement.span)?;
+        let mut command = self.command_for(statement, true)?;
         // Bash assigns first. The others redirect first, and assign nothing if that fails.
         let redirects_first =
             !bindings.is_empty() && !statement.redirections.is_empty() && self.shell.is(ZSH | DASH);

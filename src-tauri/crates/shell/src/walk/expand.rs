@@ -8,6 +8,7 @@ use super::brace::{self, Atom, Braces};
 use super::field::{Fields, Splitting};
 use super::tilde::{AddText, Run, Tildes};
 use super::value::{Value, append, has_environment, made_from, source_of, unknown, weight};
+use crate::limit::count_word;
 use crate::shells::{DASH, POSIX, ZSH};
 use crate::syntax::{
     Chain, Descriptor, End, Form, List, Operator, Part, Pipeline, Quoting, RawWord, Redirection, Statement,
@@ -63,7 +64,8 @@ impl Walker<'_> {
                 fields.blur();
             }
             let names_program = fields.names_program;
-            for pieces in fields.finish() {
+            for pieces in fields.finish()? {
+                count_word(&mut self.words)?;
                 self.spend(weight(&pieces))?;
                 self.note_complaint(word, &pieces, globs || names_program)?;
                 let pieces = self.with_portable_globs(pieces)?;
@@ -150,7 +152,7 @@ impl Walker<'_> {
         let mut fields = Fields::new(splitting);
         self.segments(&segments(word), &word.span, tildes, Fields::written, &mut fields)?;
         let names_program = fields.names_program;
-        let pieces = fields.finish().pop().unwrap_or_default();
+        let pieces = fields.finish()?.pop().unwrap_or_default();
         self.note_complaint(word, &pieces, names_program)?;
         self.spend(weight(&pieces))?;
         Ok(pieces)

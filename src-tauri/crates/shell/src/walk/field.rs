@@ -2,13 +2,16 @@
 
 use super::value::{append, cut_from, is_one_word, made_from, source_of};
 use crate::syntax::Quoting;
-use crate::{Piece, Source, Unknown};
+use crate::{Limit, MAX_WORDS, Piece, Source, Unknown};
 
 pub const BLANKS: &str = " \t\n";
 /// The longest `[..]` that is read as a glob. A longer one is an unknown value.
 const LONGEST_BRACKET: usize = 256;
 /// After this many expansions that may all be empty, the word is taken to be empty so far.
 const LONGEST_EMPTY_RUN: usize = 16;
+
+/// Of one word: as many expansions or wildcards as a line may have, with text between them.
+const MAX_PIECES: usize = 2 * MAX_WORDS + 1;
 
 /// What becomes of unquoted expansions.
 #[derive(Clone)]
@@ -162,18 +165,22 @@ impl Fields {
 
     pub fn end_word(&mut self) {
         self.split = true;
-        if let Some(stretches) = self.open.take() {
+        // Past the limit, `finish` fails.
+        if let Some(stretches) = self.open.take().filter(|_| self.done.len() <= MAX_WORDS) {
             self.done.push(find_globs(stretches, self.splits()));
         }
     }
 
-    pub fn finish(mut self) -> Vec<Vec<Piece>> {
+    pub fn finish(mut self) -> Result<Vec<Vec<Piece>>, Limit> {
         self.end_word();
+        if self.done.len() > MAX_WORDS || self.done.iter().any(|pieces| pieces.len() > MAX_PIECES) {
+            return Err(Limit::Words);
+        }
         if !self.blurred {
-            return self.done;
+            return Ok(self.done);
         }
         let source = made_from(self.done.iter().map(|pieces| source_of(pieces)));
-        vec![vec![Piece::Unknown(Unknown { source, splits: self.splits() })]]
+        Ok(vec![vec![Piece::Unknown(Unknown { source, splits: self.splits() })]])
     }
 }
 
@@ -202,6 +209,9 @@ fn find_globs(stretches: Vec<Stretch>, splits: bool) -> Vec<Piece> {
         let after_last_closer = text.rfind(']').map_or(text.len(), |at| text.len() - at);
         let mut rest = text.as_str();
         while let Some((plain, wild)) = rest.find(['*', '?', '[']).map(|at| rest.split_at(at)) {
+            if pieces.len() > MAX_PIECES {
+                return pieces;
+            }
             append(&mut pieces, Piece::Text(plain.to_owned()));
             let bracket = if wild.starts_with('[') { bracket_length(wild) } else { Some(1) };
             let (taken, after) = wild.split_at(bracket.unwrap_or(1));

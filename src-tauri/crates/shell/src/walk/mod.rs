@@ -55,6 +55,7 @@ pub fn walk<'a>(
         shell,
         notes,
         commands: Vec::new(),
+        words: 0,
         state,
         failed: None,
         jumps: Jumps::default(),
@@ -85,6 +86,8 @@ struct Walker<'a> {
     shell: &'a Shell,
     notes: Notes<'a>,
     commands: Vec<Command>,
+    /// How many words have come of expanding.
+    words: usize,
     /// After a statement: the state if it succeeded.
     state: State,
     /// After a statement: the state if it failed, when that differs.
@@ -170,13 +173,26 @@ impl Walker<'_> {
 
     /// A command with no words yet, in the present folder and environment.
     fn blank_command(&self, span: &Span) -> Result<Command, Limit> {
+        Ok(Command { inherited: self.inherited(span)?, ..self.inheriting_nothing(span)? })
+    }
+
+    /// As [`Self::blank_command`]. A statement that `only_assigns` starts nothing that could inherit a variable, and
+    /// listing them for each of a run of `export` lines would take quadratic time.
+    fn command_for(&self, statement: &Statement, only_assigns: bool) -> Result<Command, Limit> {
+        if only_assigns && statement.redirections.is_empty() {
+            self.inheriting_nothing(&statement.span)
+        } else {
+            self.blank_command(&statement.span)
+        }
+    }
+
+    fn inheriting_nothing(&self, span: &Span) -> Result<Command, Limit> {
         self.spend(self.state.folders.iter().map(|folder| folder.as_os_str().len() / 8).sum())?;
         if let Stdin::Text(word) | Stdin::File(word) = &*self.state.stdin {
             self.spend(value::weight(&word.pieces))?;
         }
         Ok(Command {
             span: span.clone(),
-            inherited: self.inherited(span)?,
             stdin: Stdin::clone(&self.state.stdin),
             folders: self.state.folders.to_vec(),
             ..Command::default()

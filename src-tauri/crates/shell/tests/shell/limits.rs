@@ -1,6 +1,6 @@
 //! No input crashes the reader, and one past a limit is refused by that limit's name.
 
-use sayso_shell::{Limit, Line, MAX_COMMANDS, MAX_LINE_BYTES, MAX_NESTING};
+use sayso_shell::{Limit, Line, MAX_COMMANDS, MAX_LINE_BYTES, MAX_NESTING, MAX_WORDS};
 
 use crate::generate::{Generator, setting};
 use crate::start;
@@ -69,6 +69,30 @@ fn a_line_is_read_up_to_its_length_limit() {
 }
 
 #[test]
+fn words_are_limited_however_they_come_about() {
+    assert_eq!(count(&"a ".repeat(MAX_WORDS)), Ok(1));
+    for text in [
+        "a ".repeat(MAX_WORDS + 1),
+        format!("a {}", "$x".repeat(MAX_WORDS)),
+        format!("a {}", "b'c'".repeat(MAX_WORDS)),
+        format!("a {}", "b*".repeat(2 * MAX_WORDS)),
+        format!("x='{}'; a $x", "b ".repeat(MAX_WORDS)),
+        format!("for x in {{1..999}}; do a {}; done", "b ".repeat(400)),
+    ] {
+        assert_eq!(read(&text).map(drop), Err(Limit::Words), "{:.40}", text);
+    }
+}
+
+#[test]
+fn a_run_of_exports_lists_each_variable_once_for_the_command_after_it() {
+    for start in ["export V", "V"] {
+        let text: String = (0..5_000).map(|number| format!("{start}{number}=a\n")).collect();
+        let commands = read(&(text + "b")).unwrap().commands;
+        assert_eq!(commands.iter().map(|command| command.inherited.len()).sum::<usize>(), 5_000);
+    }
+}
+
+#[test]
 fn what_multiplies_is_refused() {
     let doubling_calls: String =
         (0..40).map(|level| format!("f{}() {{ f{level}; f{level}; }}; ", level + 1)).collect();
@@ -79,7 +103,7 @@ fn what_multiplies_is_refused() {
         (format!("a {},}}", "{".repeat(20_000)), Limit::Expansion),
         (format!("x=ab; {}", "x=$x$x; ".repeat(60)), Limit::Expansion),
         (format!("x='a b'; {} a {}", "x=\"$x $x\"; ".repeat(16), "$x".repeat(1_000)), Limit::Expansion),
-        (format!("x=(a); {}", "x+=(\"${x[@]}\"); ".repeat(60)), Limit::Expansion),
+        (format!("x=(a); {}", "x+=(\"${x[@]}\"); ".repeat(60)), Limit::Words),
         ("for x in {1..999}; do for y in {1..999}; do a; done; done".to_owned(), Limit::Commands),
         (format!("f0() {{ a; }}; {doubling_calls} f40"), Limit::Commands),
         (format!("f0() {{ g() {{ a; }}; }}; {doubling_calls} f40"), Limit::Expansion),
