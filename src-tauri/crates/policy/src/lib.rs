@@ -34,6 +34,7 @@ mod rule;
 mod ruleset;
 pub mod secret;
 mod settings;
+mod shadows;
 mod shelf;
 mod skill;
 mod stake;

@@ -155,25 +155,6 @@ impl RuleSet {
     pub(crate) fn restricts_program(&self, key: &str) -> bool {
         self.restricted_programs.contains(key)
     }
-
-    /// For each rule, the last of the later ones that matches all that it does.
-    pub(crate) fn shadows(&self) -> Vec<Option<usize>> {
-        let shadow = |(index, (rule, pattern)): (usize, (&Rule, &Pattern))| {
-            let key = pattern.key();
-            let texts = if let Pattern::Command(pattern) = pattern { Some(pattern.texts()) } else { None };
-            let candidates = self.candidates(
-                &[rule.kind],
-                &Outline { programs: key.as_deref().into_iter().collect(), texts, folder: None },
-            );
-            let mut later = candidates.take_while(|(at, ..)| *at > index);
-            // A later Allow does not keep the command in the sandbox.
-            let outweighs = |other: &Rule| !rule.outside || other.outside || other.action != Verdict::Allow;
-            later
-                .find(|(_, other, others)| outweighs(other) && covers((other, others), (rule, pattern)))
-                .map(|(at, ..)| at)
-        };
-        self.rules.iter().zip(&self.patterns).enumerate().map(shadow).collect()
-    }
 }
 
 impl Pattern {

@@ -204,11 +204,6 @@ impl CommandPattern {
         operand.or_else(subcommand).filter(|word| is_word(word)).map(str::to_owned)
     }
 
-    /// As [`Outline::texts`].
-    pub fn texts(&self) -> Vec<&str> {
-        [self.line.as_str()].into_iter().chain(self.shape().names()).collect()
-    }
-
     /// How many words come before the first wildcard.
     fn literal_words(&self) -> usize {
         self.words.iter().take_while(|word| self.exact || !word.contains('*')).count()

@@ -148,6 +148,14 @@ impl PathPattern {
         Some(if is_whole { fold(last).to_string() } else { "*".to_owned() })
     }
 
+    /// Its base, and the glob that follows.
+    pub fn parts(&self) -> (&str, &str) {
+        match &self.rest {
+            Rest::Glob(glob, _) => (&self.base, glob),
+            Rest::Nothing | Rest::Everything => (&self.base, ""),
+        }
+    }
+
     pub fn has_glob(&self) -> bool {
         matches!(self.rest, Rest::Glob(..))
     }
