@@ -36,7 +36,28 @@ impl<E: std::error::Error + 'static> From<E> for Error {
 /// For work that no window waits on, and that the gate can do without.
 pub fn report<E: std::fmt::Display>(attempt: &str, outcome: std::result::Result<(), E>) {
     if let Err(error) = outcome {
-        // Not `eprintln!`, which panics once the terminal that started the app has closed.
-        let _ = writeln!(std::io::stderr(), "warning: cannot {attempt}: {error}");
+        tell(&format!("warning: cannot {attempt}: {error}"));
     }
+}
+
+/// Says it in the terminal, if there is one, and in the log.
+pub fn tell(text: &str) {
+    // Not `eprintln!`, which panics once the terminal that started the app has closed.
+    let _ = writeln!(std::io::stderr(), "{text}");
+    log(text);
+}
+
+fn log(text: &str) {
+    if let Ok(paths) = sayso_store::Paths::from_env() {
+        sayso_store::log_warning(&paths, text);
+    }
+}
+
+/// Only the place is logged. The message may quote a call.
+pub fn log_panics() {
+    let print = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        panic.location().iter().for_each(|place| log(&format!("error: the app failed at {place}")));
+        print(panic);
+    }));
 }

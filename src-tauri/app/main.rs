@@ -34,10 +34,11 @@ struct Options {
 }
 
 fn main() -> ExitCode {
+    error::log_panics();
     match start(&Options::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error}");
+            error::tell(&format!("error: {error}"));
             ExitCode::FAILURE
         }
     }

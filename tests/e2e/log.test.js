@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { needs, scratch, until } from "../support/index.js";
+import { needs, SAYSO, SAYSO_APP, scratch, until, which } from "../support/index.js";
 
 const settings = { rules: [{ action: "deny", kind: "command", pattern: "deploy" }] };
 
@@ -75,6 +75,47 @@ test("where no gate ever runs, the waiting calls move to the database by themsel
   await box.sayso(["run", "-c", "deploy second"]);
   await until("the spool to empty", () => !find(".jsonl"));
   assert.deepEqual(await calls(box), ["deploy second", "deploy first"]);
+});
+
+test("where no gate ever runs, old calls expire with nobody reading the log", async (t) => {
+  const box = scratch(t, { settings });
+  await box.sayso(["run", "-c", "deploy long-ago"]);
+  const find = (end) => fs.readdirSync(box.home, { recursive: true }).find((name) => name.endsWith(end));
+  const spool = join(box.home, find("waiting.jsonl"));
+  const [stored, then] = [JSON.parse(box.read(spool)), Date.now() - 40 * 86_400_000];
+  box.write(spool, JSON.stringify({ ...stored, entry: { ...stored.entry, id: then * 1000, time: then } }));
+  fs.utimesSync(spool, new Date(then), new Date(then));
+  await box.sayso(["run", "-c", "deploy today"]);
+  const holds = async (text) => (await box.run("grep", ["-rq", text, box.home])).status === 0;
+  await until("the old call to go", async () => !find(".jsonl") && !(await holds("long-ago")));
+  assert.deepEqual(await calls(box), ["deploy today"]);
+});
+
+test("calls that a full disk lost are counted", needs.namespaces, async (t) => {
+  const box = scratch(t, { settings });
+  const data = box.path("~/.local/share/sayso");
+  fs.mkdirSync(data, { recursive: true });
+  const script = `cat /dev/zero > "$1/filler"; "$0" run -c "deploy a"; "$0" run -c "deploy b"; rm "$1/filler"
+    "$0" log; "$0" status; "$0" log clear; "$0" log 2>&1`;
+  const smallDisk = ["--dev-bind", "/", "/", "--size", `${1 << 20}`, "--tmpfs", data];
+  const { stdout, stderr } = await box.run(which("bwrap"), [...smallDisk, "sh", "-c", script, SAYSO, data]);
+  assert.match(stderr, /could not record at least 2 calls/);
+  assert.match(stdout, /warning: Sayso could not record at least 2 calls[^]*erased\nNo calls to show.\n$/);
+});
+
+test("a long catching up says what it is doing", async (t) => {
+  const box = scratch(t, { settings });
+  await box.sayso(["run", "-c", "deploy"]);
+  const spool = join(box.home, fs.readdirSync(box.home, { recursive: true }).find((name) => name.endsWith("waiting.jsonl")));
+  box.write(spool, box.read(spool).repeat(6000));
+  assert.match((await box.sayso(["log"])).stderr, /^Adding the calls that were made while Sayso was closed\n$/);
+  assert.equal((await box.sayso(["log"])).stderr, "");
+});
+
+test("an app with no terminal says in its log why it cannot start", needs.windows, async (t) => {
+  const box = scratch(t);
+  await box.run(SAYSO_APP, ["--background"]);
+  assert.match(box.read("~/.local/state/sayso/sayso.log"), /^\d{4}-\S+Z error: there is no display; help: .*\n$/);
 });
 
 test("a corrupt database changes no decision, and is kept", async (t) => {

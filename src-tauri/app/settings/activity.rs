@@ -19,6 +19,8 @@ pub struct ActivitySummary {
     agents: Vec<String>,
     /// Why the last decision could not be recorded.
     problem: Option<String>,
+    /// Says how many calls could not be recorded, if any.
+    lost: Option<String>,
     /// Damaged databases, kept under another name.
     set_aside: Vec<PathBuf>,
 }
@@ -36,6 +38,7 @@ pub async fn activity_summary(app: AppHandle) -> Result<ActivitySummary> {
             days: activity.days(CHART_DAYS)?,
             agents: activity.agents()?.into_iter().map(|agent| agent.name).collect(),
             problem: host.gate.recorder().problem().map(|problem| problem.to_string()),
+            lost: activity.lost_calls(),
             set_aside: activity.set_aside(),
         })
     })

@@ -7,6 +7,10 @@ export type ActivitySummary = { days: Array<DayCount>, agents: Array<string>,
  */
 problem: string | null, 
 /**
+ * Says how many calls could not be recorded, if any.
+ */
+lost: string | null, 
+/**
  * Damaged databases, kept under another name.
  */
 set_aside: Array<string>, };

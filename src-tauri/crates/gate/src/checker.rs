@@ -8,7 +8,7 @@ use sayso_agents::PlacesCache;
 use sayso_policy::places::AgentPlaces;
 use sayso_policy::secret::Binding;
 use sayso_policy::{ActiveSkill, Decision, Facts, Policy, Request, TeamRules, decide};
-use sayso_store::{EnvName, EnvStore, Paths, RealDisk, SettingsFile, Skill, TeamFile};
+use sayso_store::{EnvName, EnvStore, Listings, Paths, RealDisk, SettingsFile, Skill, TeamFile};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -24,6 +24,7 @@ pub struct Checker {
     settings: SettingsFile,
     own: Vec<PathBuf>,
     places: PlacesCache,
+    listings: Option<Arc<Listings>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
@@ -63,7 +64,12 @@ impl Checker {
 
     #[must_use]
     pub fn with_settings(paths: Paths, settings: SettingsFile) -> Self {
-        Self { own: paths.own(), places: PlacesCache::default(), paths, settings }
+        Self { own: paths.own(), places: PlacesCache::default(), listings: None, paths, settings }
+    }
+
+    /// For a process that will decide many calls.
+    pub(crate) fn remembering_searches(self) -> Self {
+        Self { listings: Some(Arc::default()), ..self }
     }
 
     #[must_use]
@@ -108,7 +114,7 @@ impl Checker {
         skills.extend(request.session.iter().flat_map(|session| skills::active(&self.paths, session)));
         let env = project.main().map_or(Ok(Vec::new()), |main| EnvStore::new(&self.paths).list(main));
         Scene {
-            disk: RealDisk::default(),
+            disk: RealDisk::remembering(self.listings.clone()),
             agents: self.places.get(&self.paths, &request.moved),
             team: self.team_rules(&project, policy.settings().sandbox.enabled),
             // If the names cannot be read, whoever fetches the values says why, and runs nothing.

@@ -1,7 +1,8 @@
 //! What the engine is told about the machine and the session. It finds out nothing by itself.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::places::AgentPlaces;
 use crate::secret::Binding;
@@ -13,6 +14,10 @@ pub trait Disk {
     fn entry(&self, path: &Path) -> Entry;
     /// The names in a folder and what each is. `None` if it is there and cannot be listed.
     fn list(&self, folder: &Path) -> Option<Vec<(OsString, Entry)>>;
+    /// As [`Self::list`], without the files that `sieve` has no use for.
+    fn sift(&self, folder: &Path, sieve: &Sieve) -> Option<Arc<Sifted>> {
+        self.list(folder).map(|names| Arc::new(sieve.apply(names)))
+    }
     /// The start of a regular file's content. `None` if it cannot be read.
     fn text(&self, path: &Path) -> Option<String>;
     /// How many bytes a regular file has. A link is not followed.
@@ -31,6 +36,31 @@ pub trait Disk {
     /// of a work tree. It leaves out what cannot be found quickly.
     fn stored(&self, top: &Path, changes: &Changes, wanted: &dyn Fn(&Path) -> bool)
     -> Vec<(PathBuf, String)>;
+}
+
+/// Picks files by their name alone, so a disk may remember what it picked for as long as a folder is unchanged.
+pub struct Sieve<'a> {
+    /// Two sieves with the same id keep the same names of a folder.
+    pub id: u64,
+    pub keeps: &'a dyn Fn(&OsStr) -> bool,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Sifted {
+    /// The files that were kept, and all that is not a file.
+    pub names: Vec<(OsString, Entry)>,
+    /// How many names the folder has.
+    pub total: usize,
+}
+
+impl Sieve<'_> {
+    #[must_use]
+    pub fn apply(&self, mut names: Vec<(OsString, Entry)>) -> Sifted {
+        let total = names.len();
+        names.retain(|(name, entry)| *entry != Entry::File || (self.keeps)(name));
+        names.shrink_to_fit();
+        Sifted { names, total }
+    }
 }
 
 /// Some of the changes that a repository holds. Revisions are as they were typed.

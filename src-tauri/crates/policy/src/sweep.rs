@@ -4,15 +4,16 @@
 use std::collections::VecDeque;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use globset::GlobMatcher;
 use ignore::overrides::{Override, OverrideBuilder};
 
-use crate::Entry;
 use crate::act::Sweep;
 use crate::catalogue::Reach;
 use crate::ignores::Ignores;
 use crate::path::{Resolver, compile_glob};
+use crate::{Entry, Sifted};
 
 /// How many names the walks of one call may look at.
 pub(crate) const MOST_NAMES: usize = 2_000_000;
@@ -33,6 +34,8 @@ impl<T> Found<T> {
 
 /// What a walk looks for.
 pub(crate) struct Wanted<'a, T> {
+    /// Lists a folder. It may leave out the files that `may_be` would refuse, but for hidden ones.
+    pub list: &'a dyn Fn(&Path) -> Option<Arc<Sifted>>,
     /// Rules most files out by their folder and name alone.
     pub may_be: &'a dyn Fn(&Path, &OsStr) -> bool,
     /// It is told when a link led to the file.
@@ -152,13 +155,14 @@ impl<'a> Walk<'a> {
         let mut folders = VecDeque::from([(root.to_owned(), 1, ignores)]);
         let mut followed = vec![root.to_owned()];
         while let Some((folder, depth, mut ignores)) = folders.pop_front() {
-            let Some(names) = self.paths.facts.disk.list(&folder) else { return Found::Closed(folder) };
-            let Some(left) = budget.checked_sub(names.len()) else { return Found::TooLarge };
+            let Some(listed) = (wanted.list)(&folder) else { return Found::Closed(folder) };
+            let Sifted { names, total } = &*listed;
+            let Some(left) = budget.checked_sub(*total) else { return Found::TooLarge };
             *budget = left;
             if self.obeys_ignores() {
                 ignores = ignores.with(self.paths, &folder, |name| names.iter().any(|(own, _)| own == name));
             }
-            for (name, entry) in &names {
+            for (name, entry) in names {
                 if *entry == Entry::File && !(wanted.may_be)(&folder, name) {
                     continue;
                 }

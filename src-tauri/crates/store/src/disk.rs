@@ -7,13 +7,14 @@ use std::io::{self, ErrorKind, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use rustix::fs::{Mode, OFlags};
-use sayso_policy::{Changes, Disk, Entry, Rule};
+use sayso_policy::{Changes, Disk, Entry, Rule, Sieve, Sifted};
 
 use crate::git::{self, Index};
 use crate::history::History;
+use crate::listings::Listings;
 
 const NEW: Duration = Duration::from_hours(2);
 pub(crate) const MAX_SMALL_BYTES: u64 = 1 << 20;
@@ -22,6 +23,7 @@ pub(crate) const MAX_SMALL_BYTES: u64 = 1 << 20;
 #[derive(Default)]
 pub struct RealDisk {
     indexes: Mutex<HashMap<PathBuf, Option<Arc<Index>>>>,
+    listings: Option<Arc<Listings>>,
 }
 
 /// Any other error says nothing of what is there.
@@ -31,6 +33,12 @@ fn says_missing(error: &io::Error) -> bool {
 }
 
 impl RealDisk {
+    /// With `listings`, its searches start from what earlier ones found.
+    #[must_use]
+    pub fn remembering(listings: Option<Arc<Listings>>) -> Self {
+        Self { listings, ..Self::default() }
+    }
+
     /// The index of the work tree that holds `path`, and that tree's top.
     fn index<'p>(&self, path: &'p Path) -> Option<(Arc<Index>, &'p Path)> {
         let (top, folder) = path.ancestors().find_map(|top| Some((top, git::folder(top)?)))?;
@@ -62,6 +70,14 @@ impl Disk for RealDisk {
             ))
         };
         entries.map(named).collect()
+    }
+
+    fn sift(&self, folder: &Path, sieve: &Sieve) -> Option<Arc<Sifted>> {
+        let list = || self.list(folder).map(|names| sieve.apply(names));
+        match &self.listings {
+            Some(listings) => listings.sift(folder, sieve, SystemTime::now(), list),
+            None => list().map(Arc::new),
+        }
     }
 
     fn text(&self, path: &Path) -> Option<String> {

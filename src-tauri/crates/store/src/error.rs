@@ -35,6 +35,8 @@ pub enum Error {
     Invalid { problem: String, help: String },
     #[error("the keyring is locked")]
     KeyringLocked,
+    #[error("cannot use the keyring: it did not answer; it may be waiting to be unlocked")]
+    KeyringSilent,
     #[error("cannot use the keyring: {cause}")]
     Keyring { cause: String },
     #[error("cannot use the activity database: {cause}")]
@@ -64,7 +66,7 @@ impl Error {
             Self::Stale { .. } => "stale",
             Self::Invalid { .. } => "invalid",
             Self::KeyringLocked => "keyring_locked",
-            Self::Keyring { .. } => "keyring",
+            Self::Keyring { .. } | Self::KeyringSilent => "keyring",
             Self::Database { .. } => "database",
         }
     }
@@ -85,8 +87,10 @@ impl Error {
             Self::Stale { .. } => "look at it again, then repeat the change",
             Self::Invalid { help, .. } => help,
             Self::KeyringLocked => "unlock it and try again",
-            Self::Keyring { .. } if Platform::HOST.is_mac() => "let Sayso use the login keychain",
-            Self::Keyring { .. } => {
+            Self::Keyring { .. } | Self::KeyringSilent if Platform::HOST.is_mac() => {
+                "let Sayso use the login keychain"
+            }
+            Self::Keyring { .. } | Self::KeyringSilent => {
                 "start GNOME Keyring, KWallet or another Secret Service; Sayso never keeps values in plain text"
             }
             Self::Read { .. } | Self::Write { .. } | Self::Database { .. } => return None,

@@ -22,14 +22,17 @@ pub(crate) enum Unlock {
     Ask,
     /// A locked or slow keyring is an error.
     Never,
+    /// As `Never`, for a keyring that did not answer the last time.
+    NeverAndBriefly,
 }
 
 impl Unlock {
     fn patience(self) -> Duration {
-        Duration::from_secs(match self {
-            Self::Ask => 90,
-            Self::Never => 2,
-        })
+        match self {
+            Self::Ask => Duration::from_secs(90),
+            Self::Never => Duration::from_secs(2),
+            Self::NeverAndBriefly => Duration::from_millis(200),
+        }
     }
 }
 
@@ -106,9 +109,7 @@ fn with_entry<T: Send + 'static>(
         Ok(Ok(found)) => Ok(Some(found)),
         Ok(Err(keyring_core::Error::NoEntry)) => Ok(None),
         Ok(Err(error)) => Err(explain(&error)),
-        Err(_) => {
-            Err(Error::Keyring { cause: "it did not answer; it may be waiting to be unlocked".to_owned() })
-        }
+        Err(_) => Err(Error::KeyringSilent),
     }
 }
 
@@ -131,7 +132,7 @@ fn act<T>(
     // Its dialogs are switched on and off for the whole process.
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-    let _silence = (unlock == Unlock::Never)
+    let _silence = (unlock != Unlock::Ask)
         .then(SecKeychain::disable_user_interaction)
         .transpose()
         .map_err(|error| keyring_core::Error::PlatformFailure(error.into()))?;
@@ -169,7 +170,7 @@ fn act<T>(
     use secret_service::EncryptionType;
     use secret_service::blocking::SecretService;
 
-    if unlock == Unlock::Never {
+    if unlock != Unlock::Ask {
         // The store below would raise the unlock dialog. This session carries no secret.
         SecretService::connect(EncryptionType::Plain)
             .and_then(|service| service.get_default_collection()?.ensure_unlocked())

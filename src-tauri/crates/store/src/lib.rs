@@ -13,16 +13,19 @@ mod history;
 mod json;
 mod keyring;
 mod lasting;
+mod listings;
+mod memory;
 mod paths;
 mod rules;
 mod secret;
 mod settings;
 mod skills;
 mod team;
+mod warnings;
 
 pub use activity::{
-    Activity, DayCount, DecidedBy, Entry, ExportFormat, Origin, Page, PastCall, Query, Record, Recorder,
-    RuleHits, Source, call_text, spool,
+    Activity, DayCount, DecidedBy, Entry, ExportFormat, Origin, Page, PastCall, Progress, Query, Record,
+    Recorder, RuleHits, Source, call_text, spool,
 };
 pub use classifier_key::ClassifierKey;
 pub use disk::{RealDisk, read_bytes};
@@ -36,6 +39,8 @@ pub use file::{
 };
 pub use keyring::TrialItem;
 pub use lasting::check_lasting;
+pub use listings::Listings;
+pub use memory::giving_memory_back;
 pub use paths::Paths;
 pub use rules::{export_rules, parse_rules, rules_to_import};
 pub use secret::Secret;
@@ -44,3 +49,4 @@ pub use settings::{
 };
 pub use skills::{Skill, front_matter_fields};
 pub use team::TeamFile;
+pub use warnings::log_warning;

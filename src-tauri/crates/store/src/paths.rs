@@ -138,6 +138,12 @@ impl Paths {
         self.runtime.join(SOCKET)
     }
 
+    /// The app's warnings.
+    #[must_use]
+    pub fn log(&self) -> PathBuf {
+        state_folder(self.platform, &self.home).join("sayso.log")
+    }
+
     #[must_use]
     pub fn settings(&self) -> PathBuf {
         self.config.join(SETTINGS)

@@ -46,6 +46,7 @@
   {#snippet actions()}<Housekeeping {query} {filtered} oncleared={cleared} />{/snippet}
 
   {#if summary.value?.problem}<Notice tone="bad" title="Activity is not being recorded">{summary.value.problem}</Notice>{/if}
+  {#if summary.value?.lost}<Notice tone="warning" title="Some calls are missing">{summary.value.lost}.</Notice>{/if}
   {#each summary.value?.set_aside ?? [] as path (path)}
     <Notice tone="warning" title="Earlier activity was damaged, so a new record was started">The old one is kept at <Path {path} />.</Notice>
   {/each}

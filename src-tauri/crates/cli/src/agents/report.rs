@@ -8,7 +8,7 @@ use sayso_agents::{Agent, AgentStatus, Machine, status};
 use sayso_gate::Running;
 use sayso_policy::input::flaws;
 use sayso_policy::{Settings, Verdict, visible};
-use sayso_store::{SettingsFile, Skill};
+use sayso_store::{Activity, SettingsFile, Skill};
 
 use super::{here, project};
 use crate::stored::output;
@@ -42,6 +42,7 @@ impl Report {
         let mut warnings: Vec<String> = flaws(&settings).iter().map(ToString::to_string).collect();
         let unknown = settings.follow_agent_modes.iter().filter_map(|id| id.parse::<Agent>().err());
         warnings.extend(unknown.map(|unknown| format!("in `follow_agent_modes`, the agent {unknown}")));
+        warnings.extend(Activity::new(paths).lost_calls());
         let places = sayso_agents::agent_places(paths, &[]);
         for skill in Skill::all(paths.home(), &places, project.unwrap_or_default().roots()) {
             let (name, found) = (visible(&skill.name), skill.problem.iter().chain(&skill.warnings));

@@ -1,12 +1,12 @@
 //! `sayso log`.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, Zoned, civil};
 use sayso_policy::{Verdict, visible};
-use sayso_store::{Activity, Entry, ExportFormat, Paths, Query, resolve};
+use sayso_store::{Activity, Entry, ExportFormat, Paths, Progress, Query, resolve};
 
 use super::output::{self, DIM};
 use super::{Done, input, rules};
@@ -76,7 +76,7 @@ impl Args {
             return Ok(writeln!(out, "The activity is erased")?);
         }
         // What is in the database can still be shown when, say, the disk is full.
-        if let Err(error) = activity.catch_up() {
+        if let Err(error) = catch_up(&activity) {
             output::note(&format!("sayso: the latest calls may be missing: {error}"));
         }
         let format =
@@ -107,6 +107,7 @@ impl Args {
             }
             None => table(&activity.entries(&query).collect::<Result<Vec<_>, _>>()?, out)?,
         }
+        activity.lost_calls().iter().for_each(|lost| output::note(&format!("warning: {lost}")));
         for file in activity.set_aside() {
             output::note(&format!(
                 "sayso: earlier activity was found corrupt, and is kept in {}",
@@ -115,6 +116,24 @@ impl Args {
         }
         Ok(())
     }
+}
+
+/// Shows how far it has come, if that takes a while. Anywhere but in a terminal it says so once.
+fn catch_up(activity: &Activity) -> Result<(), sayso_store::Error> {
+    const MOVING: &str = "Adding the calls that were made while Sayso was closed";
+    let (is_terminal, mut has_said) = (io::stderr().is_terminal(), false);
+    let outcome = activity.catch_up_telling(|Progress { done, total }| {
+        if is_terminal {
+            let _ = write!(io::stderr(), "\r{MOVING}: {}%", (100 * done / total.max(1)).min(99));
+        } else if !has_said {
+            output::note(MOVING);
+        }
+        has_said = true;
+    });
+    if is_terminal && has_said {
+        let _ = write!(io::stderr(), "\r\x1b[K");
+    }
+    outcome
 }
 
 fn table(entries: &[Entry], out: &mut impl Write) -> io::Result<()> {

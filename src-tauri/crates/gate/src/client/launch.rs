@@ -77,7 +77,10 @@ pub(super) fn start(caller: &Caller, app: &Path) -> Result<UnixStream, WireError
             std::thread::sleep(POLL);
         }
     }
-    Err(WireError::Io(io::Error::other("the app did not start; run `sayso-app` to see why")))
+    let log = sayso_store::shown(&caller.paths.log());
+    Err(WireError::Io(io::Error::other(format!(
+        "the app did not start; run `sayso-app` to see why, or read {log}"
+    ))))
 }
 
 /// Returns the other end of the app's input, which closes when the app exits.

@@ -103,7 +103,7 @@ impl Gate {
         let gate = Self(Arc::new(Shared {
             recorder: Recorder::start(&paths, move || on_activity(Event::Activity)),
             _tidier: Tidier::start(paths.clone()).map_err(StartError::Thread)?,
-            checker: Checker::new(paths),
+            checker: Checker::new(paths).remembering_searches(),
             classifier: Classifier::default(),
             socket,
             on_event,

@@ -15,7 +15,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use sayso_store::{Error, Paths};
+use sayso_store::{Error, Paths, giving_memory_back};
 
 use super::{Event, Gate, StartError};
 use crate::wire::{self, Message, Receiver, Reply};
@@ -120,7 +120,7 @@ impl Gate {
                 let _ = self.add_thread();
             }
             // A panic closes the connection, which its caller takes for a refusal.
-            let _ = catch_unwind(AssertUnwindSafe(|| self.serve(stream)));
+            let _ = giving_memory_back(|| catch_unwind(AssertUnwindSafe(|| self.serve(stream))));
             let rest = |idle| (idle < MAX_IDLE_THREADS).then_some(idle + 1);
             if socket.idle.fetch_update(SeqCst, SeqCst, rest).is_err() {
                 break;

@@ -2,7 +2,9 @@
 
 use std::cell::Cell;
 use std::ffi::OsStr;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::Judge;
 use super::rules::rule_or_guard;
@@ -15,7 +17,7 @@ use crate::ruleset::Pattern;
 use crate::secret::{is_only_source, is_unlisted_key, may_be_unlisted_key, may_hold_credentials};
 use crate::sweep::{Found, Walk, Wanted};
 use crate::words::Folded;
-use crate::{Entry, RuleKind, Verdict};
+use crate::{Entry, RuleKind, Sieve, Sifted, Verdict};
 
 /// How many data files of unlisted names one search looks into, the nearest first.
 const MOST_UNLISTED: usize = 400;
@@ -34,9 +36,13 @@ impl Judge<'_> {
         };
         let mut budget = self.walk_budget.get();
         let mut found = Found::Nothing;
+        let disk = self.paths.facts.disk;
+        let all =
+            |folder: &Path| disk.list(folder).map(|names| Arc::new(Sifted { total: names.len(), names }));
         // With no glob to narrow it, the folder has raised these guards by itself.
         if sweep.file_links || !sweep.include.is_empty() {
-            let wanted = Wanted { may_be: &|_, _| true, test: &|path, _| self.stop_at(touch, path, true) };
+            let wanted =
+                Wanted { list: &all, may_be: &|_, _| true, test: &|path, _| self.stop_at(touch, path, true) };
             for place in
                 self.path_guards().places_below(root, touch.access).iter().filter(|_| reads || changes)
             {
@@ -50,7 +56,7 @@ impl Judge<'_> {
             let is_unlisted = |folder: &Path, name: &OsStr| {
                 let looks = looks_left.get() > 0 && may_be_unlisted_key(name);
                 looks_left.set(looks_left.get() - usize::from(looks));
-                looks && is_unlisted_key(&folder.join(name), self.paths.facts.disk)
+                looks && is_unlisted_key(&folder.join(name), disk)
             };
             let is_telling = |folder: &Path, name: &OsStr| {
                 credentials && (may_hold_credentials(folder, name) || is_unlisted(folder, name))
@@ -65,7 +71,26 @@ impl Judge<'_> {
                     || (!matches!(self.paths.entry(path), Entry::Link(_)) || (changes && is_ruled(path)));
                 counts.then(|| self.stop_at(touch, path, linked)).flatten()
             };
-            found = found.or_else(|| walk.find(root, &mut budget, &Wanted { may_be: &may_be, test: &test }));
+            let mut sought = DefaultHasher::new();
+            for (pattern, bases) in &ruled {
+                (pattern.parts(), pattern.is_single(), bases).hash(&mut sought);
+            }
+            // What `may_be` could take, as far as a name tells.
+            let list = |folder: &Path| {
+                let looks = looks_left.get() > 0;
+                let keeps = |name: &OsStr| {
+                    name.as_encoded_bytes().starts_with(b".")
+                        || (credentials
+                            && (may_hold_credentials(folder, name) || (looks && may_be_unlisted_key(name))))
+                        || (!ruled.is_empty() && is_ruled(&folder.join(name)))
+                };
+                let mut id = sought.clone();
+                (credentials, looks).hash(&mut id);
+                disk.sift(folder, &Sieve { id: id.finish(), keeps: &keeps })
+            };
+            found = found.or_else(|| {
+                walk.find(root, &mut budget, &Wanted { list: &list, may_be: &may_be, test: &test })
+            });
         }
         if let Some(start) = &sweep.splits_in {
             let may_be = |folder: &Path, name: &OsStr| {
@@ -74,7 +99,9 @@ impl Judge<'_> {
             let test = |path: &Path, _| self.stop_at_words(touch, start, path);
             let unlinked = Sweep { file_links: false, ..sweep.clone() };
             let walk = Walk::new(self.paths, &unlinked);
-            found = found.or_else(|| walk.find(root, &mut budget, &Wanted { may_be: &may_be, test: &test }));
+            found = found.or_else(|| {
+                walk.find(root, &mut budget, &Wanted { list: &all, may_be: &may_be, test: &test })
+            });
         }
         self.walk_budget.set(budget);
         match found {

@@ -6,6 +6,7 @@
 mod database;
 mod entry;
 mod export;
+mod lost;
 mod query;
 mod recorder;
 mod rescrub;
@@ -23,7 +24,7 @@ pub use entry::{DecidedBy, Entry, Origin, Record, call_text};
 pub use export::ExportFormat;
 pub use query::{Page, Query};
 pub use recorder::Recorder;
-pub use spool::spool;
+pub use spool::{Progress, spool};
 pub use summary::{DayCount, PastCall, RuleHits, Source};
 
 use crate::file::{Lock, children, remove_if_there};
@@ -44,14 +45,20 @@ impl Activity {
 
     /// Moves in the calls decided while no gate ran, and drops what is older than the settings keep.
     pub fn catch_up(&self) -> Result<(), Error> {
+        self.catch_up_telling(|_| ())
+    }
+
+    /// As [`Self::catch_up`]. `progress` is called only if there are thousands of calls.
+    pub fn catch_up_telling(&self, mut progress: impl FnMut(Progress)) -> Result<(), Error> {
         let mut database = self.database();
-        self.drain_spool(&mut database)?;
+        self.drain_spool(&mut database, &mut progress)?;
         self.tidy(&mut database)
     }
 
     /// Erases all activity, set-aside databases included.
     pub fn clear(&self) -> Result<(), Error> {
         self.discard_spool()?;
+        self.forget_lost(i64::MAX)?;
         self.database().run(database::clear)?;
         let _lock = Lock::wait(&self.folder)?;
         self.damaged_files().try_for_each(|file| remove_if_there(&file))
@@ -83,13 +90,24 @@ impl Activity {
     fn expire(&self, database: &mut Database) -> Result<(), Error> {
         // While the settings are broken, how long to keep things is not known.
         let Ok(settings) = SettingsFile::new(&self.paths).settings() else { return Ok(()) };
-        // Age counts back from the latest call, so that reading the activity under a wrong clock erases nothing.
-        let latest = database.run(|connection| write::latest(connection))?.unwrap_or_default();
-        let cutoff = latest.min(entry::now()) - i64::from(settings.activity_days.min(MAX_DAYS)) * entry::DAY;
+        let Some(present) = database.run(|connection| present(connection))? else { return Ok(()) };
+        let cutoff = present - i64::from(settings.activity_days.min(MAX_DAYS)) * entry::DAY;
         while database.run(|connection| write::expire_some(connection, cutoff))? {}
-        Ok(())
+        self.forget_lost(cutoff)
     }
 }
 
 /// Longer than there have been computers, and short enough for the arithmetic.
 const MAX_DAYS: u32 = 100_000;
+
+/// A longer pause between calls may be a clock that has jumped ahead.
+const LONGEST_TRUSTED_PAUSE: i64 = 60 * entry::DAY;
+/// After such a pause, the clock is believed once calls have come for this long.
+const CONFIRMING: i64 = 7 * entry::DAY;
+
+/// The time that age counts back from. It is that of a call, so that reading under a wrong clock erases nothing.
+fn present(connection: &rusqlite::Connection) -> rusqlite::Result<Option<i64>> {
+    let Some(latest) = write::latest_until(connection, entry::now())? else { return Ok(None) };
+    let confirmed = write::latest_until(connection, latest - CONFIRMING)?;
+    Ok(Some(confirmed.filter(|before| latest - before > LONGEST_TRUSTED_PAUSE).unwrap_or(latest)))
+}

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::entry::{DAY, now};
 use super::scrub::scrub;
 use super::{Activity, Record, write};
-use crate::{EnvStore, Error, Paths};
+use crate::{EnvStore, Error, Paths, giving_memory_back, log_warning};
 
 const QUEUE: usize = 4096;
 /// Lets a burst share one commit, and the caller have its answer before any of this work starts.
@@ -87,12 +87,17 @@ fn keep_writing(
             let _ = activity.append(&batch);
         }
         batch.clear();
-        let mut outcome = inserted.and_then(|()| activity.drain_spool(&mut database));
-        if outcome.is_ok() && now() - expired_at > EXPIRE_EVERY {
+        let mut outcome = inserted.and_then(|()| activity.drain_spool(&mut database, &mut |_| ()));
+        if outcome.is_ok() && (now() - expired_at).abs() > EXPIRE_EVERY {
             expired_at = now();
             outcome = activity.tidy(&mut database);
         }
-        *problem.lock().unwrap_or_else(PoisonError::into_inner) = outcome.err();
+        let failure = outcome.err();
+        let before =
+            std::mem::replace(&mut *problem.lock().unwrap_or_else(PoisonError::into_inner), failure.clone());
+        if let Some(error) = failure.filter(|error| before.as_ref() != Some(error)) {
+            log_warning(paths, &format!("cannot write the activity: {error}"));
+        }
         waiters.clear();
         changed();
 
@@ -100,11 +105,13 @@ fn keep_writing(
         if matches!(first, Message::Record(..)) {
             std::thread::sleep(GATHER);
         }
-        for message in std::iter::once(first).chain(messages.try_iter().take(QUEUE)) {
-            match message {
-                Message::Record(record, time) => batch.push(scrub(&record, time, &env)),
-                Message::Flush(waiter) => waiters.push(waiter),
+        giving_memory_back(|| {
+            for message in std::iter::once(first).chain(messages.try_iter().take(QUEUE)) {
+                match message {
+                    Message::Record(record, time) => batch.push(scrub(&record, time, &env)),
+                    Message::Flush(waiter) => waiters.push(waiter),
+                }
             }
-        }
+        });
     }
 }

@@ -1,6 +1,6 @@
 //! A file of entries, one a line, that wait to go into the database. Adding to it is one append.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use super::database::Database;
-use super::entry::{STORED_VERSION, Stored, now};
+use super::entry::{DAY, STORED_VERSION, Stored, now};
 use super::rescrub::Rescrubber;
 use super::scrub::scrub;
 use super::{Activity, Record, write};
@@ -18,9 +18,17 @@ use crate::{EnvStore, Error, Paths, json};
 
 const BATCH: usize = 5000;
 const MAX_APPEND_ATTEMPTS: usize = 100;
-/// Where no gate ever runs, nothing else would empty the spool or drop old entries.
-const DRAIN_EVERY_BYTES: u64 = 16 << 20;
+/// Where no gate ever runs, nothing else would empty the spool or drop old entries. So it is emptied at this size,
+/// and once a day.
+const DRAIN_EVERY_BYTES: u64 = 4 << 20;
 const DRAIN_WAIT: Duration = Duration::from_secs(600);
+
+/// How far a long move into the database has come, in bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    pub done: u64,
+    pub total: u64,
+}
 
 /// Records a call that was decided while no gate runs. It opens no database, and turns to the
 /// keyring only for a call that could hold one of its project's secrets.
@@ -44,21 +52,23 @@ impl Activity {
             lines.extend(["\n", &serde_json::to_string(stored).map_err(json::unstorable)?]);
         }
         let [waiting, _] = self.spool_files();
-        let before = match append_to(&waiting, &lines) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                create_private_folder(&self.spool_folder())?;
-                append_to(&waiting, &lines)
-            }
-            appended => appended,
-        }
-        .map_err(|error| Error::writing(&waiting, &error))?;
-        if before / DRAIN_EVERY_BYTES < (before + lines.len() as u64) / DRAIN_EVERY_BYTES {
+        let append = || append_to(&waiting, &lines).map_err(|error| Error::writing(&waiting, &error));
+        let before = append()
+            .or_else(|_| create_private_folder(&self.spool_folder()).and_then(|()| append()))
+            .inspect_err(|_| self.note_lost(batch.len() as u64))?;
+        let has_grown =
+            before.len() / DRAIN_EVERY_BYTES < (before.len() + lines.len() as u64) / DRAIN_EVERY_BYTES;
+        if has_grown || is_a_day_older(&before) {
             drain_in_the_background();
         }
         Ok(())
     }
 
-    pub(super) fn drain_spool(&self, database: &mut Database) -> Result<(), Error> {
+    pub(super) fn drain_spool(
+        &self,
+        database: &mut Database,
+        progress: &mut dyn FnMut(Progress),
+    ) -> Result<(), Error> {
         let [waiting, taken] = self.spool_files();
         if !waiting.exists() && !taken.exists() {
             return Ok(());
@@ -66,10 +76,10 @@ impl Activity {
         let _lock = Lock::within(&self.spool_folder(), DRAIN_WAIT)?;
         let env = EnvStore::new(&self.paths);
         // What a crash or an error left behind goes first.
-        move_in(&taken, database, &env)?;
+        move_in(&taken, database, &env, progress)?;
         if waiting.exists() {
             fs::rename(&waiting, &taken).map_err(|error| Error::writing(&taken, &error))?;
-            move_in(&taken, database, &env)?;
+            move_in(&taken, database, &env, progress)?;
         }
         Ok(())
     }
@@ -80,8 +90,15 @@ impl Activity {
     }
 }
 
-/// Gives the size that the file had before.
-fn append_to(path: &Path, lines: &str) -> io::Result<u64> {
+/// Whether the file's age in whole days has changed since it was last written to.
+fn is_a_day_older(file: &Metadata) -> bool {
+    let micros = |time| jiff::Timestamp::try_from(time).map_or(0, |time| time.as_microsecond());
+    let made = file.created().map_or(0, micros);
+    file.modified().is_ok_and(|written| (micros(written) - made) / DAY != (now() - made) / DAY)
+}
+
+/// Gives the file as it was before.
+fn append_to(path: &Path, lines: &str) -> io::Result<Metadata> {
     for _ in 0..MAX_APPEND_ATTEMPTS {
         let mut file = private().append(true).open(path)?;
         // A reader renames the file and then locks it, so one that still has its name under our
@@ -89,14 +106,19 @@ fn append_to(path: &Path, lines: &str) -> io::Result<u64> {
         if file.try_lock_shared().is_ok() {
             let opened = file.metadata()?;
             if fs::metadata(path).is_ok_and(|named| named.ino() == opened.ino()) {
-                return file.write_all(lines.as_bytes()).map(|()| opened.len());
+                return file.write_all(lines.as_bytes()).map(|()| opened);
             }
         }
     }
     Err(io::ErrorKind::ResourceBusy.into())
 }
 
-fn move_in(path: &Path, database: &mut Database, env: &EnvStore) -> Result<(), Error> {
+fn move_in(
+    path: &Path,
+    database: &mut Database,
+    env: &EnvStore,
+    progress: &mut dyn FnMut(Progress),
+) -> Result<(), Error> {
     #[derive(serde::Deserialize)]
     struct Versioned {
         version: u64,
@@ -109,8 +131,10 @@ fn move_in(path: &Path, database: &mut Database, env: &EnvStore) -> Result<(), E
     };
     file.lock().map_err(failed)?;
     let (mut batch, mut rescrubber) = (Vec::new(), Rescrubber::new(env));
+    let (mut done, total) = (0, file.metadata().map_err(failed)?.len());
     for line in BufReader::new(&file).split(b'\n') {
         let line = line.map_err(failed)?;
+        done += line.len() as u64 + 1;
         match serde_json::from_slice::<Stored>(&line) {
             Ok(stored) if stored.version == STORED_VERSION => batch.push(stored),
             Ok(old) if old.version < STORED_VERSION => {
@@ -125,6 +149,7 @@ fn move_in(path: &Path, database: &mut Database, env: &EnvStore) -> Result<(), E
             }
         }
         if batch.len() == BATCH {
+            progress(Progress { done, total });
             database.run(|connection| write::insert(connection, &batch))?;
             batch.clear();
         }

@@ -113,8 +113,8 @@ fn answers(decided_by: DecidedBy) -> (bool, bool) {
     (decided_by.is_approval() || decided_by == DecidedBy::Session, decided_by == DecidedBy::Skip)
 }
 
-pub(super) fn latest(connection: &Connection) -> rusqlite::Result<Option<i64>> {
-    connection.query_row("SELECT max(id) FROM entries", [], |row| row.get(0))
+pub(super) fn latest_until(connection: &Connection, time: i64) -> rusqlite::Result<Option<i64>> {
+    connection.query_row("SELECT max(id) FROM entries WHERE id <= ?", [time], |row| row.get(0))
 }
 
 /// Drops some of what came before the quarter of an hour that holds `cutoff`. True if more is left.

@@ -5,6 +5,7 @@ mod dotenv;
 mod import;
 mod known;
 mod npmrc;
+mod silence;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -116,13 +117,14 @@ type Values = BTreeMap<String, Kept>;
 /// A `project` is its main folder, absolute and with its links resolved.
 #[derive(Clone, Debug)]
 pub struct EnvStore {
+    paths: Paths,
     folder: PathBuf,
 }
 
 impl EnvStore {
     #[must_use]
     pub fn new(paths: &Paths) -> Self {
-        Self { folder: paths.data().join(ENV_FOLDER) }
+        Self { paths: paths.clone(), folder: paths.data().join(ENV_FOLDER) }
     }
 
     /// By name. One small file read, and no keyring.
@@ -175,7 +177,7 @@ impl EnvStore {
     fn read(&self, project: &Path, unlock: Unlock) -> Result<Values, Error> {
         let lacks_outlines = || matches!(self.index(project), Ok(Some(Index { outlines: None, .. })));
         let lock = lacks_outlines().then(|| Lock::within(&self.folder, Duration::ZERO).ok()).flatten();
-        let values = read_values(project, unlock)?;
+        let values = silence::minding_silence(&self.paths, unlock, |unlock| read_values(project, unlock))?;
         if lock.is_some() && !values.is_empty() {
             // It is tried again the next time.
             let _ =

@@ -149,6 +149,26 @@ fn a_clock_that_has_jumped_a_year_erases_nothing_by_itself() {
 }
 
 #[test]
+fn calls_under_a_clock_that_has_jumped_erase_nothing_until_they_have_come_for_a_week() {
+    let home = Home::new();
+    for (command, days) in [("earlier", 380), ("latest", 365), ("after the jump", 6), ("now", 0)] {
+        spool_earlier(&home, &record(command, Read), days);
+    }
+    assert_eq!(calls(&logged(&home, &[]), &Query::default()), ["now", "after the jump", "latest", "earlier"]);
+    spool_earlier(&home, &record("a week ago", Read), 8);
+    assert_eq!(calls(&logged(&home, &[]), &Query::default()), ["now", "after the jump", "a week ago"]);
+}
+
+#[test]
+fn a_call_that_a_wrong_clock_put_in_the_future_does_not_stop_or_hasten_expiry() {
+    let home = Home::new();
+    for (command, days) in [("old", 40), ("recent", 10), ("now", 0), ("ahead", -365)] {
+        spool_earlier(&home, &record(command, Read), days);
+    }
+    assert_eq!(calls(&logged(&home, &[]), &Query::default()), ["ahead", "now", "recent"]);
+}
+
+#[test]
 fn a_recorder_takes_over_the_spool_and_says_when_it_has_written() {
     let home = Home::new();
     spool(&home.paths, &record("while closed", Read)).unwrap();
