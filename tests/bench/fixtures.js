@@ -6,7 +6,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { SAYSO_APP, scratch, startDesktop, until } from "../support/index.js";
 import { shellCall } from "./payloads.js";
 
-const SPOOL = "~/.local/share/sayso/activity/spool/waiting.jsonl";
+export const SPOOL = "~/.local/share/sayso/activity/spool/waiting.jsonl";
 const SOCKET = "~/.local/state/sayso/run/gate.sock";
 const PROGRAMS = ["cargo", "npm run", "git", "make", "docker", "pytest", "go", "just"];
 const HISTORY_DAYS = 20;
@@ -90,8 +90,14 @@ function newBox(settings) {
   return scratch(null, { settings: { first_run_done: true, rules: rules(20), ...settings } });
 }
 
-/** Has one real call spooled, writes variations of it beside it, and lets `sayso log` move them in. */
 async function fillActivity(box, decisions) {
+  await fillSpool(box, decisions);
+  const { status, stderr } = await box.sayso(["log", "-n", "1"]);
+  assert.equal(status, 0, stderr);
+}
+
+/** Has one real call spooled, and writes variations of it beside it. */
+export async function fillSpool(box, decisions) {
   await box.sayso(["hook", "claude"], { input: shellCall(box, "cargo test MARK") });
   const { entry, ...stored } = JSON.parse(box.read(SPOOL).trim());
   const step = Math.floor((HISTORY_DAYS * 86_400_000) / decisions);
@@ -107,6 +113,4 @@ async function fillActivity(box, decisions) {
       lines = "";
     }
   }
-  const { status, stderr } = await box.sayso(["log", "-n", "1"]);
-  assert.equal(status, 0, stderr);
 }

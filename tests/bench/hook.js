@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
-import { SAYSO, until } from "../support/index.js";
+import { SAYSO, SAYSO_HOOK, until } from "../support/index.js";
 import { USUAL_LINE, USUAL_READ } from "./fixtures.js";
 import { AGENTS, shellCall } from "./payloads.js";
 import { findCodex, findNah } from "./peers.js";
 import { peakMemory, race } from "./processes.js";
-import { count, sample, table } from "./report.js";
+import { sample, table } from "./report.js";
 
-function hook(name, box, agent, { line = USUAL_READ, ...row }) {
+export function hook(name, box, agent, { line = USUAL_READ, ...row }) {
   // The log shows that this very call reached the engine and was allowed.
   const marker = `${agent}-${Math.random().toString().slice(2, 8)}`;
   const command = line.replace(/--workspace|TODO/, marker);
@@ -17,7 +17,7 @@ function hook(name, box, agent, { line = USUAL_READ, ...row }) {
     });
     assert.doesNotMatch(logged, /"verdict": ?"(deny|ask)"/);
   };
-  return { name, box, command: [SAYSO, "hook", agent], input: shellCall(box, command, agent), check, ...row };
+  return { name, box, command: [SAYSO_HOOK, agent], input: shellCall(box, command, agent), check, ...row };
 }
 
 function peers(box, against) {
@@ -40,27 +40,23 @@ function peers(box, against) {
 }
 
 export async function measure(fixtures) {
-  const decisions = fixtures.size(1_000_000);
-  const [open, closed, used] = [fixtures.box(), fixtures.box(), await fixtures.usedBox(decisions)];
+  const [open, closed] = [fixtures.box(), fixtures.box()];
   await fixtures.startApp(open);
-  await fixtures.startApp(used);
 
   const floor = { name: "/bin/true", box: open, command: ["/bin/true"] };
-  const running = AGENTS.map((agent) => hook(`hook ${agent}, app running`, open, agent, { against: floor, atMost: 3 }));
+  const running = AGENTS.map((agent) => hook(`hook ${agent}, app running`, open, agent, { against: floor, atMost: 2 }));
   const [claude] = running;
   const alone = hook("hook claude, app closed", closed, "claude", { against: floor, atMost: 6 });
-  const name = `hook claude, ${count(fixtures.size(5000))} rules, ${count(decisions)} decisions`;
-  const loaded = hook(name, used, "claude", { against: claude, atMost: 1.2 });
+  const earlier = hook("`sayso hook claude`, app running", open, "claude", { command: [SAYSO, "hook", "claude"], against: floor });
   const keeping = hook("hook claude, a build: Undo looks at a small project", open, "claude", { line: USUAL_LINE, against: floor });
   const ended = { name: "the hook after a read", box: open, command: [...claude.command, "--ended"], input: claude.input, against: floor };
-  claude.short = "hook claude";
   const others = peers(closed, floor);
-  table("ms", await race([floor, ...running, alone, loaded, keeping, ended, ...others]));
+  table("ms", await race([floor, ...running, alone, earlier, keeping, ended, ...others]));
 
   const memory = [];
   for (const entry of [claude, alone, ...others]) {
     const samples = await sample(9, () => peakMemory(entry));
-    memory.push({ name: `peak memory: ${entry.name}`, samples, atMost: entry.offline ? undefined : 5 });
+    memory.push({ name: `peak memory: ${entry.name}`, samples, atMost: entry.offline ? undefined : 4 });
   }
   table("MiB", memory);
 }

@@ -1,13 +1,11 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { ask } from "../support/index.js";
+import { residentMiB } from "./processes.js";
 import { count, table } from "./report.js";
 
 const CLIENTS = 64;
 const WAITING = 200;
 const STAGES = 5;
-
-const residentMiB = (pid) => Number(readFileSync(`/proc/${pid}/status`, "utf8").match(/VmRSS:\s+(\d+)/)[1]) / 1024;
 
 export async function measure(fixtures) {
   const box = fixtures.box();

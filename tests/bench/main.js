@@ -12,6 +12,10 @@ const { Fixtures } = await import("./fixtures.js");
 
 const SECTIONS = {
   hook: "The hook, as a whole process",
+  used: "The hook after long use",
+  limits: "Huge lines, and long lists of rules",
+  search: "An agent's Grep tool in a large project",
+  closed: "With the app closed: the first `sayso log`, and a frozen keyring",
   check: "`sayso check --json` as its input grows",
   acting: "Running and fetching",
   sandbox: "The sandbox",

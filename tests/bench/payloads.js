@@ -35,3 +35,5 @@ export const shellCall = (box, command, agent = "claude") => JSON.stringify(SHEL
 
 export const writeCall = (box, file, content) =>
   JSON.stringify(claude(box.project, "Write", { file_path: box.path(file), content }));
+
+export const grepCall = (box, pattern) => JSON.stringify(claude(box.project, "Grep", { pattern }));

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { loopbackOnly, ROOT, which } from "../support/index.js";
 
@@ -67,3 +68,5 @@ export async function peakMemory(entry) {
   assert.equal(status, 0, stderr);
   return Number(box.read(report)) / 1024;
 }
+
+export const residentMiB = (pid) => Number(readFileSync(`/proc/${pid}/status`, "utf8").match(/VmRSS:\s+(\d+)/)[1]) / 1024;

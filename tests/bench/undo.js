@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
-import { SAYSO, which } from "../support/index.js";
+import { SAYSO, SAYSO_HOOK, which } from "../support/index.js";
 import { shellCall } from "./payloads.js";
 import { race } from "./processes.js";
 import { count, sample, table, timed } from "./report.js";
@@ -23,8 +23,8 @@ async function tree(fixtures, files) {
   await fixtures.startApp(box);
   await fixtures.startApp(off);
 
-  const hook = (name, box, line, row) => ({ name, box, command: [SAYSO, "hook", "claude"], input: shellCall(box, line), ...row });
-  const first = await timed(() => box.sayso(["hook", "claude"], { input: shellCall(box, "cargo test") }));
+  const hook = (name, box, line, row) => ({ name, box, command: [SAYSO_HOOK, "claude"], input: shellCall(box, line), ...row });
+  const first = await timed(() => box.run(SAYSO_HOOK, ["claude"], { input: shellCall(box, "cargo test") }));
   assert.equal(contents(box), UNCOMMITTED);
   const status = { name: `git status, ${count(files)} files`, short: "git status", box, command: [which("git"), "status"] };
   const unkept = hook("a read's hook, Undo off", off, "git log");
