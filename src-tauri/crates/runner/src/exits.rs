@@ -67,24 +67,22 @@ pub(crate) fn start_broker(launch: &Launch, confinement: &Confinement) -> io::Re
     });
     let value = std::env::join_paths(folders).map_err(io::Error::other)?.to_string_lossy().into_owned();
     launch.env.push(Variable { name: "PATH".to_owned(), value, secret: false });
-    let ((setup, brokers_setup), (door, brokers_door)) = (UnixStream::pair()?, UnixStream::pair()?);
-    let mut broker = Command::new(sayso_program()?);
-    broker
+    let (door, brokers_door) = UnixStream::pair()?;
+    Command::new(sayso_program()?)
         .args(["exec", "--broker"])
-        .stdin(OwnedFd::from(brokers_setup))
+        .stdin(OwnedFd::from(brokers_door))
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .process_group(0)
         .spawn()?;
-    wire::send(&setup, &launch, &[brokers_door.as_fd()])?;
+    wire::send(&door, &launch, &[])?;
     Ok(door.into())
 }
 
-/// The broker. Its standard input has the line's launch.
+/// The broker. Its standard input is the door, and the line's launch comes through that before the line starts.
 pub fn broker() -> io::Result<()> {
-    let (launch, mut attached) =
-        wire::receive::<Launch>(&UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?))?;
-    let door = UnixStream::from(attached.pop().ok_or(io::ErrorKind::InvalidData)?);
+    let door = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let (launch, _) = wire::receive::<Launch>(&door)?;
     std::thread::scope(|scope| {
         while let Some(asker) = wire::take_socket(&door) {
             let launch = &launch;
@@ -140,10 +138,9 @@ fn serve(asker: &UnixStream, line: &Launch) -> Result<Answer, Error> {
 /// For `sayso exec --out`, inside the sandbox.
 pub fn go_out(door: i32, at: usize, words: Vec<String>) -> Result<ExitStatus, Error> {
     #[expect(unsafe_code, reason = "a socket cannot be opened again by its name")]
-    // SAFETY: the keeper left this descriptor open for the purpose. If it is not, the one call on it fails.
+    // SAFETY: the keeper left this descriptor open for the purpose. If it is not, each call on it fails.
     let door = unsafe { std::os::fd::BorrowedFd::borrow_raw(door.max(0)) };
-    let (own, brokers) = UnixStream::pair()?;
-    wire::pass_socket(door, brokers)?;
+    let own = wire::connect_through(door)?;
     let variables = std::env::vars_os()
         .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
         .collect();

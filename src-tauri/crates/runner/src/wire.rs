@@ -7,6 +7,7 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 
+use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::{FdFlags, fcntl_setfd, retry_on_intr};
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage,
@@ -124,6 +125,7 @@ fn receive_with(socket: &UnixStream, bytes: &mut [u8]) -> io::Result<(usize, Vec
     Ok((received.bytes, fds))
 }
 
+/// The caller keeps `fds` open until it has an answer, for the reason that [`connect_through`] gives.
 pub(crate) fn send(mut socket: &UnixStream, message: &impl Serialize, fds: &[BorrowedFd]) -> io::Result<()> {
     let body = serde_json::to_vec(message)?;
     let whole = [&(body.len() as u64).to_be_bytes()[..], &body].concat();
@@ -141,11 +143,40 @@ pub(crate) fn receive<T: DeserializeOwned>(mut socket: &UnixStream) -> io::Resul
     Ok((serde_json::from_slice(&body)?, fds))
 }
 
-/// One byte goes with it, so several processes can use `door` at once.
-pub(crate) fn pass_socket(door: BorrowedFd, socket: UnixStream) -> io::Result<()> {
-    send_with(door, &[0], &[socket.as_fd()]).map(drop)
+/// A connection of its own to whoever takes sockets from `door`. One byte goes with it, so several processes can use
+/// `door` at once.
+pub(crate) fn connect_through(door: BorrowedFd) -> io::Result<UnixStream> {
+    let (mut own, theirs) = UnixStream::pair()?;
+    send_with(door, &[0], &[theirs.as_fd()])?;
+    // macOS takes a socket that only a message holds for garbage, and shuts it. So this copy stays open until the
+    // other side says that it has the socket, or has gone.
+    let mut either = [PollFd::new(&own, PollFlags::IN), PollFd::new(&door, PollFlags::IN)];
+    retry_on_intr(|| poll(&mut either, None))?;
+    drop(theirs);
+    own.read_exact(&mut [0])?;
+    Ok(own)
 }
 
 pub(crate) fn take_socket(door: &UnixStream) -> Option<UnixStream> {
-    receive_with(door, &mut [0]).ok()?.1.pop().map(UnixStream::from)
+    let mut socket = UnixStream::from(receive_with(door, &mut [0]).ok()?.1.pop()?);
+    let _ = socket.write_all(&[0]);
+    Some(socket)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_connection_through_a_door_is_made_once_it_is_taken_and_fails_if_nobody_will() {
+        let (door, other_side) = UnixStream::pair().unwrap();
+        let taker = std::thread::spawn(move || {
+            send(&take_socket(&other_side).unwrap(), &"taken", &[]).unwrap();
+            // It goes with the next one still on its way.
+            poll(&mut [PollFd::new(&other_side, PollFlags::IN)], None).unwrap();
+        });
+        assert_eq!(receive::<String>(&connect_through(door.as_fd()).unwrap()).unwrap().0, "taken");
+        assert!(connect_through(door.as_fd()).is_err());
+        taker.join().unwrap();
+    }
 }

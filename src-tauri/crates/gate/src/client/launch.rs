@@ -66,7 +66,6 @@ fn has_display(macos: bool, is_set: impl Fn(&str) -> bool) -> bool {
 /// Starts the app, and connects once it listens.
 pub(super) fn start(caller: &Caller, app: &Path) -> Result<UnixStream, WireError> {
     let mut life = spawn(app)?;
-    life.set_read_timeout(Some(POLL))?;
     let mut limit = Instant::now() + START_LIMIT;
     while Instant::now() < limit && !caller.is_late() {
         if let Some(stream) = connection::connect(&caller.paths.socket(), caller.step())? {
@@ -86,6 +85,8 @@ pub(super) fn start(caller: &Caller, app: &Path) -> Result<UnixStream, WireError
 /// Returns the other end of the app's input, which closes when the app exits.
 fn spawn(app: &Path) -> io::Result<UnixStream> {
     let (ours, theirs) = UnixStream::pair()?;
+    // macOS refuses this once the other end has closed.
+    ours.set_read_timeout(Some(POLL))?;
     let kept = env::vars_os().filter(|(name, _)| {
         let name = name.to_string_lossy();
         KEPT.contains(&&*name) || KEPT_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
