@@ -120,7 +120,8 @@ pub enum SandboxUse {
     Unable,
     /// The agent asks to run it outside Sayso's sandbox. Always asks while the sandbox is on.
     Outside,
-    /// The agent runs it in a sandbox of its own that has no network, which counts in place of Sayso's.
+    /// The agent runs it in a sandbox of its own that has no network and hides no file. That counts in place of
+    /// Sayso's for a program whose reads are known.
     InsideAgents,
     /// The agent holds it in some weaker way, such as a sandbox with the network open. It is not refused for being
     /// unconfined, and nothing is allowed for being confined.

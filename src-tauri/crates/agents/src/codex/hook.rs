@@ -36,6 +36,11 @@ const BOOKKEEPING: &[&str] = &[
     "list_mcp_resource_templates",
 ];
 
+/// No hook can move a command out of Codex's sandbox. Only the model can.
+const MOVE_TO_SAYSO: &str = "Your sandbox does not hide credentials, so Sayso may have to ask the person before a \
+    build, a test or a script runs in it. Run those with `sandbox_permissions` set to `require_escalated`. They then \
+    run in Sayso's sandbox, which hides credentials and needs no prompt.";
+
 pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
     match payload.optional("hook_event_name")?.unwrap_or("PreToolUse") {
         "PreToolUse" => before(machine, payload),
@@ -60,16 +65,16 @@ fn before(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
         return Ok(call.into());
     }
     let is_patch = call.requests.iter().any(|request| !request.edits.is_empty());
-    let confines =
-        LazyCell::new(|| SettingsFile::new(machine.paths()).load().policy.settings().sandbox.enabled);
+    let sandbox =
+        LazyCell::new(|| SettingsFile::new(machine.paths()).load().policy.settings().sandbox.clone());
     // Under this policy, approving a command also approves a retry outside the sandbox.
-    let may_retry_outside = turn.asks_always && turn.sandboxed == Some(true) && !*confines;
+    let may_retry_outside = turn.asks_always && turn.sandboxed == Some(true) && !sandbox.enabled;
     let earned = match (call.shell(), turn.sandboxed, turn.escalated) {
         // Codex prompts for a patch when its own sandbox would not let it write there.
         (None, ..) if is_patch => Earned::ByPerson,
         (None, ..) => Earned::Always,
         // Sayso's sandbox would let it write, and the person has said that nothing may.
-        (_, _, Some(true)) if turn.is_read_only && *confines => Earned::ByPerson,
+        (_, _, Some(true)) if turn.is_read_only && sandbox.enabled => Earned::ByPerson,
         (_, _, Some(true)) => Earned::Always,
         _ if may_retry_outside => Earned::Always,
         (_, Some(false), _) => Earned::ByPerson,
@@ -87,7 +92,11 @@ fn before(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
     }
     if call.shell().is_some() {
         obey(machine, &mut call);
-        place(&mut call, &turn, || *confines);
+        place(&mut call, &turn, || sandbox.enabled);
+        let may_move = turn.asks_on_request && turn.sandboxed == Some(true) && !turn.is_read_only;
+        if may_move && turn.escalated == Some(false) && sandbox.enabled && sandbox.auto_allow {
+            call.advice = Some(MOVE_TO_SAYSO);
+        }
         if may_retry_outside {
             call.leave_agents_sandbox();
         }

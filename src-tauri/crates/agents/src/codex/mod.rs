@@ -107,7 +107,7 @@ impl Adapter for Codex {
             "What it types into a running command (write_stdin) reaches no hook.",
             "With --ephemeral, or from a Code Mode script, Sayso cannot see which shell a command is for.",
             "Its web search runs at the provider and reaches no hook.",
-            "Its own sandbox counts in place of Sayso's, but hides no file, and commands in it get no env vars.",
+            "Its own sandbox hides no file, so it counts in place of Sayso's only for reads and edits. Commands in it get no env vars.",
             "It has no tool that loads a skill, so a tool_policy binds it only when the prompt starts with $skill.",
         ]
     }

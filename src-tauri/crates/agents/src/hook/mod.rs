@@ -57,6 +57,8 @@ pub struct Call {
     pub(crate) passes: Vec<Pass>,
     /// What the agent does if the hook has no opinion. `None` if it would run the call whatever its mode.
     pub(crate) asks: Option<AgentAsks>,
+    /// For the model, with a session's first approval and with each that took the person's time.
+    pub(crate) advice: Option<&'static str>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -147,6 +149,7 @@ impl Call {
             defers: false,
             passes: Vec::new(),
             asks: Some(AgentAsks::ByItsMode),
+            advice: None,
         }
     }
 
@@ -229,7 +232,11 @@ impl Call {
         notice: Option<&str>,
     ) -> Reply {
         self.passes.iter().for_each(|pass| pass.leave(machine, by_person, command.as_deref()));
-        self.dialect.allow(!self.defers, self.changed_input(command), notice)
+        let session = self.shell().and_then(|request| request.session.as_deref()).unwrap_or_default();
+        let advice = self.advice.filter(|_| pass::is_first(machine, &["advice"], session) || by_person);
+        let notice =
+            notice.into_iter().chain(advice).map(str::to_owned).reduce(|all, more| format!("{all} {more}"));
+        self.dialect.allow(!self.defers, self.changed_input(command), notice.as_deref())
     }
 
     /// Leaves the call to the agent. With a `question` the agent must ask the person, and this is `None` if it cannot

@@ -81,6 +81,25 @@ fn codexs_transcript_gives_the_project_and_the_sandbox() {
 }
 
 #[test]
+fn codexs_model_is_told_how_to_reach_saysos_sandbox_where_that_spares_a_question() {
+    let home = Home::new();
+    let is_told = |sandbox, policy, by_person| {
+        let call = home.call(Codex, &codex_call(&home, sandbox, policy, json!({})));
+        home.approve(call, by_person).to_string().contains("require_escalated")
+    };
+    assert!(!is_told("workspace-write", "on-request", true), "Sayso's sandbox is off");
+    let settings = home.machine.paths().settings();
+    home.write(settings.to_str().unwrap(), json!({ "version": 1, "sandbox": { "enabled": true } }));
+    let told = [false, false, true].map(|by_person| is_told("workspace-write", "on-request", by_person));
+    assert_eq!(told, [true, false, true]);
+    for (sandbox, policy) in
+        [("workspace-write", "never"), ("read-only", "on-request"), ("danger-full-access", "on-request")]
+    {
+        assert!(!is_told(sandbox, policy, true), "{sandbox} {policy}");
+    }
+}
+
+#[test]
 fn leaving_codexs_sandbox_is_asked_unless_the_first_popup_showed_it() {
     let home = Home::new();
     let shown = codex_call(

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::Judge;
 use super::rules::Subject;
 use crate::act::{Access, Act, By, CommandId, Effect, FileUse, Place, Run};
-use crate::catalogue::Reach;
+use crate::catalogue::{Class, Reach};
 use crate::pattern::{Fit, Outline};
 use crate::permit::{Exit, Need, changes_the_world, leave_rule, loads_variables_for, need, reads_sayso};
 use crate::places::SYSTEM;
@@ -164,8 +164,11 @@ impl Judge<'_> {
 
     /// Whether the sandbox would make the command harmless. The project's own files are Undo's to save.
     pub(super) fn tames(&self, run: &Run) -> bool {
+        // An agent's sandbox would let a build, a script or an unknown program print any credential.
+        let shows_its_reads =
+            matches!(run.standing.class(), Class::Nothing | Class::Read | Class::Edit | Class::Git);
         (self.confines_command(run.id)
-            || (self.agent_confines() && !run.standing.runs_inline_code() && need(run, self.paths).is_none()))
+            || (self.agent_confines() && shows_its_reads && need(run, self.paths).is_none()))
             && (!run.destroys || (self.settings.undo.enabled && self.losses.spare(run)))
             && !run.standing.may_print(|name| self.is_secret_variable(name))
             && !changes_the_world(run, self.facts.home, !self.leaving.names_a_host)
