@@ -20,7 +20,7 @@ function resultOf(node, id) {
 /** Requests for a title or a summary offer none of the agent's tools. */
 function offersTools(body) {
   const extra = Array.isArray(body.input) ? body.input.filter((item) => item.type === "additional_tools") : [];
-  return /"[bB]ash"|"shell"|exec_command|"Execute"|"read_file"/.test(JSON.stringify([body.tools, extra]));
+  return /"[bB]ash"|"shell"|exec_command|"Execute"|"read_file"|"run_shell_command"/.test(JSON.stringify([body.tools, extra]));
 }
 
 export async function startModel(socket) {

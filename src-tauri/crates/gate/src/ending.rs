@@ -20,7 +20,7 @@ pub(crate) enum Ending {
     Granted,
     /// The person follows the agent's mode.
     Followed,
-    /// Sayso has no screen to ask on, and the agent will ask.
+    /// Sayso has no screen to ask on, or the agent waits for it no longer, and the agent will ask.
     HandedOver,
     Classified(Classification),
     /// It asks, and nobody can be asked.
@@ -61,15 +61,18 @@ impl Case {
         self.may_follow(request).is_some_and(|own| self.policy.settings().follows(&own.agent))
     }
 
-    /// The end of a call that asks, where Sayso cannot show a question.
-    pub(crate) fn with_no_screen(&self, request: &Request) -> Ending {
-        let will_ask = request.agent_prompt.as_ref().is_some_and(|own| match own.asks {
+    pub(crate) fn agent_will_ask(&self, request: &Request) -> bool {
+        request.agent_prompt.as_ref().is_some_and(|own| match own.asks {
             AgentAsks::Surely => !request.tool.kind().is_from_inside(),
             AgentAsks::UnlessAllowed => self.decision.asking >= Asking::Opens,
             AgentAsks::ByItsMode => false,
-        });
+        })
+    }
+
+    /// The end of a call that asks, where Sayso cannot show a question.
+    pub(crate) fn with_no_screen(&self, request: &Request) -> Ending {
         let by_setting = || self.decision.clone().without_a_person(self.policy.settings().unattended).verdict;
-        if will_ask && !request.unattended && by_setting() != Verdict::Allow {
+        if self.agent_will_ask(request) && !request.unattended && by_setting() != Verdict::Allow {
             Ending::HandedOver
         } else {
             Ending::Unattended

@@ -3,6 +3,9 @@
 import { tell } from "../connect/tell.js";
 
 const REMEMBERED_CALLS = 1000;
+/** A call that takes longer is waiting for the person. */
+const QUIET_MS = 1000;
+const WAITING = { message: "Waiting for Sayso", variant: "info", duration: 2 * QUIET_MS };
 
 /** The calls that Sayso approved, whose prompts in opencode it may answer. */
 const approved = new Set();
@@ -32,8 +35,11 @@ export default {
       },
       async "tool.execute.before"(input, output) {
         const payload = { input, output, directory, worktree, agent: agents.get(input.sessionID) };
+        // A toast cannot be taken back, so a short one is shown again and again.
+        const notice = setInterval(() => client.tui.showToast({ body: WAITING }).catch(() => {}), QUIET_MS);
+        const judged = judge(`${input.sessionID} ${input.callID}`, payload).finally(() => clearInterval(notice));
         // opencode 1 ignores a new object.
-        Object.assign(output.args, await judge(`${input.sessionID} ${input.callID}`, payload));
+        Object.assign(output.args, await judged);
       },
       async "tool.execute.after"({ sessionID, callID }) {
         await tell({ sessionID, callID }, ["--ended"]);

@@ -2,6 +2,8 @@
 
 import { tell } from "../connect/tell.js";
 
+/** A call that takes longer is waiting for the person. */
+const QUIET_MS = 1000;
 const NOBODY = "Nobody can be asked here. The person can answer such calls by running `sayso serve`.";
 
 const about = (event, context) => ({
@@ -17,7 +19,10 @@ export default function sayso(pi) {
 
   pi.on("tool_call", async ({ toolName, toolCallId, input }, context) => {
     const call = { ...about("PreToolUse", context), tool_name: toolName, tool_use_id: toolCallId, tool_input: input };
+    const notice = setTimeout(() => context.ui.setStatus("sayso", "Waiting for Sayso"), QUIET_MS);
     const { decision, reason, args } = await tell(call, [], context.signal);
+    clearTimeout(notice);
+    context.ui.setStatus("sayso", undefined);
     if (decision === "ask") {
       // As JSON, a control character in the model's text shows and does nothing.
       const question = `${reason}\n\n${JSON.stringify(input.command ?? input.path ?? input)}`;

@@ -1,6 +1,6 @@
 //! Qwen Code's payloads. `PreToolUse` sees every call, and only `PermissionRequest` answers its prompt.
 
-use sayso_policy::{AgentMode, SandboxUse};
+use sayso_policy::{AgentAsks, AgentMode, SandboxUse};
 
 use super::{reply, rules};
 use crate::hook::pass::{self, Earned, Pass};
@@ -71,6 +71,8 @@ fn call(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
         _ => AgentMode::Normal,
     };
     let mut call = Call::new(reply::PRE_TOOL_USE, requests(name, Tools { caller: &caller, input })?, input);
+    // None of its modes passes over a hook's question.
+    call.asks = Some(AgentAsks::Surely);
     let (scope, subject) = identify(payload)?;
     // It prompts for a skill or a subagent only if the person has told it to.
     call.passes.push(Pass::new(&scope, subject, if call.acts() { Earned::Always } else { Earned::ByPerson }));

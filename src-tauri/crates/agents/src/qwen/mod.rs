@@ -105,7 +105,7 @@ impl Adapter for Qwen {
 
     fn limits(&self) -> &'static [&'static str] {
         &[
-            "It waits only a minute for a hook, so a question that is not answered in 55 seconds is refused.",
+            "It waits only a minute for a hook, so a question that is not answered in 50 seconds moves to its own prompt.",
             "Started with --bare or --safe-mode, it runs no hooks. Sayso cannot tell if /hooks disable has turned its hook off.",
             "While its own sandbox is on, commands get neither env vars nor Sayso's sandbox.",
         ]

@@ -21,6 +21,8 @@ use crate::wire::{self, Reply};
 use crate::{Answer, Outcome, Prompt, now_ms};
 
 const MAX_WAITING: usize = 1000;
+/// A question is handed over this long before its caller gives up, since its files have to be kept first.
+const HANDOVER: Duration = Duration::from_secs(5);
 pub(super) const QUITTING: &str = "Sayso quit before anyone answered";
 
 /// A call that waits for the person.
@@ -29,6 +31,8 @@ pub(super) struct Call {
     caller: UnixStream,
     consulted: Consulted,
     expires: Instant,
+    /// It expires because the agent waits no longer, so the agent's own prompt may take over.
+    is_hurried: bool,
     /// It is shown whatever the rules say, and leaves no trace.
     pub(super) is_trial: bool,
     can_keep: bool,
@@ -67,6 +71,7 @@ impl Call {
             caller,
             consulted: None,
             expires,
+            is_hurried: false,
             is_trial: true,
             can_keep: true,
             ended: OnceLock::new(),
@@ -111,12 +116,18 @@ impl Gate {
             return self.0.recorder.record(judged.case.record(request, closed));
         }
         let expires = expiry(&judged.case);
-        let expires = deadline.map_or(expires, |deadline| deadline.min(expires));
+        let is_hurried = deadline.is_some_and(|deadline| deadline < expires);
+        let margin =
+            if is_hurried && judged.case.agent_will_ask(&request) { HANDOVER } else { Duration::ZERO };
+        let expires = deadline
+            .and_then(|deadline| deadline.checked_sub(margin))
+            .map_or(expires, |last| last.min(expires));
         let call = Arc::new(Call {
             request,
             caller,
             consulted,
             expires,
+            is_hurried,
             is_trial: false,
             can_keep,
             ended: OnceLock::new(),
@@ -196,7 +207,10 @@ impl Gate {
             let ending = call.sleep();
             let unanswered = self.state().take(|shown| Arc::ptr_eq(&shown.call, call));
             if let Some(shown) = unanswered {
-                self.end(call, &shown.case, ending);
+                let hands_over = matches!(ending, Ending::TimedOut)
+                    && call.is_hurried
+                    && shown.case.agent_will_ask(&call.request);
+                self.end(call, &shown.case, if hands_over { Ending::HandedOver } else { ending });
                 self.emit(Event::Waiting);
             }
         }

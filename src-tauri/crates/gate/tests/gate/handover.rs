@@ -1,3 +1,5 @@
+use std::time::{Duration, Instant};
+
 use sayso_gate::{Answer, Outcome};
 use sayso_policy::{AgentAsks, AgentMode, AgentPrompt, Request, SandboxUse};
 use sayso_store::DecidedBy;
@@ -77,6 +79,20 @@ fn with_no_screen_a_question_goes_to_the_agent_only_if_it_will_ask() {
 }
 
 #[test]
+fn a_question_that_outlasts_its_callers_patience_goes_to_an_agent_that_will_ask() {
+    let host = Host::new(json!({}));
+    let asked = |asks, seconds| {
+        let deadline = Instant::now() + Duration::from_secs(seconds);
+        ending(&sayso_gate::ask(&host.paths, &hooked(&host, asks, "make all"), Some(deadline)))
+    };
+    assert_eq!(asked(AgentAsks::Surely, 6), "agent asks");
+    assert_eq!(host.until_recorded(1), [DecidedBy::Agent]);
+    assert_eq!(asked(AgentAsks::ByItsMode, 1), "refused");
+    host.set(json!({ "ask_timeout_seconds": 1 }));
+    assert_eq!(asked(AgentAsks::Surely, 60), "refused", "the person's own limit means no");
+}
+
+#[test]
 fn a_rule_or_a_preset_covers_leaving_the_agents_sandbox_and_no_mode_does() {
     let settings = json!({ "mode": "auto", "presets": ["git", "build"], "rules": [rule("allow", "frob *")] });
     let home = Home::new(settings);
@@ -99,7 +115,13 @@ fn an_agents_own_sandbox_counts_for_writes_and_hides_no_secret() {
     home.write(".env", "KEY=1");
     for (sandbox, command, expected) in [
         (SandboxUse::InsideAgents, "ls", "runs"),
-        (SandboxUse::InsideAgents, "make all", "runs"),
+        (SandboxUse::InsideAgents, "mkdir -p a && touch a/b && echo c > a/d", "runs"),
+        (SandboxUse::InsideAgents, "make all", "refused"),
+        (SandboxUse::InsideAgents, "timeout 5 ./show.sh", "refused"),
+        (SandboxUse::InsideAgents, "python3 show.py", "refused"),
+        (SandboxUse::InsideAgents, "npm test", "refused"),
+        (SandboxUse::InsideAgents, "frob", "refused"),
+        (SandboxUse::InsideAgents, "cp .env copy", "refused"),
         (SandboxUse::InsideAgents, "grep -r KEY .", "refused"),
         (SandboxUse::InsideAgents, "cat $FILE", "refused"),
         (SandboxUse::InsideAgents, "python3 -c 'print(1)'", "refused"),
