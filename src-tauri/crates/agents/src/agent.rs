@@ -1,18 +1,10 @@
-//! The agents that Sayso knows, and what each one's module provides.
+//! The agents that Sayso knows, by name.
 
-use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::time::Duration;
 
-use sayso_policy::{ShellKeeps, UnknownKeyword};
+use sayso_policy::UnknownKeyword;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
-
-use crate::connect::Wiring;
-use crate::hook::{Dialect, Fields, PATIENCE, Unreadable};
-use crate::places::Declared;
-use crate::rules::OwnRules;
-use crate::{Check, Event, Machine, Reply, claude, codex, copilot, droid, gemini, kilo, opencode, pi, qwen};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
 #[serde(rename_all = "lowercase")]
@@ -72,42 +64,6 @@ impl Agent {
         }
     }
 
-    /// How long the hook waits for the gate, so that it answers before the agent gives up.
-    #[must_use]
-    pub fn patience(self) -> Duration {
-        self.adapter().patience()
-    }
-
-    /// For a hook that failed before it knew what it was asked.
-    #[must_use]
-    pub fn refusal(self, message: &str) -> Reply {
-        self.adapter().dialect().deny(message)
-    }
-
-    #[must_use]
-    pub fn shell_keeps(self) -> ShellKeeps {
-        self.adapter().shell_keeps()
-    }
-
-    /// How to add a message for the person to a reply, if the agent has a way apart from the model's notice.
-    #[must_use]
-    pub fn showing(self) -> Option<Showing> {
-        self.adapter().showing()
-    }
-
-    pub(crate) fn adapter(self) -> &'static dyn Adapter {
-        match self {
-            Self::Claude => &claude::Claude,
-            Self::Codex => &codex::Codex,
-            Self::Gemini => &gemini::Gemini,
-            Self::Copilot => &copilot::Copilot,
-            Self::Opencode => &opencode::OPENCODE,
-            Self::Pi => &pi::Pi,
-            Self::Qwen => &qwen::Qwen,
-            Self::Kilo => &kilo::KILO,
-            Self::Droid => &droid::Droid,
-        }
-    }
 }
 
 impl std::str::FromStr for Agent {
@@ -120,40 +76,3 @@ impl std::str::FromStr for Agent {
     }
 }
 
-pub(crate) type Showing = fn(Reply, message: &str) -> Reply;
-
-pub(crate) trait Adapter {
-    /// Where it keeps the person's settings.
-    fn folder(&self, machine: &Machine) -> PathBuf;
-    /// What it keeps where. The guards, the boundary and the sandbox know nothing else of its files.
-    fn places(&self) -> &'static Declared;
-    /// The words for its event before a tool runs.
-    fn dialect(&self) -> Dialect;
-    fn read(&self, machine: &Machine, payload: Fields) -> Result<Event, Unreadable>;
-    /// The rules in its files: the machine's, the person's and the project's.
-    fn rules(&self, machine: &Machine, project: Option<&Path>) -> OwnRules;
-    /// What connects it to the `sayso` at `program`.
-    fn wiring(&self, machine: &Machine, program: &str) -> Wiring;
-    /// Whether this file of hooks has its events at the top, and not under `hooks`.
-    fn holds_only_events(&self, _file: &Path) -> bool {
-        false
-    }
-    /// How long the hook waits for the gate.
-    fn patience(&self) -> Duration {
-        PATIENCE
-    }
-    fn shell_keeps(&self) -> ShellKeeps {
-        ShellKeeps::Nothing
-    }
-    fn showing(&self) -> Option<Showing> {
-        None
-    }
-    /// Whatever in its own settings keeps an installed hook from running.
-    fn obstacles(&self, machine: &Machine, project: Option<&Path>) -> Vec<Check>;
-    /// The first version that is known to be safe with the hook, and what an earlier one does.
-    fn oldest_version(&self) -> Option<(&'static str, &'static str)> {
-        None
-    }
-    /// What Sayso cannot see or do there.
-    fn limits(&self) -> &'static [&'static str];
-}

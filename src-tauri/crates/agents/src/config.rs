@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use jsonc_parser::ParseOptions;
 use jsonc_parser::errors::ParseError;
-use sayso_store::{children, read_text};
+use sayso_store::{Error, children, read_text};
 use serde_json::{Map, Value};
 use toml_edit::{DocumentMut, Item, TableLike};
 
@@ -23,6 +23,13 @@ pub(crate) const JSONC: ParseOptions = ParseOptions {
     allow_non_finite_numbers: false,
     allow_extended_string_escapes: false,
 };
+
+/// With its byte order mark and its line ends, which the person's editor will want to find again.
+pub(crate) fn read_exactly(path: &Path) -> Result<Option<String>, AgentError> {
+    // This refuses what is not a text file of a sensible size.
+    let found = read_text(path)?;
+    Ok(found.map(|_| std::fs::read_to_string(path)).transpose().map_err(|error| Error::reading(path, &error))?)
+}
 
 pub(crate) fn read_json(path: &Path) -> Result<Option<Value>, AgentError> {
     read_text(path)?.map(|text| parse_json(&text, path)).transpose()

@@ -3,25 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use sayso_policy::places::{AgentPlaces, Footprint, Moved};
+use sayso_policy::places::{AgentPlaces, Moved};
 use sayso_store::{Paths, resolve};
 use serde::{Deserialize, Serialize};
 
+use crate::adapter::{Declared, Move};
 use crate::{Agent, AgentError, Machine, guests};
 
 const VERSION: u32 = 1;
-
-pub(crate) struct Declared {
-    pub(crate) footprint: Footprint,
-    pub(crate) moves: &'static [Move],
-}
-
-/// Where `variable` is set, what would be at `usual` is at `below` in the place that it names.
-pub(crate) struct Move {
-    pub(crate) variable: &'static str,
-    pub(crate) usual: &'static str,
-    pub(crate) below: &'static str,
-}
 
 fn declared() -> impl Iterator<Item = &'static Declared> {
     Agent::ALL.into_iter().map(|agent| agent.adapter().places()).chain(guests::PLACES)

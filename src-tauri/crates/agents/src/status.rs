@@ -7,10 +7,10 @@ use sayso_store::shown;
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::connect::{self, Content};
-use crate::hook::pass;
+use crate::hook::seen;
 use crate::machine::is_executable;
-use crate::{Agent, AgentError, Machine, OwnPrompt, Skipped};
+use crate::wiring::{Content, program_in};
+use crate::{Agent, Check, Machine, OwnPrompt, Skipped, config, connect};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 pub struct AgentStatus {
@@ -40,54 +40,9 @@ pub enum Health {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
-pub struct Check {
-    pub ok: bool,
-    pub text: String,
-    pub fix: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 pub struct OwnPromptStatus {
     pub removed: bool,
     pub warning: String,
-}
-
-impl Check {
-    pub(crate) fn passed(text: String) -> Self {
-        Self { ok: true, text, fix: None }
-    }
-
-    pub(crate) fn failed(text: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { ok: false, text: text.into(), fix: Some(fix.into()) }
-    }
-
-    pub(crate) fn switched_off(path: &Path, key: &str) -> Self {
-        Self::failed(format!("`{key}` in {} switches the hook off.", shown(path)), "Remove that setting.")
-    }
-
-    /// For a variable that makes the agent start without its hooks.
-    pub(crate) fn unless_unset(machine: &Machine, variable: &str, agent: Agent) -> Option<Self> {
-        machine.variable(variable).filter(|value| value != "0" && value != "false")?;
-        Some(Self::failed(
-            format!("{variable} is set, so {} starts without Sayso.", agent.name()),
-            "Unset it.",
-        ))
-    }
-
-    /// For an agent that silently skips the file with the hook unless `text` is plain JSON.
-    pub(crate) fn unless_plain_json(agent: Agent, path: &Path, text: &str) -> Option<Self> {
-        let error =
-            serde_json::from_str::<serde::de::IgnoredAny>(text).err().filter(|_| !text.trim().is_empty())?;
-        let (name, path, line) = (agent.name(), shown(path), error.line());
-        Some(Self::failed(
-            format!("{name} ignores {path}, and the hook in it, because line {line} is not plain JSON."),
-            "Remove the comment, trailing comma or byte order mark there.",
-        ))
-    }
-
-    fn unreadable(error: &AgentError) -> Self {
-        Self { ok: false, text: error.to_string(), fix: error.help().map(str::to_owned) }
-    }
 }
 
 /// With a `project`, also whether its settings switch the hook off.
@@ -99,7 +54,7 @@ pub fn status(machine: &Machine, agent: Agent, project: Option<&Path>) -> AgentS
     let mut limits: Vec<String> = adapter.limits().iter().map(|&limit| limit.to_owned()).collect();
     let mut connected = false;
     if let Some((path, _)) = wiring.first() {
-        match connect::read_exactly(path).map(|text| connect::program_in(&text?, agent)) {
+        match config::read_exactly(path).map(|text| program_in(&text?, agent)) {
             Ok(Some(program)) => {
                 connected = true;
                 checks = hook_checks(machine, agent, path, &program);
@@ -114,7 +69,7 @@ pub fn status(machine: &Machine, agent: Agent, project: Option<&Path>) -> AgentS
                 }
                 checks.extend(adapter.obstacles(machine, project));
                 let own = adapter.rules(machine, project);
-                checks.extend(own.errors().iter().map(Check::unreadable));
+                checks.extend(own.errors.iter().map(Check::unreadable));
                 limits.extend(own.hindering().map(|Skipped { rule, reason }| {
                     format!("Commands that its rule `{rule}` could match get neither env vars nor Sayso's sandbox: {reason}.")
                 }));
@@ -144,7 +99,7 @@ pub fn status(machine: &Machine, agent: Agent, project: Option<&Path>) -> AgentS
         (true, false, true) => Health::Disconnected,
         (true, false, false) => Health::Absent,
     };
-    let seen = stamp(machine, agent).metadata().and_then(|found| found.modified()).ok();
+    let seen = seen::last_call(machine, agent);
     AgentStatus {
         agent,
         name: agent.name().to_owned(),
@@ -185,13 +140,4 @@ fn hook_checks(machine: &Machine, agent: Agent, path: &Path, program: &str) -> V
         }
     };
     agent.adapter().wiring(machine, program).into_iter().filter_map(check).collect()
-}
-
-pub(crate) fn note_call(machine: &Machine, agent: Agent) {
-    pass::touch(machine, &stamp(machine, agent));
-}
-
-/// An empty file, whose time is that of the last call.
-fn stamp(machine: &Machine, agent: Agent) -> PathBuf {
-    machine.paths().runtime().join("seen-1").join(agent.id())
 }

@@ -7,7 +7,7 @@ use crate::hook::pass::{self, Earned, Pass};
 use crate::hook::tools::{Requests, Tools};
 use crate::hook::{Fields, Unreadable, caller, prompted};
 use crate::rules::OwnRules;
-use crate::{Agent, Call, Event, Machine, copilot, guests};
+use crate::{Agent, Call, Event, Machine};
 
 const QUESTIONS: &[&str] =
     &["AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "ProposeSkills", "ProposeGoal"];
@@ -40,12 +40,6 @@ const BOOKKEEPING: &[&str] = &[
 const REPLACEMENT: [&str; 3] = ["old_string", "new_string", "replace_all"];
 
 pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
-    if let Some(event) = guests::read(machine, payload) {
-        return Ok(event);
-    }
-    if payload.has("timestamp") && !payload.has("transcript_path") && !payload.has("permission_mode") {
-        return copilot::read_borrowed(machine, payload);
-    }
     let session = payload.optional("session_id")?;
     match payload.optional("hook_event_name")?.unwrap_or("PreToolUse") {
         "PreToolUse" => call(machine, payload, session),

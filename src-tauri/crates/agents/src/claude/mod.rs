@@ -11,10 +11,10 @@ use std::path::{Path, PathBuf};
 pub(crate) use hook::requests;
 use sayso_policy::ShellKeeps;
 
-use crate::agent::{Adapter, Showing};
-use crate::connect::{Content, Wiring, standard_events};
+use crate::adapter::{Adapter, Showing};
+use crate::wiring::{Content, Wiring, standard_events};
 use crate::hook::{Dialect, Fields, Unreadable};
-use crate::places::Declared;
+use crate::adapter::Declared;
 use crate::rules::OwnRules;
 use crate::{Agent, Check, Event, Machine, config};
 

@@ -13,10 +13,10 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use trust::{HooksChange, retrust};
 
-use crate::agent::{Adapter, Showing};
-use crate::connect::{Content, Wiring, read_exactly, standard_events};
+use crate::adapter::{Adapter, Showing};
+use crate::wiring::{Content, Wiring, standard_events};
 use crate::hook::{Dialect, Fields, Unreadable};
-use crate::places::Declared;
+use crate::adapter::Declared;
 use crate::rules::OwnRules;
 use crate::{Agent, Check, Event, Machine, config};
 
@@ -87,7 +87,7 @@ impl Adapter for Codex {
             obstacle(&["allow_managed_hooks_only"], true),
         ];
         let path = self.folder(machine).join("hooks.json");
-        let text = read_exactly(&path).ok().flatten().unwrap_or_default();
+        let text = config::read_exactly(&path).ok().flatten().unwrap_or_default();
         let file = config::parse_json(&text, &path).unwrap_or_default();
         let mut keys = file.as_object().into_iter().flat_map(|file| file.keys());
         let unknown = keys.find(|key| !["hooks", "description"].contains(&key.as_str()));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use toml_edit::{Item, Table, TableLike};
 
-use crate::connect::is_ours;
+use crate::wiring::is_ours;
 use crate::{Agent, AgentError, config};
 
 /// `hooks.json` before and after a plan.

@@ -1,25 +1,19 @@
 //! Connecting and disconnecting, as a plan that can be shown before it is applied.
 
-mod hooks_file;
-mod plugin;
 mod undo;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use imara_diff::{Algorithm, BasicLineDiffPrinter, Diff, InternedInput, UnifiedDiffConfig};
 use sayso_policy::{redact, visible};
 use sayso_store::{Error, write_atomic};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use similar::TextDiff;
 use ts_rs::TS;
 
-pub(crate) use hooks_file::{
-    ENDED_TIMEOUT_SECONDS, closed_command, command, ended_command, is_ours, program_in, standard_events,
-};
-pub(crate) use plugin::plugin;
-
+use crate::config::read_exactly;
 use crate::places::Whereabouts;
+use crate::wiring::{Content, Wiring, hooks_file, program_in};
 use crate::{Agent, AgentError, Check, Machine, codex};
 
 const BOM: &str = "\u{feff}";
@@ -66,20 +60,6 @@ pub enum FileAction {
     Create,
     Update,
     Delete,
-}
-
-/// The files that connect an agent. The first holds the hook.
-pub(crate) type Wiring = Vec<(PathBuf, Content)>;
-
-pub(crate) enum Content {
-    /// One matcher group for each event, among the person's own hooks.
-    Hooks(Vec<(&'static str, Value)>),
-    /// Codex's approval of the hooks in the first file.
-    CodexTrust,
-    /// A file that is ours alone.
-    Whole(String),
-    /// The same, but there only while the agent's own prompt is removed.
-    NoPrompt { text: String, warning: &'static str },
 }
 
 pub fn plan_connect(
@@ -176,8 +156,9 @@ fn plan_for(
                 whole(&path, before.as_deref(), agent, removed.then_some(text))?
             }
             Content::Hooks(events) => {
+                let is_bare = agent.adapter().holds_only_events(&path);
                 let set = |text: &str, connect| {
-                    hooks_file::set(text, &path, agent, if connect { &events } else { &[] })
+                    hooks_file::set(text, &path, agent, is_bare, if connect { &events } else { &[] })
                 };
                 let after = shared(before.as_deref(), wanted.is_some(), &mut undo, set)?;
                 hooks =
@@ -240,13 +221,6 @@ fn shared(
     Ok(Some(after))
 }
 
-/// With its byte order mark and its line ends, which the person's editor will want to find again.
-pub(crate) fn read_exactly(path: &Path) -> Result<Option<String>, AgentError> {
-    // This refuses what is not a text file of a sensible size.
-    let found = sayso_store::read_text(path)?;
-    Ok(found.map(|_| fs::read_to_string(path)).transpose().map_err(|error| Error::reading(path, &error))?)
-}
-
 impl FileChange {
     fn new(path: PathBuf, before: Option<String>, after: Option<String>, undo: undo::Note) -> Self {
         let action = match (&before, &after) {
@@ -254,9 +228,12 @@ impl FileChange {
             (_, None) => FileAction::Delete,
             _ => FileAction::Update,
         };
-        let lines =
-            TextDiff::from_lines(before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
-        let diff = lines.unified_diff().context_radius(1).missing_newline_hint(false).to_string();
+        let lines = InternedInput::new(before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
+        let mut compared = Diff::compute(Algorithm::Myers, &lines);
+        compared.postprocess_lines(&lines);
+        let mut layout = UnifiedDiffConfig::default();
+        layout.context_len(1);
+        let diff = compared.unified_diff(&BasicLineDiffPrinter(&lines.interner), layout, &lines).to_string();
         let diff = diff.lines().map(|line| format!("{}\n", visible(&redact(line)))).collect();
         Self { path, action, diff, before, after, undo }
     }

@@ -5,9 +5,9 @@
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use imara_diff::{Algorithm, Diff, Hunk, InternedInput};
 use sayso_store::digest;
 use serde::{Deserialize, Serialize};
-use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::{AgentError, Machine};
 
@@ -53,17 +53,16 @@ impl Note {
 
     pub(super) fn record(&mut self, connected: &str, original: Option<&str>) {
         let steps = original.map(|original| {
-            let (from, to): (Vec<char>, Vec<char>) =
-                (connected.chars().collect(), original.chars().collect());
-            let step = |(tag, old, new): (DiffTag, std::ops::Range<usize>, std::ops::Range<usize>)| match tag
-            {
-                DiffTag::Equal => (old.len(), 0, String::new()),
-                _ => (0, old.len(), to.get(new).unwrap_or_default().iter().collect()),
+            let mut characters = InternedInput::default();
+            characters.update_before(connected.chars());
+            characters.update_after(original.chars());
+            let mut done = 0;
+            let step = |Hunk { before, after }| {
+                let keep = before.start - std::mem::replace(&mut done, before.end);
+                let put = original.chars().skip(after.start as usize).take(after.len()).collect();
+                (keep as usize, before.len(), put)
             };
-            capture_diff_slices(Algorithm::Myers, &from, &to)
-                .iter()
-                .map(|op| step(op.as_tag_tuple()))
-                .collect()
+            Diff::compute(Algorithm::MyersMinimal, &characters).hunks().map(step).collect()
         });
         self.record = Some(Record { version: VERSION, digest: digest(connected.as_bytes()), steps });
     }

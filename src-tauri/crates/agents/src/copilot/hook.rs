@@ -6,13 +6,13 @@ use sayso_policy::{AgentMode, Edit};
 use serde_json::Value;
 
 use super::{Copilot, reply, rules};
-use crate::agent::Adapter;
+use crate::adapter::Adapter;
 use crate::hook::pass::{self, Earned, Pass};
 use crate::hook::tools::{Requests, Tools};
 use crate::hook::transcript::{self, text};
 use crate::hook::{Fields, Unreadable, caller};
 use crate::rules::OwnRules;
-use crate::{Agent, Call, Event, Machine, config, guests, launch};
+use crate::{Agent, Call, Event, Machine, config, launch};
 
 const QUESTIONS: &[&str] = &["ask_user", "exit_plan_mode", "AskUserQuestion"];
 
@@ -37,9 +37,6 @@ const OWN_KEYS: [&str; 3] = ["sessionId", "toolName", "toolArgs"];
 const CLAUDE_KEYS: [&str; 3] = ["session_id", "tool_name", "tool_input"];
 
 pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
-    if let Some(event) = guests::read(machine, payload) {
-        return Ok(event);
-    }
     let keys @ [session, name, _] = if payload.has("hook_event_name") { CLAUDE_KEYS } else { OWN_KEYS };
     let event = payload.optional("hookName")?.or(payload.optional("hook_event_name")?);
     // A subagent has a session of its own, but the person's prompts and skills are its parent's.
@@ -61,6 +58,11 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
         None | Some("preToolUse" | "PreToolUse") => call(machine, payload, keys, session),
         Some(other) => Err(Unreadable::event(other)),
     }
+}
+
+/// Whether a payload for Claude Code's hook is Copilot's.
+pub(crate) fn sent(payload: Fields) -> bool {
+    payload.has("timestamp") && !payload.has("transcript_path") && !payload.has("permission_mode")
 }
 
 /// Copilot also runs the hooks in a project's `.claude` folder. If it has ours, that one asks.

@@ -6,7 +6,7 @@ use sayso_policy::{RuleKind, Verdict};
 use serde_json::Value;
 
 use super::{Copilot, matcher};
-use crate::agent::Adapter;
+use crate::adapter::Adapter;
 use crate::rules::matcher::{Finding, Subject};
 use crate::rules::{
     OwnRules, Reach, Translated, cannot, command_prefix, host_of, name_and_argument, one, whole_tool,

@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::agent::Adapter;
-use crate::connect::{Content, ENDED_TIMEOUT_SECONDS, Wiring, closed_command, command, ended_command};
+use crate::adapter::Adapter;
+use crate::wiring::{Content, ENDED_TIMEOUT_SECONDS, Wiring, closed_command, command, ended_command};
 use crate::hook::{AGENT_TIMEOUT_SECONDS, Dialect, Fields, Unreadable};
-use crate::places::Declared;
+use crate::adapter::Declared;
 use crate::rules::OwnRules;
 use crate::{Agent, Check, Event, Machine, config};
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use sayso_policy::AgentMode;
 
 use super::{Gemini, OPEN_POLICY_FILE, reply, rules};
-use crate::agent::Adapter;
+use crate::adapter::Adapter;
 use crate::hook::tools::{Requests, Tools};
 use crate::hook::{Fields, Unreadable, caller};
 use crate::{Agent, Call, Event, Machine, launch};

@@ -7,7 +7,7 @@ use toml_edit::{Item, TableLike};
 
 use super::matcher::{Arguments, Call, Expression, Policy};
 use super::{Gemini, OPEN_POLICY_FILE, system_folder};
-use crate::agent::Adapter;
+use crate::adapter::Adapter;
 use crate::config::{self, tables, texts};
 use crate::rules::{OwnRules, Reach, Translated, cannot, command_prefix, name_and_argument, one, whole_tool};
 use crate::{Machine, launch};

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::hook::reply::plain;
 use crate::hook::tools::Tools;
 use crate::hook::{Dialect, Fields, Unreadable, caller};
-use crate::places::Declared;
+use crate::adapter::Declared;
 use crate::{Event, Reply, claude};
 
 pub(super) const PLACES: Declared = Declared {

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::hook::tools::Tools;
 use crate::hook::{Dialect, Fields, Unreadable, caller};
-use crate::places::{Declared, Move};
+use crate::adapter::{Declared, Move};
 use crate::{Event, Machine, Reply};
 
 pub(super) const PLACES: Declared = Declared {

@@ -7,7 +7,7 @@ mod vscode;
 
 use crate::hook::tools::Requests;
 use crate::hook::{Dialect, Fields, Unreadable};
-use crate::places::Declared;
+use crate::adapter::Declared;
 use crate::{Call, Event, Machine};
 
 pub(crate) const PLACES: [&Declared; 3] = [&cursor::PLACES, &devin::PLACES, &vscode::PLACES];

@@ -4,7 +4,7 @@ use sayso_policy::places::Footprint;
 
 use crate::hook::tools::{Requests, Tools};
 use crate::hook::{Dialect, Fields, Unreadable, caller};
-use crate::places::Declared;
+use crate::adapter::Declared;
 use crate::{Event, Machine, Reply, claude};
 
 const SHELLS: [&str; 2] = ["run_in_terminal", "runTerminalCommand"];

@@ -6,6 +6,7 @@ mod origin;
 pub(crate) mod pass;
 pub(crate) mod patch;
 pub(crate) mod reply;
+pub(crate) mod seen;
 pub(crate) mod tools;
 pub(crate) mod transcript;
 
@@ -20,8 +21,8 @@ pub use reply::Reply;
 use sayso_policy::{AgentAsks, Request, SandboxUse, Tool};
 use serde_json::{Map, Value};
 
-use crate::rules::{Obstacle, OwnRules};
-use crate::{Agent, Machine, status};
+use crate::rules::{Hindrance, Obstacle, OwnRules};
+use crate::{Agent, Machine};
 
 /// How long an agent is told to wait for the hook. Some run the call when their time is up.
 pub(crate) const AGENT_TIMEOUT_SECONDS: u64 = 86_400;
@@ -59,36 +60,6 @@ pub struct Call {
     pub(crate) asks: Option<AgentAsks>,
     /// For the model, with a session's first approval and with each that took the person's time.
     pub(crate) advice: Option<&'static str>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Hindrance {
-    pub cause: String,
-    pub fix: String,
-}
-
-/// Whatever cannot be read comes out as the agent's own form of Deny.
-#[must_use]
-pub fn read_event(machine: &Machine, agent: Agent, payload: &str) -> Event {
-    let read = || {
-        if payload.trim().is_empty() {
-            return Err(Unreadable("it is empty".to_owned()));
-        }
-        let payload: Value = serde_json::from_str(payload).map_err(|error| Unreadable(error.to_string()))?;
-        let fields = Fields::of(&payload)?;
-        status::note_call(machine, agent);
-        let mut event = agent.adapter().read(machine, fields)?;
-        if let Event::Call(call) = &mut event {
-            call.note_origin(agent, fields);
-        }
-        Ok(event)
-    };
-    let event =
-        read().unwrap_or_else(|unreadable| Event::Settled(unreadable.refusal(agent.adapter().dialect())));
-    if matches!(event, Event::NewPrompt { .. }) {
-        pass::sweep(machine);
-    }
-    event
 }
 
 impl Event {

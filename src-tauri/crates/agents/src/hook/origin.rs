@@ -9,7 +9,7 @@ use crate::Agent;
 const CLAIMS: [&str; 3] = ["justification", "description", "explanation"];
 
 impl Call {
-    pub(super) fn note_origin(&mut self, agent: Agent, payload: Fields) {
+    pub(crate) fn note_origin(&mut self, agent: Agent, payload: Fields) {
         let claim = self.shell().and_then(|_| CLAIMS.iter().find_map(|key| self.input.get(*key)?.as_str()));
         let subagent =
             payload.get("agent_id").map(|_| payload.get("agent_type").and_then(|kind| kind.as_str()));

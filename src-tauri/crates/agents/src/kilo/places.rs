@@ -2,7 +2,7 @@
 
 use sayso_policy::places::Footprint;
 
-use crate::places::{Declared, Move};
+use crate::adapter::{Declared, Move};
 
 pub(super) const PLACES: Declared = Declared {
     footprint: Footprint {

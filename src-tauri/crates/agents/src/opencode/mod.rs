@@ -8,11 +8,11 @@ mod rules;
 
 use std::path::{Path, PathBuf};
 
-use crate::agent::Adapter;
-use crate::connect::{Wiring, plugin};
+use crate::adapter::Adapter;
+use crate::wiring::{Wiring, plugin};
 use crate::hook::tools::{Requests, Tools};
 use crate::hook::{Dialect, Fields, Unreadable};
-use crate::places::Declared;
+use crate::adapter::Declared;
 use crate::rules::OwnRules;
 use crate::{Agent, Check, Event, Machine};
 

@@ -1,6 +1,6 @@
 // It hands each call to Sayso, and serves opencode 1 and Kilo (`server`), and opencode 2 (`setup`).
 
-import { tell } from "../connect/tell.js";
+import { tell } from "../wiring/tell.js";
 
 const REMEMBERED_CALLS = 1000;
 /** A call that takes longer is waiting for the person. */

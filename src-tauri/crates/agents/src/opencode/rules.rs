@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::Opencode;
 use super::matcher::{Call, OUTSIDE, Permission, Version, like};
-use crate::agent::Adapter;
+use crate::adapter::Adapter;
 use crate::hook::tools::{BROWSER_SHELL, split_mcp};
 use crate::rules::{OwnRules, Reach, Translated, cannot, one, whole_command, whole_tool};
 use crate::{AgentError, Machine, config};

@@ -1,6 +1,6 @@
 // It hands each call to Sayso.
 
-import { tell } from "../connect/tell.js";
+import { tell } from "../wiring/tell.js";
 
 /** A call that takes longer is waiting for the person. */
 const QUIET_MS = 1000;

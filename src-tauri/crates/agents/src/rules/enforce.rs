@@ -5,7 +5,13 @@ use serde_json::{Map, Value};
 
 use super::matcher::{Finding, Subject};
 use super::{OwnRules, Reach, Skipped, literal_path};
-use crate::Hindrance;
+
+/// Why a command cannot be rewritten, and what the person can do about it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hindrance {
+    pub cause: String,
+    pub fix: String,
+}
 
 /// Why a call must stay as it is.
 pub(crate) struct Obstacle {

@@ -2,15 +2,13 @@
 //! them on the call, and translates only those that the gate and the sandbox must follow into files and hosts.
 
 mod enforce;
-mod import;
 pub(crate) mod matcher;
-mod toporic;
 pub(crate) mod wrappers;
 
 use std::path::{Path, PathBuf};
 
 pub(crate) use enforce::Obstacle;
-pub use import::{ImportPreview, ImportSource, preview_import};
+pub use enforce::Hindrance;
 use matcher::Matcher;
 use sayso_policy::{Rule, RuleKind, RuleSet, Tool, Verdict, redact, visible};
 use sayso_store::shown;
@@ -29,7 +27,7 @@ pub struct Skipped {
 }
 
 impl Skipped {
-    fn new(rule: &str, reason: &str) -> Self {
+    pub(crate) fn new(rule: &str, reason: &str) -> Self {
         // In a list of words, a secret shows only once it stands beside its option.
         let joined =
             ["\",\"", "\", \"", "', '"].iter().fold(rule.to_owned(), |text, gap| text.replace(gap, " "));
@@ -68,7 +66,7 @@ pub(crate) struct OwnRules {
     /// The last match wins.
     pub(crate) rules: Vec<Rule>,
     /// Folders outside the project that the agent may use.
-    outside_paths: Vec<String>,
+    pub(crate) outside_paths: Vec<String>,
     /// The project that the rules being added belong to.
     pub(crate) scope: Option<PathBuf>,
     /// Allow rules are left out: in a hook they are of use only as exceptions.
@@ -78,18 +76,14 @@ pub(crate) struct OwnRules {
     pub(crate) matchers: Vec<Matcher>,
     /// How a rewritten line starts, where the agent has a rule that might deny it.
     pub(crate) wrapper: Option<String>,
-    skipped: Vec<(Skipped, Reach)>,
-    errors: Vec<AgentError>,
-    files: Vec<PathBuf>,
+    pub(crate) skipped: Vec<(Skipped, Reach)>,
+    pub(crate) errors: Vec<AgentError>,
+    pub(crate) files: Vec<PathBuf>,
 }
 
 impl OwnRules {
     pub(crate) fn strict() -> Self {
         Self { strict_only: true, ..Self::default() }
-    }
-
-    pub(crate) fn errors(&self) -> &[AgentError] {
-        &self.errors
     }
 
     /// The rules that keep Sayso from rewriting the commands that they could match.

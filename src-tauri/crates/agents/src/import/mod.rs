@@ -1,5 +1,7 @@
 //! Brings rules over into the settings, after showing what would change.
 
+mod toporic;
+
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -7,8 +9,7 @@ use sayso_policy::{EditError, Merged, Rule, Settings, input, merge, redact, visi
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Skipped, toporic};
-use crate::{Agent, AgentError, Machine};
+use crate::{Agent, AgentError, Machine, Skipped};
 
 const SECRET: &str = "it seems to hold a secret, and Sayso keeps none in its settings";
 

@@ -15,8 +15,8 @@ use crate::{Agent, AgentError};
 const PROMPT_TIMEOUT_SECONDS: u64 = 10;
 pub(crate) const ENDED_TIMEOUT_SECONDS: u64 = 60;
 /// The key for what the agent's screen shows while the hook runs.
-pub(super) const STATUS: &str = "statusMessage";
-const WAITING: &str = "Waiting for Sayso";
+pub(crate) const STATUS: &str = "statusMessage";
+pub(crate) const WAITING: &str = "Waiting for Sayso";
 
 /// The arguments that make `program` this agent's hook.
 pub(super) fn arguments(program: &str, agent: Agent) -> Vec<&'static str> {
@@ -81,15 +81,15 @@ pub(crate) fn program_in(text: &str, agent: Agent) -> Option<String> {
     strings.find_map(|string| program_of(&string, agent)).or_else(|| super::plugin::program_in(text))
 }
 
-/// `text` with exactly these hooks of ours.
-pub(super) fn set(
+/// `text` with exactly these hooks of ours. A bare file has its events at the top, and not under `hooks`.
+pub(crate) fn set(
     text: &str,
     path: &Path,
     agent: Agent,
+    is_bare: bool,
     events: &[(&str, Value)],
 ) -> Result<String, AgentError> {
     let root = CstRootNode::parse(text, &JSONC).map_err(|error| broken_json(path, &error))?;
-    let is_bare = agent.adapter().holds_only_events(path);
     let present =
         root.object_value().and_then(|all| if is_bare { Some(all) } else { all.object_value("hooks") });
     if events.is_empty() && present.is_none() {

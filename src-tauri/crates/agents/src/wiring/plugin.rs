@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Content;
 use crate::Agent;
 
-const IMPORT: &str = "import { tell } from \"../connect/tell.js\";\n";
+const IMPORT: &str = "import { tell } from \"../wiring/tell.js\";\n";
 const PROGRAM: &str = "const SAYSO = ";
 
 /// `source` as one file, with what it imports from us written out.

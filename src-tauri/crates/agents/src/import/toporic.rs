@@ -4,7 +4,7 @@ use std::path::Path;
 
 use sayso_policy::{Settings, Verdict};
 
-use super::{OwnRules, Reach, command_prefix};
+use crate::rules::{OwnRules, Reach, command_prefix};
 use crate::{AgentError, config};
 
 const READS: &str = "auto_approve_reads";
