@@ -6,7 +6,7 @@ import { chmodSync } from "node:fs";
 import { test } from "node:test";
 
 import { scratch } from "../support/index.js";
-import { claude, codex, copilot, gemini, opencode1, opencode2, qwen } from "./support/agents.js";
+import { claude, codex, copilot, droid, gemini, kilo, opencode1, opencode2, qwen } from "./support/agents.js";
 import { configure, REAL, succeed } from "./support/connected.js";
 import { startSession } from "./support/session.js";
 
@@ -17,19 +17,19 @@ const denied = (rule) => ["--deny-tool", rule];
 const policy = (condition, decision, priority) =>
   `[[rule]]\ntoolName = "run_shell_command"\n${condition}\ndecision = "${decision}"\npriority = ${priority}\n`;
 
-function opencodeRules(box) {
+function opencodeRules(box, id) {
   box.write("~/other/file", "");
   box.write("~/shared/file", "");
-  json(box, "~/.config/opencode/opencode.jsonc", { permission: { bash: { "get *": "allow", "get a*": "deny" } } });
+  json(box, `~/.config/${id}/${id}.jsonc`, { permission: { bash: { "get *": "allow", "get a*": "deny" } } });
   const bash = { "frob *": "deny", "frob ok*": "allow", "zap p?sh": "deny", "* > marked": "deny", "*DROP*": "deny" };
-  json(box, "opencode.json", {
+  json(box, `${id}.json`, {
     permission: {
       external_directory: { "*": "deny", "~/shared/*": "allow" },
       read: { "*.txt": "deny" },
       bash: { ...bash, "get *": "allow", "fine | sink": "deny", "eval *": "deny" },
     },
   });
-  box.write(".opencode/agents/build.md", '---\npermission:\n  bash:\n    "sink all": deny\n---\nBuild it.\n');
+  box.write(`.${id}/agents/build.md`, '---\npermission:\n  bash:\n    "sink all": deny\n---\nBuild it.\n');
 }
 
 const OPENCODE = {
@@ -101,12 +101,12 @@ const CASES = [
     stopped: ["A=1 frob x", "fine $(frob)", "zap push a", "get one > out", "flutter pub get"],
     runs: ["fine", "timeout 5 frob", "zap pushy", "get one two", "flutter doctor", "sink a", "fine > notes", "fine ."],
   },
-  {
-    agent: opencode1,
+  ...[opencode1, kilo].map((agent) => ({
+    agent,
     ...OPENCODE,
     stopped: [...OPENCODE.stopped, "cat ~/other/file; fine", "get a"],
     runs: [...OPENCODE.runs, "fine && fine > marked"],
-  },
+  })),
   {
     agent: opencode2,
     ...OPENCODE,
@@ -119,6 +119,25 @@ const CASES = [
     write: (box) => json(box, ".qwen/settings.json", { permissions: { deny: ["Bash(frob *)", "Shell(zap push)", "Bash(get a:*)"] } }),
     stopped: ["frob", "fine && frob x", "X=1 frob x", "zap push origin", "zap 'push'", "get a b"],
     runs: ["fine frob", "bash -c 'frob x'", "zap pushed", "zap x push", "get ab"],
+  },
+  ...[
+    ["Read", ["cat a.txt; fine", "fine < a.txt", "ls; fine"], ["fine", "fine > out"]],
+    ["Write", ["fine > out", "touch made; fine"], ["fine", "cat a.txt; fine"]],
+    ["Edit", ["fine > out", "cp a.txt b.txt; fine"], ["fine", "cat a.txt; fine"]],
+  ].map(([tool, stopped, runs]) => ({
+    agent: qwen,
+    which: `rules for all of ${tool}`,
+    args: qwen.unasked,
+    write: (box) => json(box, ".qwen/settings.json", { permissions: { deny: [tool] } }),
+    stopped,
+    runs,
+  })),
+  {
+    agent: droid,
+    args: droid.unasked,
+    write: (box) => json(box, ".factory/settings.json", { commandBlocklist: ["frob", "zap push", "get -rf a", "sink *"] }),
+    stopped: ["frob", "fine $(frob)", "timeout 5 frob", "sh -c 'frob x'", "bin/frob", "zap -C . PUSH", "get b -rf a"],
+    runs: ["fine frob", "fine | xargs frob", "zap pushy", "zap; fine push", "get -fr a", "get -rf a/b", "sink a"],
   },
 ];
 
@@ -136,11 +155,11 @@ async function stoppedAmong(t, box, agent, args, lines) {
   return stopped;
 }
 
-for (const { agent, args, write, stopped, runs } of CASES) {
-  test(`${agent.name}'s own rules stop the same lines with Sayso as without`, REAL, async (t) => {
+for (const { agent, which = "own rules", args, write, stopped, runs } of CASES) {
+  test(`${agent.name}'s ${which} stop the same lines with Sayso as without`, REAL, async (t) => {
     const box = scratch(t);
     agent.prepare(box);
-    write(box);
+    write(box, agent.id);
     box.write("a.txt", "");
     for (const name of STUBS) {
       box.write(`bin/${name}`, `#!/bin/sh\necho ran >> '${box.path("ran")}'\n`);

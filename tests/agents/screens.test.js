@@ -1,16 +1,17 @@
-// Claude Code and Codex in their interactive screens, in each mode, with a display and without.
+// The agents in their interactive screens. Claude Code and Codex run in each mode, with a display and without.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { startApp, startKeyring } from "../support/index.js";
-import { claude, codex } from "./support/agents.js";
-import { answered, configure, connected, REAL, rule, succeed } from "./support/connected.js";
+import { startApp, startKeyring, until } from "../support/index.js";
+import { claude, codex, kilo, opencode1, pi, qwen } from "./support/agents.js";
+import { answered, configure, connected, REAL, rule, succeed, WITH_APP } from "./support/connected.js";
 import { startScreen } from "./support/screen.js";
 
 const RULES = [rule("deny", "mkdir"), rule("ask", "cp")];
 const CONFINED = { rules: RULES, sandbox: { enabled: true, auto_allow: false } };
 const CLAUDE_ASKS = /Do you want to proceed/;
+const QWEN_ASKS = /Sayso asks[^]*Yes/;
 const CODEX_ASKS = /Would you like to run/;
 
 const inMode = (t, box, mode) => startScreen(t, box, claude, ["--permission-mode", mode]);
@@ -112,6 +113,16 @@ test("Codex as shipped, with a display", REAL, async (t) => {
     await screen.shows(/could not give this command the project's env vars/);
   });
 
+  await t.test("it hides no key, so a script asks there, and runs unasked once it has moved to Sayso's", async () => {
+    box.write("~/.ssh/id_ed25519", "the private key");
+    box.write("show.sh", 'echo started; cat "$HOME/.ssh/id_ed25519"');
+    const asked = await answered(app, screen.shell("sh show.sh"), (popup) => popup.skip());
+    assert.doesNotMatch(asked.result, /started/);
+    const moved = await screen.call(escalated("sh ./show.sh"));
+    assert.deepEqual([/started/.test(moved), /the private key/.test(moved)], [true, false], moved);
+    await box.run("rm", [box.path("show.sh")]);
+  });
+
   await t.test("a commit leaves it for Sayso's sandbox with no prompt", async () => {
     assert.match(await screen.call(escalated("git add -A && git commit -m first")), /1 file changed/);
   });
@@ -174,4 +185,42 @@ test("Codex in read-only mode still asks before a command moves into Sayso's san
   assert.ok(!box.exists("made"));
   await screen.press("y", CODEX_ASKS);
   assert.ok((await call, box.exists("made")));
+});
+
+for (const agent of [pi, opencode1, kilo]) {
+  test(`${agent.name} says that it is waiting for Sayso, and then no longer`, WITH_APP, async (t) => {
+    const box = await connected(t, agent, {});
+    const app = await startApp(box);
+    const screen = await startScreen(t, box, agent);
+    await answered(app, screen.shell("touch asked"), async (popup) => {
+      await screen.shows(/Waiting for Sayso/);
+      await popup.allow();
+    });
+    assert.ok(box.exists("asked"));
+    await until("the notice to go", async () => !/Waiting for Sayso/.test(await screen.text()));
+  });
+}
+
+for (const mode of ["auto", "yolo"]) {
+  test(`Qwen Code in ${mode} mode, with no display: its own prompt asks`, REAL, async (t) => {
+    const box = await connected(t, qwen, CONFINED);
+    const screen = await startScreen(t, box, qwen, ["--approval-mode", mode]);
+    const call = screen.shell("touch ~/asked");
+    await screen.shows(QWEN_ASKS);
+    assert.ok(!box.exists("~/asked"));
+    await screen.press("Enter", QWEN_ASKS);
+    assert.ok((await call, box.exists("~/asked")));
+  });
+}
+
+test("a popup that Qwen Code will not wait for moves to its own prompt", WITH_APP, async (t) => {
+  const box = await connected(t, qwen, { ask_timeout_seconds: 600 });
+  const app = await startApp(box);
+  const screen = await startScreen(t, box, qwen);
+  const call = screen.model.call(qwen.shell("touch asked"));
+  await app.popup();
+  await screen.shows(QWEN_ASKS);
+  assert.ok(!box.exists("asked"));
+  await screen.press("Enter", QWEN_ASKS);
+  assert.ok((await call, box.exists("asked")));
 });

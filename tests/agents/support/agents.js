@@ -144,6 +144,7 @@ function opencode(id, name, command, shellTool, pathKey, note) {
     id,
     name,
     command,
+    interactive: [command[0], "--prompt", "go"],
     env: Object.fromEntries(switches.map((name) => [`${id.toUpperCase()}_DISABLE_${name}`, "1"])),
     prepare({ home }) {
       const folder = join(home, ".config", id);
@@ -192,10 +193,13 @@ export const kilo = opencode(
   { tool: "notes_save" },
 );
 
+const PI = [NEW_NODE, installed("@earendil-works/pi-coding-agent/dist/bundle/cli.js"), "--model", "mock/mock"];
+
 export const pi = {
   id: "pi",
   name: "pi",
-  command: [NEW_NODE, installed("@earendil-works/pi-coding-agent/dist/bundle/cli.js"), "--model", "mock/mock", "-p", "go"],
+  command: [...PI, "-p", "go"],
+  interactive: [...PI, "go"],
   env: { PI_OFFLINE: "1" },
   prepare({ home }) {
     const mock = { baseUrl: `${MODEL_URL}/v1`, api: "openai-completions", apiKey: KEY, models: [{ id: "mock" }] };
@@ -211,6 +215,7 @@ export const qwen = {
   id: "qwen",
   name: "Qwen Code",
   command: [NEW_NODE, installed("@qwen-code/qwen-code/cli.js"), "-p", "go"],
+  interactive: [NEW_NODE, installed("@qwen-code/qwen-code/cli.js"), "-i", "go"],
   // With no screen, it offers its shell only if some rule allows a command.
   args: ["--approval-mode", "default", "--allowed-tools", "Shell(true)"],
   unasked: ["--approval-mode", "yolo"],

@@ -30,6 +30,7 @@ export async function startScreen(t, box, agent, args = []) {
 
   let last = "";
   const screen = {
+    model,
     text: async () => (last = await tmux("capture-pane", "-p", "-J")),
     keys: (...keys) => tmux("send-keys", ...keys),
     shows: (pattern) => until(() => `${pattern} in:\n${last}`, async () => pattern.test(await screen.text())),

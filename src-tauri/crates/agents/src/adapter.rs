@@ -60,4 +60,3 @@ pub(crate) struct Move {
     pub(crate) usual: &'static str,
     pub(crate) below: &'static str,
 }
-

@@ -63,7 +63,6 @@ impl Agent {
             Self::Droid => "Droid",
         }
     }
-
 }
 
 impl std::str::FromStr for Agent {
@@ -75,4 +74,3 @@ impl std::str::FromStr for Agent {
         found.ok_or_else(|| UnknownKeyword { found: word.to_owned(), choices: &*IDS })
     }
 }
-

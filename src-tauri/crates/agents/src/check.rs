@@ -52,4 +52,3 @@ impl Check {
         Self { ok: false, text: error.to_string(), fix: error.help().map(str::to_owned) }
     }
 }
-

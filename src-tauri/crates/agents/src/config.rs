@@ -28,7 +28,10 @@ pub(crate) const JSONC: ParseOptions = ParseOptions {
 pub(crate) fn read_exactly(path: &Path) -> Result<Option<String>, AgentError> {
     // This refuses what is not a text file of a sensible size.
     let found = read_text(path)?;
-    Ok(found.map(|_| std::fs::read_to_string(path)).transpose().map_err(|error| Error::reading(path, &error))?)
+    Ok(found
+        .map(|_| std::fs::read_to_string(path))
+        .transpose()
+        .map_err(|error| Error::reading(path, &error))?)
 }
 
 pub(crate) fn read_json(path: &Path) -> Result<Option<Value>, AgentError> {

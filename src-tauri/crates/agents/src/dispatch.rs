@@ -7,7 +7,9 @@ use serde_json::Value;
 
 use crate::adapter::{Adapter, Showing};
 use crate::hook::{Fields, Unreadable, pass, seen};
-use crate::{Agent, Event, Machine, Reply, claude, codex, copilot, droid, gemini, guests, kilo, opencode, pi, qwen};
+use crate::{
+    Agent, Event, Machine, Reply, claude, codex, copilot, droid, gemini, guests, kilo, opencode, pi, qwen,
+};
 
 impl Agent {
     /// How long the hook waits for the gate, so that it answers before the agent gives up.

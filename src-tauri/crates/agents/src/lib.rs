@@ -37,12 +37,10 @@ pub use check::Check;
 pub use connect::{ConnectionPlan, FileAction, FileChange, OwnPrompt, plan_connect, plan_disconnect};
 pub use dispatch::read_event;
 pub use error::AgentError;
-pub use hook::{
-    Call, Event, PATIENCE, Reply, is_first_notice, note_running, take_running,
-};
+pub use hook::{Call, Event, PATIENCE, Reply, is_first_notice, note_running, take_running};
+pub use import::{ImportPreview, ImportSource, preview_import};
 pub use machine::Machine;
 pub use places::{PlacesCache, agent_places, declared_places};
-pub use import::{ImportPreview, ImportSource, preview_import};
 pub use rules::{Hindrance, Skipped};
 pub use status::{AgentStatus, Health, OwnPromptStatus, status};
 pub use version::check_versions;

@@ -11,11 +11,11 @@ use std::path::{Path, PathBuf};
 pub(crate) use hook::requests;
 use sayso_policy::ShellKeeps;
 
-use crate::adapter::{Adapter, Showing};
-use crate::wiring::{Content, Wiring, standard_events};
-use crate::hook::{Dialect, Fields, Unreadable};
 use crate::adapter::Declared;
+use crate::adapter::{Adapter, Showing};
+use crate::hook::{Dialect, Fields, Unreadable};
 use crate::rules::OwnRules;
+use crate::wiring::{Content, Wiring, standard_events};
 use crate::{Agent, Check, Event, Machine, config};
 
 pub(crate) struct Claude;

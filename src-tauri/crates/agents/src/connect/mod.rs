@@ -228,7 +228,8 @@ impl FileChange {
             (_, None) => FileAction::Delete,
             _ => FileAction::Update,
         };
-        let lines = InternedInput::new(before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
+        let lines =
+            InternedInput::new(before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
         let mut compared = Diff::compute(Algorithm::Myers, &lines);
         compared.postprocess_lines(&lines);
         let mut layout = UnifiedDiffConfig::default();

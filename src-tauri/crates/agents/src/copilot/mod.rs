@@ -13,10 +13,10 @@ use sayso_policy::ShellKeeps;
 use serde_json::json;
 
 use crate::adapter::Adapter;
-use crate::wiring::{Content, ENDED_TIMEOUT_SECONDS, Wiring, command, ended_command};
-use crate::hook::{AGENT_TIMEOUT_SECONDS, Dialect, Fields, Unreadable};
 use crate::adapter::Declared;
+use crate::hook::{AGENT_TIMEOUT_SECONDS, Dialect, Fields, Unreadable};
 use crate::rules::OwnRules;
+use crate::wiring::{Content, ENDED_TIMEOUT_SECONDS, Wiring, command, ended_command};
 use crate::{Agent, Check, Event, Machine, config};
 
 pub(crate) struct Copilot;

@@ -92,15 +92,16 @@ fn add(own: &mut OwnRules, action: Verdict, original: &str, words: Words, order:
 }
 
 fn hits(wanted: &Words, order: Order, subject: &Subject) -> bool {
+    let is_same = |at: usize, own: &str, word: &str| match (order, at) {
+        (Order::Scattered, 0) => base_name(own).eq_ignore_ascii_case(base_name(word)),
+        (Order::Scattered, _) => own.eq_ignore_ascii_case(word),
+        (Order::Prefix, 0) if word.starts_with('/') => base_name(own) == base_name(word),
+        (Order::Prefix, _) => own == word,
+    };
     let starts_with_them = |words: &[&str]| {
-        let mut words =
-            words.iter().enumerate().map(|(at, word)| if at == 0 { base_name(word) } else { word });
+        let mut words = words.iter().copied();
         wanted.iter().enumerate().all(|(at, choices)| {
-            let is_wanted = |word: &str| {
-                choices
-                    .iter()
-                    .any(|own| if at == 0 { base_name(own) } else { own }.eq_ignore_ascii_case(word))
-            };
+            let is_wanted = |word: &str| choices.iter().any(|own| is_same(at, own, word));
             match order {
                 Order::Scattered if at > 0 => words.any(is_wanted),
                 Order::Scattered | Order::Prefix => words.next().is_some_and(is_wanted),
@@ -109,7 +110,10 @@ fn hits(wanted: &Words, order: Order, subject: &Subject) -> bool {
     };
     subject.shell.iter().flat_map(|(_, written)| commands_in(written)).any(|words| {
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
-        look_behind(&words).starts.iter().filter_map(|&start| words.get(start..)).any(starts_with_them)
+        // It does not look behind `xargs`.
+        let last = words.iter().position(|word| *word == "xargs").unwrap_or(words.len());
+        let starts = look_behind(&words).starts.into_iter().filter(|&start| start <= last);
+        starts.filter_map(|start| words.get(start..)).any(starts_with_them)
     })
 }
 

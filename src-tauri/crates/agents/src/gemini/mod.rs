@@ -12,10 +12,10 @@ use sayso_store::shown;
 use serde_json::{Value, json};
 
 use crate::adapter::Adapter;
-use crate::wiring::{Content, ENDED_TIMEOUT_SECONDS, Wiring, closed_command, command, ended_command};
-use crate::hook::{AGENT_TIMEOUT_SECONDS, Dialect, Fields, Unreadable};
 use crate::adapter::Declared;
+use crate::hook::{AGENT_TIMEOUT_SECONDS, Dialect, Fields, Unreadable};
 use crate::rules::OwnRules;
+use crate::wiring::{Content, ENDED_TIMEOUT_SECONDS, Wiring, closed_command, command, ended_command};
 use crate::{Agent, Check, Event, Machine, config};
 
 pub(crate) struct Gemini;

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use sayso_policy::places::Footprint;
 use serde_json::json;
 
+use crate::adapter::Declared;
 use crate::hook::reply::plain;
 use crate::hook::tools::Tools;
 use crate::hook::{Dialect, Fields, Unreadable, caller};
-use crate::adapter::Declared;
 use crate::{Event, Reply, claude};
 
 pub(super) const PLACES: Declared = Declared {

@@ -3,9 +3,9 @@
 use sayso_policy::places::Footprint;
 use serde_json::json;
 
+use crate::adapter::{Declared, Move};
 use crate::hook::tools::Tools;
 use crate::hook::{Dialect, Fields, Unreadable, caller};
-use crate::adapter::{Declared, Move};
 use crate::{Event, Machine, Reply};
 
 pub(super) const PLACES: Declared = Declared {

@@ -5,9 +5,9 @@ mod cursor;
 mod devin;
 mod vscode;
 
+use crate::adapter::Declared;
 use crate::hook::tools::Requests;
 use crate::hook::{Dialect, Fields, Unreadable};
-use crate::adapter::Declared;
 use crate::{Call, Event, Machine};
 
 pub(crate) const PLACES: [&Declared; 3] = [&cursor::PLACES, &devin::PLACES, &vscode::PLACES];

@@ -2,9 +2,9 @@
 
 use sayso_policy::places::Footprint;
 
+use crate::adapter::Declared;
 use crate::hook::tools::{Requests, Tools};
 use crate::hook::{Dialect, Fields, Unreadable, caller};
-use crate::adapter::Declared;
 use crate::{Event, Machine, Reply, claude};
 
 const SHELLS: [&str; 2] = ["run_in_terminal", "runTerminalCommand"];

@@ -9,11 +9,11 @@ mod rules;
 use std::path::{Path, PathBuf};
 
 use crate::adapter::Adapter;
-use crate::wiring::{Wiring, plugin};
+use crate::adapter::Declared;
 use crate::hook::tools::{Requests, Tools};
 use crate::hook::{Dialect, Fields, Unreadable};
-use crate::adapter::Declared;
 use crate::rules::OwnRules;
+use crate::wiring::{Wiring, plugin};
 use crate::{Agent, Check, Event, Machine};
 
 /// opencode, or a fork of it.

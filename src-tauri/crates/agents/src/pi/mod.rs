@@ -7,11 +7,11 @@ mod reply;
 use std::path::{Path, PathBuf};
 
 use crate::adapter::Adapter;
-use crate::wiring::{Wiring, plugin};
-use crate::hook::{Dialect, Fields, Unreadable};
 use crate::adapter::Declared;
+use crate::hook::{Dialect, Fields, Unreadable};
 use crate::rules::OwnRules;
 use crate::rules::matcher::Wild;
+use crate::wiring::{Wiring, plugin};
 use crate::{Agent, Check, Event, Machine, config};
 
 pub(crate) struct Pi;

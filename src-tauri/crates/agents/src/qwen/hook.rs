@@ -79,8 +79,7 @@ fn call(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
     if !call.acts() {
         return Ok(call.into());
     }
-    let (own, sandboxed) =
-        rules::read(OwnRules::strict(), machine, Some(&project), machine.agent_arguments());
+    let (own, sandboxed) = rules::read(OwnRules::strict(), machine, Some(&project), Some(&call));
     call.obey(own);
     if caller.agent_mode == AgentMode::Plan {
         // It checks for itself that a line only reads, and no rewritten line passes.

@@ -11,10 +11,11 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::adapter::Adapter;
-use crate::wiring::{Content, ENDED_TIMEOUT_SECONDS, Wiring, closed_command, command, ended_command};
-use crate::hook::{AGENT_TIMEOUT_SECONDS, Dialect, Fields, Unreadable};
 use crate::adapter::Declared;
+use crate::hook::{AGENT_TIMEOUT_SECONDS, Dialect, Fields, Unreadable};
 use crate::rules::OwnRules;
+use crate::wiring::hooks_file::{STATUS, WAITING};
+use crate::wiring::{Content, ENDED_TIMEOUT_SECONDS, Wiring, closed_command, command, ended_command};
 use crate::{Agent, Check, Event, Machine, config};
 
 pub(crate) struct Qwen;
@@ -60,14 +61,19 @@ impl Adapter for Qwen {
     }
 
     fn rules(&self, machine: &Machine, project: Option<&Path>) -> OwnRules {
-        rules::read(OwnRules::default(), machine, project, &[]).0
+        rules::read(OwnRules::default(), machine, project, None).0
     }
 
     fn wiring(&self, machine: &Machine, program: &str) -> Wiring {
         // It reads a timeout of 1000 or more as milliseconds, as its earlier versions read any.
         let handler = |command: String, seconds: u64| json!({ "name": HOOK_NAME, "type": "command", "command": command, "timeout": seconds * 1000 });
         let mut closed = handler(closed_command(program, Agent::Qwen), AGENT_TIMEOUT_SECONDS);
-        closed.as_object_mut().map(|closed| closed.insert("onFailure".to_owned(), "block".into()));
+        if let Some(fields) = closed.as_object_mut() {
+            fields.extend(
+                [("onFailure", "block"), (STATUS, WAITING)]
+                    .map(|(key, value)| (key.to_owned(), value.into())),
+            );
+        }
         let open = handler(command(program, Agent::Qwen), 10);
         let ended = handler(ended_command(program, Agent::Qwen), ENDED_TIMEOUT_SECONDS);
         let ended = json!({ "matcher": "run_shell_command|write_file|edit|mcp__.*", "hooks": [ended] });

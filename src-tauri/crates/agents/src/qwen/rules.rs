@@ -9,7 +9,7 @@ use crate::rules::matcher::{Finding, Subject, Wild, starts_with_words};
 use crate::rules::{
     OwnRules, Reach, Translated, cannot, command_prefix, name_and_argument, one, whole_command, whole_tool,
 };
-use crate::{Machine, launch};
+use crate::{Call, Machine, launch};
 
 const LISTS: [(&str, Verdict); 5] = [
     ("/permissions/allow", Verdict::Allow),
@@ -24,8 +24,10 @@ pub(super) fn read(
     mut own: OwnRules,
     machine: &Machine,
     project: Option<&Path>,
-    arguments: &[String],
+    call: Option<&Call>,
 ) -> (OwnRules, bool) {
+    let is_command = call.is_some_and(|call| call.shell().is_some());
+    let add = |own: &mut OwnRules, action, rule: &str| add(own, action, rule, is_command);
     let mut sandboxed = false;
     for (path, scope) in Qwen.settings(machine, project) {
         let Some(settings) = own.open_json(&path) else { continue };
@@ -38,6 +40,7 @@ pub(super) fn read(
         }
     }
     own.scope = project.map(Path::to_owned);
+    let arguments = call.map(|_| machine.agent_arguments()).unwrap_or_default();
     for list in launch::values(arguments, &["--exclude-tools"]) {
         launch::entries(list, &[',']).into_iter().for_each(|rule| add(&mut own, Verdict::Deny, rule));
     }
@@ -62,14 +65,20 @@ fn tool(name: &str) -> &str {
     }
 }
 
-fn add(own: &mut OwnRules, action: Verdict, rule: &str) {
+fn add(own: &mut OwnRules, action: Verdict, rule: &str, is_command: bool) {
     let Some((name, argument)) = name_and_argument(rule) else {
         return own.add(action, rule, cannot("its bracket is not closed", Reach::Nothing));
     };
     let argument = argument.map(str::trim).filter(|argument| !matches!(*argument, "" | "*"));
-    // It holds such a rule against the files that a command writes, too.
-    if own.strict_only && (tool(name), argument) == ("edit", None) {
-        own.add(action, rule, one(action, RuleKind::Write, "**"));
+    // It holds a rule for a whole tool against the files that a command names, too.
+    let on_all_files = match (tool(name), argument) {
+        ("edit", None) if own.strict_only => Some(RuleKind::Write),
+        ("write_file", None) if is_command => Some(RuleKind::Write),
+        ("read_file", None) if is_command => Some(RuleKind::Read),
+        _ => None,
+    };
+    if let Some(kind) = on_all_files {
+        own.add(action, rule, one(action, kind, "**"));
     }
     if tool(name) != "run_shell_command" {
         return own.add(action, rule, translate(action, tool(name), argument));

@@ -7,8 +7,8 @@ pub(crate) mod wrappers;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use enforce::Obstacle;
 pub use enforce::Hindrance;
+pub(crate) use enforce::Obstacle;
 use matcher::Matcher;
 use sayso_policy::{Rule, RuleKind, RuleSet, Tool, Verdict, redact, visible};
 use sayso_store::shown;

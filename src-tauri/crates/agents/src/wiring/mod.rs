@@ -24,4 +24,3 @@ pub(crate) enum Content {
     /// The same, but there only while the agent's own prompt is removed.
     NoPrompt { text: String, warning: &'static str },
 }
-

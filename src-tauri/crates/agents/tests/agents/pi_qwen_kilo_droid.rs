@@ -106,9 +106,26 @@ fn their_deny_and_ask_rules_hold_on_each_call() {
         (Droid, "git push --force origin", Some(Verdict::Ask)),
         (Droid, "sh -c 'env X=1 pnpm publish'", Some(Verdict::Deny)),
         (Droid, "npm run publish; git push", None),
+        (Droid, "npm PUBLISH; bin/npm publish; ls | xargs npm publish", None),
     ] {
         let found = home.call(agent, &home.shell(agent, line)).requests[0].agent_match.clone();
         assert_eq!(found.map(|rule| rule.action), expected, "{line}");
+    }
+}
+
+#[test]
+fn qwens_rule_for_a_whole_tool_holds_for_a_commands_files_and_not_for_its_other_tools() {
+    let home = Home::new();
+    let edit = json!({ "file_path": "/a", "old_string": "b", "new_string": "c" });
+    for (tool, expected) in [("Read", "deny read **"), ("Write", "deny write **")] {
+        home.write(".qwen/settings.json", json!({ "permissions": { "deny": [tool] } }));
+        let holds = |payload| {
+            lines(&home.call(Qwen, &payload).requests[0].agent_rules).contains(&expected.to_owned())
+        };
+        assert!(
+            holds(home.shell(Qwen, "cp a b")) && !holds(home.payload(Qwen, "edit", edit.clone())),
+            "{tool}"
+        );
     }
 }
 

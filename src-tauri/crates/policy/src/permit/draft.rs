@@ -185,7 +185,12 @@ fn path_rules(judge: &Judge) -> Vec<Vec<PathRule>> {
     let of = |(set, allows): (&RuleSet, Allows)| -> Vec<PathRule> {
         let all = [RuleKind::Read, RuleKind::Write].into_iter().flat_map(|kind| set.of_kind(kind));
         let counts = |rule: &Rule| {
-            judge.holds_here(rule) && (rule.action != Verdict::Allow || allows != Allows::Nothing)
+            // An agent holds a rule for every file against the files that a line names. Here it would stop each build.
+            let is_for_named =
+                allows == Allows::Except && rule.action != Verdict::Allow && rule.pattern == "**";
+            judge.holds_here(rule)
+                && (rule.action != Verdict::Allow || allows != Allows::Nothing)
+                && !is_for_named
         };
         let ruled = all.filter(|(rule, _)| counts(rule)).filter_map(|(rule, pattern)| {
             let Pattern::Path(pattern) = pattern else { return None };
