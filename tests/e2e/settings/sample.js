@@ -19,7 +19,7 @@ export async function furnish({ box, app }) {
     presets: ["git"],
     allowed_outside_paths: ["~/notes"],
     wrappers: ["with-env --"],
-    classifier: { model: "qwen3:4b" },
+    classifier: { model: "qwen3:4b-instruct" },
     rules: [
       rule("allow", "npm run *"),
       rule("allow", "cargo build *"),
