@@ -10,6 +10,7 @@ import { claude, codex, copilot, droid, gemini, kilo, opencode1, opencode2, qwen
 import { configure, REAL, succeed } from "./support/connected.js";
 import { startSession } from "./support/session.js";
 
+const TWO_SESSIONS = { ...REAL, timeout: 2 * REAL.timeout };
 const STUBS = ["frob", "zap", "get", "sink", "fine", "flutter"];
 
 const json = (box, path, value) => box.write(path, JSON.stringify(value));
@@ -135,6 +136,8 @@ const CASES = [
   {
     agent: droid,
     args: droid.unasked,
+    // It applies its blocks before any hook.
+    refusal: /blocked-command rule/,
     write: (box) => json(box, ".factory/settings.json", { commandBlocklist: ["frob", "zap push", "get -rf a", "sink *"] }),
     stopped: ["frob", "fine $(frob)", "timeout 5 frob", "sh -c 'frob x'", "bin/frob", "zap -C . PUSH", "get b -rf a"],
     runs: ["fine frob", "fine | xargs frob", "zap pushy", "zap; fine push", "get -fr a", "get -rf a/b", "sink a"],
@@ -155,8 +158,8 @@ async function stoppedAmong(t, box, agent, args, lines) {
   return stopped;
 }
 
-for (const { agent, which = "own rules", args, write, stopped, runs } of CASES) {
-  test(`${agent.name}'s ${which} stop the same lines with Sayso as without`, REAL, async (t) => {
+for (const { agent, which = "own rules", refusal = /the agent's own rule/, args, write, stopped, runs } of CASES) {
+  test(`${agent.name}'s ${which} stop the same lines with Sayso as without`, TWO_SESSIONS, async (t) => {
     const box = scratch(t);
     agent.prepare(box);
     write(box, agent.id);
@@ -173,6 +176,6 @@ for (const { agent, which = "own rules", args, write, stopped, runs } of CASES) 
     await succeed(box, ["connect", agent.id]);
     const connected = await stoppedAmong(t, box, agent, args, lines);
     assert.deepEqual([...connected.keys()], stopped, JSON.stringify([...connected], null, 1));
-    for (const result of connected.values()) assert.match(result, /the agent's own rule/);
+    for (const result of connected.values()) assert.match(result, refusal);
   });
 }

@@ -70,11 +70,11 @@ fn add(own: &mut OwnRules, action: Verdict, rule: &str, is_command: bool) {
         return own.add(action, rule, cannot("its bracket is not closed", Reach::Nothing));
     };
     let argument = argument.map(str::trim).filter(|argument| !matches!(*argument, "" | "*"));
-    // It holds a rule for a whole tool against the files that a command names, too.
+    // It holds a rule for a whole tool against the tools like it, and against the files that a command names.
     let on_all_files = match (tool(name), argument) {
         ("edit", None) if own.strict_only => Some(RuleKind::Write),
         ("write_file", None) if is_command => Some(RuleKind::Write),
-        ("read_file", None) if is_command => Some(RuleKind::Read),
+        ("read_file", None) if own.strict_only => Some(RuleKind::Read),
         _ => None,
     };
     if let Some(kind) = on_all_files {

@@ -114,18 +114,19 @@ fn their_deny_and_ask_rules_hold_on_each_call() {
 }
 
 #[test]
-fn qwens_rule_for_a_whole_tool_holds_for_a_commands_files_and_not_for_its_other_tools() {
+fn qwens_rule_for_a_whole_tool_holds_for_the_files_of_the_calls_that_it_covers_there() {
     let home = Home::new();
-    let edit = json!({ "file_path": "/a", "old_string": "b", "new_string": "c" });
-    for (tool, expected) in [("Read", "deny read **"), ("Write", "deny write **")] {
-        home.write(".qwen/settings.json", json!({ "permissions": { "deny": [tool] } }));
-        let holds = |payload| {
-            lines(&home.call(Qwen, &payload).requests[0].agent_rules).contains(&expected.to_owned())
-        };
-        assert!(
-            holds(home.shell(Qwen, "cp a b")) && !holds(home.payload(Qwen, "edit", edit.clone())),
-            "{tool}"
-        );
+    let edit = home.payload(Qwen, "edit", json!({ "file_path": "/a", "old_string": "b", "new_string": "c" }));
+    let grep = home.payload(Qwen, "grep_search", json!({ "pattern": "a" }));
+    for (tool, payload, rule, expected) in [
+        ("Read", home.shell(Qwen, "cat a"), "ask read **", true),
+        ("Read", grep, "ask read **", true),
+        ("Write", home.shell(Qwen, "touch a"), "ask write **", true),
+        ("Write", edit, "ask write **", false),
+    ] {
+        home.write(".qwen/settings.json", json!({ "permissions": { "ask": [tool] } }));
+        let rules = lines(&home.call(Qwen, &payload).requests[0].agent_rules);
+        assert_eq!(rules.contains(&rule.to_owned()), expected, "{tool} {payload}");
     }
 }
 
