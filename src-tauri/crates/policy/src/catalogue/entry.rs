@@ -18,6 +18,8 @@ pub(crate) struct Entry {
     pub also: Flags,
     /// Some program of this name takes all words after the first operand as operands.
     pub flags_first: bool,
+    /// A pattern may start with a dash, after `--` or as a flag's value, and is then sure to be no flag.
+    pub takes_dashes: bool,
     /// The values of a cluster of short flags are the next words, as in `tree -Io PATTERN FILE`.
     pub values_apart: bool,
     /// It goes to work although it is asked for its help or version.

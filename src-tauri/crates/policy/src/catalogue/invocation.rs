@@ -17,7 +17,7 @@ fn usual_name<'a>(synonyms: &'a str, name: &'a str) -> &'a str {
 }
 
 /// `-x`, `--name` or `--`, and not `-`, `-1` or `- item`.
-fn looks_like_a_flag(word: &str) -> bool {
+pub(crate) fn looks_like_a_flag(word: &str) -> bool {
     word.strip_prefix('-').is_some_and(|rest| rest.starts_with(|c: char| c == '-' || c.is_ascii_alphabetic()))
 }
 
@@ -77,10 +77,24 @@ impl Invocation {
     /// The call as another program of this name takes it, if that may differ.
     pub fn other_reading(&self, words: &[Arg]) -> Option<Self> {
         let entry = self.entry()?;
-        let is_late = |flag: &Flag| self.operands.first().is_some_and(|(at, _)| flag.last > *at);
-        let differs = !entry.also.0.is_empty() || (entry.flags_first && self.flags.iter().any(is_late));
+        let differs = !entry.also.0.is_empty() || (entry.flags_first && self.has_late_flag());
         let program = self.path.iter().take(1).copied().collect();
         differs.then(|| Self::read(Self { path: program, otherwise: true, ..Self::default() }, words))
+    }
+
+    fn has_late_flag(&self) -> bool {
+        self.operands.first().is_some_and(|(at, _)| self.flags.iter().any(|flag| flag.last > *at))
+    }
+
+    /// The call if its flags end at the first operand, whatever its entry says. `None` if that is no different.
+    pub fn with_flags_first(&self, words: &[Arg]) -> Option<Self> {
+        let (first, _) = self.operands.first().filter(|_| self.has_late_flag())?;
+        let mut call = Self::read(
+            Self { path: self.path.iter().take(1).copied().collect(), ..Self::default() },
+            words.get(..=*first)?,
+        );
+        call.operands.extend(words.iter().cloned().enumerate().skip(first + 1));
+        Some(call)
     }
 
     fn read(start: Self, words: &[Arg]) -> Self {
@@ -334,12 +348,19 @@ impl Invocation {
         mut last: usize,
     ) -> usize {
         let mut values = Vec::new();
+        let takes_dashes = self.entry().is_some_and(|entry| entry.takes_dashes || entry.does == Class::Build);
         for &role in &spec.values {
             let next = || {
                 let next = words.get(last + 1).filter(|_| !spec.optional)?;
                 last += 1;
+                // Git looks for some long flags before it reads the others, and does not split every cluster.
+                let is_sure = takes_dashes
+                    || (next.text.contains(' ') && !next.text.contains('='))
+                    || (!next.text.starts_with("--")
+                        && words.get(at).is_some_and(|own| spec.names.contains(&own.text)));
                 let takes_anything =
-                    matches!(role, Role::Literal | Role::Program | Role::Code | Role::Line | Role::ToolFlags);
+                    matches!(role, Role::Program | Role::Code | Role::Line | Role::ToolFlags)
+                        || (role == Role::Literal && is_sure);
                 if !takes_anything && looks_like_a_flag(next.known_start()) {
                     self.flag_as_value.get_or_insert_with(|| next.text.clone());
                 }

@@ -15,7 +15,7 @@ use std::sync::{LazyLock, OnceLock};
 
 pub(crate) use condition::Context;
 pub(crate) use entry::{Class, Dialect, Entry, Patches, Prints, Reach, Role, Suggest};
-pub(crate) use invocation::{Flag, Invocation};
+pub(crate) use invocation::{Flag, Invocation, looks_like_a_flag};
 pub(crate) use profile::{Profile, Raised, RaisedBy};
 
 /// The entry that stands for each program that an adapter declares.

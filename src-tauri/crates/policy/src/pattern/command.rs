@@ -94,8 +94,8 @@ impl<'a> Outline<'a> {
         let texts: Vec<&str> = lines
             .chain(run.shape.all().flat_map(|shape| shape.names().chain([shape.line.as_str()])))
             .collect();
-        let mut values =
-            call.operands.iter().map(|(_, arg)| arg).chain(call.flag_values().map(|(_, arg)| arg));
+        let operands = run.shape.all().flat_map(|shape| &shape.call.operands);
+        let mut values = operands.map(|(_, arg)| arg).chain(call.flag_values().map(|(_, arg)| arg));
         let is_plain =
             !call.hidden_flag && values.all(Arg::is_known) && texts.iter().all(|text| text.len() < 4096);
         Self {

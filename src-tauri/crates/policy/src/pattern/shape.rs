@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use super::{Fit, wildcard};
-use crate::arg::Arg;
+use crate::arg::{Arg, Origin};
 use crate::catalogue::{self, Class, Dialect, Flag, Invocation, Profile, Role};
 
 #[derive(Clone, Debug, Default)]
@@ -60,6 +60,29 @@ fn package_script(words: &[Arg], call: &Invocation, folder: &Option<PathBuf>) ->
     Some(Shape::parse(&words, folder.clone()))
 }
 
+/// The remote's branch that a refspec leads to.
+fn branch_of(refspec: &str) -> &str {
+    let target = refspec.rsplit([':', '+']).next().unwrap_or_default();
+    target.trim_start_matches("refs/").trim_start_matches("heads/")
+}
+
+/// A push that leaves its branch to git, as `git push` and `git push origin HEAD` do, could be one to any branch.
+fn with_unnamed_branch(call: &Invocation, profile: &Profile) -> Option<Invocation> {
+    let is_any = |(_, word): &(usize, Arg)| {
+        let branch = branch_of(&word.text);
+        word.is_known() && (["HEAD", "@", ""].contains(&branch) || branch.contains('*'))
+    };
+    let is_unnamed =
+        || (call.operands.len() < 2 && !call.has("--tags")) || call.operands.iter().skip(1).any(is_any);
+    (profile.role(1, 2) == Some(Role::Refspec) && is_unnamed()).then(|| {
+        let mut call = call.clone();
+        let unknown = (usize::MAX, Arg::open("…", false, Origin::Name));
+        let missing = if call.operands.is_empty() { 2 } else { 1 };
+        call.operands.extend(std::iter::repeat_n(unknown, missing));
+        call
+    })
+}
+
 impl Shape {
     fn of_words(words: &[Arg], call: Invocation, folder: Option<PathBuf>) -> Self {
         let name = words.first().and_then(|program| program.text.rsplit('/').next()).unwrap_or_default();
@@ -101,8 +124,7 @@ impl Shape {
         }));
         for (index, (at, word)) in parsed.operands.iter().enumerate() {
             if word.is_known() && profile.role(index, parsed.operands.len()) == Some(Role::Refspec) {
-                let branch = word.text.rsplit([':', '+']).next().unwrap_or_default();
-                let branch = branch.trim_start_matches("refs/heads/");
+                let branch = branch_of(&word.text);
                 call.operands.extend((branch != word.text).then(|| (*at, Arg::known(branch))));
             }
         }
@@ -126,7 +148,9 @@ impl Shape {
             started(words, parsed, &folder)
         };
         let script = package_script(words, parsed, &folder);
-        let others = commands.into_iter().map(meant).chain(by_name).chain(script).collect();
+        let unnamed =
+            with_unnamed_branch(&call, profile).map(|call| Self::of_words(words, call, folder.clone()));
+        let others = commands.into_iter().map(meant).chain(by_name).chain(script).chain(unnamed).collect();
         let input = input.filter(|_| profile.class() != Class::Read).map(|text| text.text.clone());
         Self { input, others, ..Self::of_words(words, call, folder) }
     }

@@ -309,6 +309,12 @@ impl<'a> Survey<'a> {
         };
         let first = self.acts.len();
         for target in self.expand(std::slice::from_ref(target), &scene).iter() {
+            // A search of `/dev/stdin` would go into it.
+            if accesses == [Access::Read]
+                && self.real_path(target, &scene).is_some_and(|real| self.paths.is_folder(&real))
+            {
+                self.unreadable(&target.text, "Opens a folder as a command's input", None, &scene);
+            }
             for &access in accesses {
                 let empties = bare && redirect.opens == Opens::Overwrite;
                 self.touch(

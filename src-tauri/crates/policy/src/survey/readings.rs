@@ -19,6 +19,7 @@ impl Survey<'_> {
         let profile = Profile::of(&parsed, &Context::NONE);
         if profile.class() == Class::Other && !profile.has_doubts() {
             call.profile.doubt(Doubt::ReadOtherwise);
+            call.profile.guards.extend(profile.guards.iter().cloned());
         }
         let known: HashSet<_> = usual.iter().map(|(role, arg, _)| (*role, &arg.text)).collect();
         let mut found = Vec::new();

@@ -9,7 +9,7 @@ use super::{Limit, Survey};
 use crate::Entry;
 use crate::act::{Access, By};
 use crate::arg::Arg;
-use crate::catalogue::{Class, Role, Suggest, telling};
+use crate::catalogue::{Class, Context, Profile, Role, Suggest, looks_like_a_flag, telling};
 use crate::guard::{Guard, PathGuards};
 use crate::standing::Doubt;
 
@@ -24,6 +24,9 @@ impl Survey<'_> {
         let read: HashSet<_> =
             uses.iter().filter(|(role, ..)| *role == Role::Read).map(|(_, arg, _)| &arg.text).collect();
         let is_builtin = call.parsed.any_entry(|entry| entry.builtin);
+        if !is_builtin {
+            flags_in_disguise(call, handed_over);
+        }
         for (role, arg, at) in
             uses.iter().filter(|(.., at)| at.zip(handed_over).is_none_or(|(at, end)| at < end))
         {
@@ -152,6 +155,31 @@ impl Survey<'_> {
             && self.existing(verb, call).is_none()
         {
             steers(call, &verb.text);
+        }
+    }
+}
+
+/// Programs disagree on where flags end: `git blame` takes them after `--`, and `git config` takes none after an operand.
+fn flags_in_disguise(call: &mut Call, handed_over: Option<usize>) {
+    let parsed = call.parsed;
+    if matches!(call.profile.class(), Class::Build | Class::Other) || call.is_script {
+        return;
+    }
+    let takes_dashes = parsed.entry().is_some_and(|entry| entry.takes_dashes);
+    let end = parsed.flags.iter().find(|flag| flag.name == "--").map_or(usize::MAX, |flag| flag.last);
+    let mut after_the_end =
+        parsed.operands.iter().filter(|(at, _)| *at > end && handed_over.is_none_or(|start| *at < start));
+    if !takes_dashes
+        && let Some((_, word)) = after_the_end.find(|(_, word)| looks_like_a_flag(word.known_start()))
+    {
+        call.profile.doubt(Doubt::Argument(word.text.clone()));
+    }
+    if call.profile.class() == Class::Read
+        && let Some(stopped) = parsed.with_flags_first(call.words)
+    {
+        let profile = Profile::of(&stopped, &Context::NONE);
+        if profile.class() != Class::Read && !profile.has_doubts() {
+            call.profile.doubt(Doubt::ReadOtherwise);
         }
     }
 }

@@ -144,6 +144,8 @@ impl<'a> Generator<'a> {
         let mut lines = vec![self.line(&[whole])];
         for operands in &self.operands {
             lines.push(Line { fed: true, ..self.line(&[whole, operands]) });
+            lines.push(self.line(&[operands, whole]));
+            lines.push(self.line(&[&["--".to_owned()], operands, whole]));
         }
         lines.push(self.line(&[&[format!("{}=", flag.name)], &self.canaries[2..3], &self.operands[0]]));
         for canary in &self.canaries {
