@@ -35,9 +35,8 @@ pub fn choose_target(window: &WebviewWindow, title: &str, name: &str) -> Result<
     Ok(dialog.blocking_save_file().map(FilePath::into_path).transpose()?)
 }
 
-/// A typed path may start with `~`, or be relative to `base`.
 pub fn typed(paths: &Paths, base: &Path, path: &Path) -> PathBuf {
-    path.strip_prefix("~").map_or_else(|_| base.join(path), |rest| paths.home().join(rest))
+    sayso_policy::typed_path(path, paths.home(), base)
 }
 
 pub fn read(path: &Path) -> Result<String> {

@@ -91,9 +91,8 @@ impl Machine {
     }
 
     pub(crate) fn path_in(&self, variable: &str) -> Option<PathBuf> {
-        let path = PathBuf::from(self.variable(variable)?);
         // Some agents expand a `~` that the shell has left.
-        let path = path.strip_prefix("~").map_or(path.clone(), |below| self.home().join(below));
+        let path = sayso_policy::typed_path(self.variable(variable)?, self.home(), Path::new(""));
         path.is_absolute().then_some(path)
     }
 

@@ -60,6 +60,13 @@ pub fn below_home(text: &str) -> Option<&str> {
     if rest.is_empty() { Some(rest) } else { Some(rest.strip_prefix('/')?.trim_start_matches('/')) }
 }
 
+/// A path as a person or a setting gives it: it may start with `~`, or be relative to `base`.
+#[must_use]
+pub fn typed_path(path: impl AsRef<Path>, home: &Path, base: &Path) -> PathBuf {
+    let path = path.as_ref();
+    path.strip_prefix("~").map_or_else(|_| base.join(path), |rest| home.join(rest))
+}
+
 impl<'a> Resolver<'a> {
     pub fn new(facts: &'a Facts<'a>) -> Self {
         Self {

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-/// It has neither `Display` nor `Serialize`.
+use zeroize::Zeroize;
+
+/// It has neither `Display` nor `Serialize`, and its memory is wiped when it is dropped.
 #[derive(Clone, PartialEq, Eq, serde::Deserialize)]
 #[serde(transparent)]
 pub struct Secret(String);
@@ -15,6 +17,12 @@ impl Secret {
     #[must_use]
     pub fn expose(&self) -> &str {
         &self.0
+    }
+}
+
+impl Drop for Secret {
+    fn drop(&mut self) {
+        self.0.zeroize();
     }
 }
 

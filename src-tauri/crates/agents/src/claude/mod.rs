@@ -51,9 +51,9 @@ impl Claude {
 /// For a linked worktree, which may share the local settings of the checkout that it came from.
 fn main_checkout(folder: &Path) -> Option<PathBuf> {
     let top = *config::down_to(folder).first()?;
-    let link = sayso_store::read_text(&top.join(".git")).ok()??;
-    let (main, _) = link.strip_prefix("gitdir: ")?.rsplit_once("/.git/worktrees/")?;
-    Some(top.join(main))
+    let own = sayso_store::git::folder(top)?;
+    let records = own.parent().filter(|records| records.ends_with(".git/worktrees"))?;
+    records.ancestors().nth(2).map(Path::to_owned)
 }
 
 impl Adapter for Claude {

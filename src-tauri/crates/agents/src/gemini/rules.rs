@@ -76,10 +76,8 @@ fn entries<'a>(
     places.extend(
         project.filter(|&p| p != machine.home()).map(|p| (p.join(".gemini/policies"), WORKSPACE, project)),
     );
-    let place = |given: &str| match given.strip_prefix("~/") {
-        Some(below) => machine.home().join(below),
-        None => project.unwrap_or(machine.home()).join(given),
-    };
+    let place =
+        |given: &str| sayso_policy::typed_path(given, machine.home(), project.unwrap_or(machine.home()));
     for (flag, tier) in [("--policy", USER), ("--admin-policy", ADMIN)] {
         let given = launch::values(arguments, &[flag]).into_iter().flat_map(|list| list.split(','));
         places.extend(given.map(|given| (place(given), tier, project)));

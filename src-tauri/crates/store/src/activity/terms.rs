@@ -1,5 +1,6 @@
 //! The words of the search index. Text is indexed by its runs of three bytes, so that any piece of it
 //! can be found, and each filter is a word too, so that one lookup serves any mix of them.
+//! FTS5's own trigram tokenizer would cut the filters' words up as well.
 
 use std::path::Path;
 

@@ -22,7 +22,7 @@ const INTERPRETERS: &[(&[&str], &str)] = &[
 pub fn folder(session: &Session, skill: &str) -> Result<PathBuf, String> {
     let (home, start) = (session.paths.home(), &session.context.cwd);
     let found = if skill.contains('/') {
-        Some(Path::new(skill).strip_prefix("~").map_or_else(|_| start.join(skill), |rest| home.join(rest)))
+        Some(sayso_policy::typed_path(skill, home, start))
     } else {
         let own =
             session.context.skill.iter().map(|folder| Skill::read(folder)).filter(|own| own.name == skill);
