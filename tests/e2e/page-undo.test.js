@@ -12,11 +12,8 @@ test("Activity undoes each loss to the byte", needs.windows, async (t) => {
   for (const line of DESTROYERS) {
     await roundTrip(box, () => run(box, line), async () => {
       await page.click(`[aria-label="Undo call ${(await calls(box))[0].id}"]`);
-      await page.waitFor(line, "dialog");
-      // By keyboard, since the button moves when the diff arrives.
       await page.waitFor(/Bring back \d/, "dialog");
-      await page.eval(() => document.querySelector("dialog [type=submit]").focus());
-      await page.keys("Enter");
+      await page.press("Bring back");
       await closed(page);
     });
   }
@@ -34,7 +31,12 @@ test("the sheet shows the diff, and leaves a later change until its box is ticke
   await until("the read to go", async () => !(await page.text("main")).includes("cat README.md"));
   await page.press("Undo call");
   await page.waitFor(/README\.md\s+Changed later.*−\s+shop.*\+\s+<img src=x>/s, "dialog");
-  assert.deepEqual([await page.count("dialog [type=submit]"), await page.count("dialog img"), await page.axe()], [0, 0, []]);
+  assert.deepEqual([await page.count("dialog [type=submit]:enabled"), await page.count("dialog img"), await page.axe()], [0, 0, []]);
+  const button = () => page.eval(() => document.querySelector("dialog [type=submit]").offsetTop);
+  const unfolded = await button();
+  await page.click("dialog summary");
+  await until("the diff to go", async () => !(await page.text("dialog")).includes("shop"));
+  assert.equal(await button(), unfolded);
   await page.press("Also bring back");
   await page.press("Bring back 1 file");
   await page.waitFor("Brought back 1 file");

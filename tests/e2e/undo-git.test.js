@@ -68,6 +68,48 @@ test("a credential file that git clean spares is not kept", needs.terminal, asyn
   assert.ok(!fs.readdirSync(day.path(`${STORE}/contents`)).some((name) => day.read(`${STORE}/contents/${name}`).includes(KEY)));
 });
 
+test("a credential file that a line destroys in a roundabout way is counted, and comes back", needs.terminal, async (t) => {
+  const day = await workday(t, { ...EVERYDAY, presets: [], sandbox: { enabled: false } });
+  await day.commit({ "tpl/notes": "a", ".gitignore": "api/.env\n" });
+  for (const name of [".env", "api/.env", "tpl/.env"]) day.write(name, `API_KEY=${KEY}${name.length}${name[0]}\n`);
+  const before = tree(day.project);
+  for (const [line, said] of [
+    ["mv api old && rm -rf old", /Deletes 1 file, which is not in git\. Can be undone/],
+    ["mv .env x && rm x", /Deletes 1 file/],
+    ["mv api a && mv a b && rm b/.env", /Deletes 1 file/],
+    ["mv .env x && node -e 'fs.rmSync(`x`)'", /./],
+    ["mv .env ~/x", /./],
+    ["cp -r tpl/. .", /Overwrites 1 file\. Can be undone/],
+    ["tar -cf ~/t.tar -C tpl .env && tar -xf ~/t.tar", /./],
+    ["git stash -u && git stash drop", /work in 2 uncommitted files\. Can be undone/],
+    ["git stash push --all && git stash clear", /work in 3 uncommitted files/],
+    ["git stash -u", /./],
+    ["git add -A && git reset --hard", /./],
+  ]) {
+    await undo(day, "--clear", "--yes");
+    await day.agent(line);
+    assert.notDeepEqual(tree(day.project), before, line);
+    assert.match(day.prompts.at(-1), said, line);
+    await undo(day, "--yes");
+    shell(day, "rm -rf b notes");
+    assert.deepEqual(tree(day.project), before, line);
+  }
+});
+
+test("a small build folder that git clean takes comes back, and a large one is named", needs.terminal, async (t) => {
+  const day = await workday(t, { ...EVERYDAY, presets: [], sandbox: { enabled: false } });
+  await day.commit({ ".gitignore": "dist\nnode_modules\n" });
+  day.write("dist/by-hand.txt", "mine\n");
+  await roundTrip(day, () => day.agent("git clean -fdx"));
+  for (const line of ["git clean -fdx", "git clean -fdx node_modules"]) {
+    shell(day, "mkdir node_modules; cd node_modules; touch {1..1001}");
+    await day.agent(line);
+    assert.match(day.prompts.at(-1), /node_modules/);
+    assert.match(await undo(day, "--yes"), /deleted what was in node_modules\/\. Undo did not keep that/);
+    assert.equal(day.read("dist/by-hand.txt"), "mine\n");
+  }
+});
+
 test("what a line deletes in the background, by name, comes back", needs.terminal, async (t) => {
   const day = await project(t);
   shell(day, "mkfifo ~/go");

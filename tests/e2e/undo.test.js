@@ -89,15 +89,63 @@ for (const [way, , run] of [WAYS[0], WAYS[3]]) {
   });
 }
 
-test("a call that cannot be undone names the one before it, and a dry run names every file", async (t) => {
+test("a call that cannot be undone does not hold up the one before it, and a dry run names every file", async (t) => {
   const box = project(t);
   for (let number = 0; number < 50; number += 1) box.write(`pages/${number}.md`, "");
   await box.agent("rm -r pages");
   await box.agent("echo agent > README.md");
   box.write("README.md", "mine\n");
-  assert.match(await undo(box, "--yes"), /Nothing was brought back.*`sayso undo 1` takes the call before/s);
-  assert.equal((await undo(box, "1", "--dry-run")).match(/deleted {2}pages/g).length, 50);
-  assert.match(await undo(box, "1", "--yes"), /and 10 more files/);
+  assert.match(await undo(box, "--yes"), /Nothing was brought back.*again for call 1,/s);
+  assert.equal((await undo(box, "--dry-run")).match(/deleted {2}pages/g).length, 50);
+  assert.match(await undo(box, "--yes"), /and 10 more files/);
+  await undo(box, "--yes", "--force");
+  assert.equal(box.read("README.md"), "shop\n");
+});
+
+test("repeating it gets past every kind of call that cannot be undone, and returns to one that now can", async (t) => {
+  const box = project(t, { undo: { max_file_mb: 1 } });
+  box.write("big.bin", Buffer.alloc(1_000_001));
+  box.write("notes", "damaged in the store\n");
+  for (const line of ["rm shop.db", "node -e 'fs.rmSync(`big.bin`)'", "rm notes", "rm README.md; mkdir README.md"]) await box.agent(line);
+  shell(box, `sed -i.old s/damaged/DAMAGED/ ${box.path(STORE)}/contents/*`);
+  const statuses = [];
+  while (statuses.length < 4) statuses.push((await box.sayso(["undo", "--yes"])).status);
+  assert.deepEqual([statuses, box.exists("shop.db")], [[1, 1, 1, 0], true]);
+  fs.rmdirSync(box.path("README.md"));
+  await undo(box, "--yes");
+  assert.equal(box.read("README.md"), "shop\n");
+});
+
+test("no diff shows a value that was copied from a credential file, even once that file is gone", async (t) => {
+  const box = project(t, { rules: [{ action: "allow", kind: "command", pattern: "rm .env" }] });
+  const deep = "made-up-91c0d7e2b84fa635";
+  box.write("services/api/.env.local", `\ufeffDB_PASSWORD="${deep}"\r\n`);
+  box.write("src/client.js", `connect("${KEY}", "${deep}");\n`);
+  await box.agent("rm src/client.js");
+  const hidden = /-connect\("\[secret\]", "\[secret\]"\)/;
+  assert.match(await undo(box, "1", "--dry-run", "--diff"), hidden);
+  await box.agent("rm .env");
+  assert.match(await undo(box, "1", "--dry-run", "--diff"), hidden);
+});
+
+test("what changes after a No at the agent's own prompt is not put down to the call", async (t) => {
+  const box = project(t, { mode: "build", rules: [], follow_agent_modes: ["claude"] });
+  const left = async (line) => assert.equal((await hooked(box, line)).reply, "");
+  for (const line of ["sh tidy.sh", "sh serve.sh &"]) {
+    await left(line);
+    box.write("README.md", `mine, after ${line}\n`);
+    assert.deepEqual(await calls(box), []);
+    assert.match((await box.sayso(["undo", "--yes"])).stderr, /has not heard that it ran.*no call to undo/s);
+    assert.equal(box.read("README.md"), `mine, after ${line}\n`);
+  }
+  assert.match(await undo(box, "2", "--dry-run"), /changed {2}README\.md.*If you refused it/s);
+  for (const line of ["rm shop.db", "rm shop.db & wait"]) {
+    await roundTrip(box, async () => {
+      await left(line);
+      shell(box, line);
+      await ended(box, line);
+    });
+  }
 });
 
 test("it says when Undo is off", async (t) => {

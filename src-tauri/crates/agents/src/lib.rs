@@ -37,7 +37,7 @@ pub use check::Check;
 pub use connect::{ConnectionPlan, FileAction, FileChange, OwnPrompt, plan_connect, plan_disconnect};
 pub use dispatch::read_event;
 pub use error::AgentError;
-pub use hook::{Call, Event, PATIENCE, Reply, is_first_notice, note_running, take_running};
+pub use hook::{Call, Event, PATIENCE, Reply, Running, is_first_notice, note_running, take_running};
 pub use import::{ImportPreview, ImportSource, preview_import};
 pub use machine::Machine;
 pub use places::{PlacesCache, agent_places, declared_places};

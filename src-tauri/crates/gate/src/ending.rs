@@ -101,6 +101,7 @@ impl Case {
                 }
                 // A call that lingers is never taken to have ended.
                 grant.kept = keeping.id().filter(|_| !self.decision.stake.lingers);
+                grant.lingering = keeping.id().filter(|_| self.decision.stake.lingers);
                 Verdict::Allow
             }
             None => Verdict::Deny,
@@ -162,6 +163,7 @@ impl Case {
             has_env: self.scene.has_env,
             by_person,
             kept: None,
+            lingering: None,
         }
     }
 

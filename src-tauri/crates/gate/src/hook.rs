@@ -3,16 +3,17 @@
 //! It runs in `sayso hook`, and in the gate on behalf of `sayso-hook`. So all that it knows of the hook's process
 //! comes from the [`Machine`].
 
+use std::cell::Cell;
 use std::convert::Infallible;
 use std::time::Instant;
 
-use sayso_agents::{Agent, Call, Event, Hindrance, Machine, Reply, is_first_notice, read_event};
+use sayso_agents::{Agent, Call, Event, Hindrance, Machine, Reply, Running, is_first_notice, read_event};
 use sayso_policy::{AgentMode, Request, SandboxUse, Tool};
 use sayso_runner::{Approval, Desktop, Issuer};
 use sayso_store::{Paths, SettingsFile};
 use sayso_wire::cannot_judge;
 
-use crate::{Grant, Outcome};
+use crate::{Grant, Outcome, keeping};
 
 const CANNOT_ASK: &str = "Sayso refused this call. It needs approval, and Sayso has no window here. The person can \
     answer such calls by running `sayso serve` in another terminal.";
@@ -93,38 +94,59 @@ fn settle<J: Judge>(
 ) -> Result<Reply, J::Declined> {
     let (paths, moved) = (machine.paths(), machine.moved());
     call.requests.iter_mut().for_each(|request| request.moved.clone_from(&moved));
-    let (mut granted, mut kept, mut left) = (None, Vec::new(), None);
+    let (mut kept, goes_ahead) = (Running::default(), Cell::new(false));
+    let undo = || keeping::undo(paths, &SettingsFile::new(paths));
+    let reply = ask(machine, &call, judge, &mut kept).map(|answer| match answer {
+        Ok((grant, left)) => {
+            let is_unasked = call.requests.iter().all(|request| request.agent_mode == AgentMode::Unasked);
+            let agent_may_ask = left.as_ref().is_some_and(|left| left.question.is_some() || !is_unasked);
+            carry_out(machine, agent, call, grant, left, &|line| {
+                goes_ahead.set(true);
+                sayso_agents::note_running(machine, payload, line, &kept);
+                kept.ids().filter(|_| agent_may_ask).for_each(|id| drop(undo().set_may_not_run(id, true)));
+            })
+        }
+        Err(message) => call.refuse(&message),
+    });
+    // What changes later is not the doing of a call that never ran.
+    kept.ids().filter(|_| !goes_ahead.get()).for_each(|id| drop(undo().abandon(id)));
+    reply
+}
+
+/// The grant for a call, or the words of its refusal.
+type Answered = Result<(Grant, Option<Left>), String>;
+
+/// Asks about each of the call's requests, and adds to `kept` what Undo has kept for them.
+fn ask<J: Judge>(
+    machine: &Machine,
+    call: &Call,
+    judge: &mut J,
+    kept: &mut Running,
+) -> Result<Answered, J::Declined> {
+    let (paths, mut granted, mut left) = (machine.paths(), None, None);
     for request in &call.requests {
-        match judge.ask(request)? {
-            Outcome::Approved(grant) => {
-                kept.extend(grant.kept);
-                granted = Some(grant);
-            }
+        let grant = match judge.ask(request)? {
+            Outcome::Approved(grant) => grant,
             Outcome::LeftToAgent { grant, question } => {
-                kept.extend(grant.kept);
-                granted = Some(grant);
                 left = Some(Left { question: question.or(left.and_then(|left: Left| left.question)) });
+                grant
             }
             Outcome::Refused(refusal) => {
                 let sandboxed = || SettingsFile::new(paths).load().policy.settings().sandbox.enabled;
                 let hindrance =
                     call.hindrance.as_ref().filter(|_| request.sandbox == SandboxUse::Unable && sandboxed());
-                return Ok(call.refuse(&hindrance.map_or(refusal.message.clone(), |hindrance| {
+                return Ok(Err(hindrance.map_or(refusal.message.clone(), |hindrance| {
                     format!("{} {}", refusal.message, unconfinable(hindrance))
                 })));
             }
-        }
+        };
+        kept.ending.extend(grant.kept);
+        kept.lingering.extend(grant.lingering);
+        granted = Some(grant);
     }
     let mut skills = call.requests.iter().filter(|request| request.tool.kind() == Tool::Skill);
-    if let Err(message) = skills.try_for_each(|skill| activate(machine, skill)) {
-        return Ok(call.refuse(&message));
-    }
-    Ok(match granted {
-        Some(grant) => carry_out(machine, agent, call, grant, left, &|line| {
-            sayso_agents::note_running(machine, payload, line, &kept)
-        }),
-        None => call.refuse(&cannot_judge("it asks for nothing")),
-    })
+    let grant = granted.ok_or_else(|| cannot_judge("it asks for nothing"));
+    Ok(skills.try_for_each(|skill| activate(machine, skill)).and(grant).map(|grant| (grant, left)))
 }
 
 /// `runs` is told when the call goes ahead, with its line if that is rewritten.
@@ -138,13 +160,11 @@ fn carry_out(
 ) -> Reply {
     let Grant { roots, permit, has_env, by_person, .. } = grant;
     let approve = |call: Call, line: Option<String>, notice: Option<&str>| {
-        runs(line.as_deref());
-        match &left {
-            Some(Left { question }) => call
-                .leave(machine, question.as_deref(), line, notice)
-                .unwrap_or_else(|| agent.refusal(CANNOT_ASK)),
-            None => call.approve(machine, by_person, line, notice),
-        }
+        let reply = match &left {
+            Some(Left { question }) => call.leave(machine, question.as_deref(), line.clone(), notice),
+            None => Some(call.approve(machine, by_person, line.clone(), notice)),
+        };
+        reply.inspect(|_| runs(line.as_deref())).unwrap_or_else(|| agent.refusal(CANNOT_ASK))
     };
     let Some(request) = call.shell() else { return approve(call, None, None) };
     match &call.hindrance {

@@ -1,5 +1,6 @@
 //! Has Undo keep a call's files once the call is approved, and hears when the call has ended.
 
+use sayso_agents::Running;
 use sayso_policy::Verdict;
 use sayso_store::{Paths, Record, SettingsFile};
 use sayso_undo::{Kept, Undo, Unkept};
@@ -78,13 +79,23 @@ impl Keeping {
 
 /// For the caller of an approved call to say that it has ended. `kept` is from the call's grant.
 pub fn finish(paths: &Paths, kept: Option<u64>) {
-    if kept.is_some_and(|id| finish_with(paths, &SettingsFile::new(paths), id)) {
+    has_run(paths, &Running { ending: kept.into_iter().collect(), lingering: Vec::new() });
+}
+
+/// For the agent's word that a call has run.
+pub fn has_run(paths: &Paths, call: &Running) {
+    if has_run_with(paths, &SettingsFile::new(paths), call) {
         let _ = crate::signal(paths, Signal::FilesChanged);
     }
 }
 
 /// Whether the call had changed files.
-pub(crate) fn finish_with(paths: &Paths, settings: &SettingsFile, id: u64) -> bool {
+pub(crate) fn has_run_with(paths: &Paths, settings: &SettingsFile, call: &Running) -> bool {
+    call.lingering.iter().for_each(|id| drop(undo(paths, settings).set_may_not_run(*id, false)));
     // If this fails, the next call's look at the project finds the same changes.
-    Undo::new(paths, &settings.load().policy.settings().undo).finish(id).unwrap_or(false)
+    call.ending.iter().filter(|id| undo(paths, settings).finish(**id).unwrap_or(false)).count() > 0
+}
+
+pub(crate) fn undo(paths: &Paths, settings: &SettingsFile) -> Undo {
+    Undo::new(paths, &settings.load().policy.settings().undo)
 }

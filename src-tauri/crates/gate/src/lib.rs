@@ -36,7 +36,7 @@ pub use client::{
 pub use examine::{Examined, examine_host};
 pub use history::{ChangedCall, Planned, Preview, PreviewError, Suggestion};
 pub use host::{Approval, Event, Gate, Lasts, Queued, StartError};
-pub use keeping::finish;
+pub use keeping::{finish, has_run};
 pub use outcome::{Grant, Outcome, Refusal};
 pub use project::Project;
 pub use project_rules::ProjectVerdict;

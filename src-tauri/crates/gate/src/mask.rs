@@ -22,6 +22,11 @@ impl Mask {
         Self(known.scrubber(request))
     }
 
+    /// For the secrets that the project's credential files hold.
+    pub(crate) fn of_values(values: &[String]) -> Self {
+        Self(Scrubber::for_request(&Request::new("read_file", std::path::Path::new("/")), values))
+    }
+
     /// For the words of a decision alone, which seldom needs the keyring.
     pub(crate) fn for_decision(
         paths: &Paths,

@@ -33,6 +33,9 @@ pub struct Grant {
     pub by_person: bool,
     /// For [`crate::finish`], once the call has ended.
     pub kept: Option<u64>,
+    /// In place of `kept`, for a call that may go on after its caller thinks that it has ended.
+    #[serde(default)]
+    pub lingering: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -76,6 +76,8 @@ pub(crate) struct Run {
     pub names_its_files: bool,
     /// What it deletes, it has put elsewhere.
     pub moves: bool,
+    /// What it moves or copies, and where to.
+    pub transfers: Vec<Transfer>,
     /// All that it does is to delete in temporary space that counts as inside.
     pub tidies: bool,
     pub summary: String,
@@ -85,6 +87,12 @@ pub(crate) struct Run {
     pub start: Option<Box<Exit>>,
     /// Its summary only gives its name.
     pub only_named: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Transfer {
+    pub from: PathBuf,
+    pub to: PathBuf,
 }
 
 #[derive(Debug)]

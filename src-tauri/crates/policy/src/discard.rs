@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::Guard;
-use crate::act::{Place, Run};
+use crate::act::{Act, Place, Run};
 use crate::catalogue::Invocation;
 use crate::judge::Judge;
 use crate::permit::git::Settings;
@@ -18,6 +18,8 @@ pub struct Discard {
     pub paths: Vec<PathBuf>,
     /// `None` if it throws away the changes to tracked files.
     pub clean: Option<Clean>,
+    /// If not, the files only may be lost, as by a stash that is dropped later.
+    pub is_certain: bool,
 }
 
 /// Which untracked files `git clean` takes.
@@ -42,11 +44,73 @@ pub enum Ignored {
     Only,
 }
 
+const STASHES: &[&str] = &["git stash", "git stash push", "git stash save"];
+
+/// What the line's git commands do between them.
+struct Line {
+    drops_a_stash: bool,
+    /// It takes away a file that has just been added.
+    takes_staged: bool,
+}
+
 impl Discard {
-    pub(crate) fn of(run: &Run, judge: &Judge) -> Option<Self> {
+    pub(crate) fn all(acts: &[Act], judge: &Judge) -> Vec<Self> {
+        let runs = acts.iter().filter(|act| !act.guessed).filter_map(Act::command);
+        let runs: Vec<&Run> = runs.filter(|run| run.shape.key == "git").collect();
+        let has = |wanted: &[&str]| {
+            runs.iter().any(|run| run.shape.names().next().is_some_and(|name| wanted.contains(&name)))
+        };
+        let mut all: Vec<Self> = runs.iter().filter_map(|run| Self::of(run, judge)).collect();
+        let line = Line {
+            drops_a_stash: has(&["git stash drop", "git stash clear"]),
+            takes_staged: all.iter().any(|discard| discard.clean.is_none()) || has(STASHES),
+        };
+        all.extend(runs.iter().filter_map(|run| Self::by_way_of(run, &line, judge)).flatten());
+        all
+    }
+
+    /// What a command puts where the same line or a later one can throw it away unseen.
+    fn by_way_of(run: &Run, line: &Line, judge: &Judge) -> Option<Vec<Self>> {
+        let (call, known) = (&run.shape.call, folder_of(run, judge));
+        let folder = known.clone().or_else(|| judge.paths.real(&judge.request.cwd))?;
+        let has = |flags: &[&str]| flags.iter().any(|flag| call.has(flag));
+        let named = || known.as_deref().and_then(|folder| pathspecs(call, 0, folder)).unwrap_or_default();
+        let discard = |ignored: Option<Ignored>, paths, is_certain| Self {
+            folder: folder.clone(),
+            paths,
+            clean: ignored.map(|ignored| Clean {
+                ignored,
+                folders: true,
+                repositories: false,
+                excludes: Vec::new(),
+                global_list: global_list(&folder, judge),
+            }),
+            is_certain,
+        };
+        let mut names = run.shape.names();
+        Some(match (names.next()?, names.next()) {
+            (name, _) if STASHES.contains(&name) => {
+                // The words after `save` are a message.
+                let paths = if name == "git stash save" { Vec::new() } else { named() };
+                let untracked =
+                    has(&["-a", "--all"]).then_some(Ignored::Too).or(has(&["-u"]).then_some(Ignored::Spared));
+                let taken = untracked.map(Some).into_iter().chain(line.drops_a_stash.then_some(None));
+                taken.map(|ignored| discard(ignored, paths.clone(), line.drops_a_stash)).collect()
+            }
+            ("git add", _) if line.takes_staged => {
+                vec![discard(Some(if has(&["-f"]) { Ignored::Too } else { Ignored::Spared }), named(), false)]
+            }
+            // It deletes the ignored files in each folder that it leaves out.
+            ("git sparse-checkout", _) | ("git", Some("sparse-checkout")) => {
+                vec![discard(Some(Ignored::Only), Vec::new(), false)]
+            }
+            _ => return None,
+        })
+    }
+
+    fn of(run: &Run, judge: &Judge) -> Option<Self> {
         run.guards.iter().find(|raised| raised.guard == Guard::DiscardGit)?;
-        let call = &run.shape.call;
-        let known = folder_of(run).and_then(|folder| judge.paths.real(&folder));
+        let (call, known) = (&run.shape.call, folder_of(run, judge));
         let folder = known.clone().or_else(|| judge.paths.real(&judge.request.cwd))?;
         let paths = |from| known.as_deref().and_then(|folder| pathspecs(call, from, folder));
         let dashes = call.flags.iter().find(|flag| flag.name == "--").map(|flag| flag.last);
@@ -63,15 +127,17 @@ impl Discard {
             "git reset" | "git checkout" | "git switch" => (None, None),
             _ => return None,
         };
-        Some(Self { folder, paths: paths.unwrap_or_default(), clean })
+        Some(Self { folder, paths: paths.unwrap_or_default(), clean, is_certain: true })
     }
 }
 
 /// Where git runs, if that can be told.
-fn folder_of(run: &Run) -> Option<PathBuf> {
+fn folder_of(run: &Run, judge: &Judge) -> Option<PathBuf> {
     let call = &run.shape.call;
     let start = run.shape.folder.clone().filter(|_| !call.has("--git-dir"))?;
-    call.values("-C").try_fold(start, |folder, word| word.is_fixed().then(|| folder.join(&word.text)))
+    let folder =
+        call.values("-C").try_fold(start, |folder, word| word.is_fixed().then(|| folder.join(&word.text)));
+    judge.paths.real(&folder?)
 }
 
 /// The operands after the word at `from`. `None` if they cannot all be told.
@@ -83,14 +149,17 @@ fn pathspecs(call: &Invocation, from: usize, folder: &Path) -> Option<Vec<PathBu
     paths.collect::<Option<_>>().filter(|_| !call.has("--pathspec-from-file"))
 }
 
+fn global_list(folder: &Path, judge: &Judge) -> PathBuf {
+    let settings = Settings::in_folder(Some(folder), judge.paths);
+    let named = settings.values("core.excludesfile").last();
+    match named.map(|file| judge.paths.typed(file, Some(folder), true)) {
+        Some(Place::At { real, .. }) => real,
+        _ => judge.facts.home.join(".config/git/ignore"),
+    }
+}
+
 impl Clean {
     fn of(call: &Invocation, folder: &Path, judge: &Judge) -> Self {
-        let settings = Settings::in_folder(Some(folder), judge.paths);
-        let named = settings.values("core.excludesfile").last();
-        let global_list = match named.map(|file| judge.paths.typed(file, Some(folder), true)) {
-            Some(Place::At { real, .. }) => real,
-            _ => judge.facts.home.join(".config/git/ignore"),
-        };
         let folders = call.has("-d") || !call.operands.is_empty();
         Self {
             ignored: match (call.has("-X"), call.has("-x")) {
@@ -101,7 +170,7 @@ impl Clean {
             folders,
             repositories: folders && call.flags.iter().filter(|flag| flag.name == "-f").count() > 1,
             excludes: call.values("-e").map(|pattern| pattern.text.clone()).collect(),
-            global_list,
+            global_list: global_list(folder, judge),
         }
     }
 }

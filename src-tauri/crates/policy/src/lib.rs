@@ -19,6 +19,7 @@ mod explain;
 mod facts;
 mod guard;
 mod ignores;
+mod indirect;
 pub mod input;
 mod judge;
 mod keyword;

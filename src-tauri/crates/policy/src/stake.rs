@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::act::{Access, Act, By, CommandId, Effect, FileUse, Place, Run};
-use crate::catalogue::Class;
+use crate::catalogue::{Class, Reach};
 use crate::judge::Judge;
 use crate::places::BUILD_OUTPUT;
+use crate::secret::is_only_source;
 use crate::words::is_among;
-use crate::{Discard, Entry, Tool};
+use crate::{Discard, Entry, Tool, indirect};
 
 /// They write to a file, and leave what is in it.
 const KEEPS_CONTENT: &str = "touch mkdir chmod chown chgrp";
@@ -43,8 +44,17 @@ pub struct Named {
 pub enum Fate {
     /// It is added to, moved or given another mode, or it is only one of those that may be written.
     Changed,
+    /// It may well be destroyed: it is in a folder that is copied or unpacked into, or it is moved to where it may be lost.
+    Risked,
     Overwritten,
     Deleted,
+}
+
+impl Fate {
+    #[must_use]
+    pub fn destroys(self) -> bool {
+        self >= Self::Overwritten
+    }
 }
 
 impl Stake {
@@ -62,12 +72,17 @@ fn only_looks(run: &Run) -> bool {
     run.vouched || matches!(run.standing.class(), Class::Nothing | Class::Read | Class::Browse | Class::Cloud)
 }
 
-fn fate(file: &FileUse, commands: &HashMap<CommandId, &Run>) -> Option<Fate> {
+pub(crate) fn fate(file: &FileUse, commands: &HashMap<CommandId, &Run>) -> Option<Fate> {
     let run = if let By::Command(id) = file.by { commands.get(&id) } else { None };
     let spares = run.is_some_and(|run| is_among(KEEPS_CONTENT, &run.shape.key));
+    let takes_any = file
+        .sweep
+        .as_ref()
+        .is_some_and(|sweep| sweep.reach >= Reach::Deep && !is_only_source(&sweep.include));
     Some(match file.access {
         Access::Delete if run.is_some_and(|run| run.moves) => Fate::Changed,
         Access::Delete => Fate::Deleted,
+        Access::Write if takes_any && !spares => Fate::Risked,
         Access::Write if spares || file.sweep.is_some() => Fate::Changed,
         Access::Write if matches!(file.by, By::Redirect { appends: true, .. }) => Fate::Changed,
         Access::Write => Fate::Overwritten,
@@ -101,7 +116,6 @@ pub(crate) fn of(acts: &[Act], judge: &Judge) -> Stake {
         match &act.effect {
             Effect::Command(run) => {
                 is_open |= !only_looks(run) && !run.names_its_files;
-                stake.discards.extend(Discard::of(run, judge));
             }
             Effect::Unreadable { .. } => is_open = true,
             Effect::File(file) => match (fate(file, judge.commands), file.real()) {
@@ -121,6 +135,15 @@ pub(crate) fn of(acts: &[Act], judge: &Judge) -> Stake {
             Effect::Host(_) | Effect::Tool | Effect::Nothing => {}
         }
     }
+    stake.discards = Discard::all(acts, judge);
+    let (indirect, risked) = (indirect::of(acts, judge), risked_moves(acts, judge, is_open));
+    let lost = indirect.iter().map(|found| (found.lost.path.as_path(), found.lost.fate, found.lost.deep));
+    for (path, fate, deep) in lost.chain(risked.into_iter().map(|path| (path, Fate::Risked, false))) {
+        if judge.boundary.in_project(path) && !is_in_git_folder(path) {
+            let known = named.entry(path).or_insert((fate, false));
+            *known = (known.0.max(fate), known.1 || deep);
+        }
+    }
     let written = acts.iter().filter(|act| !act.guessed).filter_map(Act::file);
     let links: Vec<PathBuf> = written.filter_map(|file| replaced_link(file, judge)).collect();
     for link in &links {
@@ -133,6 +156,22 @@ pub(crate) fn of(acts: &[Act], judge: &Judge) -> Stake {
     }
     stake.lingers = !stake.is_empty() && judge.request.command.as_deref().is_some_and(lingers);
     stake
+}
+
+/// What the line moves, if it may then be lost: it leaves the project, or another part of the line could destroy it.
+fn risked_moves<'a>(acts: &'a [Act], judge: &Judge, is_open: bool) -> Vec<&'a Path> {
+    let files = acts.iter().filter(|act| !act.guessed).filter_map(Act::file);
+    let harms = |file: &&FileUse| fate(file, judge.commands) > Some(Fate::Changed);
+    let mut harming = files.clone().filter(harms).map(|file| file.by);
+    let first = harming.next();
+    let is_one_command = harming.all(|by| Some(by) == first);
+    let leaves = files.clone().any(|file| {
+        file.access == Access::Write && !file.real().is_some_and(|real| judge.boundary.in_project(real))
+    });
+    let moved = files
+        .filter(|file| file.access == Access::Delete && fate(file, judge.commands) == Some(Fate::Changed));
+    let is_at_risk = |file: &&FileUse| is_open || leaves || !is_one_command || first != Some(file.by);
+    moved.filter(is_at_risk).filter_map(FileUse::real).collect()
 }
 
 /// Whether the folder that the command works in is only known when it runs.
@@ -193,24 +232,33 @@ pub(crate) struct Losses {
 impl Losses {
     pub fn of(acts: &[Act], judge: &Judge) -> Self {
         let (undo, mut losses) = (&judge.settings.undo, Self::default());
+        if !undo.enabled {
+            return losses;
+        }
+        let is_work = |real: &Path| {
+            !Path::new(&judge.paths.show(real)).iter().any(|name| BUILD_OUTPUT.iter().any(|own| name == *own))
+        };
+        let is_single = |real: &Path| {
+            judge.boundary.is_scratch(real)
+                || (judge.boundary.in_project(real)
+                    && !(is_in_git_folder(real) || (judge.paths.is_folder(real) && is_work(real))))
+        };
+        let files = acts.iter().filter(|act| !act.guessed).filter_map(Act::file);
+        let direct =
+            files.filter_map(|file| Some((file.by, file.by, fate(file, judge.commands)?, file.real())));
+        let indirect = indirect::of(acts, judge);
+        let indirect = indirect.iter().map(|found| {
+            (By::Command(found.through), found.by, found.lost.fate, Some(found.lost.path.as_path()))
+        });
         let mut room = undo.bytes_for_one_call();
-        for file in acts.iter().filter(|act| undo.enabled && !act.guessed).filter_map(Act::file) {
-            let Some(fate) = fate(file, judge.commands) else { continue };
-            let real = file.real().filter(|real| judge.boundary.in_project(real));
-            let is_work = |real: &&Path| {
-                !Path::new(&judge.paths.show(real))
-                    .iter()
-                    .any(|name| BUILD_OUTPUT.iter().any(|own| name == *own))
-            };
-            let is_single = real.is_some_and(|real| {
-                !(is_in_git_folder(real) || (judge.paths.is_folder(real) && is_work(&real)))
-            }) || file.real().is_some_and(|real| judge.boundary.is_scratch(real));
-            if let By::Command(id) = file.by
-                && !is_single
+        for (through, by, fate, real) in direct.chain(indirect) {
+            if let By::Command(id) = by
+                && !real.is_some_and(is_single)
             {
                 losses.sweeping.push(id);
             }
-            let Some(real) = real.filter(|_| fate > Fate::Changed).filter(is_work) else { continue };
+            let is_lost = |real: &&Path| fate.destroys() && judge.boundary.in_project(real) && is_work(real);
+            let Some(real) = real.filter(is_lost) else { continue };
             let Some(size) = judge.facts.disk.size(real).filter(|size| *size > 0) else { continue };
             let is_kept = if is_in_git_folder(real) {
                 // These are made anew, or are guarded as things that run later.
@@ -219,7 +267,7 @@ impl Losses {
                 judge.facts.can_keep && size <= undo.bytes_for_one_file() && size <= room
             };
             room = room.saturating_sub(size);
-            losses.unkept.extend((!is_kept).then(|| (file.by, real.to_owned())));
+            losses.unkept.extend((!is_kept).then(|| (through, real.to_owned())));
         }
         losses
     }

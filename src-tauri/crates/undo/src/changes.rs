@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use crate::record::{Call, Change, Open, look};
+use crate::record::{Call, Change, Open, Tried, look};
 use crate::repo::Commit;
 use crate::scope::Scope;
 use crate::sqlite;
-use crate::state::{Name, Snapshot, Source, State, Unkept, Version};
+use crate::state::{Name, Snapshot, Source, Stamp, State, Unkept, Version};
 
 /// Of the files that a call made, this many are remembered by name.
 const MOST_MADE: usize = 200;
@@ -58,11 +58,38 @@ impl Snapshot {
                     .map(Name::from),
             );
         }
+        // What `git sparse-checkout` takes off the disk is still in the commit.
+        let left_out: Vec<Name> =
+            other.sparse.iter().filter(|name| !is_below(name, &self.sparse)).cloned().collect();
+        let above: BTreeSet<&Path> = left_out.iter().flat_map(|name| name.path().ancestors()).collect();
+        let matters = |folder: &Path| {
+            above.contains(folder) || is_below(&folder.components().as_path().into(), &left_out)
+        };
+        for objects in
+            self.commits.iter().filter(|commit| above.contains(commit.top.path())).filter_map(Commit::open)
+        {
+            let listed = objects.differences(None, matters).into_iter().map(Name::from);
+            names.extend(listed.filter(|name| is_below(name, &left_out)));
+        }
         names
     }
 
     fn has_skipped(&self, name: &Name) -> bool {
         is_below(name, &self.skipped)
+    }
+
+    /// The build folders that are gone, or that have been changed by a call which was known to destroy what is in
+    /// them. Builds delete their own folders all the time, so the others count only `among_changes`.
+    fn lost_build_folders(&self, scope: &Scope, among_changes: bool) -> Vec<Name> {
+        let known = scope.destroys_in(&self.skipped);
+        let is_lost = |name: &&Name| match rustix::fs::lstat(name.path()) {
+            Ok(stat) => known.binary_search(name).is_ok() && Stamp::of(&stat).is_fresh(self.time),
+            Err(_) => among_changes || known.binary_search(name).is_ok(),
+        };
+        let folders = self.skipped.iter().filter(|name| !self.is_cut_short && !scope.roots.contains(name));
+        let mut lost: Vec<Name> = folders.filter(is_lost).take(MOST_MADE).cloned().collect();
+        lost.dedup();
+        lost
     }
 
     /// Looks for each commit that is no longer where it was in the repositories of `after`, since one may have been
@@ -85,7 +112,7 @@ impl Snapshot {
 }
 
 impl Call {
-    pub fn between(Open { time, scope, before }: &Open, after: &Snapshot) -> Self {
+    pub fn between(Open { time, scope, before, may_not_run }: &Open, after: &Snapshot) -> Self {
         let (before, gone) = before.follow(after);
         let suspects = before.suspects(after, scope).into_iter().chain(after.suspects(&before, scope));
         let suspects = suspects.flat_map(|name| sqlite::partners(&name).into_iter().chain([name]));
@@ -132,6 +159,7 @@ impl Call {
         sqlite::join_databases(&mut changes, &mut made, &old, &new);
         let made_count = made.len();
         made.truncate(MOST_MADE);
+        let built = before.lost_build_folders(scope, !changes.is_empty());
         Self {
             time: *time,
             roots: scope.roots.clone(),
@@ -144,6 +172,9 @@ impl Call {
             made,
             made_count,
             is_cut_short: before.is_cut_short,
+            built,
+            tried: Tried::Never,
+            may_not_have_run: *may_not_run,
         }
     }
 }

@@ -25,8 +25,8 @@ pub(crate) const MOST_TIME: Duration = Duration::from_secs(10);
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Wanted {
     pub is_named: bool,
-    /// It is kept even if it holds credentials.
-    pub is_doomed: bool,
+    /// It is kept even if it holds credentials: the call may well destroy it, or it is work that is meant for git.
+    pub even_if_secret: bool,
 }
 
 pub(crate) fn open(path: &Path) -> io::Result<File> {
@@ -123,7 +123,7 @@ impl Keeper<'_> {
             suspect.version.source = match suspect.version.id {
                 None => Source::Nowhere(if is_late { Unkept::NoTime } else { Unkept::Unreadable }),
                 Some(_) if suspect.is_in_git() => Source::Git,
-                Some(_) if suspect.version.holds_credentials && !wanted.is_doomed => {
+                Some(_) if suspect.version.holds_credentials && !wanted.even_if_secret => {
                     Source::Nowhere(Unkept::Credentials)
                 }
                 Some(_) => Source::Store,

@@ -28,8 +28,8 @@ fn is_top(folder: &Path) -> bool {
 }
 
 impl<'a> Discarded<'a> {
-    pub fn new(discards: &'a [Discard]) -> Self {
-        Self(discards.iter().filter_map(Command::new).collect())
+    pub fn new(discards: impl Iterator<Item = &'a Discard>) -> Self {
+        Self(discards.filter_map(Command::new).collect())
     }
 
     pub fn has_file(&self, path: &Path, is_tracked: bool) -> bool {

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use sayso_policy::{Fate, Stake};
 
 use crate::contents::Keeper;
-use crate::discarded::Discarded;
 use crate::scope::Scope;
 use crate::state::Source;
 use crate::{Undo, Unkept, store};
@@ -31,15 +30,16 @@ impl Undo {
     #[must_use]
     pub fn forecast(&self, roots: &[PathBuf], stake: &Stake) -> Forecast {
         let mut scope = Scope::new(roots, stake);
-        scope.named.retain(|(_, fate, _)| *fate > Fate::Changed);
-        scope.trees.retain(|_| !stake.discards.is_empty());
+        scope.named.retain(|(_, fate, _)| fate.destroys());
+        scope.discards.retain(|discard| discard.is_certain);
+        scope.trees.retain(|_| !scope.discards.is_empty());
         let previous = store::read(&scope.cache(&self.folder()));
         let deletes = scope.named.iter().any(|(_, fate, _)| *fate == Fate::Deleted);
         // Without the last look, the walk lists the clean files too, and they can be counted.
         let mut found = scope.walk(
             &self.paths,
             previous.as_ref().filter(|_| scope.named.is_empty()),
-            !stake.discards.is_empty() || deletes,
+            !scope.discards.is_empty() || deletes,
         );
         Keeper {
             settings: &self.settings,
@@ -63,11 +63,8 @@ impl Undo {
             }
             forecast.unkept.extend(suspect.version.unkept().map(|why| (path.to_owned(), why)));
         }
-        let discarded = Discarded::new(&stake.discards);
-        let goes = |path: &&std::path::Path| scope.fate(path).is_some() || discarded.has_folder(path);
-        forecast.built =
-            found.snapshot.skipped.iter().map(|name| name.path()).filter(goes).map(Into::into).collect();
-        forecast.built.dedup();
+        let built = scope.destroys_in(&found.snapshot.skipped);
+        forecast.built = built.into_iter().map(|name| name.path().to_owned()).collect();
         forecast.repositories = found.repositories;
         forecast.repositories.sort();
         forecast.repositories.dedup();

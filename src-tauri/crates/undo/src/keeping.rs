@@ -53,13 +53,13 @@ impl Undo {
             close(&mut store, id, &open, &before, Occasion::AnotherBegins)?;
         }
         let is_lost = |(name, state): (&Name, &State)| {
-            state.version()?.unkept().filter(|_| scope.fate(name.path()) > Some(Fate::Changed))
+            state.version()?.unkept().filter(|_| scope.fate(name.path()).is_some_and(Fate::destroys))
         };
         let missed = before.files.iter().find_map(is_lost);
         store.ledger.last_id += 1;
         let (id, time) = (store.ledger.last_id, crate::now());
         let file = store.folder.join(OPEN).join(record::file_name(id, scope.project()));
-        let open = Open { time, scope, before };
+        let open = Open { time, scope, before, may_not_run: false };
         store.write(&file, &open, open.before.stored())?;
         Ok(Kept { id, time: time / 1000, missed })
     }
@@ -69,6 +69,28 @@ impl Undo {
         let files = [OPEN, LATE].into_iter().flat_map(|name| record::listed(&self.folder().join(name), None));
         let open = files.filter(|(own, _)| *own == id).find_map(|(_, file)| store::read(&file));
         open.map_or(Ok(false), |open| self.settle(id, &open, Occasion::Ended))
+    }
+
+    /// Notes whether the agent's own prompt may refuse the call. If so, what changes is not put down to the call
+    /// until it is known to have run.
+    pub fn set_may_not_run(&self, id: u64, may_not_run: bool) -> Result<(), Error> {
+        let mut store = self.store()?;
+        let files =
+            |name| record::listed(&self.folder().join(name), None).into_iter().filter(|(own, _)| *own == id);
+        for (_, file) in files(OPEN).chain(files(LATE)) {
+            if let Some(open) = store::read::<Open>(&file).filter(|open| open.may_not_run != may_not_run) {
+                let open = Open { may_not_run, ..open };
+                store.write(&file, &open, open.before.stored())?;
+            }
+        }
+        for (_, file) in files(CALLS) {
+            if let Some(call) = store::read::<Call>(&file).filter(|call| call.may_not_have_run != may_not_run)
+            {
+                let call = Call { may_not_have_run: may_not_run, ..call };
+                store.write(&file, &call, call.stored())?;
+            }
+        }
+        Ok(())
     }
 
     /// Forgets a call that was kept, and then did not run.
@@ -116,7 +138,9 @@ fn leave_out_edits(store: &Store, id: u64, call: &mut Call) {
     }
     let file = |id| store.folder.join(CALLS).join(record::file_name(id, call.project()));
     let later = (id + 1..=store.ledger.last_id).rev().take(MOST_BESIDE as usize);
-    let edits = later.filter_map(|id| store::read::<Call>(&file(id))).filter(|other| other.is_named);
+    let edits = later
+        .filter_map(|id| store::read::<Call>(&file(id)))
+        .filter(|other| other.is_named && !other.may_not_have_run);
     let mut theirs: BTreeMap<Name, Vec<(State, State)>> = BTreeMap::new();
     for change in edits.flat_map(|other| other.changes) {
         theirs.entry(change.name).or_default().push((change.before, change.after));
@@ -150,7 +174,7 @@ fn close(
     let mut call = Call::between(open, after);
     leave_out_edits(store, id, &mut call);
     if let Some(earlier) = store::read::<Call>(&file) {
-        call.is_undone = earlier.is_undone;
+        (call.is_undone, call.tried) = (earlier.is_undone, earlier.tried);
         // What was seen first is nearest to what the call left. After an undo, it is all that still shows.
         if occasion != Occasion::Ended || earlier.is_undone {
             let all =
@@ -159,7 +183,9 @@ fn close(
         }
     }
     call.end_is_known = occasion == Occasion::Ended;
-    if call.changes.is_empty() {
+    call.may_not_have_run &= !call.end_is_known;
+    let has_changed = !call.changes.is_empty() || !call.built.is_empty();
+    if !has_changed {
         store.remove(&file);
     } else {
         store.write(&file, &call, call.stored())?;
@@ -173,5 +199,5 @@ fn close(
             all.iter().skip(MOST_LATE).for_each(|(_, file)| store.remove(file));
         }
     }
-    Ok(!call.changes.is_empty())
+    Ok(has_changed)
 }

@@ -10,6 +10,7 @@ mod contents;
 mod discarded;
 mod forecast;
 mod keeping;
+mod nearby;
 mod patterns;
 mod place;
 mod record;
@@ -30,6 +31,7 @@ use std::time::UNIX_EPOCH;
 
 pub use forecast::Forecast;
 pub use keeping::Kept;
+pub use record::Tried;
 pub use report::{ChangedFile, Content, Report, Summary};
 pub use restore::{Later, Restored, Step};
 use sayso_policy::UndoSettings;

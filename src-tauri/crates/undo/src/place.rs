@@ -90,8 +90,28 @@ pub(crate) struct Draft {
     name: OsString,
 }
 
+fn enter_above<'p>(root: Root, path: &'p Path) -> io::Result<(OwnedFd, &'p OsStr)> {
+    let (above, name) = path.parent().zip(path.file_name()).ok_or(io::ErrorKind::InvalidInput)?;
+    Ok((enter(root, above)?, name))
+}
+
 impl Draft {
-    /// `number` tells apart the drafts that are held at once. With no mode, `content` is the text of a link.
+    /// `number` tells apart the drafts that are held at once.
+    fn beside(root: Root, path: &Path, number: usize) -> io::Result<Self> {
+        let (above, name) = enter_above(root, path)?;
+        let draft = Self { above, own: format!("{DRAFT}{}", "~".repeat(number)), name: name.to_owned() };
+        draft.discard();
+        Ok(draft)
+    }
+
+    /// Another name for the file `other`.
+    pub fn link(root: Root, path: &Path, number: usize, other: (Root, &Path)) -> io::Result<Self> {
+        let (draft, (folder, name)) = (Self::beside(root, path, number)?, enter_above(other.0, other.1)?);
+        writing_in(&draft.above, || fs::linkat(&folder, name, &draft.above, &draft.own, AtFlags::empty()))?;
+        Ok(draft)
+    }
+
+    /// With no mode, `content` is the text of a link.
     pub fn write(
         root: Root,
         path: &Path,
@@ -99,14 +119,8 @@ impl Draft {
         bits: Option<u32>,
         mut content: impl Read,
     ) -> io::Result<Self> {
-        let (above, name) = path.parent().zip(path.file_name()).ok_or(io::ErrorKind::InvalidInput)?;
-        let draft = Self {
-            above: enter(root, above)?,
-            own: format!("{DRAFT}{}", "~".repeat(number)),
-            name: name.to_owned(),
-        };
+        let draft = Self::beside(root, path, number)?;
         let Self { above, own, .. } = &draft;
-        draft.discard();
         if let Some(bits) = bits {
             let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
             let mut file = File::from(writing_in(above, || fs::openat(above, own, flags, mode(0o600)))?);

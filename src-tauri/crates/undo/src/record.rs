@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use gix_hash::ObjectId;
 use sayso_store::path_key;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::repo::Commit;
 use crate::scope::Scope;
@@ -34,6 +34,9 @@ pub(crate) struct Open {
     pub time: i64,
     pub scope: Scope,
     pub before: Snapshot,
+    /// The agent's own prompt may yet refuse the call.
+    #[serde(deserialize_with = "added_later")]
+    pub may_not_run: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -53,6 +56,31 @@ pub(crate) struct Call {
     pub made: Vec<Name>,
     pub made_count: usize,
     pub is_cut_short: bool,
+    /// The build folders that it deleted or cleaned, which were not kept.
+    #[serde(deserialize_with = "added_later")]
+    pub built: Vec<Name>,
+    #[serde(deserialize_with = "added_later")]
+    pub tried: Tried,
+    /// Sayso left the call to the agent's own prompt, and has not heard that it ran.
+    #[serde(deserialize_with = "added_later")]
+    pub may_not_have_run: bool,
+}
+
+/// What came of the last try to undo a call.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Tried {
+    #[default]
+    Never,
+    /// It did all that its plan said.
+    AsPlanned,
+    /// A file that was to come back did not.
+    Failed,
+}
+
+/// For a field at a record's end, which an older record lacks.
+#[allow(clippy::unnecessary_wraps, reason = "serde wants this signature")]
+fn added_later<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(from: D) -> Result<T, D::Error> {
+    Ok(T::deserialize(from).unwrap_or_default())
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -7,11 +7,14 @@ use std::path::{Path, PathBuf};
 use sayso_policy::secret::may_hold_credentials;
 use sayso_store::Error;
 
-use crate::record::{self, Call};
+use crate::record::{self, Call, Tried};
 use crate::restore::{Later, Reader, Step};
-use crate::state::{Source, State};
+use crate::state::{Source, State, Version};
 use crate::store::{self, CALLS};
-use crate::{Undo, oldest, sqlite};
+use crate::{Undo, nearby, oldest, sqlite};
+
+/// How many of a project's latest calls are searched for the credential files that they destroyed.
+const MOST_SEARCHED: usize = 200;
 
 /// A call that changed or deleted files.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,6 +30,11 @@ pub struct Summary {
     pub deleted: usize,
     /// How many of those cannot be brought back.
     pub unkept: usize,
+    /// The build folders that it deleted or cleaned, which were not kept.
+    pub built: Vec<PathBuf>,
+    pub tried: Tried,
+    /// The agent's own prompt may have refused it. The changes would then be somebody else's.
+    pub may_not_have_run: bool,
 }
 
 #[derive(Debug)]
@@ -96,6 +104,9 @@ impl Call {
             changed: self.telling().count() - deleted,
             deleted,
             unkept: self.changes.iter().filter_map(|change| change.before.version()?.unkept()).count(),
+            built: self.built.iter().map(|name| name.path().to_owned()).collect(),
+            tried: self.tried,
+            may_not_have_run: self.may_not_have_run,
         }
     }
 }
@@ -147,6 +158,29 @@ impl Undo {
         })
     }
 
+    /// The secrets in the credential files that call `id` or one of the project's latest calls changed or deleted.
+    #[must_use]
+    pub fn secrets_kept(&self, id: u64, project: &Path) -> Vec<String> {
+        let files = record::listed(&self.folder().join(CALLS), Some(project)).into_iter().enumerate();
+        let files = files.filter(|(at, (own, _))| *at < MOST_SEARCHED || *own == id);
+        let mut secrets = Vec::new();
+        for call in files.filter_map(|(_, (_, file))| self.read(&file)) {
+            let mut reader = Reader::new(self, &call);
+            for change in &call.changes {
+                let path = change.name.path();
+                let versions = [&change.before, &change.after].into_iter().filter_map(State::version);
+                for version in versions.filter(|version| is_secret(path, version)) {
+                    let mut bytes = Vec::new();
+                    if reader.size(path, version).is_some_and(|size| size <= nearby::MOST_CREDENTIAL_BYTES) {
+                        let _ = reader.open(path, version).map(|mut content| content.read_to_end(&mut bytes));
+                    }
+                    secrets.extend(nearby::secrets_of(&bytes));
+                }
+            }
+        }
+        secrets
+    }
+
     /// The files that are at these places in the report, each with its content before and after the call.
     pub fn contents(
         &self,
@@ -170,12 +204,17 @@ impl Undo {
     }
 }
 
+fn is_secret(path: &Path, version: &Version) -> bool {
+    // What git has was never read, so its name is all there is to go by.
+    let is_telling = || {
+        path.parent().zip(path.file_name()).is_some_and(|(folder, name)| may_hold_credentials(folder, name))
+    };
+    version.holds_credentials || (version.source != Source::Store && is_telling())
+}
+
 fn content(reader: &mut Reader, path: &Path, state: State, limit: u64) -> Content {
     let State::File(version) = state else { return Content::Missing };
-    // What git has was never read, so its name is all there is to go by.
-    let is_telling =
-        path.parent().zip(path.file_name()).is_some_and(|(folder, name)| may_hold_credentials(folder, name));
-    if version.holds_credentials || (is_telling && version.source != Source::Store) {
+    if is_secret(path, &version) {
         return Content::Credentials;
     }
     if reader.size(path, &version).unwrap_or(version.size()) > limit {

@@ -8,7 +8,7 @@ use gix_hash::{Kind, ObjectId};
 use sayso_policy::Fate;
 use sayso_store::{Error, Lock};
 
-use crate::record::{self, Call, Change};
+use crate::record::{self, Call, Change, Tried};
 use crate::repo::{Commit, Objects, runnable};
 use crate::scope::Scope;
 use crate::state::{Name, Source, State, Version};
@@ -209,6 +209,9 @@ impl Call {
                 Step::InTheWay(path.to_owned())
             }
             (State::Folder { .. }, State::Folder { .. }) if *after == State::Missing => Step::AlreadyBack,
+            // What the call put in the way has been moved.
+            (State::File(_), State::Missing) if matches!(after, State::Folder { .. }) => Step::Restore,
+            (State::Folder { .. }, State::Missing) if after.version().is_some() => Step::Restore,
             (_, State::File(there)) if there.size() > limit => Step::WouldLose(Unkept::TooLarge),
             _ if read_like(path, now, after, limit).is_same(after) => Step::Restore,
             _ => Step::ChangedLater,
@@ -239,6 +242,7 @@ impl Undo {
         let present = scope.keep(look, &mut store);
         let names = scope.named.iter().map(|(name, ..)| name.clone()).collect();
         let kept = present.states(&names);
+        let to_replace = plan.iter().filter(|planned| planned.replaces()).count();
         for Planned { change, step, now } in plan.iter_mut().filter(|planned| planned.replaces()) {
             match kept
                 .get(&change.name)
@@ -250,6 +254,7 @@ impl Undo {
             }
         }
         sqlite::tie(&mut plan);
+        let is_held_back = plan.iter().filter(|planned| planned.replaces()).count() < to_replace;
         let changes = own_changes(&plan, &kept);
         let time = crate::now();
         let own = (!changes.is_empty()).then_some(store.ledger.last_id + 1);
@@ -272,8 +277,10 @@ impl Undo {
         drop(store);
         store::write_through(&self.folder(), present.stored())?;
 
+        let (mut tried, mut placed) = (Tried::AsPlanned, Placed::new());
         for mut group in in_order(&mut plan) {
-            if let Err((at, step)) = put_back(&call, &group, &mut reader) {
+            if let Err((at, step)) = put_back(&call, &group, &mut reader, &mut placed) {
+                tried = Tried::Failed;
                 group.iter_mut().skip(at).take(1).for_each(|planned| planned.step = step.clone());
             }
         }
@@ -283,6 +290,7 @@ impl Undo {
         call.is_undone = !files.iter().any(|file| matches!(file.step, Step::Failed(_) | Step::InTheWay(_)))
             && (call.is_undone
                 || files.iter().any(|file| matches!(file.step, Step::Restore | Step::AlreadyBack)));
+        call.tried = if is_held_back { Tried::Failed } else { tried };
         // The files are back, whether or not that can be noted.
         let _ = self.note_undone(id, &call);
         Ok(Restored { project: call.project().to_owned(), files, id: own, time: time / 1000 })
@@ -291,10 +299,10 @@ impl Undo {
     /// Undoing an undo also makes its call one that can be undone again.
     fn note_undone(&self, id: u64, call: &Call) -> Result<(), Error> {
         let mut store = self.store()?;
-        let first = call.undoes.filter(|_| call.is_undone).map(|first| (first, false));
-        for (id, is_undone) in [(id, call.is_undone)].into_iter().chain(first) {
+        let first = call.undoes.filter(|_| call.is_undone).map(|first| (first, false, Tried::Never));
+        for (id, is_undone, tried) in [(id, call.is_undone, call.tried)].into_iter().chain(first) {
             // It is read anew, since a sweep may have taken it.
-            let call = Call { is_undone, ..self.call(id)? };
+            let call = Call { is_undone, tried, ..self.call(id)? };
             let file = store.folder.join(CALLS).join(record::file_name(id, call.project()));
             store.write(&file, &call, call.stored())?;
         }
@@ -334,17 +342,35 @@ fn in_order<'p, 'c>(plan: &'p mut [Planned<'c>]) -> Vec<Vec<&'p mut Planned<'c>>
     files.into_values().chain(folders.into_iter().rev()).collect()
 }
 
+/// Where each file has been put back, by its inode, time and content before the call.
+type Placed<'c> = HashMap<(u64, i64, ObjectId), &'c Path>;
+
 /// No file of `group` is replaced until all of them are written. An error says which one stopped it, and why.
-fn put_back(call: &Call, group: &[&mut Planned], reader: &mut Reader) -> Result<(), (usize, Step)> {
+fn put_back<'c>(
+    call: &Call,
+    group: &[&mut Planned<'c>],
+    reader: &mut Reader,
+    placed: &mut Placed<'c>,
+) -> Result<(), (usize, Step)> {
     let failed = |at, path, error| (at, Step::Failed(Error::writing(path, &error).to_string()));
     let mut drafts = Vec::new();
     for (at, Planned { change, now, .. }) in group.iter().map(|planned| &**planned).enumerate() {
         let (path, root) = (change.name.path(), call.place_root(change.name.path()));
         match &change.before {
             State::File(old) => {
-                let content = reader.open(path, old).ok_or((at, Step::Gone))?;
-                let draft = place::Draft::write(root, path, at, old.mode, content);
-                drafts.push((at, path, now, draft.map_err(|error| failed(at, path, error))?));
+                let file =
+                    old.mode.and(old.stamp).zip(old.id).map(|(stamp, id)| (stamp.inode, stamp.modified, id));
+                let link =
+                    |other: &&Path| place::Draft::link(root, path, at, (call.place_root(other), other)).ok();
+                let draft = match file.and_then(|file| placed.get(&file)).and_then(link) {
+                    Some(draft) => draft,
+                    None => {
+                        let content = reader.open(path, old).ok_or((at, Step::Gone))?;
+                        place::Draft::write(root, path, at, old.mode, content)
+                            .map_err(|error| failed(at, path, error))?
+                    }
+                };
+                drafts.push((at, path, now, draft, file));
             }
             State::Folder { mode } => {
                 place::folder(root, path, *mode).map_err(|error| failed(at, path, error))?
@@ -352,8 +378,12 @@ fn put_back(call: &Call, group: &[&mut Planned], reader: &mut Reader) -> Result<
             State::Missing => {}
         }
     }
-    if let Some((at, ..)) = drafts.iter().find(|(_, path, seen, _)| !is_still(path, seen)) {
+    if let Some((at, ..)) = drafts.iter().find(|(_, path, seen, ..)| !is_still(path, seen)) {
         return Err((*at, Step::ChangedLater));
     }
-    drafts.iter().try_for_each(|(at, path, _, draft)| draft.place().map_err(|error| failed(*at, path, error)))
+    for (at, path, _, draft, file) in drafts {
+        draft.place().map_err(|error| failed(at, path, error))?;
+        placed.extend(file.map(|file| (file, path)));
+    }
+    Ok(())
 }

@@ -13,7 +13,7 @@ use crate::discarded::Discarded;
 use crate::state::{Name, Snapshot, Source, Unkept};
 use crate::store::{self, Store, TREES};
 use crate::walk::{Found, Start, Suspect, Walk};
-use crate::{now, sqlite};
+use crate::{nearby, now, sqlite};
 
 /// Copying this much is quicker than reading a large repository's index to see whether git has it.
 const SMALL_BYTES: u64 = 64 << 10;
@@ -33,10 +33,13 @@ impl Scope {
     pub fn new(roots: &[PathBuf], stake: &Stake) -> Self {
         let mut named: Vec<_> =
             stake.named.iter().map(|named| (Name::from(&named.path), named.fate, named.deep)).collect();
+        let written = stake.named.iter().filter(|named| named.fate != Fate::Deleted);
+        let links = nearby::hard_links(roots, written.map(|named| named.path.as_path()));
         let partners = named.iter().flat_map(|(name, ..)| sqlite::partners(name));
         let is_new =
             |name: &Name| name.path().is_file() && !stake.named.iter().any(|own| own.path == name.path());
-        let partners: BTreeSet<Name> = partners.filter(is_new).collect();
+        let partners: BTreeSet<Name> =
+            partners.chain(links.into_iter().map(Name::from)).filter(is_new).collect();
         named.extend(partners.into_iter().map(|name| (name, Fate::Changed, false)));
         named.sort();
         let names = |paths: &[PathBuf]| paths.iter().map(Name::from).collect();
@@ -68,6 +71,15 @@ impl Scope {
         self.trees.iter().any(|tree| path.starts_with(tree.path())) || self.fate(path).is_some()
     }
 
+    /// Those of `folders` in which the call is known to destroy files.
+    pub fn destroys_in<'f>(&self, folders: &'f [Name]) -> Vec<&'f Name> {
+        let discarded = Discarded::new(self.discards.iter().filter(|discard| discard.is_certain));
+        let goes = |path: &Path| self.fate(path).is_some_and(Fate::destroys) || discarded.has_folder(path);
+        let mut found: Vec<_> = folders.iter().filter(|name| goes(name.path())).collect();
+        found.dedup();
+        found
+    }
+
     /// `folder` ends in `/`.
     pub fn reaches_into(&self, folder: &Path) -> bool {
         let next = self.named.partition_point(|(name, ..)| name.path().as_os_str() < folder.as_os_str());
@@ -77,7 +89,8 @@ impl Scope {
 
     pub fn wanted(&self, path: &Path, suspect: &Suspect) -> Wanted {
         let fate = self.fate(path);
-        Wanted { is_named: fate.is_some(), is_doomed: fate > Some(Fate::Changed) || suspect.is_discarded }
+        let even_if_secret = fate >= Some(Fate::Risked) || suspect.is_discarded || suspect.is_tracked;
+        Wanted { is_named: fate.is_some(), even_if_secret }
     }
 
     /// Where the last look at the work tree is kept. Only a look at all of it is.
@@ -107,7 +120,8 @@ impl Scope {
             Some(Start { path: name.path(), root, is_named: true, deep: *deep, goes: *fate == Fate::Deleted })
         });
         let own = [paths.data(), paths.config(), paths.runtime()];
-        let (discarded, starts) = (Discarded::new(&self.discards), whole.chain(named).collect::<Vec<_>>());
+        let (discarded, starts) =
+            (Discarded::new(self.discards.iter()), whole.chain(named).collect::<Vec<_>>());
         let mut found = Walk::new(previous, &own, &self.roots, &discarded).run(&starts, asks_git);
         for (name, suspect) in &mut found.suspects {
             suspect.is_discarded = discarded.has_file(name.path(), suspect.is_tracked);
@@ -126,14 +140,24 @@ impl Scope {
     ) -> Look {
         let is_small = self.is_small();
         let previous = (!is_small).then(|| store::read(&self.cache(&store::folder(paths)))).flatten();
-        let mut found = self.walk(paths, previous.as_ref(), !is_small);
-        Keeper {
+        let keeper = Keeper {
             settings,
             previous: previous.as_ref(),
             only_plans: false,
             wanted: &|path, suspect| self.wanted(path, suspect),
+        };
+        let find = |asks_git| {
+            let mut found = self.walk(paths, previous.as_ref(), asks_git);
+            keeper.choose(&mut found);
+            found
+        };
+        let mut found = find(!is_small);
+        // Whether a credential file is kept turns on whether git tracks it.
+        if is_small
+            && found.suspects.values().any(|suspect| suspect.version.unkept() == Some(Unkept::Credentials))
+        {
+            found = find(true);
         }
-        .choose(&mut found);
         self.spare_copies(&mut found, previous.iter().chain(before).flat_map(Snapshot::credentials));
         Look { found, previous }
     }
@@ -147,7 +171,7 @@ impl Scope {
                 && suspect.version.id.is_some_and(|id| secret.contains(&id))
             {
                 suspect.version.holds_credentials = true;
-                if !self.wanted(name.path(), suspect).is_doomed {
+                if !self.wanted(name.path(), suspect).even_if_secret {
                     suspect.version.source = Source::Nowhere(Unkept::Credentials);
                 }
             }

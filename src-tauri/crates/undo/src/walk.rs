@@ -19,7 +19,7 @@ use crate::state::{Name, SECOND, Snapshot, Stamp, State, Version, mode_of};
 
 /// Of the files that git could not give back.
 pub(crate) const MOST_FILES: usize = 200_000;
-/// A build folder that a call names is kept if it has no more files than this.
+/// A build folder that a call names or cleans is kept if it has no more files than this.
 const MOST_BUILT_FILES: usize = 1000;
 
 /// Where a walk starts.
@@ -325,7 +325,7 @@ impl<'a> Walk<'a> {
         lock(&self.found).suspects.insert(path.into(), suspect);
     }
 
-    /// `in_build` says that it is, or is in, a small build folder that the call names.
+    /// `in_build` says that it is, or is in, a small build folder that the call names or cleans.
     fn folder<'s>(
         &'s self,
         scope: &rayon::Scope<'s>,
@@ -361,7 +361,8 @@ impl<'a> Walk<'a> {
             && path != start.root
             && (is_marked || inner.any(|above| built::is_built(above, start.root)))
         {
-            in_build = start.is_named && built::is_small(&path, &mut MOST_BUILT_FILES.clone());
+            in_build = (start.is_named || self.discarded.has_folder(&path))
+                && built::is_small(&path, &mut MOST_BUILT_FILES.clone());
             if !in_build {
                 return self.skip(&path);
             }

@@ -285,9 +285,34 @@ fn a_change_that_git_does_not_show_is_listed() {
 }
 
 #[test]
-fn two_names_of_one_file_both_come_back() {
-    let project = Project::new("echo first > a; ln a b");
-    project.round_trip(&project.anything(), "echo later > a; sleep 0.05");
+fn two_names_of_one_file_both_come_back_as_one_file() {
+    let project = Project::new("mkdir in; echo first > a; ln a in/b");
+    let named = vec![Named { path: project.top.join("a"), fate: Fate::Overwritten, deep: false }];
+    for stake in [project.anything(), Stake { named, ..Stake::default() }] {
+        project.round_trip(&stake, "echo later > a; sleep 0.05");
+        project.shell("test a -ef in/b");
+    }
+}
+
+#[test]
+fn an_uncommitted_edit_to_a_tracked_credential_file_is_kept() {
+    let project = Project::new(&format!(
+        "git init -q; echo db.password=q8Zr2LmX0vTb7KcW > application.properties; COMMIT; {SETTLE}
+         echo port=1 >> application.properties"
+    ));
+    project.round_trip(&project.anything(), "git checkout -q .");
+    let named = Named { path: project.top.join("application.properties"), fate: Fate::Changed, deep: false };
+    project.round_trip(&Stake { named: vec![named], ..Stake::default() }, "echo x >> application.properties");
+}
+
+#[test]
+fn what_a_sparse_checkout_takes_away_comes_back() {
+    for kind in ["--no-sparse-index src", "--sparse-index src", "--no-cone /src/a", "other"] {
+        let project = Project::new(&format!(
+            "git init -q; {FILES}; mkdir docs/in; echo e > docs/in/e; COMMIT; {SETTLE}"
+        ));
+        project.round_trip(&project.anything(), &format!("git sparse-checkout set {kind}"));
+    }
 }
 
 #[test]

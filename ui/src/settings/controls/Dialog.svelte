@@ -14,13 +14,15 @@
     danger?: boolean;
     disabled?: boolean;
     wide?: boolean;
+    /** It keeps one height, so that its buttons stay put while its content loads or unfolds. */
+    steady?: boolean;
     /** The sheet closes when this succeeds, and shows why if it fails. */
     onconfirm?: () => Promise<unknown>;
     onclose: () => void;
     children: Snippet;
   }
 
-  const { title, confirm, dismiss, danger, disabled, wide, onconfirm, onclose, children }: Props = $props();
+  const { title, confirm, dismiss, danger, disabled, wide, steady, onconfirm, onclose, children }: Props = $props();
   const id = $props.id();
   const task = new Task();
   let dialog = $state<HTMLDialogElement>();
@@ -39,7 +41,7 @@
   }
 </script>
 
-<dialog bind:this={dialog} class={{ wide }} aria-labelledby={id} {onclose}>
+<dialog bind:this={dialog} class={{ wide, steady }} aria-labelledby={id} {onclose}>
   <form onsubmit={submit}>
     <h2 {id}>{title}</h2>
     <!-- svelte-ignore a11y_no_noninteractive_tabindex (the keyboard must be able to scroll it) -->
@@ -80,6 +82,9 @@
     flex-direction: column;
     max-height: 86vh;
   }
+  .steady form {
+    height: 620px;
+  }
   h2 {
     padding: 18px 20px 6px;
     font-size: var(--text-lg);
@@ -87,6 +92,7 @@
     letter-spacing: -0.01em;
   }
   .body {
+    flex-grow: 1;
     grid-auto-rows: max-content;
     gap: 14px;
     padding: 6px 20px 18px;

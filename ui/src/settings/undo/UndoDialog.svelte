@@ -34,8 +34,11 @@
 
 <Dialog
   wide
+  steady
   title="Undo this call"
-  confirm={restores > 0 ? `Bring back ${count(restores, "file")}` : undefined}
+  confirm={restores > 0 ? `Bring back ${count(restores, "file")}` : "Bring back files"}
+  dismiss="Close"
+  disabled={restores === 0}
   onconfirm={undo}
   {onclose}
 >
@@ -43,8 +46,8 @@
   <Loaded from={plan} doing="Looking at the files…">
     {#snippet children({ made, made_count, notes })}
       {#each notes as note (note)}<Notice tone="info" title={note} />{/each}
-      <p class="muted">This is what the call did. Undo puts these files back as they were before it.</p>
-      <ul class="divided" aria-label="Files">
+      <p class="muted" hidden={files.length === 0}>This is what the call did. Undo puts these files back as they were before it.</p>
+      <ul class="divided" aria-label="Files" hidden={files.length === 0}>
         {#each rows.slice(0, MOST_FILES) as [place, file] (place)}
           <UndoFileRow {id} {place} {file} {force} opened={files.length === 1} />
         {/each}

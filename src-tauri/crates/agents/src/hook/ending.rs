@@ -6,6 +6,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use sayso_store::digest;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::pass;
@@ -52,7 +53,7 @@ fn last_of_turn(machine: &Machine, payload: &Value) -> Option<PathBuf> {
 }
 
 pub(super) fn folder(machine: &Machine) -> PathBuf {
-    machine.paths().runtime().join("running-1")
+    machine.paths().runtime().join("running-2")
 }
 
 /// The agent reports the end of a command in the background as soon as it has started it.
@@ -77,27 +78,49 @@ fn was_moved_to_background(payload: &Value) -> bool {
     claude || gemini || copilot
 }
 
-/// Notes that the call of this payload runs, under these ids of Undo's.
-pub fn note_running(machine: &Machine, payload: &str, command: Option<&str>, kept: &[u64]) {
-    let payload = (!kept.is_empty()).then(|| serde_json::from_str(payload).ok()).flatten();
-    if let Some(payload) = payload.filter(|payload| !runs_in_background(payload)) {
+/// One call's ids in Undo's store.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Running {
+    /// These end when the agent says that the call has.
+    pub ending: Vec<u64>,
+    /// These may go on after that.
+    pub lingering: Vec<u64>,
+}
+
+impl Running {
+    pub fn ids(&self) -> impl Iterator<Item = u64> {
+        self.ending.iter().chain(&self.lingering).copied()
+    }
+
+    fn lingering_if(mut self, goes_on: bool) -> Self {
+        if goes_on {
+            self.lingering.append(&mut self.ending);
+        }
+        self
+    }
+}
+
+/// Notes that the call of this payload runs.
+pub fn note_running(machine: &Machine, payload: &str, command: Option<&str>, running: &Running) {
+    if let Some(payload) = running.ids().next().and_then(|_| serde_json::from_str(payload).ok()) {
+        let running = running.clone().lingering_if(runs_in_background(&payload));
         for path in [file(machine, &payload, command)].into_iter().chain(last_of_turn(machine, &payload)) {
             pass::touch(machine, &path);
-            let _ = fs::write(path, Value::from(kept).to_string());
+            let _ = fs::write(path, serde_json::to_vec(&running).unwrap_or_default());
         }
     }
 }
 
-/// The ids of the call that this payload says has ended. None for a call that only read, or that goes on.
+/// The ids of the call that this payload says has run. None for a call that only read.
 #[must_use]
-pub fn take_running(machine: &Machine, payload: &str) -> Vec<u64> {
+pub fn take_running(machine: &Machine, payload: &str) -> Running {
     let take = || {
         let payload = serde_json::from_str(payload).ok()?;
         let path = file(machine, &payload, None);
-        let kept = fs::read(&path).ok()?;
+        let noted = fs::read(&path).ok()?;
         fs::remove_file(path).ok()?;
         let _ = last_of_turn(machine, &payload).map(fs::remove_file);
-        serde_json::from_slice(&kept).ok().filter(|_| !was_moved_to_background(&payload))
+        Some(serde_json::from_slice::<Running>(&noted).ok()?.lingering_if(was_moved_to_background(&payload)))
     };
     take().unwrap_or_default()
 }

@@ -13,7 +13,7 @@ pub(crate) mod transcript;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use ending::{note_running, take_running};
+pub use ending::{Running, note_running, take_running};
 pub(crate) use fields::{Fields, Unreadable};
 use pass::Pass;
 pub(crate) use reply::Dialect;

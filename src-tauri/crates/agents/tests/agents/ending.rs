@@ -1,10 +1,15 @@
 //! The hook after a call.
 
-use sayso_agents::{Agent, Health, note_running, status, take_running};
+use sayso_agents::{Agent, Health, Running, note_running, status, take_running};
 use serde_json::{Value, json};
 
 use crate::connect::connect;
 use crate::home::{Home, with};
+
+fn seven(ends: bool) -> Running {
+    let (ending, lingering) = if ends { (vec![7], vec![]) } else { (vec![], vec![7]) };
+    Running { ending, lingering }
+}
 
 #[test]
 fn a_command_has_ended_unless_it_goes_on_in_the_background() {
@@ -20,9 +25,9 @@ fn a_command_has_ended_unless_it_goes_on_in_the_background() {
     ] {
         let home = Home::new();
         let call = home.shell(agent, "sh step.sh");
-        note_running(&home.machine, &call.to_string(), None, &[7]);
+        note_running(&home.machine, &call.to_string(), None, &seven(true));
         let after = with(call, result).to_string();
-        assert_eq!(take_running(&home.machine, &after), if has_ended { vec![7] } else { vec![] }, "{after}");
+        assert_eq!(take_running(&home.machine, &after), seven(has_ended), "{after}");
     }
 }
 
@@ -32,8 +37,8 @@ fn a_command_started_in_the_background_is_never_taken_to_have_ended() {
     let input = json!({ "command": "sh step.sh", "mode": "async" });
     for input in [input.clone(), input.to_string().into()] {
         let call = home.payload(Agent::Copilot, "bash", input).to_string();
-        note_running(&home.machine, &call, None, &[7]);
-        assert_eq!(take_running(&home.machine, &call), [0; 0], "{call}");
+        note_running(&home.machine, &call, None, &seven(true));
+        assert_eq!(take_running(&home.machine, &call), seven(false), "{call}");
     }
 }
 

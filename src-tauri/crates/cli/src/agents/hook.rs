@@ -25,9 +25,7 @@ pub fn hook(agent: &str) -> ExitCode {
 pub fn hook_ended() -> ExitCode {
     let payload = sayso_store::decode_text(io::stdin().lock(), Path::new("the payload"));
     if let (Ok(payload), Ok(paths)) = (payload, Paths::from_env()) {
-        for kept in sayso_agents::take_running(&Machine::new(&paths), &payload) {
-            sayso_gate::finish(&paths, Some(kept));
-        }
+        sayso_gate::has_run(&paths, &sayso_agents::take_running(&Machine::new(&paths), &payload));
     }
     ExitCode::SUCCESS
 }

@@ -28,7 +28,7 @@ const LONGEST_CALL: usize = 100;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The call, as `--list` numbers it [default: the latest in this work tree that is not undone]
+    /// The call, as `--list` numbers it [default: the latest in this work tree that is yet to be undone]
     #[arg(conflicts_with_all = ["list", "clear"])]
     id: Option<u64>,
     /// List the project's calls that changed or deleted files, newest first
@@ -79,14 +79,21 @@ impl Args {
         }
         sayso_gate::flush_activity(paths);
         let _ = Activity::new(paths).catch_up();
+        if let Some(id) = undoer.doubtful(main).filter(|_| self.id.is_none()) {
+            output::note(&format!(
+                "Call {id} is left out: the agent was to ask you about it, and Sayso has not heard that it ran. \
+                 If it did, `sayso undo {id}` takes it."
+            ));
+        }
         if self.list {
             return Ok(list(&undoer, undoer.calls(main), self.json, out)?);
         }
-        let mut pending =
-            project.iter().filter(|_| self.id.is_none()).flat_map(|project| undoer.pending(project));
+        let unnamed = project.iter().filter(|_| self.id.is_none());
+        let mut all = unnamed.flat_map(|project| undoer.pending(project, self.later())).peekable();
+        let elsewhere = all.peek().filter(|(_, is_here)| !is_here).map(|(id, _)| *id);
+        let mut pending = all.filter(|(_, is_here)| *is_here).map(|(id, _)| id);
         let id = self.id.or_else(|| pending.next());
-        let latest = undoer.calls(main).find(|call| !call.is_undone && !call.is_undo).map(|call| call.id);
-        if let Some(later) = latest.filter(|latest| self.id.is_none() && Some(*latest) != id) {
+        if let Some(later) = elsewhere {
             output::note(&format!(
                 "The project's latest call changed another worktree. `sayso undo {later}` takes that one."
             ));
@@ -98,6 +105,10 @@ impl Args {
             )
         })?;
         self.undo(&undoer, &undoer.plan(id)?, pending, out)
+    }
+
+    fn later(&self) -> Later {
+        if self.force { Later::Replace } else { Later::Leave }
     }
 
     /// `earlier` are the calls that `sayso undo` would take after this one.
@@ -158,9 +169,11 @@ impl Args {
         if !back.is_empty() {
             self.confirm(&format!("Bring back {}?", counted(back.len(), "file")), out)?;
         }
-        let undone = undoer.restore(id, if self.force { Later::Replace } else { Later::Leave })?;
+        let undone = undoer.restore(id, self.later())?;
         match undone.restored {
-            0 if undone.left.is_empty() => writeln!(out, "Its files are already as they were.")?,
+            0 if undone.left.is_empty() && !plan.files.is_empty() => {
+                writeln!(out, "Its files are already as they were.")?
+            }
             0 => writeln!(out, "Nothing was brought back.")?,
             restored => writeln!(out, "Brought back {}.", counted(restored, "file"))?,
         }
@@ -170,11 +183,8 @@ impl Args {
         if can_force {
             writeln!(out, "{hint}.")?;
         }
-        // Such a call stays the latest, so repeating `sayso undo` would never get past it.
-        if let Some(earlier) =
-            (undone.restored == 0 && !undone.left.is_empty()).then(|| earlier.next()).flatten()
-        {
-            writeln!(out, "`sayso undo {earlier}` takes the call before this one.")?;
+        if let Some(earlier) = (undone.restored == 0).then(|| earlier.next()).flatten() {
+            writeln!(out, "Run `sayso undo` again for call {earlier}, the one before this.")?;
         }
         let unforeseen: Vec<_> =
             undone.left.iter().filter(|file| !left.iter().any(|known| known.path == file.path)).collect();
@@ -188,7 +198,7 @@ impl Args {
             0 => Ok(()),
             stuck => Err(Error::invalid(
                 format!("{} could not be brought back", counted(stuck, "file")),
-                "each is listed above, with the reason",
+                format!("each is listed above, with the reason. `sayso undo {id}` tries again"),
             )
             .into()),
         }

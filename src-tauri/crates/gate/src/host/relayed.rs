@@ -15,7 +15,7 @@ use super::{Event, Gate};
 use crate::checker::Case;
 use crate::ending::Closed;
 use crate::hook::{self, Judge};
-use crate::keeping::finish_with;
+use crate::keeping::has_run_with;
 use crate::{Outcome, wire};
 
 struct AtOnce<'a> {
@@ -66,10 +66,8 @@ impl Gate {
         if !ended {
             return hook::answer(&machine, agent, &payload, judge).ok();
         }
-        for kept in sayso_agents::take_running(&machine, &payload) {
-            if finish_with(self.paths(), self.settings(), kept) {
-                self.emit(Event::Activity);
-            }
+        if has_run_with(self.paths(), self.settings(), &sayso_agents::take_running(&machine, &payload)) {
+            self.emit(Event::Activity);
         }
         Some(Reply::default())
     }

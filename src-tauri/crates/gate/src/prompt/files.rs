@@ -14,6 +14,17 @@ use crate::disk;
 use crate::mask::Mask;
 use crate::seal::Source;
 
+/// Hides the secrets of the project's credential files in the lines that a file already has. The lines that the
+/// agent adds are what the person must see.
+pub(super) fn hide_copied(files: &mut [FileChange], secrets: impl FnOnce() -> Vec<String>) {
+    let lines = files.iter_mut().flat_map(|file| &mut file.diff);
+    let mut old = lines.filter(|line| line.kind != DiffKind::Added).peekable();
+    if old.peek().is_some() {
+        let mask = Mask::of_values(&secrets());
+        old.for_each(|line| line.text = mask.text(&line.text).into_owned());
+    }
+}
+
 impl Drafter<'_> {
     pub(super) fn files(&self, request: &Request, tool: Tool, scene: &Scene) -> Vec<FileChange> {
         let mut files: Vec<(&str, Vec<&Change>)> = Vec::new();

@@ -45,7 +45,7 @@ impl Drafter<'_> {
             Some(obstacle) => (false, format!("Cannot be undone in full: {obstacle}")),
             // An edit's popup shows its diff, and that it can be undone is no news.
             None if what.is_none() || (!tool.is_shell() && forecast.deleted == 0) => return None,
-            None if !stake.trees.is_empty() && stake.discards.is_empty() => {
+            None if !stake.trees.is_empty() && !stake.discards.iter().any(|discard| discard.is_certain) => {
                 (true, "That part can be undone".to_owned())
             }
             None => (true, "Can be undone".to_owned()),

@@ -46,7 +46,12 @@ impl Drafter<'_> {
         consulted: &Consulted,
     ) -> Prompt {
         let (decision, tool) = (&case.decision, request.tool.kind());
-        let subject = self.subject(request, tool, case);
+        let mut subject = self.subject(request, tool, case);
+        if let Subject::Files { files } = &mut subject {
+            files::hide_copied(files, || {
+                case.undo(paths).secrets_on_disk(case.scene.project.tree().map(Path::to_owned).as_slice())
+            });
+        }
         let scripts = decision
             .scripts
             .iter()

@@ -5,6 +5,7 @@ use sayso_undo::Content;
 
 use super::diff::{self, Before, CREDENTIALS};
 use super::{DiffKind, Drafter, FileAction, FileChange};
+use crate::mask::Mask;
 
 /// The text, or why it is not shown.
 fn text(content: Content) -> Result<String, String> {
@@ -25,7 +26,13 @@ fn text(content: Content) -> Result<String, String> {
 }
 
 impl Drafter<'_> {
-    pub(crate) fn past_change(&self, path: String, [before, after]: [Content; 2]) -> FileChange {
+    /// `copied` hides what has been copied from a credential file.
+    pub(crate) fn past_change(
+        &self,
+        path: String,
+        [before, after]: [Content; 2],
+        copied: &Mask,
+    ) -> FileChange {
         let action = if after == Content::Missing { FileAction::Delete } else { FileAction::Change };
         let modes = match (&before, &after) {
             (Content::File { mode: old, .. }, Content::File { mode: new, .. }) if old != new => {
@@ -38,7 +45,8 @@ impl Drafter<'_> {
             Err(why) => (Vec::new(), Some(format!("The change is not shown: {why}"))),
         };
         // Nobody is being asked to approve the added lines, so they need not be shown whole.
-        diff.iter_mut().for_each(|line| line.text = sayso_policy::redact(&line.text).into_owned());
+        diff.iter_mut()
+            .for_each(|line| line.text = sayso_policy::redact(&copied.text(&line.text)).into_owned());
         let count =
             |kind| diff.iter().filter(|line| line.kind == kind).count().try_into().unwrap_or(u32::MAX);
         let (added, removed) = (count(DiffKind::Added), count(DiffKind::Removed));

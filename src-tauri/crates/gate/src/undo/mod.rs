@@ -3,18 +3,21 @@
 mod tidier;
 mod view;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use sayso_policy::{Decision, Request, Verdict, visible};
+use sayso_policy::{Decision, Request, Verdict, counted, visible};
 use sayso_store::{Activity, DecidedBy, Entry, Error, Paths, Query, Record, SettingsFile};
 pub use sayso_undo::Later;
-use sayso_undo::{ChangedFile, Step, Summary, Undo};
+use sayso_undo::{ChangedFile, Step, Summary, Tried, Undo};
 pub(crate) use tidier::Tidier;
 pub use view::*;
 
 use crate::mask::Mask;
 use crate::prompt::Drafter;
 use crate::{FileChange, Project};
+
+/// How many build folders a note names.
+const MOST_NAMED: usize = 5;
 
 pub struct Undoer {
     paths: Paths,
@@ -24,13 +27,16 @@ pub struct Undoer {
 fn call(summary: &Summary) -> UndoCall {
     let counts = [(summary.deleted, "deleted"), (summary.changed, "changed")];
     let counts = counts.iter().filter(|(count, _)| *count > 0);
-    let counts: Vec<_> =
+    let mut counts: Vec<_> =
         counts.map(|(count, what)| format!("{} {what}", sayso_policy::with_commas(*count))).collect();
+    let built = Some(summary.built.len()).filter(|count| *count > 0);
+    counts.extend(built.map(|count| format!("{} not kept", counted(count, "build folder"))));
+    let doubt = if summary.may_not_have_run { " since, perhaps not by this call" } else { "" };
     UndoCall {
         id: summary.id,
         time: summary.time / 1000,
         project: visible(&summary.project.file_name().unwrap_or_default().to_string_lossy()).into_owned(),
-        files: counts.join(", "),
+        files: counts.join(", ") + doubt,
         passed_over: summary.unkept,
         is_undone: summary.is_undone,
         is_undo: summary.undoes.is_some(),
@@ -49,6 +55,17 @@ impl Namer<'_> {
         self.drafter
             .mask
             .line(&inside.ok().filter(|name| !name.is_empty()).unwrap_or_else(|| self.drafter.path(path)))
+    }
+
+    fn built(&self, folders: &[PathBuf]) -> Option<String> {
+        let names: Vec<_> = folders.iter().take(MOST_NAMED).map(|folder| self.name(folder) + "/").collect();
+        let more = if folders.len() > MOST_NAMED { " and other build folders" } else { "" };
+        (!names.is_empty()).then(|| {
+            format!(
+                "The call deleted what was in {}{more}. Undo did not keep that, so build or install it again.",
+                names.join(", ")
+            )
+        })
     }
 
     fn file(&self, file: &ChangedFile, step: &Step) -> UndoFile {
@@ -88,22 +105,42 @@ impl Undoer {
 
     /// Of one project or of all, the newest first.
     pub fn calls(&self, project: Option<&Path>) -> impl Iterator<Item = UndoCall> {
-        self.undo.list(project).map(|summary| call(&summary))
+        self.undo.list(project).filter(|summary| !summary.may_not_have_run).map(|summary| call(&summary))
     }
 
-    /// The calls that are yet to be undone in the work tree that `project` was found from, the newest first.
-    /// Those in its other worktrees are somebody else's work.
-    pub fn pending(&self, project: &Project) -> impl Iterator<Item = u64> {
-        let is_here = |file: &ChangedFile| {
-            let roots = project.roots().iter().filter(|root| file.path.starts_with(root));
+    /// The project's latest call with changes after it, if the agent's own prompt may have refused that call.
+    #[must_use]
+    pub fn doubtful(&self, project: Option<&Path>) -> Option<u64> {
+        let latest = self.undo.list(project).find(|call| !call.is_undone && call.undoes.is_none());
+        latest.filter(|call| call.may_not_have_run).map(|call| call.id)
+    }
+
+    /// The calls that are yet to be undone, the newest first. One that has been tried counts only if more of it can
+    /// come back now. Each comes with whether it is of the work tree that `project` was found from, since those in
+    /// its other worktrees are somebody else's work.
+    pub fn pending(&self, project: &Project, later: Later) -> impl Iterator<Item = (u64, bool)> {
+        let is_here = |path: &PathBuf| {
+            let roots = project.roots().iter().filter(|root| path.starts_with(root));
             roots
                 .max_by_key(|root| root.as_os_str().len())
                 .is_none_or(|root| Some(root.as_path()) == project.tree())
         };
-        let calls = self.undo.list(project.main()).filter(|call| !call.is_undone && call.undoes.is_none());
-        calls.map(|call| call.id).filter(move |id| {
-            project.roots().len() == 1
-                || self.undo.report(*id).is_ok_and(|report| report.files.iter().any(is_here))
+        let files = |call: &Summary| self.undo.report(call.id).map(|report| report.files).unwrap_or_default();
+        let comes_back = move |file: &ChangedFile| {
+            file.step == Step::Restore || (file.step == Step::ChangedLater && later == Later::Replace)
+        };
+        let calls = self.undo.list(project.main());
+        let calls = calls.filter(|call| !call.is_undone && call.undoes.is_none() && !call.may_not_have_run);
+        let calls = calls.filter(move |call| match call.tried {
+            Tried::Never => true,
+            Tried::AsPlanned => files(call).iter().any(comes_back),
+            Tried::Failed => false,
+        });
+        calls.map(move |call| {
+            let is_ours = project.roots().len() == 1
+                || call.built.iter().any(is_here)
+                || files(&call).iter().any(|file| is_here(&file.path));
+            (call.id, is_ours)
         })
     }
 
@@ -141,11 +178,6 @@ impl Undoer {
             .map(|Entry { call, .. }| visible(&call).into_owned())
     }
 
-    fn mask(&self, project: &Path) -> Mask {
-        let found = Project::find(&self.paths, &[project.to_owned()], project);
-        Mask::of(&self.paths, &found, &Request::new("read_file", project))
-    }
-
     fn namer<'a>(&'a self, project: &'a Path, mask: &'a Mask) -> Namer<'a> {
         Namer { project, drafter: Drafter { home: self.paths.home(), mask } }
     }
@@ -155,7 +187,11 @@ impl Undoer {
         let namer = self.namer(&report.summary.project, &mask);
         let notes = [
             (
-                !report.end_is_known,
+                report.summary.may_not_have_run,
+                "The agent was left to ask you about this call, and Sayso has not heard that it ran. If you refused it, these changes are not the call's.",
+            ),
+            (
+                !report.end_is_known && !report.summary.may_not_have_run,
                 "Sayso was not told when this call ended, so some of these changes may be later ones.",
             ),
             (
@@ -172,16 +208,27 @@ impl Undoer {
             files: report.files.iter().map(|file| namer.file(file, &file.step)).collect(),
             made: report.made.iter().map(|path| namer.name(path)).collect(),
             made_count: report.made_count,
-            notes: notes.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_owned()).collect(),
+            notes: notes
+                .into_iter()
+                .filter(|(holds, _)| *holds)
+                .map(|(_, note)| note.to_owned())
+                .chain(namer.built(&report.summary.built))
+                .collect(),
         })
     }
 
     /// What the call did to the files that are at these places in its plan.
     pub fn diffs(&self, id: u64, places: std::ops::Range<usize>) -> Result<Vec<FileChange>, Error> {
         let (summary, contents) = self.undo.contents(id, places, crate::prompt::MAX_FILE_BYTES as u64)?;
-        let mask = self.mask(&summary.project);
+        let project = Project::find(&self.paths, std::slice::from_ref(&summary.project), &summary.project);
+        let mask = Mask::of(&self.paths, &project, &Request::new("read_file", &summary.project));
+        let secrets =
+            [self.undo.secrets_on_disk(project.roots()), self.undo.secrets_kept(id, &summary.project)];
+        let copied = Mask::of_values(&secrets.concat());
         let namer = self.namer(&summary.project, &mask);
-        Ok(contents.map(|(path, sides)| namer.drafter.past_change(namer.name(&path), sides)).collect())
+        Ok(contents
+            .map(|(path, sides)| namer.drafter.past_change(namer.name(&path), sides, &copied))
+            .collect())
     }
 
     pub fn restore(&self, id: u64, later: Later) -> Result<Undone, Error> {
@@ -199,7 +246,7 @@ impl Undoer {
                 decision: Decision { parts: Vec::new(), reasons: Vec::new(), ..Decision::invalid("") },
                 verdict: Verdict::Allow,
                 decided_by: DecidedBy::Undo,
-                note: Some(format!("Brought back {}", sayso_policy::counted(back.len(), "file"))),
+                note: Some(format!("Brought back {}", counted(back.len(), "file"))),
                 kept: restored.id.map(|own| (own, restored.time)),
             };
             // The files are back, whether or not that can be recorded.

@@ -178,6 +178,17 @@ fn nothing_from_a_credential_file_is_shown() {
 }
 
 #[test]
+fn a_value_that_was_copied_from_a_credential_file_is_not_shown_around_an_edit() {
+    let host = Host::new(json!({}));
+    host.write(".env", "API_KEY=made-up-4be19c07d2a6f83e\n");
+    host.write("client.js", "connect('made-up-4be19c07d2a6f83e');\nrun();\n");
+    assert_eq!(
+        lines(&files(&host, &host.edit("client.js", replace("run", "stop")))[0]),
+        [" connect('[secret]');", "-run();", "+stop();"]
+    );
+}
+
+#[test]
 fn a_pipe_or_a_binary_file_gets_a_note_in_place_of_its_content() {
     let host = Host::new(json!({}));
     host.write("image", [0xff, 0xfe, 0]);

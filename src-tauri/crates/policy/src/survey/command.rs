@@ -213,6 +213,7 @@ impl Survey<'_> {
                 && !call.profile.has_doubts()
                 && !call.is_script,
             moves: call.summary.moves,
+            transfers: std::mem::take(&mut call.summary.transfers),
             tidies,
             is_started: scene.depth > 0,
             start: exit(written, scene).filter(|_| !is_builtin && !scene.is_module),

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::command::Call;
 use super::uses::Use;
 use super::{Limit, Survey};
-use crate::act::{Access, By, Sweep};
+use crate::act::{Access, By, Place, Sweep, Transfer};
 use crate::arg::Arg;
 use crate::catalogue::{Dialect, Reach, Role};
 
@@ -30,20 +30,34 @@ impl Survey<'_> {
         };
         let mut sources = all.iter().filter(is_source).map(|(_, source, _)| source).peekable();
         if !is_folder || !arg.is_known() || sources.peek().is_none() {
+            sources.filter(|_| deep).for_each(|source| self.note_transfer(call, source, arg));
             return self.file(call, arg, access, sweep);
         }
         for source in sources {
             let name = Path::new(&source.text).file_name().and_then(|name| name.to_str());
             // BSD cp and rsync copy what is in `dir/`, and not the folder itself.
             let contents = !call.summary.moves && source.text.ends_with(['/', '.']);
-            match name.filter(|_| source.is_known() && !contents) {
-                Some(name) => {
-                    self.file(call, &Arg::known(format!("{}/{name}", arg.text)), access, sweep.clone())?
-                }
+            let inside = name.filter(|_| source.is_known() && !contents);
+            let inside = inside.map(|name| Arg::known(format!("{}/{name}", arg.text)));
+            if deep {
+                self.note_transfer(call, source, inside.as_ref().unwrap_or(arg));
+            }
+            match inside {
+                Some(inside) => self.file(call, &inside, access, sweep.clone())?,
                 None => self.file(call, arg, access, Some(Sweep::of(Reach::Deep)))?,
             }
         }
         Ok(())
+    }
+
+    fn note_transfer(&self, call: &mut Call, source: &Arg, destination: &Arg) {
+        let (folder, follows) = (call.scene.folder.as_deref(), !call.summary.moves);
+        let real = |arg: &Arg| match arg.is_known().then(|| self.paths.place(&arg.text, folder, follows))? {
+            Place::At { real, .. } => Some(real),
+            Place::Unknown(_) => None,
+        };
+        let transfer = real(source).zip(real(destination)).map(|(from, to)| Transfer { from, to });
+        call.summary.transfers.extend(transfer);
     }
 
     /// A link gives its target a new name that later commands of the line could use unseen, so

@@ -16,6 +16,7 @@ pub(super) struct Summary {
     deletes: Names,
     pub hosts: Names,
     pub moves: bool,
+    pub transfers: Vec<crate::act::Transfer>,
     /// What it reads is a script.
     pub runs: bool,
     /// It starts another command.
