@@ -57,7 +57,12 @@ pub(crate) fn program(name: &str) -> Option<Known> {
     let helper =
         || name.match_indices('-').nth(1).and_then(|(at, _)| find(&format!("{}-*", name.get(..at)?)));
     let versioned = || unversioned().filter(|known| known.entry().family);
-    find(name).or_else(versioned).or_else(family).or_else(of_git).or_else(helper)
+    // Sayso's AppImage takes the same arguments as its command.
+    let own_image = || {
+        let name = name.to_lowercase();
+        (name.starts_with("sayso") && name.ends_with(".appimage")).then(|| find("sayso"))?
+    };
+    find(name).or_else(versioned).or_else(family).or_else(of_git).or_else(helper).or_else(own_image)
 }
 
 fn file_name(word: &str) -> String {
