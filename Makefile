@@ -68,6 +68,7 @@ package: release
 lint: $(NODE_MODULES)
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cargo check --locked --no-default-features --bins
 	npm run --silent lint
 	npm run --silent check
 	.ci/lint-workflows
