@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { SAYSO, startApp, startKeyring, until } from "../support/index.js";
+import { SAYSO, SAYSO_HOOK, startApp, startKeyring, until } from "../support/index.js";
 import { AGENTS, claude, codex, copilot, droid, gemini, kilo, opencode1, opencode2, pi, qwen } from "./support/agents.js";
 import { answered, configure, connected, REAL, rule, succeed, WITH_APP } from "./support/connected.js";
 import { startSession } from "./support/session.js";
@@ -81,6 +81,19 @@ for (const [agent, args] of PLANS) {
 }
 
 for (const agent of AGENTS) {
+  test(`${agent.name} runs nothing once only the small hook is left`, REAL, async (t) => {
+    const box = await connected(t, agent, AUTO);
+    const sayso = box.path("~/tools/sayso");
+    await box.run("sh", ["-c", 'mkdir ~/tools && cp "$0" "$1" ~/tools', SAYSO, SAYSO_HOOK]);
+    assert.equal((await box.run(sayso, ["connect", agent.id])).status, 0);
+    const session = await startSession(t, box, agent, agent.unasked);
+    await session.shell("touch judged");
+    await box.run("rm", [sayso]);
+    await session.shell("touch unjudged");
+    assert.deepEqual([box.exists("judged"), box.exists("unjudged")], [true, false]);
+    await session.finish();
+  });
+
   test(`${agent.name} runs nothing once the sayso binary is gone, until it is disconnected`, REAL, async (t) => {
     const box = await connected(t, agent, AUTO);
     const link = box.path("~/tools/sayso");
