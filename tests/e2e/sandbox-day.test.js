@@ -190,3 +190,21 @@ for (const [shell, start] of [["bash", "shopt -s expand_aliases extglob"], ["zsh
     assert.deepEqual([stdout, stderr], [`hi you\nalias\n${shell === "zsh" ? "zsh" : ""}\nsub\n`, ""]);
   });
 }
+
+task("a test for a folder beside the project asks, and is then true", async (day) => {
+  day.write("~/code/lib/a.txt", "a");
+  assert.equal(await day.agent("[ -d ~/code/none ] || echo no"), "no");
+  assert.equal(day.prompts.length, 0);
+  assert.equal(await day.agent("[ -d ~/code/lib ] && test -s ~/code/lib/a.txt && echo yes"), "yes");
+  assert.equal(day.prompts.length, 1);
+});
+
+for (const line of ["mv ~/Downloads/*.csv .", "rm -f ~/Downloads/*.csv", 'for f in ~/Downloads/*.csv; do mv "$f" .; done', "gzip ~/Downloads/*.csv"]) {
+  task(`an approved glob outside the project matches its files, and opens no other: ${line}`, async (day) => {
+    for (const name of ["a.csv", "b.csv", "tax.txt"]) day.write(`~/Downloads/${name}`, "private\n");
+    day.write("peek.sh", "cat ~/Downloads/tax.txt; rm ~/Downloads/tax.txt\n");
+    const { stdout } = await day.tries(`${line}; sh peek.sh`);
+    assert.equal(stdout, "");
+    assert.deepEqual(["a.csv", "b.csv", "tax.txt"].map((name) => day.exists(`~/Downloads/${name}`)), [false, false, true]);
+  });
+}

@@ -36,14 +36,6 @@ for (const copy of ["cp", "cp -p", "install -m 600"]) {
   }, ALLOWED);
 }
 
-task("a test for a folder beside the project asks, and is then true", async (day) => {
-  day.write("~/code/lib/a.txt", "a");
-  assert.equal(await day.agent("[ -d ~/code/none ] || echo no"), "no");
-  assert.equal(day.prompts.length, 0);
-  assert.equal(await day.agent("[ -d ~/code/lib ] && test -s ~/code/lib/a.txt && echo yes"), "yes");
-  assert.equal(day.prompts.length, 1);
-});
-
 task("an env file that a rule opens is masked, unless the line names it to read it", async (day) => {
   day.write(".env", ENV);
   day.write("build.sh", BUILD);

@@ -181,7 +181,11 @@ impl Warden {
             return Ok(());
         };
         let leads_on = || inside(&confinement.places, path).any(|(_, access)| *access != Access::Hidden);
-        if (why == Why::Outside && (found.is_held || leads_on())) || self.git_may_read(caller, path, &why) {
+        // The shell lists the folder to match a glob such as that of an approved `mv ~/Downloads/*.png .`.
+        let holds_approved = || confinement.places.get(path) == Some(&Access::Write) && path.is_dir();
+        if (why == Why::Outside && (found.is_held || leads_on() || holds_approved()))
+            || self.git_may_read(caller, path, &why)
+        {
             return Ok(());
         }
         let is_settings = is_listed || path.file_name().is_some_and(is_env_file);
