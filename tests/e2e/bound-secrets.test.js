@@ -188,6 +188,13 @@ test("git clones and pushes over HTTPS", needs.namespaces, async (t) => {
   const remote = `https://me:$TOKEN@${API}:${web.port}/lib.git`;
   await run(`git clone -q ${remote} one; cd one; head -c 3000000 /dev/urandom > data; git add .; git commit -qm data; git push -q origin HEAD:main`);
   await run(`git clone -q ${remote} two; cmp one/data two/data; git -C one fetch -q`);
+  // Sayso reads these lines, and would send a git that needs any other login out of the sandbox.
+  await box.run("git", ["config", "--global", "credential.helper", "store"]);
+  box.writeSettings(confined("ask", [...ALLOWED, rule("allow", "command", "git *")]));
+  for (const line of ["git commit -qm more --allow-empty", "git push -q origin HEAD:main", "git pull -q origin main"]) {
+    const { status, stderr } = await box.sayso(["run", "-c", `cd one && ${line}`]);
+    assert.equal(status, 0, `${line}\n${stderr}`);
+  }
   assert.doesNotMatch(box.read("one/.git/config"), new RegExp(BOUND));
 });
 

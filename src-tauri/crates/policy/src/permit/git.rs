@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use crate::act::{Place, Run};
 use crate::catalogue::Class;
 use crate::path::Resolver;
-use crate::pattern::wildcard;
+use crate::pattern::{Address, wildcard};
+use crate::secret::Binding;
 use crate::words::is_among;
 
 /// No value of these makes git run anything, or talk to another server.
@@ -207,18 +209,43 @@ pub(super) fn fetch_needs_login(run: &Run, settings: &Settings, paths: &Resolver
         None => url.contains(':') || !in_project(url, run, paths),
     };
     let needs = |url: &str, is_own: bool| needs(&settings.rewritten(url), is_own);
+    addresses(run, settings).into_iter().any(|(url, is_own)| needs(url, is_own))
+}
+
+/// Where `run` may fetch from or push to, each with whether the settings name it.
+fn addresses<'a>(run: &'a Run, settings: &'a Settings) -> Vec<(&'a str, bool)> {
     let first = run.shape.names().nth(1).filter(|_| !run.shape.call.has("--all"));
     let is_address = |word: &str| {
         word.contains([':', '/']) || word.starts_with('.') || run.shape.names().next() == Some("git clone")
     };
-    let key = first.map(|name| format!("remote.{name}.url"));
-    match (key.as_deref().and_then(|key| settings.values(key).last()), first) {
-        (Some(url), _) => needs(url, true),
+    let of_remote = |name: &str| {
+        let key = format!("remote.{name}.url");
+        settings.0.iter().rfind(|(own, _)| *own == key).map(|(_, url)| url.as_str())
+    };
+    match (first.and_then(of_remote), first) {
+        (Some(url), _) => vec![(url, true)],
         (None, Some(url)) if is_address(url) && !run.shape.line.contains("submodule\0update") => {
-            needs(url, false)
+            vec![(url, false)]
         }
-        (None, _) => settings.values("remote.*.url submodule.*.url").any(|url| needs(url, true)),
+        (None, _) => settings.values("remote.*.url submodule.*.url").map(|url| (url, true)).collect(),
     }
+}
+
+/// Whether git logs in with a secret that is bound to its server. The stand-in for that works only inside the sandbox.
+pub(super) fn uses_bound_secret(run: &Run, settings: &Settings, paths: &Resolver) -> bool {
+    let is_bound = |address: &str| {
+        let Ok(url) = Url::parse(&settings.rewritten(address)) else { return false };
+        let is_used = |binding: &Binding| {
+            let has_login = url.password().is_some() || url.username().contains(binding.name.as_str());
+            Address::of(&url).is_some_and(|address| binding.takes_address(&address))
+                && (has_login
+                    || settings.values("credential*.helper").any(|helper| helper.contains(&binding.name)))
+        };
+        url.scheme() == "https" && paths.facts.bindings.iter().any(is_used)
+    };
+    let found = addresses(run, settings);
+    !found.is_empty()
+        && found.into_iter().map(|(url, _)| url).chain(settings.values("remote.*.pushurl")).all(is_bound)
 }
 
 /// Whether a fetch or a pull goes only where the project's settings say. A script could have made a repository

@@ -101,9 +101,11 @@ pub(crate) fn need(run: &Run, paths: &Resolver) -> Option<Need> {
     let lists =
         [(Need::Login, LOGIN), (Need::Service, SERVICE), (Need::System, SYSTEM), (Need::Desktop, DESKTOP)];
     let settings = || git::Settings::in_folder(run.shape.folder.as_deref(), paths);
+    let has_stand_in = || !paths.facts.bindings.is_empty() && git::uses_bound_secret(run, &settings(), paths);
     let found = match lists.into_iter().find(|(_, patterns)| is(patterns)) {
+        Some(_) if is("git push") && has_stand_in() && !is("git push --signed") => return None,
         Some((need, _)) => need,
-        None if is(FETCHES) && git::fetch_needs_login(run, &settings(), paths) => {
+        None if is(FETCHES) && git::fetch_needs_login(run, &settings(), paths) && !has_stand_in() => {
             if is("git fetch, git pull") && git::uses_own_remote(run, &settings(), paths) {
                 Need::Remote
             } else {
@@ -169,6 +171,7 @@ pub(crate) fn changes_the_world(run: &Run, home: &Path, is_local: bool) -> bool 
         words::is_among(HTTP_CLIENTS, &run.shape.key) && run.shape.line.split('\0').any(is_method);
     run.standing.is_outward()
         || is_among(SKIPS_CHECKS, run, home)
+        || is_among("git push", run, home)
         || is_among(MIGRATES, run, home)
         || (!is_local && (names_method || is_among(SENDS, run, home)) && !is_among(PROBES, run, home))
 }
