@@ -14,7 +14,7 @@ use crate::guard::Guard;
 use crate::pattern::PathPattern;
 use crate::reason::{Detour, Outside, Reason};
 use crate::ruleset::Pattern;
-use crate::secret::{is_only_source, is_unlisted_key, may_be_unlisted_key, may_hold_credentials};
+use crate::secret::{is_unlisted_key, may_be_unlisted_key, may_hold_credentials, takes_no_credential};
 use crate::sweep::{Found, Walk, Wanted};
 use crate::words::Folded;
 use crate::{Entry, RuleKind, Sieve, Sifted, Verdict};
@@ -49,8 +49,8 @@ impl Judge<'_> {
                 found = found.or_else(|| walk.find_at(root, place, &mut budget, &wanted));
             }
         }
-        let credentials =
-            reads && !is_only_source(if sweep.include.is_empty() { &sweep.types } else { &sweep.include });
+        let credentials = reads
+            && !takes_no_credential(if sweep.include.is_empty() { &sweep.types } else { &sweep.include });
         if !ruled.is_empty() || credentials || sweep.reach == Reach::Links || sweep.file_links {
             let looks_left = Cell::new(if sweep.reach == Reach::Tracked { 0 } else { MOST_UNLISTED });
             let is_unlisted = |folder: &Path, name: &OsStr| {

@@ -4,9 +4,10 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use super::unlisted::{is_unlisted_key, names_settings};
+use super::unlisted::{SETTINGS_LANGUAGES, is_unlisted_key, names_settings};
 use super::value::{
-    has_random_run, is_common, is_maskable, is_no_value, is_sample, is_secret_variable, is_short_word,
+    has_random_run, is_a_name, is_common, is_issued, is_maskable, is_no_value, is_only_a_word, is_sample,
+    is_secret_variable, is_short_word,
 };
 use super::{names_secret, text};
 use crate::words::{WordList, fold, is_among};
@@ -28,13 +29,13 @@ const POSSIBLE: &str = "*.pem id_* *_rsa *_ed25519 *_ecdsa *_key *-key *_token *
     local.settings.json nuget.config wp-config.php .mcp.json mcp.json settings.local.json mise.local.toml \
     .mise.local.toml *.private.env.json *.publishsettings rclone.conf settings.local.php app_local.php env.php \
     application.properties application.yml application.yaml application-*.yaml appsettings.json parameters.yml \
-    cypress.env.json env.json env.yml env.yaml env.local env.production *.env.local env.sh secrets.sh .secrets.* \
+    cypress.env.json env.json env.yml env.yaml env.local env.production *.env.local env.sh setenv.sh secrets.sh .secrets.* \
     secrets.xcconfig secrets.plist *compose.override.yml *compose.override.yaml sftp.json sftp-config.json kubeconfig.* \
     k3s.yaml *accesskeys.csv rootkey.csv keys.txt opencode.json .aider.conf.yml *.pkrvars.hcl .gitconfig .renviron wg*.conf \
     .wgetrc .myclirc *.private *.priv *.key.txt *.pem.txt claude_desktop_config.json .runtimeconfig.json acme.json .clasprc.json \
     profiles.yml vault.yml vault.yaml settings.local.yml env env.txt apikey* api-key* api_key* kaggle.json *cookies.txt \
     cookiejar cookie.txt storagestate.json config.local.* *.postman_environment.json";
-/// Source files that are kept out of git to hold secrets. A search of source files alone does not look for them.
+/// Source files that are kept out of git to hold secrets.
 const POSSIBLE_SOURCE: &str = "local_settings.py *.secret.exs";
 /// A project's builds and tests take their settings from these, and may be allowed to read them.
 const ENV_FILES: &str = ".env .env.* .env-* .env_* *.env *.env.* env.* .dev.vars .dev.vars.* .envrc .envrc.* .flaskenv master.key \
@@ -52,6 +53,8 @@ const TELLING_WORDS: &[&str] =
 pub(super) const DATA_EXTENSIONS: &str = "json yml yaml toml ini cfg conf properties txt xml csv";
 const BACKUP_ENDINGS: &[&str] =
     &["~", ".bak", ".backup", ".old", ".orig", ".save", ".swp", ".copy", ".gz", ".bz2", ".xz", ".zst"];
+/// In a file of more variables, their values are not compared with one another.
+const MAX_COMPARED: usize = 1000;
 const SAMPLE_WORDS: &str = "example examples sample template tpl tmpl dist defaults schema pub";
 /// `.env.d.ts` and `.env.md` are about one.
 const SOURCE_EXTENSIONS: &str = "ts tsx mts cts js jsx mjs cjs map py pyi pyc rb go rs java kt kts scala swift c h cc cpp hpp \
@@ -131,6 +134,8 @@ pub(crate) fn evidence(name: &str) -> Option<Evidence> {
 }
 
 pub(super) fn without_backup_ending(name: &str) -> &str {
+    // Emacs saves `.env` as `#.env#`.
+    let name = name.strip_prefix('#').and_then(|name| name.strip_suffix('#')).unwrap_or(name);
     BACKUP_ENDINGS.iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name)
 }
 
@@ -146,7 +151,16 @@ fn is_data(name: &str) -> bool {
     extension(name).is_none_or(|extension| is_among(DATA_EXTENSIONS, extension))
 }
 
-/// Whether there are `globs`, and they take only source files, which are never credential files.
+/// Whether `globs` take only source files, in languages that nobody keeps secret settings in.
+pub(crate) fn takes_no_credential(globs: &[String]) -> bool {
+    let takes_settings = |glob: &String| {
+        let endings = extension(glob).unwrap_or_default().trim_matches(['{', '}']);
+        endings.split(',').any(|ending| ending == "exs" || is_among(SETTINGS_LANGUAGES, ending))
+    };
+    is_only_source(globs) && !globs.iter().any(takes_settings)
+}
+
+/// Whether there are `globs`, and they take only source files.
 pub(crate) fn is_only_source(globs: &[String]) -> bool {
     let takes_source = |glob: &String| {
         let endings = extension(glob).map(|ending| ending.trim_matches(['{', '}']));
@@ -331,17 +345,36 @@ pub fn is_tool_settings(path: &Path) -> bool {
 /// The secrets in a credential file's `content`, for masking.
 #[must_use]
 pub fn secrets_in(content: &str) -> Vec<&str> {
-    let of_variable = |line| {
+    let variable = |line| {
         let (name, value) = str::split_once(line, '=')?;
         let name = name.trim().trim_start_matches("export ");
         let value = value.split(" #").next()?.trim().trim_matches(['"', '\'']);
-        let is_name = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        (is_name && !value.contains("://") && is_secret_variable(name, value)).then_some(value)
+        name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_').then_some((name, value))
+    };
+    let variables: Vec<(&str, &str)> = content.lines().filter_map(variable).collect();
+    let is_a_word = |value: &str| {
+        let mut own = variables.iter().filter(|(_, own)| *own == value).peekable();
+        (own.peek().is_some() && own.all(|(name, _)| is_only_a_word(name, value)))
+            || is_a_name(value, variables.iter().copied())
+    };
+    let of_variable = |line| {
+        let (name, value) = variable(line)?;
+        (!value.contains("://") && is_secret_variable(name, value)).then_some(value)
     };
     let alone = Some(content.trim()).filter(|word| !word.contains([' ', '\n', '=']));
     let by_line = content.lines().flat_map(|line| [of_variable(line), named_value(line)]).flatten();
     let by_look = text::secrets(content).into_iter().filter_map(|found| content.get(found.range));
-    by_line.chain(by_look).chain(alone).filter(|value| is_maskable(value) && !is_no_value(value)).collect()
+    by_line
+        .chain(by_look)
+        .chain(alone)
+        .filter(|value| is_maskable(value) && !is_no_value(value))
+        .filter(|value| {
+            variables.len() > MAX_COMPARED
+                || value.contains(|c: char| c.is_ascii_digit())
+                || is_issued(value)
+                || !is_a_word(value)
+        })
+        .collect()
 }
 
 /// A tool's settings with each secret left blank. `None` if they hold none.

@@ -17,7 +17,9 @@ mod unlisted;
 mod value;
 
 pub use bound::{Binding, parse_hosts, stand_in, usual_hosts, why_unbindable};
-pub(crate) use file::{Evidence, evidence, held_credentials, is_credential_by, is_only_source};
+pub(crate) use file::{
+    Evidence, evidence, held_credentials, is_credential_by, is_only_source, takes_no_credential,
+};
 pub use file::{
     holds_credentials, is_env_file, is_tool_settings, may_hold_credentials, secrets_in, without_secrets,
 };
@@ -28,7 +30,7 @@ pub use scrubber::{Scrubber, redact, redact_tokens};
 pub use spellings::spellings;
 pub(crate) use unlisted::is_unlisted_key;
 pub use unlisted::may_be_unlisted_key;
-pub use value::{is_maskable, is_plainly_a_setting, is_secret_variable};
+pub use value::{is_a_name, is_maskable, is_plainly_a_setting, is_secret_variable};
 
 /// Stands where a secret was.
 pub const MARK: &str = "[secret]";

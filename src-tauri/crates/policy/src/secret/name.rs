@@ -111,6 +111,11 @@ pub(super) fn repeats_name(name: &str, value: &str) -> bool {
     words(value).iter().all(|word| own.contains(word))
 }
 
+/// Whether a key's value names the place where something is kept: `SESSION_KEY=shop_session`.
+pub(super) fn names_a_slot(name: &str, value: &str) -> bool {
+    matches!(words(name).as_slice(), [.., kind, last] if last == "key" && !names_secret(kind) && words(value).last() == Some(kind))
+}
+
 /// Whether a setting's name has to do with a secret, so that a random value is one: `DATA_ENCRYPTION`.
 pub(super) fn mentions_secret(name: &str) -> bool {
     let words = words(name);

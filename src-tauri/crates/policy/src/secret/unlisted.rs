@@ -24,7 +24,7 @@ const NOT_DATA: &str = "makefile dockerfile containerfile gemfile rakefile justf
 const SETTINGS_WORDS: &str = "config configs configuration conf settings db database databases connection connections \
     datasource datasources secret secrets credentials creds keys app api my local dev development prod production staging";
 /// People keep settings in these languages too.
-const SETTINGS_LANGUAGES: &str = "py js mjs cjs ts php rb";
+pub(super) const SETTINGS_LANGUAGES: &str = "py js mjs cjs ts php rb";
 /// Words in the name of a file whose keys are made up.
 const MADE_UP_WORDS: &str = "test tests spec mock mocks fixture fixtures fake dummy";
 /// A larger file is not looked into.

@@ -3,8 +3,8 @@
 use url::{Host, Url};
 
 use super::name::{
-    may_name_secret, mentions_secret, names_password, names_public, names_secret, names_setting,
-    names_weakly, repeats_name,
+    may_name_secret, mentions_secret, names_a_slot, names_password, names_public, names_secret,
+    names_setting, names_weakly, repeats_name,
 };
 use super::text;
 use crate::words::is_among;
@@ -110,7 +110,7 @@ fn has_file_ending(value: &str) -> bool {
 }
 
 /// Whether the value is a word that source code is full of, and its name does not outweigh that.
-fn is_only_a_word(name: &str, value: &str) -> bool {
+pub(super) fn is_only_a_word(name: &str, value: &str) -> bool {
     let is_word = |word: &str| {
         word.len() <= MAX_LONG_WORD_LETTERS && word.bytes().all(|byte| byte.is_ascii_alphabetic())
     };
@@ -119,7 +119,7 @@ fn is_only_a_word(name: &str, value: &str) -> bool {
     value.split(['-', '_', '.', ':']).all(is_word)
         && humps <= 2
         && is_maskable(value)
-        && (names_weakly(name) || repeats_name(name, value))
+        && (names_weakly(name) || repeats_name(name, value) || names_a_slot(name, value))
 }
 
 /// Whether it is what a sample file holds in a secret's place.
@@ -249,6 +249,15 @@ pub fn is_secret_variable(name: &str, value: &str) -> bool {
         || (names_secret(name) && (is_literal || is_password || !is_no_value(value)))
         || (mentions_secret(name) && (has_random_run(value) || is_uuid) && !is_no_value(value))
         || (!names_setting(name) && (has_random_run(value) || is_uuid || is_generated))
+}
+
+/// In development the password is often the name of the database, which is everywhere. It is if one of `variables`
+/// has the same value and is no secret.
+#[must_use]
+pub fn is_a_name<'v>(value: &str, mut variables: impl Iterator<Item = (&'v str, &'v str)>) -> bool {
+    is_maskable(value)
+        && !value.contains(|c: char| c.is_ascii_digit())
+        && variables.any(|(other, own)| own.eq_ignore_ascii_case(value) && !is_secret_variable(other, value))
 }
 
 /// Whether nothing but a wish to be safe could have marked the variable secret.

@@ -303,3 +303,11 @@ fn a_rule_loses_its_secrets_and_keeps_its_wildcards() {
         assert_eq!(Scrubber::for_rule(&rule, &known).rule(&rule).pattern, shown);
     }
 }
+
+#[test]
+fn an_env_files_password_is_not_masked_where_it_is_also_a_name() {
+    let file = "DB_NAME=webshop_dev\nDB_PASSWORD=webshop_dev\nSESSION_KEY=webshop_session\nSMTP_PASSWORD=orchard_plum\n";
+    let mut found = sayso_policy::secret::secrets_in(file);
+    found.dedup();
+    assert_eq!(found, ["orchard_plum"]);
+}

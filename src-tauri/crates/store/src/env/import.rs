@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use sayso_policy::secret::{
-    is_maskable, is_plainly_a_setting, is_secret_variable, usual_hosts, why_unbindable,
+    is_a_name, is_maskable, is_plainly_a_setting, is_secret_variable, usual_hosts, why_unbindable,
 };
 use serde::Serialize;
 use ts_rs::TS;
@@ -87,15 +87,9 @@ fn judge(
     project: &Path,
 ) -> (bool, MarkedBy) {
     let value = values.get(name).map_or("", Secret::expose);
-    // In development the password is often the name of the project or of its database, which is everywhere.
     let is_a_name = || {
-        let names_it = |(other, own): (&String, &Secret)| {
-            own.expose().eq_ignore_ascii_case(value) && !is_secret_variable(other, value)
-        };
-        let names_project = project.file_name().is_some_and(|own| own.eq_ignore_ascii_case(value));
-        is_maskable(value)
-            && !value.contains(|c: char| c.is_ascii_digit())
-            && (names_project || values.iter().any(names_it))
+        let project = project.file_name().and_then(|name| name.to_str()).map(|name| ("PROJECT_NAME", name));
+        is_a_name(value, values.iter().map(|(name, own)| (name.as_str(), own.expose())).chain(project))
     };
     match before.map(|listed| (listed.secret, listed.marked_by)) {
         Some((secret, MarkedBy::Person)) => (secret, MarkedBy::Person),
