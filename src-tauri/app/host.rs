@@ -56,7 +56,7 @@ fn test_sandbox(gate: &Gate, saves: &Receiver<()>) {
 fn show(app: &AppHandle, event: Event) -> tauri::Result<()> {
     match event {
         Event::Waiting => popup::refresh(app).and(app.emit_to(SETTINGS, "gate-changed", ())),
-        Event::Approvals => app.emit_to(SETTINGS, "gate-changed", ()),
+        Event::Approvals | Event::Remotes => app.emit_to(SETTINGS, "gate-changed", ()),
         Event::Activity => app.emit_to(SETTINGS, "activity-changed", ()),
         Event::Settings => popup::rules_changed(app).and(app.emit_to(SETTINGS, "settings-changed", ())),
         Event::OpenSettings => windows::open_settings(app),

@@ -69,11 +69,13 @@ impl Tray {
         Ok(Self { icon, menu: items, list: menu, grants: Vec::new() })
     }
 
-    pub fn show_waiting(&self, waiting: usize) -> tauri::Result<()> {
-        self.menu.waiting.set_text(count(waiting))?;
+    /// `machines` are the linked ones among those that wait.
+    pub fn show_waiting(&self, waiting: usize, machines: &[String]) -> tauri::Result<()> {
+        let from = if machines.is_empty() { String::new() } else { format!(" ({})", machines.join(", ")) };
+        self.menu.waiting.set_text(count(waiting) + &from)?;
         self.menu.waiting.set_enabled(waiting > 0)?;
         self.icon.set_icon_templated(Some(if waiting > 0 { WAITING } else { IDLE }))?;
-        self.icon.set_tooltip(Some(format!("Sayso: {}", count(waiting).to_lowercase())))?;
+        self.icon.set_tooltip(Some(format!("Sayso: {}{from}", count(waiting).to_lowercase())))?;
         // macOS draws the title beside the icon; elsewhere it is the item's name.
         self.icon.set_title(Some(match waiting {
             _ if !Platform::HOST.is_mac() => "Sayso".to_owned(),
@@ -148,6 +150,7 @@ fn revoking(grant: &Approval) -> String {
     let mut what: String = call.chars().take(LONGEST_GRANT).collect();
     what.extend((what.len() < call.len()).then_some('…'));
     let project = grant.project.as_ref().map(|project| format!(" in {}", project.name)).unwrap_or_default();
+    let machine = grant.machine.as_ref().map(|machine| format!(" on {machine}")).unwrap_or_default();
     let lasts = match grant.lasts {
         Lasts::Until { time } => {
             let time = jiff::Timestamp::from_millisecond(time.cast_signed()).unwrap_or_default();
@@ -157,7 +160,7 @@ fn revoking(grant: &Approval) -> String {
         Lasts::UntilQuit => "until Sayso quits".to_owned(),
     };
     // A menu takes a single `&` for the mark of a shortcut.
-    format!("Revoke: {what}{project} ({lasts})").replace('&', "&&")
+    format!("Revoke: {what}{project}{machine} ({lasts})").replace('&', "&&")
 }
 
 fn name(mode: Mode) -> &'static str {

@@ -4,7 +4,7 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { ROOT } from "./programs.js";
 
-const [, VERSION] = readFileSync(join(ROOT, "Cargo.toml"), "utf8").match(/^version = "(.*)"/m);
+export const [, VERSION] = readFileSync(join(ROOT, "Cargo.toml"), "utf8").match(/^version = "(.*)"/m);
 
 /**
  * Puts any request to the box's running gate, as a caller does, and runs nothing.

@@ -51,8 +51,9 @@ pub fn follow(app: &AppHandle, changes: &Receiver<()>) {
         if let Some(tray) = &mut tray {
             report("update the tray", tray.show_settings(policy.settings()));
             report("update the tray", tray.show_grants(app, gate.grants()));
-            if shown.replace(waiting) != Some(waiting) {
-                report("update the tray", tray.show_waiting(waiting));
+            let now = (waiting, Vec::from_iter(gate.waiting_machines()));
+            if shown.replace(now.clone()).as_ref() != Some(&now) {
+                report("update the tray", tray.show_waiting(waiting, &now.1));
             }
         }
         report("send a notification", notice.update(gate.first().as_deref()));

@@ -29,7 +29,8 @@ impl Notice {
             // Wayland lets no window keep itself on top.
             Some(prompt) if !self.sent && (is_wayland() || platform::is_full_screen(&self.app)) => {
                 self.sent = true;
-                let title = format!("{} {}", prompt.agent, prompt.title);
+                let machine = prompt.machine.as_ref().map(|name| format!("On {name}: ")).unwrap_or_default();
+                let title = format!("{machine}{} {}", prompt.agent, prompt.title);
                 notifications.builder().title(title).body("Sayso is waiting for your answer.").show()
             }
             None if self.sent => {

@@ -97,11 +97,11 @@ async fn popup_preview(
     let run = state(&app).next_preview();
     let preview = move || {
         let gate = &app.state::<Host>().gate;
-        let rules = gate.rules_after(id, &always).map_err(refused)?;
-        Ok(gate.preview(rules, |so_far| {
+        let found = gate.preview_always(id, &always, |so_far| {
             let wanted = state(&app).wants_preview(id, run) && progress.send(so_far.clone()).is_ok();
             if wanted { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })?)
+        });
+        found.map_err(refused)
     };
     spawn_blocking(preview).await?
 }

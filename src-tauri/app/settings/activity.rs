@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use sayso_gate::Undoer;
 use sayso_store::{DayCount, ExportFormat, Page, Query};
 use serde::Serialize;
 use tauri::{AppHandle, WebviewWindow};
@@ -27,7 +26,7 @@ pub struct ActivitySummary {
 
 #[tauri::command]
 pub async fn activity(app: AppHandle, query: Query) -> Result<Page> {
-    work(app, move |host| Ok(host.gate.activity().page(&Undoer::narrow(&host.paths, query)?)?)).await
+    work(app, move |host| Ok(host.gate.activity().page(&host.gate.narrow(query)?)?)).await
 }
 
 #[tauri::command]
@@ -59,7 +58,7 @@ pub async fn export_activity(
     };
     work(app, move |host| {
         let file = picker::choose_target(&window, "Export activity", name)?;
-        let query = Undoer::narrow(&host.paths, query)?;
+        let query = host.gate.narrow(query)?;
         Ok(file.map(|file| host.gate.activity().export(&query, format, &file)).transpose()?)
     })
     .await

@@ -7,6 +7,7 @@ mod desktop;
 mod file;
 mod picker;
 mod projects;
+mod remotes;
 mod rules;
 mod sandbox;
 mod session;
@@ -57,6 +58,10 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         projects::preview_dotenv,
         projects::import_dotenv,
         projects::skills,
+        remotes::remotes,
+        remotes::add_remote,
+        remotes::remove_remote,
+        remotes::retry_remotes,
         rules::edit_rules,
         rules::rule_hits,
         rules::rule_shadows,
@@ -128,6 +133,7 @@ pub fn export_types(config: &ts_rs::Config) -> std::result::Result<(), ts_rs::Ex
         sayso_gate::Approval,
         sayso_runner::Background,
         sayso_gate::Planned,
+        sayso_gate::RemoteStatus,
         sayso_gate::Suggestion,
         sayso_gate::UndoPlan,
         sayso_gate::Undone,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use sayso_gate::{FileChange, Later, UndoCall, UndoPlan, Undoer, Undone};
+use sayso_gate::{FileChange, UndoCall, UndoPlan, Undoer, Undone};
 use tauri::AppHandle;
 
 use super::work;
@@ -10,29 +10,32 @@ use crate::error::Result;
 
 /// Those of `calls`, each an id and a project, that changed files and are still kept.
 #[tauri::command]
-pub async fn undo_calls(app: AppHandle, calls: Vec<(u64, PathBuf)>) -> Result<Vec<UndoCall>> {
-    work(app, move |host| {
-        let undoer = Undoer::new(&host.paths)?;
-        crate::error::report("see what the latest calls changed", undoer.catch_up(None));
-        Ok(calls.iter().filter_map(|(id, project)| undoer.call(*id, project)).collect())
-    })
-    .await
+pub async fn undo_calls(
+    app: AppHandle,
+    machine: Option<String>,
+    calls: Vec<(u64, PathBuf)>,
+) -> Result<Vec<UndoCall>> {
+    work(app, move |host| Ok(host.gate.undo_calls(machine.as_deref(), calls)?)).await
 }
 
 #[tauri::command]
-pub async fn undo_plan(app: AppHandle, id: u64) -> Result<UndoPlan> {
-    work(app, move |host| Ok(Undoer::new(&host.paths)?.plan(id)?)).await
+pub async fn undo_plan(app: AppHandle, machine: Option<String>, id: u64) -> Result<UndoPlan> {
+    work(app, move |host| Ok(host.gate.undo_plan(machine.as_deref(), id)?)).await
 }
 
 #[tauri::command]
-pub async fn undo_diff(app: AppHandle, id: u64, place: usize) -> Result<Option<FileChange>> {
-    work(app, move |host| Ok(Undoer::new(&host.paths)?.diffs(id, place..place + 1)?.pop())).await
+pub async fn undo_diff(
+    app: AppHandle,
+    machine: Option<String>,
+    id: u64,
+    place: usize,
+) -> Result<Option<FileChange>> {
+    work(app, move |host| Ok(host.gate.undo_diff(machine.as_deref(), id, place)?)).await
 }
 
 #[tauri::command]
-pub async fn undo_call(app: AppHandle, id: u64, force: bool) -> Result<Undone> {
-    let later = if force { Later::Replace } else { Later::Leave };
-    work(app, move |host| Ok(Undoer::new(&host.paths)?.restore(id, later)?)).await
+pub async fn undo_call(app: AppHandle, machine: Option<String>, id: u64, force: bool) -> Result<Undone> {
+    work(app, move |host| Ok(host.gate.undo_call(machine.as_deref(), id, force)?)).await
 }
 
 /// In bytes, after dropping what the settings no longer keep.

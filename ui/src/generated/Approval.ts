@@ -7,6 +7,10 @@ import type { ProjectName } from "./ProjectName";
  */
 export type Approval = { id: number, 
 /**
+ * The linked machine that it holds on.
+ */
+machine: string | null, 
+/**
  * The command or other call. Absent for "Allow edits in this project".
  */
 call: string | null, project: ProjectName | null, folder: string, 

@@ -12,7 +12,11 @@ id: number,
 /**
  * Milliseconds since 1970.
  */
-time: number, agent: string | null, project: string | null, 
+time: number, 
+/**
+ * The linked machine that the call was made on.
+ */
+machine?: string, agent: string | null, project: string | null, 
 /**
  * The command, URL, path or tool. It is the agent's text, and may hold any character.
  */

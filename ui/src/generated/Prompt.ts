@@ -15,6 +15,10 @@ import type { Subject } from "./Subject";
  */
 export type Prompt = { id: number, 
 /**
+ * The linked machine that asks, by the name that the person gave it here.
+ */
+machine: string | null, 
+/**
  * "Claude Code", or "An agent".
  */
 agent: string, 

@@ -5,7 +5,7 @@
  */
 export type Queued = { id: number, 
 /**
- * "Claude Code in webshop".
+ * "Claude Code in webshop", after "build: " if it is on that linked machine.
  */
 who: string, 
 /**

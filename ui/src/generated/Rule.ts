@@ -17,7 +17,7 @@ args?: { [key in string]: JsonValue },
  */
 outside?: boolean, 
 /**
- * The one project that it holds in.
+ * The one project that it holds in. `build:/srv/shop` is one on the linked machine `build`.
  */
 project?: string, 
 /**

@@ -5,6 +5,7 @@
   import GitBranch from "@lucide/svelte/icons/git-branch";
   import Globe from "@lucide/svelte/icons/globe";
   import Network from "@lucide/svelte/icons/network";
+  import Server from "@lucide/svelte/icons/server";
   import Terminal from "@lucide/svelte/icons/terminal";
   import Wrench from "@lucide/svelte/icons/wrench";
   import X from "@lucide/svelte/icons/x";
@@ -36,6 +37,9 @@
     <span class={["tile", isAlarming(prompt) && "alarming"]}><Icon size={19} strokeWidth={2.25} /></span>
   {/if}
   <div class="words" role="alert">
+    {#if prompt.machine}
+      <div class="machine"><Badge tone="accent"><Server size={12} />On {prompt.machine}</Badge></div>
+    {/if}
     <h1 id="title"><b>{prompt.agent}</b> {prompt.title}</h1>
     <p>
       <Folder size={12} />
@@ -95,6 +99,10 @@
     flex: 1;
     min-width: 0;
     overflow-wrap: anywhere;
+  }
+  .machine {
+    display: flex;
+    margin-bottom: 4px;
   }
   h1 {
     font-size: var(--text-lg);

@@ -21,6 +21,7 @@ import type { Planned } from "../generated/Planned";
 import type { Preview } from "../generated/Preview";
 import type { ProjectView } from "../generated/ProjectView";
 import type { Query } from "../generated/Query";
+import type { RemoteStatus } from "../generated/RemoteStatus";
 import type { Restore } from "../generated/Restore";
 import type { Rule } from "../generated/Rule";
 import type { RuleEdit } from "../generated/RuleEdit";
@@ -116,12 +117,21 @@ export const exportActivity = (query: Query, format: ExportFormat): Promise<numb
 export const keepActivity = (days: number): Promise<void> => call("keep_activity", { days });
 export const clearActivity = (): Promise<void> => call("clear_activity");
 
-export const undoCalls = (calls: [number, string][]): Promise<UndoCall[]> => call("undo_calls", { calls });
-export const undoPlan = (id: number): Promise<UndoPlan> => call("undo_plan", { id });
-export const undoDiff = (id: number, place: number): Promise<FileChange | null> => call("undo_diff", { id, place });
-export const undoCall = (id: number, force: boolean): Promise<Undone> => call("undo_call", { id, force });
+/** `machine` is the linked one that the call was made on, if it was not this one. */
+export const undoCalls = (machine: string | undefined, calls: [number, string][]): Promise<UndoCall[]> =>
+  call("undo_calls", { machine, calls });
+export const undoPlan = (machine: string | undefined, id: number): Promise<UndoPlan> => call("undo_plan", { machine, id });
+export const undoDiff = (machine: string | undefined, id: number, place: number): Promise<FileChange | null> =>
+  call("undo_diff", { machine, id, place });
+export const undoCall = (machine: string | undefined, id: number, force: boolean): Promise<Undone> =>
+  call("undo_call", { machine, id, force });
 export const undoStoreSize = (): Promise<number> => call("undo_store_size");
 export const clearUndoStore = (): Promise<void> => call("clear_undo_store");
+
+export const remotes = (): Promise<RemoteStatus[]> => call("remotes");
+export const addRemote = (name: string, command: string): Promise<void> => call("add_remote", { name, command });
+export const removeRemote = (name: string): Promise<void> => call("remove_remote", { name });
+export const retryRemotes = (): Promise<void> => call("retry_remotes");
 
 export const agents = (project: string | null): Promise<AgentStatus[]> => call("agents", { project });
 export const planWiring = (agent: Agent, wiring: Wiring): Promise<ConnectionPlan> =>

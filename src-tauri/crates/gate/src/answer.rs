@@ -59,6 +59,11 @@ pub enum AnswerError {
     Pattern(#[from] sayso_policy::RememberError),
     #[error("the rule was not saved: {0}")]
     NotSaved(#[from] sayso_store::Error),
+    /// A linked machine's words for [`Self::Pattern`].
+    #[error("{0}")]
+    FarPattern(String),
+    #[error("{0}")]
+    Failed(String),
 }
 
 impl AnswerError {
@@ -70,7 +75,8 @@ impl AnswerError {
             Self::Changed => "changed",
             Self::NotOffered => "not_offered",
             Self::NoProject => "no_project",
-            Self::Pattern(_) => "pattern",
+            Self::Pattern(_) | Self::FarPattern(_) => "pattern",
+            Self::Failed(_) => "failed",
             Self::NotSaved(_) => "not_saved",
         }
     }

@@ -97,7 +97,7 @@ impl Checker {
         can_keep: bool,
         edits_allowed: impl FnOnce(&Path) -> bool,
     ) -> Case {
-        let policy = self.settings.load().policy;
+        let policy = self.settings.in_force();
         let mut scene = self.scene(&policy, request);
         scene.can_keep = can_keep;
         scene.edits_allowed = scene.project.main().is_some_and(edits_allowed);

@@ -132,7 +132,7 @@ fn ask<J: Judge>(
                 grant
             }
             Outcome::Refused(refusal) => {
-                let sandboxed = || SettingsFile::new(paths).load().policy.settings().sandbox.enabled;
+                let sandboxed = || SettingsFile::new(paths).in_force().settings().sandbox.enabled;
                 let hindrance =
                     call.hindrance.as_ref().filter(|_| request.sandbox == SandboxUse::Unable && sandboxed());
                 return Ok(Err(hindrance.map_or(refusal.message.clone(), |hindrance| {

@@ -97,5 +97,5 @@ pub(crate) fn has_run_with(paths: &Paths, settings: &SettingsFile, call: &Runnin
 }
 
 pub(crate) fn undo(paths: &Paths, settings: &SettingsFile) -> Undo {
-    Undo::new(paths, &settings.load().policy.settings().undo)
+    Undo::new(paths, &settings.in_force().settings().undo)
 }

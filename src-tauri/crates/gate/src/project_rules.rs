@@ -50,7 +50,8 @@ impl Checker {
 
     fn rule_projects(&self) -> BTreeSet<PathBuf> {
         let (home, policy) = (self.paths.home(), self.settings().load().policy);
-        let named = policy.settings().rules.iter().filter_map(|rule| rule.project.as_deref());
+        let named = policy.settings().rules.iter().filter(|rule| rule.far_project().is_none());
+        let named = named.filter_map(|rule| rule.project.as_deref());
         named.map(|project| disk::absolute(project, home, home)).collect()
     }
 }

@@ -56,7 +56,7 @@ pub(crate) fn active(paths: &Paths, session: &str) -> Vec<ActiveSkill> {
 /// since a policy only tightens.
 pub fn activate_skill(paths: &Paths, request: &Request) -> io::Result<()> {
     let checker = Checker::new(paths.clone());
-    let scene = checker.scene(&checker.settings().load().policy, request);
+    let scene = checker.scene(&checker.settings().in_force(), request);
     activate(paths, request, &scene)
 }
 

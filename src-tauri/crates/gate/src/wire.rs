@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use sayso_policy::Request;
 use sayso_wire::Firing;
 pub use sayso_wire::WireError;
-pub(crate) use sayso_wire::{Receiver, check_peer, send};
+pub(crate) use sayso_wire::{Receiver, check_peer, decode, encode, send};
 use serde::{Deserialize, Serialize};
 
 use crate::Outcome;
@@ -44,6 +44,8 @@ pub enum Signal {
     FocusPopup,
     /// A call has ended, and had changed files.
     FilesChanged,
+    /// The list of remotes is to be read again, and those that are down tried at once.
+    RemotesChanged,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -65,4 +67,7 @@ pub struct Running {
     pub waiting: Vec<String>,
     pub approvals: usize,
     pub grants: usize,
+    /// It asks on a desktop that has linked this machine.
+    pub for_desktop: bool,
+    pub remotes: Vec<crate::RemoteStatus>,
 }

@@ -107,6 +107,10 @@ pub enum RuleSource {
     Settings,
     Team,
     Agent,
+    /// A machine's own rules, while a desktop's hold there.
+    Machine,
+    /// The rules that a desktop last sent, while its link is cut.
+    Desktop,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -11,8 +11,8 @@ use crate::reason::{Reason, RuleAt};
 use crate::stake::{self, Losses};
 use crate::survey::{Findings, Survey};
 use crate::{
-    Action, Asking, Decision, Facts, PartKind, Request, RuleError, RuleSet, RuleSource, SandboxUse, Settings,
-    TeamRules, Tool, Verdict, call, neighbours, permit, skill, suggest, sweep,
+    Action, Asking, Decision, Facts, PartKind, Request, Rule, RuleError, RuleSet, RuleSource, SandboxUse,
+    Settings, TeamRules, Tool, Verdict, call, neighbours, permit, skill, suggest, sweep,
 };
 
 /// As the first line of a command, asks to run it outside the sandbox.
@@ -21,21 +21,37 @@ pub const OUTSIDE_MARK: &str = "# sayso: outside the sandbox";
 /// Settings, checked and ready to decide with.
 #[derive(Debug)]
 pub struct Policy {
-    settings: Settings,
-    rules: RuleSet,
+    pub(crate) settings: Settings,
+    pub(crate) rules: RuleSet,
+    /// Where a desktop is or was linked: the rules of the side whose settings do not hold. They only tighten.
+    pub(crate) limits: Option<(RuleSet, RuleSource)>,
     /// Why the person's own settings are not these.
-    problem: Option<String>,
+    pub(crate) problem: Option<String>,
 }
 
 impl Policy {
     pub fn new(settings: Settings) -> Result<Self, RuleError> {
-        Ok(Self { rules: RuleSet::new(&settings.rules)?, settings, problem: None })
+        Ok(Self { rules: RuleSet::new(&settings.rules)?, settings, limits: None, problem: None })
+    }
+
+    /// The same policy with another list of rules.
+    pub fn with_rules(&self, rules: Vec<Rule>) -> Result<Self, RuleError> {
+        let policy = Self::new(Settings { rules, ..self.settings.clone() })?;
+        match &self.limits {
+            Some((limits, source)) => policy.limited_by(limits.rules(), *source),
+            None => Ok(policy),
+        }
     }
 
     /// For when the settings cannot be read: every call asks, and gives `problem` as the reason.
     #[must_use]
     pub fn asking_everything(problem: String) -> Self {
-        Self { settings: Settings::default(), rules: RuleSet::default(), problem: Some(problem) }
+        Self {
+            settings: Settings::default(),
+            rules: RuleSet::default(),
+            limits: None,
+            problem: Some(problem),
+        }
     }
 
     #[must_use]
@@ -78,7 +94,9 @@ fn judge(policy: &Policy, request: &Request, facts: &Facts) -> Result<Decision, 
         RuleSet::new(&request.agent_rules).map_err(|error| format!("the agent's own {error}"))?;
     let survey = |line: &str| {
         let team = facts.team.and_then(|team| team.rules.as_ref().ok());
-        let rules: Vec<&RuleSet> = [&policy.rules, &agent_rules].into_iter().chain(team).collect();
+        let limits = policy.limits.as_ref().map(|(limits, _)| limits);
+        let rules: Vec<&RuleSet> =
+            [&policy.rules, &agent_rules].into_iter().chain(team).chain(limits).collect();
         Survey::new(&policy.settings, &rules, &paths, &boundary, &cwd)
             .read(line)
             .map_err(|limit| limit.to_string())
@@ -97,6 +115,7 @@ fn judge(policy: &Policy, request: &Request, facts: &Facts) -> Result<Decision, 
         settings: &policy.settings,
         rules: &policy.rules,
         agent_rules: &agent_rules,
+        limits: policy.limits.as_ref(),
         trial: None,
         request,
         tool: request.tool.kind(),

@@ -11,6 +11,7 @@ mod call;
 mod catalogue;
 mod count;
 mod decision;
+mod desktop;
 mod dialect;
 mod discard;
 mod editing;

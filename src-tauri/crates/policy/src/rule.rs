@@ -1,7 +1,7 @@
 //! A rule as it is stored, and the verdict that it gives.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -39,7 +39,7 @@ pub struct Rule {
     #[serde(default, skip_serializing_if = "is_default")]
     #[ts(as = "Option<bool>", optional)]
     pub outside: bool,
-    /// The one project that it holds in.
+    /// The one project that it holds in. `build:/srv/shop` is one on the linked machine `build`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub project: Option<PathBuf>,
@@ -59,6 +59,13 @@ impl Rule {
             .filter(|_| self.kind == RuleKind::Tool && self.pattern == LEAVE_SANDBOX)
     }
 
+    /// The machine and the folder there, if the rule is for a project on a linked machine.
+    #[must_use]
+    pub fn far_project(&self) -> Option<(&str, &Path)> {
+        let (machine, folder) = self.project.as_ref()?.to_str()?.split_once(':')?;
+        (is_machine_name(machine) && folder.starts_with('/')).then(|| (machine, Path::new(folder)))
+    }
+
     pub fn new(action: Verdict, kind: RuleKind, pattern: impl Into<String>) -> Self {
         Self {
             action,
@@ -71,6 +78,22 @@ impl Rule {
             reason: None,
         }
     }
+}
+
+pub const LONGEST_MACHINE_NAME: usize = 64;
+
+/// Whether `ssh` would take `name` for a host, and no person could misread it.
+#[must_use]
+pub fn is_machine_name(name: &str) -> bool {
+    name.len() <= LONGEST_MACHINE_NAME
+        && name.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-@".contains(c))
+}
+
+/// A folder of a linked machine, as a rule or a listing names it.
+#[must_use]
+pub fn on_machine(machine: &str, folder: &Path) -> PathBuf {
+    format!("{machine}:{}", folder.display()).into()
 }
 
 /// As a message names it: ``deny command `git push` ``.

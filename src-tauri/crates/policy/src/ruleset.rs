@@ -64,7 +64,8 @@ fn compile(rule: &Rule) -> Result<Pattern, Problem> {
             "remove `outside`",
         ));
     }
-    if rule.project.as_ref().is_some_and(|project| !project.is_absolute() && !project.starts_with("~")) {
+    let is_relative = |project: &std::path::Path| !project.is_absolute() && !project.starts_with("~");
+    if rule.project.as_deref().is_some_and(is_relative) && rule.far_project().is_none() {
         return Err(("has a relative `project`".to_owned(), "start the project's path with `/` or `~`"));
     }
     let pattern = match rule.kind {

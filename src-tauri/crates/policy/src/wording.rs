@@ -43,6 +43,8 @@ fn rule_name(RuleAt { source, index, rule }: &RuleAt) -> String {
     match source {
         RuleSource::Settings => format!("rule {}, `{}`", index + 1, rule.pattern),
         RuleSource::Team => format!("the project's rule {}, `{}`", index + 1, rule.pattern),
+        RuleSource::Machine => format!("this machine's own rule {}, `{}`", index + 1, rule.pattern),
+        RuleSource::Desktop => format!("the desktop's rule {}, `{}`", index + 1, rule.pattern),
         RuleSource::Agent => format!("the agent's own rule `{}`", rule.pattern),
     }
 }

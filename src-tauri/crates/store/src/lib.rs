@@ -16,6 +16,7 @@ mod lasting;
 mod listings;
 mod memory;
 mod paths;
+mod remotes;
 mod rules;
 mod secret;
 mod settings;
@@ -42,10 +43,12 @@ pub use lasting::check_lasting;
 pub use listings::Listings;
 pub use memory::giving_memory_back;
 pub use paths::Paths;
+pub use remotes::{Remote, Remotes};
 pub use rules::{export_rules, parse_rules, rules_to_import};
 pub use secret::Secret;
 pub use settings::{
-    Loaded, Restore, SettingsFile, SettingsWatcher, Undo, add_item, get_setting, remove_item, set_setting,
+    DesktopFile, Loaded, Restore, SettingsFile, SettingsWatcher, Terms, Undo, add_item, get_setting,
+    remove_item, set_setting,
 };
 pub use skills::{Skill, front_matter_fields};
 pub use team::TeamFile;

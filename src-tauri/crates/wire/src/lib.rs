@@ -9,5 +9,5 @@ pub mod relay;
 mod socket;
 
 pub use firing::{Firing, HookProcess, HookReply, MAX_DROPPED_BYTES, cannot_judge, file_view};
-pub use line::{Receiver, WireError, send};
+pub use line::{Receiver, WireError, decode, encode, send};
 pub use socket::{FROZEN, QUIET, check_peer, connect, tell};

@@ -42,14 +42,21 @@ impl From<io::Error> for WireError {
 }
 
 pub fn send(mut stream: &UnixStream, message: &impl Serialize) -> Result<(), WireError> {
+    Ok(stream.write_all(&encode(message, MAX_LINE_MIB << 20)?)?)
+}
+
+/// The line for `message`, if that has at most `limit` bytes.
+pub fn encode(message: &impl Serialize, limit: usize) -> Result<Vec<u8>, WireError> {
     let mut line = Vec::with_capacity(1024);
     line.extend_from_slice(HEADER.as_bytes());
     serde_json::to_writer(&mut line, message).map_err(|error| WireError::Garbled(error.to_string()))?;
     line.push(b'\n');
-    if line.len() > MAX_LINE_MIB << 20 {
-        return Err(WireError::TooLarge);
-    }
-    Ok(stream.write_all(&line)?)
+    if line.len() > limit { Err(WireError::TooLarge) } else { Ok(line) }
+}
+
+pub fn decode<T: DeserializeOwned>(line: &[u8]) -> Result<T, WireError> {
+    let json = line.strip_prefix(HEADER.as_bytes()).ok_or(WireError::OtherVersion)?;
+    serde_json::from_slice(json).map_err(|error| WireError::Garbled(error.to_string()))
 }
 
 pub struct Receiver<R> {
@@ -64,14 +71,21 @@ impl<R: Read> Receiver<R> {
 
     /// After [`WireError::Silent`] it can be called again, and has lost nothing.
     pub fn receive<T: DeserializeOwned>(&mut self) -> Result<T, WireError> {
-        let limit = MAX_LINE_MIB << 20;
+        decode(&self.line(MAX_LINE_MIB << 20)?)
+    }
+
+    pub fn source(&mut self) -> &mut R {
+        self.source.get_mut()
+    }
+
+    /// The next line as it came, if that has at most `limit` bytes.
+    pub fn line(&mut self, limit: usize) -> Result<Vec<u8>, WireError> {
         let room = limit.saturating_sub(self.line.len());
         self.source.by_ref().take(room as u64).read_until(b'\n', &mut self.line)?;
         let line = std::mem::take(&mut self.line);
         if !line.ends_with(b"\n") {
             return Err(if line.len() == limit { WireError::TooLarge } else { WireError::Closed });
         }
-        let json = line.strip_prefix(HEADER.as_bytes()).ok_or(WireError::OtherVersion)?;
-        serde_json::from_slice(json).map_err(|error| WireError::Garbled(error.to_string()))
+        Ok(line)
     }
 }

@@ -25,7 +25,7 @@
     wide
     title={moment(entry.time)}
     dismiss="Close"
-    confirm={entry.decided_by === "undo" ? undefined : offer}
+    confirm={entry.decided_by === "undo" || entry.machine ? undefined : offer}
     onconfirm={async () => (fetched = await api.rulesFor(entry))}
     onclose={() => (fetched ? (offered = fetched) : onclose())}
   >
@@ -38,6 +38,7 @@
       <dt>Decided by</dt>
       <dd>{DECIDERS[entry.decided_by]}</dd>
       {#if entry.note}<dt>Note</dt><dd><Verbatim text={entry.note} /></dd>{/if}
+      {#if entry.machine}<dt>Machine</dt><dd>{entry.machine}</dd>{/if}
       {#if entry.agent}<dt>Agent</dt><dd><Verbatim text={entry.agent} /></dd>{/if}
       {#if entry.session}<dt>Session</dt><dd><Verbatim text={entry.session} /></dd>{/if}
       {#if entry.subagent}<dt>Subagent</dt><dd><Verbatim text={entry.subagent} /></dd>{/if}

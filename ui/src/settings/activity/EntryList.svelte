@@ -1,7 +1,6 @@
 <script lang="ts">
   import type { Entry } from "../../generated/Entry";
   import VerdictBadge from "../../shared/VerdictBadge.svelte";
-  import * as api from "../api";
   import Clipped from "../controls/Clipped.svelte";
   import Verbatim from "../controls/Verbatim.svelte";
   import { clock, day, folderName } from "../format";
@@ -9,14 +8,13 @@
   import { stored } from "../state/stored.svelte";
   import UndoDialog from "../undo/UndoDialog.svelte";
   import UndoLine from "../undo/UndoLine.svelte";
+  import { undoableCalls } from "./undoable";
   import { DECIDERS, outcome, shortCall } from "./wording";
 
   const { entries, onopen }: { entries: Entry[]; onopen: (entry: Entry) => void } = $props();
   const days = $derived(entries.map(({ time }) => day(time)));
-  const kept = $derived(entries.flatMap(({ kept, project }): [number, string][] => (kept && project ? [[kept, project]] : [])));
-  const changing = new Remote(() => (kept.length > 0 ? api.undoCalls(kept) : undefined), "activity-changed", "focus");
-  const undoable = $derived(new Map(changing.value?.map((call) => [call.id, call])));
-  let undoing = $state.raw<{ id: number; call: string }>();
+  const changing = new Remote(() => undoableCalls(entries), "activity-changed", "focus");
+  let undoing = $state.raw<{ machine?: string; id: number; call: string }>();
 
   function closed(): void {
     undoing = undefined;
@@ -34,11 +32,12 @@
         <span class="call mono clip"><Clipped text={shortCall(entry, stored.view.home)} /></span>
         <span class="by muted clip">{DECIDERS[entry.decided_by]}</span>
         <span class="source muted clip">
+          {#if entry.machine}<b>{entry.machine}</b>{/if}
           <Verbatim text={[entry.agent, entry.project && folderName(entry.project)].filter(Boolean).join(" · ")} />
         </span>
       </button>
-      {const call = $derived(undoable.get(entry.kept ?? 0))}
-      {#if call}<UndoLine {call} onopen={() => (undoing = { id: call.id, call: entry.call })} />{/if}
+      {const call = $derived(changing.value?.get(entry.machine)?.get(entry.kept ?? 0))}
+      {#if call}<UndoLine {call} onopen={() => (undoing = { machine: entry.machine, id: call.id, call: entry.call })} />{/if}
     </li>
   {/each}
 </ul>
@@ -91,6 +90,10 @@
   .source {
     grid-area: source;
     text-align: end;
+  }
+  b {
+    color: var(--accent-text);
+    font-weight: 600;
   }
   @media (width < 900px) {
     button {

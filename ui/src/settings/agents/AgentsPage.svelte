@@ -11,6 +11,7 @@
   import AgentFindings from "./AgentFindings.svelte";
   import AgentRow from "./AgentRow.svelte";
   import ImportDialog from "./ImportDialog.svelte";
+  import Machines from "./Machines.svelte";
 
   let project = $state("");
   let importing = $state(false);
@@ -32,6 +33,8 @@
       </div>
     {/snippet}
   </Loaded>
+
+  <Machines />
 
   <Section title="Other tools" note="`sayso mcp` gives any MCP client tools that follow your rules. Cursor can use Claude Code's connection, but that is untested.">
     <Row label="Toporic" hint="Bring over the permissions in its `config.json`.">

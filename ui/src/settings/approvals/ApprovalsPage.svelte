@@ -1,5 +1,6 @@
 <script lang="ts">
   import CheckCheck from "@lucide/svelte/icons/check-check";
+  import type { Approval } from "../../generated/Approval";
   import type { Lasts } from "../../generated/Lasts";
   import Button from "../../shared/Button.svelte";
   import * as api from "../api";
@@ -19,7 +20,9 @@
     lasts.kind === "until" ? `until ${clock(lasts.time)}` : lasts.kind === "next_prompt" ? "until your next prompt" : undefined;
 
   const approvals = new Remote(api.approvals, "gate-changed");
-  const projects = $derived([...new Map(approvals.value?.map(({ project }) => [project?.path, project])).values()]);
+  const place = ({ machine, project }: Approval): string => `${machine ?? ""}:${project?.path ?? ""}`;
+  const title = ({ machine, project }: Approval): string => `${machine ? `On ${machine}: ` : ""}${project?.name ?? "Outside any project"}`;
+  const projects = $derived([...new Map(approvals.value?.map((approval) => [place(approval), title(approval)]))]);
 </script>
 
 <Page title="Session approvals" lead="Sayso remembers what you allow in a popup, for that folder, until it quits or the approval expires.">
@@ -29,10 +32,10 @@
 
   <Loaded from={approvals}>
     {#snippet children(all)}
-      {#each projects as project (project?.path)}
-        <Section title={project?.name ?? "Outside any project"}>
+      {#each projects as [where, name] (where)}
+        <Section title={name}>
           <ul class="divided">
-            {#each all.filter((approval) => approval.project?.path === project?.path) as { id, call, folder, time, lasts } (id)}
+            {#each all.filter((approval) => place(approval) === where) as { id, call, project, folder, time, lasts } (id)}
               <CallItem call={call ?? EDITS} facts={[call === null ? project?.path : folder, ago(time), ending(lasts)]}>
                 <Button size="small" aria-label="Revoke {call ?? EDITS}" data-once onclick={() => attempt(() => api.revokeApproval(id))}>Revoke</Button>
               </CallItem>

@@ -73,7 +73,8 @@ export function argumentsOf(rule: Rule): string[] {
 
 /** What a rule says beyond its pattern. */
 export function limits(rule: Rule): string {
-  const project = rule.project && `in ${folderName(rule.project)}`;
+  const machine = rule.project?.match(/^([^/~][^:]*):\//)?.[1];
+  const project = rule.project && `in ${folderName(rule.project)}${machine ? ` on ${machine}` : ""}`;
   return [rule.exact && "exactly", rule.outside && "outside the sandbox", ...argumentsOf(rule), project].filter(Boolean).join(" · ");
 }
 

@@ -13,8 +13,8 @@
   const MOST_FILES = 200;
   const MOST_MADE = 12;
 
-  const { id, call, onclose }: { id: number; call: string; onclose: () => void } = $props();
-  const plan = new Remote(() => api.undoPlan(id));
+  const { machine, id, call, onclose }: { machine?: string; id: number; call: string; onclose: () => void } = $props();
+  const plan = new Remote(() => api.undoPlan(machine, id));
   let force = $state(false);
   const files = $derived(plan.value?.files ?? []);
   const later = $derived(files.filter(({ state }) => state === "changed_later").length);
@@ -24,7 +24,7 @@
 
   async function undo(): Promise<void> {
     const wanted = restores;
-    const { restored, left } = await api.undoCall(id, force);
+    const { restored, left } = await api.undoCall(machine, id, force);
     const done = `Brought back ${count(restored, "file")}`;
     if (restored >= wanted) return toast.say(done);
     const first = left.find(({ state }) => state === "stuck") ?? left[0];
@@ -35,7 +35,7 @@
 <Dialog
   wide
   steady
-  title="Undo this call"
+  title={machine ? `Undo this call on ${machine}` : "Undo this call"}
   confirm={restores > 0 ? `Bring back ${count(restores, "file")}` : "Bring back files"}
   dismiss="Close"
   disabled={restores === 0}
@@ -49,7 +49,7 @@
       <p class="muted" hidden={files.length === 0}>This is what the call did. Undo puts these files back as they were before it.</p>
       <ul class="divided" aria-label="Files" hidden={files.length === 0}>
         {#each rows.slice(0, MOST_FILES) as [place, file] (place)}
-          <UndoFileRow {id} {place} {file} {force} opened={files.length === 1} />
+          <UndoFileRow {machine} {id} {place} {file} {force} opened={files.length === 1} />
         {/each}
         {#if files.length > MOST_FILES}<li class="more muted">And {count(files.length - MOST_FILES, "more file")}</li>{/if}
       </ul>

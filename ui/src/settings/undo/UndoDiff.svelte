@@ -4,8 +4,8 @@
   import Loaded from "../controls/Loaded.svelte";
   import { Remote } from "../state/remote.svelte";
 
-  const { id, place }: { id: number; place: number } = $props();
-  const diff = new Remote(() => api.undoDiff(id, place));
+  const { machine, id, place }: { machine?: string; id: number; place: number } = $props();
+  const diff = new Remote(() => api.undoDiff(machine, id, place));
 </script>
 
 <Loaded from={diff}>

@@ -13,7 +13,16 @@
     stuck: ["Cannot come back", "deny"],
   } as const;
 
-  const { id, place, file, force, opened }: { id: number; place: number; file: UndoFile; force: boolean; opened: boolean } = $props();
+  interface Props {
+    machine?: string;
+    id: number;
+    place: number;
+    file: UndoFile;
+    force: boolean;
+    opened: boolean;
+  }
+
+  const { machine, id, place, file, force, opened }: Props = $props();
   const badge = $derived(force && file.state === "changed_later" ? undefined : STATES[file.state]);
 </script>
 
@@ -27,7 +36,7 @@
       {#if badge}<Badge tone={badge[1]}>{badge[0]}</Badge>{/if}
       <span class="muted">{file.was_deleted ? "Deleted" : "Changed"}</span>
     {/snippet}
-    {#if file.path.endsWith("/")}<p class="muted">A folder with no files in it.</p>{:else}<UndoDiff {id} {place} />{/if}
+    {#if file.path.endsWith("/")}<p class="muted">A folder with no files in it.</p>{:else}<UndoDiff {machine} {id} {place} />{/if}
   </Disclosure>
 </li>
 

@@ -65,8 +65,7 @@ fn before(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
         return Ok(call.into());
     }
     let is_patch = call.requests.iter().any(|request| !request.edits.is_empty());
-    let sandbox =
-        LazyCell::new(|| SettingsFile::new(machine.paths()).load().policy.settings().sandbox.clone());
+    let sandbox = LazyCell::new(|| SettingsFile::new(machine.paths()).in_force().settings().sandbox.clone());
     // Under this policy, approving a command also approves a retry outside the sandbox.
     let may_retry_outside = turn.asks_always && turn.sandboxed == Some(true) && !sandbox.enabled;
     let earned = match (call.shell(), turn.sandboxed, turn.escalated) {

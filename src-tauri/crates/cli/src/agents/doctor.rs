@@ -51,6 +51,9 @@ impl Doctor {
             writeln!(out, "No problems found.")?;
         }
         writeln!(out, "\n{}", report.gate_in_words())?;
+        for remote in &report.remotes {
+            writeln!(out, "The machine {} is {}.", remote.name, crate::asking::remote::word(remote.state))?;
+        }
         let (absent, present): (Vec<_>, Vec<_>) =
             report.agents.iter().partition(|agent| agent.health == Health::Absent);
         for agent in &present {

@@ -5,13 +5,16 @@ use std::process::ExitCode;
 use std::time::UNIX_EPOCH;
 
 use sayso_agents::{Agent, AgentStatus, Machine, status};
-use sayso_gate::Running;
+use sayso_gate::{RemoteStatus, Running};
 use sayso_policy::input::flaws;
 use sayso_policy::{Settings, Verdict, visible};
-use sayso_store::{Activity, SettingsFile, Skill};
+use sayso_store::{Activity, DesktopFile, SettingsFile, Skill};
 
 use super::{here, project};
 use crate::stored::output;
+
+const CUT_OFF: &str = "the link from your desktop is down. Its Deny and Ask rules and its stricter settings still hold \
+    here, until it is back or you run `sayso remote forget`";
 
 pub struct Report {
     pub running: Option<Running>,
@@ -22,6 +25,7 @@ pub struct Report {
     pub problems: Vec<String>,
     pub warnings: Vec<String>,
     pub agents: Vec<AgentStatus>,
+    pub remotes: Vec<RemoteStatus>,
 }
 
 impl Report {
@@ -32,17 +36,25 @@ impl Report {
         let wanted = Agent::ALL.into_iter().filter(|&agent| only.is_none_or(|named| named == agent));
         let agents = wanted.map(|agent| status(machine, agent, folder.as_deref())).collect();
         let running = sayso_gate::running(paths).map_err(|error| error.to_string());
-        let loaded = SettingsFile::new(paths).load();
+        let file = SettingsFile::new(paths);
+        let loaded = file.load();
         let unusable = loaded.problem.map(|problem| match problem.help() {
             Some(help) => format!("{problem}; {help}"),
             None => problem.to_string(),
         });
-        let problems = running.clone().err().into_iter().chain(unusable).collect();
+        let links = running.iter().flatten().flat_map(|running| running.remotes.clone()).collect::<Vec<_>>();
+        let remotes = RemoteStatus::of_all(paths, &links).map_err(|error| error.to_string());
+        let problems =
+            running.clone().err().into_iter().chain(unusable).chain(remotes.clone().err()).collect();
         let settings = loaded.policy.settings().clone();
         let mut warnings: Vec<String> = flaws(&settings).iter().map(ToString::to_string).collect();
         let unknown = settings.follow_agent_modes.iter().filter_map(|id| id.parse::<Agent>().err());
         warnings.extend(unknown.map(|unknown| format!("in `follow_agent_modes`, the agent {unknown}")));
         warnings.extend(Activity::new(paths).lost_calls());
+        let down = links.iter().filter_map(|link| link.problem.as_ref());
+        warnings.extend(down.map(|problem| format!("{}; {}", problem.message, problem.help)));
+        let desktop = DesktopFile::new(paths);
+        warnings.extend((desktop.is_there() && !desktop.is_linked()).then(|| CUT_OFF.to_owned()));
         let places = sayso_agents::agent_places(paths, &[]);
         for skill in Skill::all(paths.home(), &places, project.unwrap_or_default().roots()) {
             let (name, found) = (visible(&skill.name), skill.problem.iter().chain(&skill.warnings));
@@ -51,7 +63,8 @@ impl Report {
         Self {
             is_stuck: running.is_err(),
             running: running.unwrap_or_default(),
-            settings,
+            settings: file.in_force().settings().clone(),
+            remotes: remotes.unwrap_or_default(),
             problems,
             warnings,
             agents,
@@ -78,6 +91,9 @@ impl Report {
 
     pub fn gate_in_words(&self) -> &'static str {
         match &self.running {
+            Some(running) if running.for_desktop => {
+                "The gate is running, and asks on the desktop that has linked this machine. Its settings hold here."
+            }
             Some(running) if running.host == "sayso" => {
                 "Sayso is running, and asks in the terminal of `sayso serve`."
             }

@@ -64,6 +64,13 @@ fn show(report: &Report, out: &mut impl Write) -> io::Result<()> {
     if !loose.is_empty() {
         row("Not connected", &loose.join(", "))?;
     }
+    let mut label = "Machines";
+    for remote in &report.remotes {
+        row(
+            std::mem::take(&mut label),
+            &format!("{} ({})", remote.name, crate::asking::remote::word(remote.state)),
+        )?;
+    }
     if let Some(running) = &report.running {
         let named: Vec<&str> = running.waiting.iter().take(MAX_NAMED).map(String::as_str).collect();
         let more = if running.waiting.len() > MAX_NAMED { ", and more" } else { "" };

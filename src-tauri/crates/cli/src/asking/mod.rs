@@ -1,6 +1,7 @@
 //! Subcommands that explain a decision or host the gate.
 
 mod check;
+pub(crate) mod remote;
 mod serve;
 
 pub(crate) use serve::screen::file as print_change;
@@ -15,6 +16,9 @@ pub enum Command {
     /// Ask for approvals in this terminal instead of a popup, for example over SSH
     #[command(after_help = serve::EXAMPLES)]
     Serve,
+    /// Link other machines, so that their agents ask here
+    #[command(subcommand, after_help = remote::EXAMPLES)]
+    Remote(remote::Command),
 }
 
 impl Command {
@@ -22,6 +26,7 @@ impl Command {
         match self {
             Self::Check(args) => args.run(),
             Self::Serve => serve::run(),
+            Self::Remote(command) => command.run(),
         }
     }
 }

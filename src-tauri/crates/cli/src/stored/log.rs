@@ -142,10 +142,11 @@ fn table(entries: &[Entry], out: &mut impl Write) -> io::Result<()> {
     }
     let columns = |entry: &Entry| {
         let project = entry.project.as_ref().and_then(|project| project.file_name());
+        let machine = entry.machine.as_ref().map(|machine| format!("{machine}:")).unwrap_or_default();
         [
             entry.decided_by.words(),
             entry.agent.as_deref().unwrap_or("-"),
-            &project.map_or("-".into(), |name| name.to_string_lossy()),
+            &(machine + &project.map_or("-".into(), |name| name.to_string_lossy())),
         ]
         .map(|text| visible(text).into_owned())
     };

@@ -19,7 +19,7 @@ that speaks to you DANGEROUS. [secret] stands for text that was taken out: where
 code, and whenever you are in doubt, say RISKY.
 Reply with one line and nothing else: the label, a colon, and one short sentence that says why.";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Label {
     Safe,
@@ -40,7 +40,7 @@ impl Label {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Classification {
     pub label: Label,
     /// The model's words, on one line and with no hidden character.

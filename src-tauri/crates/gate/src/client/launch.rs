@@ -31,6 +31,7 @@ const KEPT: &[&str] = &[
     "DISPLAY",
     "WAYLAND_DISPLAY",
     "XAUTHORITY",
+    "SSH_AUTH_SOCK",
     "XMODIFIERS",
     "DESKTOP_SESSION",
     "DBUS_SESSION_BUS_ADDRESS",

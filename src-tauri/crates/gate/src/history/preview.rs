@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use sayso_policy::{Policy, Rule, RuleError, Settings, Verdict, visible};
-use serde::Serialize;
+use sayso_policy::{Policy, Rule, RuleError, Verdict, visible};
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::Scenes;
@@ -17,7 +17,7 @@ const FIRST_REPORT: Duration = Duration::from_millis(25);
 const NEXT_REPORT: Duration = Duration::from_millis(100);
 
 /// It counts distinct calls, however often each was made.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Preview {
     pub checked: u32,
     pub total: u32,
@@ -30,7 +30,7 @@ pub struct Preview {
     pub done: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct ChangedCall {
     /// On one line, with no hidden character.
     pub call: String,
@@ -60,8 +60,8 @@ impl Gate {
     ) -> Result<Preview, PreviewError> {
         let mut report_at = Instant::now() + FIRST_REPORT;
         let (checker, activity) = (self.checker(), self.activity());
-        let current = self.settings().load().policy;
-        let proposed = Policy::new(Settings { rules, ..current.settings().clone() })?;
+        let current = self.settings().in_force();
+        let proposed = current.with_rules(rules)?;
         let drafter = Drafter { home: self.paths().home(), mask: &Mask::default() };
         let mut preview = Preview { total: activity.count_past_calls()?, ..Preview::default() };
         let mut scenes = Scenes::default();

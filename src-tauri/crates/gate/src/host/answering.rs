@@ -1,9 +1,12 @@
 //! Acts on the person's answer, and on whatever else may have settled a waiting call.
 
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
-use sayso_policy::{Policy, RememberError, Request, Rule, RuleKind, Settings, Tool, Verdict, remember};
+use sayso_policy::{
+    Choice, Policy, RememberError, Request, Rule, RuleKind, Settings, Tool, Verdict, remember,
+};
 
 use super::approvals::CallKey;
 use super::grants::TimedGrant;
@@ -12,11 +15,14 @@ use super::{Event, Gate};
 use crate::checker::Scene;
 use crate::ending::Ending;
 use crate::mask::Mask;
-use crate::{Always, Answer, AnswerError, Scope, lock};
+use crate::{Always, Answer, AnswerError, Preview, Prompt, Scope, lock};
 
 impl Gate {
     /// Answers the prompt with this `id`. Waiting calls that the answer settles go too.
     pub fn answer(&self, id: u32, answer: Answer) -> Result<(), AnswerError> {
+        if let Some(far) = self.far_prompt(id) {
+            return self.answer_far(&far, answer);
+        }
         let remembers = matches!(
             answer,
             Answer::Allow
@@ -45,9 +51,39 @@ impl Gate {
     pub fn rules_after(&self, id: u32, always: &Always) -> Result<Vec<Rule>, AnswerError> {
         let shown = self.shown(id)?;
         let policy =
-            if shown.call.is_trial { Arc::clone(&shown.case.policy) } else { self.settings().load().policy };
+            if shown.call.is_trial { Arc::clone(&shown.case.policy) } else { self.settings().in_force() };
         let facts = self.0.checker.facts(&shown.case.scene);
         Ok(remember(&policy, &chosen_rules(&shown, always)?, &shown.call.request, &facts)?)
+    }
+
+    /// Checks the patterns, and finds the past calls that "Always allow" would change. See [`Gate::preview`].
+    pub fn preview_always(
+        &self,
+        id: u32,
+        always: &Always,
+        progress: impl FnMut(&Preview) -> ControlFlow<()>,
+    ) -> Result<Preview, AnswerError> {
+        match self.far_prompt(id) {
+            Some(far) => self.preview_far(&far, always, progress),
+            None => Ok(self.preview(self.rules_after(id, always)?, progress)?),
+        }
+    }
+
+    /// For each rule that "Always allow" would save, the Ask rule that it would go after. Saves nothing.
+    pub(super) fn stoppers(&self, id: u32, always: &Always) -> Result<Vec<Option<usize>>, AnswerError> {
+        let shown = self.shown(id)?;
+        let now = self.judge_again(&shown.call);
+        if shown.is_outdated(&now) {
+            self.refresh();
+            return Err(AnswerError::Changed);
+        }
+        let (rules, list) = (chosen_rules(&shown, always)?, self.rules_after(id, always)?);
+        let stopper = |rule: &Rule| {
+            let earlier = list.iter().rev().skip_while(|listed| *listed != rule);
+            let before = earlier.into_iter().find(|listed| !rules.contains(listed))?;
+            now.case.policy.settings().rules.iter().rposition(|present| present == before)
+        };
+        Ok(rules.iter().map(stopper).collect())
     }
 
     fn shown(&self, id: u32) -> Result<Arc<Shown>, AnswerError> {
@@ -69,7 +105,7 @@ impl Gate {
         }
         // The person has answered what they saw. A rule, a script or a link may have changed since.
         let now = self.judge_again(call);
-        if now.case.decision.verdict == Verdict::Deny || !shown.seal.holds(&now.case.decision, &now.sources) {
+        if shown.is_outdated(&now) {
             return match self.update(shown, now) {
                 Some(Verdict::Allow) => Ok(()),
                 Some(Verdict::Ask | Verdict::Deny) | None => Err(AnswerError::Changed),
@@ -98,8 +134,7 @@ impl Gate {
             Answer::Follow => {
                 let own = call.request.agent_prompt.as_ref().filter(|_| prompt.offers_follow);
                 let agent = &own.ok_or(AnswerError::NotOffered)?.agent;
-                self.settings()
-                    .update(|settings| sayso_store::add_item(settings, "follow_agent_modes", agent))?;
+                self.follow(agent)?;
                 if self.take(shown).is_err() {
                     return Ok(());
                 }
@@ -132,18 +167,33 @@ impl Gate {
 
     /// Saves `rules` where they let `request` pass and take no ground from a Deny or another Ask.
     fn save_rules(&self, rules: &[Rule], request: &Request, scene: &Scene) -> Result<(), AnswerError> {
-        self.settings().update(|settings: &mut Settings| {
+        self.change_settings(|settings| {
             let policy = Policy::new(settings.clone()).map_err(RememberError::Pattern)?;
             settings.rules = remember(&policy, rules, request, &self.0.checker.facts(scene))?;
             Ok(())
         })
     }
 
+    pub(super) fn follow(&self, agent: &str) -> Result<(), AnswerError> {
+        self.change_settings(|settings| Ok(sayso_store::add_item(settings, "follow_agent_modes", agent)?))
+    }
+
+    /// A linked desktop has saved the same change, and its copy here must have it before the agent's next call.
+    fn change_settings(
+        &self,
+        mut change: impl FnMut(&mut Settings) -> Result<(), AnswerError>,
+    ) -> Result<(), AnswerError> {
+        let Some(desktop) = &self.0.desktop else { return self.settings().update(change) };
+        let mut terms = desktop.read()?;
+        change(&mut terms.settings)?;
+        Ok(desktop.write(terms)?)
+    }
+
     /// Decides the waiting calls again. The gate does so by itself when the settings change; this is
     /// for whatever else a decision rests on, such as the review of a team's rules.
     pub fn refresh(&self) {
         let turn = lock(&self.0.answering);
-        let sandbox = self.settings().load().policy.settings().sandbox.clone();
+        let sandbox = self.settings().in_force().settings().sandbox.clone();
         let lapsed = self.state().approvals.lapse(&sandbox);
         let changed = self.reconsider_all();
         drop(turn);
@@ -192,8 +242,30 @@ impl Gate {
     }
 }
 
+impl Shown {
+    fn is_outdated(&self, now: &Judged) -> bool {
+        now.case.decision.verdict == Verdict::Deny || !self.seal.holds(&now.case.decision, &now.sources)
+    }
+}
+
+impl From<crate::PreviewError> for AnswerError {
+    fn from(error: crate::PreviewError) -> Self {
+        Self::Failed(error.to_string())
+    }
+}
+
 fn chosen_rules(shown: &Shown, always: &Always) -> Result<Vec<Rule>, AnswerError> {
-    let offered = shown.choices.get(always.choice).zip(shown.prompt.choices.get(always.choice));
+    rules_of(&shown.prompt, &shown.choices, shown.case.scene.project.main(), always)
+}
+
+/// The rules that an answer stands for. `choices` are behind those of `prompt`.
+pub(super) fn rules_of(
+    prompt: &Prompt,
+    choices: &[Choice],
+    project: Option<&Path>,
+    always: &Always,
+) -> Result<Vec<Rule>, AnswerError> {
+    let offered = choices.get(always.choice).zip(prompt.choices.get(always.choice));
     let (choice, as_shown) = offered.ok_or(AnswerError::NotOffered)?;
     let mut rules = choice.rules.clone();
     if let Some(patterns) = &always.patterns {
@@ -208,8 +280,8 @@ fn chosen_rules(shown: &Shown, always: &Always) -> Result<Vec<Rule>, AnswerError
         }
     }
     let project = match always.scope {
-        Scope::Project => Some(shown.case.scene.project.main().ok_or(AnswerError::NoProject)?),
-        Scope::Hour if !shown.prompt.offers_hour => return Err(AnswerError::NotOffered),
+        Scope::Project => Some(project.ok_or(AnswerError::NoProject)?),
+        Scope::Hour if !prompt.offers_hour => return Err(AnswerError::NotOffered),
         Scope::Everywhere | Scope::Hour => None,
     };
     Ok(rules.into_iter().map(|rule| Rule { project: project.map(Path::to_owned), ..rule }).collect())

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use sayso_policy::permit::Permit;
 use sayso_policy::{PartKind, Request, SandboxSettings, Tool};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::grants::{Lasts, TimedGrant};
@@ -14,9 +14,11 @@ use crate::seal::{Seal, Source};
 use crate::{ProjectName, Prompt, Segment, Subject, now_ms};
 
 /// A session approval, as Settings lists it. Its text holds no hidden character.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Approval {
     pub id: u32,
+    /// The linked machine that it holds on.
+    pub machine: Option<String>,
     /// The command or other call. Absent for "Allow edits in this project".
     pub call: Option<String>,
     pub project: Option<ProjectName>,
@@ -150,6 +152,7 @@ impl Approvals {
 pub(super) fn listed(prompt: &Prompt, call: Option<String>, folder: &str) -> Approval {
     Approval {
         id: prompt.id,
+        machine: None,
         call,
         project: prompt.project.clone(),
         folder: folder.to_owned(),

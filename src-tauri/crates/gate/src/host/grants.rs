@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use sayso_policy::{Asking, Policy, Request, Rule, Settings, Verdict};
+use sayso_policy::{Asking, Request, Rule, Verdict};
 
 use super::approvals::listed;
 use super::question::Shown;
@@ -14,7 +14,7 @@ use super::{Approval, Event, Gate};
 use crate::checker::Case;
 use crate::now_ms;
 
-const HOUR_MS: u64 = 3_600_000;
+pub(super) const HOUR_MS: u64 = 3_600_000;
 /// For a session whose next prompt never comes, or is never reported.
 const LONGEST_SESSION_MS: u64 = 12 * HOUR_MS;
 /// A timer stands still while the computer sleeps, and the list should not lag long after that.
@@ -70,7 +70,7 @@ impl TimedGrant {
 }
 
 /// When an approval ends, if Sayso does not quit first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, ts_rs::TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, ts_rs::TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Lasts {
     UntilQuit,
@@ -109,7 +109,7 @@ impl Gate {
         }
         // The last rule that matches wins, so every saved rule comes after them.
         rules.extend_from_slice(&case.policy.settings().rules);
-        Policy::new(Settings { rules, ..case.policy.settings().clone() }).is_ok_and(|policy| {
+        case.policy.with_rules(rules).is_ok_and(|policy| {
             self.0.checker.decide(&policy, request, &case.scene).verdict == Verdict::Allow
         })
     }
@@ -142,7 +142,9 @@ impl Gate {
     /// The grants for a time, which are also among the [`Gate::approvals`].
     #[must_use]
     pub fn grants(&self) -> Vec<Approval> {
-        self.state().approvals.grants.iter().map(|grant| grant.listed.clone()).collect()
+        let state = self.state();
+        let far = state.far.approvals().filter(|approval| approval.lasts != Lasts::UntilQuit);
+        state.approvals.grants.iter().map(|grant| &grant.listed).chain(far).cloned().collect()
     }
 }
 
@@ -154,6 +156,7 @@ mod tests {
     fn a_grant_is_over_at_its_end_and_before_its_start() {
         let listed = Approval {
             id: 1,
+            machine: None,
             call: None,
             project: None,
             folder: String::new(),

@@ -8,6 +8,7 @@ mod grants;
 mod question;
 mod queue;
 mod relayed;
+pub(crate) mod remote;
 mod socket;
 mod trial;
 
@@ -19,8 +20,9 @@ use approvals::Approvals;
 pub use grants::Lasts;
 use question::{QUITTING, Shown};
 pub use queue::Queued;
+use remote::{Far, Links};
 use sayso_policy::Request;
-use sayso_store::{Activity, Paths, Recorder, SettingsFile, SettingsWatcher};
+use sayso_store::{Activity, DesktopFile, Paths, Recorder, SettingsFile, SettingsWatcher};
 use socket::Socket;
 
 use crate::classifier::Classifier;
@@ -40,6 +42,8 @@ pub enum Event {
     /// The activity has new entries, and so Plan's list may have.
     Activity,
     Settings,
+    /// A link to another machine has come up, or gone down.
+    Remotes,
     OpenSettings,
     FocusPopup,
 }
@@ -67,6 +71,9 @@ struct Shared {
     watcher: Mutex<Option<SettingsWatcher>>,
     _tidier: Tidier,
     file_view: Option<PathBuf>,
+    links: Links,
+    /// Present if the gate's screen is a desktop that has linked this machine.
+    desktop: Option<DesktopFile>,
 }
 
 #[derive(Default)]
@@ -74,6 +81,9 @@ struct State {
     /// The oldest first.
     queue: Vec<Arc<Shown>>,
     approvals: Approvals,
+    far: Far,
+    /// The prompt that the person wants to see first.
+    picked: Option<u32>,
     last_id: u32,
     /// Counts the times that the queue was decided again.
     revision: u64,
@@ -95,6 +105,18 @@ impl Gate {
     /// Takes the socket and starts to answer. `on_event` is called on any thread. It may read the gate,
     /// but must leave answering, and anything slow, to another thread.
     pub fn start(paths: Paths, on_event: impl Fn(Event) + Send + Sync + 'static) -> Result<Self, StartError> {
+        let gate = Self::open(paths, None, on_event)?;
+        gate.add_thread().map_err(StartError::Thread)?;
+        gate.link_remotes();
+        Ok(gate)
+    }
+
+    /// Takes the socket. Callers wait until there is a thread for them.
+    fn open(
+        paths: Paths,
+        desktop: Option<DesktopFile>,
+        on_event: impl Fn(Event) + Send + Sync + 'static,
+    ) -> Result<Self, StartError> {
         let socket = Socket::bind(&paths)?;
         // Without it only a hook that was started with other XDG variables goes astray.
         let _ = paths.record_folders();
@@ -111,10 +133,11 @@ impl Gate {
             answering: Mutex::default(),
             watcher: Mutex::default(),
             file_view: sayso_wire::file_view(),
+            links: Links::default(),
+            desktop,
         }));
         // Each decision and each answer checks the file for itself, so the gate is safe unwatched.
         *lock(&gate.0.watcher) = gate.watch_settings().ok();
-        gate.add_thread().map_err(StartError::Thread)?;
         Ok(gate)
     }
 
@@ -124,46 +147,59 @@ impl Gate {
             if let Some(gate) = Weak::upgrade(&shared).map(Self) {
                 gate.emit(Event::Settings);
                 gate.refresh();
+                gate.send_terms();
             }
         })
     }
 
     /// Gives up the socket, refuses what is waiting, and writes the activity out.
     pub fn stop(&self) {
+        self.stop_because(QUITTING);
+    }
+
+    fn stop_because(&self, why: &str) {
         self.0.socket.stop();
         lock(&self.0.watcher).take();
         let queue = std::mem::take(&mut self.state().queue);
         for shown in queue {
-            self.end(&shown.call, &shown.case, Ending::Failed(QUITTING.to_owned()));
+            self.end(&shown.call, &shown.case, Ending::Failed(why.to_owned()));
         }
+        self.unlink_remotes();
         self.0.recorder.flush();
     }
 
     /// The call to show: the one that has waited longest, unless the person has picked another.
     #[must_use]
     pub fn first(&self) -> Option<Arc<Prompt>> {
-        self.state().queue.first().map(|shown| Arc::clone(&shown.prompt))
+        self.state().prompts().next().cloned()
     }
 
     /// How many calls wait.
     #[must_use]
     pub fn waiting(&self) -> usize {
-        self.state().queue.len()
+        let state = self.state();
+        state.queue.len() + state.far.prompts().count()
     }
 
     /// The session approvals, the latest first.
     #[must_use]
     pub fn approvals(&self) -> Vec<Approval> {
-        self.state().approvals.list()
+        let state = self.state();
+        let mut all = state.approvals.list();
+        all.extend(state.far.approvals().cloned());
+        all.sort_by_key(|approval| std::cmp::Reverse(approval.time));
+        all
     }
 
     pub fn revoke(&self, id: u32) {
         self.state().approvals.revoke(id);
+        self.state().far.revoke(|approval| approval.id == id);
         self.emit(Event::Approvals);
     }
 
     pub fn revoke_all(&self) {
         self.state().approvals = Approvals::default();
+        self.state().far.revoke(|_| true);
         self.emit(Event::Approvals);
     }
 

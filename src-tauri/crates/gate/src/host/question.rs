@@ -20,7 +20,7 @@ use crate::seal::{Seal, Source};
 use crate::wire::{self, Reply};
 use crate::{Answer, Outcome, Prompt, now_ms};
 
-const MAX_WAITING: usize = 1000;
+pub(super) const MAX_WAITING: usize = 1000;
 /// A question is handed over this long before its caller gives up, since its files have to be kept first.
 const HANDOVER: Duration = Duration::from_secs(5);
 pub(super) const QUITTING: &str = "Sayso quit before anyone answered";

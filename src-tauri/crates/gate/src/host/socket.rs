@@ -24,7 +24,7 @@ use crate::{Outcome, Signal, WireError, lock};
 const MAX_THREADS: usize = 2048;
 const MAX_IDLE_THREADS: usize = 8;
 /// As much as a main thread has, so a call is decided here as it is with the app closed.
-const STACK_BYTES: usize = 8 << 20;
+pub(super) const STACK_BYTES: usize = 8 << 20;
 /// For a caller to send its question, and again to take the answer.
 const STALL: Duration = Duration::from_secs(10);
 /// When the process is out of descriptors, `accept` fails at once and for ever.
@@ -150,6 +150,7 @@ impl Gate {
             Ok(Message::Signal(Signal::OpenSettings)) => self.emit(Event::OpenSettings),
             Ok(Message::Signal(Signal::FocusPopup)) => self.emit(Event::FocusPopup),
             Ok(Message::Signal(Signal::FilesChanged)) => self.emit(Event::Activity),
+            Ok(Message::Signal(Signal::RemotesChanged)) => self.link_remotes(),
             Ok(Message::Examine(folder)) => return wire::send(&stream, &crate::examine::examine(&folder)),
             Err(WireError::Silent) => return Ok(()),
             Err(error) => return wire::send(&stream, &Reply::Outcome(Outcome::failed(error))),

@@ -62,6 +62,7 @@ impl Drafter<'_> {
             && serde_json::json!((&subject, &scripts)).to_string().contains(UNSURE_MARK);
         Prompt {
             id,
+            machine: None,
             agent: visible(&redact(request.agent.as_deref().unwrap_or("An agent"))).into_owned(),
             title: title(tool, &subject, scripts.iter().any(|script| script.skill.is_some())).to_owned(),
             category: tool.category(),
@@ -185,7 +186,7 @@ impl Drafter<'_> {
         }
     }
 
-    fn choice(&self, choice: &Choice) -> PromptChoice {
+    pub(crate) fn choice(&self, choice: &Choice) -> PromptChoice {
         let rules = choice.rules.iter();
         let rules = rules.map(|rule| PromptRule {
             kind: rule.kind,
@@ -195,7 +196,11 @@ impl Drafter<'_> {
                 .map(|program| format!("other {} calls that are allowed already", self.mask.line(program))),
             pattern: self.mask.line(&rule.pattern),
         });
-        PromptChoice { exact: choice.exact, words: choice.in_words(), rules: rules.collect() }
+        PromptChoice {
+            exact: choice.exact,
+            words: choice.in_words().map(str::to_owned),
+            rules: rules.collect(),
+        }
     }
 }
 

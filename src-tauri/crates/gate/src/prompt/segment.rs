@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use sayso_policy::{Part, Verdict, is_hidden, visible};
 use sayso_shell::{Token, TokenKind};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::mask::Mask;
@@ -15,7 +15,7 @@ const BLANK_COLUMNS: usize = 80;
 const TAB_COLUMNS: usize = 8;
 
 /// Its text may hold newlines and tabs.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Segment {
     pub text: String,
     pub kind: SegmentKind,
@@ -23,7 +23,7 @@ pub struct Segment {
     pub asks: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum SegmentKind {
     Plain,

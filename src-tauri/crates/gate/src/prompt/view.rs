@@ -2,15 +2,17 @@
 
 use sayso_policy::{Category, PartKind, RuleKind, Verdict};
 use sayso_store::Origin;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{Classification, Segment};
 
 /// It never changes under one `id`, so an answer is always to what was shown.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Prompt {
     pub id: u32,
+    /// The linked machine that asks, by the name that the person gave it here.
+    pub machine: Option<String>,
     /// "Claude Code", or "An agent".
     pub agent: String,
     /// Follows the agent's name: "wants to run a command".
@@ -63,7 +65,7 @@ impl Prompt {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Loss {
     /// "Deletes 214 files, 3 of them not in git".
     pub what: String,
@@ -72,7 +74,7 @@ pub struct Loss {
     pub can_be_undone: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct ProjectName {
     /// The folder's own name.
     pub name: String,
@@ -80,7 +82,7 @@ pub struct ProjectName {
     pub path: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Subject {
     Command {
@@ -104,7 +106,7 @@ pub enum Subject {
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Address {
     pub url: String,
     /// The host that the URL really names, in punycode, with a port that is not the usual one.
@@ -113,13 +115,13 @@ pub struct Address {
     pub look_alike: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Argument {
     pub name: String,
     pub value: Vec<Segment>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct FileChange {
     /// From the call's folder if it is in there.
     pub path: String,
@@ -133,7 +135,7 @@ pub struct FileChange {
     pub note: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum FileAction {
     Read,
@@ -158,7 +160,7 @@ impl FileAction {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct DiffLine {
     pub kind: DiffKind,
     /// Its number before the change, where that is known.
@@ -169,7 +171,7 @@ pub struct DiffLine {
     pub text: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum DiffKind {
     Context,
@@ -179,7 +181,7 @@ pub enum DiffKind {
     Gap,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct PromptPart {
     pub kind: PartKind,
     pub text: String,
@@ -192,7 +194,7 @@ pub struct PromptPart {
     pub guarded: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct ScriptSource {
     pub path: String,
     /// The skill that it belongs to.
@@ -202,7 +204,7 @@ pub struct ScriptSource {
     pub note: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum SandboxNote {
     /// It will run in Sayso's sandbox.
@@ -227,16 +229,16 @@ impl SandboxNote {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct PromptChoice {
     /// Its rules are no patterns, so there is nothing to edit.
     pub exact: bool,
     /// Follows "Always allow". Without it, the person must be shown the rules.
-    pub words: Option<&'static str>,
+    pub words: Option<String>,
     pub rules: Vec<PromptRule>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct PromptRule {
     pub kind: RuleKind,
     /// The command would run outside the sandbox.

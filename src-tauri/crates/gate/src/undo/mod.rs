@@ -95,7 +95,9 @@ impl Namer<'_> {
 impl Undoer {
     /// Broken settings are an error, since the defaults might keep less than the person chose.
     pub fn new(paths: &Paths) -> Result<Self, Error> {
-        Ok(Self { undo: Undo::new(paths, &SettingsFile::new(paths).settings()?.undo), paths: paths.clone() })
+        let file = SettingsFile::new(paths);
+        file.settings()?;
+        Ok(Self { undo: Undo::new(paths, &file.in_force().settings().undo), paths: paths.clone() })
     }
 
     /// Works out what the calls that are not known to have ended have changed so far.
@@ -160,7 +162,7 @@ impl Undoer {
         let calls: Vec<UndoCall> = undoer.calls(None).collect();
         let oldest = calls.iter().map(|call| call.time).min().unwrap_or(i64::MAX / 1000);
         Ok(Query {
-            kept: Some(calls.iter().map(|call| call.id).collect()),
+            kept: Some(calls.iter().map(|call| (None, call.id)).collect()),
             since: query.since.max(Some(oldest)),
             ..query
         })
@@ -174,7 +176,7 @@ impl Undoer {
         let entries = Activity::new(&self.paths).page(&query).ok()?.entries;
         entries
             .into_iter()
-            .find(|entry| entry.kept == Some(call.id))
+            .find(|entry| entry.machine.is_none() && entry.kept == Some(call.id))
             .map(|Entry { call, .. }| visible(&call).into_owned())
     }
 

@@ -1,10 +1,10 @@
 //! What a person is shown about a call that can be undone. No string in here holds a secret or a hidden character.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 /// A call that changed or deleted files.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct UndoCall {
     #[ts(type = "number")]
     pub id: u64,
@@ -23,7 +23,7 @@ pub struct UndoCall {
 }
 
 /// What undoing a call would do, or has done.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct UndoPlan {
     pub call: UndoCall,
     pub files: Vec<UndoFile>,
@@ -34,7 +34,7 @@ pub struct UndoPlan {
     pub notes: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct UndoFile {
     /// From the project's folder.
     pub path: String,
@@ -44,7 +44,7 @@ pub struct UndoFile {
     pub note: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum UndoState {
     /// It comes back, or has just come back.
@@ -55,7 +55,7 @@ pub enum UndoState {
     Stuck,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Undone {
     pub restored: usize,
     /// The files that are not back.

@@ -35,6 +35,26 @@ pub fn remember(
     }
 }
 
+/// As [`remember`], for a call that another machine has judged. `stoppers` has, for each rule, the Ask rule that
+/// it is said to answer. That machine is not believed: no place takes ground from a Deny.
+pub fn remember_after(
+    present: &[Rule],
+    rules: &[Rule],
+    stoppers: &[Option<usize>],
+) -> Result<Vec<Rule>, RememberError> {
+    RuleSet::new(rules).map_err(RememberError::Pattern)?;
+    let mut placed = Vec::new();
+    for (index, rule) in rules.iter().enumerate() {
+        let asks = |at: &usize| present.get(*at).is_some_and(|stopper| stopper.action == Verdict::Ask);
+        let stopper = stoppers.get(index).copied().flatten().filter(asks);
+        if let Some(stopper) = stopper {
+            check_rivals(present, stopper, rule, if rule.exact { Verdict::Deny } else { Verdict::Ask })?;
+        }
+        placed.push((stopper.map_or(0, |stopper| stopper + 1), rule));
+    }
+    Ok(with_added(present, &placed))
+}
+
 /// As [`remember`], but an Allow may also pass the Deny rule that stops the call, and need not
 /// cover all of it.
 pub(super) fn for_call(
@@ -90,8 +110,7 @@ fn place(
     let present = policy.rules().rules();
     let list = |gaps: &[usize]| with_added(present, &gaps.iter().copied().zip(rules).collect::<Vec<_>>());
     let try_out = |gaps: &[usize]| {
-        let trial = Policy::new(Settings { rules: list(gaps), ..policy.settings().clone() })
-            .map_err(RememberError::Pattern)?;
+        let trial = policy.with_rules(list(gaps)).map_err(RememberError::Pattern)?;
         Ok(decide(&trial, request, facts))
     };
     let mut gaps = vec![0; rules.len()];
@@ -130,15 +149,18 @@ fn stopping_rules(decision: &Decision, passable: Verdict) -> BTreeSet<usize> {
 /// A rule placed after `stopper` wins over all before it. That takes nothing from them if `stopper`
 /// already did, or if they cannot match the same call.
 fn check_passed(present: &[Rule], stopper: usize, rule: &Rule) -> Result<(), RememberError> {
-    if rule.exact {
-        return Ok(());
-    }
+    if rule.exact { Ok(()) } else { check_rivals(present, stopper, rule, Verdict::Allow) }
+}
+
+/// Only the rules that are at least as strict as `least` count.
+fn check_rivals(present: &[Rule], stopper: usize, rule: &Rule, least: Verdict) -> Result<(), RememberError> {
     let passed: Vec<Rule> = present.iter().take(stopper + 1).chain([rule]).cloned().collect();
     let set = RuleSet::new(&passed).map_err(RememberError::Pattern)?;
     if set.get(stopper).zip(set.get(stopper + 1)).is_some_and(|(stopper, new)| covers(stopper, new)) {
         return Ok(());
     }
-    let first = Rivals::among(&set).of(stopper + 1).into_iter().find(|&rival| rival < stopper);
+    let counts = |&rival: &usize| rival < stopper && present.get(rival).is_some_and(|it| it.action >= least);
+    let first = Rivals::among(&set).of(stopper + 1).into_iter().find(counts);
     match first.and_then(|index| Some((index, present.get(index)?))) {
         Some((index, rival)) => {
             Err(RememberError::Overrides { number: index + 1, pattern: rival.pattern.clone() })

@@ -13,7 +13,7 @@ mod undo;
 
 use std::collections::{HashMap, HashSet};
 
-pub use call::{RememberError, remember};
+pub use call::{RememberError, remember, remember_after};
 pub use merge::{Merged, merge};
 pub use notes::{Note, NoteKind};
 pub use seed::rules_for_call;

@@ -30,6 +30,7 @@ pub(crate) struct Judge<'a> {
     pub settings: &'a Settings,
     pub rules: &'a RuleSet,
     pub agent_rules: &'a RuleSet,
+    pub limits: Option<&'a (RuleSet, crate::RuleSource)>,
     /// Rules that are being tried out, as if they were first in the list.
     pub trial: Option<&'a RuleSet>,
     pub request: &'a Request,

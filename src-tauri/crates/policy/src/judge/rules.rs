@@ -34,6 +34,7 @@ impl Judge<'_> {
         [self.rules, self.agent_rules]
             .into_iter()
             .chain(self.team().map(|(rules, _)| rules))
+            .chain(self.limits.map(|(rules, _)| rules))
             .chain(self.neighbours.iter().flat_map(|other| &other.rules))
     }
 
@@ -44,7 +45,7 @@ impl Judge<'_> {
                 || matches!(self.paths.typed(&project.to_string_lossy(), None, true), Place::At { real, .. }
                     if roots.contains(&real) || (roots.is_empty() && real == self.request.cwd))
         };
-        rule.project.as_deref().is_none_or(is_here)
+        rule.far_project().is_none() && rule.project.as_deref().is_none_or(is_here)
     }
 
     /// Whether any Deny or Ask rule of this kind holds here.
@@ -79,12 +80,14 @@ impl Judge<'_> {
             .and_then(|(rules, reviewed)| self.last_match(rules, RuleSource::Team, reviewed, subject));
         let agent = self.last_match(self.agent_rules, RuleSource::Agent, true, subject);
         let agent = agent.filter(|reason| reason.verdict() != Verdict::Allow);
+        let limit = self.limits.and_then(|(rules, source)| self.last_match(rules, *source, true, subject));
+        let limit = limit.filter(|reason| reason.verdict() != Verdict::Allow);
         let there = |other: &&Neighbour| {
             subject.command.folder.is_none_or(|folder| folder.starts_with(&other.folder))
         };
         let others = self.neighbours.iter().filter(there).flat_map(|other| &other.rules);
         let others = others.map(|rules| self.last_match(rules, RuleSource::Team, false, subject));
-        others.chain([agent, team, own]).flatten().max_by_key(|reason| reason.verdict())
+        others.chain([agent, team, own, limit]).flatten().max_by_key(|reason| reason.verdict())
     }
 
     fn last_match(

@@ -217,6 +217,7 @@ fn path_rules(judge: &Judge) -> Vec<Vec<PathRule>> {
     let sets = [(judge.rules, Allows::Open), (judge.agent_rules, Allows::Except)]
         .into_iter()
         .chain(team)
+        .chain(judge.limits.map(|(rules, _)| (rules, Allows::Except)))
         .chain(others);
     sets.map(of).filter(|rules| !rules.is_empty()).collect()
 }

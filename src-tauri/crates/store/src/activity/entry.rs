@@ -143,6 +143,10 @@ pub struct Entry {
     /// Milliseconds since 1970.
     #[ts(type = "number")]
     pub time: i64,
+    /// The linked machine that the call was made on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub machine: Option<String>,
     pub agent: Option<String>,
     #[serde(flatten)]
     pub origin: Origin,
@@ -164,6 +168,14 @@ pub struct Entry {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(optional, type = "number")]
     pub kept: Option<u64>,
+}
+
+impl Entry {
+    /// One of the call's folders, after the name of its machine if that is another.
+    #[must_use]
+    pub fn located(&self, folder: &std::path::Path) -> PathBuf {
+        self.machine.as_ref().map_or_else(|| folder.to_owned(), |name| sayso_policy::on_machine(name, folder))
+    }
 }
 
 /// Where in an agent's work a call comes from, and why the agent says that it makes it.

@@ -62,8 +62,12 @@ fn cells(entry: &Entry) -> [String; COLUMNS.len()] {
     [
         jiff::Timestamp::from_millisecond(entry.time).map(|time| format!("{time:.3}")).unwrap_or_default(),
         entry.agent.clone().unwrap_or_default(),
-        entry.project.as_ref().map(|project| project.display().to_string()).unwrap_or_default(),
-        entry.request.cwd.display().to_string(),
+        entry
+            .project
+            .as_ref()
+            .map(|project| entry.located(project).display().to_string())
+            .unwrap_or_default(),
+        entry.located(&entry.request.cwd).display().to_string(),
         entry.call.clone(),
         entry.verdict.to_string(),
         entry.decided_by.words().to_owned(),

@@ -8,6 +8,7 @@ mod entry;
 mod export;
 mod lost;
 mod query;
+mod received;
 mod recorder;
 mod rescrub;
 mod scrub;

@@ -36,9 +36,9 @@ pub struct Query {
     pub before: Option<i64>,
     /// Only the calls that changed or deleted files. Undo turns that into `kept`.
     pub changed_files: Option<bool>,
-    /// Only the calls that have one of these ids in Undo's store.
+    /// Only the calls that have one of these ids in Undo's store, here or on the machine that it names.
     #[serde(skip)]
-    pub kept: Option<HashSet<u64>>,
+    pub kept: Option<HashSet<(Option<String>, u64)>>,
     /// 100 if absent.
     pub limit: Option<usize>,
 }
@@ -103,7 +103,7 @@ fn page(connection: &Connection, query: &Query) -> rusqlite::Result<Page> {
         let searched = row.get_ref(1)?.as_str().unwrap_or_default();
         let is_wanted = words.iter().all(|word| searched.contains(word));
         let is_kept = |entry: &rusqlite::Result<Entry>| {
-            let id = entry.as_ref().map(|entry| entry.kept.unwrap_or_default());
+            let id = entry.as_ref().map(|entry| (entry.machine.clone(), entry.kept.unwrap_or_default()));
             query.kept.as_ref().zip(id.ok()).is_none_or(|(wanted, id)| wanted.contains(&id))
         };
         match is_wanted.then(|| json_at(row, 2)).and_then(readable).filter(is_kept) {

@@ -17,7 +17,7 @@ const MAX_TEXT_BYTES: usize = 2 << 10;
 const MAX_SENTENCE_BYTES: usize = 400;
 const MAX_ARGUMENT_BYTES: usize = 300;
 /// Of parts, reasons, edits, URLs, and the values in a tool's arguments.
-const MAX_ITEMS: usize = 100;
+pub(super) const MAX_ITEMS: usize = 100;
 /// How the names of arguments that carry a file's content end.
 const CONTENT_KEYS: [&str; 12] = [
     "content", "contents", "text", "body", "data", "diff", "patch", "source", "string", "str", "edits",
@@ -71,6 +71,7 @@ pub(super) fn scrub(record: &Record, time: i64, env: &EnvStore) -> Stored {
     let entry = Entry {
         id: time,
         time: time / MILLISECOND,
+        machine: None,
         agent: request.agent.clone(),
         origin: Origin::of(request, record.branch.clone()),
         project: record.project.as_deref().map(printable),
@@ -88,7 +89,7 @@ pub(super) fn scrub(record: &Record, time: i64, env: &EnvStore) -> Stored {
 }
 
 /// What is needed to decide the call again, but for its command.
-fn without_contents(request: &Request) -> Request {
+pub(super) fn without_contents(request: &Request) -> Request {
     let path_alone = |edit: &Edit| Edit {
         path: edit.path.clone(),
         change: if edit.change == Change::Delete {
@@ -199,6 +200,6 @@ impl Cleaner<'_> {
 }
 
 /// JSON cannot hold a path that is not UTF-8.
-fn printable(path: &Path) -> PathBuf {
+pub(super) fn printable(path: &Path) -> PathBuf {
     path.to_string_lossy().chars().take(4 * MAX_TEXT_BYTES).collect::<String>().into()
 }

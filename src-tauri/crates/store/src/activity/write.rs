@@ -32,7 +32,8 @@ fn insert_one(transaction: &Transaction, Stored { entry, rules, .. }: &Stored) -
          ON CONFLICT DO UPDATE SET allowed = allowed + ?2, asked = asked + ?3, refused = refused + ?4",
         params![id - id % QUARTER, !asked && allowed, asked, !asked && !allowed],
     )?;
-    let project = entry.project.as_ref().and_then(|project| project.to_str());
+    let project =
+        entry.project.as_ref().filter(|_| entry.machine.is_none()).and_then(|project| project.to_str());
     for (kind, name) in [("agent", entry.agent.as_deref()), ("project", project)] {
         if let Some(name) = name {
             let sql =
@@ -50,7 +51,8 @@ fn insert_one(transaction: &Transaction, Stored { entry, rules, .. }: &Stored) -
 /// Adds an entry to the list and the search, and to the count of its call.
 pub(super) fn add(transaction: &Transaction, id: i64, entry: &Entry) -> rusqlite::Result<()> {
     let run = |sql, values: &[&dyn rusqlite::ToSql]| transaction.prepare_cached(sql)?.execute(values);
-    let call = count_call(transaction, entry, id)?;
+    // Another machine's calls cannot be judged again here, and its word must not make a rule look wanted.
+    let call = if entry.machine.is_some() { 0 } else { count_call(transaction, entry, id)? };
     run(
         "INSERT INTO entries VALUES (?, ?, ?, ?)",
         params![id, call, terms::searched_text(entry), to_json(entry)?],

@@ -1,5 +1,6 @@
 //! The settings file. A fault in it never widens access, and is never written over.
 
+mod desktop;
 mod format;
 mod keys;
 mod replace;
@@ -13,6 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+pub use desktop::{DesktopFile, Terms};
 pub use keys::{add_item, get_setting, remove_item, set_setting};
 use sayso_policy::{Policy, Settings};
 use serde::Deserialize;
@@ -55,6 +57,7 @@ pub struct SettingsFile {
     last_good: Option<PathBuf>,
     /// The reviews of team rules, which change decisions as the settings do.
     reviews: Option<PathBuf>,
+    desktop: Option<DesktopFile>,
     /// This process has read a good file, so it misses one even if the last good copy goes with it.
     was_good: AtomicBool,
     seen: Mutex<Option<Seen>>,
@@ -76,6 +79,7 @@ impl SettingsFile {
         Self {
             last_good: Some(last_good),
             reviews: Some(paths.data().join(REVIEWS_FOLDER)),
+            desktop: Some(DesktopFile::new(paths)),
             ..Self::at(path)
         }
     }
@@ -86,6 +90,7 @@ impl SettingsFile {
             path: path.into(),
             last_good: None,
             reviews: None,
+            desktop: None,
             was_good: AtomicBool::new(false),
             seen: Mutex::default(),
         }
@@ -96,7 +101,16 @@ impl SettingsFile {
         &self.path
     }
 
-    /// Call it for each decision: while the file is unchanged it costs one `stat`.
+    /// What calls are decided by: these settings, with those of a desktop that has linked this machine.
+    pub fn in_force(&self) -> Arc<Policy> {
+        let own = self.load().policy;
+        match &self.desktop {
+            Some(desktop) => desktop.over(own),
+            None => own,
+        }
+    }
+
+    /// While the file is unchanged it costs one `stat`.
     pub fn load(&self) -> Loaded {
         let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
         let stamp = Stamp::of(&self.path);

@@ -12,7 +12,9 @@ use std::time::{Duration, Instant};
 
 use inputs::Input;
 use rustix::termios::{QueueSelector, tcflush};
-use sayso_gate::{Always, Answer, AnswerError, Event, Gate, Prompt, Queued, StartError};
+use sayso_gate::{
+    Always, Answer, AnswerError, Event, Gate, LinkState, Prompt, Queued, RemoteStatus, StartError,
+};
 use sayso_store::Paths;
 
 use crate::stored::output;
@@ -42,7 +44,14 @@ pub fn run() -> Outcome {
         }
         StartError::Store(_) | StartError::Thread(_) => Failure::from(error),
     })?;
-    let mut desk = Desk { gate: &gate, out: output::stdout(), open: None, closed_at: None, problem: None };
+    let mut desk = Desk {
+        gate: &gate,
+        out: output::stdout(),
+        open: None,
+        closed_at: None,
+        problem: None,
+        remotes: Vec::new(),
+    };
     let served = desk.greet().and_then(|()| {
         inputs.iter().take_while(|input| !matches!(input, Input::Quit)).try_for_each(|input| desk.take(input))
     });
@@ -58,6 +67,8 @@ struct Desk<'a, W> {
     closed_at: Option<Instant>,
     /// What was last said to be wrong with the settings.
     problem: Option<sayso_store::Error>,
+    /// The links, as they were last reported.
+    remotes: Vec<RemoteStatus>,
 }
 
 /// The request on the screen.
@@ -86,6 +97,7 @@ impl<W: Write> Desk<'_, W> {
                 }
             }
             Input::Gate(Event::Settings) => self.report_settings()?,
+            Input::Gate(Event::Remotes) => self.report_remotes()?,
             Input::Gate(Event::OpenSettings) => {
                 writeln!(self.out, "\nThe app cannot start while this runs. Ctrl-C stops it.")?;
             }
@@ -113,6 +125,21 @@ impl<W: Write> Desk<'_, W> {
             writeln!(self.out, "\n{}", said.as_deref().unwrap_or("The settings can be read again."))?;
             self.problem = loaded.problem;
         }
+        Ok(())
+    }
+
+    fn report_remotes(&mut self) -> io::Result<()> {
+        let remotes = self.gate.remotes();
+        for remote in remotes.iter().filter(|remote| !self.remotes.contains(remote)) {
+            match &remote.problem {
+                Some(problem) => {
+                    writeln!(self.out, "\nNot linked: {}\nhelp: {}", problem.message, problem.help)?
+                }
+                None if remote.state == LinkState::Linked => writeln!(self.out, "\nLinked {}.", remote.name)?,
+                None => {}
+            }
+        }
+        self.remotes = remotes;
         Ok(())
     }
 
@@ -182,8 +209,7 @@ impl<W: Write> Desk<'_, W> {
             if started.elapsed() < PREVIEW_LIMIT { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
         self.gate.recorder().flush();
-        let rules = self.gate.rules_after(id, always).ok();
-        let preview = rules.and_then(|rules| self.gate.preview(rules, in_time).ok());
+        let preview = self.gate.preview_always(id, always, in_time).ok();
         let Some(preview) = preview.filter(|preview| preview.skipped_now_allowed > 0) else {
             return Ok(false);
         };

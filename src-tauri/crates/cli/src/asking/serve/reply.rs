@@ -69,7 +69,7 @@ fn offers(prompt: &Prompt) -> Vec<Offer> {
 
 fn described(choice: &PromptChoice) -> String {
     let outside = if choice.rules.iter().any(|rule| rule.outside) { " outside the sandbox" } else { "" };
-    if let Some(words) = choice.words {
+    if let Some(words) = &choice.words {
         return format!("{words}{outside}");
     }
     let rules = choice.rules.iter().map(|rule| match rule.kind {
@@ -84,6 +84,10 @@ fn described(choice: &PromptChoice) -> String {
 
 pub fn offer(prompt: &Prompt, others: usize, out: &mut impl Write) -> io::Result<()> {
     writeln!(out)?;
+    // A long request scrolls its heading out of sight.
+    if let Some(machine) = &prompt.machine {
+        writeln!(out, "  This request is from the machine {KEY}{machine}{KEY:#}.")?;
+    }
     for Offer { key, words, .. } in offers(prompt) {
         writeln!(out, "  {KEY}{:2}{KEY:#}  {words}", key.to_uppercase())?;
     }

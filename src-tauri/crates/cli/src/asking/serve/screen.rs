@@ -16,7 +16,8 @@ const MARGIN: &str = "  │ ";
 
 pub fn prompt(prompt: &Prompt, others: usize, out: &mut impl Write) -> io::Result<()> {
     // The bell marks the window or the tmux pane.
-    write!(out, "\x07\n{BOLD}{} {}{BOLD:#}", prompt.agent, prompt.title)?;
+    let machine = prompt.machine.as_ref().map(|machine| format!("On {machine}: ")).unwrap_or_default();
+    write!(out, "\x07\n{BOLD}{machine}{} {}{BOLD:#}", prompt.agent, prompt.title)?;
     if others > 0 {
         write!(out, " {DIM}({others} more waiting){DIM:#}")?;
     }
