@@ -86,7 +86,8 @@ fn step(program: &[u8], place: Place) -> Option<Vec<Place>> {
             let length = run(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
             let word = str::from_utf8(rest.get(..length)?).ok()?;
             // A name may follow a number with nothing between them.
-            let is = |name: &str| word == name || (first.is_ascii_digit() && word.ends_with(name));
+            let in_number = first.is_ascii_digit() || program.get(..place.at)?.ends_with(b".");
+            let is = |name: &str| word == name || (in_number && word.ends_with(name));
             if REACHES_OUT.iter().any(|name| is(name)) {
                 return None;
             }

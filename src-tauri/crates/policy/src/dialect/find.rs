@@ -66,6 +66,8 @@ impl Find {
             is_one_of("-name -iname", text(at)) && !is_one_of("! -not", text(at.saturating_sub(1)))
         };
         let (mut by_name, mut acted, mut pruned, mut depth) = (true, false, false, 0_usize);
+        // Where the latest test of a name stood. The value of another test may look like one.
+        let mut last_name = None;
         while let Some(word) = words.get(at) {
             let value = words.get(at + 1);
             // With no value, `-name $(seq 0) -name -delete` deletes.
@@ -74,6 +76,7 @@ impl Find {
             }
             match word.text.as_str() {
                 "-name" | "-iname" => {
+                    last_name = Some(at).filter(|at| is_name(*at));
                     by_name &= !acted && value.is_some_and(Arg::is_known);
                     self.names.extend(value.filter(|_| is_name(at)).map(|name| name.text.clone()));
                     at += 1;
@@ -86,7 +89,8 @@ impl Find {
                 "(" => depth += 1,
                 ")" => depth = depth.saturating_sub(1),
                 "-o" | "-or" | "," => {
-                    by_name &= word.text != "," && is_name(at.saturating_sub(2)) && is_name(at + 1)
+                    by_name &=
+                        word.text != "," && last_name.is_some_and(|last| last + 2 == at) && is_name(at + 1)
                 }
                 "-exec" | "-ok" | "-execdir" | "-okdir" => {
                     let ends =

@@ -139,7 +139,12 @@ impl Survey<'_> {
         let top = self.top_of(folder).filter(|_| !folder.iter().any(|name| name == ".git"));
         let is_apart = |arg: &Arg| match self.paths.place(&arg.text, Some(folder), true) {
             Place::At { real, written } => {
-                top.is_none_or(|top| !real.starts_with(top) || !written.starts_with(top))
+                // Git takes `../shop/a` for a path outside, although it leads back in.
+                let leaves = |top: &Path| {
+                    let mut steps = Path::new(&arg.text).ancestors().filter(|step| step.ends_with(".."));
+                    steps.any(|step| !crate::normalise(&folder.join(step)).starts_with(top))
+                };
+                top.is_none_or(|top| !real.starts_with(top) || !written.starts_with(top) || leaves(top))
             }
             Place::Unknown(_) => true,
         };

@@ -13,6 +13,8 @@ use crate::secret::{held_credentials, holds_credentials, may_hold_credentials};
 
 /// How many times one call may look into a repository.
 const MOST_LOOKS: usize = 1024;
+/// Ways to name a commit that are not followed.
+const INTRICATE: [&str; 6] = ["^!", "^-", "^@", "^{", ":/", "@{"];
 const HEAD: &str = "HEAD";
 /// With no other flags than these, `git log -3` shows the latest three commits. A filter makes it look further back.
 const KEEPS_THE_LATEST: &str = "-# -n -p -U -w -b --stat --oneline --format --pretty --date --color --no-color --graph --decorate --reverse --";
@@ -57,6 +59,15 @@ fn latest(call: &Call) -> Option<usize> {
 
 fn changes(call: &Call, patches: Patches, revisions: &[&str], has_paths: bool) -> Vec<Changes> {
     let between = |(from, to): (String, String)| Changes::Between(from, to);
+    let is_intricate = |revision: &&str| {
+        (INTRICATE.iter().any(|sign| revision.contains(sign)) && *revision != "stash@{0}")
+            || (patches == Patches::Log && revision.contains("..."))
+    };
+    let starts_elsewhere = ["--reflog", "--glob", "--not"].iter().any(|flag| call.parsed.has(flag));
+    if patches != Patches::File && (starts_elsewhere || revisions.iter().any(is_intricate)) {
+        // Any recent commit may be meant.
+        return vec![log(&[], None, true)];
+    }
     match (patches, revisions) {
         (Patches::Log, _) => {
             let of_all_refs =
