@@ -19,6 +19,8 @@ use hyper_util::client::proxy::matcher::Intercept;
 const MAX_CONNECTIONS: usize = 2000;
 const HEAD_TIMEOUT: Duration = Duration::from_secs(60);
 const BACKLOG: i32 = 4096;
+/// By itself, `io::copy` would take two system calls for each 8 KiB.
+const RELAY_BYTES: usize = 128 << 10;
 /// These stop checks for updates and telemetry, each of which would be a question about a host.
 const CALLS_HOME: [(&str, &str); 7] = [
     ("NPM_CONFIG_UPDATE_NOTIFIER", "false"),
@@ -128,9 +130,9 @@ fn connect_to_proxy(proxy: &Intercept) -> io::Result<TcpStream> {
 
 /// Carries each way until both ends have closed. Either may be any stream socket.
 pub(crate) fn relay(client: &TcpStream, server: &TcpStream) -> io::Result<()> {
-    let copy = |mut from: &TcpStream, mut to: &TcpStream| {
+    let copy = |from: &TcpStream, mut to: &TcpStream| {
         let _ = to.set_nodelay(true);
-        let broken = io::copy(&mut from, &mut to).is_err();
+        let broken = io::copy(&mut io::BufReader::with_capacity(RELAY_BYTES, from), &mut to).is_err();
         let _ = to.shutdown(if broken { Shutdown::Both } else { Shutdown::Write });
     };
     std::thread::scope(|scope| {
