@@ -147,8 +147,7 @@ impl Items {
 
 fn revoking(grant: &Approval) -> String {
     let call = grant.call.as_deref().unwrap_or_default();
-    let mut what: String = call.chars().take(LONGEST_GRANT).collect();
-    what.extend((what.len() < call.len()).then_some('…'));
+    let what = sayso_policy::shortened(call, LONGEST_GRANT);
     let project = grant.project.as_ref().map(|project| format!(" in {}", project.name)).unwrap_or_default();
     let machine = grant.machine.as_ref().map(|machine| format!(" on {machine}")).unwrap_or_default();
     let lasts = match grant.lasts {

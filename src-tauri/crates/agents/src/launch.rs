@@ -65,10 +65,7 @@ mod process {
         Some(String::from_utf8_lossy(&line).split_terminator('\0').map(str::to_owned).collect())
     }
 
-    pub(super) fn parent(pid: u32) -> Option<u32> {
-        let stat = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
-        stat.rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()
-    }
+    pub(super) use sayso_wire::parent_of as parent;
 }
 
 #[cfg(target_os = "macos")]

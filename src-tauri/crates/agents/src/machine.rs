@@ -138,9 +138,7 @@ impl Machine {
     pub(crate) fn program(&self) -> Result<String, AgentError> {
         let beside = match &self.process {
             Process::Sealed { program } => program.clone(),
-            Process::Own | Process::Relayed(_) => {
-                std::env::current_exe().unwrap_or_default().with_file_name("sayso")
-            }
+            Process::Own | Process::Relayed(_) => sayso_wire::program_beside("sayso").unwrap_or_default(),
         };
         let missing = || AgentError::NoProgram { path: beside.clone() };
         let real = beside.canonicalize().ok().filter(|real| is_executable(real)).ok_or_else(missing)?;

@@ -20,10 +20,7 @@ pub(crate) struct Judged<'a> {
 }
 
 fn label(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
-        Some((end, _)) => format!("{}…", visible(text.get(..end).unwrap_or_default())),
-        None => visible(text).into_owned(),
-    }
+    visible(&crate::shortened(text, most)).into_owned()
 }
 
 pub(crate) fn whole<'a>(kind: PartKind, text: &str, summary: &str, reason: Reason) -> Judged<'a> {

@@ -77,3 +77,10 @@ pub fn visible(text: &str) -> Cow<'_, str> {
     }
     Cow::Owned(shown)
 }
+
+/// The first `most` characters of `text`, and an ellipsis if it has more.
+#[must_use]
+pub fn shortened(text: &str, most: usize) -> String {
+    let start = text.char_indices().nth(most).and_then(|(end, _)| text.get(..end));
+    start.map_or_else(|| text.to_owned(), |start| format!("{start}…"))
+}

@@ -50,7 +50,6 @@ pub struct Approval {
     pub has_env: bool,
 }
 
-/// The `sayso` binary. Going by its folder also finds it from the app, and after an upgrade.
 fn sayso_program() -> std::io::Result<PathBuf> {
-    Ok(sayso_store::resolve(&std::env::current_exe()?).with_file_name("sayso"))
+    sayso_wire::program_beside("sayso")
 }

@@ -166,8 +166,7 @@ impl Paths {
         places.sort();
         places.dedup();
         let mut own: Vec<PathBuf> = places.iter().map(|place| resolve(place)).collect();
-        if let Ok(program) = std::env::current_exe() {
-            let program = if self.platform.is_mac() { resolve(&program) } else { program };
+        if let Ok(program) = sayso_wire::program_beside("sayso") {
             own.extend(
                 ["sayso", sayso_wire::relay::PROGRAM, "sayso-app"].map(|name| program.with_file_name(name)),
             );

@@ -47,9 +47,7 @@ pub fn main() -> ExitCode {
 }
 
 fn run(words: &[OsString], ended: bool) -> io::Result<HookReply> {
-    let own = env::current_exe()?;
-    // macOS gives the path that it was started by, which may be a link.
-    let sayso = if cfg!(target_os = "macos") { own.canonicalize()? } else { own }.with_file_name("sayso");
+    let sayso = crate::program_beside("sayso")?;
     let agent = words.first().and_then(|word| word.to_str());
     let agent = agent.filter(|agent| !agent.starts_with('-') && words.len() == 1 + usize::from(ended));
     let mut read = Vec::with_capacity(8192);

@@ -259,11 +259,7 @@ fn time(call: &UndoCall) -> String {
 
 fn text(undoer: &Undoer, call: &UndoCall) -> String {
     let text = undoer.text(call).unwrap_or_else(|| "(no longer in the activity)".to_owned());
-    if text.chars().count() > LONGEST_CALL {
-        text.chars().take(LONGEST_CALL).chain(['…']).collect()
-    } else {
-        text
-    }
+    sayso_policy::shortened(&text, LONGEST_CALL)
 }
 
 fn list(

@@ -56,7 +56,7 @@ pub fn app() -> Option<PathBuf> {
     if !has_display(sayso_policy::Platform::HOST.is_mac(), is_set) {
         return None;
     }
-    let app = sayso_store::resolve(&env::current_exe().ok()?).with_file_name("sayso-app");
+    let app = sayso_wire::program_beside("sayso-app").ok()?;
     app.is_file().then_some(app)
 }
 

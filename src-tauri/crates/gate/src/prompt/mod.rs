@@ -89,13 +89,7 @@ impl Drafter<'_> {
     }
 
     fn origin(&self, Origin { session, branch, subagent, claim }: Origin) -> Origin {
-        let cut = |mut text: String, most: usize| {
-            if let Some((end, _)) = text.char_indices().nth(most) {
-                text.replace_range(end.., "…");
-            }
-            text
-        };
-        let name = |name: String| cut(visible(&redact(&name)).into_owned(), LONGEST_NAME);
+        let name = |name: String| sayso_policy::shortened(&visible(&redact(&name)), LONGEST_NAME);
         // Many ids start with the time, so two sessions differ only at the end.
         let ending =
             |id: String| id.chars().skip(id.chars().count().saturating_sub(SESSION_LETTERS)).collect();
@@ -103,7 +97,8 @@ impl Drafter<'_> {
             session: session.map(ending).map(name),
             branch: branch.map(name),
             subagent: subagent.map(name),
-            claim: claim.map(|claim| cut(self.mask.line(&redact(&claim)), LONGEST_CLAIM)),
+            claim: claim
+                .map(|claim| sayso_policy::shortened(&self.mask.line(&redact(&claim)), LONGEST_CLAIM)),
         }
     }
 

@@ -26,7 +26,5 @@ pub(crate) fn with_descendants(is_first: &dyn Fn(Pid) -> bool) -> Vec<Pid> {
 }
 
 fn parent_of(pid: Pid) -> Option<i32> {
-    // The line is `pid (name) state parent ..`, and the name may hold anything.
-    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
-    String::from_utf8_lossy(&stat).rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()
+    sayso_wire::parent_of(pid.as_raw_pid().cast_unsigned()).map(u32::cast_signed)
 }

@@ -40,9 +40,7 @@ pub(super) fn line(text: &str) -> String {
 }
 
 pub(super) fn cut(text: &mut String, most: usize) {
-    if let Some((end, _)) = text.char_indices().nth(most) {
-        text.replace_range(end.., "…");
-    }
+    *text = sayso_policy::shortened(text, most);
 }
 
 /// `value` with each hidden character spelt out, in whichever field.
