@@ -5,16 +5,17 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { VERSION } from "../support/ask.js";
-import { needs, scratch, until } from "../support/index.js";
+import { needs, scratch, startKeyring, until } from "../support/index.js";
 import { tray } from "../support/tray.js";
-import { addMachine, reaches, remotes } from "./remote/link.js";
+import { addMachine, reaches, RELAY, remotes } from "./remote/link.js";
 import { goTo, openSettings, rule } from "./settings/window.js";
 
 const QUESTION = /(?:On \S+: )?[\w ]+ wants to[^]*?Allow\? \[y\/n\] /;
 
 /** A desktop that runs `sayso serve`. */
-async function desktop(t, settings = {}) {
-  const desk = scratch(t, { settings });
+const desktop = (t, settings = {}) => serving(scratch(t, { settings }));
+
+async function serving(desk) {
   const terminal = desk.terminal(["serve"]);
   await terminal.expect(/Sayso is listening/);
   const asked = async () => (await terminal.expect(QUESTION))[0];
@@ -145,6 +146,72 @@ test("a cut refuses what waits and keeps the stricter settings, and the link com
   far.cut();
   await until("the desktop's rules to be dropped", async () => (await far.sayso(["remote", "forget"])).status === 0);
   assert.equal(await verdict(far, "ln a b"), "allow");
+});
+
+test("no call is judged more loosely during a cut than while linked", needs.terminal, async (t) => {
+  const both = rule("allow", "mkdir *");
+  const rules = [both, rule("allow", "cp *"), rule("deny", "ln *"), rule("allow", "ln -s *")];
+  const desk = await desktop(t, { unattended: "allow", rules });
+  const settings = {
+    ...{ mode: "auto", unattended: "allow", presets: ["git"], wrappers: ["with-env --"], read_only_commands: ["report *"] },
+    rules: [both, rule("allow", "touch *"), rule("allow", "ln *"), { action: "allow", kind: "read", pattern: "~/.ssh/**" }],
+  };
+  const far = await addMachine(t, desk, "build", { settings });
+  far.write("~/.ssh/id_ed25519", "none\n");
+  const asking = ["touch a", "report all", "with-env -- ls", "git commit -m a", "cat ~/.ssh/id_ed25519"];
+  const verdicts = () => Promise.all(["mkdir a", "cp a b", "ln -s a b", "ln a b", ...asking].map((line) => verdict(far, line)));
+  const linked = await verdicts();
+  assert.deepEqual(linked.slice(0, 8), ["allow", "allow", "allow", "deny", "ask", "ask", "ask", "ask"]);
+  assert.notEqual(linked[8], "allow");
+
+  far.cut();
+  await until("the far gate to go", async () => /link from your desktop is down/.test((await far.sayso(["status"])).stdout));
+  assert.deepEqual(await verdicts(), ["allow", "ask", "ask", ...linked.slice(3)]);
+  assert.deepEqual([await status(far.line("touch made")), far.exists("made")], [126, false]);
+});
+
+test("no env var's value is sent, with the keyring locked or open", needs.secretService, async (t) => {
+  const value = "harbour42lantern9plum";
+  const rules = [
+    rule("deny", "notify everyone"),
+    rule("ask", `notify ${value}`),
+    rule("allow", `deploy ${value}`),
+    rule("deny", `publish ${value}`, { reason: `use ${value} by hand` }),
+    rule("deny", `release ${value}`, { project: "build:/srv/shop" }),
+    { action: "deny", kind: "read", pattern: `vault/${value}/key` },
+    { action: "deny", kind: "domain", pattern: `${value}.db.test` },
+    rule("allow", "deploy another42harmless9word"),
+  ];
+  const desk = scratch(t, { settings: { rules, read_only_commands: [`report ${value}`], wrappers: [`with ${value} --`] } });
+  const keyring = await startKeyring(desk);
+  await desk.sayso(["env", "set", "TOKEN"], { input: value });
+  await keyring.lock();
+  const far = await addMachine(t, await serving(desk), "build");
+  const denied = ["notify everyone", `publish ${value}`, `cat vault/${value}/key`, `curl https://${value}.db.test`];
+  const holds = async () => {
+    for (const line of denied) assert.equal(await verdict(far, line), "deny", line);
+    assert.deepEqual([await verdict(far, `deploy ${value}`), await verdict(far, "cat notes")], ["ask", "allow"]);
+    assert.ok(!far.sent().includes(value));
+  };
+  await holds();
+  assert.equal(await verdict(far, "deploy another42harmless9word"), "ask");
+
+  await keyring.daemon.stop();
+  await startKeyring(desk);
+  await until("the harmless rule to be sent", () => far.sent().includes("another42harmless9word"));
+  await until("it to hold", async () => (await verdict(far, "deploy another42harmless9word")) === "allow");
+  await holds();
+});
+
+test("a shared ssh connection that has died is passed by", needs.terminal, async (t) => {
+  const desk = await desktop(t);
+  const far = scratch(t);
+  fs.writeFileSync(join(far.root, "env.json"), JSON.stringify(far.env));
+  const alone = `exec '${process.execPath}' '${RELAY}' '${far.root}' sayso remote host`;
+  const ssh = join(desk.root, "ssh");
+  fs.writeFileSync(ssh, `#!/bin/sh\ncase "$*" in *ControlPath=none*) ${alone};; esac\nwhile read -r line; do :; done\n`, { mode: 0o755 });
+  assert.match((await desk.sayso(["remote", "add", "build", "--", ssh, "build"])).stderr, /build did not answer/);
+  await reaches(desk, "build", "linked");
 });
 
 test("a frozen link holds up no call that needs no answer, and allows none that does", needs.terminal, async (t) => {

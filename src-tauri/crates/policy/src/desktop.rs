@@ -1,6 +1,26 @@
 //! What holds on a machine that a desktop has linked: while the link is up, and once it is cut.
 
-use crate::{Policy, Rule, RuleError, RuleSet, RuleSource, SandboxSettings, Settings, Unattended};
+use crate::{
+    Decision, Policy, Rule, RuleError, RuleSet, RuleSource, SandboxSettings, Settings, Unattended, Verdict,
+};
+
+/// What a policy knows while its link is cut.
+#[derive(Debug)]
+pub(crate) struct Cut {
+    /// The desktop's Allow rules that this machine does not have too. They only make exceptions to other rules.
+    pub lapsed: Vec<Rule>,
+    /// No decision is looser than this policy's.
+    pub linked: Policy,
+}
+
+impl Decision {
+    /// Whether it takes more to let the call run. The classifier or the agent's own mode answers some Asks.
+    pub(crate) fn is_stricter_than(&self, other: &Self) -> bool {
+        let both_ask = (self.verdict, other.verdict) == (Verdict::Ask, Verdict::Ask);
+        self.verdict > other.verdict
+            || (both_ask && (self.asking < other.asking || (other.classifiable && !self.classifiable)))
+    }
+}
 
 impl Policy {
     /// The desktop's settings and rules, tightened by this machine's own rules.
@@ -17,10 +37,10 @@ impl Policy {
         Ok(policy.doubted(self.problem.clone()))
     }
 
-    /// This machine's own rules, tightened by those that the desktop last sent. Of each switch the stricter
-    /// side holds, or an agent could gain by cutting the link.
+    /// What held while linked, tightened: only what both machines allow is allowed, and of each switch the
+    /// stricter side holds. So an agent gains nothing by cutting the link.
     pub fn cut_off(&self, desktop: &Settings) -> Result<Self, RuleError> {
-        let own = &self.settings;
+        let (own, linked) = (&self.settings, self.linked(desktop)?);
         let listing = [own, desktop].into_iter().filter(|side| side.only_listed_programs);
         let settings = Settings {
             mode: own.mode.max(desktop.mode),
@@ -33,25 +53,20 @@ impl Policy {
             listed_programs: (listing.map(|side| side.listed_programs.clone()))
                 .reduce(|one, other| shared(&one, &other))
                 .unwrap_or_default(),
-            // A Deny sees through a wrapper only if that is known.
-            wrappers: [own.wrappers.as_slice(), &desktop.wrappers].concat(),
-            unattended: if desktop.unattended == Unattended::Deny {
-                Unattended::Deny
-            } else {
-                own.unattended
-            },
-            enable_llm_classifier: own.enable_llm_classifier && desktop.enable_llm_classifier,
+            read_only_commands: shared(&own.read_only_commands, &desktop.read_only_commands),
+            // Nobody is there only because of the cut.
+            unattended: Unattended::Deny,
             sandbox: SandboxSettings {
                 enabled: own.sandbox.enabled || desktop.sandbox.enabled,
                 auto_allow: own.sandbox.auto_allow && desktop.sandbox.enabled && desktop.sandbox.auto_allow,
                 network: own.sandbox.network.min(desktop.sandbox.network),
             },
-            // Shorter limits would drop what was kept under the desktop's.
-            undo: desktop.undo.clone(),
-            ..own.clone()
+            ..linked.settings.clone()
         };
-        let policy = Self::new(settings)?.limited_by(&desktop.rules, RuleSource::Desktop)?;
-        Ok(policy.doubted(self.problem.clone()))
+        let has_lapsed = |rule: &&Rule| rule.action == Verdict::Allow && !own.rules.contains(rule);
+        let lapsed = desktop.rules.iter().filter(has_lapsed).cloned().collect();
+        let policy = Self::new(settings)?.limited_by(&own.rules, RuleSource::Machine)?;
+        Ok(Self { cut: Some(Box::new(Cut { lapsed, linked })), ..policy }.doubted(self.problem.clone()))
     }
 
     /// With a `problem`, whatever no rule denies asks.

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use crate::act::{Act, Effect};
 use crate::boundary::Boundary;
+use crate::desktop::Cut;
 use crate::explain::{self, Judged};
 use crate::judge::{Judge, Leaving};
 use crate::path::Resolver;
@@ -23,20 +24,25 @@ pub const OUTSIDE_MARK: &str = "# sayso: outside the sandbox";
 pub struct Policy {
     pub(crate) settings: Settings,
     pub(crate) rules: RuleSet,
-    /// Where a desktop is or was linked: the rules of the side whose settings do not hold. They only tighten.
+    /// Where a desktop is or was linked: this machine's own rules. They only tighten.
     pub(crate) limits: Option<(RuleSet, RuleSource)>,
+    pub(crate) cut: Option<Box<Cut>>,
     /// Why the person's own settings are not these.
     pub(crate) problem: Option<String>,
 }
 
 impl Policy {
     pub fn new(settings: Settings) -> Result<Self, RuleError> {
-        Ok(Self { rules: RuleSet::new(&settings.rules)?, settings, limits: None, problem: None })
+        Ok(Self { rules: RuleSet::new(&settings.rules)?, settings, limits: None, cut: None, problem: None })
     }
 
     /// The same policy with another list of rules.
     pub fn with_rules(&self, rules: Vec<Rule>) -> Result<Self, RuleError> {
-        let policy = Self::new(Settings { rules, ..self.settings.clone() })?;
+        let mut policy = Self::new(Settings { rules, ..self.settings.clone() })?;
+        if let Some(cut) = &self.cut {
+            let linked = cut.linked.with_rules(policy.settings.rules.clone())?;
+            policy.cut = Some(Box::new(Cut { lapsed: cut.lapsed.clone(), linked }));
+        }
         match &self.limits {
             Some((limits, source)) => policy.limited_by(limits.rules(), *source),
             None => Ok(policy),
@@ -50,6 +56,7 @@ impl Policy {
             settings: Settings::default(),
             rules: RuleSet::default(),
             limits: None,
+            cut: None,
             problem: Some(problem),
         }
     }
@@ -74,7 +81,11 @@ impl Policy {
 /// What Sayso says to `request`. It cannot fail: a request that cannot be judged is denied, and whatever
 /// cannot be understood asks.
 pub fn decide(policy: &Policy, request: &Request, facts: &Facts) -> Decision {
-    let decision = judge(policy, request, facts).unwrap_or_else(|problem| Decision::invalid(&problem));
+    let by = |policy| judge(policy, request, facts).unwrap_or_else(|problem| Decision::invalid(&problem));
+    let decision = by(policy);
+    // A stricter switch is not stricter for every call: some run unasked only in the sandbox.
+    let while_linked = policy.cut.as_ref().map(|cut| by(&cut.linked));
+    let decision = while_linked.filter(|linked| linked.is_stricter_than(&decision)).unwrap_or(decision);
     if request.unattended { decision.without_a_person(policy.settings.unattended) } else { decision }
 }
 
@@ -116,6 +127,7 @@ fn judge(policy: &Policy, request: &Request, facts: &Facts) -> Result<Decision, 
         rules: &policy.rules,
         agent_rules: &agent_rules,
         limits: policy.limits.as_ref(),
+        lapsed: policy.cut.as_ref().map(|cut| cut.lapsed.as_slice()),
         trial: None,
         request,
         tool: request.tool.kind(),

@@ -31,8 +31,8 @@ pub use activity::{
 pub use classifier_key::ClassifierKey;
 pub use disk::{RealDisk, read_bytes};
 pub use env::{
-    Bound, Dotenv, EnvName, EnvStore, EnvVar, Imported, KnownSecrets, LeftOut, check_env_name, parse_dotenv,
-    parse_variables,
+    Bound, Dotenv, EnvName, EnvStore, EnvVar, Imported, KnownSecrets, LeftOut, PossibleSecrets,
+    check_env_name, parse_dotenv, parse_variables,
 };
 pub use error::{Error, shown};
 pub use file::{

@@ -13,7 +13,7 @@ use sayso_store::{Activity, DesktopFile, SettingsFile, Skill};
 use super::{here, project};
 use crate::stored::output;
 
-const CUT_OFF: &str = "the link from your desktop is down. Its Deny and Ask rules and its stricter settings still hold \
+const CUT_OFF: &str = "the link from your desktop is down. Only what both machines allow runs unasked \
     here, until it is back or you run `sayso remote forget`";
 
 pub struct Report {

@@ -97,7 +97,7 @@ fn remove(paths: &Paths, name: &str) -> Result<String, Failure> {
     let was_linked = statuses(paths).is_ok_and(|all| all.iter().any(is_it_linked));
     Remotes::new(paths).remove(name).map_err(failure)?;
     sayso_gate::signal(paths, Signal::RemotesChanged)?;
-    let left = " It was not linked, so any Deny rules that it got still hold there. `sayso remote forget` on it drops them.";
+    let left = " It was not linked, so it may still be held to the rules that it got. `sayso remote forget` on it drops them.";
     Ok(format!("Removed {name}.{}", if was_linked { "" } else { left }))
 }
 

@@ -31,6 +31,8 @@ pub(crate) struct Judge<'a> {
     pub rules: &'a RuleSet,
     pub agent_rules: &'a RuleSet,
     pub limits: Option<&'a (RuleSet, crate::RuleSource)>,
+    /// While a desktop's link is cut: its Allow rules that no longer allow.
+    pub lapsed: Option<&'a [crate::Rule]>,
     /// Rules that are being tried out, as if they were first in the list.
     pub trial: Option<&'a RuleSet>,
     pub request: &'a Request,

@@ -48,6 +48,10 @@ impl Judge<'_> {
         rule.far_project().is_none() && rule.project.as_deref().is_none_or(is_here)
     }
 
+    pub fn has_lapsed(&self, rule: &Rule) -> bool {
+        self.lapsed.is_some_and(|lapsed| lapsed.contains(rule))
+    }
+
     /// Whether any Deny or Ask rule of this kind holds here.
     pub(super) fn restricts(&self, kind: RuleKind) -> bool {
         self.rule_sets().any(|rules| rules.restrictions(kind).any(|(rule, _)| self.holds_here(rule)))
@@ -73,7 +77,8 @@ impl Judge<'_> {
     /// The team's and the agent's rules tighten the person's. The team's reviewed Allow rules count
     /// where the person has no rule.
     pub(super) fn by_rules(&self, subject: &Subject) -> Option<Reason> {
-        let own = self.last_match(self.rules, RuleSource::Settings, true, subject);
+        let source = if self.lapsed.is_some() { RuleSource::Desktop } else { RuleSource::Settings };
+        let own = self.last_match(self.rules, source, true, subject);
         let own = own.or_else(|| self.last_match(self.trial?, RuleSource::Settings, true, subject));
         let team = self
             .team()
@@ -106,7 +111,8 @@ impl Judge<'_> {
             }
             match (rule.action, fit) {
                 (Verdict::Allow, _) if (subject.lifts)(rule, pattern) => {
-                    return doubt.or(Some(by_rule(source, index, rule, fit)));
+                    let holds = source != RuleSource::Desktop || !self.has_lapsed(rule);
+                    return doubt.or(holds.then(|| by_rule(source, index, rule, fit)));
                 }
                 // It leaves the guard standing, but an earlier Allow may name it.
                 (Verdict::Allow, _) => overridden = true,

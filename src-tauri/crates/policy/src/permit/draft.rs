@@ -194,7 +194,7 @@ fn path_rules(judge: &Judge) -> Vec<Vec<PathRule>> {
         };
         let ruled = all.filter(|(rule, _)| counts(rule)).filter_map(|(rule, pattern)| {
             let Pattern::Path(pattern) = pattern else { return None };
-            let opens = rule.action == Verdict::Allow && allows == Allows::Open;
+            let opens = rule.action == Verdict::Allow && allows == Allows::Open && !judge.has_lapsed(rule);
             let names = |guard, access| opens && judge.pattern_names(pattern, guard, access);
             Some(PathRule {
                 action: rule.action,

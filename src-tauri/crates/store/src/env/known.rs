@@ -60,7 +60,33 @@ impl KnownSecrets {
     }
 }
 
+/// The secrets of any project that some texts could hold.
+#[derive(Default)]
+pub struct PossibleSecrets {
+    pub values: Vec<String>,
+    /// Of those whose values the keyring did not give.
+    pub outlines: Vec<Outline>,
+}
+
 impl EnvStore {
+    #[must_use]
+    pub fn possible_in(&self, texts: &[String]) -> PossibleSecrets {
+        // An index that cannot be read rules nothing out.
+        let Ok(projects) = self.projects() else {
+            return PossibleSecrets { values: Vec::new(), outlines: vec![Outline::ANY] };
+        };
+        let mut possible = PossibleSecrets::default();
+        for known in projects.iter().map(|project| KnownSecrets::of(self, Some(project))) {
+            if texts.iter().any(|text| !Outline::stretches_in(&known.outlines, text).is_empty()) {
+                match known.values() {
+                    Some(values) => possible.values.extend_from_slice(values),
+                    None => possible.outlines.extend_from_slice(&known.outlines),
+                }
+            }
+        }
+        possible
+    }
+
     /// `rules` as they may be printed or shared. A rule that holds a secret comes back with a mark in its
     /// place. The value of an env var is found only while the keyring is open.
     #[must_use]

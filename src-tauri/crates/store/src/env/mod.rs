@@ -14,7 +14,7 @@ use std::time::Duration;
 pub use bound::Bound;
 pub use dotenv::{Dotenv, LeftOut, parse_dotenv};
 pub use import::{Imported, parse_variables};
-pub use known::KnownSecrets;
+pub use known::{KnownSecrets, PossibleSecrets};
 use sayso_policy::secret::{Binding, Outline, is_plainly_a_setting};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;

@@ -18,19 +18,27 @@ use crate::{WireError, wire};
 
 /// The link is open all day, so it carries none of the person's keys, displays or ports. It may use a shared
 /// connection, but must not own one.
-const SSH_OPTIONS: [&str; 8] = [
+const SSH_OPTIONS: [&str; 9] = [
     "BatchMode=yes",
     "ConnectTimeout=10",
     "RequestTTY=no",
     "RemoteCommand=none",
     "ForwardAgent=no",
     "ForwardX11=no",
+    "GSSAPIDelegateCredentials=no",
     "ClearAllForwardings=yes",
     "ControlMaster=no",
 ];
 /// A login script may print before Sayso starts.
 const MAX_LINES_BEFORE_GREETING: usize = 1000;
 const KEPT_ERROR_BYTES: usize = 4096;
+
+/// Whether `ssh` may use a connection that another `ssh` holds open.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sharing {
+    AsConfigured,
+    Never,
+}
 
 pub(super) struct Dialled {
     pub inbox: Inbox,
@@ -41,12 +49,12 @@ pub(super) struct Dialled {
 
 /// Whether the machine can be reached, and has this version of Sayso. It starts no gate there.
 pub fn try_remote(remote: &Remote) -> Result<(), LinkProblem> {
-    let dialled = dial(remote, None).map(|dialled| drop(dialled.hang_up()));
+    let dialled = dial(remote, None, Sharing::AsConfigured).map(|dialled| drop(dialled.hang_up()));
     dialled.map_err(|fault| fault.explain(&remote.name, &RemoteStatus::idle(remote).command))
 }
 
-pub(super) fn dial(remote: &Remote, bell: Option<OwnedFd>) -> Result<Dialled, Fault> {
-    let mut dialled = start(remote, bell)?;
+pub(super) fn dial(remote: &Remote, bell: Option<OwnedFd>, sharing: Sharing) -> Result<Dialled, Fault> {
+    let mut dialled = start(remote, bell, sharing)?;
     let Err(fault) = greeting(&mut dialled.inbox) else { return Ok(dialled) };
     let (status, printed) = dialled.hang_up();
     Err(match fault {
@@ -56,12 +64,14 @@ pub(super) fn dial(remote: &Remote, bell: Option<OwnedFd>) -> Result<Dialled, Fa
     })
 }
 
-fn start(remote: &Remote, bell: Option<OwnedFd>) -> Result<Dialled, Fault> {
+fn start(remote: &Remote, bell: Option<OwnedFd>, sharing: Sharing) -> Result<Dialled, Fault> {
     let mut words = remote.words().into_iter();
     let program = words.next().unwrap_or_default();
     let mut command = Command::new(&program);
     if Path::new(&program).ends_with("ssh") {
-        command.args(SSH_OPTIONS.iter().flat_map(|option| ["-o", option]));
+        let options =
+            SSH_OPTIONS.into_iter().chain((sharing == Sharing::Never).then_some("ControlPath=none"));
+        command.args(options.flat_map(|option| ["-o", option]));
     }
     // The `ssh` of a jump host, or of a script, gets none of those options.
     command.env("SSH_ASKPASS", "false").env("SSH_ASKPASS_REQUIRE", "force");

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use sayso_store::Remote;
 
-use super::dial::dial;
+use super::dial::{Sharing, dial};
 use super::line::Inbox;
 use super::message::{FromFar, MAX_ENTRIES, ToFar};
 use super::problem::Fault;
@@ -96,9 +96,12 @@ impl Link {
     }
 
     fn keep_up(&self, gate: &Gate, mut bell: &UnixStream) {
-        let mut pause = FIRST_PAUSE;
+        let (mut pause, mut sharing) = (FIRST_PAUSE, Sharing::AsConfigured);
         while lock(&self.bell).is_some() {
-            let Err(fault) = self.connect(gate, bell, &mut pause);
+            let Err(fault) = self.connect(gate, bell, sharing, &mut pause);
+            // A shared connection that died while this machine slept takes new sessions, and never answers.
+            let may_be_dead = matches!(fault, Fault::NoGreeting) && sharing == Sharing::AsConfigured;
+            sharing = if may_be_dead { Sharing::Never } else { Sharing::AsConfigured };
             self.went_down(gate, &fault);
             let wait = if matches!(fault, Fault::Login) { PAUSE_AFTER_LOGIN } else { pause };
             let _ = bell.set_read_timeout(Some(wait)).and_then(|()| bell.read(&mut [0]));
@@ -115,9 +118,15 @@ impl Link {
     }
 
     /// One connection, from its start to its end.
-    fn connect(&self, gate: &Gate, bell: &UnixStream, pause: &mut Duration) -> Result<Infallible, Fault> {
+    fn connect(
+        &self,
+        gate: &Gate,
+        bell: &UnixStream,
+        sharing: Sharing,
+        pause: &mut Duration,
+    ) -> Result<Infallible, Fault> {
         let bell = bell.try_clone().map_err(|error| Fault::Failed(error.to_string()))?;
-        let mut dialled = dial(&self.remote, Some(bell.into()))?;
+        let mut dialled = dial(&self.remote, Some(bell.into()), sharing)?;
         let session = Arc::new(Session::new(&self.remote.name, dialled.outbox.clone()));
         let Err(fault) = session.start(gate, &mut dialled.inbox).and_then(|()| {
             *pause = FIRST_PAUSE;

@@ -4,9 +4,10 @@
 use std::collections::HashMap;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use sayso_policy::Policy;
+use sayso_store::Terms;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -18,11 +19,20 @@ use crate::{AnswerError, Gate, WireError, lock, wire};
 
 type Reply = Result<Value, NotDone>;
 
+/// How often a locked keyring is tried again.
+const KEYRING_PAUSE: Duration = Duration::from_secs(10);
+
+/// What the terms that were last sent were made from.
+pub(super) struct Basis {
+    policy: Arc<Policy>,
+    /// When they were made, if the keyring was locked and so more was left out.
+    unsure_at: Option<Instant>,
+}
+
 pub(super) struct Session {
     pub machine: String,
     outbox: Outbox,
-    /// What the terms that were last sent were made from.
-    sent: Mutex<Option<Arc<Policy>>>,
+    sent: Mutex<Option<Basis>>,
     errands: Mutex<Errands>,
 }
 
@@ -41,7 +51,7 @@ pub(super) struct Sent<'a> {
 }
 
 /// While it is held, no newer terms are sent.
-pub(super) type TermsTurn<'a> = MutexGuard<'a, Option<Arc<Policy>>>;
+pub(super) type TermsTurn<'a> = MutexGuard<'a, Option<Basis>>;
 
 impl Session {
     pub(super) fn new(machine: &str, outbox: Outbox) -> Self {
@@ -50,11 +60,10 @@ impl Session {
 
     /// Has the machine start its gate.
     pub(super) fn start(&self, gate: &Gate, inbox: &mut Inbox) -> Result<(), Fault> {
-        let loaded = gate.settings().load();
-        let terms = Box::new(terms::for_machine(gate.paths(), &loaded, &self.machine));
+        let (terms, basis) = self.terms(gate);
         let reported_until = gate.activity().received_until(&self.machine).ok().flatten();
         self.outbox.send(&ToFar::Start { terms, reported_until })?;
-        *lock(&self.sent) = Some(loaded.policy);
+        *lock(&self.sent) = Some(basis);
         loop {
             match wire::decode(&inbox.line()?)? {
                 FromFar::Beat => {}
@@ -76,16 +85,23 @@ impl Session {
     /// As [`Self::send_terms`], for whoever must say more before they change again.
     pub(super) fn settled_terms(&self, gate: &Gate) -> Result<TermsTurn<'_>, WireError> {
         let mut sent = lock(&self.sent);
-        let loaded = gate.settings().load();
-        if !sent.as_ref().is_some_and(|sent| Arc::ptr_eq(sent, &loaded.policy)) {
-            self.outbox.send(&ToFar::Terms(Box::new(terms::for_machine(
-                gate.paths(),
-                &loaded,
-                &self.machine,
-            ))))?;
-            *sent = Some(loaded.policy);
+        let policy = gate.settings().load().policy;
+        let holds = |basis: &Basis| {
+            Arc::ptr_eq(&basis.policy, &policy)
+                && basis.unsure_at.is_none_or(|at| at.elapsed() < KEYRING_PAUSE)
+        };
+        if !sent.as_ref().is_some_and(holds) {
+            let (terms, basis) = self.terms(gate);
+            self.outbox.send(&ToFar::Terms(terms))?;
+            *sent = Some(basis);
         }
         Ok(sent)
+    }
+
+    fn terms(&self, gate: &Gate) -> (Box<Terms>, Basis) {
+        let loaded = gate.settings().load();
+        let (terms, is_unsure) = terms::for_machine(gate.paths(), &loaded, &self.machine);
+        (Box::new(terms), Basis { policy: loaded.policy, unsure_at: is_unsure.then(Instant::now) })
     }
 
     pub(super) fn send(&self, errand: Errand) -> Sent<'_> {
