@@ -53,9 +53,10 @@ fn a_credential_file_that_was_committed_and_deleted_is_not_printed_unasked() {
         &home,
         "git log -p, git log -p -2, git log -p -1 -S KEY, git log -p start.., git log -p --all start, git show HEAD^, \
          git show @~2, git diff HEAD~2, git diff HEAD~2 HEAD, git diff start..HEAD~2, git log -p -- '*.env', \
-         git show HEAD^^!, git show :/a, git log -p HEAD...start, git log -p --reflog start, git reflog -c, git show --no-commit-id HEAD^",
+         git show HEAD^^!, git show :/a, git log -p HEAD...start, git log -p --reflog start, git reflog -c, \
+         git show -2, git show -1 -S KEY, git show HEAD ^start, git diff-tree -p start HEAD~2, git log -p HEAD~1.. --boundary, git show --no-commit-id HEAD^",
         "git log, git log -p -1, git log -p -n 1, git log -p start, git log -p HEAD~1.., git log -p src, git show, \
-         git show --stat HEAD^, git show HEAD^ -- src, git diff start, git diff start HEAD, git diff start...HEAD src",
+         git show --stat HEAD^, git show -1, git show HEAD^ -- src, git diff start, git diff start HEAD, git diff start...HEAD src",
     );
 }
 

@@ -230,6 +230,14 @@ impl Survey<'_> {
         let deep = (sweep.reach != Reach::Shallow).then(|| sweep.clone());
         let whole = || Some(Sweep::of(Reach::Deep));
         match role {
+            // To `tee` and `sort -o` it is a file like any other.
+            Role::Write
+                if arg.is("-")
+                    && call.profile.class() == Class::Read
+                    && call.dialect() != Some(Dialect::Tar) =>
+            {
+                self.file(call, arg, Access::Write, deep)
+            }
             Role::Read | Role::Write | Role::Empty | Role::Send | Role::Script if arg.is("-") => Ok(()),
             Role::Cookie if arg.known_start().contains('=') => Ok(()),
             Role::Any | Role::Cookie => self.guess(call, arg),

@@ -59,11 +59,17 @@ fn latest(call: &Call) -> Option<usize> {
 
 fn changes(call: &Call, patches: Patches, revisions: &[&str], has_paths: bool) -> Vec<Changes> {
     let between = |(from, to): (String, String)| Changes::Between(from, to);
+    // With a count or a range, `git show` is a log.
+    let walks =
+        ["-#", "-n", "--all", "--branches", "--tags", "--remotes"].iter().any(|flag| call.parsed.has(flag))
+            || revisions.iter().any(|revision| revision.starts_with('^'));
+    let patches = if patches == Patches::Named && walks { Patches::Log } else { patches };
     let is_intricate = |revision: &&str| {
         (INTRICATE.iter().any(|sign| revision.contains(sign)) && *revision != "stash@{0}")
             || (patches == Patches::Log && revision.contains("..."))
     };
-    let starts_elsewhere = ["--reflog", "--glob", "--not"].iter().any(|flag| call.parsed.has(flag));
+    let starts_elsewhere =
+        ["--reflog", "--glob", "--not", "--boundary"].iter().any(|flag| call.parsed.has(flag));
     if patches != Patches::File && (starts_elsewhere || revisions.iter().any(is_intricate)) {
         // Any recent commit may be meant.
         return vec![log(&[], None, true)];
@@ -76,6 +82,9 @@ fn changes(call: &Call, patches: Patches, revisions: &[&str], has_paths: bool) -
         }
         (Patches::File, _) => revisions.iter().map(|name| Changes::File((*name).to_owned())).collect(),
         (Patches::Named, []) => vec![Changes::Of(HEAD.to_owned())],
+        (Patches::Named, [from, to]) if call.words.iter().any(|word| word.is("diff-tree")) => {
+            vec![between(((*from).to_owned(), (*to).to_owned()))]
+        }
         (Patches::Named, _) => revisions
             .iter()
             .map(|name| {

@@ -6,6 +6,7 @@ mod beside;
 mod command;
 mod copies;
 mod environment;
+mod fed;
 mod files;
 mod git;
 mod guess;
@@ -91,6 +92,8 @@ struct Scene {
     folder: Option<PathBuf>,
     variables: Vec<Variable>,
     input: Input,
+    /// Its input is the script that the shell is still reading.
+    shares_script: bool,
     /// The text that the line may pipe into it.
     piped: Rc<str>,
     /// The spellings of the wrappers around it.
@@ -250,10 +253,14 @@ impl<'a> Survey<'a> {
                 }
                 Stdin::Unknown => Input::Pipe(Origin::Anywhere),
             },
+            shares_script: outer.shares_script && command.stdin == Stdin::Inherited,
             piped: piped.map_or_else(|| outer.piped.clone(), Rc::from),
             secret: self.secret_in(command.words.iter().chain(fed)),
             ..outer.clone()
         };
+        if outer.shares_script && words.iter().take(2).any(|word| word.is("exec")) {
+            self.changes_its_script(&scene);
+        }
         environment::apply(command, &mut scene.variables, &arg, &|word| self.secret_in([word].into_iter()));
         for (name, secret) in self.disguises(command) {
             self.disguise(&name, &secret, &scene);

@@ -248,7 +248,12 @@ impl Survey<'_> {
                 self.spend(text.text.len())?;
                 if text.is_known() {
                     let around = call.scene.around.clone();
-                    self.line(&text.text, &[], &Scene { around, ..self.inner_scene(call, 0, None) })?;
+                    self.check_fed_script(&text.text, &call.scene);
+                    self.line(
+                        &text.text,
+                        &[],
+                        &Scene { around, shares_script: true, ..self.inner_scene(call, 0, None) },
+                    )?;
                 } else {
                     self.shell_text(call, &text, None)?;
                 }

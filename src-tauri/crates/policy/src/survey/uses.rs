@@ -168,6 +168,7 @@ impl Survey<'_> {
             [self.programs(call, &uses)?, self.other_uses(call, &uses)?, made_beside(call.parsed, &uses)];
         uses.extend(more.into_iter().flatten());
         self.rules_of_thumb(call, &uses)?;
+        self.check_fed_command(call, &uses);
         if call.dialect() == Some(Dialect::GitDiff) && may_compare_any_files(call.parsed) {
             call.profile.doubt(Doubt::UnknownArgument);
         }
