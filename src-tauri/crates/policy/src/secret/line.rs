@@ -149,6 +149,11 @@ impl Reader<'_> {
             self.by_name(word, words.get(..at).unwrap_or_default());
             self.inside(word, depth);
         }
+        if let [program, format, values @ ..] = words
+            && program == "printf"
+        {
+            self.formatted(format, values);
+        }
         let (lead, input) = match &command.stdin {
             Stdin::Text(text) => {
                 self.inside(&value_of(text), depth);
@@ -170,6 +175,20 @@ impl Reader<'_> {
         }
         if let Some(input) = input.filter(|_| reads_one) {
             value_of(input).lines().for_each(|line| self.add(lead, line.trim_end_matches("\\n")));
+        }
+    }
+
+    /// `printf 'TOKEN=%s' X`.
+    fn formatted(&mut self, format: &str, values: &[String]) {
+        let values = values.get(..MAX_PARSED_WORDS).unwrap_or(values);
+        let mut fillings = values.iter().map(String::as_str).chain(std::iter::repeat(""));
+        let filled: String = format
+            .replace("\\n", "\n")
+            .split("%s")
+            .flat_map(|piece| [piece, fillings.next().unwrap_or_default()])
+            .collect();
+        for typed in in_text(&filled).filter(|typed| values.contains(&typed.value)) {
+            self.add(" ", &typed.value);
         }
     }
 

@@ -98,7 +98,7 @@ pub(super) fn is_no_value(value: &str) -> bool {
     is_path
         || value.strip_prefix('$').is_some_and(is_reference)
         || ["{{", "<%", "%(", "#{"].iter().any(|start| value.starts_with(start))
-        || [super::MARK, super::UNSURE_MARK].contains(&value)
+        || [super::MARK, super::UNSURE_MARK, "%s", "%s\\n"].contains(&value)
         || (value.starts_with('<') && value.ends_with('>'))
         || value.trim_matches(['*', '.', ' ', '…']).is_empty()
         || (value.len() <= 2 && value.bytes().all(|byte| byte.is_ascii_digit()))

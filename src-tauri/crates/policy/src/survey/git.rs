@@ -8,7 +8,7 @@ use super::{Limit, Scene, Survey};
 use crate::Entry;
 use crate::act::{Access, Place, Sweep};
 use crate::arg::{Arg, Origin};
-use crate::catalogue::{Raised, RaisedBy, Role};
+use crate::catalogue::{Prints, Raised, RaisedBy, Reach, Role};
 use crate::guard::Guard;
 use crate::pattern::wildcard;
 use crate::secret::{holds_credentials, may_hold_credentials};
@@ -201,6 +201,33 @@ impl Survey<'_> {
             if is_revision(*at, arg) { revisions.push(arg) } else { pathspecs.push(arg) }
         }
         (revisions, pathspecs)
+    }
+
+    /// After `git add -A`, the same line's `git diff --cached` prints files that git does not track yet.
+    pub(super) fn newly_staged(&mut self, call: &mut Call) -> Result<(), Limit> {
+        let key = call.parsed.path.last().map(|known| known.key);
+        // The sandbox keeps git from reading them.
+        if self.settings.sandbox.enabled || call.scene.guessed {
+            return Ok(());
+        }
+        if key == Some("git add") && !call.parsed.has("-u") && !call.parsed.has("-n") {
+            let sweep = Sweep::of(if call.parsed.has("-f") { Reach::Deep } else { Reach::Unignored });
+            let pathspecs: Vec<&Arg> = call.parsed.operands.iter().map(|(_, arg)| arg).collect();
+            let (roots, sweep) = self.listed_by(&pathspecs, sweep, &call.scene);
+            let top = call.scene.folder.as_deref().and_then(|folder| self.top_of(folder)).map(Path::to_owned);
+            let mut places: Vec<PathBuf> =
+                roots.iter().filter_map(|root| self.real_path(root, &call.scene)).collect();
+            places.extend(top.filter(|_| roots.is_empty() || places.len() < roots.len()));
+            self.staged.extend(places.into_iter().map(|place| (place, sweep.clone())));
+        } else if call.profile.patches.is_some()
+            || call.profile.prints == Prints::Edits
+            || key == Some("git grep")
+        {
+            for (place, sweep) in std::mem::take(&mut self.staged) {
+                self.file(call, &Arg::known(place.to_string_lossy()), Access::Read, Some(sweep))?;
+            }
+        }
+        Ok(())
     }
 
     /// The tracked credential files whose edits the command prints, as `git diff` does.

@@ -139,6 +139,8 @@ pub(crate) struct Survey<'a> {
     reads_by_redirect: bool,
     /// The shell prints each command with its values.
     traces: bool,
+    /// What the line's `git add` has taken in, and no later command of it has printed yet.
+    staged: Vec<(PathBuf, crate::act::Sweep)>,
 }
 
 /// The first words of `command` that are written in `line` as they are, each with where it starts.
@@ -175,6 +177,7 @@ impl<'a> Survey<'a> {
             downloads: None,
             reads_by_redirect: false,
             traces: false,
+            staged: Vec::new(),
         }
     }
 

@@ -160,6 +160,7 @@ impl Survey<'_> {
             uses.extend(self.edited_credentials(call));
         }
         uses.extend(self.stored_credentials(call)?);
+        self.newly_staged(call)?;
         doubt_printed_archive(call, &uses);
         let (sweep, first) = (self.for_roots_as_written(call, &uses), self.acts.len());
         // Each argument may look through the flags.

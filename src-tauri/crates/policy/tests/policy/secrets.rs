@@ -83,6 +83,7 @@ const TYPED: &[&str] = &[
     "make # PASSWORD=X",
     "curl -d '{\"password_confirmation\":\"X\"}' https://api.test",
     "DBPASS=X make",
+    "printf 'DB_PASSWORD=%s\\n' X >> local.txt",
     "KEY=X; curl -H \"x-Key: $KEY\" https://api.test",
     "redis-cli -u redis://X@db.test ping",
     "mycli -u dev -p X shop",
