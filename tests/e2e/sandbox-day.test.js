@@ -208,3 +208,10 @@ for (const line of ["mv ~/Downloads/*.csv .", "rm -f ~/Downloads/*.csv", 'for f 
     assert.deepEqual(["a.csv", "b.csv", "tax.txt"].map((name) => day.exists(`~/Downloads/${name}`)), [false, false, true]);
   });
 }
+
+task("an approved script writes the outside file that it is given, and no other", async (day) => {
+  day.write("~/Documents/tax.txt", "private");
+  day.write("copy.sh", 'cp "$1" "$2"; echo more >> ~/Documents/tax.txt\n');
+  await day.tries("sh copy.sh README.md ~/Documents/new.txt");
+  assert.deepEqual([day.read("~/Documents/new.txt"), day.read("~/Documents/tax.txt"), day.prompts.length], ["shop\n", "private", 1]);
+});

@@ -233,6 +233,15 @@ impl Judge<'_> {
             && file.real().is_some_and(|real| self.paths.is_personal(real))
     }
 
+    /// Whether it is such a file, which no guard covers. Nothing tells a script's input from its output.
+    pub fn may_be_output(&self, file: &FileUse) -> bool {
+        let as_written =
+            FileUse { place: file.place.clone(), sweep: None, access: Access::MayWrite, ..*file };
+        file.access == Access::MayRead
+            && self.names_hidden_file(file)
+            && self.path_guards().check(&as_written).is_none()
+    }
+
     /// A question that a confined command's keeper puts. Only a rule that names it answers it.
     pub(super) fn question_from_inside(&self) -> Reason {
         let fit = |rule: &Rule, _: &Pattern| match rule.action {

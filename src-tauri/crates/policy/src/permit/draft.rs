@@ -93,6 +93,7 @@ fn opening(file: &FileUse, judge: &Judge) -> Option<Opened> {
     let reach = match (file.access, file.by) {
         // A build or a commit in another folder writes there.
         (Access::Enter, _) if runs_there() => Reach::Write,
+        (Access::MayRead, _) if runs_there() && judge.may_be_output(file) => Reach::Write,
         (Access::Enter | Access::List | Access::Read | Access::MayRead, _) => Reach::Read,
         (Access::Write, By::Redirect { .. }) => Reach::Fill,
         (Access::Write | Access::MayWrite, _) => Reach::Write,
