@@ -24,6 +24,8 @@ const NAME_A_REMOTE: &str = "branch.*.remote branch.*.pushremote remote.pushdefa
 const OF_REMOTES: &str = "remote.*.url remote.*.pushurl remote.*.fetch remote.*.push remote.*.tagopt remote.*.mirror remote.*.prune";
 const OF_SUBMODULES: &str =
     "submodule.*.url submodule.*.active submodule.*.branch submodule.active core.worktree";
+/// No key of git's. It stands among the settings of a folder.
+const CURRENT_BRANCH: &str = "head";
 /// The one that hook managers set.
 pub const HOOKS_PATH: &str = "core.hookspath";
 
@@ -148,7 +150,10 @@ impl Settings {
         let above = folder.into_iter().flat_map(Path::ancestors).chain(main.map(|main| main.as_path()));
         let own = above.map(|folder| folder.join(".git/config")).find(|file| read(file).is_some());
         let shared = ["/etc/gitconfig".into(), home.join(".config/git/config"), home.join(".gitconfig")];
-        let mut all = Self::default();
+        let head = own.as_ref().and_then(|file| paths.facts.disk.text(&file.with_file_name("HEAD")));
+        let branch = head.as_deref().and_then(|head| head.trim().strip_prefix("ref: refs/heads/"));
+        let mut all =
+            Self(branch.map(|name| (CURRENT_BRANCH.to_owned(), name.to_owned())).into_iter().collect());
         for file in shared.into_iter().chain(own) {
             let settings = read(&file).unwrap_or_default();
             for included in settings.values("include*.path") {
@@ -243,9 +248,22 @@ pub(super) fn uses_bound_secret(run: &Run, settings: &Settings, paths: &Resolver
         };
         url.scheme() == "https" && paths.facts.bindings.iter().any(is_used)
     };
-    let found = addresses(run, settings);
-    !found.is_empty()
-        && found.into_iter().map(|(url, _)| url).chain(settings.values("remote.*.pushurl")).all(is_bound)
+    let takes_one = run.shape.names().nth(1).is_none()
+        && run
+            .shape
+            .names()
+            .next()
+            .is_some_and(|entry| ["git push", "git pull", "git fetch"].contains(&entry))
+        && !run.shape.call.has("--all");
+    let value =
+        |key: String| settings.0.iter().rfind(|(own, _)| *own == key).map(|(_, value)| value.as_str());
+    let of_branch =
+        value(CURRENT_BRANCH.to_owned()).and_then(|branch| value(format!("branch.{branch}.remote")));
+    match value(format!("remote.{}.url", of_branch.unwrap_or("origin"))).filter(|_| takes_one) {
+        Some(url) => is_bound(url),
+        // Outside, the server would refuse the stand-in, and an older git then erases the person's saved login.
+        None => addresses(run, settings).into_iter().any(|(url, _)| is_bound(url)),
+    }
 }
 
 /// Whether a fetch or a pull goes only where the project's settings say. A script could have made a repository

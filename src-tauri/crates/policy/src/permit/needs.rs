@@ -100,7 +100,15 @@ pub(crate) fn need(run: &Run, paths: &Resolver) -> Option<Need> {
     let only_tells = words().any(|word| word == "--help") || words().eq(["--version"]);
     let lists =
         [(Need::Login, LOGIN), (Need::Service, SERVICE), (Need::System, SYSTEM), (Need::Desktop, DESKTOP)];
-    let settings = || git::Settings::in_folder(run.shape.folder.as_deref(), paths);
+    let settings = || {
+        let moves = run.shape.call.flag_values().filter(|(role, _)| *role == catalogue::Role::Dir);
+        let folder = run
+            .shape
+            .folder
+            .clone()
+            .map(|start| moves.fold(start, |folder, (_, next)| folder.join(&next.text)));
+        git::Settings::in_folder(folder.map(|folder| crate::normalise(&folder)).as_deref(), paths)
+    };
     let has_stand_in = || !paths.facts.bindings.is_empty() && git::uses_bound_secret(run, &settings(), paths);
     let found = match lists.into_iter().find(|(_, patterns)| is(patterns)) {
         Some(_) if is("git push") && has_stand_in() && !is("git push --signed") => return None,
