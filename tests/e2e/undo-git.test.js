@@ -140,3 +140,79 @@ test("work in another worktree comes back, however the call gets there", needs.t
     assert.deepEqual([day.read("../fix/top.md"), day.read("../fix/.env")], ["work\n", `API_KEY=${KEY}\n`], line);
   }
 });
+
+const ONCE_TRACKED = `
+  echo .env > .gitignore; echo API_KEY=old > .env; echo a > a; git add -Af; git commit -qm first; git branch old
+  git rm -q --cached .env; git commit -qm untrack; git branch new`;
+
+test("an ignored credential file comes back after git writes a commit over it", needs.terminal, async (t) => {
+  const day = await workday(t, { ...EVERYDAY, presets: [], sandbox: { enabled: false } });
+  shell(day, ONCE_TRACKED);
+  for (const line of [
+    "git reset --hard HEAD~1",
+    "git checkout -f old",
+    "git checkout old -- .",
+    "git restore --source=old .",
+    "git switch old && git switch new",
+    "git revert --no-edit HEAD",
+    "git rebase --onto old new",
+  ]) {
+    shell(day, "git checkout -qf --detach new");
+    day.write(".env", `API_KEY=${KEY}\n`);
+    await undo(day, "--clear", "--yes");
+    await day.agent(line);
+    assert.ok(!day.exists(".env") || !day.read(".env").includes(KEY), line);
+    await undo(day, "--yes");
+    assert.equal(day.read(".env"), `API_KEY=${KEY}\n`, line);
+  }
+  shell(day, "git checkout -qf old; git rm -q --cached .env");
+  day.write(".env", `API_KEY=${KEY}\n`);
+  await roundTrip(day, () => day.agent("git reset --hard"));
+});
+
+test("a question names a file too large to keep that another commit may overwrite", needs.terminal, async (t) => {
+  const day = await workday(t, { ...EVERYDAY, presets: [], sandbox: { enabled: false }, undo: { max_file_mb: 1 } });
+  shell(day, ONCE_TRACKED);
+  day.write(".env", Buffer.alloc(2 << 20));
+  for (const [line, said] of [
+    ["git reset --hard", /Can be undone/],
+    ["git checkout old -- a", /Can be undone/],
+    ["git reset --hard old", /Cannot be undone in full if that commit has \.env/],
+  ]) {
+    day.write("a", "work\n");
+    await day.agent(line);
+    assert.match(day.prompts.at(-1), said, line);
+  }
+});
+
+test("work in a worktree inside the project comes back after a script", needs.terminal, async (t) => {
+  const day = await project(t);
+  shell(day, "echo .trees >> .gitignore; git worktree add -q .trees/f; echo work | tee .trees/f/top.md > .trees/f/q.md");
+  day.write("wipe.js", `for (const name of ["top.md", ".trees/f/top.md", ".trees/f/docs/c.md"]) require("fs").writeFileSync(name, "");`);
+  await roundTrip(day, () => day.agent("node wipe.js"));
+  day.write("wipe.js", `for (const name of ["top.md", ".trees"]) require("fs").rmSync(name, { recursive: true });`);
+  await roundTrip(day, () => day.agent("node wipe.js"));
+});
+
+test("a worktree that is removed by its last name comes back", needs.terminal, async (t) => {
+  const day = await project(t);
+  for (const [folder, name] of [[".trees/f", "f"], ["../feat", "feat"], [".trees/deep/g", "deep/g"]]) {
+    shell(day, `git worktree add -q ${folder}; echo work > ${folder}/top.md; echo API_KEY=${KEY} > ${folder}/.env`);
+    const before = tree(day.path(folder));
+    await day.agent(`git worktree remove -f ${name}`);
+    assert.ok(!day.exists(folder));
+    const [{ id }] = await calls(day);
+    assert.match(await undo(day, `${id}`, "--yes"), /without its \.git file/);
+    assert.deepEqual(tree(day.path(folder)), before, name);
+  }
+});
+
+test("a file with a filter from the global attributes comes back as it was on disk", needs.terminal, async (t) => {
+  const day = await project(t);
+  shell(
+    day,
+    `echo '*.up filter=u' > ~/.config/git/attributes; git config --global filter.u.clean 'tr a-z A-Z'
+    echo abc > a.up; touch -d 2020-01-01T00:00:00 a.up; git add a.up; git commit -qm up`,
+  );
+  await roundTrip(day, () => day.agent("node -e 'fs.rmSync(`a.up`)'"));
+});

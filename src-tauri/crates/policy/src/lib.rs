@@ -9,6 +9,7 @@ mod asking;
 mod boundary;
 mod call;
 mod catalogue;
+mod checkout;
 mod count;
 mod decision;
 mod desktop;

@@ -11,7 +11,7 @@ use crate::judge::Judge;
 use crate::places::BUILD_OUTPUT;
 use crate::secret::is_only_source;
 use crate::words::is_among;
-use crate::{Discard, Entry, Tool, indirect};
+use crate::{Discard, Entry, Tool, checkout, indirect};
 
 /// They write to a file, and leave what is in it.
 const KEEPS_CONTENT: &str = "touch mkdir chmod chown chgrp";
@@ -29,6 +29,9 @@ pub struct Stake {
     pub named: Vec<Named>,
     /// It is known to delete something outside the project, or in git's own folder.
     pub deletes_elsewhere: bool,
+    /// Git may write files from another commit, which it does over ignored files without a word.
+    #[serde(default)]
+    pub checks_out: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,7 +71,7 @@ fn is_in_git_folder(real: &Path) -> bool {
     real.iter().any(|name| name == ".git")
 }
 
-fn only_looks(run: &Run) -> bool {
+pub(crate) fn only_looks(run: &Run) -> bool {
     run.vouched || matches!(run.standing.class(), Class::Nothing | Class::Read | Class::Browse | Class::Cloud)
 }
 
@@ -115,7 +118,8 @@ pub(crate) fn of(acts: &[Act], judge: &Judge) -> Stake {
     for act in acts.iter().filter(|act| !act.guessed) {
         match &act.effect {
             Effect::Command(run) => {
-                is_open |= !only_looks(run) && !run.names_its_files;
+                stake.checks_out |= checkout::writes_another_commit(run);
+                is_open |= stake.checks_out || (!only_looks(run) && !run.names_its_files);
             }
             Effect::Unreadable { .. } => is_open = true,
             Effect::File(file) => match (fate(file, judge.commands), file.real()) {
@@ -138,6 +142,9 @@ pub(crate) fn of(acts: &[Act], judge: &Judge) -> Stake {
     stake.discards = Discard::all(acts, judge);
     let (indirect, risked) = (indirect::of(acts, judge), risked_moves(acts, judge, is_open));
     let lost = indirect.iter().map(|found| (found.lost.path.as_path(), found.lost.fate, found.lost.deep));
+    let runs = acts.iter().filter(|act| !act.guessed).filter_map(Act::command);
+    let removed = runs.flat_map(|run| checkout::removed_worktrees(run, judge.facts.roots));
+    let lost = lost.chain(removed.map(|(root, fate)| (root, fate, true)));
     for (path, fate, deep) in lost.chain(risked.into_iter().map(|path| (path, Fate::Risked, false))) {
         if judge.boundary.in_project(path) && !is_in_git_folder(path) {
             let known = named.entry(path).or_insert((fate, false));
@@ -188,7 +195,7 @@ fn paths_given(run: &Run) -> impl Iterator<Item = PathBuf> {
     words.filter_map(|word| Some(run.shape.folder.as_ref()?.join(&word.text)))
 }
 
-/// The work trees that the call runs in or names. A project's other worktrees are somebody else's work.
+/// The work trees that the call runs in or names, and those inside them. The others are somebody else's work.
 fn trees(acts: &[Act], judge: &Judge) -> Vec<PathBuf> {
     let roots = judge.facts.roots;
     let acting = acts.iter().filter_map(Act::command).filter(|run| !only_looks(run));
@@ -196,6 +203,10 @@ fn trees(acts: &[Act], judge: &Judge) -> Vec<PathBuf> {
     if acting.clone().any(runs_anywhere) || acts.iter().filter_map(Act::file).any(changes_unknown) {
         return roots.to_vec();
     }
+    // Git stays out of a worktree that is inside its own. A script does not.
+    let is_only_git = acting.clone().next().is_some()
+        && acting.clone().all(|run| run.shape.key == "git" || run.names_its_files)
+        && !acts.iter().any(|act| matches!(act.effect, Effect::Unreadable { .. }));
     let cwd = judge.paths.real(&judge.request.cwd);
     let given: Vec<PathBuf> = acting
         .filter(|_| roots.len() > 1)
@@ -216,6 +227,10 @@ fn trees(acts: &[Act], judge: &Judge) -> Vec<PathBuf> {
         .filter_map(root_of)
         .collect();
     trees.extend(roots.first().filter(|_| trees.is_empty()));
+    if !is_only_git {
+        let is_reached = |root: &&PathBuf| trees.iter().any(|tree| judge.paths.within(root, tree));
+        trees = roots.iter().filter(is_reached).collect();
+    }
     trees.sort();
     trees.dedup();
     trees.into_iter().cloned().collect()

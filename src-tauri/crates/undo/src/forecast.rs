@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use sayso_policy::{Fate, Stake};
 
 use crate::contents::Keeper;
+use crate::discarded::Discarded;
 use crate::scope::Scope;
 use crate::state::Source;
 use crate::{Undo, Unkept, store};
@@ -19,6 +20,8 @@ pub struct Forecast {
     pub discarded: usize,
     /// The files that could not be kept.
     pub unkept: Vec<(PathBuf, Unkept)>,
+    /// The untracked files that could not be kept, and that are lost if another commit has their path.
+    pub exposed: Vec<(PathBuf, Unkept)>,
     /// The build folders that go, and are not kept.
     pub built: Vec<PathBuf>,
     /// The repositories that go, with their history.
@@ -50,6 +53,7 @@ impl Undo {
         .choose(&mut found);
 
         let mut forecast = Forecast { is_cut_short: found.snapshot.is_cut_short, ..Forecast::default() };
+        let discarded = Discarded::new(scope.discards.iter());
         for (name, suspect) in &found.suspects {
             let (path, is_in_git) = (name.path(), suspect.version.source == Source::Git);
             match scope.fate(path) {
@@ -59,7 +63,14 @@ impl Undo {
                 }
                 Some(_) => forecast.overwritten += 1,
                 None if !is_in_git && suspect.is_discarded => forecast.discarded += 1,
-                None => continue,
+                None => {
+                    let why = suspect
+                        .version
+                        .unkept()
+                        .filter(|_| scope.checks_out && discarded.has_file(path, true));
+                    forecast.exposed.extend(why.map(|why| (path.to_owned(), why)));
+                    continue;
+                }
             }
             forecast.unkept.extend(suspect.version.unkept().map(|why| (path.to_owned(), why)));
         }

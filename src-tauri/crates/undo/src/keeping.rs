@@ -123,7 +123,7 @@ impl Undo {
         // What is there now is not about to be destroyed.
         let named =
             open.scope.named.iter().map(|(name, _, deep)| (name.clone(), Fate::Changed, *deep)).collect();
-        let scope = Scope { named, discards: Vec::new(), ..open.scope.clone() };
+        let scope = Scope { named, discards: Vec::new(), checks_out: false, ..open.scope.clone() };
         let look = scope.look(&self.paths, &self.settings, Some(&open.before));
         let mut store = self.store()?;
         let after = scope.keep(look, &mut store);

@@ -90,6 +90,7 @@ pub(crate) struct Patterns {
     given: Option<Arc<Gitignore>>,
     global: Option<Arc<Gitignore>>,
     only_given: bool,
+    global_filtered: Option<Arc<Gitignore>>,
 }
 
 impl Patterns {
@@ -103,6 +104,11 @@ impl Patterns {
         }
     }
 
+    /// With an attributes file from outside the work tree at `top`.
+    pub fn with_attributes(file: &Path, top: &Path) -> Self {
+        Self { global_filtered: FILTERED.read(top, file), ..Self::default() }
+    }
+
     pub fn is_ignored(&mut self, file: &Path, root: &Path) -> bool {
         if self.only_given {
             return matches(self.given.iter(), file, root);
@@ -112,6 +118,10 @@ impl Patterns {
     }
 
     pub fn is_filtered(&mut self, file: &Path, root: &Path) -> bool {
-        matches(FILTERED.holding_in(&mut self.filtered, file, root).iter(), file, root)
+        matches(
+            FILTERED.holding_in(&mut self.filtered, file, root).iter().chain(&self.global_filtered),
+            file,
+            root,
+        )
     }
 }

@@ -49,6 +49,8 @@ pub struct Report {
     pub is_cut_short: bool,
     /// Among the files is a SQLite database with its log.
     pub has_database: bool,
+    /// Some of the files were in a linked worktree that has lost its `.git`.
+    pub has_removed_worktree: bool,
 }
 
 #[derive(Debug)]
@@ -150,6 +152,10 @@ impl Undo {
             made_count: call.made_count,
             end_is_known: call.end_is_known,
             is_cut_short: call.is_cut_short,
+            has_removed_worktree: call.roots.iter().skip(1).any(|root| {
+                !root.path().join(".git").exists()
+                    && call.changes.iter().any(|change| change.name.path().starts_with(root.path()))
+            }),
             has_database: call.changes.iter().any(|change| {
                 sqlite::database_of(&change.name).is_some_and(|database| {
                     call.changes.binary_search_by(|other| other.name.cmp(&database)).is_ok()

@@ -27,6 +27,9 @@ pub(crate) struct Scope {
     /// Sorted, each with its fate and whether all in it is meant.
     pub named: Vec<(Name, Fate, bool)>,
     pub discards: Vec<Discard>,
+    /// Git may write over any ignored file. Only the look before the call needs to know.
+    #[serde(skip)]
+    pub checks_out: bool,
 }
 
 impl Scope {
@@ -43,7 +46,13 @@ impl Scope {
         named.extend(partners.into_iter().map(|name| (name, Fate::Changed, false)));
         named.sort();
         let names = |paths: &[PathBuf]| paths.iter().map(Name::from).collect();
-        Self { roots: names(roots), trees: names(&stake.trees), named, discards: stake.discards.clone() }
+        Self {
+            roots: names(roots),
+            trees: names(&stake.trees),
+            named,
+            discards: stake.discards.clone(),
+            checks_out: stake.checks_out,
+        }
     }
 
     pub fn project(&self) -> &Path {
@@ -89,7 +98,8 @@ impl Scope {
 
     pub fn wanted(&self, path: &Path, suspect: &Suspect) -> Wanted {
         let fate = self.fate(path);
-        let even_if_secret = fate >= Some(Fate::Risked) || suspect.is_discarded || suspect.is_tracked;
+        let even_if_secret =
+            fate >= Some(Fate::Risked) || self.checks_out || suspect.is_discarded || suspect.is_tracked;
         Wanted { is_named: fate.is_some(), even_if_secret }
     }
 
@@ -124,8 +134,14 @@ impl Scope {
             (Discarded::new(self.discards.iter()), whole.chain(named).collect::<Vec<_>>());
         let mut found = Walk::new(previous, &own, &self.roots, &discarded).run(&starts, asks_git);
         for (name, suspect) in &mut found.suspects {
-            suspect.is_discarded = discarded.has_file(name.path(), suspect.is_tracked);
+            suspect.is_discarded = discarded.has_file(name.path(), suspect.is_tracked)
+                || (suspect.was_tracked && discarded.has_file(name.path(), true));
         }
+        // The walk of one work tree passes over another that is inside it, which has its own walk.
+        if !found.snapshot.is_cut_short {
+            found.snapshot.skipped.retain(|name| !self.trees.contains(name));
+        }
+        found.global_attributes = paths.home().join(".config/git/attributes");
         found.snapshot.time = time;
         found
     }

@@ -21,10 +21,12 @@ impl Found {
                 && known(previous, name, &suspect.version)
                     .is_none_or(|then| then.id == suspect.committed && then.source != Source::Git)
         };
+        let attributes = &self.global_attributes;
         let unsure = self.suspects.iter_mut().filter(is_unsure);
         for (commit, mut unsure) in Commit::share(&self.snapshot.commits, unsure, |(name, _)| name.path()) {
             unsure.par_chunks_mut(SHARE).for_each(|some| {
-                let (objects, mut patterns) = (commit.open(), Patterns::default());
+                let (objects, mut patterns) =
+                    (commit.open(), Patterns::with_attributes(attributes, commit.top.path()));
                 for (name, suspect) in some {
                     suspect.trust(name.path(), objects.as_ref(), &mut patterns);
                 }

@@ -41,6 +41,8 @@ pub(crate) struct Suspect {
     /// What the commit and the index both have at its path.
     pub committed: Option<ObjectId>,
     pub is_tracked: bool,
+    /// The commit has it and the index does not, as after `git rm --cached`.
+    pub was_tracked: bool,
     /// A git command of the call is known to throw it away.
     pub is_discarded: bool,
     /// Git takes it to be unchanged. A filter may still have made it differ from what git holds.
@@ -55,6 +57,8 @@ pub(crate) struct Found {
     pub snapshot: Snapshot,
     /// The work trees that go together with their repository.
     pub repositories: Vec<PathBuf>,
+    /// The person's own attributes file, which holds in every repository.
+    pub global_attributes: PathBuf,
 }
 
 struct Tree {
@@ -301,6 +305,8 @@ impl<'a> Walk<'a> {
             hash,
             committed: None,
             is_tracked: entry.is_some(),
+            was_tracked: entry.is_none()
+                && tree.is_some_and(|tree| tree.repo.staged.contains(tree.name(path))),
             is_discarded: false,
             looks_clean: false,
             has_usual_mode: false,

@@ -19,7 +19,7 @@ impl Drafter<'_> {
         };
         let name = |path: &PathBuf| {
             let inside = case.scene.project.tree().and_then(|tree| path.strip_prefix(tree).ok());
-            inside.map_or_else(
+            inside.filter(|inside| !inside.as_os_str().is_empty()).map_or_else(
                 || self.mask.line(&self.path(path)),
                 |inside| self.mask.line(&inside.to_string_lossy()),
             )
@@ -30,9 +30,7 @@ impl Drafter<'_> {
         } else if what.is_some() && !case.scene.can_keep {
             Some(Unkept::NotWritten.words().to_owned())
         } else if let Some((path, why)) = forecast.unkept.first() {
-            let more = Some(forecast.unkept.len() - 1).filter(|more| *more > 0);
-            let more = more.map(|more| format!(". The same goes for {}", counted(more, "more file")));
-            Some(format!("{} is not kept, as {}{}", name(path), why.words(), more.unwrap_or_default()))
+            Some(format!("{} is not kept, as {}{}", name(path), why.words(), more(&forecast.unkept)))
         } else {
             forecast.is_cut_short.then(|| "there are more files than Undo keeps for one call".to_owned())
         };
@@ -43,6 +41,17 @@ impl Drafter<'_> {
         let obstacle = history.into_iter().chain(obstacle).reduce(|one, other| format!("{one}, and {other}"));
         let (can_be_undone, mut undo) = match obstacle {
             Some(obstacle) => (false, format!("Cannot be undone in full: {obstacle}")),
+            None if !forecast.exposed.is_empty() => {
+                let (path, why) = forecast.exposed.first()?;
+                let (path, why, more) = (name(path), why.words(), more(&forecast.exposed));
+                return Some(Loss {
+                    what: what.unwrap_or_else(|| "May overwrite files that git does not track".to_owned()),
+                    undo: format!(
+                        "Cannot be undone in full if that commit has {path}: it is not kept, as {why}{more}"
+                    ),
+                    can_be_undone: false,
+                });
+            }
             // An edit's popup shows its diff, and that it can be undone is no news.
             None if what.is_none() || (!tool.is_shell() && forecast.deleted == 0) => return None,
             None if !stake.trees.is_empty() && !stake.discards.iter().any(|discard| discard.is_certain) => {
@@ -56,6 +65,12 @@ impl Drafter<'_> {
         }
         Some(Loss { what: what.unwrap_or_else(|| "Deletes files".to_owned()), undo, can_be_undone })
     }
+}
+
+/// Counts the files after the first.
+fn more(unkept: &[(PathBuf, Unkept)]) -> String {
+    let more = unkept.len().checked_sub(1).filter(|more| *more > 0);
+    more.map(|more| format!(". The same goes for {}", counted(more, "more file"))).unwrap_or_default()
 }
 
 fn what(

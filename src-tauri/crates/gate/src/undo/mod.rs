@@ -201,6 +201,10 @@ impl Undoer {
                 "The project had more uncommitted files than Undo keeps for one call, so some may be missing here.",
             ),
             (
+                report.has_removed_worktree,
+                "A removed worktree comes back as a plain folder, without its .git file. Make a new one with `git worktree add`, and copy the files there.",
+            ),
+            (
                 report.has_database,
                 "Stop every program that has the SQLite database open first, or it may be damaged.",
             ),
