@@ -14,28 +14,22 @@ pub(crate) fn is_among(list: &str, word: &str) -> bool {
 }
 
 /// As [`is_among`], for a list that is asked about very many words.
-pub(crate) struct WordList(Vec<(&'static str, &'static str, &'static str)>);
+/// The patterns are in the order of their last letters, so that those which end otherwise are not tried.
+pub(crate) struct WordList(Vec<(Option<u8>, &'static str)>);
 
 impl WordList {
     pub fn new(list: &'static str) -> Self {
-        let with_ends = |pattern: &'static str| {
-            (
-                pattern.split('*').next().unwrap_or_default(),
-                pattern.rsplit('*').next().unwrap_or_default(),
-                pattern,
-            )
-        };
-        Self(list.split_ascii_whitespace().map(with_ends).collect())
+        let patterns = list.split_ascii_whitespace().map(|pattern| (pattern.bytes().next_back(), pattern));
+        let mut patterns: Vec<_> = patterns.collect();
+        patterns.sort_unstable_by_key(|(last, _)| *last);
+        Self(patterns)
     }
 
     pub fn has(&self, word: &str) -> bool {
-        let (first, last) = (word.as_bytes().first(), word.as_bytes().last());
-        self.0.iter().any(|(start, end, pattern)| {
-            end.as_bytes().last().is_none_or(|end| Some(end) == last)
-                && start.as_bytes().first().is_none_or(|start| Some(start) == first)
-                && word.starts_with(start)
-                && word.ends_with(end)
-                && wildcard(pattern, word)
+        [word.bytes().next_back(), Some(b'*')].into_iter().any(|wanted| {
+            let from = self.0.partition_point(|(last, _)| *last < wanted);
+            let mut alike = self.0.iter().skip(from).take_while(|(last, _)| *last == wanted);
+            alike.any(|(_, pattern)| wildcard(pattern, word))
         })
     }
 }

@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use serde::{Deserialize, Serialize};
 
@@ -73,14 +72,14 @@ impl HookReply {
         Self { stdout: format!("{value}\n"), ..Self::default() }
     }
 
-    /// A reply that cannot be written blocks.
+    /// Gives the exit status. A reply that cannot be written blocks.
     #[must_use]
-    pub fn print(self) -> ExitCode {
+    pub fn print(self) -> u8 {
         let mut out = io::stdout().lock();
         let written = out.write_all(self.stdout.as_bytes()).and_then(|()| out.flush());
         let reply = written.map_or_else(|error| Self::blocking(&cannot_judge(error)), |()| self);
         let _ = io::stderr().write_all(reply.stderr.as_bytes());
-        ExitCode::from(reply.status)
+        reply.status
     }
 }
 

@@ -4,11 +4,11 @@
 //! `sayso hook`, which starts afresh and alone knows how to wait for a person or to do without a gate.
 
 use std::env;
-use std::ffi::OsString;
+use std::ffi::OsStr;
 use std::io::{self, Read, Write};
 use std::os::unix::process::{CommandExt, parent_id};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::Command;
 
 use serde::Serialize;
 use serde::de::IgnoredAny;
@@ -33,20 +33,25 @@ enum Message<'a> {
     Ping,
 }
 
+/// Gives the exit status.
 #[must_use]
-pub fn main() -> ExitCode {
-    let words: Vec<OsString> = env::args_os().skip(1).collect();
-    let ended = words.get(1).is_some_and(|word| word == ENDED);
-    let failure = match std::panic::catch_unwind(|| run(&words, ended)) {
+pub fn main(words: &[&OsStr]) -> u8 {
+    #[expect(unsafe_code, reason = "Rust's own `main` would do this, and the program has none")]
+    // SAFETY: it installs no handler.
+    unsafe {
+        libc::signal(libc::SIGPIPE, libc::SIG_IGN);
+    }
+    let ended = words.get(1).is_some_and(|word| *word == ENDED);
+    let failure = match std::panic::catch_unwind(|| run(words, ended)) {
         Ok(Ok(reply)) => return reply.print(),
         Ok(Err(error)) => error.to_string(),
         Err(_) => "the hook crashed".to_owned(),
     };
     let _ = io::copy(&mut io::stdin().take(crate::MAX_DROPPED_BYTES), &mut io::sink());
-    if ended { ExitCode::SUCCESS } else { HookReply::blocking(&cannot_judge(failure)).print() }
+    if ended { 0 } else { HookReply::blocking(&cannot_judge(failure)).print() }
 }
 
-fn run(words: &[OsString], ended: bool) -> io::Result<HookReply> {
+fn run(words: &[&OsStr], ended: bool) -> io::Result<HookReply> {
     let sayso = crate::program_beside("sayso")?;
     let agent = words.first().and_then(|word| word.to_str());
     let agent = agent.filter(|agent| !agent.starts_with('-') && words.len() == 1 + usize::from(ended));

@@ -17,7 +17,7 @@ pub fn hook(agent: &str) -> ExitCode {
         Ok(agent) => never_panicking(agent, || answer(agent)),
         Err(unknown) => Reply::blocking(&format!("sayso: the agent {unknown}")),
     };
-    reply.print()
+    reply.print().into()
 }
 
 /// The event after a tool has run. It never has anything to tell the agent.
