@@ -108,7 +108,7 @@ test("imported rules decide as they did in Claude Code", async (t) => {
 
   await box.sayso(["import", "claude"]);
   const expected = {
-    "git push": "allow",
+    "git push backup topic": "allow",
     "git push origin main": "ask",
     "git push --force": "deny",
     "npm test": "allow",
