@@ -13,6 +13,12 @@ async function shows(page, ...wanted) {
   );
 }
 
+test("it says how many calls a full disk kept from being recorded", needs.windows, async (t) => {
+  const { page } = await openSettings(t, { prepare: (box) => box.write("~/.local/share/sayso/activity/lost-calls-1", Buffer.alloc(3)) });
+  await goTo(page, "Activity");
+  await page.waitFor(/Some calls are missing\s+Sayso could not record at least 3 calls/, "main");
+});
+
 test("decisions appear live, with those made while the app was closed, and are searched and filtered", needs.windows, async (t) => {
   const settings = { rules: [rule("deny", "npm publish")] };
   const window = await openSettings(t, { settings, prepare: (box) => box.sayso(["run", "-c", "pwd"]) });
