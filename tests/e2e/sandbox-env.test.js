@@ -46,6 +46,43 @@ task("an env file that a rule opens is masked, unless the line names it to read 
   assert.equal(await day.agent("cat .env"), `${ENV}A=1`);
 }, { rules: [rule("allow", "read", ".env"), rule("allow", "read", "**/.env")] });
 
+for (const [kind, pattern] of [["write", "~/.npmrc"], ["read", "~/.npmrc"], ["read", "~/.aws/**"], ["write", "~/.aws/*"]]) {
+  task(`a credential file that a ${kind} rule for ${pattern} opens is masked in a script's output`, async (day) => {
+    day.write("~/.npmrc", `//registry.example/:_authToken=${TOKEN}\n`);
+    day.write("~/.aws/credentials", `aws_secret_access_key = ${TOKEN}\n`);
+    const file = pattern.includes("aws") ? ".aws/credentials" : ".npmrc";
+    day.write("show.sh", `cat ~/${file}\n`);
+    day.write("name.txt", `${day.home}/${file}\n`);
+    const inline = `python3 -c 'print(open(open("name.txt").read().strip()).read())'`;
+    for (const line of ["sh show.sh", inline, 'cat "$(cat name.txt)"']) assert.match(await day.agent(line), /= ?\[secret\]$/, line);
+  }, { rules: [rule("allow", kind, pattern)] });
+}
+
+task("a script or inline code that names a credential file can use it once the person has allowed the line", async (day) => {
+  day.write("edit.py", "import sys\nwith open(sys.argv[1], 'r+') as file:\n    print(file.read(), end='')\n    file.write('A=1\\n')\n");
+  for (const [file, line] of [
+    [".env", "python3 edit.py .env"],
+    ["~/.bashrc", "python3 edit.py ~/.bashrc"],
+    [".env", `python3 -c "print(open('.env').read()); open('.env', 'a').write('A=1' + chr(10))"`],
+  ]) {
+    day.write(file, ENV);
+    const asked = day.prompts.length;
+    assert.equal(await day.agent(line), "PORT=3000\nAPI_TOKEN=[secret]", line);
+    assert.deepEqual([day.read(file), day.prompts.length], [`${ENV}A=1\n`, asked + 1], line);
+  }
+  assert.equal(await day.agent(`python3 -c "print(open('.env').read())"`), "PORT=3000\nAPI_TOKEN=[secret]\nA=1");
+});
+
+task("a line that copies a settings file is told that the copy lacks its secrets", async (day) => {
+  day.write("~/.bashrc", ENV);
+  await day.person("sed -i s/API_TOKEN/export\\ API_TOKEN/ ~/.bashrc");
+  day.write("~/.profile", `curl -u me:${TOKEN} https://example.com\n`);
+  for (const file of ["~/.bashrc", "~/.profile"]) {
+    const said = await day.agent(`cp ${file} saved`);
+    assert.equal(/without the secrets/.test(said), day.read("saved") !== day.read(file), file);
+  }
+});
+
 task("a line that loads an env file for a program is masked too", async (day) => {
   day.write(".env", ENV);
   day.write("show.js", "console.log(process.env.API_TOKEN)\n");

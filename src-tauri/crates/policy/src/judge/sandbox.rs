@@ -233,13 +233,20 @@ impl Judge<'_> {
             && file.real().is_some_and(|real| self.paths.is_personal(real))
     }
 
-    /// Whether it is such a file, which no guard covers. Nothing tells a script's input from its output.
+    /// Whether a script is handed such a file, or a credential file. Either asks, and nothing tells a script's
+    /// input from its output.
     pub fn may_be_output(&self, file: &FileUse) -> bool {
         let as_written =
             FileUse { place: file.place.clone(), sweep: None, access: Access::MayWrite, ..*file };
         file.access == Access::MayRead
-            && self.names_hidden_file(file)
-            && self.path_guards().check(&as_written).is_none()
+            && match self.path_guards().check(&as_written) {
+                None => self.names_hidden_file(file),
+                Some(guard) => {
+                    guard == Guard::Credentials
+                        && self.path_guards().check(file) == Some(guard)
+                        && file.real().is_some_and(|real| !self.paths.is_folder(real))
+                }
+            }
     }
 
     /// A question that a confined command's keeper puts. Only a rule that names it answers it.

@@ -43,8 +43,14 @@ pub(crate) fn draft(acts: &[Act], judged: &[Judged], judge: &Judge) -> Permit {
         .filter_map(|judged| judged.act.map(std::ptr::from_ref))
         .collect();
     let (mut opened, mut asked, mut unchecked) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
-    for act in acts.iter().filter(|act| !act.guessed) {
+    for act in acts {
+        let asks = asking.contains(&std::ptr::from_ref(act));
         match &act.effect {
+            // Inline code names it, and the popup has said so.
+            Effect::File(file) if act.guessed && asks && judge.holds(file) => {
+                asked.extend(opening(file, judge).filter(|found| !judge.paths.is_folder(&found.path)))
+            }
+            _ if act.guessed => {}
             Effect::Command(run) if run.shape.key == "git" && judge.confines_command(run.id) => {
                 permit.git.add(run)
             }
@@ -57,9 +63,7 @@ pub(crate) fn draft(acts: &[Act], judged: &[Judged], judge: &Judge) -> Permit {
                     unchecked.insert(reader(file, judge));
                 }
                 match opening(file, judge) {
-                    Some(found) if asking.contains(&std::ptr::from_ref(act)) => {
-                        asked.extend(with_journals(found, file, judge))
-                    }
+                    Some(found) if asks => asked.extend(with_journals(found, file, judge)),
                     Some(found) if judge.opens(file) => opened.extend(with_journals(found, file, judge)),
                     Some(found) if !judge.is_inside(file) && !file.access.changes() => {
                         permit.unopened.push(found.path)

@@ -193,7 +193,8 @@ impl Fence {
         }
     }
 
-    fn in_credential_place(&self, path: &Path) -> bool {
+    #[must_use]
+    pub fn in_credential_place(&self, path: &Path) -> bool {
         self.agents.is_credential_place(&self.home, path)
             || MOUNTED_SECRETS.iter().any(|folder| path.starts_with(folder))
     }

@@ -83,8 +83,8 @@ pub(crate) struct Confinement {
     pub pinned: BTreeSet<PathBuf>,
     /// The project's env files that were found, and that the line does not name to read. Their secrets are masked.
     pub env_files: Vec<PathBuf>,
-    /// Its TLS keys, which are masked too.
-    pub tls_keys: Vec<PathBuf>,
+    /// Its TLS keys, and other credential files that are opened to the line's code. They are masked too.
+    pub other_masked: Vec<PathBuf>,
     /// The addresses and headers in git's settings. Every command can read those, so a login in one is masked.
     pub git_logins: Vec<String>,
     /// A new file that could be made outside the sandbox, and must not be inside it.

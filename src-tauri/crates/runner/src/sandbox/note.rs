@@ -57,6 +57,8 @@ pub(super) fn weight(Block { path, writes, why }: &Block, confinement: &Confinem
         Why::RunsLater if path.iter().any(|name| name == "__pycache__") => Weight::Noise,
         // `git status` would save what it has learnt.
         Why::OnlyReads if path.ends_with("index.lock") => Weight::Noise,
+        // The line itself names the file, so a copy of it would silently lack the secrets.
+        Why::Filtered if confinement.permit.unopened.contains(path) => Weight::Always,
         Why::Filtered if is_tool_settings(path) || path.parent() != Some(&confinement.home) => {
             Weight::IfItFailed
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::JoinHandle;
 
-use sayso_policy::permit::Block;
+use sayso_policy::permit::{Block, Work};
 use sayso_policy::secret::secrets_in;
 use sayso_policy::{Disk, Request};
 use sayso_store::Paths;
@@ -76,14 +76,15 @@ impl Services {
             plan,
         };
         // An earlier build may have written one into a file that this command prints.
-        let Confinement { env_files, tls_keys, git_logins, .. } = &services.confinement;
-        env_files.iter().chain(tls_keys).for_each(|file| services.mask_file(file));
+        let Confinement { env_files, other_masked, git_logins, .. } = &services.confinement;
+        env_files.iter().chain(other_masked).for_each(|file| services.mask_file(file));
         for text in git_logins {
             // A word by itself would be taken for a secret.
             services.secrets.add(secrets_in(text).into_iter().filter(|secret| secret != text));
         }
-        let has_files = !env_files.is_empty() || !tls_keys.is_empty();
-        services.masks_later = services.confinement.permit.work.builds() && (!has_terminal || has_files);
+        let has_files = !env_files.is_empty() || !other_masked.is_empty();
+        let runs_code = !matches!(services.confinement.permit.work, Work::Reads | Work::Edits);
+        services.masks_later = runs_code && (!has_terminal || has_files);
         for path in &services.confinement.permit.unopened {
             let why = services.confinement.hides(path).filter(|_| path.exists());
             services.blocks().seen.extend(why.map(|why| Block { path: path.clone(), writes: false, why }));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use sayso_policy::permit::{Change, Opened, Reach, Why, Work};
+use sayso_policy::permit::{Change, Opened, Reach, Ruling, Why, Work};
 use sayso_policy::secret::{is_env_file, is_tool_settings};
 use sayso_policy::{Disk, normalise};
 use sayso_store::resolve;
@@ -58,10 +58,11 @@ impl Confinement {
                 self.show_copy(file);
             } else if is_masked && file.file_name().is_some_and(is_env_file) {
                 self.env_files.push(file);
-            } else if is_masked && self.tls_keys.len() < MOST_TLS_KEYS && self.is_tls_key(&file) {
-                self.tls_keys.push(file);
+            } else if is_masked && self.other_masked.len() < MOST_TLS_KEYS && self.is_tls_key(&file) {
+                self.other_masked.push(file);
             }
         }
+        self.mask_opened(&openings);
         self.places =
             self.zones.iter().map(|(path, zone)| (path.clone(), zone.access(self.permit.work))).collect();
         openings.iter().for_each(|(opened, is_folder)| self.open_up(opened, *is_folder, by_name));
@@ -114,6 +115,22 @@ impl Confinement {
         // A worktree may lie in an agent's own folder.
         self.places.extend(self.roots.iter().map(|root| (root.clone(), Zone::Work.access(self.permit.work))));
         self.drop_needless(by_name);
+    }
+
+    /// A rule or an approval that opens a credential file, even only for writing, lets the line's code read it.
+    fn mask_opened(&mut self, openings: &[(Opened, bool)]) {
+        let with_files = |(Opened { path, .. }, _): &(Opened, bool)| {
+            let inner = self.fence.in_credential_place(path).then(|| names(path).map(|entry| entry.path()));
+            inner.into_iter().flatten().chain([path.clone()]).collect::<Vec<_>>()
+        };
+        let is_masked = |file: &PathBuf| {
+            !self.permit.names_to_read(file)
+                && !self.env_files.contains(file)
+                && self.is_credential(file)
+                && self.fence.reading(file, true) == Ruling::Open
+        };
+        let files: Vec<PathBuf> = openings.iter().flat_map(with_files).filter(is_masked).collect();
+        self.other_masked.extend(files);
     }
 
     /// Makes room for something that the approval or an Allow rule opens.

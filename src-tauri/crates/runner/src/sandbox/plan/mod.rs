@@ -79,7 +79,7 @@ impl Confinement {
             links: BTreeMap::new(),
             pinned: BTreeSet::new(),
             env_files: Vec::new(),
-            tls_keys: Vec::new(),
+            other_masked: Vec::new(),
             git_logins: Vec::new(),
             probe: around.paths.runtime().join(format!(".self-test-{}", std::process::id())),
         };

@@ -171,11 +171,7 @@ impl Warden {
                 return Err(self.refuse(found, false, Why::Credential));
             }
             // A rule may open one that was not found before the start.
-            if !is_listed
-                && path.file_name().is_some_and(is_env_file)
-                && self.is_credential(path)
-                && !confinement.permit.names_to_read(path)
-            {
+            if !is_listed && self.is_credential(path) && !confinement.permit.names_to_read(path) {
                 self.services.mask_file(path);
             }
             return Ok(());
