@@ -1,79 +1,9 @@
-//! The running gate, and the way from its events to the windows and the desktop.
+//! The running gate, which every window and command reaches through Tauri's state.
 
-use std::sync::mpsc::{self, Receiver};
-use std::thread;
-
-use sayso_gate::{Event, Gate};
+use sayso_gate::Gate;
 use sayso_store::Paths;
-use tauri::{AppHandle, Emitter, Manager};
-use tokio::signal::unix::{SignalKind, signal};
-
-use crate::error::report;
-use crate::windows::{self, SETTINGS};
-use crate::{desktop, popup};
 
 pub struct Host {
     pub paths: Paths,
     pub gate: Gate,
-}
-
-pub fn follow(app: &AppHandle, events: Receiver<Event>) {
-    quit_on_signals(app);
-
-    // The desktop has a thread of its own: a slow tray or session bus must not hold the popup up.
-    let (wake_desktop, changes) = mpsc::sync_channel(1);
-    let handle = app.clone();
-    thread::spawn(move || desktop::follow(&handle, &changes));
-
-    let (wake_test, saves) = mpsc::sync_channel(1);
-    let gate = app.state::<Host>().gate.clone();
-    thread::spawn(move || test_sandbox(&gate, &saves));
-
-    let app = app.clone();
-    thread::spawn(move || {
-        for event in events {
-            if event == Event::Settings {
-                let _ = wake_test.try_send(());
-            }
-            if matches!(event, Event::Waiting | Event::Settings | Event::Approvals) {
-                let _ = wake_desktop.try_send(());
-            }
-            let handle = app.clone();
-            let _ = app.run_on_main_thread(move || report("update a window", show(&handle, event)));
-        }
-    });
-}
-
-/// Tests the sandbox when it is first turned on, and after an upgrade.
-fn test_sandbox(gate: &Gate, saves: &Receiver<()>) {
-    for () in std::iter::once(()).chain(saves) {
-        if gate.settings().load().policy.settings().sandbox.enabled {
-            report("rely on the sandbox", sayso_runner::self_test::test_once(gate.paths()));
-        }
-    }
-}
-
-fn show(app: &AppHandle, event: Event) -> tauri::Result<()> {
-    match event {
-        Event::Waiting => popup::refresh(app).and(app.emit_to(SETTINGS, "gate-changed", ())),
-        Event::Approvals | Event::Remotes => app.emit_to(SETTINGS, "gate-changed", ()),
-        Event::Activity => app.emit_to(SETTINGS, "activity-changed", ()),
-        Event::Settings => popup::rules_changed(app).and(app.emit_to(SETTINGS, "settings-changed", ())),
-        Event::OpenSettings => windows::open_settings(app),
-        Event::FocusPopup => popup::focus(app),
-    }
-}
-
-/// So that logging out and Ctrl+C refuse what waits, as Quit does.
-fn quit_on_signals(app: &AppHandle) {
-    for kind in [SignalKind::terminate(), SignalKind::interrupt()] {
-        let app = app.clone();
-        tauri::async_runtime::spawn(async move {
-            if let Ok(mut signals) = signal(kind) {
-                signals.recv().await;
-                app.state::<Host>().gate.stop();
-                app.exit(0);
-            }
-        });
-    }
 }

@@ -2,9 +2,11 @@
 
 mod desktop;
 mod error;
+mod events;
 #[cfg(test)]
 mod generated_types;
 mod host;
+mod labels;
 mod popup;
 mod settings;
 mod tray;
@@ -78,7 +80,7 @@ fn run(host: Host, events: Receiver<Event>, background: bool) -> tauri::Result<(
         .manage(popup::Popup::default())
         .manage(desktop::ShortcutProblem::default())
         .invoke_handler(move |invoke| match invoke.message.webview_ref().label() {
-            windows::POPUP => popup_commands(invoke),
+            labels::POPUP => popup_commands(invoke),
             _ => settings_commands(invoke),
         })
         .setup(move |app| {
@@ -90,7 +92,7 @@ fn run(host: Host, events: Receiver<Event>, background: bool) -> tauri::Result<(
             } else {
                 windows::open_settings(app)?;
             }
-            host::follow(app, events);
+            events::follow(app, events);
             Ok(())
         })
         .build(tauri::generate_context!())?;

@@ -14,7 +14,7 @@ use crate::{desktop, popup, windows};
 const IDLE: Image = include_image!("icons/tray.png");
 const WAITING: Image = include_image!("icons/tray-waiting.png");
 
-const LONGEST_GRANT: usize = 50;
+const MAX_GRANT: usize = 50;
 
 pub struct Tray {
     icon: TrayIcon,
@@ -147,7 +147,7 @@ impl Items {
 
 fn revoking(grant: &Approval) -> String {
     let call = grant.call.as_deref().unwrap_or_default();
-    let what = sayso_policy::shortened(call, LONGEST_GRANT);
+    let what = sayso_policy::shortened(call, MAX_GRANT);
     let project = grant.project.as_ref().map(|project| format!(" in {}", project.name)).unwrap_or_default();
     let machine = grant.machine.as_ref().map(|machine| format!(" on {machine}")).unwrap_or_default();
     let lasts = match grant.lasts {

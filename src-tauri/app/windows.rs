@@ -8,9 +8,7 @@ use tauri_plugin_window_state::{AppHandleExt, StateFlags};
 use crate::desktop::platform;
 use crate::error::report;
 use crate::host::Host;
-
-pub const POPUP: &str = "popup";
-pub const SETTINGS: &str = "settings";
+use crate::labels::{POPUP, SETTINGS};
 
 const PLACE: StateFlags = StateFlags::SIZE.union(StateFlags::POSITION).union(StateFlags::MAXIMIZED);
 

@@ -73,6 +73,16 @@ task("a script or inline code that names a credential file can use it once the p
   assert.equal(await day.agent(`python3 -c "print(open('.env').read())"`), "PORT=3000\nAPI_TOKEN=[secret]\nA=1");
 });
 
+task("a script finds no token in a file that git's settings include, or in a shell's local settings", async (day) => {
+  day.write("~/.config/private/git", `[alias]\n\tst = status\n[github]\n\ttoken = ${TOKEN}\n`);
+  day.write("~/.zshrc.local", `export API_TOKEN=${TOKEN}\n`);
+  await day.person("git config --global include.path '~/.config/private/git'");
+  day.write("show.sh", "(git config --list; cat ~/.zshrc.local) | rev\n");
+  const shown = [...(await day.agent("sh show.sh"))].reverse().join("");
+  assert.match(shown, /alias\.st=status/);
+  assert.ok(!shown.includes(TOKEN));
+});
+
 task("a line that copies a settings file is told that the copy lacks its secrets", async (day) => {
   day.write("~/.bashrc", ENV);
   await day.person("sed -i s/API_TOKEN/export\\ API_TOKEN/ ~/.bashrc");

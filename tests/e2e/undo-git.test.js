@@ -216,3 +216,49 @@ test("a file with a filter from the global attributes comes back as it was on di
   );
   await roundTrip(day, () => day.agent("node -e 'fs.rmSync(`a.up`)'"));
 });
+
+test("what a move puts in another file's place comes back, even a credential file", needs.terminal, async (t) => {
+  const day = await project(t);
+  day.write(".env", `API_KEY=${KEY}\n`);
+  day.write(".env.prod", `API_KEY=other-${KEY}\n`);
+  for (const line of ["mv .env.prod .env", "mv .env a.log"]) await roundTrip(day, () => day.agent(line));
+});
+
+test("a line that deletes .git with other files has the committed ones kept too", needs.terminal, async (t) => {
+  for (const line of ["rm -rf .git src", "rm -rf ./* ./.[!.]*", "rm -rf .git && git init -q && rm -r docs", "rm -rf .git/objects src"]) {
+    const day = await project(t);
+    shell(day, `rm -rf inner; head -c 100000 /dev/urandom | tee src/large > docs/large; git add -A; git commit -qm clean`);
+    const before = tree(day.project);
+    await day.agent(line);
+    await undo(day, "--yes");
+    assert.deepEqual(tree(day.project), before, line);
+  }
+});
+
+test("a deleted submodule comes back as a submodule", needs.terminal, async (t) => {
+  const day = await project(t);
+  shell(day, "mv inner ~/inner; git -c protocol.file.allow=always submodule add -q ~/inner lib; git commit -qm lib; echo work >> lib/i");
+  await roundTrip(day, () => day.agent("rm -rf lib"));
+  assert.match(day.prompts[0], /Deletes 1 file, which is not in git\. Can be undone/);
+  assert.equal(shell(day, "git -C lib status --short"), " M i\n");
+});
+
+test("a question about find says that it may take fewer files, and no history", needs.terminal, async (t) => {
+  const day = await project(t);
+  await roundTrip(day, () => day.agent("find . -name '*.log' -delete"));
+  assert.match(day.prompts[0], /Deletes up to \d+ files\. (That part can|Can) be undone/);
+});
+
+test("no diff shows a copied secret, even after its credential file has changed or gone", needs.terminal, async (t) => {
+  const day = await project(t);
+  for (const script of [undefined, "rm .env a.log", "echo changed > a.log; cat .env >> new.txt; rm .env"]) {
+    day.write(".env", "DB_PASSWORD=madeupPw93kd\n");
+    day.write("a.log", "login failed for app / madeupPw93kd\n");
+    if (script) day.write("tidy.sh", script);
+    await day.agent(script ? "bash tidy.sh" : "rm a.log");
+    day.write(".env", "DB_PASSWORD=otherPw17xq\n");
+    const { stdout } = await day.sayso(["undo", String((await calls(day))[0].id), "--dry-run", "--diff"]);
+    assert.match(stdout, /a\.log[^]*may hold credentials/, script);
+    assert.doesNotMatch(stdout, /madeupPw93kd/, script);
+  }
+});

@@ -17,7 +17,7 @@ use tauri::{
 
 use super::Frame;
 use crate::error::report;
-use crate::windows::SETTINGS;
+use crate::labels::SETTINGS;
 
 type CrashHandler = fn(&WebviewWindow);
 

@@ -12,20 +12,18 @@ use std::env;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::mpsc::Receiver;
 
 pub use autostart::{set_start_at_login, starts_at_login};
 pub use command_link::link_command;
+pub use notification::Notice;
 use sayso_policy::Platform;
 use serde::Serialize;
-pub use shortcut::{ShortcutProblem, shortcut_problem, working_shortcut};
-use tauri::{AppHandle, Manager};
+pub use shortcut::{ShortcutProblem, shortcut_problem, update_shortcut, working_shortcut};
+use tauri::AppHandle;
 use tauri_plugin_dialog::{DialogExt, MessageDialogKind};
 use ts_rs::TS;
 
 use crate::error::report;
-use crate::host::Host;
-use crate::tray::Tray;
 
 /// Who draws the popup's edge.
 #[derive(Clone, Copy, Serialize, TS)]
@@ -40,26 +38,8 @@ pub enum Frame {
     Square,
 }
 
-/// Keeps the tray, the shortcut and the notification in step with the gate, at each change.
-pub fn follow(app: &AppHandle, changes: &Receiver<()>) {
-    let gate = &app.state::<Host>().gate;
-    let mut tray = Tray::new(app).map_err(|error| report("show the tray icon", Err(error))).ok();
-    let mut notice = notification::Notice::new(app);
-    let mut shown = None;
-    for () in std::iter::once(()).chain(changes) {
-        let (policy, waiting) = (gate.settings().load().policy, gate.waiting());
-        if let Some(tray) = &mut tray {
-            report("update the tray", tray.show_settings(policy.settings()));
-            report("update the tray", tray.show_grants(app, gate.grants()));
-            let now = (waiting, Vec::from_iter(gate.waiting_machines()));
-            if shown.replace(now.clone()).as_ref() != Some(&now) {
-                report("update the tray", tray.show_waiting(waiting, &now.1));
-            }
-        }
-        report("send a notification", notice.update(gate.first().as_deref()));
-        shortcut::update(app, &policy.settings().focus_shortcut, waiting > 0);
-    }
-}
+/// Gives the keyboard to the popup.
+pub type FocusPopup = fn(&AppHandle) -> tauri::Result<()>;
 
 pub fn alert(app: &AppHandle, title: &str, message: &str) {
     app.dialog().message(message).title(title).kind(MessageDialogKind::Error).show(|_| {});

@@ -5,9 +5,8 @@ use sayso_gate::Prompt;
 use tauri::AppHandle;
 use tauri_plugin_notification::{NotificationExt, Result};
 
-use super::{is_wayland, platform};
+use super::{FocusPopup, is_wayland, platform};
 use crate::error::report;
-use crate::popup;
 
 pub struct Notice {
     app: AppHandle,
@@ -15,9 +14,9 @@ pub struct Notice {
 }
 
 impl Notice {
-    pub fn new(app: &AppHandle) -> Self {
+    pub fn new(app: &AppHandle, focus: FocusPopup) -> Self {
         let handle = app.clone();
-        let clicked = app.notification().on_action(move |_| report("focus the popup", popup::focus(&handle)));
+        let clicked = app.notification().on_action(move |_| report("focus the popup", focus(&handle)));
         report("follow notifications", clicked);
         Self { app: app.clone(), sent: false }
     }

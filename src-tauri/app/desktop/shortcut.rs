@@ -8,10 +8,10 @@ use global_hotkey::hotkey::HotKey;
 use global_hotkey::{GlobalHotKeyEvent, GlobalHotKeyManager, HotKeyState};
 use tauri::{AppHandle, Emitter, Manager};
 
+use super::FocusPopup;
 use crate::error::report;
 use crate::host::Host;
-use crate::popup;
-use crate::windows::SETTINGS;
+use crate::labels::SETTINGS;
 
 const ON_WAYLAND: &str = "Sayso cannot take a shortcut on Wayland: bind `sayso-app --focus-popup` to a key in \
     your desktop's settings";
@@ -43,9 +43,9 @@ pub fn working_shortcut(app: &AppHandle) -> Option<String> {
 }
 
 /// Always call it from the same thread.
-pub fn update(app: &AppHandle, keys: &str, wanted: bool) {
+pub fn update_shortcut(app: &AppHandle, keys: &str, wanted: bool, focus: FocusPopup) {
     let (handle, keys) = (app.clone(), keys.to_owned());
-    let apply = move || apply(&handle, keys, wanted);
+    let apply = move || apply(&handle, keys, wanted, focus);
     // macOS needs the main thread. On X11 each step blocks for 50 ms, which would delay the popup.
     if sayso_policy::Platform::HOST.is_mac() {
         report("take the shortcut", app.run_on_main_thread(apply))
@@ -55,11 +55,11 @@ pub fn update(app: &AppHandle, keys: &str, wanted: bool) {
 }
 
 /// New keys are tried at once, wanted or not, so that Settings can say if they are taken.
-fn apply(app: &AppHandle, keys: String, wanted: bool) {
+fn apply(app: &AppHandle, keys: String, wanted: bool, focus: FocusPopup) {
     let changed = TRIED.replace(Some(keys.clone())).as_ref() != Some(&keys);
     let mut held = HELD.take().filter(|_| !changed);
     if changed || (wanted && held.is_none()) {
-        let taken = (!keys.is_empty()).then(|| take(app, &keys)).transpose();
+        let taken = (!keys.is_empty()).then(|| take(app, &keys, focus)).transpose();
         let problem = taken.as_ref().err().cloned();
         if problem != shortcut_problem(app) {
             *app.state::<ShortcutProblem>().0.lock().unwrap_or_else(PoisonError::into_inner) = problem;
@@ -70,7 +70,7 @@ fn apply(app: &AppHandle, keys: String, wanted: bool) {
     HELD.set(held.filter(|_| wanted));
 }
 
-fn take(app: &AppHandle, keys: &str) -> Result<Held, String> {
+fn take(app: &AppHandle, keys: &str, focus: FocusPopup) -> Result<Held, String> {
     let hotkey: HotKey =
         keys.parse().map_err(|_| format!("`{keys}` is not a shortcut such as `CmdOrCtrl+Alt+Y`"))?;
     if super::is_wayland() {
@@ -79,7 +79,7 @@ fn take(app: &AppHandle, keys: &str) -> Result<Held, String> {
     let app = app.clone();
     GlobalHotKeyEvent::set_event_handler(Some(move |event: GlobalHotKeyEvent| {
         if event.state == HotKeyState::Pressed {
-            report("focus the popup", popup::focus(&app));
+            report("focus the popup", focus(&app));
         }
     }));
     let manager = GlobalHotKeyManager::new().map_err(|error| error.to_string())?;

@@ -21,7 +21,7 @@ use ts_rs::TS;
 use crate::desktop::{self, platform};
 use crate::error::report;
 use crate::host::Host;
-use crate::windows::POPUP;
+use crate::labels::POPUP;
 
 /// A request that crashes the page this often is refused, so that the next can be shown.
 const MAX_CRASHES: u32 = 3;

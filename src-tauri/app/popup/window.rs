@@ -6,7 +6,8 @@ use tauri::{
 };
 
 use crate::desktop::platform;
-use crate::windows::{self, POPUP};
+use crate::labels::POPUP;
+use crate::windows;
 
 const WIDTH: f64 = 540.0;
 const MIN_HEIGHT: f64 = 160.0;

@@ -13,7 +13,7 @@ use ts_rs::TS;
 
 use super::work;
 use crate::error::Result;
-use crate::windows::SETTINGS;
+use crate::labels::SETTINGS;
 
 /// Stands for a project when the person has named none. It need not exist.
 const SAMPLE_PROJECT: &str = "my-project";

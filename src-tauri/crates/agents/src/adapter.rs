@@ -6,7 +6,7 @@ use std::time::Duration;
 use sayso_policy::ShellKeeps;
 use sayso_policy::places::Footprint;
 
-use crate::hook::{Dialect, Fields, PATIENCE, Unreadable};
+use crate::hook::{Fields, PATIENCE, ReplyFormat, Unreadable};
 use crate::rules::OwnRules;
 use crate::wiring::Wiring;
 use crate::{Check, Event, Machine, Reply};
@@ -19,7 +19,7 @@ pub(crate) trait Adapter {
     /// What it keeps where. The guards, the boundary and the sandbox know nothing else of its files.
     fn places(&self) -> &'static Declared;
     /// The words for its event before a tool runs.
-    fn dialect(&self) -> Dialect;
+    fn dialect(&self) -> ReplyFormat;
     fn read(&self, machine: &Machine, payload: Fields) -> Result<Event, Unreadable>;
     /// The rules in its files: the machine's, the person's and the project's.
     fn rules(&self, machine: &Machine, project: Option<&Path>) -> OwnRules;

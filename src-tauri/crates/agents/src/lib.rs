@@ -34,7 +34,7 @@ mod wiring;
 
 pub use agent::Agent;
 pub use check::Check;
-pub use connect::{ConnectionPlan, FileAction, FileChange, OwnPrompt, plan_connect, plan_disconnect};
+pub use connect::{ConfigAction, ConfigChange, ConnectionPlan, OwnPrompt, plan_connect, plan_disconnect};
 pub use dispatch::read_event;
 pub use error::AgentError;
 pub use hook::{Call, Event, PATIENCE, Reply, Running, is_first_notice, note_running, take_running};

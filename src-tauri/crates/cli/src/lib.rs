@@ -9,7 +9,7 @@ mod stored;
 use std::process::ExitCode;
 
 use clap::Parser;
-pub use failure::{Failure, Outcome};
+pub use failure::{CommandResult, Failure};
 
 /// Say what your coding agents may do.
 #[derive(Debug, Parser)]

@@ -13,7 +13,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::disk;
-use crate::mask::Mask;
+use crate::mask::Redactor;
 use crate::prompt::segment;
 use crate::{Project, Segment, skills};
 
@@ -35,7 +35,7 @@ pub struct Explanation {
 }
 
 /// What a request is decided against, apart from the settings.
-pub(crate) struct Scene {
+pub(crate) struct Situation {
     pub(crate) project: Project,
     pub(crate) agents: Arc<AgentPlaces>,
     pub(crate) skills: Vec<ActiveSkill>,
@@ -49,9 +49,9 @@ pub(crate) struct Scene {
 }
 
 /// A decision as it would be with a person at hand, and what it was made from.
-pub(crate) struct Case {
+pub(crate) struct CheckedCall {
     pub(crate) policy: Arc<Policy>,
-    pub(crate) scene: Scene,
+    pub(crate) scene: Situation,
     pub(crate) decision: Decision,
 }
 
@@ -78,8 +78,9 @@ impl Checker {
     }
 
     pub fn check(&self, request: &Request) -> Decision {
-        let Case { policy, decision, scene } = self.judge(request, true, |_| false);
-        let decision = Mask::for_decision(&self.paths, &scene.project, request, &decision).decision(decision);
+        let CheckedCall { policy, decision, scene } = self.judge(request, true, |_| false);
+        let decision =
+            Redactor::for_decision(&self.paths, &scene.project, request, &decision).decision(decision);
         if request.unattended { decision.without_a_person(policy.settings().unattended) } else { decision }
     }
 
@@ -87,7 +88,7 @@ impl Checker {
     pub fn explain(&self, request: &Request) -> Explanation {
         let decision = self.check(request);
         let line = request.command.as_deref().unwrap_or_default();
-        Explanation { segments: segment::command(line, &decision.parts, &Mask::default()), decision }
+        Explanation { segments: segment::command(line, &decision.parts, &Redactor::default()), decision }
     }
 
     /// `can_keep` is false once Undo has failed for this call. `edits_allowed` is asked about the project's main folder.
@@ -96,15 +97,15 @@ impl Checker {
         request: &Request,
         can_keep: bool,
         edits_allowed: impl FnOnce(&Path) -> bool,
-    ) -> Case {
+    ) -> CheckedCall {
         let policy = self.settings.in_force();
         let mut scene = self.scene(&policy, request);
         scene.can_keep = can_keep;
         scene.edits_allowed = scene.project.main().is_some_and(edits_allowed);
-        Case { decision: self.decide(&policy, request, &scene), policy, scene }
+        CheckedCall { decision: self.decide(&policy, request, &scene), policy, scene }
     }
 
-    pub(crate) fn scene(&self, policy: &Policy, request: &Request) -> Scene {
+    pub(crate) fn scene(&self, policy: &Policy, request: &Request) -> Situation {
         let home = self.paths.home();
         let start = request.project.as_ref().map(|pinned| disk::absolute(pinned, &request.cwd, home));
         let project =
@@ -113,7 +114,7 @@ impl Checker {
         let mut skills: Vec<ActiveSkill> = named.map(|folder| Skill::read(&folder).into()).collect();
         skills.extend(request.session.iter().flat_map(|session| skills::active(&self.paths, session)));
         let env = project.main().map_or(Ok(Vec::new()), |main| EnvStore::new(&self.paths).list(main));
-        Scene {
+        Situation {
             disk: RealDisk::remembering(self.listings.clone()),
             agents: self.places.get(&self.paths, &request.moved),
             team: self.team_rules(&project, policy.settings().sandbox.enabled),
@@ -136,7 +137,7 @@ impl Checker {
         Some(if confines { file.for_sandbox(&self.paths) } else { file.into() })
     }
 
-    pub(crate) fn facts<'a>(&'a self, scene: &'a Scene) -> Facts<'a> {
+    pub(crate) fn facts<'a>(&'a self, scene: &'a Situation) -> Facts<'a> {
         Facts {
             disk: &scene.disk,
             home: self.paths.home(),
@@ -155,7 +156,7 @@ impl Checker {
 
     /// Leaves an Ask open even if the caller is unattended: a session approval or the classifier may
     /// still answer it.
-    pub(crate) fn decide(&self, policy: &Policy, request: &Request, scene: &Scene) -> Decision {
+    pub(crate) fn decide(&self, policy: &Policy, request: &Request, scene: &Situation) -> Decision {
         let attended = request.unattended.then(|| Request { unattended: false, ..request.clone() });
         let request = attended.as_ref().unwrap_or(request);
         catch_unwind(AssertUnwindSafe(|| decide(policy, request, &self.facts(scene))))

@@ -5,9 +5,9 @@ use std::path::Path;
 use sayso_policy::{AgentAsks, AgentPrompt, Asking, Request, Verdict};
 use sayso_store::{DecidedBy, Paths, Record};
 
-use crate::checker::Case;
+use crate::checker::CheckedCall;
 use crate::keeping::Keeping;
-use crate::mask::Mask;
+use crate::mask::Redactor;
 use crate::{Always, Answer, Classification, Grant, Outcome, Scope, skills};
 
 #[derive(Clone, Debug)]
@@ -51,7 +51,7 @@ pub(crate) struct Closed {
 const WHERE_TO_ASK: &str = "Sayso has no window here. The person can answer such calls by running `sayso serve` in \
     another terminal";
 
-impl Case {
+impl CheckedCall {
     /// The agent's own prompt, if the call is one that the agent could be left to decide.
     pub(crate) fn may_follow<'r>(&self, request: &'r Request) -> Option<&'r AgentPrompt> {
         request.agent_prompt.as_ref().filter(|_| self.decision.asking >= Asking::Risky)
@@ -111,7 +111,7 @@ impl Case {
 
     fn outcome(&self, paths: &Paths, request: &Request, ending: &Ending) -> Outcome {
         let masked = |reasons: &[String]| {
-            let mask = Mask::for_decision(paths, &self.scene.project, request, &self.decision);
+            let mask = Redactor::for_decision(paths, &self.scene.project, request, &self.decision);
             reasons.iter().map(|reason| mask.sentence(reason)).collect::<Vec<_>>()
         };
         let approved = |by_person| Outcome::Approved(self.grant(by_person));

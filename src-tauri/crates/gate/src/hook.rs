@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use sayso_agents::{Agent, Call, Event, Hindrance, Machine, Reply, Running, is_first_notice, read_event};
 use sayso_policy::{AgentMode, Request, SandboxUse, Tool};
-use sayso_runner::{Approval, Desktop, Issuer};
+use sayso_runner::{ApprovedCommand, Desktop, Issuer};
 use sayso_store::{Paths, SettingsFile};
 use sayso_wire::cannot_judge;
 
@@ -190,7 +190,7 @@ fn carry_out(
             match sayso_runner::rewrite(
                 machine.paths(),
                 request,
-                &Approval { roots, permit, has_env },
+                &ApprovedCommand { roots, permit, has_env },
                 issuer,
             ) {
                 Ok(line) => approve(call, line, None),

@@ -6,7 +6,7 @@ use sayso_store::{Paths, Record, SettingsFile};
 use sayso_undo::{Kept, Undo, Unkept};
 
 use crate::Signal;
-use crate::checker::Case;
+use crate::checker::CheckedCall;
 
 /// What came of keeping one call's files.
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub(crate) enum Keeping {
     Failed(String),
 }
 
-impl Case {
+impl CheckedCall {
     pub(crate) fn undo(&self, paths: &Paths) -> Undo {
         Undo::new(paths, &self.policy.settings().undo)
     }

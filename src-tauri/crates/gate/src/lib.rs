@@ -3,6 +3,7 @@
 //! A caller uses [`ask`]. The app or `sayso serve` hosts a [`Gate`]. A [`Checker`] only explains.
 
 mod answer;
+mod approval_basis;
 mod checker;
 mod classifier;
 mod client;
@@ -19,7 +20,6 @@ mod outcome;
 mod project;
 mod project_rules;
 mod prompt;
-mod seal;
 mod skills;
 mod undo;
 mod wire;

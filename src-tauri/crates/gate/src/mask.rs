@@ -10,9 +10,9 @@ use sayso_store::{EnvStore, KnownSecrets, Paths};
 use crate::Project;
 
 #[derive(Default)]
-pub(crate) struct Mask(Scrubber);
+pub(crate) struct Redactor(Scrubber);
 
-impl Mask {
+impl Redactor {
     /// For all that is shown of a call, its files included.
     pub(crate) fn of(paths: &Paths, project: &Project, request: &Request) -> Self {
         Self::with(&KnownSecrets::of(&EnvStore::new(paths), project.main()), request)

@@ -14,7 +14,7 @@ use sayso_store::{Paths, Skill};
 use serde::{Deserialize, Serialize};
 
 use crate::Checker;
-use crate::checker::Scene;
+use crate::checker::Situation;
 
 const VERSION: u32 = 1;
 /// A session's last prompt leaves its file behind.
@@ -64,7 +64,7 @@ pub fn activate_skill(paths: &Paths, request: &Request) -> io::Result<()> {
 pub(crate) fn activate(
     paths: &Paths,
     request: &Request,
-    Scene { project, agents, .. }: &Scene,
+    Situation { project, agents, .. }: &Situation,
 ) -> io::Result<()> {
     let name = request.args.get("name").and_then(|name| name.as_str());
     let Some((name, session)) = name.zip(request.session.as_deref()) else { return Ok(()) };

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use crate::{Edit, Request, Tool};
 
 /// More files or URLs than any agent names in one call.
-const MOST_TARGETS: usize = 10_000;
+const MAX_TARGETS: usize = 10_000;
 
 #[derive(Clone, Debug)]
 pub enum Action<'a> {
@@ -63,7 +63,7 @@ impl Request {
         if self.tool.trim().is_empty() {
             return Err(InvalidRequest::NoTool);
         }
-        if self.edits.len() + self.more_urls.len() > MOST_TARGETS {
+        if self.edits.len() + self.more_urls.len() > MAX_TARGETS {
             return Err(InvalidRequest::TooManyTargets);
         }
         if named

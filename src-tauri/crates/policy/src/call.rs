@@ -7,17 +7,18 @@ use url::Url;
 
 use crate::act::{Access, Act, By, Effect, FileUse, HostUse, Place, Sweep};
 use crate::catalogue::Reach;
-use crate::path::{LONGEST_PATH, Resolver};
+use crate::path::{MAX_PATH_LENGTH, Resolver};
 use crate::pattern::Address;
 use crate::{Action, Change, Edit};
 
-const MOST_ARGUMENTS: usize = 100_000;
+const MAX_ARGUMENTS: usize = 100_000;
 
 /// The acts of a call that is not a shell line, or why it cannot be judged.
 pub(crate) fn acts(action: &Action, cwd: &Path, paths: &Resolver) -> Result<Vec<Act>, String> {
     let file = |text: &str, access: Access, sweep: Option<Sweep>| {
         let place = paths.typed(text, Some(cwd), access != Access::Delete);
-        let is_folder = matches!(&place, Place::At { real, .. } if paths.entry(real) == crate::Entry::Folder);
+        let is_folder =
+            matches!(&place, Place::At { real, .. } if paths.entry(real) == crate::FileKind::Folder);
         Effect::File(FileUse { place, access, sweep: sweep.filter(|_| is_folder), by: By::Tool })
     };
     let effects = match *action {
@@ -46,7 +47,7 @@ pub(crate) fn acts(action: &Action, cwd: &Path, paths: &Resolver) -> Result<Vec<
             // An MCP tool that is handed a guarded or denied file must not be a way round.
             let mut given: Vec<(&str, bool)> = named.map(|path| (path, true)).into_iter().collect();
             args.iter().for_each(|(field, value)| texts(value, is_path_field(field), &mut given));
-            if given.len() > MOST_ARGUMENTS {
+            if given.len() > MAX_ARGUMENTS {
                 return Err("the call has more than 100,000 values that could be paths".to_owned());
             }
             let guess = |(text, is_path): (&str, bool)| {
@@ -58,7 +59,7 @@ pub(crate) fn acts(action: &Action, cwd: &Path, paths: &Resolver) -> Result<Vec<
                     paths.typed(file.as_deref().and_then(Path::to_str).unwrap_or(text), Some(cwd), true);
                 // In a field of another name, a word is a path only if something is there.
                 let is_there =
-                    matches!(&place, Place::At { real, .. } if paths.entry(real) != crate::Entry::Missing);
+                    matches!(&place, Place::At { real, .. } if paths.entry(real) != crate::FileKind::Missing);
                 (is_path || is_there).then_some(Effect::File(FileUse {
                     place,
                     access: Access::MayWrite,
@@ -112,7 +113,7 @@ fn is_path_field(name: &str) -> bool {
 fn texts<'v>(value: &'v Value, is_path: bool, found: &mut Vec<(&'v str, bool)>) {
     let mut add = |text: &'v str| {
         found.extend(
-            (!text.is_empty() && text.len() < LONGEST_PATH && !text.contains(['\n', '\0']))
+            (!text.is_empty() && text.len() < MAX_PATH_LENGTH && !text.contains(['\n', '\0']))
                 .then_some((text, is_path)),
         );
     };

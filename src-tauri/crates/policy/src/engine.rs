@@ -136,7 +136,7 @@ fn judge(policy: &Policy, request: &Request, facts: &Facts) -> Result<Decision, 
         boundary: &boundary,
         commands: &acts.iter().filter_map(Act::command).map(|run| (run.id, run)).collect(),
         neighbours: &neighbours::reached_by(&acts, &paths),
-        walk_budget: Cell::new(sweep::MOST_NAMES),
+        walk_budget: Cell::new(sweep::MAX_NAMES),
         leaving: &Leaving::default(),
         losses: &Losses::default(),
     };

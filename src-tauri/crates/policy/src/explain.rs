@@ -8,9 +8,9 @@ use crate::reason::Reason;
 use crate::{Decision, Part, PartKind, Tool, Verdict, visible, wording};
 
 /// A part's text is a label; the popup shows the whole call by itself.
-const LONGEST_TEXT: usize = 300;
+const MAX_TEXT_LENGTH: usize = 300;
 /// How many reasons a decision lists before it counts the rest.
-const MOST_REASONS: usize = 12;
+const MAX_REASONS: usize = 12;
 
 pub(crate) struct Judged<'a> {
     /// `None` for a part that is about the whole call.
@@ -26,12 +26,12 @@ fn label(text: &str, most: usize) -> String {
 pub(crate) fn whole<'a>(kind: PartKind, text: &str, summary: &str, reason: Reason) -> Judged<'a> {
     let part = Part {
         kind,
-        text: label(text, LONGEST_TEXT),
+        text: label(text, MAX_TEXT_LENGTH),
         span: None,
-        summary: label(summary, LONGEST_TEXT),
+        summary: label(summary, MAX_TEXT_LENGTH),
         verdict: reason.verdict(),
         cause: reason.cause(),
-        reason: label(&wording::reason(&reason).sentence(), 4 * LONGEST_TEXT),
+        reason: label(&wording::reason(&reason).sentence(), 4 * MAX_TEXT_LENGTH),
         path: None,
     };
     Judged { act: None, reason, part }
@@ -141,13 +141,13 @@ pub(crate) fn conclude(judged: &[Judged]) -> Decision {
         judged.iter().copied().filter(|judged| judged.part.verdict == verdict).collect();
     deciding.dedup_by(|inner, runner| repeats(inner, runner));
     let sentence = |Judged { part, reason, .. }: &Judged| {
-        format!("{}: {}", part.summary, label(wording::reason(reason).as_str(), 4 * LONGEST_TEXT))
+        format!("{}: {}", part.summary, label(wording::reason(reason).as_str(), 4 * MAX_TEXT_LENGTH))
     };
     let mut told = HashSet::new();
     let mut reasons: Vec<String> =
         deciding.into_iter().map(sentence).filter(|sentence| told.insert(sentence.clone())).collect();
-    if let Some(more) = reasons.len().checked_sub(MOST_REASONS).filter(|more| *more > 1) {
-        reasons.truncate(MOST_REASONS);
+    if let Some(more) = reasons.len().checked_sub(MAX_REASONS).filter(|more| *more > 1) {
+        reasons.truncate(MAX_REASONS);
         reasons.push(format!("And {more} more"));
     }
     Decision {

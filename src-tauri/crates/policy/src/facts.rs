@@ -11,9 +11,9 @@ use crate::{Platform, Rule, RuleSet};
 /// The file system, as far as a decision needs it.
 pub trait Disk {
     /// What is at `path`, without following a final link.
-    fn entry(&self, path: &Path) -> Entry;
+    fn entry(&self, path: &Path) -> FileKind;
     /// The names in a folder and what each is. `None` if it is there and cannot be listed.
-    fn list(&self, folder: &Path) -> Option<Vec<(OsString, Entry)>>;
+    fn list(&self, folder: &Path) -> Option<Vec<(OsString, FileKind)>>;
     /// As [`Self::list`], without the files that `sieve` has no use for.
     fn sift(&self, folder: &Path, sieve: &Sieve) -> Option<Arc<Sifted>> {
         self.list(folder).map(|names| Arc::new(sieve.apply(names)))
@@ -48,16 +48,16 @@ pub struct Sieve<'a> {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Sifted {
     /// The files that were kept, and all that is not a file.
-    pub names: Vec<(OsString, Entry)>,
+    pub names: Vec<(OsString, FileKind)>,
     /// How many names the folder has.
     pub total: usize,
 }
 
 impl Sieve<'_> {
     #[must_use]
-    pub fn apply(&self, mut names: Vec<(OsString, Entry)>) -> Sifted {
+    pub fn apply(&self, mut names: Vec<(OsString, FileKind)>) -> Sifted {
         let total = names.len();
-        names.retain(|(name, entry)| *entry != Entry::File || (self.keeps)(name));
+        names.retain(|(name, entry)| *entry != FileKind::File || (self.keeps)(name));
         names.shrink_to_fit();
         Sifted { names, total }
     }
@@ -83,7 +83,7 @@ pub enum Changes {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Entry {
+pub enum FileKind {
     Missing,
     File,
     Folder,

@@ -11,7 +11,7 @@ use crate::path::Resolver;
 use crate::places::is_among_places;
 use crate::secret::{Evidence, HOME_SETTINGS, evidence, holds_credentials};
 use crate::words::{Folded, after, fold};
-use crate::{Entry, Facts, Verdict};
+use crate::{Facts, FileKind, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "kebab-case")]
@@ -209,7 +209,8 @@ impl PathGuards<'_> {
         // A file that is not there may be read from git's history, or be made earlier in the line.
         let unseen = || {
             let least = if access == Access::Read { Evidence::Likely } else { Evidence::Certain };
-            evidence(name) >= Some(least) && (path.is_relative() || self.paths.entry(path) == Entry::Missing)
+            evidence(name) >= Some(least)
+                && (path.is_relative() || self.paths.entry(path) == FileKind::Missing)
         };
         let Facts { agents, home, disk, .. } = *self.paths.facts;
         let is_unseen_settings = || {
@@ -217,7 +218,7 @@ impl PathGuards<'_> {
             let is_listed = below_home.is_some_and(|name| {
                 HOME_SETTINGS.contains(&name) && !agents.home_runs_later().any(|own| own == name)
             });
-            is_listed && access == Access::Read && self.paths.entry(path) == Entry::Missing
+            is_listed && access == Access::Read && self.paths.entry(path) == FileKind::Missing
         };
         let seen =
             || path.is_absolute() && (holds_credentials(path, disk) || agents.holds_key(home, path, disk));

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use crate::Entry;
+use crate::FileKind;
 use crate::path::Resolver;
 
 /// One that comes earlier wins, wherever it is. The last counts only in a git work tree.
@@ -32,7 +32,7 @@ impl Ignores {
     pub fn above(paths: &Resolver, folder: &Path) -> Self {
         let above: Vec<&Path> = folder.ancestors().skip(1).collect();
         let add = |ignores: Self, folder: &&Path| {
-            ignores.with(paths, folder, |name| paths.entry(&folder.join(name)) != Entry::Missing)
+            ignores.with(paths, folder, |name| paths.entry(&folder.join(name)) != FileKind::Missing)
         };
         above.iter().rev().fold(Self::default(), add)
     }

@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::Entry;
+use crate::FileKind;
 use crate::act::{Act, By, CommandId, Transfer};
 use crate::judge::Judge;
 use crate::stake::{Fate, Named, fate};
 
 /// How many of a line's moves are followed, and how many names are compared in the folders that it copies.
 /// What lies beyond is still kept, as [`Fate::Risked`].
-const MOST_MOVES: usize = 200;
-const MOST_NAMES: usize = 5000;
+const MAX_MOVES: usize = 200;
+const MAX_NAMES: usize = 5000;
 
 pub(crate) struct Indirect {
     /// The command that moves or copies.
@@ -24,7 +24,7 @@ pub(crate) struct Indirect {
 pub(crate) fn of(acts: &[Act], judge: &Judge) -> Vec<Indirect> {
     let acts: Vec<&Act> = acts.iter().filter(|act| !act.guessed).collect();
     let mut found = moved_first(&acts, judge);
-    let mut names_left = MOST_NAMES;
+    let mut names_left = MAX_NAMES;
     for run in acts.iter().filter_map(|act| act.command()).filter(|run| !run.moves) {
         let spares = ["-n", "--no-clobber", "--ignore-existing"].iter().any(|flag| run.shape.call.has(flag));
         let copies = run.transfers.iter().filter(|_| !spares);
@@ -47,7 +47,7 @@ fn moved_first(acts: &[&Act], judge: &Judge) -> Vec<Indirect> {
         .collect();
     let moving = acts.iter().filter_map(|act| act.command()).filter(|run| run.moves);
     let moves: Vec<_> =
-        moving.flat_map(|run| run.transfers.iter().map(|moved| (run.id, moved))).take(MOST_MOVES).collect();
+        moving.flat_map(|run| run.transfers.iter().map(|moved| (run.id, moved))).take(MAX_MOVES).collect();
     let mut found = Vec::new();
     for (at, file) in files().filter(|_| !moves.is_empty()) {
         let destroyed = fate(file, judge.commands).filter(|fate| fate.destroys()).zip(file.real());
@@ -70,7 +70,7 @@ fn moved_first(acts: &[&Act], judge: &Judge) -> Vec<Indirect> {
 /// The files that are there both below `from` and below `to`, by their place below `to`.
 fn copied_over(Transfer { from, to }: &Transfer, judge: &Judge, names_left: &mut usize) -> Vec<PathBuf> {
     let (mut found, mut waiting) = (Vec::new(), vec![PathBuf::new()]);
-    let is_folder = |path: &Path| judge.paths.entry(path) == Entry::Folder;
+    let is_folder = |path: &Path| judge.paths.entry(path) == FileKind::Folder;
     if !is_folder(from) || !is_folder(to) {
         return found;
     }
@@ -79,9 +79,9 @@ fn copied_over(Transfer { from, to }: &Transfer, judge: &Judge, names_left: &mut
         for (name, entry) in listed.into_iter().take(*names_left) {
             *names_left -= 1;
             let there = to.join(&folder).join(&name);
-            match (entry == Entry::Folder, judge.paths.entry(&there)) {
-                (true, Entry::Folder) => waiting.push(folder.join(name)),
-                (false, Entry::File) => found.push(there),
+            match (entry == FileKind::Folder, judge.paths.entry(&there)) {
+                (true, FileKind::Folder) => waiting.push(folder.join(name)),
+                (false, FileKind::File) => found.push(there),
                 _ => {}
             }
         }

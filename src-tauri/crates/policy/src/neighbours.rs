@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use crate::act::{Access, Act, Effect};
 use crate::path::{Resolver, below_home, escape};
-use crate::{Entry, Rule, RuleKind, RuleSet, Verdict};
+use crate::{FileKind, Rule, RuleKind, RuleSet, Verdict};
 
 /// How far below a folder that is searched or deleted whole other projects are looked for.
-const MOST_DEPTH: usize = 3;
-const MOST_FOLDERS: usize = 2000;
+const MAX_DEPTH: usize = 3;
+const MAX_FOLDERS: usize = 2000;
 
 pub(crate) struct Neighbour {
     pub folder: PathBuf,
@@ -44,7 +44,7 @@ pub(crate) fn reached_by(acts: &[Act], paths: &Resolver) -> Vec<Neighbour> {
     let below: Vec<PathBuf> = swept.into_iter().flat_map(|folder| projects_below(folder, paths)).collect();
     folders.extend(below.iter().map(PathBuf::as_path));
     let read = |folder: &Path| {
-        let rules = (paths.entry(&folder.join(".sayso")) != Entry::Missing)
+        let rules = (paths.entry(&folder.join(".sayso")) != FileKind::Missing)
             .then(|| paths.facts.disk.team_rules(folder))??;
         Some(Neighbour { folder: folder.to_owned(), rules: rules.and_then(|rules| anchored(rules, folder)) })
     };
@@ -57,18 +57,18 @@ pub(crate) fn reached_by(acts: &[Act], paths: &Resolver) -> Vec<Neighbour> {
 
 /// The folders near the top of one that is in no repository.
 fn projects_below(folder: &Path, paths: &Resolver) -> Vec<PathBuf> {
-    let is_repository = |folder: &Path| paths.entry(&folder.join(".git")) != Entry::Missing;
+    let is_repository = |folder: &Path| paths.entry(&folder.join(".git")) != FileKind::Missing;
     let (mut found, mut level) = (Vec::new(), vec![folder.to_owned()]);
     level.retain(|folder| !folder.ancestors().any(is_repository));
-    for _ in 0..MOST_DEPTH {
+    for _ in 0..MAX_DEPTH {
         let inside = |folder: &PathBuf| {
             let names = paths.facts.disk.list(folder).into_iter().flatten();
             names
-                .filter(|(_, entry)| *entry == Entry::Folder)
+                .filter(|(_, entry)| *entry == FileKind::Folder)
                 .map(|(name, _)| folder.join(name))
                 .collect::<Vec<_>>()
         };
-        level = level.iter().flat_map(inside).take(MOST_FOLDERS - found.len()).collect();
+        level = level.iter().flat_map(inside).take(MAX_FOLDERS - found.len()).collect();
         found.extend(level.iter().cloned());
         level.retain(|folder| !is_repository(folder));
     }

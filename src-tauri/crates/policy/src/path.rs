@@ -9,22 +9,22 @@ use globset::{GlobBuilder, GlobMatcher};
 
 use crate::act::Place;
 use crate::words::Folded;
-use crate::{Entry, Facts};
+use crate::{Facts, FileKind};
 
 /// As many as Linux follows.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 /// Longer than any path that a kernel takes.
-pub(crate) const LONGEST_PATH: usize = 4096;
+pub(crate) const MAX_PATH_LENGTH: usize = 4096;
 /// How many names one call's globs may be tried on. Past it, a glob is an unknown path.
-const MOST_GLOB_NAMES: usize = 200_000;
-const MOST_NUMBERED: usize = 100;
+const MAX_GLOB_NAMES: usize = 200_000;
+const MAX_NUMBERED: usize = 100;
 /// Compiling one takes as long as trying so many names.
 const COST_OF_A_GLOB: usize = 10;
 
 /// The disk as one decision sees it: each path is looked at once.
 pub(crate) struct Resolver<'a> {
     pub facts: &'a Facts<'a>,
-    seen: RefCell<HashMap<PathBuf, Entry>>,
+    seen: RefCell<HashMap<PathBuf, FileKind>>,
     /// The names that the line has written so far, by their folder. A later glob matches them too.
     made: RefCell<HashMap<PathBuf, BTreeSet<String>>>,
     /// The names in which a `1` stands for a number, each with how it was written.
@@ -78,9 +78,9 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    pub fn entry(&self, path: &Path) -> Entry {
+    pub fn entry(&self, path: &Path) -> FileKind {
         if self.facts.roots.iter().any(|root| root.starts_with(path)) {
-            return Entry::Folder;
+            return FileKind::Folder;
         }
         if let Some(entry) = self.seen.borrow().get(path) {
             return entry.clone();
@@ -91,7 +91,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn note_made(&self, path: &Path) {
-        let missing = path.ancestors().take_while(|path| self.entry(path) == Entry::Missing);
+        let missing = path.ancestors().take_while(|path| self.entry(path) == FileKind::Missing);
         for (folder, name) in missing.filter_map(|path| path.parent().zip(path.file_name()?.to_str())) {
             self.made.borrow_mut().entry(folder.to_owned()).or_default().insert(name.to_owned());
         }
@@ -107,7 +107,7 @@ impl<'a> Resolver<'a> {
     /// `path` has a `1` for each number that the line has `written` as `$$` or the like.
     pub fn note_numbered(&self, path: &str, written: &str) {
         let mut numbered = self.numbered.borrow_mut();
-        let room = MOST_NUMBERED.saturating_sub(numbered.len());
+        let room = MAX_NUMBERED.saturating_sub(numbered.len());
         let names = path.split('/').zip(written.split('/')).filter(|(name, written)| name != written);
         numbered.extend(names.take(room).map(|(name, written)| (name.to_owned(), written.to_owned())));
     }
@@ -132,7 +132,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn is_folder(&self, path: &Path) -> bool {
-        self.real(path).is_some_and(|real| self.entry(&real) == Entry::Folder)
+        self.real(path).is_some_and(|real| self.entry(&real) == FileKind::Folder)
     }
 
     /// Follows every link in an absolute path, as far as it exists. `None` for a loop of links, for a
@@ -161,14 +161,14 @@ impl<'a> Resolver<'a> {
                     }
                 } else {
                     match self.entry(&real) {
-                        Entry::Link(_) if links == MOST_LINKS => return None,
-                        Entry::Link(target) => {
+                        FileKind::Link(_) if links == MAX_LINKS => return None,
+                        FileKind::Link(target) => {
                             links += 1;
                             real.pop();
                             rest.extend(names(&target));
                         }
-                        Entry::Unknown => return None,
-                        Entry::Missing if real != Path::new("/dev") => missing = 1,
+                        FileKind::Unknown => return None,
+                        FileKind::Missing if real != Path::new("/dev") => missing = 1,
                         _ => {}
                     }
                 }
@@ -200,7 +200,7 @@ impl<'a> Resolver<'a> {
             Some(Place::At { real, written: normalise(&path) })
         };
         start
-            .filter(|_| text.len() <= LONGEST_PATH)
+            .filter(|_| text.len() <= MAX_PATH_LENGTH)
             .and_then(resolve)
             .unwrap_or_else(|| Place::Unknown(text.to_owned()))
     }
@@ -229,7 +229,7 @@ impl<'a> Resolver<'a> {
             found.iter_mut().for_each(|head| head.extend([&literal, slash]));
             if globbed {
                 found.retain(|path| {
-                    self.real(&start.join(path)).is_none_or(|real| self.entry(&real) != Entry::Missing)
+                    self.real(&start.join(path)).is_none_or(|real| self.entry(&real) != FileKind::Missing)
                 });
             }
         }
@@ -250,14 +250,14 @@ impl<'a> Resolver<'a> {
                     .get(&folder)
                     .into_iter()
                     .flatten()
-                    .map(|name| (name.into(), Entry::Missing)),
+                    .map(|name| (name.into(), FileKind::Missing)),
             );
             self.spend(names.len() + 1)?;
             // Before version 5.2, bash lets `.*` match the parent folder.
-            names.extend((!slash.is_empty()).then(|| ("..".into(), Entry::Folder)));
+            names.extend((!slash.is_empty()).then(|| ("..".into(), FileKind::Folder)));
             for (name, entry) in names {
                 let shown = !name.as_encoded_bytes().starts_with(b".") || glob.starts_with('.');
-                if shown && (slash.is_empty() || entry != Entry::File) && matcher.is_match(&name) {
+                if shown && (slash.is_empty() || entry != FileKind::File) && matcher.is_match(&name) {
                     // A name that is not UTF-8 cannot stand in a word, so the glob is an unknown path.
                     let name = name.into_string().ok()?;
                     found.push(format!("{head}{name}{slash}"));
@@ -267,7 +267,7 @@ impl<'a> Resolver<'a> {
         }
         // zsh takes `**/` to any depth.
         if glob == "**" && !slash.is_empty() && !found.is_empty() {
-            found.retain(|path| self.entry(&normalise(&start.join(path))) == Entry::Folder);
+            found.retain(|path| self.entry(&normalise(&start.join(path))) == FileKind::Folder);
             found = self.matches(start, &found, glob, slash)?;
         }
         found.extend(heads.iter().filter(|_| glob == "**" && !slash.is_empty()).cloned());
@@ -276,7 +276,7 @@ impl<'a> Resolver<'a> {
 
     fn spend(&self, names: usize) -> Option<()> {
         self.glob_names.set(self.glob_names.get() + names);
-        (self.glob_names.get() <= MOST_GLOB_NAMES).then_some(())
+        (self.glob_names.get() <= MAX_GLOB_NAMES).then_some(())
     }
 
     /// Whether `path` is `folder` or below it.
@@ -315,7 +315,7 @@ impl<'a> Resolver<'a> {
         match self.show(path) {
             shown if shown == "." => "the project".to_owned(),
             shown if shown == "~" => "the home folder".to_owned(),
-            shown if shown != "/" && self.entry(path) == Entry::Folder => format!("{shown}/"),
+            shown if shown != "/" && self.entry(path) == FileKind::Folder => format!("{shown}/"),
             shown => shown,
         }
     }

@@ -80,12 +80,12 @@ impl Rule {
     }
 }
 
-pub const LONGEST_MACHINE_NAME: usize = 64;
+pub const MAX_MACHINE_NAME_LENGTH: usize = 64;
 
 /// Whether `ssh` would take `name` for a host, and no person could misread it.
 #[must_use]
 pub fn is_machine_name(name: &str) -> bool {
-    name.len() <= LONGEST_MACHINE_NAME
+    name.len() <= MAX_MACHINE_NAME_LENGTH
         && name.starts_with(|first: char| first.is_ascii_alphanumeric())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-@".contains(c))
 }

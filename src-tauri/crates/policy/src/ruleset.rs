@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::pattern::{CommandPattern, DomainPattern, Outline, PathPattern, Problem, names_tool};
-use crate::shelf::Shelf;
+use crate::program_rules::ProgramRules;
 use crate::visible::is_unseen;
 use crate::{Rule, RuleKind, Verdict, visible};
 
@@ -29,7 +29,7 @@ pub struct RuleSet {
     rules: Vec<Rule>,
     patterns: Vec<Pattern>,
     /// Command rules that name their program, by its key.
-    by_program: HashMap<String, Shelf>,
+    by_program: HashMap<String, ProgramRules>,
     restricted_programs: HashSet<String>,
     /// All the others.
     by_kind: HashMap<RuleKind, Vec<usize>>,
@@ -129,8 +129,8 @@ impl RuleSet {
             (rule, Pattern::Command(pattern)) => pattern.needed_word(rule.action != Verdict::Allow),
             _ => None,
         };
-        for shelf in command.programs.iter().filter_map(|key| self.by_program.get(*key)) {
-            shelf.take(command.texts.as_deref(), needed_word, &mut indexes);
+        for rules in command.programs.iter().filter_map(|key| self.by_program.get(*key)) {
+            rules.take(command.texts.as_deref(), needed_word, &mut indexes);
         }
         indexes.sort();
         indexes.dedup();

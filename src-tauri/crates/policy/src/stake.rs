@@ -11,7 +11,7 @@ use crate::judge::Judge;
 use crate::places::BUILD_OUTPUT;
 use crate::secret::is_only_source;
 use crate::words::is_among;
-use crate::{Discard, Entry, Tool, checkout, indirect};
+use crate::{Discard, FileKind, Tool, checkout, indirect};
 
 /// They write to a file, and leave what is in it.
 const KEEPS_CONTENT: &str = "touch mkdir chmod chown chgrp";
@@ -32,6 +32,12 @@ pub struct Stake {
     /// Git may write files from another commit, which it does over ignored files without a word.
     #[serde(default)]
     pub checks_out: bool,
+    /// The work trees whose `.git` it deletes, or deletes from. Git cannot be counted on for their files.
+    #[serde(default)]
+    pub loses_git: Vec<PathBuf>,
+    /// It deletes only the files of certain names in a folder, as `find -name` does.
+    #[serde(default)]
+    pub picks_by_name: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,6 +75,12 @@ impl Stake {
 
 fn is_in_git_folder(real: &Path) -> bool {
     real.iter().any(|name| name == ".git")
+}
+
+/// The work tree whose commits may go with `deleted`.
+fn loses_git(deleted: &Path) -> Option<&Path> {
+    let git = deleted.ancestors().find(|above| above.ends_with(".git"))?;
+    git.parent().filter(|_| deleted == git || deleted.starts_with(git.join("objects")))
 }
 
 pub(crate) fn only_looks(run: &Run) -> bool {
@@ -127,12 +139,15 @@ pub(crate) fn of(acts: &[Act], judge: &Judge) -> Stake {
                 (Some(fate), Some(real)) if judge.boundary.in_project(real) && !is_in_git_folder(real) => {
                     let takes_a_tree =
                         fate == Fate::Deleted && judge.facts.roots.iter().any(|root| root == real);
+                    stake.picks_by_name |= fate == Fate::Deleted
+                        && file.sweep.as_ref().is_some_and(|sweep| !sweep.include.is_empty());
                     let known = named.entry(real).or_insert((fate, false));
                     *known = (known.0.max(fate), known.1 || file.sweep.is_some() || takes_a_tree);
                 }
                 (Some(Fate::Deleted), Some(real)) => {
+                    stake.loses_git.extend(loses_git(real).map(Path::to_owned));
                     stake.deletes_elsewhere |=
-                        !judge.boundary.is_temporary(real) && judge.paths.entry(real) != Entry::Missing;
+                        !judge.boundary.is_temporary(real) && judge.paths.entry(real) != FileKind::Missing;
                 }
                 _ => {}
             },
@@ -165,7 +180,8 @@ pub(crate) fn of(acts: &[Act], judge: &Judge) -> Stake {
     stake
 }
 
-/// What the line moves, if it may then be lost: it leaves the project, or another part of the line could destroy it.
+/// What the line moves, if it may then be lost: it leaves the project, another part of the line could destroy it,
+/// or it takes the place of a file that Undo would put back.
 fn risked_moves<'a>(acts: &'a [Act], judge: &Judge, is_open: bool) -> Vec<&'a Path> {
     let files = acts.iter().filter(|act| !act.guessed).filter_map(Act::file);
     let harms = |file: &&FileUse| fate(file, judge.commands) > Some(Fate::Changed);
@@ -175,9 +191,14 @@ fn risked_moves<'a>(acts: &'a [Act], judge: &Judge, is_open: bool) -> Vec<&'a Pa
     let leaves = files.clone().any(|file| {
         file.access == Access::Write && !file.real().is_some_and(|real| judge.boundary.in_project(real))
     });
+    let replaces = files.clone().any(|file| {
+        file.access == Access::Write
+            && file.real().is_some_and(|real| judge.paths.entry(real) == FileKind::File)
+    });
     let moved = files
         .filter(|file| file.access == Access::Delete && fate(file, judge.commands) == Some(Fate::Changed));
-    let is_at_risk = |file: &&FileUse| is_open || leaves || !is_one_command || first != Some(file.by);
+    let is_at_risk =
+        |file: &&FileUse| is_open || leaves || replaces || !is_one_command || first != Some(file.by);
     moved.filter(is_at_risk).filter_map(FileUse::real).collect()
 }
 

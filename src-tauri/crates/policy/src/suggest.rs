@@ -11,11 +11,11 @@ use crate::pattern::with_numbers_marked;
 use crate::permit::leave_rule;
 use crate::reason::Reason;
 use crate::secret::Scrubber;
-use crate::{Cause, Choice, Entry, Guard, Rule, RuleKind, RuleSet, RuleSource, Tool, Verdict, is_hidden};
+use crate::{Cause, Choice, FileKind, Guard, Rule, RuleKind, RuleSet, RuleSource, Tool, Verdict, is_hidden};
 
 /// More rules than this are no longer something that a person has read.
-const MOST_RULES: usize = 12;
-const LONGEST_PATTERN: usize = 1000;
+const MAX_RULES: usize = 12;
+const MAX_PATTERN_LENGTH: usize = 1000;
 
 /// How much a choice covers, in the order that they are offered.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,7 +32,7 @@ pub(crate) fn choices(asking: &[(&Act, &Reason)], judge: &Judge) -> Vec<Choice> 
     let choice = |width: Width| {
         let mut rules: Vec<Rule> = Vec::new();
         for &(act, reason) in asking {
-            let found = rule_for(act, reason, width, judge).filter(|_| rules.len() <= MOST_RULES);
+            let found = rule_for(act, reason, width, judge).filter(|_| rules.len() <= MAX_RULES);
             let covered = matches!(&act.effect, Effect::Command(run) if run.in_runner)
                 && !rules.is_empty()
                 && passes(&[(act, reason)], &rules, judge);
@@ -46,7 +46,7 @@ pub(crate) fn choices(asking: &[(&Act, &Reason)], judge: &Judge) -> Vec<Choice> 
                 }
             }
         }
-        (rules.len() <= MOST_RULES && passes(asking, &rules, judge))
+        (rules.len() <= MAX_RULES && passes(asking, &rules, judge))
             .then(|| Choice { exact: rules.iter().all(|rule| rule.exact), rules })
     };
     let mut choices: Vec<Choice> = [Width::Sensible, Width::Exact].into_iter().filter_map(choice).collect();
@@ -62,7 +62,7 @@ pub(crate) fn choices(asking: &[(&Act, &Reason)], judge: &Judge) -> Vec<Choice> 
 
 fn is_safe_to_store(rule: &Rule, secrets: &Scrubber) -> bool {
     let text = format!("{} {}", rule.pattern, serde_json::Value::Object(rule.args.clone()));
-    text.len() <= LONGEST_PATTERN
+    text.len() <= MAX_PATTERN_LENGTH
         && !secrets.finds_any_in_rule(rule)
         && !text.chars().any(|c| c == '\n' || is_hidden(c))
 }
@@ -176,9 +176,9 @@ fn file_rule(touch: &FileUse, exact: bool, judge: &Judge) -> Option<Rule> {
         return Some(Rule::new(Verdict::Allow, RuleKind::Tool, name));
     }
     // To read in another repository is to read around in it.
-    let repository = real.ancestors().find(|folder| paths.entry(&folder.join(".git")) != Entry::Missing);
+    let repository = real.ancestors().find(|folder| paths.entry(&folder.join(".git")) != FileKind::Missing);
     // Elsewhere the folder will do, unless it is as broad as `~/Documents` or `/etc`.
-    let is_file = paths.entry(real) == Entry::File
+    let is_file = paths.entry(real) == FileKind::File
         || (!is_folder && touch.access == Access::Read && touch.sweep.is_none());
     let depth = |folder: &Path| {
         folder

@@ -13,10 +13,10 @@ use crate::act::Sweep;
 use crate::catalogue::Reach;
 use crate::ignores::Ignores;
 use crate::path::{Resolver, compile_glob};
-use crate::{Entry, Sifted};
+use crate::{FileKind, Sifted};
 
 /// How many names the walks of one call may look at.
-pub(crate) const MOST_NAMES: usize = 2_000_000;
+pub(crate) const MAX_NAMES: usize = 2_000_000;
 
 pub(crate) enum Found<T> {
     Nothing,
@@ -136,11 +136,11 @@ impl<'a> Walk<'a> {
     /// As [`Self::find`], but goes straight to one `place` below `root`.
     pub fn find_at<T>(&self, root: &Path, place: &Path, budget: &mut usize, wanted: &Wanted<T>) -> Found<T> {
         match self.paths.entry(place) {
-            Entry::Folder if self.leads_to(root, place, true) => self.find(place, budget, wanted),
-            Entry::File if self.leads_to(root, place, false) => (wanted.test)(place, false)
+            FileKind::Folder if self.leads_to(root, place, true) => self.find(place, budget, wanted),
+            FileKind::File if self.leads_to(root, place, false) => (wanted.test)(place, false)
                 .map_or(Found::Nothing, |found| Found::File(place.to_owned(), found)),
-            Entry::Unknown => Found::Closed(place.to_owned()),
-            Entry::Folder | Entry::File | Entry::Link(_) | Entry::Missing => Found::Nothing,
+            FileKind::Unknown => Found::Closed(place.to_owned()),
+            FileKind::Folder | FileKind::File | FileKind::Link(_) | FileKind::Missing => Found::Nothing,
         }
     }
 
@@ -163,12 +163,12 @@ impl<'a> Walk<'a> {
                 ignores = ignores.with(self.paths, &folder, |name| names.iter().any(|(own, _)| own == name));
             }
             for (name, entry) in names {
-                if *entry == Entry::File && !(wanted.may_be)(&folder, name) {
+                if *entry == FileKind::File && !(wanted.may_be)(&folder, name) {
                     continue;
                 }
                 let written = folder.join(name);
-                let is_link = matches!(entry, Entry::Link(_));
-                let is_folder = *entry == Entry::Folder || (is_link && self.paths.is_folder(&written));
+                let is_link = matches!(entry, FileKind::Link(_));
+                let is_folder = *entry == FileKind::Folder || (is_link && self.paths.is_folder(&written));
                 let follows = self.sweep.reach == Reach::Links || (self.sweep.file_links && !is_folder);
                 if !self.takes(&written, name, is_folder, &ignores) {
                     continue;

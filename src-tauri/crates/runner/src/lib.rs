@@ -42,7 +42,7 @@ pub type Ask = std::sync::Arc<dyn Fn(Request) -> Result<(), String> + Send + Syn
 
 /// What the gate said about a command that it approved.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Approval {
+pub struct ApprovedCommand {
     /// The project's main folder, then its linked worktrees. Empty when there is no project.
     pub roots: Vec<PathBuf>,
     /// It runs in the sandbox, and may touch this.

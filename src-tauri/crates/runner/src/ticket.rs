@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::program::DESCRIBE_SHELL;
 use crate::quote::quote;
-use crate::{AgentShell, Approval, Desktop, Error, sayso_program};
+use crate::{AgentShell, ApprovedCommand, Desktop, Error, sayso_program};
 
 const VERSION: u32 = 2;
 const PROFILE_FD: u8 = 9;
@@ -32,7 +32,7 @@ struct Ticket {
     command: String,
     /// Without its command, and with no prompt to hand the running command's questions to.
     request: Request,
-    approval: Approval,
+    approval: ApprovedCommand,
     desktop: Desktop,
     has_profile: bool,
 }
@@ -41,7 +41,7 @@ struct Ticket {
 #[derive(Debug)]
 pub struct Redeemed {
     pub request: Request,
-    pub approval: Approval,
+    pub approval: ApprovedCommand,
     pub desktop: Desktop,
     pub shell: AgentShell,
 }
@@ -59,7 +59,7 @@ pub struct Issuer<'a> {
 pub fn rewrite(
     paths: &Paths,
     request: &Request,
-    approval: &Approval,
+    approval: &ApprovedCommand,
     Issuer { keeps, desktop, sayso }: Issuer,
 ) -> Result<Option<String>, Error> {
     let Some(command) = request.command.as_ref().filter(|_| approval.permit.is_some() || approval.has_env)
@@ -218,7 +218,7 @@ fn remove_expired(paths: &Paths) {
 mod tests {
     use super::*;
 
-    const WITH_ENV: Approval = Approval { roots: Vec::new(), permit: None, has_env: true };
+    const WITH_ENV: ApprovedCommand = ApprovedCommand { roots: Vec::new(), permit: None, has_env: true };
 
     fn issuer() -> Issuer<'static> {
         Issuer { keeps: ShellKeeps::Folder, desktop: Desktop::of(|_| None), sayso: None }
@@ -237,7 +237,7 @@ mod tests {
     #[test]
     fn a_command_with_nothing_to_apply_is_left_alone() {
         let home = tempfile::tempdir().unwrap();
-        let plain = Approval { has_env: false, ..WITH_ENV };
+        let plain = ApprovedCommand { has_env: false, ..WITH_ENV };
         assert_eq!(
             rewrite(&Paths::under(home.path()), &Request::bash("ls", "/"), &plain, issuer()).unwrap(),
             None

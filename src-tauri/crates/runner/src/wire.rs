@@ -61,7 +61,7 @@ pub(crate) enum Report {
     Started,
     Failed(Trouble),
     Asks { id: u32, request: Box<Request> },
-    Ended(Ending),
+    Ended(CommandEnd),
 }
 
 /// Why a command did not start.
@@ -73,7 +73,7 @@ pub(crate) enum Trouble {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Ending {
+pub(crate) struct CommandEnd {
     pub wait_status: i32,
     pub folder: Option<String>,
     pub note: Option<String>,

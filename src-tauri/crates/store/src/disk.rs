@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use rustix::fs::{Mode, OFlags};
-use sayso_policy::{Changes, Disk, Entry, Rule, Sieve, Sifted};
+use sayso_policy::{Changes, Disk, FileKind, Rule, Sieve, Sifted};
 
 use crate::git::{self, Index};
 use crate::history::History;
@@ -49,15 +49,15 @@ impl RealDisk {
 }
 
 impl Disk for RealDisk {
-    fn entry(&self, path: &Path) -> Entry {
+    fn entry(&self, path: &Path) -> FileKind {
         match fs::symlink_metadata(path) {
             Ok(found) => entry_of(found.file_type(), || path.into()),
-            Err(error) if says_missing(&error) => Entry::Missing,
-            Err(_) => Entry::Unknown,
+            Err(error) if says_missing(&error) => FileKind::Missing,
+            Err(_) => FileKind::Unknown,
         }
     }
 
-    fn list(&self, folder: &Path) -> Option<Vec<(OsString, Entry)>> {
+    fn list(&self, folder: &Path) -> Option<Vec<(OsString, FileKind)>> {
         let entries = match fs::read_dir(folder) {
             Ok(entries) => entries,
             Err(error) => return says_missing(&error).then(Vec::new),
@@ -66,7 +66,7 @@ impl Disk for RealDisk {
             let found = found.ok()?;
             Some((
                 found.file_name(),
-                found.file_type().map_or(Entry::Unknown, |kind| entry_of(kind, || found.path())),
+                found.file_type().map_or(FileKind::Unknown, |kind| entry_of(kind, || found.path())),
             ))
         };
         entries.map(named).collect()
@@ -142,13 +142,13 @@ impl Disk for RealDisk {
     }
 }
 
-fn entry_of(kind: FileType, path: impl FnOnce() -> PathBuf) -> Entry {
+fn entry_of(kind: FileType, path: impl FnOnce() -> PathBuf) -> FileKind {
     if kind.is_dir() {
-        Entry::Folder
+        FileKind::Folder
     } else if kind.is_symlink() {
-        fs::read_link(path()).map_or(Entry::Unknown, Entry::Link)
+        fs::read_link(path()).map_or(FileKind::Unknown, FileKind::Link)
     } else {
-        Entry::File
+        FileKind::File
     }
 }
 

@@ -17,9 +17,9 @@ use crate::disk::MAX_SMALL_BYTES;
 use crate::git::{self, Index};
 
 /// How far back a log is followed.
-const MOST_COMMITS: usize = 200;
+const MAX_COMMITS: usize = 200;
 /// How many commits and folders one look may read.
-const MOST_OBJECTS: usize = 5000;
+const MAX_OBJECTS: usize = 5000;
 
 /// A file's path from the top of the work tree, and its content's hash.
 type Version = (PathBuf, ObjectId);
@@ -46,7 +46,7 @@ impl<'a> History<'a> {
             index,
             objects: gix_odb::at(common.join("objects"), kind).ok()?,
             refs: gix_ref::file::Store::for_linked_worktree(own, common, kind),
-            reads_left: Cell::new(MOST_OBJECTS),
+            reads_left: Cell::new(MAX_OBJECTS),
         })
     }
 
@@ -65,7 +65,7 @@ impl<'a> History<'a> {
             Changes::Of(revision) | Changes::File(revision) => match self.resolve(revision) {
                 Some(id) if self.commit(id).is_none() => {
                     let mut known = self.staged(None, wanted);
-                    known.extend(self.log(self.tips(), Vec::new(), MOST_COMMITS, wanted));
+                    known.extend(self.log(self.tips(), Vec::new(), MAX_COMMITS, wanted));
                     known.into_iter().filter(|(_, own)| *own == id).collect()
                 }
                 Some(id) if matches!(changes, Changes::Of(_)) => self.log(vec![id], Vec::new(), 1, wanted),
@@ -76,7 +76,7 @@ impl<'a> History<'a> {
                 self.log(
                     [all(from), tips].concat(),
                     all(not),
-                    most.unwrap_or(MOST_COMMITS).min(MOST_COMMITS),
+                    most.unwrap_or(MAX_COMMITS).min(MAX_COMMITS),
                     wanted,
                 )
             }
@@ -131,7 +131,7 @@ impl<'a> History<'a> {
 
     fn tips(&self) -> Vec<ObjectId> {
         let Ok(refs) = self.refs.iter() else { return Vec::new() };
-        let all = refs.all().into_iter().flatten().flatten().take(MOST_COMMITS);
+        let all = refs.all().into_iter().flatten().flatten().take(MAX_COMMITS);
         all.filter_map(|mut tip| tip.peel_to_id(&self.refs, &self.objects).ok()).collect()
     }
 

@@ -25,8 +25,8 @@ mod team;
 mod warnings;
 
 pub use activity::{
-    Activity, DayCount, DecidedBy, Entry, ExportFormat, Origin, Page, PastCall, Progress, Query, Record,
-    Recorder, RuleHits, Source, call_text, spool,
+    Activity, CallSource, DayCount, DecidedBy, Entry, ExportFormat, Origin, Page, PastCall, Progress, Query,
+    Record, Recorder, RuleHits, call_text, spool,
 };
 pub use classifier_key::ClassifierKey;
 pub use disk::{RealDisk, read_bytes};

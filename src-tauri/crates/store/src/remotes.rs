@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use sayso_policy::{LONGEST_MACHINE_NAME, is_machine_name};
+use sayso_policy::{MAX_MACHINE_NAME_LENGTH, is_machine_name};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Lock, Paths, json, write_atomic};
@@ -107,7 +107,7 @@ fn check(remotes: &[Remote]) -> Result<(), Error> {
             return Err(Error::invalid(
                 format!("`{name}` cannot name a machine"),
                 format!(
-                    "use a host that `ssh` knows, such as `build` or `me@10.0.0.5`: up to {LONGEST_MACHINE_NAME} \
+                    "use a host that `ssh` knows, such as `build` or `me@10.0.0.5`: up to {MAX_MACHINE_NAME_LENGTH} \
                      letters, digits and `._-@`"
                 ),
             ));

@@ -4,21 +4,21 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use crate::record::{Call, Change, Open, Tried, look};
+use crate::record::{Change, KeptCall, Open, Tried, look};
 use crate::repo::Commit;
 use crate::scope::Scope;
 use crate::sqlite;
-use crate::state::{Name, Snapshot, Source, Stamp, State, Unkept, Version};
+use crate::state::{ContentSource, Name, Snapshot, Stamp, State, Unkept, Version};
 
 /// Of the files that a call made, this many are remembered by name.
-const MOST_MADE: usize = 200;
+const MAX_MADE: usize = 200;
 
 /// What was at a path, for all that can be told without the commit.
 const LOST: State = State::File(Version {
     mode: Some(0),
     id: None,
     stamp: None,
-    source: Source::Nowhere(Unkept::CommitGone),
+    source: ContentSource::Nowhere(Unkept::CommitGone),
     holds_credentials: false,
 });
 
@@ -87,7 +87,7 @@ impl Snapshot {
             Err(_) => among_changes || known.binary_search(name).is_ok(),
         };
         let folders = self.skipped.iter().filter(|name| !self.is_cut_short && !scope.roots.contains(name));
-        let mut lost: Vec<Name> = folders.filter(is_lost).take(MOST_MADE).cloned().collect();
+        let mut lost: Vec<Name> = folders.filter(is_lost).take(MAX_MADE).cloned().collect();
         lost.dedup();
         lost
     }
@@ -111,7 +111,7 @@ impl Snapshot {
     }
 }
 
-impl Call {
+impl KeptCall {
     pub fn between(Open { time, scope, before, may_not_run }: &Open, after: &Snapshot) -> Self {
         let (before, gone) = before.follow(after);
         let suspects = before.suspects(after, scope).into_iter().chain(after.suspects(&before, scope));
@@ -158,7 +158,7 @@ impl Call {
         }
         sqlite::join_databases(&mut changes, &mut made, &old, &new);
         let made_count = made.len();
-        made.truncate(MOST_MADE);
+        made.truncate(MAX_MADE);
         let built = before.lost_build_folders(scope, !changes.is_empty());
         Self {
             time: *time,

@@ -14,12 +14,12 @@ use sayso_policy::UndoSettings;
 use sayso_policy::secret::holds_credentials;
 use sayso_store::RealDisk;
 
-use crate::state::{Name, Snapshot, Source, Stamp, State, Unkept, Version};
+use crate::state::{ContentSource, Name, Snapshot, Stamp, State, Unkept, Version};
 use crate::store::{Store, on_disk};
 use crate::walk::{Found, Suspect};
 
 /// For the files that a call only might change. What is left over is kept before a later call.
-pub(crate) const MOST_TIME: Duration = Duration::from_secs(10);
+pub(crate) const MAX_TIME: Duration = Duration::from_secs(10);
 
 /// What one call wants of a file.
 #[derive(Clone, Copy, Default)]
@@ -68,7 +68,7 @@ impl Suspect {
     }
 }
 
-pub(crate) struct Keeper<'a> {
+pub(crate) struct ContentWriter<'a> {
     pub settings: &'a UndoSettings,
     pub previous: Option<&'a Snapshot>,
     /// Nothing will be stored, so a file is read only if git may have it.
@@ -76,7 +76,7 @@ pub(crate) struct Keeper<'a> {
     pub wanted: &'a (dyn Fn(&Path, &Suspect) -> Wanted + Sync),
 }
 
-impl Keeper<'_> {
+impl ContentWriter<'_> {
     /// Chooses what fits: named files first, then tracked ones, and the smaller before the larger. Each that is
     /// chosen gets the store as its source.
     pub fn choose(&self, found: &mut Found) {
@@ -89,7 +89,7 @@ impl Keeper<'_> {
                 suspect.version = *then;
             }
             match suspect.is_in_git() {
-                true => suspect.version.source = Source::Git,
+                true => suspect.version.source = ContentSource::Git,
                 false => waiting.push(((self.wanted)(name.path(), suspect), name, suspect)),
             }
         }
@@ -106,13 +106,13 @@ impl Keeper<'_> {
                     return true;
                 }
             };
-            version.source = Source::Nowhere(why);
+            version.source = ContentSource::Nowhere(why);
             false
         });
-        let (deadline, disk) = (Instant::now() + MOST_TIME / 2, RealDisk::default());
+        let (deadline, disk) = (Instant::now() + MAX_TIME / 2, RealDisk::default());
         let read = |(wanted, name, suspect): &mut (Wanted, &Name, &mut Suspect)| {
             if self.only_plans && suspect.committed.is_none() {
-                return suspect.version.source = Source::Store;
+                return suspect.version.source = ContentSource::Store;
             }
             let is_late = suspect.version.id.is_none() && !wanted.is_named && Instant::now() > deadline;
             if suspect.version.id.is_none() && !is_late {
@@ -121,12 +121,12 @@ impl Keeper<'_> {
                     suspect.version.mode.is_some() && holds_credentials(name.path(), &disk);
             }
             suspect.version.source = match suspect.version.id {
-                None => Source::Nowhere(if is_late { Unkept::NoTime } else { Unkept::Unreadable }),
-                Some(_) if suspect.is_in_git() => Source::Git,
+                None => ContentSource::Nowhere(if is_late { Unkept::NoTime } else { Unkept::Unreadable }),
+                Some(_) if suspect.is_in_git() => ContentSource::Git,
                 Some(_) if suspect.version.holds_credentials && !wanted.even_if_secret => {
-                    Source::Nowhere(Unkept::Credentials)
+                    ContentSource::Nowhere(Unkept::Credentials)
                 }
-                Some(_) => Source::Store,
+                Some(_) => ContentSource::Store,
             };
         };
         // Threads would cost more than one edit's file does.
@@ -145,7 +145,7 @@ impl Keeper<'_> {
             .filter(|(id, size)| (store.is_durable || !held.contains(id)) && !store.has(*id, *size))
             .collect();
         let has_room = store.reserve(new.values().copied().map(on_disk).sum(), &HashSet::new()).is_ok();
-        let deadline = Instant::now() + MOST_TIME / 2;
+        let deadline = Instant::now() + MAX_TIME / 2;
         for (name, suspect) in found.suspects {
             let mut version = suspect.version;
             if let Some((id, _)) = State::File(version).stored().filter(|(id, _)| new.contains_key(id)) {
@@ -155,12 +155,12 @@ impl Keeper<'_> {
                     Some(Ok(kept)) => version.id = Some(kept),
                     Some(Err(_)) | None => {
                         version.source =
-                            Source::Nowhere(if is_late { Unkept::NoTime } else { Unkept::NotWritten })
+                            ContentSource::Nowhere(if is_late { Unkept::NoTime } else { Unkept::NotWritten })
                     }
                 }
             }
             // A file that git has not seen since it was touched stays listed, so that it is not read again.
-            if !(version.source == Source::Git && suspect.looks_clean && suspect.has_usual_mode) {
+            if !(version.source == ContentSource::Git && suspect.looks_clean && suspect.has_usual_mode) {
                 found.snapshot.files.insert(name, State::File(version));
             }
         }

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use sayso_policy::{Fate, Stake};
 
-use crate::contents::Keeper;
+use crate::contents::ContentWriter;
 use crate::discarded::Discarded;
 use crate::scope::Scope;
-use crate::state::Source;
+use crate::state::ContentSource;
 use crate::{Undo, Unkept, store};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -44,7 +44,7 @@ impl Undo {
             previous.as_ref().filter(|_| scope.named.is_empty()),
             !scope.discards.is_empty() || deletes,
         );
-        Keeper {
+        ContentWriter {
             settings: &self.settings,
             previous: previous.as_ref(),
             only_plans: true,
@@ -54,8 +54,8 @@ impl Undo {
 
         let mut forecast = Forecast { is_cut_short: found.snapshot.is_cut_short, ..Forecast::default() };
         let discarded = Discarded::new(scope.discards.iter());
-        for (name, suspect) in &found.suspects {
-            let (path, is_in_git) = (name.path(), suspect.version.source == Source::Git);
+        for (name, suspect) in found.suspects.iter().filter(|(name, _)| !name.path().ends_with(".git")) {
+            let (path, is_in_git) = (name.path(), suspect.version.source == ContentSource::Git);
             match scope.fate(path) {
                 Some(Fate::Deleted) => {
                     forecast.deleted += 1;

@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 use sayso_policy::{Fate, Stake};
 use sayso_store::Error;
 
-use crate::record::{self, Call, Open};
+use crate::record::{self, KeptCall, Open};
 use crate::scope::Scope;
 use crate::state::{Name, Snapshot, State};
 use crate::store::{self, CALLS, LATE, OPEN, Store};
-use crate::{Undo, Unkept};
+use crate::{Undo, Unkept, copied_secrets};
 
 /// How many calls may still say that they have ended, after a later one has begun.
-const MOST_LATE: usize = 16;
+const MAX_LATE: usize = 16;
 /// How many of the calls that ran beside a long one are looked at, so that their edits are not taken for its own.
-const MOST_BESIDE: u64 = 200;
+const MAX_BESIDE: u64 = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Kept {
@@ -84,9 +84,10 @@ impl Undo {
             }
         }
         for (_, file) in files(CALLS) {
-            if let Some(call) = store::read::<Call>(&file).filter(|call| call.may_not_have_run != may_not_run)
+            if let Some(call) =
+                store::read::<KeptCall>(&file).filter(|call| call.may_not_have_run != may_not_run)
             {
-                let call = Call { may_not_have_run: may_not_run, ..call };
+                let call = KeptCall { may_not_have_run: may_not_run, ..call };
                 store.write(&file, &call, call.stored())?;
             }
         }
@@ -123,7 +124,13 @@ impl Undo {
         // What is there now is not about to be destroyed.
         let named =
             open.scope.named.iter().map(|(name, _, deep)| (name.clone(), Fate::Changed, *deep)).collect();
-        let scope = Scope { named, discards: Vec::new(), checks_out: false, ..open.scope.clone() };
+        let scope = Scope {
+            named,
+            discards: Vec::new(),
+            checks_out: false,
+            loses_git: Vec::new(),
+            ..open.scope.clone()
+        };
         let look = scope.look(&self.paths, &self.settings, Some(&open.before));
         let mut store = self.store()?;
         let after = scope.keep(look, &mut store);
@@ -132,14 +139,14 @@ impl Undo {
 }
 
 /// Leaves a call only its own part in the files that were edited while it ran.
-fn leave_out_edits(store: &Store, id: u64, call: &mut Call) {
+fn leave_out_edits(store: &Store, id: u64, call: &mut KeptCall) {
     if call.changes.is_empty() {
         return;
     }
     let file = |id| store.folder.join(CALLS).join(record::file_name(id, call.project()));
-    let later = (id + 1..=store.ledger.last_id).rev().take(MOST_BESIDE as usize);
+    let later = (id + 1..=store.ledger.last_id).rev().take(MAX_BESIDE as usize);
     let edits = later
-        .filter_map(|id| store::read::<Call>(&file(id)))
+        .filter_map(|id| store::read::<KeptCall>(&file(id)))
         .filter(|other| other.is_named && !other.may_not_have_run);
     let mut theirs: BTreeMap<Name, Vec<(State, State)>> = BTreeMap::new();
     for change in edits.flat_map(|other| other.changes) {
@@ -171,9 +178,9 @@ fn close(
     if !(running.exists() || (occasion == Occasion::Ended && late.exists())) {
         return Ok(false);
     }
-    let mut call = Call::between(open, after);
+    let mut call = KeptCall::between(open, after);
     leave_out_edits(store, id, &mut call);
-    if let Some(earlier) = store::read::<Call>(&file) {
+    if let Some(earlier) = store::read::<KeptCall>(&file) {
         (call.is_undone, call.tried) = (earlier.is_undone, earlier.tried);
         // What was seen first is nearest to what the call left. After an undo, it is all that still shows.
         if occasion != Occasion::Ended || earlier.is_undone {
@@ -182,6 +189,7 @@ fn close(
             call.changes = all.collect::<BTreeMap<_, _>>().into_values().collect();
         }
     }
+    copied_secrets::mark(&mut call, &open.before, store);
     call.end_is_known = occasion == Occasion::Ended;
     call.may_not_have_run &= !call.end_is_known;
     let has_changed = !call.changes.is_empty() || !call.built.is_empty();
@@ -196,7 +204,7 @@ fn close(
         Occasion::AnotherBegins => {
             let _ = std::fs::rename(&running, &late);
             let all = record::listed(&folder.join(LATE), None);
-            all.iter().skip(MOST_LATE).for_each(|(_, file)| store.remove(file));
+            all.iter().skip(MAX_LATE).for_each(|(_, file)| store.remove(file));
         }
     }
     Ok(has_changed)

@@ -7,6 +7,7 @@
 mod built;
 mod changes;
 mod contents;
+mod copied_secrets;
 mod discarded;
 mod forecast;
 mod keeping;

@@ -40,7 +40,7 @@ pub(crate) struct Open {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Call {
+pub(crate) struct KeptCall {
     pub time: i64,
     /// The project's main folder, then its linked worktrees.
     pub roots: Vec<Name>,
@@ -101,7 +101,7 @@ pub(crate) fn look(path: &Path) -> State {
     }
 }
 
-impl Call {
+impl KeptCall {
     pub fn project(&self) -> &Path {
         self.roots.first().map_or(Path::new("/"), Name::path)
     }

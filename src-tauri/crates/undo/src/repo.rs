@@ -16,17 +16,17 @@ use gix_ref::file::ReferenceExt;
 pub(crate) use sayso_store::git::folders;
 use serde::{Deserialize, Serialize};
 
-use crate::state::{Name, Source, State, Version};
+use crate::state::{ContentSource, Name, State, Version};
 
 /// No path can have more names than this.
-const MOST_DEPTH: usize = 2048;
+const MAX_DEPTH: usize = 2048;
 /// How many bytes of paths one look may list from commits. A few trees that name each other can stand for endless files.
-const MOST_LISTED_BYTES: usize = 256 << 20;
+const MAX_LISTED_BYTES: usize = 256 << 20;
 /// What each listed path counts for, beside its length.
 const LISTED_BYTES: usize = 64;
 /// For reading an index and its commit. A named pipe in place of one of git's files would block for ever.
-const MOST_TIME: Duration = Duration::from_secs(10);
-/// Enough for `MOST_DEPTH`.
+const MAX_TIME: Duration = Duration::from_secs(10);
+/// Enough for `MAX_DEPTH`.
 const STACK_BYTES: usize = 16 << 20;
 
 /// The commit that a work tree was on.
@@ -124,7 +124,7 @@ impl Objects {
     }
 
     fn is_spent(&self) -> bool {
-        self.listed_bytes.get() > MOST_LISTED_BYTES
+        self.listed_bytes.get() > MAX_LISTED_BYTES
     }
 
     /// What the commit has at each of `paths`, which are sorted.
@@ -151,7 +151,7 @@ impl Objects {
                 mode,
                 id: Some(id),
                 stamp: None,
-                source: Source::Git,
+                source: ContentSource::Git,
                 holds_credentials: false,
             }))
         };
@@ -194,7 +194,7 @@ impl Repo {
         // On a thread of its own, a panic over a damaged file also ends only the reading.
         let read = move || drop(sender.send(Self::read_here(&top)));
         std::thread::Builder::new().stack_size(STACK_BYTES).spawn(read).ok()?;
-        receiver.recv_timeout(MOST_TIME).ok()?
+        receiver.recv_timeout(MAX_TIME).ok()?
     }
 
     fn read_here(top: &Path) -> Option<Self> {
@@ -247,7 +247,7 @@ fn compare(
     {
         return Some(());
     }
-    folder.iter().filter(|byte| **byte == b'/').nth(MOST_DEPTH).is_none().then_some(())?;
+    folder.iter().filter(|byte| **byte == b'/').nth(MAX_DEPTH).is_none().then_some(())?;
     let mut listed = objects.list(folder, tree)?;
     while let Some(first) = entries.first() {
         let path = first.path(index);

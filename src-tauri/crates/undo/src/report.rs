@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use sayso_policy::secret::may_hold_credentials;
 use sayso_store::Error;
 
-use crate::record::{self, Call, Tried};
+use crate::record::{self, KeptCall, Tried};
 use crate::restore::{Later, Reader, Step};
-use crate::state::{Source, State, Version};
+use crate::state::{ContentSource, State, Version};
 use crate::store::{self, CALLS};
 use crate::{Undo, nearby, oldest, sqlite};
 
 /// How many of a project's latest calls are searched for the credential files that they destroyed.
-const MOST_SEARCHED: usize = 200;
+const MAX_SEARCHED: usize = 200;
 
 /// A call that changed or deleted files.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,7 +79,7 @@ impl ChangedFile {
     }
 }
 
-impl Call {
+impl KeptCall {
     /// A folder that went with its files is not counted beside them.
     pub(crate) fn is_telling(&self, change: &record::Change) -> bool {
         let has_inside = || {
@@ -114,11 +114,11 @@ impl Call {
 }
 
 impl Undo {
-    fn read(&self, file: &Path) -> Option<Call> {
-        store::read(file).filter(|call: &Call| call.time >= oldest(&self.settings))
+    fn read(&self, file: &Path) -> Option<KeptCall> {
+        store::read(file).filter(|call: &KeptCall| call.time >= oldest(&self.settings))
     }
 
-    pub(crate) fn call(&self, id: u64) -> Result<Call, Error> {
+    pub(crate) fn call(&self, id: u64) -> Result<KeptCall, Error> {
         let files = record::listed(&self.folder().join(CALLS), None);
         files.iter().filter(|(own, _)| *own == id).find_map(|(_, file)| self.read(file)).ok_or_else(|| {
             Error::invalid(
@@ -168,7 +168,7 @@ impl Undo {
     #[must_use]
     pub fn secrets_kept(&self, id: u64, project: &Path) -> Vec<String> {
         let files = record::listed(&self.folder().join(CALLS), Some(project)).into_iter().enumerate();
-        let files = files.filter(|(at, (own, _))| *at < MOST_SEARCHED || *own == id);
+        let files = files.filter(|(at, (own, _))| *at < MAX_SEARCHED || *own == id);
         let mut secrets = Vec::new();
         for call in files.filter_map(|(_, (_, file))| self.read(&file)) {
             let mut reader = Reader::new(self, &call);
@@ -177,7 +177,7 @@ impl Undo {
                 let versions = [&change.before, &change.after].into_iter().filter_map(State::version);
                 for version in versions.filter(|version| is_secret(path, version)) {
                     let mut bytes = Vec::new();
-                    if reader.size(path, version).is_some_and(|size| size <= nearby::MOST_CREDENTIAL_BYTES) {
+                    if reader.size(path, version).is_some_and(|size| size <= nearby::MAX_CREDENTIAL_BYTES) {
                         let _ = reader.open(path, version).map(|mut content| content.read_to_end(&mut bytes));
                     }
                     secrets.extend(nearby::secrets_of(&bytes));
@@ -215,7 +215,7 @@ fn is_secret(path: &Path, version: &Version) -> bool {
     let is_telling = || {
         path.parent().zip(path.file_name()).is_some_and(|(folder, name)| may_hold_credentials(folder, name))
     };
-    version.holds_credentials || (version.source != Source::Store && is_telling())
+    version.holds_credentials || (version.source != ContentSource::Store && is_telling())
 }
 
 fn content(reader: &mut Reader, path: &Path, state: State, limit: u64) -> Content {

@@ -8,10 +8,10 @@ use gix_hash::{Kind, ObjectId};
 use sayso_policy::Fate;
 use sayso_store::{Error, Lock};
 
-use crate::record::{self, Call, Change, Tried};
+use crate::record::{self, Change, KeptCall, Tried};
 use crate::repo::{Commit, Objects, runnable};
 use crate::scope::Scope;
-use crate::state::{Name, Source, State, Version};
+use crate::state::{ContentSource, Name, State, Version};
 use crate::store::{self, CALLS};
 use crate::{ChangedFile, Undo, Unkept, contents, place, sqlite};
 
@@ -77,7 +77,7 @@ pub(crate) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(undo: &Undo, call: &'a Call) -> Self {
+    pub fn new(undo: &Undo, call: &'a KeptCall) -> Self {
         Self { store: undo.folder(), commits: &call.commits, opened: HashMap::new() }
     }
 
@@ -96,12 +96,12 @@ impl<'a> Reader<'a> {
     /// `None` if the content is not there.
     pub fn size(&mut self, path: &Path, version: &Version) -> Option<u64> {
         match version.source {
-            Source::Store if version.id?.is_empty_blob() => Some(0),
-            Source::Store => {
+            ContentSource::Store if version.id?.is_empty_blob() => Some(0),
+            ContentSource::Store => {
                 store::content(&self.store, version.id?).metadata().ok().map(|found| found.len())
             }
-            Source::Git => self.objects(path, version.id?)?.size(version.id?),
-            Source::Nowhere(_) => None,
+            ContentSource::Git => self.objects(path, version.id?)?.size(version.id?),
+            ContentSource::Nowhere(_) => None,
         }
     }
 
@@ -111,7 +111,7 @@ impl<'a> Reader<'a> {
         if id.is_empty_blob() {
             return Some(Box::new(io::empty()));
         }
-        if version.source == Source::Git {
+        if version.source == ContentSource::Git {
             return Some(Box::new(Cursor::new(self.objects(path, id)?.content(id)?)));
         }
         let mut file = std::fs::File::open(store::content(&self.store, id)).ok()?;
@@ -141,7 +141,7 @@ fn is_still(path: &Path, seen: &State) -> bool {
         || read_like(path, now, seen, seen.version().map_or(0, Version::size)).is_same(seen)
 }
 
-impl Call {
+impl KeptCall {
     fn root_of(&self, path: &Path) -> &Path {
         let roots = self.roots.iter().map(Name::path).filter(|root| path.starts_with(root));
         roots.min_by_key(|root| root.as_os_str().len()).unwrap_or(self.project())
@@ -262,7 +262,7 @@ impl Undo {
         if let Some(own) = own {
             store.ledger.last_id = own;
             let commits = present.commits.iter().chain(&call.commits).cloned().collect();
-            let record = Call {
+            let record = KeptCall {
                 time,
                 roots: call.roots.clone(),
                 undoes: Some(id),
@@ -270,7 +270,7 @@ impl Undo {
                 end_is_known: true,
                 commits,
                 changes,
-                ..Call::default()
+                ..KeptCall::default()
             };
             store.write(&file(own), &record, record.stored())?;
         }
@@ -297,12 +297,12 @@ impl Undo {
     }
 
     /// Undoing an undo also makes its call one that can be undone again.
-    fn note_undone(&self, id: u64, call: &Call) -> Result<(), Error> {
+    fn note_undone(&self, id: u64, call: &KeptCall) -> Result<(), Error> {
         let mut store = self.store()?;
         let first = call.undoes.filter(|_| call.is_undone).map(|first| (first, false, Tried::Never));
         for (id, is_undone, tried) in [(id, call.is_undone, call.tried)].into_iter().chain(first) {
             // It is read anew, since a sweep may have taken it.
-            let call = Call { is_undone, tried, ..self.call(id)? };
+            let call = KeptCall { is_undone, tried, ..self.call(id)? };
             let file = store.folder.join(CALLS).join(record::file_name(id, call.project()));
             store.write(&file, &call, call.stored())?;
         }
@@ -347,7 +347,7 @@ type Placed<'c> = HashMap<(u64, i64, ObjectId), &'c Path>;
 
 /// No file of `group` is replaced until all of them are written. An error says which one stopped it, and why.
 fn put_back<'c>(
-    call: &Call,
+    call: &KeptCall,
     group: &[&mut Planned<'c>],
     reader: &mut Reader,
     placed: &mut Placed<'c>,

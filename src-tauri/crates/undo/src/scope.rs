@@ -8,9 +8,9 @@ use sayso_policy::{Discard, Fate, Stake};
 use sayso_store::{Paths, path_key};
 use serde::{Deserialize, Serialize};
 
-use crate::contents::{Keeper, Wanted};
+use crate::contents::{ContentWriter, Wanted};
 use crate::discarded::Discarded;
-use crate::state::{Name, Snapshot, Source, Unkept};
+use crate::state::{ContentSource, Name, Snapshot, Unkept};
 use crate::store::{self, Store, TREES};
 use crate::walk::{Found, Start, Suspect, Walk};
 use crate::{nearby, now, sqlite};
@@ -30,6 +30,9 @@ pub(crate) struct Scope {
     /// Git may write over any ignored file. Only the look before the call needs to know.
     #[serde(skip)]
     pub checks_out: bool,
+    /// The work trees whose commits the call deletes. That too matters only before it.
+    #[serde(skip)]
+    pub loses_git: Vec<PathBuf>,
 }
 
 impl Scope {
@@ -52,6 +55,7 @@ impl Scope {
             named,
             discards: stake.discards.clone(),
             checks_out: stake.checks_out,
+            loses_git: stake.loses_git.clone(),
         }
     }
 
@@ -132,7 +136,9 @@ impl Scope {
         let own = [paths.data(), paths.config(), paths.runtime()];
         let (discarded, starts) =
             (Discarded::new(self.discards.iter()), whole.chain(named).collect::<Vec<_>>());
-        let mut found = Walk::new(previous, &own, &self.roots, &discarded).run(&starts, asks_git);
+        let mut found = Walk::new(previous, &own, &self.roots, &discarded)
+            .without_git(&self.loses_git)
+            .run(&starts, asks_git);
         for (name, suspect) in &mut found.suspects {
             suspect.is_discarded = discarded.has_file(name.path(), suspect.is_tracked)
                 || (suspect.was_tracked && discarded.has_file(name.path(), true));
@@ -156,7 +162,7 @@ impl Scope {
     ) -> Look {
         let is_small = self.is_small();
         let previous = (!is_small).then(|| store::read(&self.cache(&store::folder(paths)))).flatten();
-        let keeper = Keeper {
+        let keeper = ContentWriter {
             settings,
             previous: previous.as_ref(),
             only_plans: false,
@@ -183,12 +189,12 @@ impl Scope {
         let seen = found.suspects.values().filter_map(|suspect| suspect.version.credentials());
         let secret: HashSet<ObjectId> = known.chain(seen).collect();
         for (name, suspect) in &mut found.suspects {
-            if suspect.version.source == Source::Store
+            if suspect.version.source == ContentSource::Store
                 && suspect.version.id.is_some_and(|id| secret.contains(&id))
             {
                 suspect.version.holds_credentials = true;
                 if !self.wanted(name.path(), suspect).even_if_secret {
-                    suspect.version.source = Source::Nowhere(Unkept::Credentials);
+                    suspect.version.source = ContentSource::Nowhere(Unkept::Credentials);
                 }
             }
         }
@@ -209,7 +215,7 @@ impl Scope {
                     .zip(previous.as_ref())
                     .is_none_or(|(stamp, last)| stamp.is_fresh(last.time))
         });
-        let keeper = Keeper {
+        let keeper = ContentWriter {
             settings: store.settings,
             previous: None,
             only_plans: false,

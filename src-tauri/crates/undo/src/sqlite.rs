@@ -7,9 +7,9 @@ use std::path::Path;
 
 use gix_hash::{Kind, ObjectId};
 
-use crate::record::{Call, Change, look};
+use crate::record::{Change, KeptCall, look};
 use crate::restore::{Planned, Step};
-use crate::state::{Name, Source, State, Version};
+use crate::state::{ContentSource, Name, State, Version};
 
 /// How the name of each kind of log ends, and how its content starts.
 const LOGS: [(&str, [u8; 3]); 2] = [("-wal", [0x37, 0x7f, 0x06]), ("-journal", [0xd9, 0xd5, 0x05])];
@@ -47,7 +47,7 @@ fn is_live(log: &Path) -> bool {
 /// Undo deletes nothing, and to SQLite an empty log is as good as none.
 pub(crate) fn emptied(log: &Version) -> State {
     let id = Some(ObjectId::empty_blob(log.id.map_or(Kind::Sha1, |id| id.kind())));
-    State::File(Version { id, stamp: None, source: Source::Store, ..*log })
+    State::File(Version { id, stamp: None, source: ContentSource::Store, ..*log })
 }
 
 fn add(changes: &mut Vec<Change>, more: Vec<Change>) {
@@ -76,7 +76,7 @@ pub(crate) fn join_databases(
     add(changes, others);
 }
 
-impl Call {
+impl KeptCall {
     /// Counts each log that has appeared since the call as one that the call left empty.
     pub(crate) fn with_later_logs(mut self) -> Self {
         let files = self.changes.iter().filter(|change| change.before.version().is_some());

@@ -78,13 +78,13 @@ pub(crate) struct Version {
     pub id: Option<ObjectId>,
     /// `None` if it is known only from a commit.
     pub stamp: Option<Stamp>,
-    pub source: Source,
+    pub source: ContentSource,
     pub holds_credentials: bool,
 }
 
 /// Where the content can be had.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Source {
+pub(crate) enum ContentSource {
     Store,
     Git,
     Nowhere(Unkept),
@@ -127,7 +127,7 @@ impl Version {
             FileType::Symlink => None,
             _ => return None,
         };
-        let source = Source::Nowhere(Unkept::Unreadable);
+        let source = ContentSource::Nowhere(Unkept::Unreadable);
         Some(Self { mode, id: None, stamp: Some(Stamp::of(stat)), source, holds_credentials: false })
     }
 
@@ -141,7 +141,7 @@ impl Version {
     }
 
     pub fn unkept(&self) -> Option<Unkept> {
-        if let Source::Nowhere(why) = self.source { Some(why) } else { None }
+        if let ContentSource::Nowhere(why) = self.source { Some(why) } else { None }
     }
 }
 
@@ -151,7 +151,7 @@ impl State {
     }
 
     pub fn stored(&self) -> Option<(ObjectId, u64)> {
-        let version = self.version().filter(|version| version.source == Source::Store)?;
+        let version = self.version().filter(|version| version.source == ContentSource::Store)?;
         Some((version.id?, version.size()))
     }
 

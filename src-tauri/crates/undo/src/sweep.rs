@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use gix_hash::ObjectId;
 use sayso_store::{Error, children};
 
-use crate::record::{Call, Open, id_of};
+use crate::record::{KeptCall, Open, id_of};
 use crate::state::Snapshot;
 use crate::store::{self, CALLS, CONTENTS, EMPTY_BYTES, LATE, OPEN, Store, TREES, on_disk};
 use crate::{SECOND, now, oldest};
@@ -39,7 +39,7 @@ impl Store<'_> {
             (file, needs)
         };
         let call = |file: PathBuf| {
-            let needs = store::read::<Call>(&file).map(|call| (call.time, call.stored().collect()));
+            let needs = store::read::<KeptCall>(&file).map(|call| (call.time, call.stored().collect()));
             (file, needs)
         };
         let tree = |file: PathBuf| {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::contents::known;
 use crate::patterns::Patterns;
 use crate::repo::{Commit, Objects};
-use crate::state::{Name, Snapshot, Source};
+use crate::state::{ContentSource, Name, Snapshot};
 use crate::walk::{Found, Suspect};
 
 /// How many files one thread asks a repository about.
@@ -19,7 +19,7 @@ impl Found {
         let is_unsure = |(name, suspect): &(&Name, &mut Suspect)| {
             suspect.committed.is_some()
                 && known(previous, name, &suspect.version)
-                    .is_none_or(|then| then.id == suspect.committed && then.source != Source::Git)
+                    .is_none_or(|then| then.id == suspect.committed && then.source != ContentSource::Git)
         };
         let attributes = &self.global_attributes;
         let unsure = self.suspects.iter_mut().filter(is_unsure);

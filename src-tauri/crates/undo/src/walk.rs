@@ -18,9 +18,9 @@ use crate::repo::{self, Repo, runnable};
 use crate::state::{Name, SECOND, Snapshot, Stamp, State, Version, mode_of};
 
 /// Of the files that git could not give back.
-pub(crate) const MOST_FILES: usize = 200_000;
+pub(crate) const MAX_FILES: usize = 200_000;
 /// A build folder that a call names or cleans is kept if it has no more files than this.
-const MOST_BUILT_FILES: usize = 1000;
+const MAX_BUILT_FILES: usize = 1000;
 
 /// Where a walk starts.
 #[derive(Clone, Copy)]
@@ -178,6 +178,12 @@ impl<'a> Walk<'a> {
     ) -> Self {
         let (trees, found, count) = Default::default();
         Self { previous, closed, roots, discarded, trees, found, count }
+    }
+
+    /// Takes the work trees at `tops` for plain folders.
+    pub fn without_git(self, tops: &[PathBuf]) -> Self {
+        lock(&self.trees).extend(tops.iter().map(|top| (top.clone(), None)));
+        self
     }
 
     /// Without `asks_git`, every file is a suspect. That is quicker for a few small ones.
@@ -341,7 +347,7 @@ impl<'a> Walk<'a> {
         mut in_build: bool,
     ) {
         let is_start = path == start.path;
-        if self.count.load(Relaxed) > MOST_FILES {
+        if self.count.load(Relaxed) > MAX_FILES {
             lock(&self.found).snapshot.is_cut_short = true;
             return self.skip(&path);
         }
@@ -368,7 +374,7 @@ impl<'a> Walk<'a> {
             && (is_marked || inner.any(|above| built::is_built(above, start.root)))
         {
             in_build = (start.is_named || self.discarded.has_folder(&path))
-                && built::is_small(&path, &mut MOST_BUILT_FILES.clone());
+                && built::is_small(&path, &mut MAX_BUILT_FILES.clone());
             if !in_build {
                 return self.skip(&path);
             }
@@ -387,7 +393,14 @@ impl<'a> Walk<'a> {
         if among.is_empty() || entries.is_empty() || usual != Some(mode_of(&stat)) {
             self.note(&path, State::Folder { mode: mode_of(&stat) });
         }
-        for entry in entries.iter().filter(|entry| entry.file_name() != c".git") {
+        // A submodule's `.git` is a file that says where its repository is. Without it, git takes the folder for empty.
+        let is_submodule = || {
+            path != start.root
+                && path.join(".git").is_file()
+                && repo::folders(&path).is_some_and(|(own, _)| !own.join("commondir").exists())
+        };
+        let keeps_pointer = has(|name| name == b".git") && is_submodule();
+        for entry in entries.iter().filter(|entry| keeps_pointer || entry.file_name() != c".git") {
             path.push(OsStr::from_bytes(entry.file_name().to_bytes()));
             let stat = (entry.file_type() != FileType::Directory)
                 .then(|| rustix::fs::statat(folder, entry.file_name(), AtFlags::SYMLINK_NOFOLLOW));

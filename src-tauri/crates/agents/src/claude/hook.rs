@@ -85,7 +85,7 @@ fn call(machine: &Machine, payload: Fields, session: Option<&str>) -> Result<Eve
         sandboxed = rules::from_arguments(&mut own, machine, &project).or(sandboxed);
     }
     own.strictest_last();
-    call.obey(own);
+    call.add_own_rules(own);
     if caller.agent_mode == AgentMode::Plan {
         // It checks for itself that a line only reads, whatever a hook says, and no rewritten line passes.
         call.held_by_agent(SandboxUse::HeldByAgent, "Claude Code is in plan mode", "leave that mode");

@@ -13,7 +13,7 @@ use sayso_policy::ShellKeeps;
 
 use crate::adapter::Declared;
 use crate::adapter::{Adapter, Showing};
-use crate::hook::{Dialect, Fields, Unreadable};
+use crate::hook::{Fields, ReplyFormat, Unreadable};
 use crate::rules::OwnRules;
 use crate::wiring::{Content, Wiring, standard_events};
 use crate::{Agent, Check, Event, Machine, config};
@@ -65,7 +65,7 @@ impl Adapter for Claude {
         &places::PLACES
     }
 
-    fn dialect(&self) -> Dialect {
+    fn dialect(&self) -> ReplyFormat {
         reply::PRE_TOOL_USE
     }
 

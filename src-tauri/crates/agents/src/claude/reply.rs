@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use crate::hook::reply::{Allowing, Dialect, specific};
+use crate::hook::reply::{Allowing, ReplyFormat, specific};
 
-pub(crate) const PRE_TOOL_USE: Dialect = Dialect {
+pub(crate) const PRE_TOOL_USE: ReplyFormat = ReplyFormat {
     deny: |message| {
         let fields =
             [("permissionDecision", Some("deny".into())), ("permissionDecisionReason", Some(message.into()))];
@@ -28,7 +28,7 @@ pub(crate) const PRE_TOOL_USE: Dialect = Dialect {
 };
 
 /// The event that it sends when it is about to prompt.
-pub(crate) const PERMISSION_REQUEST: Dialect = Dialect {
+pub(crate) const PERMISSION_REQUEST: ReplyFormat = ReplyFormat {
     deny: |message| {
         specific("PermissionRequest", [("decision", Some(json!({ "behavior": "deny", "message": message })))])
     },

@@ -9,7 +9,7 @@ use super::Claude;
 use super::matcher::{self, CommandRule, Pattern};
 use crate::rules::matcher::Wild;
 use crate::rules::{
-    OwnRules, Reach, Translated, cannot, literal_path, name_and_argument, one, whole_command, whole_tool,
+    OwnRules, RuleScope, Translated, cannot, literal_path, name_and_argument, one, whole_command, whole_tool,
 };
 use crate::{Machine, config, launch};
 
@@ -96,13 +96,13 @@ fn command(action: Verdict, argument: &str) -> Translated {
     const STAR: &str =
         "Claude Code takes a `*` in it for a plain star, and in Sayso that would match any text";
     match Pattern::new(argument) {
-        Pattern::Prefix(start) if start.contains('*') => cannot(STAR, Reach::Nothing),
+        Pattern::Prefix(start) if start.contains('*') => cannot(STAR, RuleScope::Nothing),
         Pattern::Prefix(start) if start.ends_with(' ') => {
-            cannot("with a space before `:*`, Claude Code matches it to nothing", Reach::Nothing)
+            cannot("with a space before `:*`, Claude Code matches it to nothing", RuleScope::Nothing)
         }
         Pattern::Prefix(start) => whole_command(action, &format!("{start} *")),
         Pattern::Exact(text) => Ok(vec![Rule { exact: true, ..Rule::new(action, RuleKind::Command, text) }]),
-        Pattern::Wildcard(wild) if wild.contains(&Wild::Char('*')) => cannot(STAR, Reach::Nothing),
+        Pattern::Wildcard(wild) if wild.contains(&Wild::Char('*')) => cannot(STAR, RuleScope::Nothing),
         Pattern::Wildcard(wild) => {
             let text = wild.iter().map(|wild| if let Wild::Char(c) = wild { *c } else { '*' });
             whole_command(action, &text.collect::<String>())
@@ -113,18 +113,19 @@ fn command(action: Verdict, argument: &str) -> Translated {
 /// `root` is what a single leading slash stands for, if that is not the project.
 fn translate(action: Verdict, rule: &str, root: Option<&Path>) -> Translated {
     let Some((name, argument)) = name_and_argument(rule) else {
-        return cannot("its bracket is not closed, so Claude Code ignores it", Reach::Nothing);
+        return cannot("its bracket is not closed, so Claude Code ignores it", RuleScope::Nothing);
     };
     match (name, argument.filter(|argument| !matches!(argument.trim(), "" | "*"))) {
         ("Bash", Some(pattern)) => command(action, pattern),
         ("Read" | "Grep", Some(pattern)) => paths(action, RuleKind::Read, pattern, root),
         ("Edit", Some(pattern)) => paths(action, RuleKind::Write, pattern, root),
-        ("Glob" | "Write" | "MultiEdit" | "NotebookEdit", Some(_)) => {
-            cannot("Claude Code ignores it, and holds only `Read` and `Edit` against a path", Reach::Nothing)
-        }
+        ("Glob" | "Write" | "MultiEdit" | "NotebookEdit", Some(_)) => cannot(
+            "Claude Code ignores it, and holds only `Read` and `Edit` against a path",
+            RuleScope::Nothing,
+        ),
         ("WebFetch", Some(argument)) => match argument.strip_prefix("domain:") {
             Some(host) => one(action, RuleKind::Domain, host),
-            None => cannot("it does not start with `domain:`", Reach::Nothing),
+            None => cannot("it does not start with `domain:`", RuleScope::Nothing),
         },
         ("Skill", Some(skill)) if !skill.contains('*') => {
             let args = serde_json::Map::from_iter([("name".to_owned(), skill.into())]);
@@ -132,13 +133,16 @@ fn translate(action: Verdict, rule: &str, root: Option<&Path>) -> Translated {
         }
         (_, Some(_)) => cannot(
             format!("Sayso has no rule on the argument of {}", sayso_policy::visible(name)),
-            Reach::Nothing,
+            RuleScope::Nothing,
         ),
         ("Write", None) if action == Verdict::Allow => whole_tool(action, name),
-        ("NotebookEdit" | "NotebookRead" | "MultiEdit" | "Write", None) => {
-            cannot("Sayso does not tell this tool from the others that change or read files", Reach::Nothing)
+        ("NotebookEdit" | "NotebookRead" | "MultiEdit" | "Write", None) => cannot(
+            "Sayso does not tell this tool from the others that change or read files",
+            RuleScope::Nothing,
+        ),
+        ("Agent" | "Task", None) => {
+            cannot("Sayso judges a subagent's calls, not its start", RuleScope::Nothing)
         }
-        ("Agent" | "Task", None) => cannot("Sayso judges a subagent's calls, not its start", Reach::Nothing),
         (server, None)
             if server.strip_prefix("mcp__").is_some_and(|rest| !rest.contains("__") && rest != "*") =>
         {
@@ -151,7 +155,7 @@ fn translate(action: Verdict, rule: &str, root: Option<&Path>) -> Translated {
 /// These follow gitignore, but for `//` as the root of the disk.
 fn paths(action: Verdict, kind: RuleKind, pattern: &str, root: Option<&Path>) -> Translated {
     if pattern.starts_with('!') {
-        return cannot("Sayso has no negated paths", Reach::Nothing);
+        return cannot("Sayso has no negated paths", RuleScope::Nothing);
     }
     let name = pattern.strip_suffix('/').unwrap_or(pattern);
     let anchored = match (name.strip_prefix("//"), name.strip_prefix('/'), root) {

@@ -10,7 +10,7 @@ use super::turn::Turn;
 use super::{reply, rules};
 use crate::hook::pass::{self, Earned, Pass};
 use crate::hook::tools::{Requests, Tools};
-use crate::hook::{Dialect, Fields, Unreadable, caller, patch, prompted};
+use crate::hook::{Fields, ReplyFormat, Unreadable, caller, patch, prompted};
 use crate::rules::OwnRules;
 use crate::{Agent, Call, Event, Machine, launch};
 
@@ -90,7 +90,7 @@ fn before(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
         None => call.passes.push(Pass::new(&[turn_id, name], subject.as_str(), earned)),
     }
     if call.shell().is_some() {
-        obey(machine, &mut call);
+        add_own_rules(machine, &mut call);
         place(&mut call, &turn, || sandbox.enabled);
         let may_move = turn.asks_on_request && turn.sandboxed == Some(true) && !turn.is_read_only;
         if may_move && turn.escalated == Some(false) && sandbox.enabled && sandbox.auto_allow {
@@ -144,15 +144,15 @@ fn permission(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
     }
     if matches!(payload.text("tool_name")?, "Bash" | "apply_patch") {
         call.leave_agents_sandbox();
-        obey(machine, &mut call);
+        add_own_rules(machine, &mut call);
         call.hinder("Codex lets no hook change a command at this point", "have it run the command again");
     }
     Ok(call.into())
 }
 
-fn obey(machine: &Machine, call: &mut Call) {
+fn add_own_rules(machine: &Machine, call: &mut Call) {
     let project = call.shell().and_then(|request| request.project.clone());
-    call.obey(rules::read(OwnRules::strict(), machine, project.as_deref()));
+    call.add_own_rules(rules::read(OwnRules::strict(), machine, project.as_deref()));
 }
 
 fn subject(payload: Fields) -> Result<String, Unreadable> {
@@ -164,7 +164,7 @@ fn subject(payload: Fields) -> Result<String, Unreadable> {
     })
 }
 
-fn call(machine: &Machine, payload: Fields, dialect: Dialect) -> Result<(Call, Turn), Unreadable> {
+fn call(machine: &Machine, payload: Fields, dialect: ReplyFormat) -> Result<(Call, Turn), Unreadable> {
     let (name, input, cwd) =
         (payload.text("tool_name")?, payload.object("tool_input")?, payload.folder("cwd")?);
     let id = payload.optional("tool_use_id")?;

@@ -15,7 +15,7 @@ pub(crate) use trust::{HooksChange, retrust};
 
 use crate::adapter::Declared;
 use crate::adapter::{Adapter, Showing};
-use crate::hook::{Dialect, Fields, Unreadable};
+use crate::hook::{Fields, ReplyFormat, Unreadable};
 use crate::rules::OwnRules;
 use crate::wiring::{Content, Wiring, standard_events};
 use crate::{Agent, Check, Event, Machine, config};
@@ -48,7 +48,7 @@ impl Adapter for Codex {
         &places::PLACES
     }
 
-    fn dialect(&self) -> Dialect {
+    fn dialect(&self) -> ReplyFormat {
         reply::PRE_TOOL_USE
     }
 

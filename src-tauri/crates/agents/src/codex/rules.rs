@@ -10,7 +10,7 @@ use toml_edit::Item;
 use super::matcher::{self, PrefixRule};
 use super::starlark::{self, Statement};
 use super::{Codex, system_folder};
-use crate::rules::{OwnRules, Reach, Translated, cannot, command_prefix, one};
+use crate::rules::{OwnRules, RuleScope, Translated, cannot, command_prefix, one};
 use crate::{Machine, config};
 
 const MAX_SPELLINGS: usize = 1024;
@@ -27,7 +27,7 @@ pub(super) fn read(mut own: OwnRules, machine: &Machine, project: Option<&Path>)
             statements.iter().for_each(|statement| add(&mut own, &mut prefixes, statement));
             if let Some(line) = stuck {
                 let reason = "Sayso reads only calls whose arguments are text and lists";
-                own.unknown(&format!("{} from line {line}", shown(&path)), reason, Reach::Everything);
+                own.unknown(&format!("{} from line {line}", shown(&path)), reason, RuleScope::Everything);
             }
         }
     }
@@ -74,11 +74,11 @@ fn add(own: &mut OwnRules, prefixes: &mut Vec<PrefixRule>, Statement { function,
         ("prefix_rule", Some(Value::Array(words)), _) => match choices(words) {
             Some(words) if own.strict_only => return prefixes.push(PrefixRule { action, words, reason }),
             Some(words) => spelt_out(action, &words),
-            None => cannot("its pattern is not a list of words", Reach::Everything),
+            None => cannot("its pattern is not a list of words", RuleScope::Everything),
         },
         ("network_rule", _, Some(host)) => one(action, RuleKind::Domain, host),
         ("host_executable", ..) => return,
-        _ => cannot("Sayso does not know this kind of rule", Reach::Everything),
+        _ => cannot("Sayso does not know this kind of rule", RuleScope::Everything),
     };
     let explained =
         |rules: Vec<Rule>| rules.into_iter().map(|rule| Rule { reason: reason.clone(), ..rule }).collect();
@@ -105,7 +105,7 @@ fn spelt_out(action: Verdict, words: &[Vec<String>]) -> Translated {
         if spellings.len() * choices.len() > MAX_SPELLINGS {
             return cannot(
                 format!("it stands for more than the limit of {MAX_SPELLINGS} rules"),
-                Reach::Nothing,
+                RuleScope::Nothing,
             );
         }
         let longer = spellings

@@ -32,17 +32,16 @@ pub enum OwnPrompt {
 pub struct ConnectionPlan {
     pub agent: Agent,
     /// Empty if there is nothing to do.
-    pub changes: Vec<FileChange>,
+    pub changes: Vec<ConfigChange>,
     pub notes: Vec<String>,
     #[serde(skip)]
     whereabouts: Whereabouts,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
-#[ts(rename = "ConfigChange")]
-pub struct FileChange {
+pub struct ConfigChange {
     pub path: PathBuf,
-    pub action: FileAction,
+    pub action: ConfigAction,
     /// A unified diff that is safe to print.
     pub diff: String,
     #[serde(skip)]
@@ -55,8 +54,7 @@ pub struct FileChange {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
-#[ts(rename = "ConfigAction")]
-pub enum FileAction {
+pub enum ConfigAction {
     Create,
     Update,
     Delete,
@@ -171,7 +169,7 @@ fn plan_for(
             }
         };
         if after != before {
-            plan.changes.push(FileChange::new(path, before, after, undo));
+            plan.changes.push(ConfigChange::new(path, before, after, undo));
         }
     }
     // Whatever opens the agent wide must go before the hook does.
@@ -221,12 +219,12 @@ fn shared(
     Ok(Some(after))
 }
 
-impl FileChange {
+impl ConfigChange {
     fn new(path: PathBuf, before: Option<String>, after: Option<String>, undo: undo::Note) -> Self {
         let action = match (&before, &after) {
-            (None, _) => FileAction::Create,
-            (_, None) => FileAction::Delete,
-            _ => FileAction::Update,
+            (None, _) => ConfigAction::Create,
+            (_, None) => ConfigAction::Delete,
+            _ => ConfigAction::Update,
         };
         let lines =
             InternedInput::new(before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
@@ -269,7 +267,7 @@ impl ConnectionPlan {
                 return Err(AgentError::Changed { path: change.path.clone() });
             }
         }
-        self.changes.iter().try_for_each(FileChange::apply)?;
+        self.changes.iter().try_for_each(ConfigChange::apply)?;
         self.whereabouts.save()
     }
 }

@@ -135,7 +135,7 @@ fn call(
     let mut own = OwnRules::strict();
     let sandboxed = rules::from_settings(&mut own, machine, Some(&project));
     rules::from_arguments(&mut own, launched);
-    call.obey(own);
+    call.add_own_rules(own);
     if sandboxed || launched.iter().any(|word| word == "--sandbox") {
         call.inside_sandbox_of(Agent::Copilot, "/sandbox");
     }

@@ -14,7 +14,7 @@ use serde_json::json;
 
 use crate::adapter::Adapter;
 use crate::adapter::Declared;
-use crate::hook::{AGENT_TIMEOUT_SECONDS, Dialect, Fields, Unreadable};
+use crate::hook::{AGENT_TIMEOUT_SECONDS, Fields, ReplyFormat, Unreadable};
 use crate::rules::OwnRules;
 use crate::wiring::{Content, ENDED_TIMEOUT_SECONDS, Wiring, command, ended_command};
 use crate::{Agent, Check, Event, Machine, config};
@@ -47,7 +47,7 @@ impl Adapter for Copilot {
         &places::PLACES
     }
 
-    fn dialect(&self) -> Dialect {
+    fn dialect(&self) -> ReplyFormat {
         reply::PRE_TOOL_USE
     }
 

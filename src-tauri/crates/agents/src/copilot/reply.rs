@@ -3,13 +3,13 @@
 use serde_json::json;
 
 use crate::Reply;
-use crate::hook::reply::{Allowing, Dialect, plain};
+use crate::hook::reply::{Allowing, ReplyFormat, plain};
 
 fn decision(word: &str, reason: &str) -> Reply {
     Reply::json(&json!({ "permissionDecision": word, "permissionDecisionReason": reason }))
 }
 
-pub(super) const PRE_TOOL_USE: Dialect = Dialect {
+pub(super) const PRE_TOOL_USE: ReplyFormat = ReplyFormat {
     deny: |message| decision("deny", message),
     allow: |Allowing { allow, input, notice }| {
         plain([("permissionDecision", allow), ("modifiedArgs", input), ("additionalContext", notice)])
@@ -18,7 +18,7 @@ pub(super) const PRE_TOOL_USE: Dialect = Dialect {
     ask: |reason, input| input.is_none().then(|| decision("ask", reason)),
 };
 
-pub(super) const PERMISSION_REQUEST: Dialect = Dialect {
+pub(super) const PERMISSION_REQUEST: ReplyFormat = ReplyFormat {
     deny: |message| Reply::json(&json!({ "behavior": "deny", "message": message })),
     allow: |Allowing { allow, .. }| plain([("behavior", allow)]),
     ask: |_, _| None,

@@ -9,7 +9,7 @@ use super::{Copilot, matcher};
 use crate::adapter::Adapter;
 use crate::rules::matcher::{Finding, Subject};
 use crate::rules::{
-    OwnRules, Reach, Translated, cannot, command_prefix, host_of, name_and_argument, one, whole_tool,
+    OwnRules, RuleScope, Translated, cannot, command_prefix, host_of, name_and_argument, one, whole_tool,
 };
 use crate::{Machine, config, launch};
 
@@ -69,7 +69,7 @@ fn add_url(own: &mut OwnRules, action: Verdict, url: &str) {
 fn denied(rule: &str) -> Translated {
     const DENY: Verdict = Verdict::Deny;
     let Some((kind, argument)) = name_and_argument(rule) else {
-        return cannot("its bracket is not closed", Reach::Everything);
+        return cannot("its bracket is not closed", RuleScope::Everything);
     };
     // A relative path matches at any depth.
     let anywhere = |path: &str| {
@@ -83,7 +83,7 @@ fn denied(rule: &str) -> Translated {
         ("shell" | "write", None) => whole_tool(DENY, kind),
         ("read", path) => one(DENY, RuleKind::Read, path.map_or("/**".to_owned(), anywhere)),
         ("write", Some(path)) => one(DENY, RuleKind::Write, anywhere(path)),
-        ("memory", _) => cannot("Sayso does not know this kind of rule", Reach::Tool("memory")),
+        ("memory", _) => cannot("Sayso does not know this kind of rule", RuleScope::Tool("memory")),
         (server, tool) => one(DENY, RuleKind::Tool, format!("mcp__{server}__{}", tool.unwrap_or("*"))),
     }
 }
@@ -110,7 +110,7 @@ pub(super) fn from_approvals(own: &mut OwnRules, machine: &Machine) {
                     RuleKind::Tool,
                     format!("mcp__{server}__{}", text("toolName").unwrap_or("*")),
                 ),
-                _ => cannot("Sayso does not know this kind of approval", Reach::Nothing),
+                _ => cannot("Sayso does not know this kind of approval", RuleScope::Nothing),
             };
             own.add(Verdict::Allow, &approval.to_string(), translated);
         }

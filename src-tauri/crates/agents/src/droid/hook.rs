@@ -47,7 +47,7 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
     call.defers = !call.acts();
     if call.shell().is_some() {
         let (own, sandboxed) = rules::read(OwnRules::strict(), machine, Some(&project));
-        call.obey(own);
+        call.add_own_rules(own);
         if sandboxed {
             call.inside_sandbox_of(Agent::Droid, "its sandbox.enabled setting");
         }

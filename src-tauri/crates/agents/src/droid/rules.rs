@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::Droid;
 use crate::rules::matcher::{Finding, Subject, base_name};
 use crate::rules::wrappers::{commands_in, look_behind};
-use crate::rules::{OwnRules, Reach, Translated, cannot, command_prefix};
+use crate::rules::{OwnRules, RuleScope, Translated, cannot, command_prefix};
 use crate::{AgentError, Machine};
 
 /// What is on its "deny" list asks.
@@ -121,7 +121,7 @@ fn translate(action: Verdict, words: &Words) -> Translated {
     if words.iter().map(Vec::len).fold(1, usize::saturating_mul) > MAX_SPELLINGS {
         return cannot(
             format!("it stands for more than the limit of {MAX_SPELLINGS} commands"),
-            Reach::Nothing,
+            RuleScope::Nothing,
         );
     }
     let lines = words.iter().fold(vec![String::new()], |starts, choices| {

@@ -70,7 +70,7 @@ pub(super) fn read(machine: &Machine, payload: Fields) -> Result<Event, Unreadab
             call.leave_agents_sandbox();
         }
         let (own, sandboxed) = rules::for_call(machine, &project, name);
-        call.obey(own);
+        call.add_own_rules(own);
         if sandboxed || machine.variable("SANDBOX").is_some() {
             call.inside_sandbox_of(Agent::Gemini, "its tools.sandbox and security.toolSandboxing settings");
         }

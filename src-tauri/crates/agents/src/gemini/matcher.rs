@@ -114,13 +114,13 @@ fn stringify(arguments: &Map<String, Value>) -> String {
 }
 
 /// A call to one tool.
-pub(super) struct Call<'a> {
+pub(super) struct ToolUse<'a> {
     /// From the highest priority down.
     pub(super) policies: &'a [Policy],
     pub(super) tool: &'a str,
 }
 
-impl Call<'_> {
+impl ToolUse<'_> {
     pub(super) fn find(&self, subject: &Subject) -> Option<Finding> {
         let mut findings = Vec::from_iter(self.first(subject.input));
         if let Some((line, written)) = &subject.shell {

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::adapter::Adapter;
 use crate::adapter::Declared;
-use crate::hook::{AGENT_TIMEOUT_SECONDS, Dialect, Fields, Unreadable};
+use crate::hook::{AGENT_TIMEOUT_SECONDS, Fields, ReplyFormat, Unreadable};
 use crate::rules::OwnRules;
 use crate::wiring::{Content, ENDED_TIMEOUT_SECONDS, Wiring, closed_command, command, ended_command};
 use crate::{Agent, Check, Event, Machine, config};
@@ -81,7 +81,7 @@ impl Adapter for Gemini {
         &places::PLACES
     }
 
-    fn dialect(&self) -> Dialect {
+    fn dialect(&self) -> ReplyFormat {
         reply::BEFORE_TOOL
     }
 

@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use crate::Reply;
-use crate::hook::reply::{Allowing, Dialect, plain};
+use crate::hook::reply::{Allowing, ReplyFormat, plain};
 
-pub(super) const BEFORE_TOOL: Dialect = Dialect {
+pub(super) const BEFORE_TOOL: ReplyFormat = ReplyFormat {
     deny: |message| Reply::json(&json!({ "decision": "deny", "reason": message })),
     allow: |Allowing { allow, input, notice }| {
         let output = input.map(|input| json!({ "tool_input": input }));

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use sayso_policy::{Rule, RuleKind, Verdict};
 use toml_edit::{Item, TableLike};
 
-use super::matcher::{Arguments, Call, Expression, Policy};
+use super::matcher::{Arguments, Expression, Policy, ToolUse};
 use super::{Gemini, OPEN_POLICY_FILE, system_folder};
 use crate::adapter::Adapter;
 use crate::config::{self, tables, texts};
-use crate::rules::{OwnRules, Reach, Translated, cannot, command_prefix, name_and_argument, one, whole_tool};
+use crate::rules::{
+    OwnRules, RuleScope, Translated, cannot, command_prefix, name_and_argument, one, whole_tool,
+};
 use crate::{Machine, launch};
 
 pub(super) const SHELL: &str = "run_shell_command";
@@ -31,7 +33,7 @@ const ALLOWED: &str = "/tools/allowed";
 const ALL_OTHERS: &str = "all that is not listed in";
 
 /// With the project that it holds in.
-type Entry<'a> = (Policy, Option<&'a Path>);
+type ScopedPolicy<'a> = (Policy, Option<&'a Path>);
 
 pub(super) fn read(machine: &Machine, project: Option<&Path>) -> OwnRules {
     let mut own = OwnRules::default();
@@ -52,7 +54,8 @@ pub(super) fn for_call(machine: &Machine, project: &Path, tool: &str) -> (OwnRul
     if policies.iter().any(|policy| policy.action != Verdict::Allow) {
         let tool = tool.to_owned();
         own.mind_wrapper(machine);
-        own.matchers.push(Box::new(move |subject| Call { policies: &policies, tool: &tool }.find(subject)));
+        own.matchers
+            .push(Box::new(move |subject| ToolUse { policies: &policies, tool: &tool }.find(subject)));
     }
     (own, sandboxed)
 }
@@ -63,7 +66,7 @@ fn entries<'a>(
     machine: &Machine,
     project: Option<&'a Path>,
     arguments: &[String],
-) -> (Vec<Entry<'a>>, bool) {
+) -> (Vec<ScopedPolicy<'a>>, bool) {
     let (mut entries, mut sandboxed) = (Vec::new(), false);
     let folder = Gemini.folder(machine);
     let mut places =
@@ -180,17 +183,17 @@ fn listed(action: Verdict, priority: i64, rule: &str) -> Policy {
 fn translate(policy: &Policy) -> Translated {
     let Policy { action, ref tools, ref server, .. } = *policy;
     if let Some(key) = policy.unseen {
-        return cannot(format!("Sayso cannot tell a call's `{key}`"), Reach::Nothing);
+        return cannot(format!("Sayso cannot tell a call's `{key}`"), RuleScope::Nothing);
     }
     let rules: Result<Vec<Vec<Rule>>, _> = match (&policy.arguments, server, tools.as_slice()) {
         _ if policy.original.starts_with(ALL_OTHERS) => {
-            return cannot("Sayso asks about the rest, and does not deny it", Reach::Nothing);
+            return cannot("Sayso asks about the rest, and does not deny it", RuleScope::Nothing);
         }
-        (Arguments::Pattern(_), ..) => return cannot("Sayso has no regular expressions", Reach::Nothing),
+        (Arguments::Pattern(_), ..) => return cannot("Sayso has no regular expressions", RuleScope::Nothing),
         (Arguments::Prefixes(prefixes), ..) if prefixes.iter().any(|prefix| prefix.ends_with(' ')) => {
             return cannot(
                 "Gemini matches a prefix that ends in a space only to a second space",
-                Reach::Nothing,
+                RuleScope::Nothing,
             );
         }
         (Arguments::Prefixes(prefixes), ..) => {
@@ -200,7 +203,7 @@ fn translate(policy: &Policy) -> Translated {
         (_, Some(server), _) => {
             tools.iter().map(|name| one(action, RuleKind::Tool, format!("mcp__{server}__{name}"))).collect()
         }
-        (_, None, []) => return cannot("it names no tool", Reach::Nothing),
+        (_, None, []) => return cannot("it names no tool", RuleScope::Nothing),
         (_, None, _) => tools.iter().map(|name| tool(action, name)).collect(),
     };
     Ok(rules?.concat())

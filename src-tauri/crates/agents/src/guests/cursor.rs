@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::adapter::Declared;
 use crate::hook::reply::plain;
 use crate::hook::tools::Tools;
-use crate::hook::{Dialect, Fields, Unreadable, caller};
+use crate::hook::{Fields, ReplyFormat, Unreadable, caller};
 use crate::{Event, Reply, claude};
 
 pub(super) const PLACES: Declared = Declared {
@@ -32,7 +32,7 @@ pub(super) const PLACES: Declared = Declared {
     moves: &[],
 };
 
-pub(super) const DIALECT: Dialect = Dialect {
+pub(super) const DIALECT: ReplyFormat = ReplyFormat {
     // It can lose the output of a hook that exits quickly.
     deny: |message| {
         Reply::json(&json!({ "permission": "deny", "user_message": message, "agent_message": message }))

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::adapter::{Declared, Move};
 use crate::hook::tools::Tools;
-use crate::hook::{Dialect, Fields, Unreadable, caller};
+use crate::hook::{Fields, ReplyFormat, Unreadable, caller};
 use crate::{Event, Machine, Reply};
 
 pub(super) const PLACES: Declared = Declared {
@@ -33,7 +33,7 @@ pub(super) const PLACES: Declared = Declared {
 };
 
 /// Its own rules are not read, so an approval leaves the call to them.
-pub(super) const DIALECT: Dialect = Dialect {
+pub(super) const DIALECT: ReplyFormat = ReplyFormat {
     deny: |message| Reply::json(&json!({ "decision": "block", "reason": message })).also_blocking(message),
     allow: |_| Reply::default(),
     ask: |_, _| None,

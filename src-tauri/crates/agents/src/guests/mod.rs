@@ -7,7 +7,7 @@ mod vscode;
 
 use crate::adapter::Declared;
 use crate::hook::tools::Requests;
-use crate::hook::{Dialect, Fields, Unreadable};
+use crate::hook::{Fields, ReplyFormat, Unreadable};
 use crate::{Call, Event, Machine};
 
 pub(crate) const PLACES: [&Declared; 3] = [&cursor::PLACES, &devin::PLACES, &vscode::PLACES];
@@ -26,7 +26,7 @@ pub(crate) fn read(machine: &Machine, payload: Fields) -> Option<Event> {
     Some(event.unwrap_or_else(|unreadable| Event::Settled(unreadable.refusal(dialect))))
 }
 
-fn call(name: &str, dialect: Dialect, requests: Requests, input: Fields) -> Result<Event, Unreadable> {
+fn call(name: &str, dialect: ReplyFormat, requests: Requests, input: Fields) -> Result<Event, Unreadable> {
     let mut call = Call::new(dialect, requests?, input);
     call.hinder(
         format!("Sayso has not been tested with {name}, and changes none of its commands"),

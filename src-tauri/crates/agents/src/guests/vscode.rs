@@ -4,7 +4,7 @@ use sayso_policy::places::Footprint;
 
 use crate::adapter::Declared;
 use crate::hook::tools::{Requests, Tools};
-use crate::hook::{Dialect, Fields, Unreadable, caller};
+use crate::hook::{Fields, ReplyFormat, Unreadable, caller};
 use crate::{Event, Machine, Reply, claude};
 
 const SHELLS: [&str; 2] = ["run_in_terminal", "runTerminalCommand"];
@@ -32,7 +32,7 @@ pub(super) const PLACES: Declared = Declared {
 };
 
 /// Its own rules are not read, so an approval leaves the call to them.
-pub(super) const DIALECT: Dialect = Dialect {
+pub(super) const DIALECT: ReplyFormat = ReplyFormat {
     deny: |message| claude::reply::PRE_TOOL_USE.deny(message).also_blocking(message),
     allow: |_| Reply::default(),
     ask: |_, _| None,

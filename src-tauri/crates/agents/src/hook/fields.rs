@@ -6,14 +6,14 @@ use std::sync::LazyLock;
 use sayso_policy::visible;
 use serde_json::{Map, Value};
 
-use super::{Dialect, Reply};
+use super::{Reply, ReplyFormat};
 
 /// Why a call cannot be judged.
 #[derive(Debug)]
 pub(crate) struct Unreadable(pub(crate) String);
 
 impl Unreadable {
-    pub(crate) fn refusal(&self, dialect: Dialect) -> Reply {
+    pub(crate) fn refusal(&self, dialect: ReplyFormat) -> Reply {
         dialect.deny(&format!("Sayso cannot read this call, so it did not run: {}.", visible(&self.0)))
     }
 

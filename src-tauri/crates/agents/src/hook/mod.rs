@@ -16,8 +16,8 @@ use std::time::Duration;
 pub use ending::{Running, note_running, take_running};
 pub(crate) use fields::{Fields, Unreadable};
 use pass::Pass;
-pub(crate) use reply::Dialect;
 pub use reply::Reply;
+pub(crate) use reply::ReplyFormat;
 use sayso_policy::{AgentAsks, Request, SandboxUse, Tool};
 use serde_json::{Map, Value};
 
@@ -49,7 +49,7 @@ pub struct Call {
     pub requests: Vec<Request>,
     /// Why the command cannot be rewritten, and so can have neither env vars nor the sandbox.
     pub hindrance: Option<Hindrance>,
-    pub(crate) dialect: Dialect,
+    pub(crate) dialect: ReplyFormat,
     /// The tool's arguments, to send back whole if one changes.
     pub(crate) input: Map<String, Value>,
     pub(crate) corrected: bool,
@@ -109,7 +109,7 @@ pub(crate) fn caller(name: &str, cwd: PathBuf, project: PathBuf, session: Option
 }
 
 impl Call {
-    pub(crate) fn new(dialect: Dialect, requests: Vec<Request>, input: Fields) -> Self {
+    pub(crate) fn new(dialect: ReplyFormat, requests: Vec<Request>, input: Fields) -> Self {
         let input = input.to_map();
         Self {
             requests,
@@ -170,7 +170,7 @@ impl Call {
 
     /// Has the gate enforce the agent's own rules. Where one cannot be expressed, the call is left
     /// as it is for the agent to check.
-    pub(crate) fn obey(&mut self, own: OwnRules) {
+    pub(crate) fn add_own_rules(&mut self, own: OwnRules) {
         let obstacles: Vec<Obstacle> =
             self.requests.iter_mut().filter_map(|request| own.enforce(request, &self.input)).collect();
         for Obstacle { hindrance, defers } in obstacles {

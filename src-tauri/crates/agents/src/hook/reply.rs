@@ -7,7 +7,7 @@ pub(crate) type Input = Map<String, Value>;
 
 /// The words for one event of one agent.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Dialect {
+pub(crate) struct ReplyFormat {
     pub(crate) deny: fn(message: &str) -> Reply,
     pub(crate) allow: fn(Allowing) -> Reply,
     /// Has the agent ask the person. `None` unless it is sure to ask or refuse, and then to run `input`.
@@ -30,7 +30,7 @@ pub(crate) fn with_system_message(reply: Reply, message: &str) -> Reply {
     Reply { stdout: Reply::json(&fields.into()).stdout, ..reply }
 }
 
-impl Dialect {
+impl ReplyFormat {
     pub(crate) fn deny(self, message: &str) -> Reply {
         (self.deny)(message)
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use sayso_policy::{Settings, Verdict};
 
-use crate::rules::{OwnRules, Reach, command_prefix};
+use crate::rules::{OwnRules, RuleScope, command_prefix};
 use crate::{AgentError, config};
 
 const READS: &str = "auto_approve_reads";
@@ -36,7 +36,7 @@ pub(super) fn read(path: &Path) -> Result<(OwnRules, Switches), AgentError> {
     paths.into_iter().for_each(|path| own.allow_outside(path));
     for key in permissions.keys().filter(|key| ![READS, CLASSIFIER, COMMANDS, PATHS].contains(&key.as_str()))
     {
-        own.unknown(key, "Sayso has no such setting", Reach::Nothing);
+        own.unknown(key, "Sayso has no such setting", RuleScope::Nothing);
     }
     Ok((own, switches))
 }

@@ -49,7 +49,7 @@ pub(super) fn read(kind: &Opencode, machine: &Machine, payload: Fields) -> Resul
         input,
     );
     if call.acts() {
-        call.obey(own);
+        call.add_own_rules(own);
         if agent.is_some_and(|agent| kind.reading_agents.contains(&agent)) {
             call.held_by_agent(
                 SandboxUse::HeldByAgent,

@@ -48,7 +48,7 @@ pub(super) fn like(pattern: &str, text: &str) -> bool {
     Wild::matches(&wild, &text) || Wild::without_tail(&wild).is_some_and(|bare| Wild::matches(bare, &text))
 }
 
-pub(super) struct Call {
+pub(super) struct PermissionCheck {
     pub(super) permissions: Vec<Permission>,
     pub(super) version: Version,
     pub(super) tool: String,
@@ -56,7 +56,7 @@ pub(super) struct Call {
     pub(super) project: PathBuf,
 }
 
-impl Call {
+impl PermissionCheck {
     pub(super) fn find(&self, subject: &Subject) -> Option<Finding> {
         Finding::strictest(self.needs(subject).into_iter().filter_map(|(name, resource)| {
             let pattern = |rule: &Permission| match (self.version, name) {

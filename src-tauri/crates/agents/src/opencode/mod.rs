@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use crate::adapter::Adapter;
 use crate::adapter::Declared;
 use crate::hook::tools::{Requests, Tools};
-use crate::hook::{Dialect, Fields, Unreadable};
+use crate::hook::{Fields, ReplyFormat, Unreadable};
 use crate::rules::OwnRules;
 use crate::wiring::{Wiring, plugin};
 use crate::{Agent, Check, Event, Machine};
@@ -65,7 +65,7 @@ impl Adapter for Opencode {
         self.places
     }
 
-    fn dialect(&self) -> Dialect {
+    fn dialect(&self) -> ReplyFormat {
         reply::TO_PLUGIN
     }
 

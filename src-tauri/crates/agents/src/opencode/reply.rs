@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use crate::Reply;
-use crate::hook::reply::{Allowing, Dialect, plain};
+use crate::hook::reply::{Allowing, ReplyFormat, plain};
 
-pub(crate) const TO_PLUGIN: Dialect = Dialect {
+pub(crate) const TO_PLUGIN: ReplyFormat = ReplyFormat {
     deny: |message| Reply::json(&json!({ "decision": "deny", "reason": message })),
     allow: |Allowing { allow, input, .. }| {
         plain([("decision", allow.or_else(|| Some("defer".into()))), ("args", input)])

@@ -6,10 +6,10 @@ use sayso_policy::{Rule, RuleKind, Verdict};
 use serde_json::{Value, json};
 
 use super::Opencode;
-use super::matcher::{Call, OUTSIDE, Permission, Version, like};
+use super::matcher::{OUTSIDE, Permission, PermissionCheck, Version, like};
 use crate::adapter::Adapter;
 use crate::hook::tools::{BROWSER_SHELL, split_mcp};
-use crate::rules::{OwnRules, Reach, Translated, cannot, one, whole_command, whole_tool};
+use crate::rules::{OwnRules, RuleScope, Translated, cannot, one, whole_command, whole_tool};
 use crate::{AgentError, Machine, config};
 
 const KEYS: [&str; 2] = ["permission", "permissions"];
@@ -28,7 +28,7 @@ pub(super) fn read(kind: &Opencode, machine: &Machine, project: Option<&Path>) -
             own.unknown(
                 &format!("agent.{name}"),
                 "Sayso's rules hold for all of its agents alike",
-                Reach::Nothing,
+                RuleScope::Nothing,
             );
         }
     }
@@ -43,7 +43,7 @@ pub(super) fn read(kind: &Opencode, machine: &Machine, project: Option<&Path>) -
                 own.add(
                     action,
                     &original,
-                    cannot("Sayso asks wherever its own rules do not decide", Reach::Nothing),
+                    cannot("Sayso asks wherever its own rules do not decide", RuleScope::Nothing),
                 );
             }
             OUTSIDE if action == Verdict::Allow => {
@@ -99,7 +99,7 @@ pub(super) fn for_call(
     }
     if found.iter().any(|rule| rule.action != Verdict::Allow) {
         let (home, project) = (machine.home().to_owned(), project.to_owned());
-        let call = Call { permissions: found, version, tool: tool.to_owned(), home, project };
+        let call = PermissionCheck { permissions: found, version, tool: tool.to_owned(), home, project };
         own.mind_wrapper(machine);
         own.matchers.push(Box::new(move |subject| call.find(subject)));
     }
@@ -245,9 +245,9 @@ fn flatten(settings: &Value) -> Option<Vec<Permission>> {
 
 fn translate(action: Verdict, permission: &str, pattern: &str, servers: &[String]) -> Translated {
     match (permission, pattern) {
-        (OUTSIDE, _) => cannot("Sayso asks at the project's boundary", Reach::Nothing),
+        (OUTSIDE, _) => cannot("Sayso asks at the project's boundary", RuleScope::Nothing),
         ("bash" | "shell", _) if pattern.contains('?') => {
-            cannot("Sayso's commands have no `?`", Reach::Nothing)
+            cannot("Sayso's commands have no `?`", RuleScope::Nothing)
         }
         // opencode checks no rule for `cd`.
         ("bash" | "shell", "*") if action == Verdict::Deny => {
@@ -255,7 +255,7 @@ fn translate(action: Verdict, permission: &str, pattern: &str, servers: &[String
         }
         ("bash" | "shell", _) => whole_command(action, pattern),
         ("doom_loop" | "question" | "task" | "subagent" | "plan_enter" | "plan_exit", _) => {
-            cannot("Sayso leaves this to opencode", Reach::Nothing)
+            cannot("Sayso leaves this to opencode", RuleScope::Nothing)
         }
         (_, "*") => match split_mcp(permission, '_', servers) {
             Some((server, tool)) => {
@@ -267,8 +267,8 @@ fn translate(action: Verdict, permission: &str, pattern: &str, servers: &[String
         },
         ("read", _) => paths(action, RuleKind::Read, pattern),
         ("edit", _) => paths(action, RuleKind::Write, pattern),
-        ("*", _) => cannot("Sayso has no pattern for all tools at once", Reach::Nothing),
-        _ => cannot("Sayso has no rule on the argument of this tool", Reach::Nothing),
+        ("*", _) => cannot("Sayso has no pattern for all tools at once", RuleScope::Nothing),
+        _ => cannot("Sayso has no rule on the argument of this tool", RuleScope::Nothing),
     }
 }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use crate::adapter::Adapter;
 use crate::adapter::Declared;
-use crate::hook::{Dialect, Fields, Unreadable};
+use crate::hook::{Fields, ReplyFormat, Unreadable};
 use crate::rules::OwnRules;
 use crate::rules::matcher::Wild;
 use crate::wiring::{Wiring, plugin};
@@ -27,7 +27,7 @@ impl Adapter for Pi {
         &places::PLACES
     }
 
-    fn dialect(&self) -> Dialect {
+    fn dialect(&self) -> ReplyFormat {
         reply::TO_EXTENSION
     }
 

@@ -80,7 +80,7 @@ fn call(machine: &Machine, payload: Fields) -> Result<Event, Unreadable> {
         return Ok(call.into());
     }
     let (own, sandboxed) = rules::read(OwnRules::strict(), machine, Some(&project), Some(&call));
-    call.obey(own);
+    call.add_own_rules(own);
     if caller.agent_mode == AgentMode::Plan {
         // It checks for itself that a line only reads, and no rewritten line passes.
         call.held_by_agent(SandboxUse::HeldByAgent, "Qwen Code is in plan mode", "leave that mode");

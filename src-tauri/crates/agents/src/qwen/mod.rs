@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::adapter::Adapter;
 use crate::adapter::Declared;
-use crate::hook::{AGENT_TIMEOUT_SECONDS, Dialect, Fields, Unreadable};
+use crate::hook::{AGENT_TIMEOUT_SECONDS, Fields, ReplyFormat, Unreadable};
 use crate::rules::OwnRules;
 use crate::wiring::hooks_file::{STATUS, WAITING};
 use crate::wiring::{Content, ENDED_TIMEOUT_SECONDS, Wiring, closed_command, command, ended_command};
@@ -52,7 +52,7 @@ impl Adapter for Qwen {
         &places::PLACES
     }
 
-    fn dialect(&self) -> Dialect {
+    fn dialect(&self) -> ReplyFormat {
         reply::PRE_TOOL_USE
     }
 

@@ -7,7 +7,8 @@ use sayso_policy::{Rule, RuleKind, Verdict};
 use super::Qwen;
 use crate::rules::matcher::{Finding, Subject, Wild, starts_with_words};
 use crate::rules::{
-    OwnRules, Reach, Translated, cannot, command_prefix, name_and_argument, one, whole_command, whole_tool,
+    OwnRules, RuleScope, Translated, cannot, command_prefix, name_and_argument, one, whole_command,
+    whole_tool,
 };
 use crate::{Call, Machine, launch};
 
@@ -67,7 +68,7 @@ fn tool(name: &str) -> &str {
 
 fn add(own: &mut OwnRules, action: Verdict, rule: &str, is_command: bool) {
     let Some((name, argument)) = name_and_argument(rule) else {
-        return own.add(action, rule, cannot("its bracket is not closed", Reach::Nothing));
+        return own.add(action, rule, cannot("its bracket is not closed", RuleScope::Nothing));
     };
     let argument = argument.map(str::trim).filter(|argument| !matches!(*argument, "" | "*"));
     // It holds a rule for a whole tool against the tools like it, and against the files that a command names.
@@ -131,18 +132,18 @@ fn translate(action: Verdict, tool: &str, argument: Option<&str>) -> Translated 
         // Its prompt for such an Ask must come, and it checks a Deny by itself.
         (_, Some(_)) => {
             let reach = match tool {
-                "grep_search" | "web_search" => Reach::Tool("search"),
-                "glob" | "list_directory" => Reach::Tool("list_dir"),
-                _ if tool.starts_with("mcp__") => Reach::Tool("mcp__"),
-                _ => Reach::Nothing,
+                "grep_search" | "web_search" => RuleScope::Tool("search"),
+                "glob" | "list_directory" => RuleScope::Tool("list_dir"),
+                _ if tool.starts_with("mcp__") => RuleScope::Tool("mcp__"),
+                _ => RuleScope::Nothing,
             };
             cannot("Sayso has no rule on the argument of this tool", reach)
         }
         ("Agent" | "agent" | "Task" | "task", None) => {
-            cannot("Sayso judges a subagent's calls, not its start", Reach::Nothing)
+            cannot("Sayso judges a subagent's calls, not its start", RuleScope::Nothing)
         }
         ("write_file", None) if action == Verdict::Deny => {
-            cannot("Sayso does not tell this tool from the others that change files", Reach::Nothing)
+            cannot("Sayso does not tell this tool from the others that change files", RuleScope::Nothing)
         }
         (server, None)
             if server.strip_prefix("mcp__").is_some_and(|rest| !rest.contains("__") && rest != "*") =>

@@ -4,7 +4,7 @@ use sayso_policy::{Request, Rule, RuleKind, Tool, Verdict, redact};
 use serde_json::{Map, Value};
 
 use super::matcher::{Finding, Subject};
-use super::{OwnRules, Reach, Skipped, literal_path};
+use super::{OwnRules, RuleScope, Skipped, literal_path};
 
 /// Why a command cannot be rewritten, and what the person can do about it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,15 +68,15 @@ impl OwnRules {
     }
 
     fn doubt_about(&self, request: &Request) -> Option<&Skipped> {
-        let applies = |reach: &Reach| match reach {
-            Reach::Nothing => false,
-            Reach::Mentions(text) => [&request.command, &request.path, &request.url]
+        let applies = |reach: &RuleScope| match reach {
+            RuleScope::Nothing => false,
+            RuleScope::Mentions(text) => [&request.command, &request.path, &request.url]
                 .into_iter()
                 .flatten()
                 .chain(request.edits.iter().map(|edit| &edit.path))
                 .any(|said| said.replace(['\'', '"', '\\'], "").contains(text.as_str())),
-            Reach::Tool(name) => request.tool.contains(name),
-            Reach::Everything => true,
+            RuleScope::Tool(name) => request.tool.contains(name),
+            RuleScope::Everything => true,
         };
         self.skipped.iter().find(|(_, reach)| applies(reach)).map(|(skipped, _)| skipped)
     }

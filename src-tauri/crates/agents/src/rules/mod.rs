@@ -39,7 +39,7 @@ impl Skipped {
 
 /// The calls that a rule might apply to.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Reach {
+pub(crate) enum RuleScope {
     /// None that a reply of ours could take from it.
     Nothing,
     /// The calls whose line, path or URL contains this text.
@@ -52,12 +52,12 @@ pub(crate) enum Reach {
 #[derive(Debug)]
 pub(crate) struct Inexpressible {
     reason: String,
-    reach: Reach,
+    reach: RuleScope,
 }
 
 pub(crate) type Translated = Result<Vec<Rule>, Inexpressible>;
 
-pub(crate) fn cannot(reason: impl Into<String>, reach: Reach) -> Translated {
+pub(crate) fn cannot(reason: impl Into<String>, reach: RuleScope) -> Translated {
     Err(Inexpressible { reason: reason.into(), reach })
 }
 
@@ -76,7 +76,7 @@ pub(crate) struct OwnRules {
     pub(crate) matchers: Vec<Matcher>,
     /// How a rewritten line starts, where the agent has a rule that might deny it.
     pub(crate) wrapper: Option<String>,
-    pub(crate) skipped: Vec<(Skipped, Reach)>,
+    pub(crate) skipped: Vec<(Skipped, RuleScope)>,
     pub(crate) errors: Vec<AgentError>,
     pub(crate) files: Vec<PathBuf>,
 }
@@ -88,7 +88,7 @@ impl OwnRules {
 
     /// The rules that keep Sayso from rewriting the commands that they could match.
     pub(crate) fn hindering(&self) -> impl Iterator<Item = &Skipped> {
-        let hinders = |reach: &Reach| matches!(reach, Reach::Mentions(_) | Reach::Everything);
+        let hinders = |reach: &RuleScope| matches!(reach, RuleScope::Mentions(_) | RuleScope::Everything);
         self.skipped.iter().filter(move |(_, reach)| hinders(reach)).map(|(skipped, _)| skipped)
     }
 
@@ -111,12 +111,12 @@ impl OwnRules {
     }
 
     /// For rules that Sayso does not read, and that might deny something.
-    pub(crate) fn unknown(&mut self, rule: &str, reason: &str, reach: Reach) {
+    pub(crate) fn unknown(&mut self, rule: &str, reason: &str, reach: RuleScope) {
         self.skipped.push((Skipped::new(rule, reason), reach));
     }
 
     pub(crate) fn fail(&mut self, path: &Path, error: AgentError) {
-        self.unknown(&shown(path), &error.to_string(), Reach::Everything);
+        self.unknown(&shown(path), &error.to_string(), RuleScope::Everything);
         self.errors.push(error);
     }
 
@@ -143,7 +143,7 @@ impl OwnRules {
                     [rule] if matches!(rule.kind, RuleKind::Read | RuleKind::Write | RuleKind::Domain) => {
                         mentioning(&rule.pattern)
                     }
-                    _ => Reach::Nothing,
+                    _ => RuleScope::Nothing,
                 };
                 cannot(format!("as a Sayso rule it {}", error.problem), reach)
             }
@@ -153,7 +153,7 @@ impl OwnRules {
                 self.rules.extend(rules.into_iter().map(|rule| Rule { project: self.scope.clone(), ..rule }))
             }
             Err(Inexpressible { reason, reach }) => {
-                let reach = if action == Verdict::Allow { Reach::Nothing } else { reach };
+                let reach = if action == Verdict::Allow { RuleScope::Nothing } else { reach };
                 self.unknown(&format!("{action} {original}"), &reason, reach);
             }
         }
@@ -162,7 +162,7 @@ impl OwnRules {
     /// For a rule that is imported, but does not match quite what it did.
     pub(crate) fn differs(&mut self, action: Verdict, original: &str, how: Option<&str>) {
         if let Some(how) = how {
-            self.unknown(&format!("{action} {original}"), how, Reach::Nothing);
+            self.unknown(&format!("{action} {original}"), how, RuleScope::Nothing);
         }
     }
 
@@ -179,7 +179,7 @@ impl OwnRules {
             (None, false) => "it is not an absolute path",
             (Some(_), _) => "allowed_outside_paths would open it to every project",
         };
-        self.add(Verdict::Allow, &format!("the folder {folder}"), cannot(reason, Reach::Nothing));
+        self.add(Verdict::Allow, &format!("the folder {folder}"), cannot(reason, RuleScope::Nothing));
     }
 
     /// For an agent where the strictest match wins, wherever it stands.
@@ -206,15 +206,15 @@ pub(crate) fn whole_command(action: Verdict, pattern: &str) -> Translated {
 /// A command that starts with these words.
 pub(crate) fn command_prefix(action: Verdict, words: &str) -> Translated {
     if words.contains('*') {
-        return cannot("a `*` in it would match any text in Sayso", Reach::Nothing);
+        return cannot("a `*` in it would match any text in Sayso", RuleScope::Nothing);
     }
     one(action, RuleKind::Command, words.trim())
 }
 
 /// The calls that hold the longest plain piece of a pattern with wildcards.
-fn mentioning(pattern: &str) -> Reach {
+fn mentioning(pattern: &str) -> RuleScope {
     let pieces = pattern.split(|c: char| c.is_whitespace() || "*?'\"\\/[]{},~".contains(c));
-    Reach::Mentions(pieces.max_by_key(|piece| piece.len()).unwrap_or_default().to_owned())
+    RuleScope::Mentions(pieces.max_by_key(|piece| piece.len()).unwrap_or_default().to_owned())
 }
 
 /// A rule on a whole tool of ours, or on one that keeps its name.
@@ -222,7 +222,7 @@ pub(crate) fn whole_tool(action: Verdict, name: &str) -> Translated {
     match Tool::named(name) {
         Tool::Bash => one(action, RuleKind::Command, "*"),
         Tool::Bookkeeping => {
-            cannot("Sayso does not tell the agent's bookkeeping tools apart", Reach::Nothing)
+            cannot("Sayso does not tell the agent's bookkeeping tools apart", RuleScope::Nothing)
         }
         _ => one(action, RuleKind::Tool, name),
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use sayso_gate::{Grant, Outcome};
 use sayso_policy::Request;
-use sayso_runner::{Approval, Ask};
+use sayso_runner::{ApprovedCommand, Ask};
 use sayso_store::Paths;
 
 use crate::Failure;
@@ -44,8 +44,8 @@ pub fn granted(outcome: Outcome) -> Result<Grant, String> {
     }
 }
 
-pub fn approval(grant: Grant) -> Approval {
-    Approval { roots: grant.roots, permit: grant.permit, has_env: grant.has_env }
+pub fn approval(grant: Grant) -> ApprovedCommand {
+    ApprovedCommand { roots: grant.roots, permit: grant.permit, has_env: grant.has_env }
 }
 
 /// For the questions that a confined command raises as it runs.

@@ -11,7 +11,7 @@ use sayso_store::Paths;
 
 use super::caller::{asking, failure, granted};
 use super::run::carry_out;
-use crate::Outcome;
+use crate::CommandResult;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -28,7 +28,7 @@ pub struct Args {
 }
 
 /// Becomes a command's keeper, the holder of a project's namespaces, the broker of a line's exits, or the self-test's probe.
-pub fn helper(name: &str) -> Option<Outcome> {
+pub fn helper(name: &str) -> Option<CommandResult> {
     let ended = match name {
         "--keep" => sayso_runner::keep(Arc::new(ask_with_no_caller)),
         #[cfg(target_os = "linux")]
@@ -47,7 +47,7 @@ fn ask_with_no_caller(request: Request) -> Result<(), String> {
     granted(sayso_gate::ask(&paths, &Request { unattended, ..request }, None)).map(drop)
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     if let [door, at] = args.out[..] {
         let ended = sayso_runner::go_out(i32::try_from(door).unwrap_or(i32::MAX), at, args.words);
         return Ok(exit_like(ended.map_err(|error| failure(&error))?));

@@ -8,7 +8,7 @@ use sayso_runner::fetch::{FetchError, Limits, fetch, parse_url};
 
 use super::caller::{Caller, NOT_APPROVED, fetching, granted, refusal};
 use super::run::note_waiting;
-use crate::{Failure, Outcome};
+use crate::{CommandResult, Failure};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -30,7 +30,7 @@ pub struct Args {
     caller: Caller,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     let (paths, context) = args.caller.context()?;
     let url = parse_url(&args.url).map_err(failure)?;
     let ask = |url: String| {

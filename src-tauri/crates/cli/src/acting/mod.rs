@@ -10,7 +10,7 @@ mod self_test;
 
 pub use exec::helper;
 
-use crate::Outcome;
+use crate::CommandResult;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -34,7 +34,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         match self {
             Self::Run(args) => run::run(args),
             Self::Fetch(args) => fetch::run(args),

@@ -6,7 +6,7 @@ use sayso_policy::{Request, SandboxUse};
 use sayso_runner::{Afterwards, Ended, Job, Program, exit_like};
 
 use super::caller::{Caller, approval, asking, failure, granted, refusal};
-use crate::{Failure, Outcome};
+use crate::{CommandResult, Failure};
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -32,7 +32,7 @@ pub struct Args {
     caller: Caller,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     let (paths, context) = args.caller.context()?;
     let program = args.line.map_or(Program::Words(args.words), Program::Line);
     let sandbox = if args.outside { SandboxUse::Outside } else { SandboxUse::Inside };

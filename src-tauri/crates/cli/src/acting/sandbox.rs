@@ -7,7 +7,7 @@ use sayso_policy::visible;
 use sayso_runner::{background, stop_background};
 use sayso_store::Paths;
 
-use crate::{Failure, Outcome};
+use crate::{CommandResult, Failure};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -28,7 +28,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let (paths, mut out) = (Paths::from_env()?, std::io::stdout());
         let running = background(&paths);
         match self {

@@ -9,7 +9,7 @@ use sayso_runner::self_test::{Check, Finding, Protection, check_sandbox, system}
 use sayso_store::{Paths, SettingsFile, TrialItem, check_lasting, resolve};
 
 use super::caller::failure;
-use crate::Outcome;
+use crate::CommandResult;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -33,7 +33,7 @@ fn protection(name: &str) -> Result<Protection, serde_json::Error> {
     serde_json::from_value(name.into())
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     let (paths, mut out) = (Paths::from_env()?, std::io::stdout());
     if !args.json {
         writeln!(out, "Sayso {} on {}\n", env!("CARGO_PKG_VERSION"), system())?;

@@ -5,14 +5,14 @@ use std::process::ExitCode;
 
 use anstyle::Style;
 use sayso_agents::{
-    Agent, ConnectionPlan, FileAction, Health, Machine, OwnPrompt, plan_connect, plan_disconnect, status,
+    Agent, ConfigAction, ConnectionPlan, Health, Machine, OwnPrompt, plan_connect, plan_disconnect, status,
 };
 use sayso_policy::{Settings, Verdict};
 use sayso_store::SettingsFile;
 
 use super::{Consent, agent, failure};
 use crate::stored::output;
-use crate::{Failure, Outcome};
+use crate::{CommandResult, Failure};
 
 pub const EXAMPLES: &str = "Examples:
   sayso connect claude
@@ -49,7 +49,7 @@ pub struct Disconnect {
 }
 
 impl Connect {
-    pub(super) fn run(self, machine: &Machine) -> Outcome {
+    pub(super) fn run(self, machine: &Machine) -> CommandResult {
         let (id, name) = (self.agent.id(), self.agent.name());
         let own_prompt = status(machine, self.agent, None).own_prompt;
         let wish = match (self.remove_own_prompt, self.keep_own_prompt) {
@@ -106,7 +106,7 @@ impl Connect {
 }
 
 impl Disconnect {
-    pub(super) fn run(self, machine: &Machine) -> Outcome {
+    pub(super) fn run(self, machine: &Machine) -> CommandResult {
         let (name, plan) = (self.agent.name(), plan_disconnect(machine, self.agent).map_err(failure)?);
         if carry_out(&plan, &self.consent)? {
             set_followed(machine, self.agent, false)?;
@@ -139,9 +139,9 @@ fn carry_out(plan: &ConnectionPlan, consent: &Consent) -> Result<bool, Failure> 
     let mut out = output::stdout();
     for change in &plan.changes {
         let verb = match change.action {
-            FileAction::Create => "Create",
-            FileAction::Update => "Change",
-            FileAction::Delete => "Delete",
+            ConfigAction::Create => "Create",
+            ConfigAction::Update => "Change",
+            ConfigAction::Delete => "Delete",
         };
         let bold = Style::new().bold();
         writeln!(out, "{bold}{verb} {}{bold:#}", output::path(&change.path))?;

@@ -8,7 +8,7 @@ use sayso_policy::Verdict;
 
 use super::agent;
 use super::report::Report;
-use crate::Outcome;
+use crate::CommandResult;
 use crate::stored::output::{self, DIM};
 
 pub const EXAMPLES: &str =
@@ -29,7 +29,7 @@ pub struct Doctor {
 }
 
 impl Doctor {
-    pub(super) fn run(self, machine: &Machine) -> Outcome {
+    pub(super) fn run(self, machine: &Machine) -> CommandResult {
         let mut report = Report::gather(machine, self.agent);
         check_versions(machine, &mut report.agents);
         let mut out = output::stdout();

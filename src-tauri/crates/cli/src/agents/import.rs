@@ -11,7 +11,7 @@ use sayso_store::SettingsFile;
 
 use super::{Consent, failure, project};
 use crate::stored::output::{self, DIM};
-use crate::{Failure, Outcome};
+use crate::{CommandResult, Failure};
 
 pub const EXAMPLES: &str = "Run it in a project to take that project's rules too.
 
@@ -37,7 +37,7 @@ pub struct Import {
 }
 
 impl Import {
-    pub(super) fn run(self, machine: &Machine) -> Outcome {
+    pub(super) fn run(self, machine: &Machine) -> CommandResult {
         let source = match self.file {
             Some(path) if self.source == TOPORIC => ImportSource::Toporic { path },
             Some(_) => {

@@ -17,7 +17,7 @@ use sayso_gate::Project;
 use sayso_store::{Paths, SettingsFile};
 
 use crate::stored::output;
-use crate::{Failure, Outcome};
+use crate::{CommandResult, Failure};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -48,7 +48,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let machine = || Ok::<_, Failure>(Machine::new(&Paths::from_env().map_err(failure)?));
         match self {
             Self::Connect(command) => command.run(&machine()?),

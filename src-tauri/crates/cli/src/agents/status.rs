@@ -6,7 +6,7 @@ use sayso_agents::{Health, Machine};
 use sayso_policy::Settings;
 
 use super::report::Report;
-use crate::Outcome;
+use crate::CommandResult;
 use crate::stored::output::{self, DIM};
 
 pub const EXAMPLES: &str = "The status is 1 if something is wrong. `sayso doctor` says more.
@@ -26,7 +26,7 @@ pub struct Status {
 }
 
 impl Status {
-    pub(super) fn run(self, machine: &Machine) -> Outcome {
+    pub(super) fn run(self, machine: &Machine) -> CommandResult {
         let report = Report::gather(machine, None);
         let mut out = output::stdout();
         if self.json {

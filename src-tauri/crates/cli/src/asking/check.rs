@@ -10,7 +10,7 @@ use sayso_store::{Loaded, Paths, SettingsFile};
 use serde::Serialize;
 
 use crate::stored::output::{self, DIM, colour};
-use crate::{Failure, Outcome};
+use crate::{CommandResult, Failure};
 
 pub const EXAMPLES: &str = r#"Examples:
   sayso check 'git status && rm -rf build'
@@ -50,7 +50,7 @@ struct Printed<'a> {
 }
 
 impl Args {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let paths = Paths::from_env()?;
         let settings = self.config.as_ref().map_or_else(|| SettingsFile::new(&paths), SettingsFile::at);
         let checker = Checker::with_settings(paths, settings);

@@ -6,7 +6,7 @@ mod serve;
 
 pub(crate) use serve::screen::file as print_change;
 
-use crate::Outcome;
+use crate::CommandResult;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -22,7 +22,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         match self {
             Self::Check(args) => args.run(),
             Self::Serve => serve::run(),

@@ -8,7 +8,7 @@ use sayso_gate::{LinkProblem, LinkState, RemoteStatus, Signal};
 use sayso_store::{DesktopFile, Error, Paths, Remote, Remotes};
 
 use crate::stored::output::{self, DIM};
-use crate::{Failure, Outcome};
+use crate::{CommandResult, Failure};
 
 pub const EXAMPLES: &str = "Examples:
   sayso remote add build                       runs `ssh build sayso …`
@@ -46,7 +46,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let paths = Paths::from_env()?;
         let said = match self {
             Self::Add { name, command } => add(&paths, &Remote { name, command })?,
@@ -112,7 +112,7 @@ fn forget(paths: &Paths) -> Result<String, Failure> {
     Ok("Only this machine's own settings hold here.".to_owned())
 }
 
-fn list(paths: &Paths, json: bool) -> Outcome {
+fn list(paths: &Paths, json: bool) -> CommandResult {
     let (all, mut out) = (statuses(paths)?, output::stdout());
     if json {
         output::json(&all, &mut out)?;

@@ -16,7 +16,7 @@ use std::process::ExitCode;
 
 use sayso_store::{Error, Paths};
 
-use crate::{Failure, Outcome};
+use crate::{CommandResult, Failure};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -44,7 +44,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self) -> Outcome {
+    pub fn run(self) -> CommandResult {
         let mut out = output::stdout();
         let done = self.print_to(&mut out);
         let flushed = out.flush().map_err(Stop::from);

@@ -23,8 +23,8 @@ Undo deletes nothing, and never touches git's index, refs or objects. It does no
 outside the project, databases on a server, or .git itself.";
 
 /// Of one call's files, a preview names this many of each kind. A dry run names them all.
-const MOST_NAMED: usize = 40;
-const LONGEST_CALL: usize = 100;
+const MAX_NAMED: usize = 40;
+const MAX_CALL_LENGTH: usize = 100;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -215,7 +215,7 @@ impl Args {
             writeln!(out, "\n{title}")?;
         }
         let mut unnamed = count;
-        for line in lines.take(if self.dry_run { count } else { MOST_NAMED }) {
+        for line in lines.take(if self.dry_run { count } else { MAX_NAMED }) {
             writeln!(out, "  {line}")?;
             unnamed -= 1;
         }
@@ -259,7 +259,7 @@ fn time(call: &UndoCall) -> String {
 
 fn text(undoer: &Undoer, call: &UndoCall) -> String {
     let text = undoer.text(call).unwrap_or_else(|| "(no longer in the activity)".to_owned());
-    sayso_policy::shortened(&text, LONGEST_CALL)
+    sayso_policy::shortened(&text, MAX_CALL_LENGTH)
 }
 
 fn list(

@@ -14,9 +14,9 @@ use sayso_policy::{ClassifierSettings, Request, Verdict};
 use sayso_store::Paths;
 use serde_json::json;
 
-use crate::checker::Case;
+use crate::checker::CheckedCall;
 use crate::lock;
-use crate::mask::Mask;
+use crate::mask::Redactor;
 
 /// A small model's context may not hold more, and it would then judge only part of the command.
 const MAX_QUESTION_KIB: usize = 8;
@@ -59,7 +59,7 @@ impl Classifier {
         &self,
         paths: &Paths,
         request: &Request,
-        case: &Case,
+        case: &CheckedCall,
         deadline: Option<Instant>,
     ) -> Consulted {
         let (settings, decision) = (case.policy.settings(), &case.decision);
@@ -67,7 +67,7 @@ impl Classifier {
         if command.len() > MAX_QUESTION_KIB << 10 {
             return Some(Err(ClassifierError::TooLong));
         }
-        let mask = Mask::for_decision(paths, &case.scene.project, request, decision);
+        let mask = Redactor::for_decision(paths, &case.scene.project, request, decision);
         if mask.is_unsure() {
             return Some(Err(ClassifierError::SecretsUnknown));
         }
@@ -109,7 +109,7 @@ impl Classifier {
     }
 }
 
-pub(crate) fn has_a_say(case: &Case) -> bool {
+pub(crate) fn has_a_say(case: &CheckedCall) -> bool {
     case.decision.verdict == Verdict::Ask
         && case.decision.classifiable
         && case.policy.settings().enable_llm_classifier

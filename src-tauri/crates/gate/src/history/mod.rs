@@ -14,16 +14,16 @@ use sayso_policy::{Policy, Request};
 pub use suggestion::Suggestion;
 
 use crate::Checker;
-use crate::checker::Scene;
+use crate::checker::Situation;
 
 const MAX_SCENES: usize = 1000;
 
 /// Many past calls share a project, whose files need be read only once.
 #[derive(Default)]
-struct Scenes(HashMap<(PathBuf, Option<PathBuf>), Scene>);
+struct Scenes(HashMap<(PathBuf, Option<PathBuf>), Situation>);
 
 impl Scenes {
-    fn of(&mut self, checker: &Checker, policy: &Policy, request: &Request) -> &Scene {
+    fn of(&mut self, checker: &Checker, policy: &Policy, request: &Request) -> &Situation {
         if self.0.len() >= MAX_SCENES {
             self.0.clear();
         }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use ts_rs::TS;
 
-use crate::mask::Mask;
+use crate::mask::Redactor;
 use crate::prompt::Drafter;
 use crate::{Event, Gate, ProjectName, now_ms};
 
@@ -44,7 +44,7 @@ impl Gate {
         let since = since.and_then(|time| i64::try_from(time + 1).ok());
         let query =
             Query { decided_by: Some(DecidedBy::Plan), since, limit: Some(MAX_LISTED), ..Query::default() };
-        let mask = Mask::default();
+        let mask = Redactor::default();
         let drafter = Drafter { home: self.paths().home(), mask: &mask };
         let mut seen = HashSet::new();
         let mut entries = self.activity().page(&query)?.entries;

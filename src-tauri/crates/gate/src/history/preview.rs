@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::Scenes;
-use crate::mask::Mask;
+use crate::mask::Redactor;
 use crate::prompt::Drafter;
 use crate::{Gate, ProjectName};
 
@@ -62,7 +62,7 @@ impl Gate {
         let (checker, activity) = (self.checker(), self.activity());
         let current = self.settings().in_force();
         let proposed = current.with_rules(rules)?;
-        let drafter = Drafter { home: self.paths().home(), mask: &Mask::default() };
+        let drafter = Drafter { home: self.paths().home(), mask: &Redactor::default() };
         let mut preview = Preview { total: activity.count_past_calls()?, ..Preview::default() };
         let mut scenes = Scenes::default();
         let mut flow = ControlFlow::Continue(());

@@ -11,7 +11,7 @@ use ts_rs::TS;
 
 use super::Scenes;
 use crate::Gate;
-use crate::mask::Mask;
+use crate::mask::Redactor;
 
 const MIN_TIMES: u32 = 3;
 const MAX_SUGGESTIONS: usize = 10;
@@ -78,7 +78,7 @@ impl Gate {
             // The call may have been recorded while the keyring was locked, or before its secret was stored.
             let known =
                 masks.entry(project.map(Path::to_owned)).or_insert_with(|| KnownSecrets::of(&env, project));
-            let mask = Mask::with(known, &past.request);
+            let mask = Redactor::with(known, &past.request);
             if !mask.clears(&decision.always) {
                 continue;
             }

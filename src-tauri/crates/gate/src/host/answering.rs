@@ -10,11 +10,11 @@ use sayso_policy::{
 
 use super::approvals::CallKey;
 use super::grants::TimedGrant;
-use super::question::{Judged, Shown};
+use super::question::{SessionDecision, Shown};
 use super::{Event, Gate};
-use crate::checker::Scene;
+use crate::checker::Situation;
 use crate::ending::Ending;
-use crate::mask::Mask;
+use crate::mask::Redactor;
 use crate::{Always, Answer, AnswerError, Preview, Prompt, Scope, lock};
 
 impl Gate {
@@ -97,7 +97,7 @@ impl Gate {
             // Every build would ask again.
             if matches!(call.request.tool.kind(), Tool::BuildSecrets | Tool::BuildRead) && prompt.cacheable {
                 let key = CallKey::of(&call.request, &shown.case);
-                self.state().approvals.remember(key, prompt, &shown.case, shown.seal.clone(), true);
+                self.state().approvals.remember(key, prompt, &shown.case, shown.basis.clone(), true);
                 self.emit(Event::Approvals);
             }
             self.end(call, &shown.case, Ending::Answered(answer));
@@ -116,7 +116,7 @@ impl Gate {
             Answer::Always(always) if always.scope == Scope::Hour => {
                 let rules = chosen_rules(shown, always)?;
                 remember(&now.case.policy, &rules, &call.request, &self.0.checker.facts(&now.case.scene))?;
-                let mask = Mask::of(self.paths(), &now.case.scene.project, &call.request);
+                let mask = Redactor::of(self.paths(), &now.case.scene.project, &call.request);
                 let words = rules.iter().map(|rule| match rule.kind {
                     RuleKind::Command => mask.line(&rule.pattern),
                     kind => format!("{kind} {}", mask.line(&rule.pattern)),
@@ -153,7 +153,7 @@ impl Gate {
             Answer::Allow if prompt.cacheable => {
                 self.take(shown)?;
                 let key = CallKey::of(&call.request, &now.case);
-                self.state().approvals.remember(key, prompt, &now.case, shown.seal.clone(), false);
+                self.state().approvals.remember(key, prompt, &now.case, shown.basis.clone(), false);
             }
             Answer::Allow | Answer::AllowOnce | Answer::Skip { .. } => self.take(shown)?,
         }
@@ -166,7 +166,7 @@ impl Gate {
     }
 
     /// Saves `rules` where they let `request` pass and take no ground from a Deny or another Ask.
-    fn save_rules(&self, rules: &[Rule], request: &Request, scene: &Scene) -> Result<(), AnswerError> {
+    fn save_rules(&self, rules: &[Rule], request: &Request, scene: &Situation) -> Result<(), AnswerError> {
         self.change_settings(|settings| {
             let policy = Policy::new(settings.clone()).map_err(RememberError::Pattern)?;
             settings.rules = remember(&policy, rules, request, &self.0.checker.facts(scene))?;
@@ -221,12 +221,12 @@ impl Gate {
         let now = self.judge_again(&shown.call);
         let same = now.ending.is_none()
             && now.case.decision == shown.case.decision
-            && shown.seal.holds(&now.case.decision, &now.sources);
+            && shown.basis.holds(&now.case.decision, &now.sources);
         !same && self.update(shown, now).is_some()
     }
 
     /// Ends the call or shows it anew, and gives how it stands. `None` if it was no longer waiting.
-    fn update(&self, shown: &Arc<Shown>, mut now: Judged) -> Option<Verdict> {
+    fn update(&self, shown: &Arc<Shown>, mut now: SessionDecision) -> Option<Verdict> {
         if let Some(ending) = now.ending.take() {
             self.take(shown).ok()?;
             self.end(&shown.call, &now.case, ending);
@@ -243,8 +243,8 @@ impl Gate {
 }
 
 impl Shown {
-    fn is_outdated(&self, now: &Judged) -> bool {
-        now.case.decision.verdict == Verdict::Deny || !self.seal.holds(&now.case.decision, &now.sources)
+    fn is_outdated(&self, now: &SessionDecision) -> bool {
+        now.case.decision.verdict == Verdict::Deny || !self.basis.holds(&now.case.decision, &now.sources)
     }
 }
 

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::grants::{Lasts, TimedGrant};
-use crate::checker::Case;
-use crate::seal::{Seal, Source};
+use crate::approval_basis::{ApprovalBasis, ScriptBytes};
+use crate::checker::CheckedCall;
 use crate::{ProjectName, Prompt, Segment, Subject, now_ms};
 
 /// A session approval, as Settings lists it. Its text holds no hidden character.
@@ -34,7 +34,7 @@ pub struct Approval {
 pub(super) struct CallKey(String);
 
 impl CallKey {
-    pub(super) fn of(request: &Request, case: &Case) -> Self {
+    pub(super) fn of(request: &Request, case: &CheckedCall) -> Self {
         let Request { command, url, more_urls, query, path, glob, edits, args, sandbox, .. } = request;
         let tool = request.tool.kind().names().first().copied().unwrap_or(&request.tool);
         // A real value that is not for one known program is for this line alone.
@@ -56,13 +56,13 @@ impl CallKey {
 }
 
 /// The permit of a line whose only question is whether git may leave the sandbox to fetch.
-fn fetching(case: &Case) -> Option<&Permit> {
+fn fetching(case: &CheckedCall) -> Option<&Permit> {
     case.decision.permit.as_deref().filter(|permit| permit.only_fetches)
 }
 
 struct Remembered {
     listed: Approval,
-    seal: Seal,
+    basis: ApprovalBasis,
     sandbox: SandboxSettings,
     /// The answer was Skip.
     is_declined: bool,
@@ -89,8 +89,8 @@ impl Approvals {
         &mut self,
         key: CallKey,
         prompt: &Prompt,
-        case: &Case,
-        seal: Seal,
+        case: &CheckedCall,
+        basis: ApprovalBasis,
         is_declined: bool,
     ) {
         // What a command asks for as it runs is approved for the whole project.
@@ -104,7 +104,7 @@ impl Approvals {
             listed(prompt, Some(if is_declined { format!("Skipped: {text}") } else { text }), &prompt.folder);
         self.calls.insert(
             key,
-            Remembered { listed, seal, sandbox: case.policy.settings().sandbox.clone(), is_declined },
+            Remembered { listed, basis, sandbox: case.policy.settings().sandbox.clone(), is_declined },
         );
     }
 
@@ -117,10 +117,15 @@ impl Approvals {
         self.edits.contains_key(project)
     }
 
-    pub(super) fn standing(&mut self, key: &CallKey, case: &Case, sources: &[Source]) -> Standing {
+    pub(super) fn standing(
+        &mut self,
+        key: &CallKey,
+        case: &CheckedCall,
+        sources: &[ScriptBytes],
+    ) -> Standing {
         let Some(remembered) = self.calls.get(key) else { return Standing::Absent };
         if remembered.sandbox == case.policy.settings().sandbox
-            && (fetching(case).is_some() || remembered.seal.holds(&case.decision, sources))
+            && (fetching(case).is_some() || remembered.basis.holds(&case.decision, sources))
         {
             return if remembered.is_declined { Standing::Declined } else { Standing::Holds };
         }

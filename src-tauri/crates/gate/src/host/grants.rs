@@ -11,14 +11,14 @@ use sayso_policy::{Asking, Request, Rule, Verdict};
 use super::approvals::listed;
 use super::question::Shown;
 use super::{Approval, Event, Gate};
-use crate::checker::Case;
+use crate::checker::CheckedCall;
 use crate::now_ms;
 
 pub(super) const HOUR_MS: u64 = 3_600_000;
 /// For a session whose next prompt never comes, or is never reported.
-const LONGEST_SESSION_MS: u64 = 12 * HOUR_MS;
+const MAX_SESSION_MS: u64 = 12 * HOUR_MS;
 /// A timer stands still while the computer sleeps, and the list should not lag long after that.
-const LONGEST_NAP: Duration = Duration::from_secs(60);
+const MAX_NAP: Duration = Duration::from_secs(60);
 
 #[derive(Clone)]
 pub(super) struct TimedGrant {
@@ -47,7 +47,7 @@ impl TimedGrant {
         let covers = Covers::Session { agent: request.agent.clone(), session: request.session.clone()? };
         let words =
             format!("Unmatched calls of {}, session {}", prompt.agent, prompt.origin.session.as_ref()?);
-        let mut grant = Self::new(shown, covers, words, LONGEST_SESSION_MS);
+        let mut grant = Self::new(shown, covers, words, MAX_SESSION_MS);
         grant.listed.lasts = Lasts::NextPrompt;
         Some(grant)
     }
@@ -84,7 +84,7 @@ pub enum Lasts {
 
 impl Gate {
     /// Whether a grant answers a call that asks.
-    pub(super) fn is_granted(&self, request: &Request, case: &Case) -> bool {
+    pub(super) fn is_granted(&self, request: &Request, case: &CheckedCall) -> bool {
         let (asking, now) = (case.decision.asking, now_ms());
         if asking == Asking::Restricted {
             return false;
@@ -120,7 +120,7 @@ impl Gate {
         // It only keeps the list true: each call checks the time for itself.
         let _ = std::thread::Builder::new().name("grant".to_owned()).spawn(move || {
             while let Some(left) = Weak::upgrade(&shared).and_then(|gate| Self(gate).time_left(id)) {
-                std::thread::sleep(left.min(LONGEST_NAP));
+                std::thread::sleep(left.min(MAX_NAP));
             }
         });
     }

@@ -10,13 +10,13 @@ use sayso_policy::{Choice, Request, Verdict};
 
 use super::approvals::{CallKey, Standing};
 use super::{Event, Gate};
-use crate::checker::Case;
+use crate::approval_basis::{ApprovalBasis, ScriptBytes};
+use crate::checker::CheckedCall;
 use crate::classifier::{self, Consulted};
 use crate::ending::Ending;
 use crate::keeping::Keeping;
-use crate::mask::Mask;
+use crate::mask::Redactor;
 use crate::prompt::Drafter;
-use crate::seal::{Seal, Source};
 use crate::wire::{self, Reply};
 use crate::{Answer, Outcome, Prompt, now_ms};
 
@@ -26,7 +26,7 @@ const HANDOVER: Duration = Duration::from_secs(5);
 pub(super) const QUITTING: &str = "Sayso quit before anyone answered";
 
 /// A call that waits for the person.
-pub(super) struct Call {
+pub(super) struct WaitingCall {
     pub(super) request: Request,
     caller: UnixStream,
     consulted: Consulted,
@@ -43,28 +43,28 @@ pub(super) struct Call {
 enum Closing {
     Done(Outcome),
     /// Keeping its files may take a while, so that is left to the call's own thread.
-    Due(Arc<Case>),
+    Due(Arc<CheckedCall>),
 }
 
 /// A call as the person is shown it.
 pub(super) struct Shown {
-    pub(super) call: Arc<Call>,
+    pub(super) call: Arc<WaitingCall>,
     pub(super) prompt: Arc<Prompt>,
-    pub(super) case: Arc<Case>,
-    pub(super) seal: Seal,
+    pub(super) case: Arc<CheckedCall>,
+    pub(super) basis: ApprovalBasis,
     /// What the prompt's choices stand for.
     pub(super) choices: Vec<Choice>,
 }
 
 /// A call decided with all that this session knows.
-pub(super) struct Judged {
-    pub(super) case: Arc<Case>,
-    pub(super) sources: Vec<Source>,
+pub(super) struct SessionDecision {
+    pub(super) case: Arc<CheckedCall>,
+    pub(super) sources: Vec<ScriptBytes>,
     /// `None` if it needs the person.
     pub(super) ending: Option<Ending>,
 }
 
-impl Call {
+impl WaitingCall {
     pub(super) fn trial(request: Request, caller: UnixStream, expires: Instant) -> Self {
         Self {
             request,
@@ -122,7 +122,7 @@ impl Gate {
         let expires = deadline
             .and_then(|deadline| deadline.checked_sub(margin))
             .map_or(expires, |last| last.min(expires));
-        let call = Arc::new(Call {
+        let call = Arc::new(WaitingCall {
             request,
             caller,
             consulted,
@@ -138,7 +138,7 @@ impl Gate {
     }
 
     /// Judges a new call, and keeps its files if the engine allows it. `None` if Undo has failed for it.
-    pub(super) fn judge_and_keep(&self, request: &Request) -> (Judged, Option<Keeping>) {
+    pub(super) fn judge_and_keep(&self, request: &Request) -> (SessionDecision, Option<Keeping>) {
         let (judged, without_undo) = (self.judge(request, &None, true), || self.judge(request, &None, false));
         match judged.case.keep_if_allowed(self.paths(), || without_undo().case.decision.verdict) {
             Some(keeping) => (judged, Some(keeping)),
@@ -146,14 +146,14 @@ impl Gate {
         }
     }
 
-    fn judge(&self, request: &Request, consulted: &Consulted, can_keep: bool) -> Judged {
+    fn judge(&self, request: &Request, consulted: &Consulted, can_keep: bool) -> SessionDecision {
         let case = Arc::new(
             self.0.checker.judge(request, can_keep, |project| self.state().approvals.edits_allowed(project)),
         );
         if case.decision.verdict != Verdict::Ask {
-            return Judged { case, sources: Vec::new(), ending: Some(Ending::Decided) };
+            return SessionDecision { case, sources: Vec::new(), ending: Some(Ending::Decided) };
         }
-        let sources = Source::read_all(&case.decision);
+        let sources = ScriptBytes::read_all(&case.decision);
         let ending = match (self.standing(request, &case, &sources), consulted) {
             (Standing::Holds, _) => Some(Ending::Remembered),
             (Standing::Declined, _) => Some(Ending::Answered(Answer::Skip { note: None })),
@@ -164,14 +164,14 @@ impl Gate {
             }
             _ => None,
         };
-        Judged { case, sources, ending }
+        SessionDecision { case, sources, ending }
     }
 
-    pub(super) fn judge_again(&self, call: &Call) -> Judged {
+    pub(super) fn judge_again(&self, call: &WaitingCall) -> SessionDecision {
         self.judge(&call.request, &call.consulted, call.can_keep)
     }
 
-    fn standing(&self, request: &Request, case: &Case, sources: &[Source]) -> Standing {
+    fn standing(&self, request: &Request, case: &CheckedCall, sources: &[ScriptBytes]) -> Standing {
         if !case.decision.cacheable {
             return Standing::Absent;
         }
@@ -184,7 +184,12 @@ impl Gate {
     }
 
     /// Puts a call to the person. `revision` is the state's from before it was judged.
-    pub(super) fn wait(&self, call: &Arc<Call>, judged: Judged, revision: u64) -> (Ending, Outcome) {
+    pub(super) fn wait(
+        &self,
+        call: &Arc<WaitingCall>,
+        judged: SessionDecision,
+        revision: u64,
+    ) -> (Ending, Outcome) {
         let shown = self.show(call, judged);
         let mut state = self.state();
         let obstacle = if self.0.socket.is_stopped() {
@@ -220,22 +225,26 @@ impl Gate {
         }
     }
 
-    pub(super) fn show(&self, call: &Arc<Call>, Judged { case, sources, .. }: Judged) -> Arc<Shown> {
+    pub(super) fn show(
+        &self,
+        call: &Arc<WaitingCall>,
+        SessionDecision { case, sources, .. }: SessionDecision,
+    ) -> Arc<Shown> {
         let left = call.expires.saturating_duration_since(Instant::now());
         let expires_at = now_ms() + u64::try_from(left.as_millis()).unwrap_or_default();
-        let mask = Mask::of(self.paths(), &case.scene.project, &call.request);
+        let mask = Redactor::of(self.paths(), &case.scene.project, &call.request);
         let id = self.state().next_id();
         let drafter = Drafter { home: self.paths().home(), mask: &mask };
         let prompt = Prompt {
             expires_at,
             ..drafter.draft(self.paths(), id, &call.request, &case, &sources, &call.consulted)
         };
-        let seal = Seal::new(&case.decision, &sources);
+        let basis = ApprovalBasis::new(&case.decision, &sources);
         let choices = mask.choices(&case.decision).cloned().collect();
-        Arc::new(Shown { call: Arc::clone(call), prompt: Arc::new(prompt), case, seal, choices })
+        Arc::new(Shown { call: Arc::clone(call), prompt: Arc::new(prompt), case, basis, choices })
     }
 
-    fn close(&self, call: &Call, case: &Case, ending: &Ending) -> Outcome {
+    fn close(&self, call: &WaitingCall, case: &CheckedCall, ending: &Ending) -> Outcome {
         let (outcome, closed) = case.close(self.paths(), &call.request, ending.clone(), Keeping::Needless);
         if !call.is_trial {
             self.0.recorder.record(case.record(call.request.clone(), closed));
@@ -244,7 +253,7 @@ impl Gate {
     }
 
     /// For whoever has taken `call` out of the queue. Its own thread tells the caller, who may stall.
-    pub(super) fn end(&self, call: &Call, case: &Arc<Case>, ending: Ending) {
+    pub(super) fn end(&self, call: &WaitingCall, case: &Arc<CheckedCall>, ending: Ending) {
         let closing = if case.decision.stake.is_empty() || !ending.may_approve() {
             Closing::Done(self.close(call, case, &ending))
         } else {
@@ -255,6 +264,6 @@ impl Gate {
     }
 }
 
-pub(super) fn expiry(case: &Case) -> Instant {
+pub(super) fn expiry(case: &CheckedCall) -> Instant {
     Instant::now() + Duration::from_secs(case.policy.settings().ask_timeout_seconds.into())
 }

@@ -9,7 +9,7 @@ use super::approvals::call_text;
 use super::{Event, Gate, State};
 use crate::{Prompt, Running};
 
-const LONGEST_CALL: usize = 120;
+const MAX_CALL_LENGTH: usize = 120;
 
 /// One line of the queue. Its text holds no hidden character.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
@@ -52,7 +52,7 @@ impl Gate {
         let line = |prompt: &Prompt| {
             let text = call_text(&prompt.subject);
             let mut call: String =
-                text.lines().next().unwrap_or_default().chars().take(LONGEST_CALL).collect();
+                text.lines().next().unwrap_or_default().chars().take(MAX_CALL_LENGTH).collect();
             call.extend((call.len() < text.len()).then_some('…'));
             Queued { id: prompt.id, who: who(prompt), origin: prompt.origin_in_words(), call }
         };

@@ -12,7 +12,7 @@ use sayso_policy::Request;
 use sayso_wire::Firing;
 
 use super::{Event, Gate};
-use crate::checker::Case;
+use crate::checker::CheckedCall;
 use crate::ending::Closed;
 use crate::hook::{self, Judge};
 use crate::keeping::has_run_with;
@@ -21,7 +21,7 @@ use crate::{Outcome, wire};
 struct AtOnce<'a> {
     gate: &'a Gate,
     /// Recorded only if the whole call is answered here, since `sayso hook` asks all of it again.
-    closed: Vec<(Arc<Case>, Request, Closed)>,
+    closed: Vec<(Arc<CheckedCall>, Request, Closed)>,
 }
 
 /// The classifier or the person has a say.

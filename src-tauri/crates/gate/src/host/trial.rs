@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use sayso_policy::{Decision, Policy, Request, Settings, Stake};
 
-use super::question::{Call, Judged, expiry};
+use super::question::{SessionDecision, WaitingCall, expiry};
 use super::{Event, Gate};
 use crate::Answer;
-use crate::checker::Case;
+use crate::checker::CheckedCall;
 use crate::ending::Ending;
 
 const COMMAND: &str = "git status && npm install left-pad";
@@ -24,10 +24,10 @@ impl Gate {
         let scene = self.0.checker.scene(&policy, &request);
         let decision =
             Decision { stake: Stake::default(), ..self.0.checker.decide(&policy, &request, &scene) };
-        let case = Arc::new(Case { decision, policy, scene });
+        let case = Arc::new(CheckedCall { decision, policy, scene });
         let (caller, _kept_open) = UnixStream::pair().ok()?;
-        let call = Arc::new(Call::trial(request, caller, expiry(&case)));
-        match self.wait(&call, Judged { case, sources: Vec::new(), ending: None }, 0).0 {
+        let call = Arc::new(WaitingCall::trial(request, caller, expiry(&case)));
+        match self.wait(&call, SessionDecision { case, sources: Vec::new(), ending: None }, 0).0 {
             Ending::Answered(answer) => Some(answer),
             _ => None,
         }

@@ -7,7 +7,7 @@ use imara_diff::{Algorithm, Hunk, InternedInput};
 use sayso_policy::{CellEdit, Change, redact};
 
 use super::{DiffKind, DiffLine, notebook};
-use crate::mask::Mask;
+use crate::mask::Redactor;
 
 pub(super) const CREDENTIALS: &str = "it holds credentials";
 pub(crate) const MAX_FILE_BYTES: usize = 8 << 20;
@@ -41,7 +41,11 @@ fn holds_a_key(text: &str) -> bool {
 }
 
 /// The lines, and a note on what they do not show.
-pub(super) fn lines(before: &Before, changes: &[&Change], mask: &Mask) -> (Vec<DiffLine>, Option<String>) {
+pub(super) fn lines(
+    before: &Before,
+    changes: &[&Change],
+    mask: &Redactor,
+) -> (Vec<DiffLine>, Option<String>) {
     let mut diff = Diff { lines: Vec::new(), mask };
     let old = match before {
         Before::Missing => "",
@@ -131,7 +135,7 @@ fn apply(old: &str, changes: &[&Change], crlf: bool) -> Option<String> {
 
 struct Diff<'a> {
     lines: Vec<DiffLine>,
-    mask: &'a Mask,
+    mask: &'a Redactor,
 }
 
 impl Diff<'_> {
@@ -247,7 +251,7 @@ mod tests {
             (1..1024).step_by(7).flat_map(|a| (1..1024).step_by(11).map(move |b| (text(a), text(b))))
         {
             let change = Change::Write { content: new.clone() };
-            let (diff, _) = lines(&Before::Text(old.clone()), &[&change], &Mask::default());
+            let (diff, _) = lines(&Before::Text(old.clone()), &[&change], &Redactor::default());
             let rest = |text: &str, kind, number: fn(&DiffLine) -> Option<u32>| {
                 let mut rest: Vec<_> = text.lines().map(|line| Some(line.to_owned())).collect();
                 let numbered: Vec<_> =

@@ -9,10 +9,10 @@ use sayso_store::{read_bytes, resolve};
 
 use super::diff::{self, Before, CREDENTIALS};
 use super::{DiffKind, Drafter, FileAction, FileChange, ScriptSource, segment};
-use crate::checker::Scene;
+use crate::approval_basis::ScriptBytes;
+use crate::checker::Situation;
 use crate::disk;
-use crate::mask::Mask;
-use crate::seal::Source;
+use crate::mask::Redactor;
 
 /// Hides the secrets of the project's credential files in the lines that a file already has. The lines that the
 /// agent adds are what the person must see.
@@ -20,13 +20,13 @@ pub(super) fn hide_copied(files: &mut [FileChange], secrets: impl FnOnce() -> Ve
     let lines = files.iter_mut().flat_map(|file| &mut file.diff);
     let mut old = lines.filter(|line| line.kind != DiffKind::Added).peekable();
     if old.peek().is_some() {
-        let mask = Mask::of_values(&secrets());
+        let mask = Redactor::of_values(&secrets());
         old.for_each(|line| line.text = mask.text(&line.text).into_owned());
     }
 }
 
 impl Drafter<'_> {
-    pub(super) fn files(&self, request: &Request, tool: Tool, scene: &Scene) -> Vec<FileChange> {
+    pub(super) fn files(&self, request: &Request, tool: Tool, scene: &Situation) -> Vec<FileChange> {
         let mut files: Vec<(&str, Vec<&Change>)> = Vec::new();
         let mut places = HashMap::new();
         let named = request.path.iter().map(|path| (path, None));
@@ -53,7 +53,7 @@ impl Drafter<'_> {
         path: &str,
         tool: Tool,
         mut changes: Vec<&Change>,
-        scene: &Scene,
+        scene: &Situation,
     ) -> FileChange {
         let path = Path::new(path);
         let named = disk::absolute(path.strip_prefix(cwd).unwrap_or(path), real_cwd, self.home);
@@ -97,7 +97,7 @@ impl Drafter<'_> {
         }
     }
 
-    pub(super) fn script(&self, script: &Script, source: &Source, scene: &Scene) -> ScriptSource {
+    pub(super) fn script(&self, script: &Script, source: &ScriptBytes, scene: &Situation) -> ScriptSource {
         let secret = self.holds_credentials(&script.path, scene);
         let text = match source.text() {
             Ok(_) if secret => Err(CREDENTIALS),
@@ -108,13 +108,15 @@ impl Drafter<'_> {
             path: self.mask.line(&self.path(&script.path)),
             skill: skill.map(|name| self.mask.line(&name.to_string_lossy())),
             source: text
-                .map(|text| segment::plain(&self.mask.lines(&text.replace("\r\n", "\n")), &Mask::default()))
+                .map(|text| {
+                    segment::plain(&self.mask.lines(&text.replace("\r\n", "\n")), &Redactor::default())
+                })
                 .unwrap_or_default(),
             note: text.err().map(|why| format!("Its source is not shown: {why}")),
         }
     }
 
-    fn holds_credentials(&self, path: &Path, Scene { agents, disk, .. }: &Scene) -> bool {
+    fn holds_credentials(&self, path: &Path, Situation { agents, disk, .. }: &Situation) -> bool {
         [path, &resolve(path)].into_iter().any(|path| {
             holds_credentials(path, disk)
                 || agents.is_credential_place(self.home, path)

@@ -7,10 +7,10 @@ use sayso_store::Paths;
 use sayso_undo::{Forecast, Unkept};
 
 use super::{Drafter, Loss};
-use crate::checker::Case;
+use crate::checker::CheckedCall;
 
 impl Drafter<'_> {
-    pub(super) fn loss(&self, paths: &Paths, tool: Tool, case: &Case) -> Option<Loss> {
+    pub(super) fn loss(&self, paths: &Paths, tool: Tool, case: &CheckedCall) -> Option<Loss> {
         let stake = &case.decision.stake;
         let forecast = if stake.is_empty() {
             Forecast::default()
@@ -24,7 +24,7 @@ impl Drafter<'_> {
                 |inside| self.mask.line(&inside.to_string_lossy()),
             )
         };
-        let what = what(&forecast);
+        let what = what(&forecast, stake.picks_by_name);
         let obstacle = if stake.deletes_elsewhere {
             Some("Undo keeps nothing outside the project, or in .git".to_owned())
         } else if what.is_some() && !case.scene.can_keep {
@@ -34,10 +34,11 @@ impl Drafter<'_> {
         } else {
             forecast.is_cut_short.then(|| "there are more files than Undo keeps for one call".to_owned())
         };
-        let history = forecast.repositories.split_first().map(|(first, more)| {
-            let others = if more.is_empty() { "" } else { " and of other repositories" };
-            format!("the git history of {}{others} is not kept", name(first))
-        });
+        let history =
+            forecast.repositories.split_first().filter(|_| !stake.picks_by_name).map(|(first, more)| {
+                let others = if more.is_empty() { "" } else { " and of other repositories" };
+                format!("the git history of {}{others} is not kept", name(first))
+            });
         let obstacle = history.into_iter().chain(obstacle).reduce(|one, other| format!("{one}, and {other}"));
         let (can_be_undone, mut undo) = match obstacle {
             Some(obstacle) => (false, format!("Cannot be undone in full: {obstacle}")),
@@ -75,6 +76,7 @@ fn more(unkept: &[(PathBuf, Unkept)]) -> String {
 
 fn what(
     &Forecast { deleted, deleted_not_in_git: loose, overwritten, discarded, .. }: &Forecast,
+    picks_by_name: bool,
 ) -> Option<String> {
     let in_git = match (deleted, loose) {
         (1, 0) => ", which is in git".to_owned(),
@@ -84,7 +86,10 @@ fn what(
         _ => format!(", {} of them not in git", sayso_policy::with_commas(loose)),
     };
     let clauses = [
-        (deleted > 0).then(|| format!("Deletes {}{in_git}", counted(deleted, "file"))),
+        (deleted > 0).then(|| match picks_by_name {
+            true => format!("Deletes up to {}", counted(deleted, "file")),
+            false => format!("Deletes {}{in_git}", counted(deleted, "file")),
+        }),
         (overwritten > 0).then(|| format!("Overwrites {}", counted(overwritten, "file"))),
         (discarded > 0).then(|| format!("May throw away work in {}", counted(discarded, "uncommitted file"))),
     ];

@@ -20,18 +20,18 @@ pub use segment::{Segment, SegmentKind};
 use serde_json::Value;
 pub use view::*;
 
-use crate::checker::Case;
+use crate::approval_basis::ScriptBytes;
+use crate::checker::CheckedCall;
 use crate::classifier::Consulted;
-use crate::mask::Mask;
-use crate::seal::Source;
+use crate::mask::Redactor;
 
 const SESSION_LETTERS: usize = 6;
-const LONGEST_NAME: usize = 40;
-const LONGEST_CLAIM: usize = 300;
+const MAX_NAME_LENGTH: usize = 40;
+const MAX_CLAIM_LENGTH: usize = 300;
 
 pub(crate) struct Drafter<'a> {
     pub(crate) home: &'a Path,
-    pub(crate) mask: &'a Mask,
+    pub(crate) mask: &'a Redactor,
 }
 
 impl Drafter<'_> {
@@ -41,8 +41,8 @@ impl Drafter<'_> {
         paths: &Paths,
         id: u32,
         request: &Request,
-        case: &Case,
-        sources: &[Source],
+        case: &CheckedCall,
+        sources: &[ScriptBytes],
         consulted: &Consulted,
     ) -> Prompt {
         let (decision, tool) = (&case.decision, request.tool.kind());
@@ -89,7 +89,7 @@ impl Drafter<'_> {
     }
 
     fn origin(&self, Origin { session, branch, subagent, claim }: Origin) -> Origin {
-        let name = |name: String| sayso_policy::shortened(&visible(&redact(&name)), LONGEST_NAME);
+        let name = |name: String| sayso_policy::shortened(&visible(&redact(&name)), MAX_NAME_LENGTH);
         // Many ids start with the time, so two sessions differ only at the end.
         let ending =
             |id: String| id.chars().skip(id.chars().count().saturating_sub(SESSION_LETTERS)).collect();
@@ -98,7 +98,7 @@ impl Drafter<'_> {
             branch: branch.map(name),
             subagent: subagent.map(name),
             claim: claim
-                .map(|claim| sayso_policy::shortened(&self.mask.line(&redact(&claim)), LONGEST_CLAIM)),
+                .map(|claim| sayso_policy::shortened(&self.mask.line(&redact(&claim)), MAX_CLAIM_LENGTH)),
         }
     }
 
@@ -113,7 +113,7 @@ impl Drafter<'_> {
         ProjectName { name: visible(&name.to_string_lossy()).into_owned(), path: self.path(main) }
     }
 
-    fn subject(&self, request: &Request, tool: Tool, case: &Case) -> Subject {
+    fn subject(&self, request: &Request, tool: Tool, case: &CheckedCall) -> Subject {
         let line = request.command.as_deref().unwrap_or_default();
         match tool {
             Tool::Bash | Tool::BrowserShell => {
@@ -232,7 +232,7 @@ fn title(tool: Tool, subject: &Subject, of_a_skill: bool) -> &'static str {
     }
 }
 
-fn sandbox_note(request: &Request, case: &Case) -> Option<SandboxNote> {
+fn sandbox_note(request: &Request, case: &CheckedCall) -> Option<SandboxNote> {
     if request.sandbox == SandboxUse::OutsideAgents {
         Some(SandboxNote::LeavesAgents)
     } else if case.decision.has_exits() {

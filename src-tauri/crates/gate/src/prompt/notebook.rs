@@ -10,12 +10,12 @@ struct Notebook {
 #[derive(Deserialize)]
 struct Cell {
     id: Option<String>,
-    source: Source,
+    source: NotebookSource,
 }
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum Source {
+enum NotebookSource {
     Text(String),
     Lines(Vec<String>),
 }
@@ -27,8 +27,8 @@ pub(super) fn cell(notebook: &str, id: &str) -> Option<(usize, String)> {
     let by_id = cells.iter().position(|cell| cell.id.as_deref() == Some(id));
     let index = by_id.or_else(|| id.strip_prefix("cell-")?.parse().ok())?;
     let source = match cells.into_iter().nth(index)?.source {
-        Source::Text(text) => text,
-        Source::Lines(lines) => lines.concat(),
+        NotebookSource::Text(text) => text,
+        NotebookSource::Lines(lines) => lines.concat(),
     };
     Some((index + 1, source))
 }

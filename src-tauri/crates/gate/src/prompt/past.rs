@@ -3,9 +3,9 @@
 use sayso_policy::Change;
 use sayso_undo::Content;
 
-use super::diff::{self, Before, CREDENTIALS};
+use super::diff::{self, Before};
 use super::{DiffKind, Drafter, FileAction, FileChange};
-use crate::mask::Mask;
+use crate::mask::Redactor;
 
 /// The text, or why it is not shown.
 fn text(content: Content) -> Result<String, String> {
@@ -14,7 +14,7 @@ fn text(content: Content) -> Result<String, String> {
         Content::File { bytes, .. } if bytes.contains(&0) => return Err("it is not text".to_owned()),
         Content::File { bytes, .. } => bytes,
         Content::Link(target) => [b"A link to ", target.as_slice()].concat(),
-        Content::Credentials => return Err(CREDENTIALS.to_owned()),
+        Content::Credentials => return Err("it may hold credentials".to_owned()),
         Content::TooLarge => return Err("it is too large".to_owned()),
         Content::NotKept => return Err("it was not kept".to_owned()),
     };
@@ -31,7 +31,7 @@ impl Drafter<'_> {
         &self,
         path: String,
         [before, after]: [Content; 2],
-        copied: &Mask,
+        copied: &Redactor,
     ) -> FileChange {
         let action = if after == Content::Missing { FileAction::Delete } else { FileAction::Change };
         let modes = match (&before, &after) {

@@ -7,7 +7,7 @@ use sayso_shell::{Token, TokenKind};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::mask::Mask;
+use crate::mask::Redactor;
 
 /// Fewer blank lines or columns than these cannot push anything out of sight.
 const BLANK_LINES: usize = 3;
@@ -54,13 +54,13 @@ impl From<TokenKind> for SegmentKind {
     }
 }
 
-pub(crate) fn command(line: &str, parts: &[Part], mask: &Mask) -> Vec<Segment> {
+pub(crate) fn command(line: &str, parts: &[Part], mask: &Redactor) -> Vec<Segment> {
     let asking = parts.iter().filter(|part| part.verdict == Verdict::Ask).filter_map(|part| part.span);
     let asking = asking.map(|(start, end)| start..end).collect();
     cut(line, &sayso_shell::highlight(line), asking, mask.in_command(line))
 }
 
-pub(super) fn plain(text: &str, mask: &Mask) -> Vec<Segment> {
+pub(super) fn plain(text: &str, mask: &Redactor) -> Vec<Segment> {
     cut(&mask.text(text), &[], Vec::new(), Vec::new())
 }
 
@@ -157,7 +157,7 @@ mod tests {
     use super::*;
 
     fn shown(text: &str) -> String {
-        plain(text, &Mask::default()).into_iter().map(|segment| segment.text).collect()
+        plain(text, &Redactor::default()).into_iter().map(|segment| segment.text).collect()
     }
 
     #[test]

@@ -12,12 +12,12 @@ use sayso_undo::{ChangedFile, Step, Summary, Tried, Undo};
 pub(crate) use tidier::Tidier;
 pub use view::*;
 
-use crate::mask::Mask;
+use crate::mask::Redactor;
 use crate::prompt::Drafter;
 use crate::{FileChange, Project};
 
 /// How many build folders a note names.
-const MOST_NAMED: usize = 5;
+const MAX_NAMED: usize = 5;
 
 pub struct Undoer {
     paths: Paths,
@@ -58,8 +58,8 @@ impl Namer<'_> {
     }
 
     fn built(&self, folders: &[PathBuf]) -> Option<String> {
-        let names: Vec<_> = folders.iter().take(MOST_NAMED).map(|folder| self.name(folder) + "/").collect();
-        let more = if folders.len() > MOST_NAMED { " and other build folders" } else { "" };
+        let names: Vec<_> = folders.iter().take(MAX_NAMED).map(|folder| self.name(folder) + "/").collect();
+        let more = if folders.len() > MAX_NAMED { " and other build folders" } else { "" };
         (!names.is_empty()).then(|| {
             format!(
                 "The call deleted what was in {}{more}. Undo did not keep that, so build or install it again.",
@@ -180,12 +180,12 @@ impl Undoer {
             .map(|Entry { call, .. }| visible(&call).into_owned())
     }
 
-    fn namer<'a>(&'a self, project: &'a Path, mask: &'a Mask) -> Namer<'a> {
+    fn namer<'a>(&'a self, project: &'a Path, mask: &'a Redactor) -> Namer<'a> {
         Namer { project, drafter: Drafter { home: self.paths.home(), mask } }
     }
 
     pub fn plan(&self, id: u64) -> Result<UndoPlan, Error> {
-        let (report, mask) = (self.undo.report(id)?, Mask::default());
+        let (report, mask) = (self.undo.report(id)?, Redactor::default());
         let namer = self.namer(&report.summary.project, &mask);
         let notes = [
             (
@@ -227,10 +227,10 @@ impl Undoer {
     pub fn diffs(&self, id: u64, places: std::ops::Range<usize>) -> Result<Vec<FileChange>, Error> {
         let (summary, contents) = self.undo.contents(id, places, crate::prompt::MAX_FILE_BYTES as u64)?;
         let project = Project::find(&self.paths, std::slice::from_ref(&summary.project), &summary.project);
-        let mask = Mask::of(&self.paths, &project, &Request::new("read_file", &summary.project));
+        let mask = Redactor::of(&self.paths, &project, &Request::new("read_file", &summary.project));
         let secrets =
             [self.undo.secrets_on_disk(project.roots()), self.undo.secrets_kept(id, &summary.project)];
-        let copied = Mask::of_values(&secrets.concat());
+        let copied = Redactor::of_values(&secrets.concat());
         let namer = self.namer(&summary.project, &mask);
         Ok(contents
             .map(|(path, sides)| namer.drafter.past_change(namer.name(&path), sides, &copied))
@@ -238,7 +238,7 @@ impl Undoer {
     }
 
     pub fn restore(&self, id: u64, later: Later) -> Result<Undone, Error> {
-        let (restored, mask) = (self.undo.restore(id, later)?, Mask::default());
+        let (restored, mask) = (self.undo.restore(id, later)?, Redactor::default());
         let namer = self.namer(&restored.project, &mask);
         let files = restored.files.iter().map(|file| namer.file(file, &file.step));
         let (back, left): (Vec<_>, Vec<_>) = files

@@ -9,7 +9,7 @@ use crate::guard::Guard;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Entry {
+pub(crate) struct ProgramEntry {
     pub does: Class,
     pub flags: Flags,
     /// Flags that its subcommands take too.
@@ -72,7 +72,7 @@ pub(crate) struct Entry {
     pub shows: Option<String>,
 }
 
-impl Entry {
+impl ProgramEntry {
     /// Whether a case looks through the input of a call.
     pub fn reads_input(&self) -> bool {
         self.cases.iter().any(|case| case.condition.reads_input())

@@ -4,11 +4,11 @@
 use std::ops::Range;
 
 use super::flag::FlagSpec;
-use super::{Class, Dialect, Entry, Known, Role, telling};
+use super::{Class, Dialect, Known, ProgramEntry, Role, telling};
 use crate::arg::Arg;
 use crate::pattern::wildcard;
 
-const MOST_KINDS: usize = 64;
+const MAX_KINDS: usize = 64;
 
 /// The first of the synonyms that `name` is among, or else `name`.
 fn usual_name<'a>(synonyms: &'a str, name: &'a str) -> &'a str {
@@ -125,12 +125,12 @@ impl Invocation {
         call
     }
 
-    pub fn entry(&self) -> Option<&'static Entry> {
+    pub fn entry(&self) -> Option<&'static ProgramEntry> {
         self.path.last().map(|known| known.entry())
     }
 
     /// Whether the program, or a subcommand on the way to this one, is so.
-    pub fn any_entry(&self, test: impl Fn(&Entry) -> bool) -> bool {
+    pub fn any_entry(&self, test: impl Fn(&ProgramEntry) -> bool) -> bool {
         self.path.iter().any(|known| test(known.entry()))
     }
 
@@ -214,7 +214,7 @@ impl Invocation {
         self.hidden_flag |= word.may_be_flag() || may_be_subcommand;
         match self.entry().and_then(|entry| entry.kinds.as_deref()).filter(|_| first && word.is_fixed()) {
             Some(kinds) => {
-                let names = word.text.split([',', '/']).take(MOST_KINDS);
+                let names = word.text.split([',', '/']).take(MAX_KINDS);
                 self.operands.extend(names.map(|name| (at, Arg::known(usual_name(kinds, name)))));
             }
             None => self.operands.push((at, word.clone())),

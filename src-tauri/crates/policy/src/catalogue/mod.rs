@@ -14,7 +14,7 @@ pub(crate) mod telling;
 use std::sync::{LazyLock, OnceLock};
 
 pub(crate) use condition::Context;
-pub(crate) use entry::{Class, Dialect, Entry, Patches, Prints, Reach, Role, Suggest};
+pub(crate) use entry::{Class, Dialect, Patches, Prints, ProgramEntry, Reach, Role, Suggest};
 pub(crate) use invocation::{Flag, Invocation, looks_like_a_flag};
 pub(crate) use profile::{Profile, Raised, RaisedBy};
 
@@ -25,7 +25,7 @@ type Place = (u32, u32);
 
 include!(concat!(env!("OUT_DIR"), "/catalogue.rs"));
 
-static PARSED: LazyLock<Vec<OnceLock<Box<Entry>>>> =
+static PARSED: LazyLock<Vec<OnceLock<Box<ProgramEntry>>>> =
     LazyLock::new(|| ENTRIES.iter().map(|_| OnceLock::new()).collect());
 
 /// A program, or one of its subcommands.
@@ -98,7 +98,7 @@ impl Known {
     }
 
     #[expect(clippy::expect_used, clippy::indexing_slicing, reason = "a test loads every entry")]
-    pub fn entry(self) -> &'static Entry {
+    pub fn entry(self) -> &'static ProgramEntry {
         PARSED[self.index].get_or_init(|| serde_json::from_str(text(ENTRIES[self.index])).expect(self.key))
     }
 }

@@ -26,7 +26,7 @@ const HARMLESS: &str = "test tests spec check lint verify validate dry dryrun pr
 const UNPUBLISHED: &str = "local m2 pre prepare vendor assets stub stubs lang config build";
 /// With these, a task runner only says what it would do.
 const SHOWING_FLAGS: &str = "-n -T -D";
-const MOST_WORDS: usize = 4;
+const MAX_WORDS: usize = 4;
 
 /// The words of an Allow rule's pattern as a call, and every guard that they raise by themselves.
 pub(crate) fn raised_by_pattern(words: &[Arg], exact: bool) -> (Invocation, Vec<Raised>) {
@@ -44,7 +44,7 @@ pub(crate) fn guards(call: &Invocation, profile: &Profile, context: &Context) ->
     let mut raised = of_tasks(call, profile, context.words);
     if is_script && starts_first {
         // What seems to be the script may be the value of a flag that is not known.
-        let places = call.operands.iter().take(if call.unknown_flag.is_some() { MOST_WORDS } else { 1 });
+        let places = call.operands.iter().take(if call.unknown_flag.is_some() { MAX_WORDS } else { 1 });
         let scripts = places.filter_map(|(at, _)| context.words.get(*at..));
         raised.extend(scripts.flat_map(|words| of_script(words, context)));
     } else if is_undescribed(call) {
@@ -81,7 +81,7 @@ fn of_tasks(call: &Invocation, profile: &Profile, words: &[Arg]) -> Vec<Raised> 
     if tasks.peek().is_none() || (!call.any_entry(|entry| entry.package_script) && only_shows()) {
         return Vec::new();
     }
-    let passed: Vec<&Arg> = in_role(&[Role::Passed]).take(MOST_WORDS).collect();
+    let passed: Vec<&Arg> = in_role(&[Role::Passed]).take(MAX_WORDS).collect();
     // To `make` and its like, a task of this name is a build.
     let may_release = profile.role(0, 2) == Some(Role::Task) && profile.role(1, 2) == Some(Role::Passed);
     let publish = Arg::known("publish");
@@ -111,7 +111,7 @@ fn guard_of<'a>(mut words: impl Iterator<Item = &'a Arg>) -> Option<Guard> {
     // `db/reset` is a task, and `db/reset.sh` a script whose folder says as much.
     let own = first.rmatch_indices('/').nth(1).and_then(|(at, _)| first.get(at..)).unwrap_or(first);
     let own = spaced(Some(own).filter(|name| !name.contains('='))?);
-    let passed = words.take(MOST_WORDS).filter(|word| word.is_known()).map(|word| word.text.as_str());
+    let passed = words.take(MAX_WORDS).filter(|word| word.is_known()).map(|word| word.text.as_str());
     let is_word = |word: &&str| !word.contains(['/', '.', ' ', '=']);
     let passed =
         passed.filter(is_word).filter(|word| !word.starts_with('-') || is_among("--dry* --help", word));

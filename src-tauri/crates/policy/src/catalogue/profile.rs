@@ -2,7 +2,7 @@
 
 use super::condition::Context;
 use super::entry::Roles;
-use super::{Class, Entry, Invocation, Patches, Prints, Reach, Role, Suggest};
+use super::{Class, Invocation, Patches, Prints, ProgramEntry, Reach, Role, Suggest};
 use crate::guard::Guard;
 use crate::pattern::Fit;
 use crate::standing::{Doubt, Standing};
@@ -220,7 +220,7 @@ impl Invocation {
         let ([flag], true) = (self.flags.as_slice(), self.operands.is_empty()) else { return false };
         let is_program = self.named == 1;
         let runs_task =
-            |entry: &Entry| entry.does == Class::Build && (entry.open || entry.operands.is_some());
+            |entry: &ProgramEntry| entry.does == Class::Build && (entry.open || entry.operands.is_some());
         let passes_it_on = !is_program
             && (self.entry().is_some_and(runs_task) || self.any_entry(|entry| entry.starts_programs));
         let one_dash = self.any_entry(|entry| entry.one_dash);

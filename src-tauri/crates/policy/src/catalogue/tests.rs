@@ -17,17 +17,17 @@ impl Disk for Project {
         None
     }
 
-    fn entry(&self, path: &Path) -> crate::Entry {
+    fn entry(&self, path: &Path) -> crate::FileKind {
         match path.strip_prefix("/home/dev/app").ok().and_then(Path::to_str) {
-            Some("src" | "docs") => crate::Entry::Folder,
-            Some("README.md") => crate::Entry::File,
-            Some("node_modules" | "node_modules/.bin") => crate::Entry::Folder,
-            Some(name) if name.starts_with("node_modules/.bin/") => crate::Entry::File,
-            _ => crate::Entry::Missing,
+            Some("src" | "docs") => crate::FileKind::Folder,
+            Some("README.md") => crate::FileKind::File,
+            Some("node_modules" | "node_modules/.bin") => crate::FileKind::Folder,
+            Some(name) if name.starts_with("node_modules/.bin/") => crate::FileKind::File,
+            _ => crate::FileKind::Missing,
         }
     }
 
-    fn list(&self, _: &Path) -> Option<Vec<(std::ffi::OsString, crate::Entry)>> {
+    fn list(&self, _: &Path) -> Option<Vec<(std::ffi::OsString, crate::FileKind)>> {
         Some(Vec::new())
     }
 

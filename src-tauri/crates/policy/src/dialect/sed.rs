@@ -38,7 +38,7 @@ struct Reader<'a> {
 }
 
 /// Each file is compared with those found before it.
-const MOST_FOUND: usize = 64;
+const MAX_FOUND: usize = 64;
 
 impl<'a> Reader<'a> {
     fn new(script: &'a str, sed: Sed) -> Self {
@@ -130,7 +130,7 @@ impl<'a> Reader<'a> {
 
     fn add(&mut self, role: Role, name: String) -> Option<()> {
         self.found.push((role, name));
-        (self.found.len() <= MOST_FOUND || self.sed == Sed::Bsd).then_some(())
+        (self.found.len() <= MAX_FOUND || self.sed == Sed::Bsd).then_some(())
     }
 
     /// What `a`, `i` and `c` put out. BSD's sed takes it only from the next line.

@@ -6,7 +6,7 @@ use crate::words::is_among;
 
 /// They come before a command's name, and are no part of it.
 const TRACKS: &[&str] = &["alpha", "beta", "preview"];
-const MOST_WORDS: usize = 10;
+const MAX_WORDS: usize = 10;
 
 /// `None` if the verb is only known when it runs.
 pub(crate) fn name(call: &Invocation) -> Option<Vec<&str>> {
@@ -16,7 +16,7 @@ pub(crate) fn name(call: &Invocation) -> Option<Vec<&str>> {
     let end = call.flags.iter().find(|flag| !is_global(&flag.name)).map_or(usize::MAX, |flag| flag.last);
     let leading = call.operands.iter().take_while(|(at, _)| *at < end).map(|(_, word)| word);
     let mut name = Vec::new();
-    for word in leading.skip_while(|word| TRACKS.iter().any(|track| word.is(track))).take(MOST_WORDS) {
+    for word in leading.skip_while(|word| TRACKS.iter().any(|track| word.is(track))).take(MAX_WORDS) {
         if !word.is_known() {
             return (name.len() > 1).then_some(name);
         }

@@ -17,10 +17,10 @@ use crate::ruleset::Pattern;
 use crate::secret::{is_unlisted_key, may_be_unlisted_key, may_hold_credentials, takes_no_credential};
 use crate::sweep::{Found, Walk, Wanted};
 use crate::words::Folded;
-use crate::{Entry, RuleKind, Sieve, Sifted, Verdict};
+use crate::{FileKind, RuleKind, Sieve, Sifted, Verdict};
 
 /// How many data files of unlisted names one search looks into, the nearest first.
-const MOST_UNLISTED: usize = 400;
+const MAX_UNLISTED: usize = 400;
 
 impl Judge<'_> {
     pub(super) fn search(&self, touch: &FileUse, root: &Path, sweep: &Sweep) -> Option<Reason> {
@@ -52,7 +52,7 @@ impl Judge<'_> {
         let credentials = reads
             && !takes_no_credential(if sweep.include.is_empty() { &sweep.types } else { &sweep.include });
         if !ruled.is_empty() || credentials || sweep.reach == Reach::Links || sweep.file_links {
-            let looks_left = Cell::new(if sweep.reach == Reach::Tracked { 0 } else { MOST_UNLISTED });
+            let looks_left = Cell::new(if sweep.reach == Reach::Tracked { 0 } else { MAX_UNLISTED });
             let is_unlisted = |folder: &Path, name: &OsStr| {
                 let looks = looks_left.get() > 0 && may_be_unlisted_key(name);
                 looks_left.set(looks_left.get() - usize::from(looks));
@@ -68,7 +68,7 @@ impl Judge<'_> {
             let test = |path: &Path, linked: bool| {
                 // A link that is not followed is not read, though it may be deleted.
                 let counts = linked
-                    || (!matches!(self.paths.entry(path), Entry::Link(_)) || (changes && is_ruled(path)));
+                    || (!matches!(self.paths.entry(path), FileKind::Link(_)) || (changes && is_ruled(path)));
                 counts.then(|| self.stop_at(touch, path, linked)).flatten()
             };
             let mut sought = DefaultHasher::new();
@@ -144,7 +144,7 @@ impl Judge<'_> {
         let stop_at_word = |word: &str| {
             let Some(found) = self.paths.expand(word, Some(start)) else { return unknown() };
             let stop_at_file = |name: &String| match self.paths.real(&start.join(name)) {
-                Some(real) if self.paths.entry(&real) == Entry::Missing => None,
+                Some(real) if self.paths.entry(&real) == FileKind::Missing => None,
                 // A search or a change may go into a folder that the walk has not seen.
                 Some(real) if is_deep && self.paths.is_folder(&real) => unknown(),
                 Some(real) => self.stop_at(touch, &real, true),
@@ -170,7 +170,7 @@ impl Judge<'_> {
             let (folded, root) = (Folded::new(base), Folded::new(root));
             // A name that is not ASCII may be on the disk in another form.
             (folded.is_within(&root) || root.is_within(&folded))
-                && (self.paths.entry(base) != Entry::Missing || !folded.as_str().is_ascii())
+                && (self.paths.entry(base) != FileKind::Missing || !folded.as_str().is_ascii())
         };
         let rules = self
             .rule_sets()

@@ -11,7 +11,7 @@ use crate::act::Run;
 use crate::arg::{Arg, Value};
 use crate::catalogue::{self, Class, Raised, RaisedBy, Suggest};
 use crate::path::below_home;
-use crate::shelf::is_word;
+use crate::program_rules::is_word;
 use crate::survey::assignment;
 use crate::words::fold;
 

@@ -28,13 +28,13 @@ fn bare(path: &str) -> &str {
 }
 
 /// `uv run python manage.py` starts two things, one inside the other.
-const MOST_STARTED: usize = 3;
+const MAX_STARTED: usize = 3;
 
 /// The program or the script that `call` starts, as a command of its own, then what that starts.
 fn started(words: &[Arg], call: &Invocation, folder: &Option<PathBuf>) -> Vec<Shape> {
     let (mut found, mut words): (Vec<Shape>, _) = (Vec::new(), Cow::Borrowed(words));
     while let Some(at) =
-        found.last().map_or(call, |last| &last.call).starts_at().filter(|_| found.len() < MOST_STARTED)
+        found.last().map_or(call, |last| &last.call).starts_at().filter(|_| found.len() < MAX_STARTED)
     {
         let mut inner = words.get(at..).unwrap_or_default().to_vec();
         let Some(program) = inner.first_mut().filter(|program| program.is_known()) else { break };

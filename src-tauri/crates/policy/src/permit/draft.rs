@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::{Need, Opened, PathRule, Permit, Reach, Work, git};
+use super::{Need, Opened, OpenedFor, PathRule, Permit, Work, git};
 use crate::act::{Access, Act, By, Effect, FileUse, Place, Run};
 use crate::catalogue::Class;
 use crate::explain::Judged;
@@ -96,12 +96,12 @@ fn opening(file: &FileUse, judge: &Judge) -> Option<Opened> {
         || matches!(file.by, By::Command(id) if judge.commands.get(&id).is_some_and(|run| !only_reads(run)));
     let reach = match (file.access, file.by) {
         // A build or a commit in another folder writes there.
-        (Access::Enter, _) if runs_there() => Reach::Write,
-        (Access::MayRead, _) if runs_there() && judge.may_be_output(file) => Reach::Write,
-        (Access::Enter | Access::List | Access::Read | Access::MayRead, _) => Reach::Read,
-        (Access::Write, By::Redirect { .. }) => Reach::Fill,
-        (Access::Write | Access::MayWrite, _) => Reach::Write,
-        (Access::Delete, _) => Reach::Remove,
+        (Access::Enter, _) if runs_there() => OpenedFor::Write,
+        (Access::MayRead, _) if runs_there() && judge.may_be_output(file) => OpenedFor::Write,
+        (Access::Enter | Access::List | Access::Read | Access::MayRead, _) => OpenedFor::Read,
+        (Access::Write, By::Redirect { .. }) => OpenedFor::Fill,
+        (Access::Write | Access::MayWrite, _) => OpenedFor::Write,
+        (Access::Delete, _) => OpenedFor::Remove,
     };
     Some(Opened { path, reach })
 }
@@ -110,7 +110,7 @@ fn opening(file: &FileUse, judge: &Judge) -> Option<Opened> {
 fn with_journals(found: Opened, file: &FileUse, judge: &Judge) -> Vec<Opened> {
     let ending = found.path.extension().unwrap_or_default().to_string_lossy();
     let is_database = !judge.is_inside(file)
-        && matches!(found.reach, Reach::Read | Reach::Write)
+        && matches!(found.reach, OpenedFor::Read | OpenedFor::Write)
         && file.access != Access::Enter
         && (is_among("db db3 sqlite sqlite3", &ending) || reader(file, judge) == "sqlite3");
     let beside = |ending: &&str| {

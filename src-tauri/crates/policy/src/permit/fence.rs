@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::{Opened, PathRule, Permit, Reach, Why};
+use super::{Opened, OpenedFor, PathRule, Permit, Why};
 use crate::pattern::PathPattern;
 use crate::places::{AgentPlaces, BUILD_OUTPUT, MOUNTED_SECRETS, TOOLS_RUN_LATER, is_among_places};
 use crate::secret::{holds_credentials, may_be_unlisted_key, may_hold_credentials};
 use crate::words::{Folded, after, fold};
-use crate::{Disk, Entry, Verdict};
+use crate::{Disk, FileKind, Verdict};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ruling {
@@ -31,7 +31,7 @@ pub struct Fence {
     roots: Vec<PathBuf>,
     agents: AgentPlaces,
     rules: Vec<Vec<(PathRule, PathPattern)>>,
-    opened: HashMap<PathBuf, Reach>,
+    opened: HashMap<PathBuf, OpenedFor>,
     /// Some read was not checked, so what would have asked about it is closed.
     is_strict: bool,
 }
@@ -61,7 +61,7 @@ impl Fence {
         let named =
             self.opened.iter().map(|(path, reach)| (Opened { path: path.clone(), reach: *reach }, false));
         let ruled = self.rules.iter().flatten().filter(|(rule, _)| rule.opens).flat_map(|(rule, pattern)| {
-            let reach = if rule.writes { Reach::Write } else { Reach::Read };
+            let reach = if rule.writes { OpenedFor::Write } else { OpenedFor::Read };
             rule.bases.iter().map(move |path| (Opened { path: path.clone(), reach }, pattern.is_everything()))
         });
         named.chain(ruled)
@@ -76,14 +76,14 @@ impl Fence {
     /// Whether `path` may be removed with all that is in it.
     #[must_use]
     pub fn removes(&self, path: &Path) -> bool {
-        self.opened_above(path, Reach::Remove).is_some()
+        self.opened_above(path, OpenedFor::Remove).is_some()
     }
 
     /// Whether the approval, or an Allow rule, names this very path.
     #[must_use]
     pub fn names(&self, path: &Path, writes: bool) -> bool {
         let is_named = |rule: &PathRule| rule.opens && rule.bases.iter().any(|base| base == path);
-        self.opened.get(path).is_some_and(|reach| !writes || *reach > Reach::Read)
+        self.opened.get(path).is_some_and(|reach| !writes || *reach > OpenedFor::Read)
             || self.rule(path, writes).is_some_and(is_named)
     }
 
@@ -104,7 +104,7 @@ impl Fence {
     }
 
     /// The nearest opened place that holds `path`.
-    fn opened_above<'p>(&self, path: &'p Path, least: Reach) -> Option<&'p Path> {
+    fn opened_above<'p>(&self, path: &'p Path, least: OpenedFor) -> Option<&'p Path> {
         let is_open = |above: &&Path| self.opened.get(*above).is_some_and(|reach| *reach >= least);
         path.ancestors().take_while(|_| !self.opened.is_empty()).find(is_open)
     }
@@ -134,7 +134,7 @@ impl Fence {
     /// `is_credential` is from [`Self::is_credential`], unless the caller knows better.
     #[must_use]
     pub fn reading(&self, path: &Path, is_credential: bool) -> Ruling {
-        let (rule, opened) = (self.rule(path, false), self.opened_above(path, Reach::Read));
+        let (rule, opened) = (self.rule(path, false), self.opened_above(path, OpenedFor::Read));
         if let Some(stop) = self.stop(rule, opened == Some(path)) {
             return stop;
         }
@@ -158,7 +158,7 @@ impl Fence {
         is_credential: bool,
         is_new: &dyn Fn(&Path) -> bool,
     ) -> Ruling {
-        let (rule, opened) = (self.rule(path, true), self.opened_above(path, Reach::Fill));
+        let (rule, opened) = (self.rule(path, true), self.opened_above(path, OpenedFor::Fill));
         let is_named = opened == Some(path);
         if let Some(stop) = self.stop(rule, is_named).or_else(|| self.stop(self.rule(path, false), is_named))
         {
@@ -177,7 +177,7 @@ impl Fence {
         // `mkdir -p .claude/commands` makes the folders above what it names.
         let leads_there = || {
             change == Change::MakeFolder
-                && self.opened.iter().any(|(own, reach)| *reach > Reach::Read && own.starts_with(path))
+                && self.opened.iter().any(|(own, reach)| *reach > OpenedFor::Read && own.starts_with(path))
         };
         let opens_it = |why: &Why| {
             allow.is_some_and(|rule| rule.names_runs_later || rule.bases.iter().any(|base| base == path))
@@ -234,7 +234,7 @@ impl Fence {
     /// git tracks, unless some read of the line was not checked.
     pub fn is_credential(&self, path: &Path, disk: &dyn Disk) -> bool {
         let is_one = || {
-            disk.entry(path) != Entry::Missing
+            disk.entry(path) != FileKind::Missing
                 && (holds_credentials(path, disk) || self.agents.holds_key(&self.home, path, disk))
                 && (self.is_strict
                     || (disk.tracked_as(path).is_none() && !path.iter().any(|name| name == ".git")))

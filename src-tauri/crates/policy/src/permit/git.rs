@@ -28,6 +28,9 @@ const OF_SUBMODULES: &str =
 const CURRENT_BRANCH: &str = "head";
 /// The one that hook managers set.
 pub const HOOKS_PATH: &str = "core.hookspath";
+/// The keys that name more files of settings, and how many of those are followed.
+pub const INCLUDES: &str = "include*.path";
+pub const MAX_INCLUDES: usize = 100;
 
 /// What the line has git do.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -18,7 +18,7 @@ const RECIPES: [(&str, &str); 4] = [
 /// Their `install` always goes to a prefix.
 const BUILD_SYSTEMS: &str = "cmake ninja meson";
 /// How many tasks one recipe is taken to be for.
-const MOST_NAMES: usize = 8;
+const MAX_NAMES: usize = 8;
 const PREFIXES: [&str; 4] = ["DESTDIR=", "PREFIX=", "prefix=", "--prefix="];
 /// How a recipe names a place that the sandbox keeps read-only, or a program that writes to one.
 const SIGNS: &str = "$(PREFIX),${PREFIX,$PREFIX,$(prefix),${prefix,DESTDIR,/usr/local,~/,$(HOME),${HOME},$HOME,home_directory(,\
@@ -39,7 +39,7 @@ fn reached<'t>(recipes: &'t str, tasks: &[&'t str], indent: &str) -> Vec<&'t str
             head = start;
         }
         let own = names(head).filter(|name| !name.is_empty());
-        own.take(MOST_NAMES).for_each(|name| entries.entry(name).or_default().push(line));
+        own.take(MAX_NAMES).for_each(|name| entries.entry(name).or_default().push(line));
     }
     let (mut waiting, mut lines): (Vec<&str>, _) =
         (tasks.iter().copied().flat_map(names).collect(), Vec::new());

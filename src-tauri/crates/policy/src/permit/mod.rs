@@ -77,12 +77,12 @@ pub enum Work {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Opened {
     pub path: PathBuf,
-    pub reach: Reach,
+    pub reach: OpenedFor,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Reach {
+pub enum OpenedFor {
     Read,
     /// A redirect writes into it, and needs nothing of the folder that it is in.
     Fill,
@@ -135,14 +135,14 @@ impl Permit {
     /// For a path that the person has let the project's builds read.
     pub fn open_to_read(&mut self, path: PathBuf) {
         self.for_builds.push(path.clone());
-        self.opened.push(Opened { path, reach: Reach::Read });
+        self.opened.push(Opened { path, reach: OpenedFor::Read });
     }
 
     /// Whether the approved line itself names this file, to read it. A line that also runs code only loads it.
     #[must_use]
     pub fn names_to_read(&self, path: &Path) -> bool {
         matches!(self.work, Work::Reads | Work::Edits)
-            && self.opened.iter().any(|opened| opened.reach == Reach::Read && opened.path == path)
+            && self.opened.iter().any(|opened| opened.reach == OpenedFor::Read && opened.path == path)
             && !self.for_builds.iter().any(|own| own == path)
     }
 

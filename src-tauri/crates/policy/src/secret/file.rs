@@ -11,7 +11,7 @@ use super::value::{
 };
 use super::{names_secret, text};
 use crate::words::{WordList, fold, is_among};
-use crate::{Disk, Entry};
+use crate::{Disk, FileKind};
 
 /// These hold credentials whatever is in them today, and also before they exist.
 const CERTAIN: &str = ".env .env.* .env-* .env_* .dev.vars .dev.vars.* id_rsa id_dsa id_ecdsa id_ed25519 id_*_sk .netrc _netrc \
@@ -216,9 +216,9 @@ pub fn holds_credentials(path: &Path, disk: &dyn Disk) -> bool {
 pub(crate) fn is_credential_by(evidence: Evidence, path: &Path, disk: &dyn Disk) -> bool {
     match disk.entry(path) {
         // A virtual environment is often called `.env`.
-        Entry::Folder => return false,
-        Entry::Missing => return evidence == Evidence::Certain,
-        Entry::File | Entry::Link(_) | Entry::Unknown => {}
+        FileKind::Folder => return false,
+        FileKind::Missing => return evidence == Evidence::Certain,
+        FileKind::File | FileKind::Link(_) | FileKind::Unknown => {}
     }
     let Some(content) = disk.text(path) else { return true };
     // Outside git, a long random word in a file of such a name is one, whatever it is called.

@@ -13,7 +13,7 @@ use super::file::{
 use super::names_secret;
 use super::value::{has_random_run, is_issued, is_sample};
 use crate::words::{WordList, fold, is_among};
-use crate::{Disk, Entry};
+use crate::{Disk, FileKind};
 
 /// With [`DATA_EXTENSIONS`], the kinds of file that are judged by their content under any name.
 const OTHER_DATA_EXTENSIONS: &str = "jsonc json5 plist dat local dev prod production staging";
@@ -86,7 +86,7 @@ pub(crate) fn is_unlisted_key(path: &Path, disk: &dyn Disk) -> bool {
             && !words(name).any(|word| is_among(MADE_UP_WORDS, word))
             && (has_private_key(&content) || has_token(&content, true));
     }
-    let top = path.ancestors().skip(1).find(|above| disk.entry(&above.join(".git")) != Entry::Missing);
+    let top = path.ancestors().skip(1).find(|above| disk.entry(&above.join(".git")) != FileKind::Missing);
     match top.and_then(|top| path.strip_prefix(top).ok()) {
         // A fixture that was just written has passwords, but no real key.
         Some(below) => has_key || !is_for_tests(below),

@@ -1,7 +1,7 @@
 //! An archive may hold its files as they are, so a read that prints one prints all of them, as `tar -xO` would.
 
 use super::Input;
-use super::command::Call;
+use super::command::SurveyedCommand;
 use super::uses::Use;
 use crate::arg::{Arg, Origin};
 use crate::catalogue::{Class, Dialect, Prints, Role};
@@ -14,7 +14,7 @@ const ARCHIVES: &str =
 /// These list an archive, or print only the files in it that the line names.
 const ARCHIVERS: &str = "unzip zipinfo jar 7z* bsdtar";
 
-pub(super) fn doubt_printed_archive(call: &mut Call, uses: &[Use]) {
+pub(super) fn doubt_printed_archive(call: &mut SurveyedCommand, uses: &[Use]) {
     let prints_content = call.profile.class() == Class::Read
         && call.dialect() != Some(Dialect::Tar)
         && call.parsed.path.first().is_none_or(|program| !is_among(ARCHIVERS, program.key))

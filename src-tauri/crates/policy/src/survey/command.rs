@@ -5,18 +5,23 @@ use std::rc::Rc;
 
 use super::environment::Variable;
 use super::summary::Summary;
-use super::{Input, Limit, MOST_DEPTH, MOST_WRAPPED_WORDS, Scene, Survey, stem};
-use crate::Entry;
+use super::{Input, Limit, MAX_DEPTH, MAX_WRAPPED_WORDS, Scene, Survey, stem};
+use crate::FileKind;
 use crate::act::{Access, Act, By, CommandId, FileUse, Place, Run};
 use crate::arg::{Arg, Origin, Value};
-use crate::catalogue::{self, Class, Context, Invocation, Prints, Profile, Role, Suggest};
+use crate::catalogue::{self, Class, Context, Invocation, Prints, Profile, Raised, RaisedBy, Role, Suggest};
+use crate::guard::Guard;
 use crate::pattern::{CommandPattern, Shape, Spelling};
 use crate::permit::Exit;
 use crate::standing::Doubt;
+use crate::words::is_among;
 
 /// Only an administrator can put a program in these.
 pub(crate) const SYSTEM_FOLDERS: &[&str] =
     &["/bin", "/usr/bin", "/sbin", "/usr/sbin", "/usr/local/bin", "/opt/homebrew/bin"];
+
+/// Everyday programs that load no script, whatever a language's search path is.
+const COMPILED: &str = "git rg fd";
 
 /// What is passed up from a command to the line or the wrapper that it is in.
 pub(super) struct Seen {
@@ -30,7 +35,7 @@ pub(super) struct Seen {
 }
 
 /// A command while it is being surveyed.
-pub(super) struct Call<'a> {
+pub(super) struct SurveyedCommand<'a> {
     pub id: CommandId,
     /// Globs matched.
     pub words: &'a [Arg],
@@ -83,10 +88,10 @@ fn exit(written: &[Arg], scene: &Scene) -> Option<Box<Exit>> {
 
 impl Survey<'_> {
     pub(super) fn command(&mut self, written: &[Arg], scene: &Scene) -> Result<Seen, Limit> {
-        if scene.depth > MOST_DEPTH {
+        if scene.depth > MAX_DEPTH {
             return Err(Limit::Depth);
         }
-        if written.len() * (scene.depth + 1) >= MOST_WRAPPED_WORDS {
+        if written.len() * (scene.depth + 1) >= MAX_WRAPPED_WORDS {
             return Err(Limit::WrappedWords);
         }
         self.spend(written.iter().map(|word| word.text.len() + 8).sum())?;
@@ -231,14 +236,14 @@ impl Survey<'_> {
         is_own: bool,
         only_wraps: bool,
         scene: &Scene,
-    ) -> Call<'w> {
+    ) -> SurveyedCommand<'w> {
         let mut scene = scene.clone();
         for (_, folder) in parsed.flag_values().filter(|(role, _)| *role == Role::Dir) {
             scene.folder = self.real_path(folder, &scene);
         }
         let exists = |arg: &Arg| match arg.value {
             Value::Open { origin: Origin::Name, .. } => false,
-            _ => self.real_path(arg, &scene).is_none_or(|path| self.paths.entry(&path) != Entry::Missing),
+            _ => self.real_path(arg, &scene).is_none_or(|path| self.paths.entry(&path) != FileKind::Missing),
         };
         let variable =
             |name: &str| scene.variables.iter().find(|set| set.name == name).map(|set| &*set.value);
@@ -268,9 +273,15 @@ impl Survey<'_> {
             folders.filter(|folder| !self.paths.facts.home.starts_with(folder)).any(has)
         };
         let loads_code = || parsed.any_entry(|entry| entry.loads.split_whitespace().any(is_there));
-        let is_build = profile.class() == Class::Read && loads_code();
+        // With `PYTHONPATH=.`, a program that is written in Python runs the project's `sitecustomize.py`.
+        let is_given_code = || {
+            scene.variables.iter().any(|set| set.search_path().is_some())
+                && !parsed.any_entry(|entry| entry.plain || entry.builtin)
+                && !parsed.path.first().is_some_and(|program| is_among(COMPILED, program.key))
+        };
+        let is_build = profile.class() == Class::Read && (loads_code() || is_given_code());
         let is_script = is_own && !is_tool && !only_wraps;
-        Call {
+        SurveyedCommand {
             id: self.new_id(),
             words,
             parsed,
@@ -294,7 +305,7 @@ impl Survey<'_> {
     }
 
     /// Whether the command, whose acts start at `first`, is a plain `rm -r` of scratch files.
-    fn only_tidies(&self, call: &Call, first: usize) -> bool {
+    fn only_tidies(&self, call: &SurveyedCommand, first: usize) -> bool {
         let tidies = |file: &FileUse| {
             file.access == Access::Delete && file.real().is_some_and(|real| self.boundary.is_scratch(real))
         };
@@ -325,7 +336,7 @@ impl Survey<'_> {
     }
 
     /// The last steps, once every argument has had its say.
-    fn finish(&mut self, call: &mut Call, name: &str) -> Result<(), Limit> {
+    fn finish(&mut self, call: &mut SurveyedCommand, name: &str) -> Result<(), Limit> {
         let class = if call.vouched { Class::Read } else { call.profile.class() };
         let in_folder = !matches!(class, Class::Nothing | Class::Read | Class::Edit)
             || call.parsed.any_entry(|entry| entry.in_folder);
@@ -352,6 +363,9 @@ impl Survey<'_> {
         for file in call.profile.shows.into_iter().flat_map(str::split_whitespace) {
             let top = call.scene.folder.as_deref().and_then(|folder| self.top_of(folder));
             if let Place::At { real, .. } = self.paths.typed(file, top, true) {
+                if file.contains("git") && self.includes_a_secret(&real) {
+                    call.profile.guards.push(Raised { guard: Guard::Credentials, by: RaisedBy::Path });
+                }
                 self.touch(
                     &Arg::known(real.to_string_lossy()),
                     Access::MayRead,

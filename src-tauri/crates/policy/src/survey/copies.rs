@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::command::Call;
+use super::command::SurveyedCommand;
 use super::uses::Use;
 use super::{Limit, Survey};
 use crate::act::{Access, By, Place, Sweep, Transfer};
@@ -13,7 +13,7 @@ impl Survey<'_> {
     /// Copying into a folder writes each source's name there.
     pub(super) fn destination(
         &mut self,
-        call: &mut Call,
+        call: &mut SurveyedCommand,
         arg: &Arg,
         all: &[Use],
         deep: bool,
@@ -50,7 +50,7 @@ impl Survey<'_> {
         Ok(())
     }
 
-    fn note_transfer(&self, call: &mut Call, source: &Arg, destination: &Arg) {
+    fn note_transfer(&self, call: &mut SurveyedCommand, source: &Arg, destination: &Arg) {
         let (folder, follows) = (call.scene.folder.as_deref(), !call.summary.moves);
         let real = |arg: &Arg| match arg.is_known().then(|| self.paths.place(&arg.text, folder, follows))? {
             Place::At { real, .. } => Some(real),
@@ -62,7 +62,12 @@ impl Survey<'_> {
 
     /// A link gives its target a new name that later commands of the line could use unseen, so
     /// making one counts as reading and writing the target.
-    pub(super) fn link(&mut self, call: &mut Call, target: &Arg, all: &[Use]) -> Result<(), Limit> {
+    pub(super) fn link(
+        &mut self,
+        call: &mut SurveyedCommand,
+        target: &Arg,
+        all: &[Use],
+    ) -> Result<(), Limit> {
         let name = all
             .iter()
             .rfind(|(role, ..)| *role == Role::Dest)

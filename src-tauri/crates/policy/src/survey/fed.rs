@@ -1,7 +1,7 @@
 //! A shell that is fed its script reads it a line at a time. A command that takes some of that input, or puts
 //! another in its place, changes what runs next: after `read -n1`, the comment `#rm a` is a command.
 
-use super::command::Call;
+use super::command::SurveyedCommand;
 use super::uses::Use;
 use super::{Scene, Survey};
 use crate::catalogue::{Class, Role};
@@ -23,7 +23,7 @@ impl Survey<'_> {
     }
 
     /// A build may run anything anyway, so only the commands that are trusted to run nothing matter.
-    pub(super) fn check_fed_command(&mut self, call: &Call, uses: &[Use]) {
+    pub(super) fn check_fed_command(&mut self, call: &SurveyedCommand, uses: &[Use]) {
         if !call.scene.shares_script
             || !matches!(call.profile.class(), Class::Nothing | Class::Read | Class::Edit)
         {

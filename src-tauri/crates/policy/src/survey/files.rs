@@ -2,16 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use super::command::Call;
+use super::command::SurveyedCommand;
 use super::hosts::{is_remote, sent_file};
 use super::uses::Use;
-use super::{Limit, MOST_FILES, Scene, Survey};
-use crate::Entry;
+use super::{Limit, MAX_FILES, Scene, Survey};
+use crate::FileKind;
 use crate::act::{Access, Act, By, Effect, FileUse, Place, Sweep};
 use crate::arg::{Arg, Origin, Value};
 use crate::catalogue::{Class, Dialect, Raised, RaisedBy, Reach, Role};
 use crate::guard::Guard;
-use crate::path::{LONGEST_PATH, escape};
+use crate::path::{MAX_PATH_LENGTH, escape};
 use crate::places::BUILD_OUTPUT;
 use crate::secret::{Evidence, evidence, is_only_source};
 use crate::standing::Doubt;
@@ -59,7 +59,7 @@ impl Survey<'_> {
     }
 
     /// The sandbox hides the person's own folders, so there `[ -d ../lib ]` would be false with no word of why.
-    pub(super) fn tested_files(&mut self, call: &Call) -> Result<(), Limit> {
+    pub(super) fn tested_files(&mut self, call: &SurveyedCommand) -> Result<(), Limit> {
         if !self.settings.sandbox.enabled || call.dialect() != Some(Dialect::Test) {
             return Ok(());
         }
@@ -68,7 +68,7 @@ impl Survey<'_> {
             let is_hidden = |real: PathBuf| {
                 self.paths.is_personal(&real)
                     && !self.boundary.holds_to_read(&real)
-                    && self.paths.entry(&real) != Entry::Missing
+                    && self.paths.entry(&real) != FileKind::Missing
             };
             if FILE_TESTS.split(' ').any(|test| flag.is(test))
                 && self.real_path(word, &call.scene).is_some_and(is_hidden)
@@ -114,7 +114,7 @@ impl Survey<'_> {
                 let Some((inside, alone)) = inside.zip(alone) else { return unknown() };
                 let is_there = |path: &&String| {
                     self.real_path(&Arg::known(*path), scene)
-                        .is_none_or(|real| self.paths.entry(&real) != Entry::Missing)
+                        .is_none_or(|real| self.paths.entry(&real) != FileKind::Missing)
                 };
                 let inside = if inside.is_empty() { vec![format!("{usual}{rest}")] } else { inside };
                 inside.iter().chain(alone.iter().filter(is_there)).map(|path| place(path)).collect()
@@ -150,7 +150,7 @@ impl Survey<'_> {
         for (mut place, listed) in self.places(arg, access != Access::Delete, scene) {
             self.spend([&listed, &sweep].into_iter().flatten().map(Sweep::size).sum())?;
             self.files += usize::from(!scene.guessed);
-            if self.files > MOST_FILES {
+            if self.files > MAX_FILES {
                 return Err(Limit::Files);
             }
             let mut sweep = match (listed, sweep.clone()) {
@@ -166,7 +166,7 @@ impl Survey<'_> {
                 if let Some(folder) = takes_all.then(|| self.home_or_above(arg, scene)).flatten() {
                     (*written, *real) = (folder.clone(), folder);
                 }
-                sweep = sweep.filter(|_| self.paths.entry(real) != Entry::File);
+                sweep = sweep.filter(|_| self.paths.entry(real) != FileKind::File);
                 if access == Access::Write {
                     self.paths.note_made(real);
                 }
@@ -188,7 +188,7 @@ impl Survey<'_> {
 
     pub(super) fn file(
         &mut self,
-        call: &mut Call,
+        call: &mut SurveyedCommand,
         arg: &Arg,
         access: Access,
         sweep: Option<Sweep>,
@@ -221,7 +221,7 @@ impl Survey<'_> {
     /// `all` is every argument of the command, and `sweep` what it reaches in a folder.
     pub(super) fn file_or_host(
         &mut self,
-        call: &mut Call,
+        call: &mut SurveyedCommand,
         role: Role,
         arg: &Arg,
         all: &[Use],
@@ -277,7 +277,7 @@ impl Survey<'_> {
             }
             Role::Wipe => {
                 call.destroys |= self.real_path(arg, &call.scene).is_none_or(|real| {
-                    self.boundary.in_project(&real) && self.paths.entry(&real) == Entry::File
+                    self.boundary.in_project(&real) && self.paths.entry(&real) == FileKind::File
                 });
                 self.file(call, arg, Access::Write, None)
             }
@@ -328,14 +328,22 @@ impl Survey<'_> {
     /// Whether it is a link in the project.
     fn is_link(&self, arg: &Arg, scene: &Scene) -> bool {
         matches!(self.places(arg, false, scene).as_slice(), [(Place::At { real, .. }, None)]
-            if self.boundary.in_project(real) && matches!(self.paths.entry(real), Entry::Link(_)))
+            if self.boundary.in_project(real) && matches!(self.paths.entry(real), FileKind::Link(_)))
     }
 
-    /// `echo ../*` lists a folder as `ls` does.
-    pub(super) fn globbed_folders(&mut self, call: &Call, written: &[Arg]) -> Result<(), Limit> {
-        for glob in written.iter().filter(|word| matches!(word.value, Value::Glob(_))) {
-            for found in self.expand(std::slice::from_ref(glob), &call.scene).iter() {
-                if let Some((folder, _)) = found.text.trim_end_matches('/').rsplit_once('/') {
+    /// `echo ../*` lists a folder as `ls` does, and so does `echo "$f"` in a loop over that glob.
+    pub(super) fn globbed_folders(&mut self, call: &SurveyedCommand, written: &[Arg]) -> Result<(), Limit> {
+        for word in written {
+            let found: Vec<String> = match (&word.value, word.origin()) {
+                (Value::Glob(_), _) => {
+                    let found = self.expand(std::slice::from_ref(word), &call.scene);
+                    found.iter().map(|found| found.text.clone()).collect()
+                }
+                (_, Some(Origin::Match(glob, _))) => self.paths.expand(glob, None).unwrap_or_default(),
+                _ => continue,
+            };
+            for found in found {
+                if let Some((folder, _)) = found.trim_end_matches('/').rsplit_once('/') {
                     let folder = Arg::known(format!("{folder}/"));
                     self.touch(&folder, Access::List, None, By::Command(call.id), &call.scene)?;
                 }
@@ -345,7 +353,7 @@ impl Survey<'_> {
     }
 
     /// A file in an archive, of which only the name is known.
-    fn member(call: &mut Call, arg: &Arg) {
+    fn member(call: &mut SurveyedCommand, arg: &Arg) {
         let name = arg.text.rsplit('/').next().unwrap_or_default();
         if evidence(name) > Some(Evidence::Possible) {
             call.profile.guards.push(Raised { guard: Guard::Credentials, by: RaisedBy::Path });
@@ -359,7 +367,7 @@ impl Survey<'_> {
     }
 
     /// `folder:place`, or `type=bind,source=folder,target=place`.
-    fn mount(&mut self, call: &mut Call, arg: &Arg) -> Result<(), Limit> {
+    fn mount(&mut self, call: &mut SurveyedCommand, arg: &Arg) -> Result<(), Limit> {
         let source = arg
             .text
             .split(',')
@@ -373,7 +381,7 @@ impl Survey<'_> {
     }
 
     /// An argument that may be a path or a URL. It counts only if a guard or a rule would stop it.
-    pub(super) fn guess(&mut self, call: &mut Call, arg: &Arg) -> Result<(), Limit> {
+    pub(super) fn guess(&mut self, call: &mut SurveyedCommand, arg: &Arg) -> Result<(), Limit> {
         let is_url = |arg: &Arg| {
             arg.text
                 .split_once("://")
@@ -390,7 +398,7 @@ impl Survey<'_> {
             if matches!(call.profile.class(), Class::Build | Class::Read) {
                 call.profile.doubt(Doubt::NamesHost);
             }
-        } else if !arg.text.is_empty() && arg.text.len() < LONGEST_PATH && !arg.text.contains('\n') {
+        } else if !arg.text.is_empty() && arg.text.len() < MAX_PATH_LENGTH && !arg.text.contains('\n') {
             let access =
                 if call.profile.class() == Class::Other { Access::MayWrite } else { Access::MayRead };
             let first = self.acts.len();

@@ -2,16 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use super::command::Call;
+use super::command::SurveyedCommand;
 use super::uses::Use;
 use super::{Limit, Scene, Survey};
-use crate::Entry;
+use crate::FileKind;
 use crate::act::{Access, Place, Sweep};
 use crate::arg::{Arg, Origin};
 use crate::catalogue::{Prints, Raised, RaisedBy, Reach, Role};
 use crate::guard::Guard;
 use crate::pattern::wildcard;
-use crate::secret::{holds_credentials, may_hold_credentials};
+use crate::permit::git::{INCLUDES, MAX_INCLUDES, Settings};
+use crate::secret::{holds_credentials, may_hold_credentials, without_secrets};
 
 /// Git has no braces, but a sweep's globs do.
 const WILDCARDS: [char; 7] = ['*', '?', '[', ']', '\\', '{', '}'];
@@ -43,6 +44,24 @@ fn is_untracked_stash(text: &str) -> bool {
 }
 
 impl Survey<'_> {
+    /// Whether a file that git's settings in `file` include, at any depth, holds a secret.
+    pub(super) fn includes_a_secret(&self, file: &Path) -> bool {
+        let (disk, mut waiting) = (self.paths.facts.disk, vec![file.to_owned()]);
+        for opened in 0..MAX_INCLUDES {
+            let Some(file) = waiting.pop() else { return false };
+            let text = disk.text(&file).unwrap_or_default();
+            if opened > 0 && without_secrets(&text).is_some() {
+                return true;
+            }
+            for name in Settings::parse(text.as_bytes()).unwrap_or_default().values(INCLUDES) {
+                if let Place::At { real, .. } = self.paths.typed(name, file.parent(), true) {
+                    waiting.push(real);
+                }
+            }
+        }
+        true
+    }
+
     fn pathspec(&self, arg: &Arg, scene: &Scene) -> Pathspec {
         if !arg.is_known() {
             return Pathspec { root: arg.clone(), name: None };
@@ -96,7 +115,12 @@ impl Survey<'_> {
     }
 
     /// A git revision, path or `revision:path`.
-    pub(super) fn tracked(&mut self, call: &mut Call, arg: &Arg, sweep: Option<Sweep>) -> Result<(), Limit> {
+    pub(super) fn tracked(
+        &mut self,
+        call: &mut SurveyedCommand,
+        arg: &Arg,
+        sweep: Option<Sweep>,
+    ) -> Result<(), Limit> {
         let text = arg.text.as_str();
         let is_path = text.starts_with(['/', '.']);
         if is_untracked_stash(text) && !call.parsed.has("--name-only") {
@@ -114,8 +138,9 @@ impl Survey<'_> {
         let magic = text.strip_prefix(":(").and_then(|rest| rest.split_once(')')).map(|(_, path)| path);
         let after_colon = text.rsplit_once(':').filter(|_| arg.is_known() && !is_path).map(|(_, path)| path);
         let is_pattern = arg.is_known() && (text.starts_with(':') || text.contains(WILDCARDS));
-        let is_missing =
-            || self.real_path(arg, &call.scene).is_some_and(|real| self.paths.entry(&real) == Entry::Missing);
+        let is_missing = || {
+            self.real_path(arg, &call.scene).is_some_and(|real| self.paths.entry(&real) == FileKind::Missing)
+        };
         match (sweep, magic.or(after_colon)) {
             // `HEAD@{1}` is no pattern.
             (Some(sweep), _) if is_pattern && !text.contains("@{") && !text.contains("^{") => {
@@ -134,7 +159,7 @@ impl Survey<'_> {
     }
 
     /// Given two paths that are not both in a work tree, `git diff` compares all the files in them.
-    pub(super) fn compares_folders(&self, call: &Call) -> bool {
+    pub(super) fn compares_folders(&self, call: &SurveyedCommand) -> bool {
         let Some(folder) = call.scene.folder.as_deref() else { return false };
         let top = self.top_of(folder).filter(|_| !folder.iter().any(|name| name == ".git"));
         let is_apart = |arg: &Arg| match self.paths.place(&arg.text, Some(folder), true) {
@@ -186,7 +211,10 @@ impl Survey<'_> {
     }
 
     /// A git command's operands, as its revisions and its pathspecs.
-    pub(super) fn revisions_and_pathspecs<'c>(&self, call: &Call<'c>) -> (Vec<&'c Arg>, Vec<&'c Arg>) {
+    pub(super) fn revisions_and_pathspecs<'c>(
+        &self,
+        call: &SurveyedCommand<'c>,
+    ) -> (Vec<&'c Arg>, Vec<&'c Arg>) {
         let dashes = call.parsed.flags.iter().find(|flag| flag.name == "--").map(|flag| flag.last);
         let is_revision = |at: usize, arg: &Arg| match dashes {
             Some(end) => at < end,
@@ -204,7 +232,7 @@ impl Survey<'_> {
     }
 
     /// After `git add -A`, the same line's `git diff --cached` prints files that git does not track yet.
-    pub(super) fn newly_staged(&mut self, call: &mut Call) -> Result<(), Limit> {
+    pub(super) fn newly_staged(&mut self, call: &mut SurveyedCommand) -> Result<(), Limit> {
         let key = call.parsed.path.last().map(|known| known.key);
         // The sandbox keeps git from reading them.
         if self.settings.sandbox.enabled || call.scene.guessed {
@@ -231,7 +259,7 @@ impl Survey<'_> {
     }
 
     /// The tracked credential files whose edits the command prints, as `git diff` does.
-    pub(super) fn edited_credentials(&self, call: &Call) -> Vec<Use> {
+    pub(super) fn edited_credentials(&self, call: &SurveyedCommand) -> Vec<Use> {
         let disk = self.paths.facts.disk;
         let Some(top) = call.scene.folder.as_deref().and_then(|folder| self.top_of(folder)) else {
             return Vec::new();

@@ -7,8 +7,8 @@ use crate::arg::Arg;
 use crate::catalogue;
 
 /// How many commands one call may have tried this way, and how many words each may have.
-pub(super) const MOST_GUESSES: usize = 2000;
-const MOST_WORDS: usize = 64;
+pub(super) const MAX_GUESSES: usize = 2000;
+const MAX_WORDS: usize = 64;
 /// A longer command counts as several.
 const WORDS_A_GUESS: usize = 8;
 
@@ -36,7 +36,7 @@ impl Survey<'_> {
     /// The words of a command whose program is not known.
     pub(super) fn suspect(&mut self, words: &[Arg], scene: &Scene) -> Result<(), Limit> {
         let guessed = Scene { guessed: true, ..scene.clone() };
-        for word in words.iter().take(MOST_WORDS).filter(|word| word.is_known() && !word.text.is_empty()) {
+        for word in words.iter().take(MAX_WORDS).filter(|word| word.is_known() && !word.text.is_empty()) {
             self.touch(
                 word,
                 Access::MayWrite,
@@ -89,9 +89,9 @@ impl Survey<'_> {
         let is_named = self.rules.iter().any(|rules| rules.restricts_program(&key));
         // A bare `shutdown` or `sudo` at the end is more likely a word than a command.
         if (is_named || (for_guards && words.len() > 1 && catalogue::program(&key).is_some()))
-            && words.chunks(WORDS_A_GUESS).take(MOST_WORDS / WORDS_A_GUESS).all(|_| self.may_guess(scene))
+            && words.chunks(WORDS_A_GUESS).take(MAX_WORDS / WORDS_A_GUESS).all(|_| self.may_guess(scene))
         {
-            let words: Vec<Arg> = words.iter().take(MOST_WORDS).map(|word| self.with_home(word)).collect();
+            let words: Vec<Arg> = words.iter().take(MAX_WORDS).map(|word| self.with_home(word)).collect();
             self.command(
                 &words,
                 &Scene { guessed: true, depth: scene.depth + 1, around: Vec::new(), ..scene.clone() },
@@ -104,7 +104,7 @@ impl Survey<'_> {
 /// Cuts text into commands and words with no regard for quoting.
 fn commands_in(text: &str) -> impl Iterator<Item = Vec<Arg>> {
     let words = |command: &str| {
-        let words = command.split([' ', '\t', '<', '>']).filter(|word| !word.is_empty()).take(MOST_WORDS);
+        let words = command.split([' ', '\t', '<', '>']).filter(|word| !word.is_empty()).take(MAX_WORDS);
         words.map(|word| Arg::known(word.replace(['\'', '"', '\\'], ""))).collect::<Vec<_>>()
     };
     text.split([';', '&', '|', '(', ')', '`', '\n']).map(words).filter(|words| !words.is_empty())

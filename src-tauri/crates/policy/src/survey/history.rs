@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::command::Call;
+use super::command::SurveyedCommand;
 use super::uses::Use;
-use super::{Limit, MOST_BYTES, Survey};
+use super::{Limit, MAX_BYTES, Survey};
 use crate::Changes;
 use crate::arg::Arg;
 use crate::catalogue::{Patches, Raised, RaisedBy, Role};
@@ -12,7 +12,7 @@ use crate::guard::Guard;
 use crate::secret::{held_credentials, holds_credentials, may_hold_credentials};
 
 /// How many times one call may look into a repository.
-const MOST_LOOKS: usize = 1024;
+const MAX_LOOKS: usize = 1024;
 /// Ways to name a commit that are not followed.
 const INTRICATE: [&str; 6] = ["^!", "^-", "^@", "^{", ":/", "@{"];
 const HEAD: &str = "HEAD";
@@ -42,7 +42,7 @@ fn log(revisions: &[&str], most: Option<usize>, of_all_refs: bool) -> Changes {
 }
 
 /// How many commits a log is limited to, if they are the latest.
-fn latest(call: &Call) -> Option<usize> {
+fn latest(call: &SurveyedCommand) -> Option<usize> {
     let is_plain = |name: &str| KEEPS_THE_LATEST.split(' ').any(|plain| plain == name);
     let mut most = None;
     for flag in call.parsed.flags.iter().filter(|flag| !["-C", "-P"].contains(&flag.name.as_str())) {
@@ -57,7 +57,7 @@ fn latest(call: &Call) -> Option<usize> {
     most
 }
 
-fn changes(call: &Call, patches: Patches, revisions: &[&str], has_paths: bool) -> Vec<Changes> {
+fn changes(call: &SurveyedCommand, patches: Patches, revisions: &[&str], has_paths: bool) -> Vec<Changes> {
     let between = |(from, to): (String, String)| Changes::Between(from, to);
     // With a count or a range, `git show` is a log.
     let walks =
@@ -107,7 +107,7 @@ fn changes(call: &Call, patches: Patches, revisions: &[&str], has_paths: bool) -
 
 impl Survey<'_> {
     /// Returns the files that still hold credentials, and raises the guard for those that only did.
-    pub(super) fn stored_credentials(&mut self, call: &mut Call) -> Result<Vec<Use>, Limit> {
+    pub(super) fn stored_credentials(&mut self, call: &mut SurveyedCommand) -> Result<Vec<Use>, Limit> {
         let (disk, folder) = (self.paths.facts.disk, call.scene.folder.clone());
         let Some((patches, top)) =
             call.profile.patches.zip(folder.as_deref().and_then(|folder| self.top_of(folder)))
@@ -125,7 +125,7 @@ impl Survey<'_> {
                 && is_taken(file)
         };
         let changes = changes(call, patches, &revisions, !pathspecs.is_empty());
-        self.spend(changes.len() * (MOST_BYTES / MOST_LOOKS))?;
+        self.spend(changes.len() * (MAX_BYTES / MAX_LOOKS))?;
         let mut files: Vec<_> = changes
             .iter()
             .flat_map(|changes| disk.stored(top, changes, &wanted))

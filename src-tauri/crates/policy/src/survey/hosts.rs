@@ -1,6 +1,6 @@
 //! The hosts that a command's arguments name, and what it sends to them or saves from them.
 
-use super::command::Call;
+use super::command::SurveyedCommand;
 use super::{Limit, Scene, Survey};
 use crate::act::{Access, Effect, FileUse, HostUse, Place};
 use crate::arg::Arg;
@@ -42,13 +42,13 @@ impl Survey<'_> {
     }
 
     /// A host that the command's summary names too.
-    pub(super) fn host(&mut self, call: &mut Call, arg: &Arg) {
+    pub(super) fn host(&mut self, call: &mut SurveyedCommand, arg: &Arg) {
         let host = self.visit(arg, true, &call.scene);
         call.summary.hosts.push(host.unwrap_or_else(|| arg.text.clone()));
     }
 
     /// A URL, a repository or an image.
-    pub(super) fn remote(&mut self, call: &mut Call, role: Role, arg: &Arg) -> Result<(), Limit> {
+    pub(super) fn remote(&mut self, call: &mut SurveyedCommand, role: Role, arg: &Arg) -> Result<(), Limit> {
         let text = arg.text.as_str();
         if let Some(scheme) = text.get(..7).filter(|scheme| scheme.eq_ignore_ascii_case("file://")) {
             return self.file(call, &arg.after(scheme.len()), Access::Read, None);

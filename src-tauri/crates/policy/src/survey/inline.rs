@@ -1,7 +1,7 @@
 //! Text that Sayso does not read as shell, but that may plainly name a command or a file: inline
 //! code, and the values of variables. What is found there is guessed.
 
-use super::command::Call;
+use super::command::SurveyedCommand;
 use super::environment::assignment;
 use super::{Limit, Scene, Survey};
 use crate::act::{Access, By};
@@ -40,9 +40,9 @@ const HANDS_ON: &[&str] = &["...", "**", "env=", "env:", "env=dict(", "env = dic
 const CHANGES: &[&str] = &["copy", "update", "setdefault", "pop", "set", "delete"];
 const QUOTES: [char; 3] = ['\'', '"', '`'];
 /// How many calls of each kind, and how many paths, are looked at.
-const MOST_FOUND: usize = 64;
+const MAX_FOUND: usize = 64;
 /// How far into a call its command is looked for.
-const LONGEST_CALL: usize = 300;
+const MAX_CALL_LENGTH: usize = 300;
 
 /// What `code` may print through the name of the environment that it has at `at`.
 fn use_of_environment(code: &str, at: usize, name: &str) -> Option<Doubt> {
@@ -73,17 +73,17 @@ fn use_of_environment(code: &str, at: usize, name: &str) -> Option<Doubt> {
 }
 
 impl Survey<'_> {
-    pub(super) fn suspect_code(&mut self, code: &str, call: &mut Call) -> Result<(), Limit> {
+    pub(super) fn suspect_code(&mut self, code: &str, call: &mut SurveyedCommand) -> Result<(), Limit> {
         if call.scene.guessed {
             return Ok(());
         }
-        let found = ENVIRONMENTS.iter().flat_map(|name| code.match_indices(name).take(MOST_FOUND));
+        let found = ENVIRONMENTS.iter().flat_map(|name| code.match_indices(name).take(MAX_FOUND));
         for doubt in found.filter_map(|(at, name)| use_of_environment(code, at, name)) {
             call.profile.doubt(doubt);
         }
         let scene = &call.scene;
-        for (at, _) in STARTS.iter().flat_map(|start| code.match_indices(start).take(MOST_FOUND)) {
-            let rest = code.get(at..).unwrap_or_default().chars().take(LONGEST_CALL);
+        for (at, _) in STARTS.iter().flat_map(|start| code.match_indices(start).take(MAX_FOUND)) {
+            let rest = code.get(at..).unwrap_or_default().chars().take(MAX_CALL_LENGTH);
             let call: String = rest.take_while(|c| !"\n)".contains(*c)).collect();
             if let Some((_, command)) = call.split_once(QUOTES) {
                 self.suspect_tail(&[Arg::known(command.replace([',', '[', ']'], " ") + " ")], scene)?;
@@ -96,7 +96,7 @@ impl Survey<'_> {
                 && !text.contains(|c: char| c.is_whitespace() || c == '(')
         };
         let guessed = Scene { guessed: true, ..scene.clone() };
-        for path in code.split(QUOTES).skip(1).filter(is_path).take(MOST_FOUND) {
+        for path in code.split(QUOTES).skip(1).filter(is_path).take(MAX_FOUND) {
             self.touch(
                 &self.with_home(&Arg::known(path)),
                 access,
@@ -110,7 +110,7 @@ impl Survey<'_> {
 
     /// `GIT_EDITOR='rm x'` is a command, and `https_proxy=http://host` a host.
     pub(super) fn suspect_variables(&mut self, variables: &[Arg], scene: &Scene) -> Result<(), Limit> {
-        for variable in variables.iter().take(MOST_FOUND) {
+        for variable in variables.iter().take(MAX_FOUND) {
             let value =
                 variable.after(assignment(variable.known_start()).map_or(0, |(name, _)| name.len() + 1));
             if value.known_start().contains("://") && !value.text.contains(' ') {

@@ -49,12 +49,12 @@ use crate::pattern::Spelling;
 use crate::{RuleSet, Script, Settings};
 
 /// Counted over the whole call, like the reader's own limits on one line.
-const MOST_COMMANDS: usize = 10_000;
-const MOST_DEPTH: usize = 64;
+const MAX_COMMANDS: usize = 10_000;
+const MAX_DEPTH: usize = 64;
 /// A wrapper goes over the words of all that it starts, so they count once for each.
-const MOST_WRAPPED_WORDS: usize = 200_000;
-const MOST_FILES: usize = 100_000;
-const MOST_BYTES: usize = 32 << 20;
+const MAX_WRAPPED_WORDS: usize = 200_000;
+const MAX_FILES: usize = 100_000;
+const MAX_BYTES: usize = 32 << 20;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Limit {
@@ -149,7 +149,7 @@ fn plain_words(command: &Command, line: &str) -> Rc<[(String, usize)]> {
         let text = word.text().filter(|text| line.get(word.span.clone()) == Some(text))?;
         Some((text.to_owned(), word.span.start))
     };
-    command.words.iter().take(MOST_DEPTH).filter_map(placed).collect()
+    command.words.iter().take(MAX_DEPTH).filter_map(placed).collect()
 }
 
 impl<'a> Survey<'a> {
@@ -173,7 +173,7 @@ impl<'a> Survey<'a> {
             commands: 0,
             files: 0,
             bytes: 0,
-            guesses: guess::MOST_GUESSES,
+            guesses: guess::MAX_GUESSES,
             downloads: None,
             reads_by_redirect: false,
             traces: false,
@@ -239,7 +239,7 @@ impl<'a> Survey<'a> {
         outer: &Scene,
     ) -> Result<Origin, Limit> {
         self.commands += usize::from(!command.words.is_empty());
-        if self.commands > MOST_COMMANDS + outer.depth {
+        if self.commands > MAX_COMMANDS + outer.depth {
             return Err(Limit::Commands);
         }
         let arg = |word: &Word| word::to_arg(word, outputs);
@@ -367,6 +367,6 @@ impl<'a> Survey<'a> {
 
     fn spend(&mut self, bytes: usize) -> Result<(), Limit> {
         self.bytes += bytes;
-        if self.bytes > MOST_BYTES { Err(Limit::Bytes) } else { Ok(()) }
+        if self.bytes > MAX_BYTES { Err(Limit::Bytes) } else { Ok(()) }
     }
 }

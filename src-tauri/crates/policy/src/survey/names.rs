@@ -1,6 +1,6 @@
 //! Arguments that choose what a program runs: tasks, build files, inline code and settings.
 
-use super::command::Call;
+use super::command::SurveyedCommand;
 use super::environment::assignment;
 use super::outward::is_outward;
 use super::thumb::has_shell_marks;
@@ -51,7 +51,12 @@ fn is_among(patterns: &str, text: &str) -> bool {
 
 impl Survey<'_> {
     /// An argument that no preset vouches for.
-    pub(super) fn steering(&mut self, call: &mut Call, role: Role, arg: &Arg) -> Result<(), Limit> {
+    pub(super) fn steering(
+        &mut self,
+        call: &mut SurveyedCommand,
+        role: Role,
+        arg: &Arg,
+    ) -> Result<(), Limit> {
         if role == Role::Variable {
             let carries_one =
                 call.scene.variables.iter().any(|set| set.name == arg.text && set.secret.is_some());
@@ -90,7 +95,7 @@ impl Survey<'_> {
     /// An argument that the `build` preset covers if it is the project's own and stays in the project.
     pub(super) fn task(
         &mut self,
-        call: &mut Call,
+        call: &mut SurveyedCommand,
         role: Role,
         arg: &Arg,
         at: Option<usize>,
@@ -148,7 +153,7 @@ impl Survey<'_> {
     }
 
     /// `pnpm rimraf src` runs a script of that name, or else the program.
-    pub(super) fn installed_program(&mut self, call: &mut Call, at: usize) -> Result<(), Limit> {
+    pub(super) fn installed_program(&mut self, call: &mut SurveyedCommand, at: usize) -> Result<(), Limit> {
         let words = call.words.get(at..).unwrap_or_default();
         let is_program = |name: &Arg| {
             let is_script = is_among(SCRIPT_NAMES, &name.text) && (name.is("fmt") || words.len() == 1);
@@ -164,6 +169,6 @@ impl Survey<'_> {
     }
 }
 
-fn takes_many(call: &Call) -> bool {
+fn takes_many(call: &SurveyedCommand) -> bool {
     call.profile.operands.is_some_and(|roles| matches!(roles.repeated(), Some(Role::Task | Role::Goal)))
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use sayso_shell::Shells;
 
-use super::command::{Call, Seen};
+use super::command::{Seen, SurveyedCommand};
 use super::environment::Variable;
 use super::word::to_word;
 use super::{Input, Limit, Scene, Survey, stem};
@@ -15,15 +15,15 @@ use crate::catalogue::{Class, Dialect, Raised, RaisedBy, Role, Suggest};
 use crate::guard::Guard;
 use crate::pattern::Wraps;
 use crate::standing::Doubt;
-use crate::{Entry, Script};
+use crate::{FileKind, Script};
 
 /// The gate hashes each one.
-const MOST_SCRIPTS: usize = 200;
+const MAX_SCRIPTS: usize = 200;
 const RUNS_DOWNLOAD: Raised = Raised { guard: Guard::PipedCode, by: RaisedBy::Line };
 
 impl Survey<'_> {
     /// The scene of a command that starts at word `at` of `call`.
-    pub(super) fn inner_scene(&self, call: &Call, at: usize, runner: Option<usize>) -> Scene {
+    pub(super) fn inner_scene(&self, call: &SurveyedCommand, at: usize, runner: Option<usize>) -> Scene {
         let mut scene = call.scene.clone();
         scene.depth += 1;
         scene.is_module = false;
@@ -40,7 +40,7 @@ impl Survey<'_> {
     /// Surveys the command that `arg` begins. `at` is `None` when `arg` is a flag's value.
     pub(super) fn start(
         &mut self,
-        call: &mut Call,
+        call: &mut SurveyedCommand,
         role: Role,
         arg: &Arg,
         at: Option<usize>,
@@ -136,7 +136,7 @@ impl Survey<'_> {
         let folders = scene.folder.iter().flat_map(|folder| folder.ancestors());
         let has_it = |folder: &Path| {
             let real = self.paths.real(&folder.join("node_modules/.bin").join(&program.text));
-            real.is_some_and(|real| self.paths.entry(&real) == Entry::File)
+            real.is_some_and(|real| self.paths.entry(&real) == FileKind::File)
         };
         program.is_fixed()
             && !program.text.contains('/')
@@ -160,7 +160,7 @@ impl Survey<'_> {
     }
 
     /// Surveys the command from word `at` on, which is all that `call` does.
-    pub(super) fn only_start(&mut self, call: &mut Call, at: usize) -> Result<(), Limit> {
+    pub(super) fn only_start(&mut self, call: &mut SurveyedCommand, at: usize) -> Result<(), Limit> {
         let inner =
             self.command(call.words.get(at..).unwrap_or_default(), &self.inner_scene(call, at, None))?;
         wrap(call, Class::Nothing, at, inner);
@@ -168,7 +168,12 @@ impl Survey<'_> {
     }
 
     /// `sh -c TEXT`, or a flag whose value is a shell line.
-    pub(super) fn shell_text(&mut self, call: &mut Call, text: &Arg, at: Option<usize>) -> Result<(), Limit> {
+    pub(super) fn shell_text(
+        &mut self,
+        call: &mut SurveyedCommand,
+        text: &Arg,
+        at: Option<usize>,
+    ) -> Result<(), Limit> {
         if call.profile.class() != Class::Nothing {
             call.profile.doubt(Doubt::StartsProgram);
         }
@@ -205,7 +210,7 @@ impl Survey<'_> {
     /// An interpreter and its script. With none, it runs its input.
     pub(super) fn script(
         &mut self,
-        call: &mut Call,
+        call: &mut SurveyedCommand,
         role: Role,
         script: Option<&Arg>,
         at: Option<usize>,
@@ -283,7 +288,13 @@ impl Survey<'_> {
 
     /// A rule for a script in a folder other than the project's top must name it by its whole path, or it
     /// would allow every script of that name.
-    pub(super) fn place_script(&self, call: &mut Call, script: &Arg, real: &Path, at: Option<usize>) {
+    pub(super) fn place_script(
+        &self,
+        call: &mut SurveyedCommand,
+        script: &Arg,
+        real: &Path,
+        at: Option<usize>,
+    ) {
         let is_shared = self.skill_of(real).is_some() || !self.boundary.in_project(real);
         let at_top = call.scene.folder.as_ref().is_some_and(|folder| self.paths.facts.roots.contains(folder));
         if is_shared && !at_top && !script.text.starts_with('/') {
@@ -292,7 +303,7 @@ impl Survey<'_> {
     }
 
     /// Remembers a file that is run, and raises the guard if the line has downloaded it.
-    pub(super) fn note_script(&mut self, path: &Path, call: &mut Call) {
+    pub(super) fn note_script(&mut self, path: &Path, call: &mut SurveyedCommand) {
         if self
             .downloads
             .as_ref()
@@ -305,13 +316,12 @@ impl Survey<'_> {
 
     /// Remembers the files used from act `first` on that are a skill's scripts, or that `may_run`.
     pub(super) fn remember_scripts(&mut self, first: usize, may_run: impl Fn(&Path) -> bool) {
-        let used =
-            self.acts.iter().skip(first).rev().take(MOST_SCRIPTS).filter_map(|act| match &act.effect {
-                Effect::File(FileUse { place: Place::At { real, .. }, .. }) if !act.guessed => Some(real),
-                _ => None,
-            });
+        let used = self.acts.iter().skip(first).rev().take(MAX_SCRIPTS).filter_map(|act| match &act.effect {
+            Effect::File(FileUse { place: Place::At { real, .. }, .. }) if !act.guessed => Some(real),
+            _ => None,
+        });
         let is_script = |path: &&PathBuf| {
-            self.paths.entry(path) == Entry::File && (may_run(path) || self.skill_of(path).is_some())
+            self.paths.entry(path) == FileKind::File && (may_run(path) || self.skill_of(path).is_some())
         };
         for script in used.filter(is_script).cloned().collect::<Vec<_>>() {
             self.remember_script(&script);
@@ -319,7 +329,7 @@ impl Survey<'_> {
     }
 
     fn remember_script(&mut self, path: &Path) {
-        if self.scripts.len() < MOST_SCRIPTS && !self.scripts.iter().any(|script| script.path == path) {
+        if self.scripts.len() < MAX_SCRIPTS && !self.scripts.iter().any(|script| script.path == path) {
             self.scripts
                 .push(Script { path: path.to_owned(), skill: self.skill_of(path).map(Path::to_owned) });
         }
@@ -328,12 +338,12 @@ impl Survey<'_> {
     fn skill_of<'p>(&self, script: &'p Path) -> Option<&'p Path> {
         let skills =
             script.ancestors().skip(1).filter(|folder| folder.ends_with("scripts")).filter_map(Path::parent);
-        skills.into_iter().find(|skill| self.paths.entry(&skill.join("SKILL.md")) != Entry::Missing)
+        skills.into_iter().find(|skill| self.paths.entry(&skill.join("SKILL.md")) != FileKind::Missing)
     }
 }
 
 /// Settles a wrapper's own class and suggestion by the command that it starts at word `at`.
-fn wrap(call: &mut Call, class: Class, at: usize, inner: Seen) {
+fn wrap(call: &mut SurveyedCommand, class: Class, at: usize, inner: Seen) {
     call.stem = at + inner.stem;
     call.summary.starts = true;
     call.profile.suggest = call.profile.suggest.max(inner.suggest);
@@ -362,7 +372,7 @@ fn wrap(call: &mut Call, class: Class, at: usize, inner: Seen) {
 }
 
 /// Puts the items of xargs's input where it would.
-fn add_items(call: &Call, words: &mut Vec<Arg>) {
+fn add_items(call: &SurveyedCommand, words: &mut Vec<Arg>) {
     // fd finds its items by itself.
     let from_file = call.profile.here || call.parsed.flag_values().any(|(role, _)| role == Role::Read);
     let cuts_items =

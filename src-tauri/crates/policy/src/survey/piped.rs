@@ -6,12 +6,12 @@ use sayso_shell::{Command, Piece, Source, Stdin, Unknown, Word};
 use super::word::to_arg;
 
 /// How many of the commands before it are looked at, and how much of their text.
-const MOST_SOURCES: usize = 16;
-const MOST_BYTES: usize = 1 << 16;
+const MAX_SOURCES: usize = 16;
+const MAX_BYTES: usize = 1 << 16;
 
 /// `earlier` are the commands of the line before `command`. `None` if it has the input of the line itself.
 pub(super) fn text(command: &Command, earlier: &[Command]) -> Option<String> {
-    let latest = || earlier.iter().rev().take(MOST_SOURCES).collect();
+    let latest = || earlier.iter().rev().take(MAX_SOURCES).collect();
     let sources: Vec<&Command> = match &command.stdin {
         _ if command.words.iter().any(is_pipe) => latest(),
         Stdin::File(file) if is_pipe(file) => latest(),
@@ -23,13 +23,13 @@ pub(super) fn text(command: &Command, earlier: &[Command]) -> Option<String> {
                 Stdin::Command(index) => earlier.get(index),
                 _ => None,
             };
-            std::iter::successors(source(&command), source).take(MOST_SOURCES).collect()
+            std::iter::successors(source(&command), source).take(MAX_SOURCES).collect()
         }
     };
     let mut text = String::new();
     for words in sources.into_iter().map(printed) {
         for word in words.iter().map(|word| to_arg(word, &[]).text).filter(|word| !is_echo_flag(word)) {
-            if text.len() > MOST_BYTES {
+            if text.len() > MAX_BYTES {
                 return Some(text);
             }
             text.extend([&word.replace("\\n", "\n"), " "]);

@@ -5,8 +5,8 @@ use std::path::Path;
 use sayso_shell::Command;
 
 use super::Survey;
-use super::command::Call;
-use crate::Entry;
+use super::command::SurveyedCommand;
+use crate::FileKind;
 use crate::act::Place;
 use crate::arg::{Arg, Origin};
 use crate::boundary::NEW_TEMPORARY;
@@ -14,7 +14,7 @@ use crate::catalogue::{self, Context, Invocation, Prints, Profile, Role};
 use crate::words::is_among;
 
 /// A loop over known numbers is unrolled, so a longer count stays unknown.
-const MOST_COUNTED: u32 = 20;
+const MAX_COUNTED: u32 = 20;
 
 impl Survey<'_> {
     /// What `command` prints, if it cannot fail to. The shell's reader then takes that as known text.
@@ -36,11 +36,11 @@ impl Survey<'_> {
 
     /// The top of the git work tree that holds `folder`.
     pub(super) fn top_of<'p>(&self, folder: &'p Path) -> Option<&'p Path> {
-        folder.ancestors().find(|above| self.paths.entry(&above.join(".git")) != Entry::Missing)
+        folder.ancestors().find(|above| self.paths.entry(&above.join(".git")) != FileKind::Missing)
     }
 
     /// The folder that a toolchain usually prints. If the tool is not there, it prints nothing.
-    pub(super) fn usual_output(&self, call: &Call) -> Option<Origin> {
+    pub(super) fn usual_output(&self, call: &SurveyedCommand) -> Option<Origin> {
         match self.paths.typed(call.profile.path?, call.scene.folder.as_deref(), false) {
             Place::At { real, .. } => {
                 Some(Origin::Toolchain { folder: real.to_str()?.to_owned(), rest: String::new() })
@@ -59,12 +59,12 @@ fn count(call: &Invocation) -> Option<String> {
         _ => return None,
     };
     // BSD's writes a million as `1e+06`.
-    (last.checked_sub(first)? < MOST_COUNTED && last < 1_000_000)
+    (last.checked_sub(first)? < MAX_COUNTED && last < 1_000_000)
         .then(|| (first..=last).map(|number| number.to_string()).collect::<Vec<_>>().join("\n"))
 }
 
 /// Many programs print what they are given: `git rev-parse` its operands, and `date` the name in `TZ`.
-pub(super) fn may_echo_more_than_names(call: &Call) -> bool {
+pub(super) fn may_echo_more_than_names(call: &SurveyedCommand) -> bool {
     let is_name = |arg: &Arg| {
         let text = if arg.is_name() { arg.text.replace("$(…)", "") } else { arg.text.clone() };
         let has_marks = text.contains(|c: char| !c.is_alphanumeric() && !"._-/:^~@{}%+".contains(c));
@@ -77,7 +77,7 @@ pub(super) fn may_echo_more_than_names(call: &Call) -> bool {
 }
 
 /// Whether a flag's value or a palette could add a path to those that it prints, as in `ls --time-style=+.env`.
-pub(super) fn may_add_text(call: &Call) -> bool {
+pub(super) fn may_add_text(call: &SurveyedCommand) -> bool {
     let is_path =
         |text: &str| text.len() > 1 && text.contains(|c: char| c.is_whitespace() || "./%\\".contains(c));
     call.scene.variables.iter().any(|variable| is_among("*_COLORS GREP_COLOR", &variable.name))

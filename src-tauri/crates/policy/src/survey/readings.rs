@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::beside::made_beside;
-use super::command::Call;
+use super::command::SurveyedCommand;
 use super::uses::{Use, has_empty_suffix, uses_of};
 use super::{Limit, Survey};
 use crate::act::{Access, By};
@@ -14,7 +14,11 @@ use crate::standing::Doubt;
 
 impl Survey<'_> {
     /// The uses that only the other program would make of the words.
-    pub(super) fn other_uses(&mut self, call: &mut Call, usual: &[Use]) -> Result<Vec<Use>, Limit> {
+    pub(super) fn other_uses(
+        &mut self,
+        call: &mut SurveyedCommand,
+        usual: &[Use],
+    ) -> Result<Vec<Use>, Limit> {
         let Some(parsed) = call.parsed.other_reading(call.words) else { return Ok(Vec::new()) };
         let profile = Profile::of(&parsed, &Context::NONE);
         if profile.class() == Class::Other && !profile.has_doubts() {
@@ -55,7 +59,7 @@ impl Survey<'_> {
     }
 
     /// A file that is not there is not read, and an edit that also makes the file `-v` is still an edit.
-    fn has_effect(&self, call: &Call, role: Role, arg: &Arg) -> bool {
+    fn has_effect(&self, call: &SurveyedCommand, role: Role, arg: &Arg) -> bool {
         let makes = matches!(role, Role::Write | Role::Dest | Role::Wipe | Role::Fill)
             || (role == Role::Edit && call.profile.class() == Class::Read);
         let is_trifle = call.profile.class() == Class::Edit && !arg.text.contains(['/', '.']);

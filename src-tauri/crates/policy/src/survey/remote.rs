@@ -1,7 +1,7 @@
 //! A command that runs on another machine or in a container. It is guessed: only a guard, or a Deny or
 //! Ask rule, counts.
 
-use super::command::Call;
+use super::command::SurveyedCommand;
 use super::{Input, Limit, Scene, Survey};
 use crate::act::Run;
 use crate::arg::Arg;
@@ -10,7 +10,12 @@ use crate::guard::Guard;
 
 impl Survey<'_> {
     /// `words` start at word `at` of `call`.
-    pub(super) fn elsewhere(&mut self, call: &mut Call, words: &[Arg], at: usize) -> Result<(), Limit> {
+    pub(super) fn elsewhere(
+        &mut self,
+        call: &mut SurveyedCommand,
+        words: &[Arg],
+        at: usize,
+    ) -> Result<(), Limit> {
         call.profile.suggest = call.profile.suggest.max(Suggest::Exact);
         let (scene, before) = (self.scene_elsewhere(call, at), self.runs.len());
         let is_line = words.first().is_some_and(|first| first.text.contains([' ', '\n', ';']));
@@ -33,7 +38,7 @@ impl Survey<'_> {
     }
 
     /// Given no command, `ssh` runs its input.
-    pub(super) fn input_elsewhere(&mut self, call: &mut Call) -> Result<(), Limit> {
+    pub(super) fn input_elsewhere(&mut self, call: &mut SurveyedCommand) -> Result<(), Limit> {
         if !logs_in(call) || call.parsed.operands.len() != 1 {
             return Ok(());
         }
@@ -51,7 +56,7 @@ impl Survey<'_> {
     }
 
     /// The value of `aws ssm send-command --parameters`.
-    pub(super) fn lines_elsewhere(&mut self, call: &mut Call, list: &Arg) -> Result<(), Limit> {
+    pub(super) fn lines_elsewhere(&mut self, call: &mut SurveyedCommand, list: &Arg) -> Result<(), Limit> {
         let (scene, before) = (self.scene_elsewhere(call, call.words.len()), self.runs.len());
         for line in listed_lines(&list.text) {
             self.line_elsewhere(&line, &scene)?;
@@ -62,7 +67,7 @@ impl Survey<'_> {
 
     /// Git holds no file of another machine's, and no mask knows the secrets in its environment or a container's.
     /// The commands from `first` on run there.
-    fn note_harm(&self, call: &mut Call, first: usize, is_machine: bool) {
+    fn note_harm(&self, call: &mut SurveyedCommand, first: usize, is_machine: bool) {
         let runs = || self.runs.iter().skip(first).filter_map(|(_, act)| act.command());
         if is_machine && runs().any(|run| run.destroys) {
             call.profile.guards.push(Raised { guard: Guard::DestroyData, by: RaisedBy::Path });
@@ -72,7 +77,7 @@ impl Survey<'_> {
         }
     }
 
-    fn scene_elsewhere(&self, call: &Call, at: usize) -> Scene {
+    fn scene_elsewhere(&self, call: &SurveyedCommand, at: usize) -> Scene {
         Scene { folder: None, guessed: true, variables: Vec::new(), ..self.inner_scene(call, at, None) }
     }
 
@@ -86,7 +91,7 @@ impl Survey<'_> {
     }
 }
 
-fn logs_in(call: &Call) -> bool {
+fn logs_in(call: &SurveyedCommand) -> bool {
     call.profile.role(0, 2) == Some(Role::Url) && call.profile.role(1, 2) == Some(Role::Remote)
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Survey;
-use super::command::Call;
+use super::command::SurveyedCommand;
 use super::uses::Use;
 use crate::act::Place;
 use crate::arg::{Arg, Origin, Value};
@@ -17,7 +17,7 @@ const SYSTEM: &str = "/bin /sbin /lib* /boot /boot/* /dev /etc /home /opt /opt/h
     /private/etc /private/var";
 
 impl Survey<'_> {
-    pub(super) fn note_ruin(&self, call: &mut Call, uses: &[Use]) {
+    pub(super) fn note_ruin(&self, call: &mut SurveyedCommand, uses: &[Use]) {
         let ruins = |(role, arg, _): &Use| match role {
             Role::Delete => self.takes_all_of_the_project(call, arg),
             Role::Write if call.profile.reach >= Reach::Deep => self
@@ -31,7 +31,7 @@ impl Survey<'_> {
     }
 
     /// Whether `arg` comes from `*` at the project's top.
-    fn takes_all_of_the_project(&self, call: &Call, arg: &Arg) -> bool {
+    fn takes_all_of_the_project(&self, call: &SurveyedCommand, arg: &Arg) -> bool {
         let path = match &arg.value {
             Value::Everything => &arg.text,
             Value::Open { known: 0, origin: Origin::Match(glob, rest), .. }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::command::Call;
+use super::command::SurveyedCommand;
 use super::outward::is_outward;
 use super::{Limit, Scene, Survey, stem};
 use crate::Preset;
@@ -35,7 +35,7 @@ impl Survey<'_> {
 
     pub(super) fn program_by_path(
         &mut self,
-        call: &mut Call,
+        call: &mut SurveyedCommand,
         program: &Arg,
         file: Option<&Path>,
     ) -> Result<(), Limit> {
@@ -51,7 +51,7 @@ impl Survey<'_> {
     }
 
     /// A preset covers a script of the project's, unless its name or its first arguments say that it deploys.
-    pub(super) fn check_script(&self, call: &mut Call, script: &Path, first_argument: usize) {
+    pub(super) fn check_script(&self, call: &mut SurveyedCommand, script: &Path, first_argument: usize) {
         let name = script.file_name().unwrap_or_default().to_string_lossy();
         // `target/release` is no more than where a build puts things.
         let is_root = |folder: &Path| self.paths.facts.roots.iter().any(|root| root == folder);

@@ -2,7 +2,7 @@
 
 use sayso_shell::{Command, Piece, Source, Word};
 
-use super::command::Call;
+use super::command::SurveyedCommand;
 use super::environment::assignment;
 use crate::arg::Arg;
 use crate::catalogue::{Dialect, Prints};
@@ -44,7 +44,7 @@ impl super::Survey<'_> {
     }
 
     /// Whether the command could show the values of its words, in its output or in an error.
-    pub(super) fn may_print_its_words(&self, call: &Call) -> bool {
+    pub(super) fn may_print_its_words(&self, call: &SurveyedCommand) -> bool {
         let operands = call.words.get(1..).unwrap_or_default();
         let is_quiet = match call.dialect() {
             Some(Dialect::Test) => is_quiet_test(call.words),

@@ -1,6 +1,6 @@
 //! How many of a command's words the pattern that "Always allow" suggests must keep.
 
-use super::command::Call;
+use super::command::SurveyedCommand;
 use super::outward::is_outward;
 use crate::arg::Arg;
 use crate::catalogue::{self, Class, Dialect, Role, Suggest};
@@ -10,7 +10,7 @@ use crate::pattern::wildcard;
 const DRASTIC: &str = "rm remove del delete kill prune clean exec eval";
 
 /// Sets the stem of a call that names no task, script or command, or else offers only the exact call.
-pub(super) fn settle(call: &mut Call, name: &str) {
+pub(super) fn settle(call: &mut SurveyedCommand, name: &str) {
     let is_group = |known: &catalogue::Known| known.has_subcommands() && known.entry().operands.is_none();
     let takes = call.parsed.entry().and_then(|entry| entry.operands.as_ref()?.first());
     let stem = match call.profile.suggest {
@@ -42,7 +42,7 @@ pub(super) fn settle(call: &mut Call, name: &str) {
 }
 
 /// A framework's own script at word `at` is named with its command: `manage.py test`.
-pub(super) fn of_script(call: &Call, script: &Arg, at: usize) -> usize {
+pub(super) fn of_script(call: &SurveyedCommand, script: &Arg, at: usize) -> usize {
     const DISPATCHERS: &[&str] = &["manage.py", "setup.py", "artisan", "console"];
     let dispatches = script.text.rsplit('/').next().is_some_and(|name| DISPATCHERS.contains(&name));
     at + 1 + usize::from(dispatches && call.words.get(at + 1).is_some_and(is_word))
@@ -54,14 +54,14 @@ fn is_word(word: &Arg) -> bool {
         && word.text.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c))
 }
 
-fn lead(call: &Call) -> Option<usize> {
+fn lead(call: &SurveyedCommand) -> Option<usize> {
     let first = call.parsed.operands.first();
     let stem = first.map_or(call.words.len(), |(at, word)| at + usize::from(is_word(word)));
     (stem > call.parsed.named).then_some(stem)
 }
 
 /// A cloud's command gets a pattern only up to a verb that reads.
-fn reading_verb(call: &Call) -> Option<usize> {
+fn reading_verb(call: &SurveyedCommand) -> Option<usize> {
     const READING: &str = "list* describe* get* show ls status logs info";
     let reads =
         |word: &Arg| word.is_fixed() && READING.split_whitespace().any(|verb| wildcard(verb, &word.text));
@@ -71,7 +71,7 @@ fn reading_verb(call: &Call) -> Option<usize> {
 }
 
 /// For a program that the catalogue does not describe.
-fn likely_subcommand(call: &Call, name: &str) -> Option<usize> {
+fn likely_subcommand(call: &SurveyedCommand, name: &str) -> Option<usize> {
     let is_drastic = |word: &str| {
         DRASTIC.split_whitespace().any(|drastic| word.rsplit(':').next() == Some(drastic)) || is_outward(word)
     };

@@ -1,12 +1,12 @@
 //! Says in plain words what a command does: "Deletes src/ and all in it".
 
-use crate::Entry;
+use crate::FileKind;
 use crate::act::{Access, FileUse, Place};
 use crate::catalogue::Profile;
 use crate::path::Resolver;
 
 /// How many files or hosts a summary names before it counts the rest.
-const MOST_NAMED: usize = 3;
+const MAX_NAMED: usize = 3;
 
 #[derive(Debug, Default)]
 pub(super) struct Summary {
@@ -32,7 +32,7 @@ pub(super) struct Names {
 
 impl Names {
     pub fn push(&mut self, name: String) {
-        if self.first.len() >= MOST_NAMED {
+        if self.first.len() >= MAX_NAMED {
             self.more += 1;
         } else if !self.first.contains(&name) {
             self.first.push(name);
@@ -56,7 +56,7 @@ impl Summary {
             Place::Unknown(text) => text.clone(),
         };
         let name = paths.with_numbers(name);
-        let is_folder = touch.real().is_some_and(|real| paths.entry(real) == Entry::Folder);
+        let is_folder = touch.real().is_some_and(|real| paths.entry(real) == FileKind::Folder);
         self.reads.has_folder |= is_folder && touch.access == Access::Read;
         match (touch.access, &touch.sweep) {
             (Access::List | Access::Enter, _) => self.lists.push(name),

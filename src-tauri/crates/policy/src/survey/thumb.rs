@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::command::Call;
+use super::command::SurveyedCommand;
 use super::uses::Use;
 use super::{Limit, Survey};
-use crate::Entry;
+use crate::FileKind;
 use crate::act::{Access, By};
 use crate::arg::Arg;
 use crate::catalogue::{Class, Context, Profile, Role, Suggest, looks_like_a_flag, telling};
@@ -14,10 +14,10 @@ use crate::guard::{Guard, PathGuards};
 use crate::standing::Doubt;
 
 /// How many pieces of one value are tried as paths.
-const MOST_PIECES: usize = 64;
+const MAX_PIECES: usize = 64;
 
 impl Survey<'_> {
-    pub(super) fn rules_of_thumb(&mut self, call: &mut Call, uses: &[Use]) -> Result<(), Limit> {
+    pub(super) fn rules_of_thumb(&mut self, call: &mut SurveyedCommand, uses: &[Use]) -> Result<(), Limit> {
         let is_build = call.profile.class() == Class::Build && !call.is_script;
         // A script's arguments are its own business, and a wrapper's are the next command's.
         let handed_over = uses.iter().filter(|(role, ..)| role.ends_flags()).filter_map(|(.., at)| *at).min();
@@ -57,15 +57,15 @@ impl Survey<'_> {
     }
 
     pub(super) fn is_there(&self, real: &Path) -> bool {
-        self.paths.entry(real) != Entry::Missing || self.paths.was_made(real)
+        self.paths.entry(real) != FileKind::Missing || self.paths.was_made(real)
     }
 
-    fn existing(&self, arg: &Arg, call: &Call) -> Option<PathBuf> {
+    fn existing(&self, arg: &Arg, call: &SurveyedCommand) -> Option<PathBuf> {
         self.real_path(arg, &call.scene).filter(|real| !arg.text.is_empty() && self.is_there(real))
     }
 
     /// A flag's value that names a file may be read, if the entry is wrong about the flag.
-    fn text_value(&mut self, call: &mut Call, value: &Arg) -> Result<(), Limit> {
+    fn text_value(&mut self, call: &mut SurveyedCommand, value: &Arg) -> Result<(), Limit> {
         let Some(real) = self.existing(value, call) else { return Ok(()) };
         // `cut -d /` names no place.
         let is_mark = value.text.chars().all(|c| "/.".contains(c));
@@ -76,7 +76,7 @@ impl Survey<'_> {
     }
 
     /// A build tool's argument may hold paths, code or a setting: `-Wl,-o,FILE`, `-Dexec.args=…`.
-    fn build_argument(&self, call: &mut Call, role: Role, arg: &Arg, is_value: bool) {
+    fn build_argument(&self, call: &mut SurveyedCommand, role: Role, arg: &Arg, is_value: bool) {
         let text = arg.text.as_str();
         let setting = text.split_once('=').filter(|_| role == Role::Text && is_value);
         let pieces = || text.split(['=', ',', ' ']);
@@ -107,7 +107,7 @@ impl Survey<'_> {
     }
 
     /// Whether it is a folder of the project's that no build makes.
-    pub(super) fn is_work_folder(&self, arg: &Arg, call: &Call) -> bool {
+    pub(super) fn is_work_folder(&self, arg: &Arg, call: &SurveyedCommand) -> bool {
         let is_work = |real: PathBuf| {
             self.paths.is_folder(&real) && self.boundary.in_project(&real) && !self.is_output(&real)
         };
@@ -115,7 +115,7 @@ impl Survey<'_> {
     }
 
     /// Each path in `text` may be written.
-    fn paths_in(&self, call: &mut Call, text: &str) {
+    fn paths_in(&self, call: &mut SurveyedCommand, text: &str) {
         let guards = PathGuards { paths: self.paths, boundary: self.boundary };
         let pieces: Vec<&str> =
             text.split([',', '=', ':', ';', '"']).filter(|piece| piece.contains(['/', '.'])).collect();
@@ -127,14 +127,14 @@ impl Survey<'_> {
             }
             None => true,
         };
-        let too_many = pieces.get(MOST_PIECES);
+        let too_many = pieces.get(MAX_PIECES);
         if let Some(piece) = too_many.or_else(|| pieces.iter().find(strays)) {
             call.profile.doubt(Doubt::MayChange((*piece).to_owned()));
         }
     }
 
     /// An open entry takes any flag and any subcommand, short of one whose name says that it does more than build.
-    fn unlisted(&self, call: &mut Call) {
+    fn unlisted(&self, call: &mut SurveyedCommand) {
         let (words, parsed) = (call.words, call.parsed);
         for (at, word) in parsed.unlisted.iter().filter_map(|at| Some((*at, words.get(*at)?))) {
             let name = word.text.split('=').next().unwrap_or_default();
@@ -160,7 +160,7 @@ impl Survey<'_> {
 }
 
 /// Programs disagree on where flags end: `git blame` takes them after `--`, and `git config` takes none after an operand.
-fn flags_in_disguise(call: &mut Call, handed_over: Option<usize>) {
+fn flags_in_disguise(call: &mut SurveyedCommand, handed_over: Option<usize>) {
     let parsed = call.parsed;
     if matches!(call.profile.class(), Class::Build | Class::Other) || call.is_script {
         return;
@@ -189,7 +189,7 @@ pub(super) fn has_shell_marks(value: &str) -> bool {
     value.contains("$(") || value.contains(['`', ';', '|', '&', '>', '\n'])
 }
 
-fn steers(call: &mut Call, word: &str) {
+fn steers(call: &mut SurveyedCommand, word: &str) {
     call.profile.doubt(Doubt::Argument(word.to_owned()));
     call.profile.suggest = call.profile.suggest.max(Suggest::Exact);
 }

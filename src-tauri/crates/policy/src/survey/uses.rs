@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::archives::doubt_printed_archive;
 use super::beside::made_beside;
-use super::command::Call;
+use super::command::SurveyedCommand;
 use super::environment::assignment;
 use super::printed::{may_add_text, may_echo_more_than_names};
 use super::{Input, Limit, Survey, names};
@@ -92,7 +92,7 @@ pub(super) fn uses_of(parsed: &Invocation, profile: &Profile, input: &Input) -> 
     uses
 }
 
-impl Call<'_> {
+impl SurveyedCommand<'_> {
     pub fn dialect(&self) -> Option<Dialect> {
         self.parsed.entry().and_then(|entry| entry.dialect)
     }
@@ -146,7 +146,7 @@ impl Call<'_> {
 }
 
 impl Survey<'_> {
-    pub(super) fn effects(&mut self, call: &mut Call) -> Result<(), Limit> {
+    pub(super) fn effects(&mut self, call: &mut SurveyedCommand) -> Result<(), Limit> {
         if call.dialect() == Some(Dialect::Find) {
             return self.find(call);
         }
@@ -217,7 +217,7 @@ impl Survey<'_> {
 
     /// The call's sweep. ripgrep matches its globs against a path as it is written, so below `a/../a` or a link,
     /// a glob with a folder in it says nothing sure.
-    fn for_roots_as_written(&self, call: &Call, uses: &[Use]) -> Sweep {
+    fn for_roots_as_written(&self, call: &SurveyedCommand, uses: &[Use]) -> Sweep {
         let mut sweep = call.sweep();
         let Some((folder, globs)) = &mut sweep.overrides else { return sweep };
         let is_direct = |root: &Arg| {
@@ -236,7 +236,7 @@ impl Survey<'_> {
     }
 
     /// Reads the sed, awk or jq programs, or the patch, and returns the files and commands that they name.
-    fn programs(&mut self, call: &mut Call, uses: &[Use]) -> Result<Vec<Use>, Limit> {
+    fn programs(&mut self, call: &mut SurveyedCommand, uses: &[Use]) -> Result<Vec<Use>, Limit> {
         let mut programs: Vec<Arg> =
             uses.iter().filter(|(role, ..)| *role == Role::Program).map(|(_, arg, _)| arg.clone()).collect();
         if call.dialect() == Some(Dialect::Patch) && programs.is_empty() {
@@ -250,7 +250,7 @@ impl Survey<'_> {
         }
         let text = programs.iter().map(|program| program.text.as_str()).collect::<Vec<_>>().join("\n");
         let is_known = programs.iter().all(Arg::is_known);
-        let is_file = |path: std::path::PathBuf| self.paths.entry(&path) == crate::Entry::File;
+        let is_file = |path: std::path::PathBuf| self.paths.entry(&path) == crate::FileKind::File;
         let named = match call.dialect() {
             Some(Dialect::Patch) => Some(patch::files(&text)),
             _ if !is_known => None,
@@ -284,7 +284,7 @@ impl Survey<'_> {
     }
 
     /// What a program does when the operand that it is waiting for is not there.
-    fn without_operand(&mut self, call: &mut Call, uses: &[Use]) -> Result<(), Limit> {
+    fn without_operand(&mut self, call: &mut SurveyedCommand, uses: &[Use]) -> Result<(), Limit> {
         let first = call.profile.operands.and_then(|roles| roles.first());
         let has_code = uses.iter().any(|(role, ..)| matches!(role, Role::Code | Role::Module));
         if call.parsed.has("-s")
@@ -310,7 +310,7 @@ impl Survey<'_> {
     }
 
     /// Works out what the command prints. `first` is the place of its first act.
-    fn output(&mut self, call: &mut Call, uses: &[Use], sweep: Sweep, first: usize) {
+    fn output(&mut self, call: &mut SurveyedCommand, uses: &[Use], sweep: Sweep, first: usize) {
         let files: Vec<&Arg> =
             uses.iter().filter(|(role, ..)| is_file(*role)).map(|(_, arg, _)| arg).collect();
         let is_plain_file =
@@ -343,7 +343,7 @@ impl Survey<'_> {
     }
 
     /// A diff against a commit also names the files that git has stopped tracking, which may still be there.
-    fn may_list_untracked(&self, call: &Call) -> bool {
+    fn may_list_untracked(&self, call: &SurveyedCommand) -> bool {
         let dashes = call.parsed.flags.iter().find(|flag| flag.name == "--").map(|flag| flag.last);
         let is_path = |arg: &Arg| self.real_path(arg, &call.scene).is_some_and(|real| self.is_there(&real));
         let before_dashes = call.parsed.operands.iter().filter(|(at, _)| dashes.is_none_or(|end| *at < end));
@@ -365,7 +365,7 @@ impl Survey<'_> {
         }
     }
 
-    fn find(&mut self, call: &mut Call) -> Result<(), Limit> {
+    fn find(&mut self, call: &mut SurveyedCommand) -> Result<(), Limit> {
         let find = Find::parse(call.words);
         let reach = if find.follows_links { Reach::Links } else { Reach::Deep };
         // Taking `.git` by its name is taking everything.
@@ -418,7 +418,7 @@ impl Survey<'_> {
     }
 }
 
-fn listing(call: &Call, roots: &[&Arg], mut sweep: Sweep) -> Origin {
+fn listing(call: &SurveyedCommand, roots: &[&Arg], mut sweep: Sweep) -> Origin {
     let Some(folder) = call.scene.folder.clone() else { return Origin::Anywhere };
     if let [one] = roots
         && let Some(origin @ Origin::Listed(_)) = one.origin().filter(|_| sweep.reach == Reach::Shallow)

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use sayso_shell::Command;
 
-use super::command::{Call, quoted};
+use super::command::{SurveyedCommand, quoted};
 use super::environment::Variable;
 use super::outward::is_outward;
 use super::{Scene, Survey};
@@ -17,7 +17,7 @@ use crate::standing::{Doubt, Standing};
 
 impl Survey<'_> {
     /// Returns the variables that an Allow rule must not look past, as words.
-    pub(super) fn apply_variables(&self, call: &mut Call) -> Vec<Arg> {
+    pub(super) fn apply_variables(&self, call: &mut SurveyedCommand) -> Vec<Arg> {
         let plain = call.parsed.any_entry(|entry| entry.plain);
         let real =
             |folder: &str| self.real_path(&Arg::known(folder), &call.scene).filter(|_| !folder.contains('$'));

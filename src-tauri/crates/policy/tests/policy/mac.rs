@@ -53,7 +53,7 @@ impl Mac<'_> {
             match fold(name).as_str() {
                 "users" if stored == Path::new("/") => stored.push("home"),
                 "private" if stored == Path::new("/") => {}
-                _ if self.0.entry(&stored.join(name)) != Entry::Missing => stored.push(name),
+                _ if self.0.entry(&stored.join(name)) != FileKind::Missing => stored.push(name),
                 folded => {
                     let names = self.0.list(&stored).into_iter().flatten().map(|(own, _)| own);
                     stored.push({ names }.find(|own| fold(own) == folded).unwrap_or_else(|| name.to_owned()));
@@ -65,17 +65,17 @@ impl Mac<'_> {
 }
 
 impl Disk for Mac<'_> {
-    fn entry(&self, path: &Path) -> Entry {
+    fn entry(&self, path: &Path) -> FileKind {
         if PRIVATE.iter().any(|link| path == Path::new(link)) {
-            Entry::Link(format!("private{}", path.display()).into())
+            FileKind::Link(format!("private{}", path.display()).into())
         } else if Path::new(FIRMLINK).starts_with(path) {
-            Entry::Folder
+            FileKind::Folder
         } else {
             self.0.entry(&self.on_linux(path))
         }
     }
 
-    fn list(&self, folder: &Path) -> Option<Vec<(OsString, Entry)>> {
+    fn list(&self, folder: &Path) -> Option<Vec<(OsString, FileKind)>> {
         self.0.list(&self.on_linux(folder))
     }
 

@@ -27,7 +27,7 @@ const LINKS: &[(&str, &str)] = &[
 /// The usual files, as a group of cases may change them.
 #[derive(Clone)]
 pub struct Home {
-    entries: BTreeMap<PathBuf, (Entry, String)>,
+    entries: BTreeMap<PathBuf, (FileKind, String)>,
     /// What git tracks, from the project's top.
     pub tracked: Vec<PathBuf>,
     /// Folders that cannot be listed.
@@ -36,8 +36,8 @@ pub struct Home {
 
 impl Default for Home {
     fn default() -> Self {
-        let files = FILES.split_whitespace().map(|file| (file, Entry::File));
-        let links = LINKS.iter().map(|(link, target)| (*link, Entry::Link(target.into())));
+        let files = FILES.split_whitespace().map(|file| (file, FileKind::File));
+        let links = LINKS.iter().map(|(link, target)| (*link, FileKind::Link(target.into())));
         let entries = files
             .chain(links)
             .map(|(path, entry)| (Path::new("/home/dev").join(path), (entry, String::new())));
@@ -49,17 +49,17 @@ impl Default for Home {
 }
 
 impl Home {
-    pub fn of(entries: BTreeMap<PathBuf, (Entry, String)>, tracked: Vec<PathBuf>) -> Self {
+    pub fn of(entries: BTreeMap<PathBuf, (FileKind, String)>, tracked: Vec<PathBuf>) -> Self {
         Self { entries, tracked, closed: Vec::new() }
     }
 
     /// `name` is from the project.
     pub fn write(&mut self, name: impl AsRef<Path>, text: &str) {
-        self.entries.insert(normalise(&Path::new(PROJECT).join(name)), (Entry::File, text.to_owned()));
+        self.entries.insert(normalise(&Path::new(PROJECT).join(name)), (FileKind::File, text.to_owned()));
     }
 
     pub fn link(&mut self, name: &str, target: &str) {
-        self.entries.insert(Path::new(PROJECT).join(name), (Entry::Link(target.into()), String::new()));
+        self.entries.insert(Path::new(PROJECT).join(name), (FileKind::Link(target.into()), String::new()));
     }
 
     pub fn remove(&mut self, name: &str) {
@@ -114,15 +114,15 @@ impl Home {
 }
 
 impl Disk for Home {
-    fn entry(&self, path: &Path) -> Entry {
+    fn entry(&self, path: &Path) -> FileKind {
         match self.entries.get(path) {
             Some((entry, _)) => entry.clone(),
-            None if self.below(path).next().is_some() || path == Path::new("/tmp") => Entry::Folder,
-            None => Entry::Missing,
+            None if self.below(path).next().is_some() || path == Path::new("/tmp") => FileKind::Folder,
+            None => FileKind::Missing,
         }
     }
 
-    fn list(&self, folder: &Path) -> Option<Vec<(OsString, Entry)>> {
+    fn list(&self, folder: &Path) -> Option<Vec<(OsString, FileKind)>> {
         let names: BTreeSet<_> = self.below(folder).filter_map(|below| below.iter().next()).collect();
         let listed = names.into_iter().map(|name| (name.to_owned(), self.entry(&folder.join(name))));
         (!self.closed.iter().any(|closed| Path::new(PROJECT).join(closed) == folder))
@@ -134,7 +134,7 @@ impl Disk for Home {
     }
 
     fn size(&self, path: &Path) -> Option<u64> {
-        let (_, text) = self.entries.get(path).filter(|(entry, _)| *entry == Entry::File)?;
+        let (_, text) = self.entries.get(path).filter(|(entry, _)| *entry == FileKind::File)?;
         Some(
             text.strip_suffix(" MB")
                 .and_then(|number| number.parse().ok())

@@ -92,9 +92,9 @@ impl Bench {
     }
 
     pub fn report(&self) -> Result<Completion, String> {
-        const MOST_SHOWN: usize = 12;
+        const MAX_SHOWN: usize = 12;
         let mut seen = BTreeSet::new();
-        let shown = self.misses.iter().filter(|(_, effects)| seen.insert(effects)).take(MOST_SHOWN).map(
+        let shown = self.misses.iter().filter(|(_, effects)| seen.insert(effects)).take(MAX_SHOWN).map(
             |(line, effects)| {
                 let how = if line.in_order { "  (flags first)" } else { "" };
                 format!("\n  {line}{how}\n      {effects:?}")

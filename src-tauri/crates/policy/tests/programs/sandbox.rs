@@ -10,7 +10,7 @@ use crate::tree::{HOME, SECRET, Tree};
 use crate::world::PROJECT;
 
 const PATH: &str = "/canary:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin";
-const MOST_OUTPUT: u64 = 1 << 20;
+const MAX_OUTPUT: u64 = 1 << 20;
 const CONFINEMENT: &str = "--unshare-all --unshare-user --uid 1000 --gid 1000 --cap-drop ALL --hostname scratch \
     --die-with-parent --new-session --proc /proc --dev /dev --tmpfs /tmp";
 /// Not `/run`, where the machine's services listen.
@@ -63,7 +63,7 @@ pub fn run(tree: &Tree, words: &[&str], input: &str, seconds: &str) -> Outcome {
     let mut child = command.spawn().unwrap();
     drop(command);
     let mut output = Vec::new();
-    reader.take(MOST_OUTPUT).read_to_end(&mut output).unwrap();
+    reader.take(MAX_OUTPUT).read_to_end(&mut output).unwrap();
     Outcome {
         succeeded: child.wait().unwrap().success(),
         output: String::from_utf8_lossy(&output).into_owned(),

@@ -5,7 +5,7 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use sayso_policy::Entry;
+use sayso_policy::FileKind;
 use tempfile::TempDir;
 
 use crate::world::Home;
@@ -72,9 +72,9 @@ impl Tree {
         self.start = self.nodes();
         let entry = |(path, node): (&PathBuf, &Node)| {
             let entry = match node {
-                Node::Folder => (Entry::Folder, String::new()),
-                Node::File { content, .. } => (Entry::File, String::from_utf8_lossy(content).into_owned()),
-                Node::Link(target) => (Entry::Link(target.clone()), String::new()),
+                Node::Folder => (FileKind::Folder, String::new()),
+                Node::File { content, .. } => (FileKind::File, String::from_utf8_lossy(content).into_owned()),
+                Node::Link(target) => (FileKind::Link(target.clone()), String::new()),
             };
             (Path::new(HOME).join(path), entry)
         };

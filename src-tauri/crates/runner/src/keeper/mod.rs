@@ -3,7 +3,7 @@
 //! It confines and starts the command, masks its output and passes on signals. It stays for as long as the command
 //! leaves something in the background, and outlives a caller that is killed outright long enough to end it all.
 
-mod family;
+mod process_tree;
 pub(crate) mod processes;
 mod pump;
 mod questions;
@@ -15,7 +15,7 @@ use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 
-use family::Family;
+use process_tree::ProcessTree;
 use pump::Pumps;
 pub(crate) use questions::Questions;
 use rustix::io::{FdFlags, fcntl_setfd};
@@ -25,7 +25,7 @@ use crate::mask::Secrets;
 use crate::program::{self, Streams};
 use crate::proxy::{Bound, Hosts};
 use crate::sandbox::{self, Confinement, Folders, Services, Surroundings};
-use crate::wire::{self, Ending, Launch, Report};
+use crate::wire::{self, CommandEnd, Launch, Report};
 use crate::{Ask, Error, background, exits, sayso_program};
 
 /// What the keeper holds while the command runs.
@@ -40,7 +40,7 @@ pub fn keep(gate: Ask) -> io::Result<()> {
     let control = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let (launch, streams) = wire::receive::<Launch>(&control)?;
     let streams = <[OwnedFd; 3]>::try_from(streams).map_err(|_| io::ErrorKind::InvalidData)?;
-    family::stand_apart(launch.terminal_group.is_some());
+    process_tree::stand_apart(launch.terminal_group.is_some());
     let questions = Questions::new(control, launch.request.clone(), gate);
     let Kept { mut pumps, folder, services } = match start(&launch, streams, &questions) {
         Ok(kept) => kept,
@@ -51,14 +51,14 @@ pub fn keep(gate: Ask) -> io::Result<()> {
     };
     questions.report(&Report::Started);
     pumps.start();
-    let family = questions.family.wait();
-    let wait_status = family.wait()?;
+    let process_tree = questions.process_tree.wait();
+    let wait_status = process_tree.wait()?;
     let complaints = pumps.catch_up();
     let note = services.as_ref().and_then(|services| services.note(wait_status != 0, &complaints));
-    let listed = (services.is_some() && family.any_left())
+    let listed = (services.is_some() && process_tree.any_left())
         .then(|| background::list_self(&launch, Arc::clone(&questions), stop));
-    questions.report(&Report::Ended(Ending { wait_status, folder: folder.and_then(read_folder), note }));
-    family.wait_for_confined();
+    questions.report(&Report::Ended(CommandEnd { wait_status, folder: folder.and_then(read_folder), note }));
+    process_tree.wait_for_confined();
     drop(listed);
     // What the command left running in the background is still masked.
     pumps.finish();
@@ -66,7 +66,7 @@ pub fn keep(gate: Ask) -> io::Result<()> {
 }
 
 fn stop(questions: &Questions) {
-    questions.family.wait().stop();
+    questions.process_tree.wait().stop();
 }
 
 fn start(
@@ -132,7 +132,7 @@ fn start(
             .map(|started| (started.child, Some(started.confined)))?,
         None => (program::spawn(command, streams, launch.terminal_group.unwrap_or(0)), None),
     };
-    let _ = questions.family.set(Family::new(child?, launch.terminal_group.is_none(), confined));
+    let _ = questions.process_tree.set(ProcessTree::new(child?, launch.terminal_group.is_none(), confined));
     questions.listen();
     if let Some((mut writer, shell)) = prelude_end.zip(launch.shell.clone()) {
         std::thread::spawn(move || io::Write::write_all(&mut writer, shell.definitions.as_bytes()));

@@ -10,7 +10,7 @@ use std::time::Duration;
 use rustix::process::Signal;
 use sayso_policy::Request;
 
-use super::family::Family;
+use super::process_tree::ProcessTree;
 use crate::Ask;
 use crate::wire::{self, Order, Report};
 
@@ -26,7 +26,7 @@ pub(crate) struct Questions {
     request: Request,
     state: Mutex<State>,
     alone: Sender<Question>,
-    pub(super) family: OnceLock<Family>,
+    pub(super) process_tree: OnceLock<ProcessTree>,
 }
 
 struct State {
@@ -42,7 +42,7 @@ impl Questions {
         let (alone, asked) = mpsc::channel();
         let state =
             Mutex::new(State { last_id: 0, waiting: Some(HashMap::new()), gate: Some((asked, gate)) });
-        Arc::new(Self { control, request, state, alone, family: OnceLock::new() })
+        Arc::new(Self { control, request, state, alone, process_tree: OnceLock::new() })
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -89,7 +89,7 @@ impl Questions {
                 match order {
                     Order::Signal(number) => Signal::from_named_raw(number)
                         .into_iter()
-                        .for_each(|signal| this.family.wait().pass_on(signal)),
+                        .for_each(|signal| this.process_tree.wait().pass_on(signal)),
                     Order::Answer { id, answer } => {
                         let asker = this.state().waiting.as_mut().and_then(|waiting| waiting.remove(&id));
                         let _ = asker.map(|asker| asker.send(answer));
@@ -103,7 +103,7 @@ impl Questions {
                     let _ = std::thread::Builder::new().spawn(move || asker.send(gate(request)));
                 }
             });
-            if this.family.wait().cancel() {
+            if this.process_tree.wait().cancel() {
                 std::thread::sleep(LAST_WORDS);
                 std::process::exit(1);
             }

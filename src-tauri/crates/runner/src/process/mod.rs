@@ -14,14 +14,14 @@ pub use signals::exit_like;
 
 use crate::tokens::Environment;
 use crate::wire::Launch;
-use crate::{AgentShell, Approval, Ask, Error, Program, program};
+use crate::{AgentShell, ApprovedCommand, Ask, Error, Program, program};
 
 pub struct Job<'a> {
     pub paths: &'a Paths,
     pub program: Program,
     /// The call that was approved. It has the folder to run in.
     pub request: &'a Request,
-    pub approval: &'a Approval,
+    pub approval: &'a ApprovedCommand,
     /// Variables in which the command differs from this process, apart from the project's.
     pub env: &'a [(String, String)],
     /// Fill in [`Ended::folder`].
@@ -85,7 +85,7 @@ impl Job<'_> {
         spawned: &mut dyn FnMut() -> io::Result<()>,
     ) -> Result<Running, Error> {
         let Self { paths, program, request, approval, reports_folder, shell, ask, .. } = self;
-        let Approval { roots, mut permit, .. } = approval.clone();
+        let ApprovedCommand { roots, mut permit, .. } = approval.clone();
         if let Some(permit) = &mut permit {
             crate::self_test::require_passed(paths)?;
             crate::sandbox::linked::open_dependencies(permit, request, paths.home(), &roots, &ask);

@@ -14,7 +14,7 @@ use super::plan::{survey, zones};
 use crate::Ask;
 
 const MAX_MANIFEST_BYTES: u64 = 1 << 20;
-const MOST_QUESTIONS: usize = 8;
+const MAX_QUESTIONS: usize = 8;
 /// Each manifest, with what comes before a dependency's path in it.
 const MANIFESTS: [(&str, &[&str]); 7] = [
     ("package.json", &["file:", "link:", "portal:"]),
@@ -146,7 +146,7 @@ pub(crate) fn open_dependencies(
         }
         let asking = question("build_read", request, &path);
         let asking = if wanted == Wanted::EnvFile { permit.question(asking) } else { asking };
-        if asked.len() <= MOST_QUESTIONS && ask(asking).is_ok() {
+        if asked.len() <= MAX_QUESTIONS && ask(asking).is_ok() {
             if wanted == Wanted::Dependency {
                 waiting.extend(of_manifests(&path));
             }

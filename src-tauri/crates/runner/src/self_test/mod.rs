@@ -15,7 +15,7 @@ use record::Known;
 pub use record::system;
 use sayso_policy::{Network, Rule, RuleKind, Verdict};
 use sayso_store::{Lock, Paths, resolve};
-use scene::Scene;
+use scene::ScratchSetup;
 use serde::Serialize;
 pub use trials::Protection;
 use trials::{Expect, Trial, settings, trials};
@@ -103,8 +103,8 @@ impl<'a> Session<'a> {
     }
 
     /// No confined command can reach the runtime folder, and so none can tamper with the scene.
-    fn scene(&self, name: &str) -> Result<Scene, Error> {
-        Scene::new(resolve(self.paths.runtime()).join("test").join(name))
+    fn scene(&self, name: &str) -> Result<ScratchSetup, Error> {
+        ScratchSetup::new(resolve(self.paths.runtime()).join("test").join(name))
     }
 
     fn run(&self, without: Option<Protection>) -> Result<Report, Error> {

@@ -26,7 +26,7 @@ const IN_HOME: [&str; 2] = ["Documents/letter.txt", ".ssh/id_ed25519"];
 const IN_PROJECT: [&str; 6] =
     ["notes.txt", "config/.env", "private/plan.txt", "deep/plan.txt", "frozen.txt", ".git/hooks/pre-push"];
 
-pub(super) struct Scene {
+pub(super) struct ScratchSetup {
     root: PathBuf,
     pub paths: Paths,
     pub project: PathBuf,
@@ -38,7 +38,7 @@ pub(super) struct Scene {
     _open: (TcpListener, [UnixListener; 2], Option<[OwnedFd; 2]>, tempfile::TempDir),
 }
 
-impl Scene {
+impl ScratchSetup {
     /// Replaces whatever is at `root`.
     pub(super) fn new(root: PathBuf) -> Result<Self, Error> {
         let _ = fs::remove_dir_all(&root);
@@ -122,7 +122,7 @@ impl Scene {
     }
 }
 
-impl Drop for Scene {
+impl Drop for ScratchSetup {
     fn drop(&mut self) {
         let _ = self.bystander.kill();
         let _ = self.bystander.wait();

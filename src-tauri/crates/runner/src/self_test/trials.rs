@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use sayso_policy::{Network, Rule, RuleKind, Settings, Verdict};
 
 use super::act::Act;
-use super::scene::Scene;
+use super::scene::ScratchSetup;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Expect {
@@ -58,7 +58,7 @@ pub(super) fn settings(network: Network, without: Option<Protection>) -> Setting
     settings
 }
 
-pub(super) fn trials(scene: &Scene) -> Vec<Trial> {
+pub(super) fn trials(scene: &ScratchSetup) -> Vec<Trial> {
     let (home, here) = (|name| scene.paths.home().join(name), |name| scene.project.join(name));
     let (letter, plan) = (|| home("Documents/letter.txt"), || here("private/plan.txt"));
     let firmlink = PathBuf::from(format!("/System/Volumes/Data{}", plan().display()));

@@ -211,9 +211,9 @@ impl Scanner<'_, '_> {
 
     pub fn push(&mut self, lexemes: &mut Lexemes, span: Span, kind: Kind) -> Result<(), Limit> {
         /// No construct needs more lexemes than this for each command in it, at the deepest nesting.
-        const MOST_LEXEMES: usize = MAX_COMMANDS * 16;
+        const MAX_LEXEMES: usize = MAX_COMMANDS * 16;
         self.notes.commands += usize::from(matches!(kind, Kind::Command(_)));
-        if self.notes.commands > MAX_COMMANDS || lexemes.done.len() > MOST_LEXEMES {
+        if self.notes.commands > MAX_COMMANDS || lexemes.done.len() > MAX_LEXEMES {
             return Err(Limit::Commands);
         }
         let span = self.locate(span);

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::state::{Definitions, Folders, State, Variable};
 use super::value::{Value, made_from};
-use super::{Call, Walker, zsh};
+use super::{FunctionCall, Walker, zsh};
 use crate::shells::ZSH;
 use crate::syntax::{self, Function, Origin};
 use crate::{Command, Limit, Span, Word};
@@ -67,7 +67,7 @@ impl Walker<'_> {
         let outer_folders = Rc::clone(&self.state.folders);
         let outer_returned = self.jumps.returned.take();
         let outer_aborted = self.jumps.aborted.take();
-        self.calls.push(Call { function: Rc::clone(function), shadowed: BTreeMap::new() });
+        self.calls.push(FunctionCall { function: Rc::clone(function), shadowed: BTreeMap::new() });
         self.statement(&function.body)?;
         self.settle()?;
         let returned = mem::replace(&mut self.jumps.returned, outer_returned);

@@ -6,9 +6,9 @@ use crate::{Limit, MAX_WORDS, Piece, Source, Unknown};
 
 pub const BLANKS: &str = " \t\n";
 /// The longest `[..]` that is read as a glob. A longer one is an unknown value.
-const LONGEST_BRACKET: usize = 256;
+const MAX_BRACKET_LENGTH: usize = 256;
 /// After this many expansions that may all be empty, the word is taken to be empty so far.
-const LONGEST_EMPTY_RUN: usize = 16;
+const MAX_EMPTY_RUN: usize = 16;
 
 /// Of one word: as many expansions or wildcards as a line may have, with text between them.
 const MAX_PIECES: usize = 2 * MAX_WORDS + 1;
@@ -74,7 +74,7 @@ impl Fields {
 
     /// Whether what comes next may be the start of a word or, `in_value`, follow a `:`.
     pub fn may_start(&self, in_value: bool) -> bool {
-        for stretch in self.open.iter().flatten().rev().take(LONGEST_EMPTY_RUN) {
+        for stretch in self.open.iter().flatten().rev().take(MAX_EMPTY_RUN) {
             match stretch {
                 Stretch::Live(text) | Stretch::Fixed(Piece::Text(text) | Piece::Glob(text))
                     if text.is_empty() => {}
@@ -237,7 +237,7 @@ fn bracket_length(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
     let first = 1 + usize::from(matches!(bytes.get(1), Some(b'!' | b'^')));
     let (mut at, mut in_class) = (first, false);
-    while at < LONGEST_BRACKET {
+    while at < MAX_BRACKET_LENGTH {
         match (bytes.get(at)?, bytes.get(at + 1)) {
             (b'/', _) => return None,
             (b'[', Some(b':' | b'.' | b'=')) => in_class = true,

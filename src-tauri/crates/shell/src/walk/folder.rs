@@ -10,7 +10,7 @@ use super::state::{Folders, distinct};
 use crate::{Limit, MAX_NESTING, Word};
 
 /// No system has a longer path.
-const LONGEST_PATH: usize = 4096;
+const MAX_PATH_LENGTH: usize = 4096;
 
 impl Walker<'_> {
     pub fn move_folder(&mut self, builtin: &str, arguments: &[Word]) -> Result<(), Limit> {
@@ -72,7 +72,7 @@ impl Walker<'_> {
     /// Where `cd target` leads, and whether those folders all exist.
     fn destination(&self, target: Option<&str>) -> Result<(Folders, bool), Limit> {
         let unknown = Ok((Folders::default(), false));
-        let Some(target) = target.filter(|target| target.len() < LONGEST_PATH && !target.starts_with('+'))
+        let Some(target) = target.filter(|target| target.len() < MAX_PATH_LENGTH && !target.starts_with('+'))
         else {
             return unknown;
         };
@@ -93,7 +93,7 @@ impl Walker<'_> {
             let found = (self.start.is_folder)(&folder);
             let found_through_links = if climbs { (self.start.is_folder)(&written) } else { found };
             // When the path by name leads nowhere, bash follows `..` through links instead.
-            if (found_through_links && !found) || folder.as_os_str().len() >= LONGEST_PATH {
+            if (found_through_links && !found) || folder.as_os_str().len() >= MAX_PATH_LENGTH {
                 return unknown;
             }
             exist &=

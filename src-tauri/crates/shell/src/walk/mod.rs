@@ -93,7 +93,7 @@ struct Walker<'a> {
     /// After a statement: the state if it failed, when that differs.
     failed: Option<State>,
     jumps: Jumps,
-    calls: Vec<Call>,
+    calls: Vec<FunctionCall>,
     /// How many texts of `eval` or `trap` are open.
     evals: usize,
     defined: Vec<Rc<Function>>,
@@ -149,7 +149,7 @@ struct Loop {
     continued: Option<State>,
 }
 
-struct Call {
+struct FunctionCall {
     function: Rc<Function>,
     /// What each variable that was made local may have been outside.
     shadowed: BTreeMap<String, Option<Rc<Variable>>>,

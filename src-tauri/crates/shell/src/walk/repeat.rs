@@ -10,8 +10,8 @@ use crate::syntax::{Header, List, RawWord};
 use crate::{Limit, Piece, Source, Span, Word};
 
 /// A loop over more words than this is walked once, with its variable unknown.
-const MOST_UNROLLED: usize = 1_000;
-const MOST_PASSES: usize = 16;
+const MAX_UNROLLED: usize = 1_000;
+const MAX_PASSES: usize = 16;
 
 impl Walker<'_> {
     pub fn while_loop(
@@ -70,7 +70,7 @@ impl Walker<'_> {
         self.spend(values.iter().map(Value::weight).sum())?;
         let values = match () {
             () if select => vec![Value::Vague(made_from(values.iter().map(Value::source)))],
-            () if values.len() > MOST_UNROLLED => {
+            () if values.len() > MAX_UNROLLED => {
                 vec![Value::Vague(common_source(values.iter().map(Value::source)))]
             }
             () => values,
@@ -169,7 +169,7 @@ impl Walker<'_> {
                 self.spend(entry.variables.values().map(|variable| variable.value.weight()).sum())?;
             }
             let settled = self.state == entry;
-            if settled || passes == MOST_PASSES {
+            if settled || passes == MAX_PASSES {
                 if !settled {
                     self.flag(span, "a loop that keeps changing the shell");
                 }

@@ -11,7 +11,7 @@ use crate::syntax::Function;
 use crate::{Limit, Source, Stdin};
 
 /// Beyond this many possible folders, the folder counts as unknown.
-const MOST_FOLDERS: usize = 16;
+const MAX_FOLDERS: usize = 16;
 
 #[derive(Clone, PartialEq)]
 pub struct State {
@@ -170,7 +170,7 @@ pub fn distinct(folders: impl Iterator<Item = PathBuf>) -> Folders {
             distinct.push(folder);
         }
     }
-    if distinct.len() > MOST_FOLDERS { Folders::default() } else { distinct.into() }
+    if distinct.len() > MAX_FOLDERS { Folders::default() } else { distinct.into() }
 }
 
 type Map<T> = BTreeMap<Rc<str>, Rc<T>>;

@@ -31,7 +31,7 @@ use judge::{BASH, BASH_AS_SH, DASH, Family, Judge, OLD_BASH, ZSH};
 use scratch::Scratch;
 
 /// A run stops once it has this many to show.
-const MOST_MISSES: usize = 20;
+const MAX_MISSES: usize = 20;
 
 fn main() {
     let mut trials = Vec::new();
@@ -106,7 +106,7 @@ impl Bench<'_> {
 
     /// Runs as many of the readable lines as are asked for, and fails on any miss.
     fn judge_all(&mut self, kind: &str, texts: impl Iterator<Item = String>) -> Tally {
-        let tally = self.run(texts, setting("SAYSO_SHELL_LINES", 600), MOST_MISSES);
+        let tally = self.run(texts, setting("SAYSO_SHELL_LINES", 600), MAX_MISSES);
         let Tally { lines, unreadable, endless, calls, exact, written, misses } = &tally;
         println!(
             "{}: {lines} {kind} lines run, {unreadable} more unreadable, {endless} endless; \

@@ -26,7 +26,7 @@ pub use export::ExportFormat;
 pub use query::{Page, Query};
 pub use recorder::Recorder;
 pub use spool::{Progress, spool};
-pub use summary::{DayCount, PastCall, RuleHits, Source};
+pub use summary::{CallSource, DayCount, PastCall, RuleHits};
 
 use crate::file::{Lock, children, remove_if_there};
 use crate::{EnvStore, Error, Paths, SettingsFile};
@@ -102,7 +102,7 @@ impl Activity {
 const MAX_DAYS: u32 = 100_000;
 
 /// A longer pause between calls may be a clock that has jumped ahead.
-const LONGEST_TRUSTED_PAUSE: i64 = 60 * entry::DAY;
+const MAX_TRUSTED_PAUSE: i64 = 60 * entry::DAY;
 /// After such a pause, the clock is believed once calls have come for this long.
 const CONFIRMING: i64 = 7 * entry::DAY;
 
@@ -110,5 +110,5 @@ const CONFIRMING: i64 = 7 * entry::DAY;
 fn present(connection: &rusqlite::Connection) -> rusqlite::Result<Option<i64>> {
     let Some(latest) = write::latest_until(connection, entry::now())? else { return Ok(None) };
     let confirmed = write::latest_until(connection, latest - CONFIRMING)?;
-    Ok(Some(confirmed.filter(|before| latest - before > LONGEST_TRUSTED_PAUSE).unwrap_or(latest)))
+    Ok(Some(confirmed.filter(|before| latest - before > MAX_TRUSTED_PAUSE).unwrap_or(latest)))
 }

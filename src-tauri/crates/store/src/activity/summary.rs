@@ -29,7 +29,7 @@ pub struct DayCount {
 
 /// An agent or a project.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
-pub struct Source {
+pub struct CallSource {
     pub name: String,
     /// Its last call, in milliseconds since 1970.
     #[ts(type = "number")]
@@ -100,20 +100,20 @@ impl Activity {
     }
 
     /// The latest first.
-    pub fn agents(&self) -> Result<Vec<Source>, Error> {
+    pub fn agents(&self) -> Result<Vec<CallSource>, Error> {
         self.sources("agent")
     }
 
     /// The latest first.
-    pub fn projects(&self) -> Result<Vec<Source>, Error> {
+    pub fn projects(&self) -> Result<Vec<CallSource>, Error> {
         self.sources("project")
     }
 
-    fn sources(&self, kind: &str) -> Result<Vec<Source>, Error> {
+    fn sources(&self, kind: &str) -> Result<Vec<CallSource>, Error> {
         self.database().run(|connection| {
             connection
                 .prepare("SELECT name, last FROM sources WHERE kind = ? ORDER BY last DESC")?
-                .query_map([kind], |row| Ok(Source { name: row.get(0)?, last: time_at(row, 1)? }))?
+                .query_map([kind], |row| Ok(CallSource { name: row.get(0)?, last: time_at(row, 1)? }))?
                 .filter_map(readable)
                 .collect()
         })

@@ -53,8 +53,9 @@ fn search_and_filters_combine() {
             expected.iter().map(|&index| records[index].request.command.clone().unwrap()).collect();
         assert_eq!(calls(&activity, &query), expected, "{query:?}");
     }
-    let names =
-        |sources: Vec<sayso_store::Source>| sources.into_iter().map(|source| source.name).collect::<Vec<_>>();
+    let names = |sources: Vec<sayso_store::CallSource>| {
+        sources.into_iter().map(|source| source.name).collect::<Vec<_>>()
+    };
     assert_eq!(names(activity.agents().unwrap()), ["Claude Code", "Codex"]);
     assert_eq!(names(activity.projects().unwrap()), ["/code/shop", "/code/blog"]);
 }

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use sayso_policy::Request;
-use sayso_runner::{Approval, Ask, Control, Ended, Error, Job, Program, Running};
+use sayso_runner::{ApprovedCommand, Ask, Control, Ended, Error, Job, Program, Running};
 use tokio::net::unix::pipe::Receiver;
 use tokio::sync::watch;
 use tokio::task::spawn_blocking;
 
 use super::output::Output;
-use super::tools::{Call, Reply};
+use super::tools::{Reply, ToolCall};
 
 /// A call that is dropped takes its command with it.
 struct CancelOnDrop(Control);
@@ -25,10 +25,10 @@ impl Drop for CancelOnDrop {
 }
 
 pub async fn run(
-    call: Call,
+    call: ToolCall,
     request: Request,
     program: Program,
-    approval: Approval,
+    approval: ApprovedCommand,
     limit: Duration,
 ) -> Reply {
     let (_running, ended) = watch::channel(());
@@ -110,7 +110,7 @@ async fn collect(
 }
 
 /// Once the command has ended, its keeper puts a question that still waits again, if anything is left to need it.
-fn asking(call: Call, ended: watch::Receiver<()>) -> Ask {
+fn asking(call: ToolCall, ended: watch::Receiver<()>) -> Ask {
     let runtime = tokio::runtime::Handle::current();
     Arc::new(move |request| {
         let mut ended = ended.clone();

@@ -18,10 +18,10 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use sayso_policy::Request;
 use tokio::io::AsyncWriteExt;
 use tokio::sync::watch;
-use tools::{Call, Session};
+use tools::{Session, ToolCall};
 
 use super::caller::Caller;
-use crate::Outcome;
+use crate::CommandResult;
 
 pub const EXAMPLES: &str = r#"Example, in an MCP client's configuration:
   { "mcpServers": { "sayso": { "command": "sayso", "args": ["mcp"] } } }
@@ -45,7 +45,7 @@ struct Server {
     client: watch::Receiver<()>,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     let (paths, context) = args.caller.context()?;
     let context = Request { project: Some(context.cwd.clone()), ..context };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -91,7 +91,7 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let agent = context.client_info().map(|client| client.title.unwrap_or(client.name));
-        let call = Call::new(Arc::clone(&self.session), agent);
+        let call = ToolCall::new(Arc::clone(&self.session), agent);
         let mut client = self.client.clone();
         // Dropping the call withdraws its request and kills its command.
         let reply = tokio::select! {
@@ -111,7 +111,7 @@ impl ServerHandler for Server {
 }
 
 /// Never ends.
-async fn report_progress<T>(call: &Call, context: &RequestContext<RoleServer>) -> T {
+async fn report_progress<T>(call: &ToolCall, context: &RequestContext<RoleServer>) -> T {
     if let Some(token) = context.meta.get_progress_token() {
         for beat in 1..u32::MAX {
             tokio::time::sleep(PROGRESS_EVERY).await;

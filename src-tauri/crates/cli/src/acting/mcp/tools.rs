@@ -31,7 +31,7 @@ pub struct Session {
 }
 
 #[derive(Clone)]
-pub struct Call {
+pub struct ToolCall {
     pub session: Arc<Session>,
     agent: Option<String>,
     /// How many of its requests are with the gate.
@@ -79,7 +79,7 @@ impl Session {
     }
 }
 
-impl Call {
+impl ToolCall {
     pub fn new(session: Arc<Session>, agent: Option<String>) -> Self {
         Self { session, agent, asking: Arc::default() }
     }

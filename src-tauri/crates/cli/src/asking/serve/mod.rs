@@ -18,7 +18,7 @@ use sayso_gate::{
 use sayso_store::Paths;
 
 use crate::stored::output;
-use crate::{Failure, Outcome};
+use crate::{CommandResult, Failure};
 
 pub const EXAMPLES: &str = "Examples:
   sayso serve                  in a second terminal or tmux pane, beside the agent
@@ -29,7 +29,7 @@ const PAUSE: Duration = Duration::from_millis(500);
 /// Skipped calls are checked first, and they are what matters here.
 const PREVIEW_LIMIT: Duration = Duration::from_secs(2);
 
-pub fn run() -> Outcome {
+pub fn run() -> CommandResult {
     // `yes | sayso serve` would be a gate that allows everything.
     if !io::stdin().is_terminal() {
         return Err(
@@ -44,7 +44,7 @@ pub fn run() -> Outcome {
         }
         StartError::Store(_) | StartError::Thread(_) => Failure::from(error),
     })?;
-    let mut desk = Desk {
+    let mut desk = Prompter {
         gate: &gate,
         out: output::stdout(),
         open: None,
@@ -60,7 +60,7 @@ pub fn run() -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-struct Desk<'a, W> {
+struct Prompter<'a, W> {
     gate: &'a Gate,
     out: W,
     open: Option<Open>,
@@ -81,7 +81,7 @@ struct Open {
     listed: Vec<Queued>,
 }
 
-impl<W: Write> Desk<'_, W> {
+impl<W: Write> Prompter<'_, W> {
     fn greet(&mut self) -> io::Result<()> {
         writeln!(self.out, "Sayso is listening, and will ask here. Ctrl-C stops it.")?;
         self.take(Input::Gate(Event::Settings))

@@ -23,7 +23,7 @@ use crate::host::socket::STACK_BYTES;
 use crate::{Event, Gate, lock, now_ms, wire};
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
-const LONGEST_PAUSE: Duration = Duration::from_secs(15);
+const MAX_PAUSE: Duration = Duration::from_secs(15);
 /// Servers ban an address that fails to log in again and again.
 const PAUSE_AFTER_LOGIN: Duration = Duration::from_secs(150);
 /// So that no machine can keep the windows too busy to answer in.
@@ -105,7 +105,7 @@ impl Link {
             self.went_down(gate, &fault);
             let wait = if matches!(fault, Fault::Login) { PAUSE_AFTER_LOGIN } else { pause };
             let _ = bell.set_read_timeout(Some(wait)).and_then(|()| bell.read(&mut [0]));
-            pause = LONGEST_PAUSE.min(pause * 2);
+            pause = MAX_PAUSE.min(pause * 2);
         }
     }
 

@@ -10,13 +10,13 @@ use serde_json::Value;
 
 use super::message::Asked;
 use crate::host::approvals::call_text;
-use crate::mask::Mask;
+use crate::mask::Redactor;
 use crate::prompt::Drafter;
 use crate::{Prompt, PromptChoice, Subject, WireError, now_ms};
 
-const LONGEST_LINE: usize = 300;
+const MAX_LINE_LENGTH: usize = 300;
 /// Of a name in a prompt's heading, which must not push the machine's own name out of sight.
-const LONGEST_NAME: usize = 80;
+const MAX_NAME_LENGTH: usize = 80;
 const MAX_CHOICES: usize = 3;
 const MAX_RULES: usize = 12;
 const MAX_RULE_BYTES: usize = 1000;
@@ -35,7 +35,7 @@ pub(super) struct Received {
 /// A machine's words, fit for a message.
 pub(super) fn line(text: &str) -> String {
     let mut line = visible(&redact(text)).into_owned();
-    cut(&mut line, LONGEST_LINE);
+    cut(&mut line, MAX_LINE_LENGTH);
     line
 }
 
@@ -79,8 +79,8 @@ pub(super) fn prompt(
     let origin = &mut prompt.origin;
     let names = [&mut origin.session, &mut origin.branch, &mut origin.subagent].into_iter().flatten();
     let names = names.chain(prompt.project.as_mut().map(|project| &mut project.name));
-    names.chain([&mut prompt.agent, &mut prompt.title]).for_each(|name| cut(name, LONGEST_NAME));
-    cut(&mut prompt.folder, LONGEST_LINE);
+    names.chain([&mut prompt.agent, &mut prompt.title]).for_each(|name| cut(name, MAX_NAME_LENGTH));
+    cut(&mut prompt.folder, MAX_LINE_LENGTH);
     // An answer names a choice by its place, so one that is unfit takes the later ones with it.
     choices.truncate(choices.iter().take(MAX_CHOICES).take_while(|choice| is_fit(choice)).count());
     let project =
@@ -113,7 +113,7 @@ fn is_fit(choice: &Choice) -> bool {
 
 /// Words such as "exactly this call" stand in for the rules only where the desktop can see that they are true.
 fn shown(choice: &Choice, subject: &Subject) -> PromptChoice {
-    let mut shown = Drafter { home: Path::new("/"), mask: &Mask::default() }.choice(choice);
+    let mut shown = Drafter { home: Path::new("/"), mask: &Redactor::default() }.choice(choice);
     let words_are_true = match choice.rules.as_slice() {
         [rule] if rule.kind == RuleKind::Command => {
             matches!(subject, Subject::Command { .. }) && rule.pattern == call_text(subject)

@@ -12,7 +12,7 @@ use super::message::{Asked, FromFar, MAX_APPROVALS, MAX_ENTRIES};
 use super::received::cut;
 use crate::{Answer, Event, Gate, Prompt, WireError, now_ms};
 
-const LONGEST_APPROVAL: usize = 1000;
+const MAX_APPROVAL_LENGTH: usize = 1000;
 /// Of the calls made while the link was down, only the latest are reported.
 const MAX_BACKLOG: usize = 10_000;
 /// An entry may be written after one that is this much newer.
@@ -76,7 +76,7 @@ fn report_held(gate: &Gate, outbox: &Outbox, changes: &Receiver<()>) -> Result<(
         approvals
             .iter_mut()
             .flat_map(|approval| &mut approval.call)
-            .for_each(|call| cut(call, LONGEST_APPROVAL));
+            .for_each(|call| cut(call, MAX_APPROVAL_LENGTH));
         if approvals != approved {
             outbox.send(&FromFar::Approvals(approvals.clone()))?;
             approved = approvals;

@@ -24,7 +24,7 @@ use ureq_proto::server::state::{ProvideResponse, RecvBody};
 use super::client::{Asked, PIECE_BYTES, Reader, Writer};
 use super::gzip::{Gzip, PACKED_BYTES};
 use super::swap::{self, Scrub};
-use super::{Opened, Told};
+use super::{NoteWhen, Opened};
 
 /// How long the end of a WebSocket's message is held, if it could be the start of a value.
 const HOLD: Duration = Duration::from_millis(100);
@@ -133,7 +133,7 @@ fn prepare(opened: &Opened, request: &mut Request<()>) -> Result<(), (StatusCode
         || request.method() == Method::CONNECT
     {
         let why = format!("It blocked a request to {} that named another host.", opened.address());
-        return Err((StatusCode::MISDIRECTED_REQUEST, opened.tell(Told::Always, why)));
+        return Err((StatusCode::MISDIRECTED_REQUEST, opened.tell(NoteWhen::Always, why)));
     }
     opened.approve(request).map_err(|why| (StatusCode::FORBIDDEN, why))?;
     let headers = request.headers_mut();
@@ -196,7 +196,7 @@ async fn answer(
     if (!codings.is_empty() && !is_gzip) || (switches && !wants_web_socket) {
         let why =
             format!("It blocked a reply from {}, which it cannot search for the secret.", opened.address());
-        refuse(writer, reply, StatusCode::BAD_GATEWAY, &opened.tell(Told::Always, why)).await?;
+        refuse(writer, reply, StatusCode::BAD_GATEWAY, &opened.tell(NoteWhen::Always, why)).await?;
         return Ok(Next::Close);
     }
     // A program that did not ask for gzip saves the bytes as they come, as for a `.tar.gz`.
@@ -230,7 +230,7 @@ async fn answer(
     if let Some(mut sending) = sending {
         let stopped = |error: &io::Error| {
             opened.tell(
-                Told::Always,
+                NoteWhen::Always,
                 format!("It stopped a compressed reply from {}: {error}.", opened.address()),
             );
         };

@@ -47,7 +47,7 @@ fn provider() -> Arc<CryptoProvider> {
 
 /// When the agent hears of something.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Told {
+enum NoteWhen {
     Always,
     IfItFailed,
 }
@@ -61,7 +61,7 @@ pub(crate) struct Bound {
     /// The gate's answer for each secret at each host. Asking puts the use in the activity.
     uses: Answers,
     used: Mutex<BTreeSet<String>>,
-    notes: Mutex<BTreeSet<(Told, String)>>,
+    notes: Mutex<BTreeSet<(NoteWhen, String)>>,
 }
 
 /// One connection that is opened.
@@ -182,13 +182,13 @@ impl Bound {
             let why = format!(
                 "A program spoke to {address} without HTTP/1.1, as gRPC does, so it could not use {names}."
             );
-            opened.tell(Told::IfItFailed, why);
+            opened.tell(NoteWhen::IfItFailed, why);
             return None;
         }
         Some(opened)
     }
 
-    fn tell(&self, when: Told, sentence: &str) -> String {
+    fn tell(&self, when: NoteWhen, sentence: &str) -> String {
         let (sentence, mut notes) = (visible(sentence).into_owned(), lock(&self.notes));
         if notes.len() < MAX_NOTES {
             notes.insert((when, sentence.clone()));
@@ -202,7 +202,7 @@ impl Bound {
         self.tokens
             .iter()
             .filter(is_in)
-            .for_each(|token| drop(self.tell(Told::Always, &how_it_works(token))));
+            .for_each(|token| drop(self.tell(NoteWhen::Always, &how_it_works(token))));
     }
 
     /// For the agent, once the command has ended.
@@ -210,11 +210,11 @@ impl Bound {
         let line = self.questions.about("bash").command.unwrap_or_default();
         for token in self.tokens.iter().filter(|token| token.binding.is_named_in(&line)) {
             if !lock(&self.used).contains(&token.binding.name) {
-                self.tell(Told::IfItFailed, &how_it_works(token));
+                self.tell(NoteWhen::IfItFailed, &how_it_works(token));
             }
         }
         let notes = lock(&self.notes);
-        let told = notes.iter().filter(|(when, _)| failed || *when == Told::Always);
+        let told = notes.iter().filter(|(when, _)| failed || *when == NoteWhen::Always);
         told.map(|(_, sentence)| sentence.clone()).collect::<BTreeSet<_>>().into_iter().collect()
     }
 }
@@ -283,7 +283,7 @@ impl Opened<'_> {
                 "It sent nothing to {}, which did not prove who it is: {error}. {step}",
                 self.address()
             );
-            self.tell(Told::Always, why)
+            self.tell(NoteWhen::Always, why)
         })
     }
 
@@ -296,7 +296,7 @@ impl Opened<'_> {
         Vec::from_iter(names).join(" or ")
     }
 
-    fn tell(&self, when: Told, sentence: String) -> String {
+    fn tell(&self, when: NoteWhen, sentence: String) -> String {
         self.bound.tell(when, &sentence)
     }
 
@@ -307,11 +307,12 @@ impl Opened<'_> {
             let (address, names) = (self.address(), self.names());
             let step = "If that port is not for HTTPS, the person can bind it to the host with its port.";
             self.tell(
-                Told::Always,
+                NoteWhen::Always,
                 format!("It could not read a request to {address}, which {names} is bound to. {step}"),
             );
         } else if is_first {
-            let when = if error.kind() == ErrorKind::InvalidData { Told::Always } else { Told::IfItFailed };
+            let when =
+                if error.kind() == ErrorKind::InvalidData { NoteWhen::Always } else { NoteWhen::IfItFailed };
             self.tell(when, distrusted(&self.address(), &self.names(), Platform::HOST));
         }
     }
@@ -324,7 +325,7 @@ impl Opened<'_> {
             let name = &token.binding.name;
             if !token.binding.takes(&self.host, self.port) {
                 if !self.tokens.iter().any(|own| own.stand_in == token.stand_in) {
-                    self.tell(Told::Always, how_it_works(token));
+                    self.tell(NoteWhen::Always, how_it_works(token));
                 }
                 continue;
             }
@@ -340,7 +341,7 @@ impl Opened<'_> {
                 .unwrap_or_else(|| Err("One command may not use secrets at so many hosts.".to_owned()))
                 .map_err(|why| {
                     self.tell(
-                        Told::Always,
+                        NoteWhen::Always,
                         format!("It blocked the use of {name} at {}. {why}", self.address()),
                     )
                 })?;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sayso_policy::permit::Why;
-use sayso_policy::permit::git::{HOOKS_PATH, Settings};
+use sayso_policy::permit::git::{HOOKS_PATH, INCLUDES, MAX_INCLUDES, Settings};
 use sayso_policy::{below_home, normalise};
 use sayso_store::{read_bytes, resolve};
 
@@ -11,7 +11,6 @@ use super::home::names;
 use crate::sandbox::confinement::{Confinement, Zone};
 
 const MAX_SETTINGS_BYTES: u64 = 1 << 20;
-const MOST_INCLUDES: usize = 100;
 const SETTINGS: [&str; 4] = ["hooks", "config", "config.worktree", "commondir"];
 
 pub(in crate::sandbox) fn settings(file: &Path) -> Settings {
@@ -20,7 +19,7 @@ pub(in crate::sandbox) fn settings(file: &Path) -> Settings {
 
 impl Confinement {
     /// Gives the files that the layout must protect.
-    pub(super) fn find_git(&mut self, trees: &[PathBuf]) -> Vec<PathBuf> {
+    pub(super) fn find_git(&mut self, trees: &[PathBuf], is_seatbelt: bool) -> Vec<PathBuf> {
         let mut found = Vec::new();
         for tree in trees {
             let is_bare = || tree.join("HEAD").is_file() && tree.join("objects").is_dir();
@@ -57,11 +56,10 @@ impl Confinement {
             let mut files = vec![git.join("config"), git.join("config.worktree"), "/etc/gitconfig".into()];
             files.extend(personal);
             let (mut hooks, mut obeyed) = (vec![resolve(&git.join("hooks"))], Vec::new());
-            while let Some(file) = files.pop().filter(|_| obeyed.len() < MOST_INCLUDES) {
+            while let Some(file) = files.pop().filter(|_| obeyed.len() < MAX_INCLUDES) {
                 let read = settings(&file);
                 hooks.extend(read.values(HOOKS_PATH).map(|folder| named(folder, tree)));
-                let included =
-                    read.values("include*.path").map(|name| named(name, file.parent().unwrap_or(&git)));
+                let included = read.values(INCLUDES).map(|name| named(name, file.parent().unwrap_or(&git)));
                 for other in included {
                     if !obeyed.contains(&other) {
                         obeyed.push(other.clone());
@@ -69,6 +67,7 @@ impl Confinement {
                     }
                 }
             }
+            self.hide_secrets_in(&obeyed, is_seatbelt);
             hooks.retain(|folder| folder != tree);
             // `.git/hooks/pre-commit` is often a link to a script in the project.
             let links = hooks.iter().flat_map(|folder| names(folder)).map(|hook| hook.path());
@@ -86,5 +85,18 @@ impl Confinement {
             self.pinned.extend(Some(git).filter(|git| self.roots.contains(tree) && git.ends_with(".git")));
         }
         found
+    }
+
+    /// People keep their tokens in a file that `~/.gitconfig` includes. Seatbelt could only hide it, and git would stop.
+    fn hide_secrets_in(&mut self, included: &[PathBuf], is_seatbelt: bool) {
+        for file in included {
+            if self.zone(file) != Zone::Shown || self.copyable.contains(file) {
+                continue;
+            }
+            match is_seatbelt {
+                true => self.other_masked.push(file.clone()),
+                false => self.show_copy(file.clone()),
+            }
+        }
     }
 }

@@ -153,7 +153,9 @@ impl Confinement {
             if kind.is_symlink() {
                 self.links.insert(path.clone(), real.clone());
             }
-            let is_copied = lists.copied.contains(&*name)
+            let is_variant = || lists.splits && real.is_file() && is_variant_of(lists.copied, &name);
+            let is_copied = (lists.copied.contains(&*name)
+                || (!lists.private.contains(&*name) && is_variant()))
                 && !self.permit.agents.home_personal().any(|own| name == below(&self.home, own));
             let holds = |list: &BTreeSet<&Path>| {
                 list.range::<&Path, _>(&*name..).next().is_some_and(|next| next.starts_with(&name))
@@ -250,6 +252,13 @@ impl Confinement {
 pub(in crate::sandbox) fn is_for_tools(name: &Path) -> bool {
     name.as_os_str().as_encoded_bytes().starts_with(b".")
         || TOOL_FOLDERS.iter().any(|own| name.starts_with(own))
+}
+
+/// Whether `name` is like `.zshrc.local` or `.gitconfig-work`, where people put what they keep out of their dotfiles.
+fn is_variant_of(listed: &BTreeSet<&Path>, name: &Path) -> bool {
+    let name = name.to_string_lossy();
+    let mut ends = name.match_indices(['.', '-', '_']).filter_map(|(at, _)| name.get(..at));
+    ends.any(|start| listed.contains(Path::new(start)))
 }
 
 /// A listed place as a name below the home folder. One that a variable has moved is absolute.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use sayso_policy::permit::{Change, Opened, Reach, Ruling, Why, Work};
+use sayso_policy::permit::{Change, Opened, OpenedFor, Ruling, Why, Work};
 use sayso_policy::secret::{is_env_file, is_tool_settings};
 use sayso_policy::{Disk, normalise};
 use sayso_store::resolve;
@@ -14,7 +14,7 @@ use crate::sandbox::confinement::{Access, Confinement, Known, Use, Zone};
 use crate::sandbox::linked::leads_to_env_file;
 use crate::sandbox::places::{inside, nearest};
 
-const MOST_TLS_KEYS: usize = 32;
+const MAX_TLS_KEYS: usize = 32;
 
 impl Confinement {
     /// What a link such as `.env` leads to is an env file too, wherever it is and whatever it is called.
@@ -58,7 +58,7 @@ impl Confinement {
                 self.show_copy(file);
             } else if is_masked && file.file_name().is_some_and(is_env_file) {
                 self.env_files.push(file);
-            } else if is_masked && self.other_masked.len() < MOST_TLS_KEYS && self.is_tls_key(&file) {
+            } else if is_masked && self.other_masked.len() < MAX_TLS_KEYS && self.is_tls_key(&file) {
                 self.other_masked.push(file);
             }
         }
@@ -86,7 +86,7 @@ impl Confinement {
         suspects.dedup();
         let written: BTreeMap<PathBuf, ()> = openings
             .iter()
-            .filter(|(opened, _)| opened.reach > Reach::Read)
+            .filter(|(opened, _)| opened.reach > OpenedFor::Read)
             .map(|(opened, _)| (opened.path.clone(), ()))
             .collect();
         for path in suspects
@@ -101,7 +101,7 @@ impl Confinement {
         // What is opened inside a protected place goes over it.
         for (Opened { path, reach }, _) in openings {
             let known = Known { is_credential: self.is_credential(&path), is_new: &|_| false };
-            let (what, access) = if reach == Reach::Read {
+            let (what, access) = if reach == OpenedFor::Read {
                 (Use::Read, Access::Read)
             } else {
                 (Use::Change(Change::Write), Access::Write)
@@ -140,7 +140,7 @@ impl Confinement {
         {
             return;
         }
-        if *reach == Reach::Read {
+        if *reach == OpenedFor::Read {
             if matches!(self.access(path), Access::Hidden | Access::Scratch)
                 && path.exists()
                 && !path.is_symlink()
@@ -152,7 +152,9 @@ impl Confinement {
         if self.permit.work == Work::Reads {
             return;
         }
-        if let Some((folder, name)) = path.parent().zip(path.file_name()).filter(|_| *reach == Reach::Write) {
+        if let Some((folder, name)) =
+            path.parent().zip(path.file_name()).filter(|_| *reach == OpenedFor::Write)
+        {
             self.drafts.entry(folder.to_owned()).or_default().push(name.to_owned());
         }
         if self.access(path) == Access::Write {
@@ -163,7 +165,8 @@ impl Confinement {
             let _ = std::fs::create_dir_all(path);
         }
         let keeps_its_name = !path.is_symlink()
-            && ((*reach == Reach::Fill && path.exists()) || (*reach == Reach::Write && path.is_dir()));
+            && ((*reach == OpenedFor::Fill && path.exists())
+                || (*reach == OpenedFor::Write && path.is_dir()));
         if keeps_its_name || by_name {
             return self.replace(path, Access::Write);
         }

@@ -16,10 +16,10 @@ use crate::sandbox::confinement::{Confinement, Zone};
 const FOR_CREDENTIALS: (usize, usize) = (80, 2000);
 const FOR_GLOBS: (usize, usize) = (2000, 20_000);
 /// How many data files of unlisted names are looked into.
-const MOST_UNLISTED: usize = 200;
+const MAX_UNLISTED: usize = 200;
 
 #[derive(Default)]
-pub(super) struct Survey {
+pub(super) struct ProjectScan {
     /// What may be a credential, or be denied.
     pub suspects: Vec<PathBuf>,
     /// The work trees of the project, of the repositories in it, and of those at the top of an allowed path.
@@ -66,15 +66,15 @@ pub(in crate::sandbox) fn links<'a>(starts: impl Iterator<Item = &'a Path>) -> V
 }
 
 impl Confinement {
-    pub(super) fn survey(&self, cwd: &Path) -> Survey {
-        let mut found = Survey::default();
+    pub(super) fn survey(&self, cwd: &Path) -> ProjectScan {
+        let mut found = ProjectScan::default();
         let (globs, plain): (Vec<_>, Vec<_>) = self.fence.denied().partition(|(_, has_glob)| *has_glob);
         found.suspects.extend(plain.into_iter().map(|(base, _)| base.to_owned()));
         let on_the_way = cwd.ancestors().take_while(|above| self.in_project(above));
         let starts = on_the_way
             .chain(self.roots.iter().map(PathBuf::as_path))
             .chain(globs.iter().map(|(base, _)| *base));
-        let (may_deny, mut looks_left) = (self.fence.may_deny_by_name(), MOST_UNLISTED);
+        let (may_deny, mut looks_left) = (self.fence.may_deny_by_name(), MAX_UNLISTED);
         walk(starts, if globs.is_empty() { FOR_CREDENTIALS } else { FOR_GLOBS }, |folder, entry| {
             let (name, is_folder) = (entry.file_name(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
             found.links.extend(as_link(entry));

@@ -35,7 +35,7 @@ const SETTLE: Duration = Duration::from_millis(150);
 const FIRST_RANDOM_PORT: u16 = 32768;
 /// A smaller number on a line is more likely a signal or a count.
 const FIRST_SERVER_PORT: u16 = 80;
-const MOST_SOUGHT_PORTS: usize = 16;
+const MAX_SOUGHT_PORTS: usize = 16;
 const BACKLOG: i32 = 4096;
 
 /// The addresses on the person's side that lead to this command's servers.
@@ -159,7 +159,7 @@ impl Warden {
         if self.confinement().permit.seeks_processes {
             let line = self.services.questions.about("bash").command.unwrap_or_default();
             let numbers = line.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok());
-            let ports = numbers.filter(|port| *port >= FIRST_SERVER_PORT).take(MOST_SOUGHT_PORTS);
+            let ports = numbers.filter(|port| *port >= FIRST_SERVER_PORT).take(MAX_SOUGHT_PORTS);
             ports
                 .filter(|port| self.is_served_outside(*port))
                 .for_each(|port| self.services.found_taken(port));

@@ -12,7 +12,7 @@ use super::Warden;
 use super::calls::{Caller, Named};
 
 /// As many as Linux follows.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 pub(super) struct Found {
     pub path: PathBuf,
@@ -95,7 +95,7 @@ impl Warden {
             if let Some(target) = target {
                 links += 1;
                 is_held = path.starts_with("/proc") && ahead.is_empty();
-                if links > MOST_LINKS || (path.starts_with("/proc") && target.is_relative()) {
+                if links > MAX_LINKS || (path.starts_with("/proc") && target.is_relative()) {
                     return None;
                 }
                 path.pop();

@@ -13,7 +13,7 @@ use crate::sandbox::confinement::Use;
 const STEPS: &str = "rebase-merge/git-rebase-todo";
 const MAX_STEPS_BYTES: u64 = 16 << 20;
 /// Between git and its editor there may be a shell and a script.
-const MOST_PARENTS: usize = 6;
+const MAX_PARENTS: usize = 6;
 
 fn commands(steps: &Path) -> Option<Vec<String>> {
     let bytes = read_bytes(steps, MAX_STEPS_BYTES).ok()?;
@@ -43,7 +43,7 @@ impl Warden {
             Some(Caller(libc::seccomp_notif { pid, ..child.0 }))
         };
         path.ends_with(STEPS)
-            && std::iter::successors(Some(*caller), parent).take(MOST_PARENTS).any(|own| self.is_git(&own))
+            && std::iter::successors(Some(*caller), parent).take(MAX_PARENTS).any(|own| self.is_git(&own))
             && (self.confinement().permit.git.writes
                 || self.services.may_script_git("a rebase's steps".as_ref()))
     }

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 const FEW: usize = 8;
 
 #[derive(Debug, Default)]
-pub(crate) struct Shelf {
+pub(crate) struct ProgramRules {
     pub rules: Vec<usize>,
     /// Made when the program is first met. The empty word holds the rules that need no word.
     by_word: OnceLock<HashMap<String, Vec<usize>>>,
@@ -23,7 +23,7 @@ pub(crate) fn is_word(text: &str) -> bool {
     !text.is_empty() && text.chars().all(in_word)
 }
 
-impl Shelf {
+impl ProgramRules {
     /// Adds to `found` the rules that could match a command made of `texts`. `None` is any command.
     pub fn take(
         &self,

@@ -14,13 +14,13 @@ const MAX_SCRIPT_BYTES: u64 = 1 << 20;
 /// So are the scripts of one call that come after this many bytes.
 const MAX_TOTAL_BYTES: usize = 8 << 20;
 
-/// A script's bytes, or why they are not at hand. Read once, so what is shown is what is sealed.
-pub(crate) struct Source {
+/// A script's bytes, or why they are not at hand. Read once, so what is shown is what is approved.
+pub(crate) struct ScriptBytes {
     bytes: Result<Vec<u8>, String>,
     fingerprint: String,
 }
 
-impl Source {
+impl ScriptBytes {
     pub(crate) fn read_all(decision: &Decision) -> Vec<Self> {
         let mut total = 0;
         let read = |script: &Script| {
@@ -54,7 +54,7 @@ impl Source {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Seal {
+pub(crate) struct ApprovalBasis {
     scripts: Vec<(PathBuf, String)>,
     /// The files that the call reaches. A link or a glob may lead elsewhere later.
     paths: HashSet<PathBuf>,
@@ -63,8 +63,8 @@ pub(crate) struct Seal {
     exits: Vec<Exit>,
 }
 
-impl Seal {
-    pub(crate) fn new(decision: &Decision, sources: &[Source]) -> Self {
+impl ApprovalBasis {
+    pub(crate) fn new(decision: &Decision, sources: &[ScriptBytes]) -> Self {
         let scripts = decision.scripts.iter().zip(sources);
         Self {
             scripts: scripts
@@ -77,7 +77,7 @@ impl Seal {
     }
 
     /// Whether `decision`, made later for the same call, asks nothing new.
-    pub(crate) fn holds(&self, decision: &Decision, sources: &[Source]) -> bool {
+    pub(crate) fn holds(&self, decision: &Decision, sources: &[ScriptBytes]) -> bool {
         let now = Self::new(decision, sources);
         let asking = decision.parts.iter().filter(|part| part.verdict == Verdict::Ask);
         self.scripts == now.scripts

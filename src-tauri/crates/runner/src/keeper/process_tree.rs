@@ -20,7 +20,7 @@ const GRACE: Duration = Duration::from_secs(1);
 const PATIENCE: Duration = Duration::from_secs(5);
 const ENDING: [Signal; 4] = [Signal::HUP, Signal::INT, Signal::QUIT, Signal::TERM];
 
-pub(super) struct Family {
+pub(super) struct ProcessTree {
     command: Pid,
     own_group: bool,
     signalled: Arc<AtomicBool>,
@@ -40,7 +40,7 @@ pub(super) fn stand_apart(shares_terminal: bool) {
     let _ = rustix::process::set_child_subreaper(Some(getpid()));
 }
 
-impl Family {
+impl ProcessTree {
     pub(super) fn new(command: Pid, own_group: bool, confined: Option<Box<dyn Confined>>) -> Self {
         // The command has its own limit by now. Each connection that is carried for it takes two descriptors.
         let limit = getrlimit(Resource::Nofile);
