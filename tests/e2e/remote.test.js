@@ -5,7 +5,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { VERSION } from "../support/ask.js";
-import { needs, scratch, startKeyring, until } from "../support/index.js";
+import { BIN, MAC, needs, scratch, startKeyring, until } from "../support/index.js";
 import { tray } from "../support/tray.js";
 import { addMachine, reaches, RELAY, remotes } from "./remote/link.js";
 import { goTo, openSettings, rule } from "./settings/window.js";
@@ -170,6 +170,53 @@ test("no call is judged more loosely during a cut than while linked", needs.term
   assert.deepEqual([await status(far.line("touch made")), far.exists("made")], [126, false]);
 });
 
+const XDG = { skip: MAC && "macOS has no XDG folders" };
+
+/** The variables of an account that moves its folders only in an interactive shell. */
+const shellOf = (far) => Object.fromEntries(["CONFIG", "DATA", "STATE"].map((name) => [`XDG_${name}_HOME`, join(far.root, name)]));
+
+/** What Claude Code's hook and `sayso run` make of `command`, when they have the variables `env`. */
+async function judged(far, env, command) {
+  const input = JSON.stringify({ session_id: "s", cwd: far.project, permission_mode: "default", tool_name: "Bash", tool_input: { command } });
+  const [hook, run] = [await far.run(join(BIN, "sayso-hook"), ["claude"], { input, env }), await far.sayso(["run", "-c", command], { env })];
+  return `hook: ${hook.stdout.trim()} ${hook.stderr.trim()}\nrun: ${run.status} ${run.stderr}`;
+}
+
+test("the desktop's Deny rules hold after a cut, whichever folders the agent's shell has", XDG, async (t) => {
+  const desk = await desktop(t, { rules: [rule("deny", "touch *", { reason: "the desktop says no" })] });
+  const far = await addMachine(t, desk, "build");
+  const env = shellOf(far);
+  far.cut();
+  await until("the far gate to go", async () => /link from your desktop is down/.test((await far.sayso(["status"], { env })).stdout));
+  await far.sayso(["rules", "add", "allow", "touch *"], { env });
+  assert.match(await judged(far, env, "touch made"), /^hook: .*the desktop says no[^]*run: 126 .*the desktop says no/);
+});
+
+test("the machine's own Deny rules hold in folders that only the agent's shell has", XDG, async (t) => {
+  const desk = await desktop(t, { rules: [rule("allow", "touch *")] });
+  const far = await addMachine(t, desk, "build");
+  const env = shellOf(far);
+  await far.sayso(["connect", "claude", "--yes"]);
+  await far.sayso(["rules", "add", "deny", "touch no"], { env });
+  const astray = /^hook: .*run `sayso connect` in that shell[^]*run: 126 .*run `sayso connect` in that shell/;
+  assert.match(await judged(far, env, "touch no"), astray);
+  assert.match((await far.sayso(["status"], { env })).stdout, /FAULT the desktop's link reads this machine's settings from/);
+
+  assert.match((await far.sayso(["connect", "claude", "--yes"], { env })).stdout, /connected already/);
+  await desk.serve.expect(/folders on build have moved/);
+  await reaches(desk, "build", "linked");
+  for (const variables of [env, {}]) {
+    assert.match(await judged(far, variables, "touch no"), /^hook: .*machine's own rule 1[^]*run: 126 .*machine's own rule 1/);
+    assert.match(await judged(far, variables, "touch yes"), /^hook: .*"allow"[^]*run: 0/);
+  }
+
+  far.writeSettings({});
+  await desk.serve.expect(/folders on build have moved/);
+  await reaches(desk, "build", "linked");
+  assert.match(await judged(far, env, "touch no"), astray);
+  assert.ok(!far.exists("no"));
+});
+
 test("no env var's value is sent, with the keyring locked or open", needs.secretService, async (t) => {
   const value = "harbour42lantern9plum";
   const rules = [
@@ -276,7 +323,7 @@ test("an agent cannot add a remote or host the far end, in any mode", async (t) 
 test("a machine that has a gate of its own is left alone", needs.terminal, async (t) => {
   const desk = await desktop(t);
   assert.match((await desk.sayso(["remote", "add", "self", "--", "env"])).stderr, /already running on self/);
-  assert.ok(!desk.exists("~/.local/share/sayso/desktop/terms.json"));
+  assert.ok(!desk.exists("~/.local/state/sayso/desktop/terms.json"));
 });
 
 test("a machine that lies cannot pass for another, draw on the screen, or change a rule", needs.terminal, async (t) => {

@@ -20,6 +20,8 @@ pub(crate) enum Message<'a> {
         request: Box<Cow<'a, Request>>,
         /// How long the caller can wait.
         patience_ms: Option<u64>,
+        /// The settings file that the caller would go by with no gate running.
+        settings: Option<String>,
     },
     /// From `sayso-hook`. The reply is what the hook prints, or `null` if `sayso hook` must take the call.
     Hook(Box<Firing>),
@@ -69,5 +71,8 @@ pub struct Running {
     pub grants: usize,
     /// It asks on a desktop that has linked this machine.
     pub for_desktop: bool,
+    /// The file that such a gate takes this machine's own settings from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub far_settings: Option<String>,
     pub remotes: Vec<crate::RemoteStatus>,
 }

@@ -1,5 +1,6 @@
 //! Where Sayso keeps things. Everything follows from `HOME` and the XDG variables.
 
+use std::ffi::OsString;
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
@@ -28,12 +29,17 @@ pub struct Paths {
 impl Paths {
     pub fn from_env() -> Result<Self, Error> {
         let home = std::env::home_dir().filter(|home| home.is_absolute()).ok_or(Error::NoHome)?;
-        let mut paths = Self::under(&home);
+        Ok(Self::with_variables(&home, |name| std::env::var_os(name)))
+    }
+
+    /// As [`Self::from_env`], for a process that has these variables.
+    pub fn with_variables(home: &Path, variable: impl Fn(&str) -> Option<OsString>) -> Self {
+        let mut paths = Self::under(home);
         if !paths.platform.is_mac() {
-            paths.config = paths.moved("XDG_CONFIG_HOME", "config", &paths.config, holds_settings);
-            paths.data = paths.moved("XDG_DATA_HOME", "data", &paths.data, holds_data);
+            paths.config = paths.moved(variable("XDG_CONFIG_HOME"), "config", &paths.config, holds_settings);
+            paths.data = paths.moved(variable("XDG_DATA_HOME"), "data", &paths.data, holds_data);
         }
-        Ok(paths)
+        paths
     }
 
     /// The usual places below `home`, whatever the environment says.
@@ -62,8 +68,14 @@ impl Paths {
         self.platform
     }
 
-    fn moved(&self, variable: &str, link: &str, usual: &Path, is_in_use: fn(&Path) -> bool) -> PathBuf {
-        match std::env::var_os(variable).map(PathBuf::from).filter(|base| base.is_absolute()) {
+    fn moved(
+        &self,
+        base: Option<OsString>,
+        link: &str,
+        usual: &Path,
+        is_in_use: fn(&Path) -> bool,
+    ) -> PathBuf {
+        match base.map(PathBuf::from).filter(|base| base.is_absolute()) {
             Some(base) => base.join("sayso"),
             None => match fs::read_link(state_folder(self.platform, &self.home).join(link)) {
                 Ok(recorded) if recorded.is_dir() && !is_in_use(usual) => recorded,
@@ -136,6 +148,12 @@ impl Paths {
     #[must_use]
     pub fn socket(&self) -> PathBuf {
         self.runtime.join(SOCKET)
+    }
+
+    /// What a linked desktop has sent. No variable moves it: a command that SSH starts often has other variables than
+    /// the person's shell.
+    pub(crate) fn desktop(&self) -> PathBuf {
+        state_folder(self.platform, &self.home).join("desktop")
     }
 
     /// The app's warnings.

@@ -67,10 +67,11 @@ impl Connect {
             ));
         }
         let changed = carry_out(&plan, &self.consent)?;
-        if changed {
-            machine.paths().record_folders().map_err(failure)?;
-        } else if !plan.changes.is_empty() {
+        if !changed && !plan.changes.is_empty() {
             return Ok(ExitCode::SUCCESS);
+        }
+        if !self.consent.dry_run {
+            machine.paths().record_folders().map_err(failure)?;
         }
         let outcome = match status(machine, self.agent, None).health {
             Health::Live if changed => {

@@ -44,8 +44,9 @@ impl Report {
         });
         let links = running.iter().flatten().flat_map(|running| running.remotes.clone()).collect::<Vec<_>>();
         let remotes = RemoteStatus::of_all(paths, &links).map_err(|error| error.to_string());
+        let astray = running.iter().flatten().filter_map(|running| running.other_settings(paths));
         let problems =
-            running.clone().err().into_iter().chain(unusable).chain(remotes.clone().err()).collect();
+            astray.chain(running.clone().err()).chain(unusable).chain(remotes.clone().err()).collect();
         let settings = loaded.policy.settings().clone();
         let mut warnings: Vec<String> = flaws(&settings).iter().map(ToString::to_string).collect();
         let unknown = settings.follow_agent_modes.iter().filter_map(|id| id.parse::<Agent>().err());

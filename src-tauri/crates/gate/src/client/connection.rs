@@ -35,7 +35,11 @@ impl Caller<'_> {
         let left =
             self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now() + HEAD_START));
         let patience_ms = left.and_then(|left| u64::try_from(left.as_millis()).ok());
-        wire::send(stream, &Message::Ask { request: Box::new(Cow::Borrowed(request)), patience_ms })?;
+        let settings = self.paths.settings().to_str().map(str::to_owned);
+        wire::send(
+            stream,
+            &Message::Ask { request: Box::new(Cow::Borrowed(request)), patience_ms, settings },
+        )?;
         let mut replies = Receiver::new(stream);
         loop {
             // macOS refuses this once the host has closed, and then the read cannot block.

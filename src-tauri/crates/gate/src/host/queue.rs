@@ -82,6 +82,8 @@ impl Gate {
         let (grants, remotes) = (self.grants().len(), self.remotes());
         let approvals = self.approvals().len().saturating_sub(grants);
         let waiting = self.state().prompts().map(|prompt| who(prompt)).collect();
-        Running { host, waiting, approvals, grants, for_desktop: self.0.desktop.is_some(), remotes }
+        let for_desktop = self.0.desktop.is_some();
+        let far_settings = self.paths().settings().to_str().filter(|_| for_desktop).map(str::to_owned);
+        Running { host, waiting, approvals, grants, for_desktop, far_settings, remotes }
     }
 }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use sayso_agents::{Machine, Reply};
 use sayso_policy::Request;
+use sayso_store::Paths;
 use sayso_wire::Firing;
 
 use super::{Event, Gate};
@@ -63,6 +64,10 @@ impl Gate {
         let agent = agent.parse().ok().filter(|_| process.view == self.0.file_view)?;
         let payload = sayso_store::decode_text(payload.as_bytes(), Path::new("the payload")).ok()?;
         let machine = Machine::relayed(self.paths(), process);
+        let theirs = || Paths::with_variables(self.paths().home(), |name| machine.variable(name)).settings();
+        if self.other_settings(theirs).is_some() {
+            return None;
+        }
         if !ended {
             return hook::answer(&machine, agent, &payload, judge).ok();
         }

@@ -51,7 +51,7 @@ struct Seen {
 impl DesktopFile {
     #[must_use]
     pub fn new(paths: &Paths) -> Self {
-        let folder = paths.data().join("desktop");
+        let folder = paths.desktop();
         Self { path: folder.join("terms.json"), folder, seen: Mutex::default() }
     }
 

@@ -22,6 +22,8 @@ const PREVIEW_LIMIT: Duration = Duration::from_secs(2);
 
 #[derive(Debug, thiserror::Error)]
 enum Stop {
+    #[error("Sayso's folders have moved")]
+    Moved,
     #[error(transparent)]
     Wire(#[from] WireError),
     #[error(transparent)]
@@ -40,6 +42,7 @@ pub fn host_for_desktop(paths: Paths) -> Result<(), WireError> {
     let _ = match host(paths, &mut inbox, &outbox) {
         Err(Stop::Wire(WireError::Closed | WireError::Silent)) => return Ok(()),
         Err(Stop::Start(StartError::AlreadyRunning)) => outbox.send(&FromFar::Busy),
+        Err(Stop::Moved) => outbox.send(&FromFar::Moved),
         Err(stop) => outbox.send(&FromFar::Failed(stop.to_string())),
     };
     outbox.close();
@@ -63,6 +66,10 @@ fn host(paths: Paths, inbox: &mut Inbox, outbox: &Outbox) -> Result<Infallible, 
         outbox.send(&FromFar::Ready)?;
         reports.start(&gate, outbox, reported_until).map_err(StartError::Thread)?;
         loop {
+            // `sayso connect` records the folders that the person's shell has.
+            if Paths::from_env()? != paths {
+                return Err(Stop::Moved);
+            }
             match wire::decode(&inbox.line()?)? {
                 ToFar::Beat | ToFar::Start { .. } => {}
                 ToFar::Terms(terms) => gate.take_terms(&desktop, *terms)?,

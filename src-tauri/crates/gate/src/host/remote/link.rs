@@ -163,6 +163,7 @@ impl Link {
                     gate.emit(Event::Activity);
                 }
                 FromFar::Done { number, result } => session.done(number, result),
+                FromFar::Moved => return Err(Fault::Moved),
                 FromFar::Failed(problem) => return Err(Fault::Failed(problem)),
                 FromFar::Hello | FromFar::Ready | FromFar::Busy => {
                     return Err(Fault::Garbled("a second greeting".to_owned()));

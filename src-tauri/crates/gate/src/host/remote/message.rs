@@ -52,6 +52,8 @@ pub(super) enum FromFar {
     Ready,
     /// Another gate runs there.
     Busy,
+    /// Its folders have moved, so it must be started again.
+    Moved,
     Failed(String),
     Asks(Box<Asked>),
     Gone(u32),

@@ -7,6 +7,7 @@ mod answers;
 mod dial;
 mod far;
 mod far_end;
+mod folders;
 mod line;
 mod link;
 mod message;
