@@ -261,6 +261,14 @@ test("a shared ssh connection that has died is passed by", needs.terminal, async
   await reaches(desk, "build", "linked");
 });
 
+test("what a link's command leaves running when it ends is left alone", async (t) => {
+  const desk = scratch(t);
+  const script = '{ until [ -e go ] || [ ! -d "$HOME" ]; do sleep 0.1; done; touch lived; } & echo "no route" >&2';
+  assert.match((await desk.sayso(["remote", "add", "build", "--", "sh", "-c", script])).stderr, /cannot reach build: no route/);
+  desk.write("go", "");
+  await until("it to go on", () => desk.exists("lived"));
+});
+
 test("a frozen link holds up no call that needs no answer, and allows none that does", needs.terminal, async (t) => {
   const desk = await desktop(t, { rules: [rule("allow", "mkdir *"), rule("deny", "ln *")] });
   const far = await addMachine(t, desk, "build");

@@ -73,7 +73,7 @@ fn add(paths: &Paths, remote: &Remote) -> Result<String, Failure> {
         Failure::new(format!("{name} is added, but not linked yet: {message}")).help(help)
     };
     if !sayso_gate::signal(paths, Signal::RemotesChanged)? {
-        sayso_gate::try_remote(remote).map_err(down)?;
+        sayso_gate::try_remote(paths, remote).map_err(down)?;
         return Ok(format!("Added {name}. It is linked whenever the app or `sayso serve` runs."));
     }
     let started = Instant::now();

@@ -5,56 +5,49 @@ use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, ChildStderr, Command, Stdio};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
 
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
-use sayso_store::Remote;
+use sayso_store::{Paths, Remote};
 
-use super::line::{FAREWELL, Inbox, Outbox, briefly_until};
+use super::line::{Inbox, Outbox, briefly_until};
 use super::message::{FromFar, ToFar};
 use super::problem::Fault;
+use super::ssh::{self, Sharing};
 use super::{LinkProblem, RemoteStatus};
-use crate::{WireError, wire};
+use crate::{WireError, lock, wire};
 
-/// The link is open all day, so it carries none of the person's keys, displays or ports. It may use a shared
-/// connection, but must not own one.
-const SSH_OPTIONS: [&str; 9] = [
-    "BatchMode=yes",
-    "ConnectTimeout=10",
-    "RequestTTY=no",
-    "RemoteCommand=none",
-    "ForwardAgent=no",
-    "ForwardX11=no",
-    "GSSAPIDelegateCredentials=no",
-    "ClearAllForwardings=yes",
-    "ControlMaster=no",
-];
 /// A login script may print before Sayso starts.
 const MAX_LINES_BEFORE_GREETING: usize = 1000;
 const KEPT_ERROR_BYTES: usize = 4096;
-
-/// Whether `ssh` may use a connection that another `ssh` holds open.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Sharing {
-    AsConfigured,
-    Never,
-}
 
 pub(super) struct Dialled {
     pub inbox: Inbox,
     pub outbox: Outbox,
     child: Child,
-    errors: Receiver<String>,
+    errors: Errors,
+}
+
+/// The end of what a command has printed on its error stream.
+struct Errors {
+    kept: Arc<Mutex<Vec<u8>>>,
+    reader: JoinHandle<()>,
 }
 
 /// Whether the machine can be reached, and has this version of Sayso. It starts no gate there.
-pub fn try_remote(remote: &Remote) -> Result<(), LinkProblem> {
-    let dialled = dial(remote, None, Sharing::AsConfigured).map(|dialled| drop(dialled.hang_up()));
+pub fn try_remote(paths: &Paths, remote: &Remote) -> Result<(), LinkProblem> {
+    let dialled = dial(paths, remote, None, Sharing::AsConfigured).map(|dialled| drop(dialled.hang_up()));
     dialled.map_err(|fault| fault.explain(&remote.name, &RemoteStatus::idle(remote).command))
 }
 
-pub(super) fn dial(remote: &Remote, bell: Option<OwnedFd>, sharing: Sharing) -> Result<Dialled, Fault> {
-    let mut dialled = start(remote, bell, sharing)?;
+pub(super) fn dial(
+    paths: &Paths,
+    remote: &Remote,
+    bell: Option<OwnedFd>,
+    sharing: Sharing,
+) -> Result<Dialled, Fault> {
+    let mut dialled = start(paths, remote, bell, sharing)?;
     let Err(fault) = greeting(&mut dialled.inbox) else { return Ok(dialled) };
     let (status, printed) = dialled.hang_up();
     Err(match fault {
@@ -64,16 +57,14 @@ pub(super) fn dial(remote: &Remote, bell: Option<OwnedFd>, sharing: Sharing) -> 
     })
 }
 
-fn start(remote: &Remote, bell: Option<OwnedFd>, sharing: Sharing) -> Result<Dialled, Fault> {
+fn start(paths: &Paths, remote: &Remote, bell: Option<OwnedFd>, sharing: Sharing) -> Result<Dialled, Fault> {
     let mut words = remote.words().into_iter();
     let program = words.next().unwrap_or_default();
     let mut command = Command::new(&program);
     if Path::new(&program).ends_with("ssh") {
-        let options =
-            SSH_OPTIONS.into_iter().chain((sharing == Sharing::Never).then_some("ControlPath=none"));
-        command.args(options.flat_map(|option| ["-o", option]));
+        ssh::set_options(&mut command, paths, sharing);
     }
-    // The `ssh` of a jump host, or of a script, gets none of those options.
+    // The `ssh` of a script gets none of those options.
     command.env("SSH_ASKPASS", "false").env("SSH_ASKPASS_REQUIRE", "force");
     command.args(words).args(["sayso", "remote", "host"]).process_group(0);
     let started = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
@@ -81,7 +72,7 @@ fn start(remote: &Remote, bell: Option<OwnedFd>, sharing: Sharing) -> Result<Dia
     let mut streams = || {
         let ((to, from), errors) =
             child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take()).ok_or(WireError::Closed)?;
-        Ok::<_, WireError>((Outbox::open(to.into(), &ToFar::Beat)?.0, from, last_words(errors)?))
+        Ok::<_, WireError>((Outbox::open(to.into(), &ToFar::Beat)?.0, from, Errors::read(errors)?))
     };
     match streams() {
         Ok((outbox, from, errors)) => {
@@ -106,35 +97,52 @@ fn greeting(inbox: &mut Inbox) -> Result<(), Fault> {
     Err(Fault::Garbled(format!("more than {MAX_LINES_BEFORE_GREETING} lines before its greeting")))
 }
 
-/// Gives the end of what was printed, once the stream closes.
-fn last_words(mut errors: ChildStderr) -> std::io::Result<Receiver<String>> {
-    let (sender, last) = mpsc::channel();
-    std::thread::Builder::new().name("link".to_owned()).spawn(move || {
-        let (mut kept, mut chunk) = (Vec::new(), [0; KEPT_ERROR_BYTES]);
-        loop {
-            match errors.read(&mut chunk) {
-                Ok(length @ 1..) => kept.extend(chunk.iter().take(length)),
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Ok(_) | Err(_) => break,
+impl Errors {
+    fn read(mut from: ChildStderr) -> std::io::Result<Self> {
+        let kept = Arc::<Mutex<Vec<u8>>>::default();
+        let shared = Arc::clone(&kept);
+        let reader = std::thread::Builder::new().name("link".to_owned()).spawn(move || {
+            let mut chunk = [0; KEPT_ERROR_BYTES];
+            loop {
+                let length = match from.read(&mut chunk) {
+                    Ok(length @ 1..) => length,
+                    Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                    Ok(_) | Err(_) => return,
+                };
+                let mut kept = lock(&shared);
+                kept.extend(chunk.iter().take(length));
+                let surplus = kept.len().saturating_sub(KEPT_ERROR_BYTES);
+                kept.drain(..surplus);
             }
-            kept.drain(..kept.len().saturating_sub(KEPT_ERROR_BYTES));
-        }
-        let _ = sender.send(String::from_utf8_lossy(&kept).into_owned());
-    })?;
-    Ok(last)
-}
+        })?;
+        Ok(Self { kept, reader })
+    }
 
-impl Dialled {
-    /// Ends the command and all that it started. Gives its status, and the end of what it printed.
-    pub(super) fn hang_up(mut self) -> (Option<i32>, String) {
-        self.outbox.close();
-        let (id, look) = (Pid::from_child(&self.child), WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT);
-        briefly_until(|| !matches!(waitid(WaitId::Pid(id), WaitIdOptions::EXITED | look), Ok(None)));
-        let status = kill(&mut self.child);
-        (status, self.errors.recv_timeout(FAREWELL).unwrap_or_default())
+    /// What the command left running may hold the stream open.
+    fn text(self) -> String {
+        briefly_until(|| self.reader.is_finished());
+        String::from_utf8_lossy(&lock(&self.kept)).into_owned()
     }
 }
 
+impl Dialled {
+    /// Ends the command. Gives its status, and the end of what it printed.
+    pub(super) fn hang_up(mut self) -> (Option<i32>, String) {
+        self.outbox.close();
+        let (id, look) = (Pid::from_child(&self.child), WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT);
+        let has_ended = || !matches!(waitid(WaitId::Pid(id), WaitIdOptions::EXITED | look), Ok(None));
+        briefly_until(has_ended);
+        // What a command leaves when it ends by itself may be a connection that the person's other sessions share.
+        let status = if has_ended() {
+            self.child.wait().ok().and_then(|status| status.code())
+        } else {
+            kill(&mut self.child)
+        };
+        (status, self.errors.text())
+    }
+}
+
+/// Also kills all that it started.
 fn kill(child: &mut Child) -> Option<i32> {
     // Until it is waited for, its id is nobody else's.
     let _ = kill_process_group(Pid::from_child(child), Signal::KILL);

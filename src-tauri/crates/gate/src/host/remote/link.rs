@@ -12,11 +12,12 @@ use std::time::Duration;
 
 use sayso_store::Remote;
 
-use super::dial::{Sharing, dial};
+use super::dial::dial;
 use super::line::Inbox;
 use super::message::{FromFar, MAX_ENTRIES, ToFar};
 use super::problem::Fault;
 use super::session::Session;
+use super::ssh::Sharing;
 use super::{LinkProblem, LinkState, RemoteStatus};
 use crate::host::grants::HOUR_MS;
 use crate::host::socket::STACK_BYTES;
@@ -126,7 +127,7 @@ impl Link {
         pause: &mut Duration,
     ) -> Result<Infallible, Fault> {
         let bell = bell.try_clone().map_err(|error| Fault::Failed(error.to_string()))?;
-        let mut dialled = dial(&self.remote, Some(bell.into()), sharing)?;
+        let mut dialled = dial(gate.paths(), &self.remote, Some(bell.into()), sharing)?;
         let session = Arc::new(Session::new(&self.remote.name, dialled.outbox.clone()));
         let Err(fault) = session.start(gate, &mut dialled.inbox).and_then(|()| {
             *pause = FIRST_PAUSE;

@@ -15,6 +15,7 @@ mod problem;
 mod received;
 mod reports;
 mod session;
+mod ssh;
 mod terms;
 mod undo;
 
