@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import { userInfo } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { VERSION } from "../support/ask.js";
@@ -302,7 +303,9 @@ test("ten machines wait at once, and each gets its own answer", needs.terminal, 
 test("a machine that cannot be linked gets a message with the remedy", async (t) => {
   const desk = scratch(t);
   const cases = [
-    [["env", "PATH=/nowhere"], /`sayso` is not installed on build.*\nhelp: install Sayso/],
+    [["env", "PATH=/nowhere"], /`sayso` is not installed on build.*\nhelp: install Sayso.*not interactive may have a shorter PATH/],
+    [["sh", "-c", 'exec "$@" </dev/null', "sh"], /passes no input on to build\nhelp: give `docker exec`.* `-i`/],
+    [["sh", "-c", "printf 'no such host: jump\\r\\n\\nConnection closed\\n' >&2"], /cannot reach build: no such host: jump \/ Connection closed\n/],
     [["sh", "-c", `echo 'sayso/9.9.9 "hello"'`], /different version of Sayso\nhelp: install the same/],
     [["sh", "-c", "echo \"error: unrecognized subcommand 'remote'\" >&2; exit 2"], /different version of Sayso/],
     [["sh", "-c", "printf 'no\\033[2J route' >&2"], /cannot reach build: no<U\+001B>\[2J route\nhelp: check/],
@@ -318,6 +321,26 @@ test("a machine that cannot be linked gets a message with the remedy", async (t)
   assert.match((await desk.sayso(["remote", "add", "two words"])).stderr, /cannot name a machine/);
   assert.match((await desk.sayso(["remote", "remove", "web"])).stderr, /there is no remote `web`/);
   assert.deepEqual((await remotes(desk)).map(({ name, state }) => [name, state]), [["build", "idle"]]);
+});
+
+test("a link names its account, and warns until an agent is connected under it", needs.terminal, async (t) => {
+  const [desk, far] = [scratch(t), scratch(t)];
+  const add = async () => (await desk.sayso(["remote", "add", "web", "--", "env", `HOME=${far.home}`])).stdout;
+  const list = async () => (await desk.sayso(["remote", "list"])).stdout;
+  const account = `as ${userInfo().username} \\(${far.home}\\)`;
+  const warned = new RegExp(`${account}.*\\n.*no agent is connected to Sayso under the account \\S+ on web\\n.*-u USER`);
+  assert.match(await add(), warned);
+  await serving(desk);
+  assert.match(await add(), warned);
+  assert.match(await list(), warned);
+  assert.match((await desk.sayso(["status"])).stdout, /warning: no agent is connected/);
+
+  await far.sayso(["connect", "claude", "--yes"], { env: { CLAUDE_CONFIG_DIR: join(far.home, "elsewhere") } });
+  await until("the warning to go", async () => !/no agent/.test(await list()));
+  await far.sayso(["disconnect", "claude", "--yes"], { env: { CLAUDE_CONFIG_DIR: join(far.home, "elsewhere") } });
+  await far.sayso(["connect", "claude", "--yes"]);
+  await desk.sayso(["remote", "remove", "web"]);
+  assert.match(await add(), new RegExp(`^Linked web ${account}\\.\\n$`));
 });
 
 test("an agent cannot add a remote or host the far end, in any mode", async (t) => {
@@ -339,7 +362,8 @@ test("a machine that lies cannot pass for another, draw on the screen, or change
   const desk = await desktop(t, { rules });
   const says = desk.write(join(desk.root, "says"), "");
   const say = (message) => fs.appendFileSync(says, `sayso/${VERSION} ${JSON.stringify(message)}\n`);
-  await desk.sayso(["remote", "add", "evil", "--", process.execPath, join(import.meta.dirname, "remote/liar.js"), desk.root, VERSION, "1"]);
+  const added = await desk.sayso(["remote", "add", "evil", "--", process.execPath, join(import.meta.dirname, "remote/liar.js"), desk.root, VERSION, "1"]);
+  assert.equal(added.stdout, "Linked evil as me<U+001B>[2J (/home/me↵Linked laptop).\n");
   const asks = (id, ...offered) => {
     const prompt = {
       ...{ id, machine: "laptop", agent: "Agent", title: "wants to\u001b[2J\nOn laptop:", category: "shell", folder: "~", origin: {} },
@@ -400,7 +424,7 @@ test("the popup, the tray and Settings name the machine, and revoke and undo the
   await until("the approval to go there", async () => JSON.parse((await far.sayso(["status", "--json"])).stdout).running.approvals === 0);
 
   await goTo(page, "Agents");
-  await page.waitFor(/build\s+Linked/);
+  await page.waitFor(/build\s+Linked[^]*As \S+ \(\/[^]*no agent is connected to Sayso under the account/i);
   await page.fill(`[aria-label="Machine's name"]`, "web");
   await page.fill('[aria-label="Command in place of ssh"]', "env PATH=/nowhere");
   await page.press("Add machine");

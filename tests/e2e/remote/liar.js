@@ -8,7 +8,7 @@ import { createInterface } from "node:readline";
 const [folder, version, stopper] = process.argv.slice(2);
 const say = (message) => process.stdout.write(`sayso/${version} ${JSON.stringify(message)}\n`);
 
-say("hello");
+say({ hello: { user: "me\u001b[2J", home: "/home/me\nLinked laptop", has_agent: true } });
 let said = 0;
 for await (const line of createInterface(process.stdin)) {
   const { start, errand } = JSON.parse(line.slice(line.indexOf(" ")));

@@ -42,5 +42,5 @@ pub use import::{ImportPreview, ImportSource, preview_import};
 pub use machine::Machine;
 pub use places::{PlacesCache, agent_places, declared_places};
 pub use rules::{Hindrance, Skipped};
-pub use status::{AgentStatus, Health, OwnPromptStatus, status};
+pub use status::{AgentStatus, Health, OwnPromptStatus, any_connected, status};
 pub use version::check_versions;

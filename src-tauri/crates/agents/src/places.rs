@@ -88,6 +88,11 @@ fn file(paths: &Paths) -> PathBuf {
     paths.data().join("connections/moved.json")
 }
 
+/// Whether a connected agent keeps its files where a variable says, which this process may lack.
+pub(crate) fn any_connected_elsewhere(paths: &Paths) -> bool {
+    !remembered(&file(paths)).is_empty()
+}
+
 fn remembered(file: &Path) -> Vec<Moved> {
     let stored = || serde_json::from_str::<Stored>(&sayso_store::read_text(file).ok()??).ok();
     stored().map(|stored| stored.moved).unwrap_or_default()

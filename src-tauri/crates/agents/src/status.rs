@@ -10,7 +10,7 @@ use ts_rs::TS;
 use crate::hook::seen;
 use crate::machine::is_executable;
 use crate::wiring::{Content, program_in};
-use crate::{Agent, Check, Machine, OwnPrompt, Skipped, config, connect};
+use crate::{Agent, Check, Machine, OwnPrompt, Skipped, config, connect, places};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 pub struct AgentStatus {
@@ -43,6 +43,17 @@ pub enum Health {
 pub struct OwnPromptStatus {
     pub removed: bool,
     pub warning: String,
+}
+
+/// Whether some agent of this account has Sayso's hook. It checks no more than that, so it is quick.
+#[must_use]
+pub fn any_connected(machine: &Machine) -> bool {
+    let has_hook = |agent: Agent| {
+        let wiring = agent.adapter().wiring(machine, "sayso");
+        let text = wiring.first().and_then(|(path, _)| config::read_exactly(path).ok()?);
+        text.is_some_and(|text| program_in(&text, agent).is_some())
+    };
+    Agent::ALL.into_iter().any(has_hook) || places::any_connected_elsewhere(machine.paths())
 }
 
 /// With a `project`, also whether its settings switch the hook off.

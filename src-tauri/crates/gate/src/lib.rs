@@ -35,7 +35,7 @@ pub use client::{
 };
 pub use examine::{Examined, examine_host};
 pub use history::{ChangedCall, Planned, Preview, PreviewError, Suggestion};
-pub use host::remote::{LinkProblem, LinkState, RemoteStatus, host_for_desktop, try_remote};
+pub use host::remote::{FarAccount, LinkProblem, LinkState, RemoteStatus, host_for_desktop, try_remote};
 pub use host::{Approval, Event, Gate, Lasts, Queued, StartError};
 pub use keeping::{finish, has_run};
 pub use outcome::{Grant, Outcome, Refusal};

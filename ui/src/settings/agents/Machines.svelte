@@ -37,7 +37,7 @@
 </script>
 
 <Section title="Other machines" note="Agents on a server or in a container ask in this popup too. Install `sayso` there, and run `sayso connect` for each agent.">
-  {#each machines.value ?? [] as { name, command, state, problem } (name)}
+  {#each machines.value ?? [] as { name, command, state, problem, account, warning } (name)}
     <div class="line padded" role="group" aria-label={name}>
       <Tile lit={state === "linked"}><Server size={16} /></Tile>
       <div class="grow wrap">
@@ -47,6 +47,11 @@
           <p class="muted"><Prose text={sentence(problem.help)} /></p>
         {:else}
           <p class="muted mono">{command}</p>
+        {/if}
+        {#if account}<p class="muted">As {account.user} ({account.home})</p>{/if}
+        {#if warning}
+          <Problem warning text={warning.message} />
+          <p class="muted"><Prose text={sentence(warning.help)} /></p>
         {/if}
       </div>
       {#if state === "down" || state === "idle"}
@@ -58,7 +63,7 @@
   <div class="stack padded">
     <form class="line" onsubmit={add}>
       <TextInput class="grow" aria-label="Machine's name" placeholder="SSH host, such as build" bind:value={name} />
-      <TextInput class="grow" aria-label="Command in place of ssh" placeholder="Optional: docker exec -i web" bind:value={command} />
+      <TextInput class="grow" aria-label="Command in place of ssh" placeholder="Optional: docker exec -i -u node web" bind:value={command} />
       <Button type="submit" icon={Plus} aria-label="Add machine" disabled={!name.trim()}>Add</Button>
     </form>
     <Problem text={adding.error ?? machines.error} />

@@ -52,8 +52,8 @@ impl Report {
         let unknown = settings.follow_agent_modes.iter().filter_map(|id| id.parse::<Agent>().err());
         warnings.extend(unknown.map(|unknown| format!("in `follow_agent_modes`, the agent {unknown}")));
         warnings.extend(Activity::new(paths).lost_calls());
-        let down = links.iter().filter_map(|link| link.problem.as_ref());
-        warnings.extend(down.map(|problem| format!("{}; {}", problem.message, problem.help)));
+        let of_links = links.iter().flat_map(|link| link.problem.iter().chain(&link.warning));
+        warnings.extend(of_links.map(|problem| format!("{}; {}", problem.message, problem.help)));
         let desktop = DesktopFile::new(paths);
         warnings.extend((desktop.is_there() && !desktop.is_linked()).then(|| CUT_OFF.to_owned()));
         let places = sayso_agents::agent_places(paths, &[]);

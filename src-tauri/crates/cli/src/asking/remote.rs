@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use sayso_gate::{LinkProblem, LinkState, RemoteStatus, Signal};
+use sayso_gate::{FarAccount, LinkProblem, LinkState, RemoteStatus, Signal};
 use sayso_store::{DesktopFile, Error, Paths, Remote, Remotes};
 
 use crate::stored::output::{self, DIM};
@@ -12,7 +12,7 @@ use crate::{Failure, Outcome};
 
 pub const EXAMPLES: &str = "Examples:
   sayso remote add build                       runs `ssh build sayso …`
-  sayso remote add web -- docker exec -i web
+  sayso remote add web -- docker exec -i -u node web
   sayso remote list
   sayso remote remove build";
 
@@ -73,23 +73,32 @@ fn add(paths: &Paths, remote: &Remote) -> Result<String, Failure> {
         Failure::new(format!("{name} is added, but not linked yet: {message}")).help(help)
     };
     if !sayso_gate::signal(paths, Signal::RemotesChanged)? {
-        sayso_gate::try_remote(paths, remote).map_err(down)?;
-        return Ok(format!("Added {name}. It is linked whenever the app or `sayso serve` runs."));
+        let account = sayso_gate::try_remote(paths, remote).map_err(down)?;
+        let warning = warning(name, &account);
+        return Ok(format!(
+            "Added {name} as {account}. It is linked whenever the app or `sayso serve` runs.{warning}"
+        ));
     }
     let started = Instant::now();
     while started.elapsed() < PATIENCE {
         match statuses(paths)?.into_iter().find(|status| status.name == *name) {
             Some(RemoteStatus { problem: Some(problem), .. }) => return Err(down(problem)),
-            Some(RemoteStatus { state: LinkState::Linked, .. }) => {
-                return Ok(format!(
-                    "Linked {name}. Run `sayso connect AGENT` there, and its agents ask here."
-                ));
-            }
+            Some(RemoteStatus { account: Some(account), .. }) => return Ok(linked(name, &account)),
             Some(RemoteStatus { state: LinkState::Connecting, .. }) => std::thread::sleep(POLL),
             _ => break,
         }
     }
     Ok(format!("Added {name}. `sayso remote list` shows when it is linked."))
+}
+
+pub fn linked(name: &str, account: &FarAccount) -> String {
+    format!("Linked {name} as {account}.{}", warning(name, account))
+}
+
+/// Lines to add to a message, or nothing.
+fn warning(name: &str, account: &FarAccount) -> String {
+    let lines = |LinkProblem { message, help }| format!("\nwarning: {message}\nhelp: {help}");
+    account.warning(name).map(lines).unwrap_or_default()
 }
 
 fn remove(paths: &Paths, name: &str) -> Result<String, Failure> {
@@ -120,9 +129,10 @@ fn list(paths: &Paths, json: bool) -> Outcome {
         output::note("No remotes. `sayso remote add NAME` links one.");
     } else {
         let width = all.iter().map(|status| status.name.len()).max().unwrap_or_default();
-        for RemoteStatus { name, command, state, problem } in &all {
-            writeln!(out, "{name:width$}  {:10}  {DIM}{command}{DIM:#}", word(*state))?;
-            if let Some(LinkProblem { message, help }) = problem {
+        for RemoteStatus { name, command, state, problem, account, warning } in &all {
+            let account = account.as_ref().map(|account| format!("as {account}  ")).unwrap_or_default();
+            writeln!(out, "{name:width$}  {:10}  {account}{DIM}{command}{DIM:#}", word(*state))?;
+            if let Some(LinkProblem { message, help }) = problem.as_ref().or(warning.as_ref()) {
                 writeln!(out, "  {message}\n  help: {help}")?;
             }
         }

@@ -12,9 +12,7 @@ use std::time::{Duration, Instant};
 
 use inputs::Input;
 use rustix::termios::{QueueSelector, tcflush};
-use sayso_gate::{
-    Always, Answer, AnswerError, Event, Gate, LinkState, Prompt, Queued, RemoteStatus, StartError,
-};
+use sayso_gate::{Always, Answer, AnswerError, Event, Gate, Prompt, Queued, RemoteStatus, StartError};
 use sayso_store::Paths;
 
 use crate::stored::output;
@@ -131,12 +129,14 @@ impl<W: Write> Desk<'_, W> {
     fn report_remotes(&mut self) -> io::Result<()> {
         let remotes = self.gate.remotes();
         for remote in remotes.iter().filter(|remote| !self.remotes.contains(remote)) {
-            match &remote.problem {
-                Some(problem) => {
+            match (&remote.problem, &remote.account) {
+                (Some(problem), _) => {
                     writeln!(self.out, "\nNot linked: {}\nhelp: {}", problem.message, problem.help)?
                 }
-                None if remote.state == LinkState::Linked => writeln!(self.out, "\nLinked {}.", remote.name)?,
-                None => {}
+                (None, Some(account)) => {
+                    writeln!(self.out, "\n{}", super::remote::linked(&remote.name, account))?
+                }
+                (None, None) => {}
             }
         }
         self.remotes = remotes;

@@ -15,7 +15,7 @@ use super::line::{Inbox, Outbox, briefly_until};
 use super::message::{FromFar, ToFar};
 use super::problem::Fault;
 use super::ssh::{self, Sharing};
-use super::{LinkProblem, RemoteStatus};
+use super::{FarAccount, LinkProblem, RemoteStatus};
 use crate::{WireError, lock, wire};
 
 /// A login script may print before Sayso starts.
@@ -35,9 +35,12 @@ struct Errors {
     reader: JoinHandle<()>,
 }
 
-/// Whether the machine can be reached, and has this version of Sayso. It starts no gate there.
-pub fn try_remote(paths: &Paths, remote: &Remote) -> Result<(), LinkProblem> {
-    let dialled = dial(paths, remote, None, Sharing::AsConfigured).map(|dialled| drop(dialled.hang_up()));
+/// The account that is reached, if the machine has this version of Sayso. It starts no gate there.
+pub fn try_remote(paths: &Paths, remote: &Remote) -> Result<FarAccount, LinkProblem> {
+    let dialled = dial(paths, remote, None, Sharing::AsConfigured).map(|(dialled, account)| {
+        dialled.hang_up();
+        account
+    });
     dialled.map_err(|fault| fault.explain(&remote.name, &RemoteStatus::idle(remote).command))
 }
 
@@ -46,9 +49,14 @@ pub(super) fn dial(
     remote: &Remote,
     bell: Option<OwnedFd>,
     sharing: Sharing,
-) -> Result<Dialled, Fault> {
+) -> Result<(Dialled, FarAccount), Fault> {
     let mut dialled = start(paths, remote, bell, sharing)?;
-    let Err(fault) = greeting(&mut dialled.inbox) else { return Ok(dialled) };
+    // The far end greets once it has read a line. If the command has ended already, its own words say more.
+    let _ = dialled.outbox.send(&ToFar::Beat);
+    let fault = match greeting(&mut dialled.inbox) {
+        Ok(account) => return Ok((dialled, account)),
+        Err(fault) => fault,
+    };
     let (status, printed) = dialled.hang_up();
     Err(match fault {
         Fault::Cut => Fault::of_command(status, &printed),
@@ -85,11 +93,12 @@ fn start(paths: &Paths, remote: &Remote, bell: Option<OwnedFd>, sharing: Sharing
     }
 }
 
-fn greeting(inbox: &mut Inbox) -> Result<(), Fault> {
+fn greeting(inbox: &mut Inbox) -> Result<FarAccount, Fault> {
     for _ in 0..MAX_LINES_BEFORE_GREETING {
         let line = inbox.line()?;
         match wire::decode(&line) {
-            Ok(FromFar::Hello) => return Ok(()),
+            Ok(FromFar::Hello(account)) => return Ok(account.received()),
+            Ok(FromFar::NoInput) => return Err(Fault::NoInput),
             _ if line.starts_with(b"sayso/") => return Err(Fault::OtherVersion),
             _ => {}
         }

@@ -9,12 +9,13 @@ use std::os::fd::AsFd;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use sayso_agents::{Machine, any_connected};
 use sayso_store::{DesktopFile, Paths, Terms};
 use serde_json::{Value, json};
 
 use super::line::{Inbox, MAX_MESSAGE_MIB, Outbox, briefly_until};
 use super::message::{Errand, FromFar, NotDone, ToFar};
-use super::reports;
+use super::{FarAccount, reports};
 use crate::{Gate, StartError, WireError, lock, wire};
 
 const CUT: &str = "the link to the person's desktop was cut before anyone answered";
@@ -37,9 +38,14 @@ pub fn host_for_desktop(paths: Paths) -> Result<(), WireError> {
     let mut inbox = Inbox::new(io::stdin().as_fd().try_clone_to_owned()?, None);
     // A login script may have left half a line.
     writeln!(io::stdout())?;
+    let greeting = match inbox.line() {
+        Err(WireError::Closed) => FromFar::NoInput,
+        heard => heard.map(|_| FromFar::Hello(FarAccount::own(&paths)))?,
+    };
+    let has_agent = matches!(greeting, FromFar::Hello(FarAccount { has_agent: true, .. }));
+    io::stdout().write_all(&wire::encode(&greeting, usize::MAX)?)?;
     let (outbox, writer) = Outbox::open(io::stdout().as_fd().try_clone_to_owned()?, &FromFar::Beat)?;
-    outbox.send(&FromFar::Hello)?;
-    let _ = match host(paths, &mut inbox, &outbox) {
+    let _ = match host(paths, has_agent, &mut inbox, &outbox) {
         Err(Stop::Wire(WireError::Closed | WireError::Silent)) => return Ok(()),
         Err(Stop::Start(StartError::AlreadyRunning)) => outbox.send(&FromFar::Busy),
         Err(Stop::Moved) => outbox.send(&FromFar::Moved),
@@ -50,7 +56,7 @@ pub fn host_for_desktop(paths: Paths) -> Result<(), WireError> {
     Ok(())
 }
 
-fn host(paths: Paths, inbox: &mut Inbox, outbox: &Outbox) -> Result<Infallible, Stop> {
+fn host(paths: Paths, mut has_agent: bool, inbox: &mut Inbox, outbox: &Outbox) -> Result<Infallible, Stop> {
     let (terms, reported_until) = loop {
         if let ToFar::Start { terms, reported_until } = wire::decode(&inbox.line()?)? {
             break (terms, reported_until);
@@ -69,6 +75,10 @@ fn host(paths: Paths, inbox: &mut Inbox, outbox: &Outbox) -> Result<Infallible, 
             // `sayso connect` records the folders that the person's shell has.
             if Paths::from_env()? != paths {
                 return Err(Stop::Moved);
+            }
+            if !has_agent && any_connected(&Machine::new(&paths)) {
+                has_agent = true;
+                outbox.send(&FromFar::AgentConnected)?;
             }
             match wire::decode(&inbox.line()?)? {
                 ToFar::Beat | ToFar::Start { .. } => {}

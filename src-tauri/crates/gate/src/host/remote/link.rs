@@ -18,7 +18,7 @@ use super::message::{FromFar, MAX_ENTRIES, ToFar};
 use super::problem::Fault;
 use super::session::Session;
 use super::ssh::Sharing;
-use super::{LinkProblem, LinkState, RemoteStatus};
+use super::{FarAccount, LinkProblem, LinkState, RemoteStatus};
 use crate::host::grants::HOUR_MS;
 use crate::host::socket::STACK_BYTES;
 use crate::{Event, Gate, lock, now_ms, wire};
@@ -45,7 +45,7 @@ pub(super) struct Link {
 
 enum Stage {
     Connecting,
-    Linked(Arc<Session>),
+    Linked(Arc<Session>, FarAccount),
     Down(LinkProblem),
 }
 
@@ -84,16 +84,17 @@ impl Link {
     }
 
     pub(super) fn status(&self) -> RemoteStatus {
-        let (state, problem) = match &*lock(&self.stage) {
-            Stage::Connecting => (LinkState::Connecting, None),
-            Stage::Linked(_) => (LinkState::Linked, None),
-            Stage::Down(problem) => (LinkState::Down, Some(problem.clone())),
+        let (state, problem, account) = match &*lock(&self.stage) {
+            Stage::Connecting => (LinkState::Connecting, None, None),
+            Stage::Linked(_, account) => (LinkState::Linked, None, Some(account.clone())),
+            Stage::Down(problem) => (LinkState::Down, Some(problem.clone()), None),
         };
-        RemoteStatus { state, problem, ..RemoteStatus::idle(&self.remote) }
+        let warning = account.as_ref().and_then(|account| account.warning(&self.remote.name));
+        RemoteStatus { state, problem, account, warning, ..RemoteStatus::idle(&self.remote) }
     }
 
     pub(super) fn session(&self) -> Option<Arc<Session>> {
-        if let Stage::Linked(session) = &*lock(&self.stage) { Some(Arc::clone(session)) } else { None }
+        if let Stage::Linked(session, _) = &*lock(&self.stage) { Some(Arc::clone(session)) } else { None }
     }
 
     fn keep_up(&self, gate: &Gate, mut bell: &UnixStream) {
@@ -127,11 +128,11 @@ impl Link {
         pause: &mut Duration,
     ) -> Result<Infallible, Fault> {
         let bell = bell.try_clone().map_err(|error| Fault::Failed(error.to_string()))?;
-        let mut dialled = dial(gate.paths(), &self.remote, Some(bell.into()), sharing)?;
+        let (mut dialled, account) = dial(gate.paths(), &self.remote, Some(bell.into()), sharing)?;
         let session = Arc::new(Session::new(&self.remote.name, dialled.outbox.clone()));
         let Err(fault) = session.start(gate, &mut dialled.inbox).and_then(|()| {
             *pause = FIRST_PAUSE;
-            *lock(&self.stage) = Stage::Linked(Arc::clone(&session));
+            *lock(&self.stage) = Stage::Linked(Arc::clone(&session), account);
             gate.emit(Event::Remotes);
             let listened = catch_unwind(AssertUnwindSafe(|| self.listen(gate, &session, &mut dialled.inbox)));
             listened.unwrap_or_else(|_| Err(Fault::Garbled("a message that made Sayso fail".to_owned())))
@@ -164,12 +165,23 @@ impl Link {
                     gate.emit(Event::Activity);
                 }
                 FromFar::Done { number, result } => session.done(number, result),
+                FromFar::AgentConnected => self.note_agent(gate),
                 FromFar::Moved => return Err(Fault::Moved),
                 FromFar::Failed(problem) => return Err(Fault::Failed(problem)),
-                FromFar::Hello | FromFar::Ready | FromFar::Busy => {
+                FromFar::Hello(_) | FromFar::NoInput | FromFar::Ready | FromFar::Busy => {
                     return Err(Fault::Garbled("a second greeting".to_owned()));
                 }
             }
+        }
+    }
+
+    fn note_agent(&self, gate: &Gate) {
+        let is_news = match &mut *lock(&self.stage) {
+            Stage::Linked(_, account) => !std::mem::replace(&mut account.has_agent, true),
+            Stage::Connecting | Stage::Down(_) => false,
+        };
+        if is_news {
+            gate.emit(Event::Remotes);
         }
     }
 

@@ -7,6 +7,7 @@ use sayso_store::{Entry, Terms};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::FarAccount;
 use super::undo::UndoErrand;
 use crate::{Always, Answer, AnswerError, Approval, Prompt};
 
@@ -48,7 +49,11 @@ pub(super) enum Errand {
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(super) enum FromFar {
     Beat,
-    Hello,
+    Hello(FarAccount),
+    /// In the place of `Hello`: its input had ended before it could read a line.
+    NoInput,
+    /// The account has got its first agent.
+    AgentConnected,
     Ready,
     /// Another gate runs there.
     Busy,

@@ -3,6 +3,7 @@
 //! The desktop runs `ssh NAME sayso remote host`, and the two talk over its standard streams. The desktop believes
 //! nothing that it hears: it names the machine itself, shows its text as text, and saves only a rule that it showed.
 
+mod account;
 mod answers;
 mod dial;
 mod far;
@@ -21,6 +22,7 @@ mod undo;
 
 use std::sync::{Arc, Mutex};
 
+pub use account::FarAccount;
 pub use dial::try_remote;
 pub(super) use far::Far;
 pub use far_end::host_for_desktop;
@@ -43,6 +45,10 @@ pub struct RemoteStatus {
     pub state: LinkState,
     /// Why it is down.
     pub problem: Option<LinkProblem>,
+    /// Present while it is linked.
+    pub account: Option<FarAccount>,
+    /// Why it may be linked to no purpose.
+    pub warning: Option<LinkProblem>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -67,7 +73,14 @@ impl RemoteStatus {
 
     fn idle(remote: &Remote) -> Self {
         let command = sayso_policy::visible(&sayso_policy::redact(&remote.words().join(" "))).into_owned();
-        Self { name: remote.name.clone(), command, state: LinkState::Idle, problem: None }
+        Self {
+            name: remote.name.clone(),
+            command,
+            state: LinkState::Idle,
+            problem: None,
+            account: None,
+            warning: None,
+        }
     }
 }
 

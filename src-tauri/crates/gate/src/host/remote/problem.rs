@@ -8,6 +8,8 @@ use super::received::line;
 use crate::WireError;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// `ssh` often names the cause first, and then says what followed from it.
+const SHOWN_LINES: usize = 5;
 
 /// Its text holds no hidden character.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -19,12 +21,13 @@ pub struct LinkProblem {
 #[derive(Debug)]
 pub(super) enum Fault {
     CannotStart(String, std::io::Error),
-    /// The command ended before Sayso spoke. This is the last that it printed.
+    /// The command ended before Sayso spoke. These are the last lines that it printed, fit for a message.
     Ended(String),
     UnknownHostKey,
     ChangedHostKey,
     Login,
     NoSayso,
+    NoInput,
     OtherVersion,
     Busy,
     Moved,
@@ -67,8 +70,14 @@ impl Fault {
         } else if says("unrecognized subcommand") {
             Self::OtherVersion
         } else {
-            let last = printed.lines().map(str::trim).rfind(|line| !line.is_empty());
-            Self::Ended(last.unwrap_or("the command ended, and printed nothing").to_owned())
+            let printed = sayso_policy::redact(printed);
+            let lines = printed.lines().map(str::trim).filter(|text| !text.is_empty());
+            let last = lines
+                .rev()
+                .take(SHOWN_LINES)
+                .map(line)
+                .reduce(|later, earlier| format!("{earlier} / {later}"));
+            Self::Ended(last.unwrap_or_else(|| "the command ended, and printed nothing".to_owned()))
         }
     }
 
@@ -81,7 +90,7 @@ impl Fault {
                 format!("cannot start `{}`: {}", line(program), error.kind()),
                 "install it, or give its whole path".to_owned(),
             ),
-            Self::Ended(printed) => (format!("cannot reach {name}: {}", line(printed)), try_it),
+            Self::Ended(printed) => (format!("cannot reach {name}: {printed}"), try_it),
             Self::UnknownHostKey => (
                 format!("the host key of {name} is not known"),
                 format!("run `{command}` once in a terminal, and check the key that it shows"),
@@ -97,7 +106,15 @@ impl Fault {
             ),
             Self::NoSayso => (
                 format!("`sayso` is not installed on {name}, or is not on the PATH there"),
-                format!("install Sayso {VERSION} there, then {try_it}"),
+                format!(
+                    "install Sayso {VERSION} there, in a folder such as `/usr/local/bin`: a shell that is not interactive \
+                     may have a shorter PATH than yours. Then {try_it}"
+                ),
+            ),
+            Self::NoInput => (
+                format!("`{command}` passes no input on to {name}"),
+                "give `docker exec`, `podman exec` or `kubectl exec` the option `-i`, and do not give `ssh` the option `-n`"
+                    .to_owned(),
             ),
             Self::OtherVersion => (
                 format!("{name} has a different version of Sayso"),
