@@ -9,7 +9,7 @@ import { VERSION } from "../support/ask.js";
 import { BIN, MAC, needs, scratch, startKeyring, until } from "../support/index.js";
 import { tray } from "../support/tray.js";
 import { addMachine, reaches, RELAY, remotes } from "./remote/link.js";
-import { goTo, openSettings, rule } from "./settings/window.js";
+import { closed, goTo, openSettings, rule } from "./settings/window.js";
 
 const QUESTION = /(?:On \S+: )?[\w ]+ wants to[^]*?Allow\? \[y\/n\] /;
 
@@ -432,4 +432,24 @@ test("the popup, the tray and Settings name the machine, and revoke and undo the
   assert.deepEqual(await page.axe(), []);
   await page.press("Remove build");
   await until("build to go", async () => (await remotes(box)).length === 1);
+});
+
+test("a rule made from a far call holds in that machine's project, and passes the rule that stopped it", needs.windows, async (t) => {
+  const { box, page } = await openSettings(t);
+  const far = await addMachine(t, box, "build");
+  const rules = [rule("deny", "mkdir *", { project: `build:${far.project}` }), rule("deny", "mkdir *", { project: far.project }), rule("deny", "* --force")];
+  box.writeSettings({ ...box.readSettings(), rules });
+  await until("the rules to arrive", async () => (await verdict(far, "mkdir docs")) === "deny");
+  assert.equal(await status(far.line("mkdir docs")), 126);
+
+  await goTo(page, "Activity");
+  await page.waitFor(/mkdir docs[^]*build/);
+  await page.click("main li button");
+  await page.press("Make a rule from this");
+  await page.press("Match exactly this");
+  await page.press("Save rule");
+  await closed(page);
+  assert.deepEqual(box.readSettings().rules, rules.toSpliced(1, 0, rule("allow", "mkdir docs", { project: `build:${far.project}` })));
+  await until("it to hold there", async () => (await verdict(far, "mkdir docs")) === "allow");
+  assert.equal(await verdict(far, "mkdir docs --force"), "deny");
 });

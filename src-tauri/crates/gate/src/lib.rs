@@ -10,6 +10,7 @@ mod disk;
 mod editing;
 mod ending;
 mod examine;
+mod far_call;
 mod history;
 pub mod hook;
 mod host;

@@ -25,7 +25,7 @@
     wide
     title={moment(entry.time)}
     dismiss="Close"
-    confirm={entry.decided_by === "undo" || entry.machine ? undefined : offer}
+    confirm={entry.decided_by === "undo" ? undefined : offer}
     onconfirm={async () => (fetched = await api.rulesFor(entry))}
     onclose={() => (fetched ? (offered = fetched) : onclose())}
   >

@@ -3,6 +3,7 @@
   import X from "@lucide/svelte/icons/x";
   import { untrack } from "svelte";
   import type { Entry } from "../../generated/Entry";
+  import type { Request } from "../../generated/Request";
   import type { Rule } from "../../generated/Rule";
   import type { RuleEdit } from "../../generated/RuleEdit";
   import Button from "../../shared/Button.svelte";
@@ -16,7 +17,11 @@
   const { entry, offered, onclose }: { entry: Entry; offered: Rule[]; onclose: () => void } = $props();
   let rules = $state.raw(untrack(() => offered));
   const several = $derived(rules.length > 1);
-  const edit: RuleEdit = $derived({ op: "for_call", rules, request: entry.request });
+  // A folder of a linked machine is named as in a rule: `build:/srv/shop`.
+  const request: Request = $derived(
+    entry.machine ? { ...entry.request, cwd: `${entry.machine}:${entry.request.cwd}`, project: entry.project ?? undefined } : entry.request,
+  );
+  const edit: RuleEdit = $derived({ op: "for_call", rules, request });
   const typed = $derived(rules.every(({ pattern }) => pattern.trim() !== ""));
 </script>
 
