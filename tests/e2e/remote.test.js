@@ -6,7 +6,7 @@ import { userInfo } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { VERSION } from "../support/ask.js";
-import { BIN, MAC, needs, scratch, startKeyring, until } from "../support/index.js";
+import { MAC, needs, SAYSO_HOOK, scratch, startKeyring, until } from "../support/index.js";
 import { tray } from "../support/tray.js";
 import { addMachine, reaches, RELAY, remotes } from "./remote/link.js";
 import { closed, goTo, openSettings, rule } from "./settings/window.js";
@@ -179,7 +179,7 @@ const shellOf = (far) => Object.fromEntries(["CONFIG", "DATA", "STATE"].map((nam
 /** What Claude Code's hook and `sayso run` make of `command`, when they have the variables `env`. */
 async function judged(far, env, command) {
   const input = JSON.stringify({ session_id: "s", cwd: far.project, permission_mode: "default", tool_name: "Bash", tool_input: { command } });
-  const [hook, run] = [await far.run(join(BIN, "sayso-hook"), ["claude"], { input, env }), await far.sayso(["run", "-c", command], { env })];
+  const [hook, run] = [await far.run(SAYSO_HOOK, ["claude"], { input, env }), await far.sayso(["run", "-c", command], { env })];
   return `hook: ${hook.stdout.trim()} ${hook.stderr.trim()}\nrun: ${run.status} ${run.stderr}`;
 }
 
@@ -264,7 +264,7 @@ test("a shared ssh connection that has died is passed by", needs.terminal, async
 
 test("what a link's command leaves running when it ends is left alone", async (t) => {
   const desk = scratch(t);
-  const script = '{ until [ -e go ] || [ ! -d "$HOME" ]; do sleep 0.1; done; touch lived; } & echo "no route" >&2';
+  const script = '{ until [ -e go ] || [ ! -d "$HOME" ]; do sleep 0.1; done; touch lived; } >/dev/null & echo "no route" >&2';
   assert.match((await desk.sayso(["remote", "add", "build", "--", "sh", "-c", script])).stderr, /cannot reach build: no route/);
   desk.write("go", "");
   await until("it to go on", () => desk.exists("lived"));

@@ -129,3 +129,23 @@ impl Disk for Unseen<'_> {
         Vec::new()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use sayso_policy::RuleKind;
+
+    use super::*;
+
+    #[test]
+    fn a_rule_is_offered_for_a_project_of_the_calls_own_machine_only() {
+        let paths = Paths::under(Path::new("/home/nobody"));
+        let write = Request { path: Some("notes.md".to_owned()), ..Request::new("write_file", "/srv/shop") };
+        let offered = |project: &str| {
+            let call = FarCall::new("build", &write, Some(Path::new(project)));
+            let rules = call.rules(&paths, &Settings::default(), Verdict::Deny);
+            rules.into_iter().map(|rule| (rule.action, rule.kind, rule.project)).collect::<Vec<_>>()
+        };
+        assert_eq!(offered("/srv/shop"), [(Verdict::Deny, RuleKind::Write, Some("build:/srv/shop".into()))]);
+        assert_eq!(offered("web:/srv/shop"), [(Verdict::Deny, RuleKind::Write, None)]);
+    }
+}
