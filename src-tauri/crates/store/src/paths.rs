@@ -152,7 +152,8 @@ impl Paths {
 
     /// What a linked desktop has sent. No variable moves it: a command that SSH starts often has other variables than
     /// the person's shell.
-    pub(crate) fn desktop(&self) -> PathBuf {
+    #[must_use]
+    pub fn desktop(&self) -> PathBuf {
         state_folder(self.platform, &self.home).join("desktop")
     }
 

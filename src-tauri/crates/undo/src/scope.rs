@@ -129,7 +129,8 @@ impl Scope {
             let root = self.root_of(name.path())?;
             Some(Start { path: name.path(), root, is_named: true, deep: *deep, goes: *fate == Fate::Deleted })
         });
-        let own = [paths.data(), paths.config(), paths.runtime()];
+        let desktop = paths.desktop();
+        let own = [paths.data(), paths.config(), paths.runtime(), &desktop];
         let (discarded, starts) =
             (Discarded::new(self.discards.iter()), whole.chain(named).collect::<Vec<_>>());
         let mut found = Walk::new(previous, &own, &self.roots, &discarded).run(&starts, asks_git);
