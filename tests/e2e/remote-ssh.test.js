@@ -24,7 +24,8 @@ async function startHosts(desk, far, { route, persist }) {
   desk.write(file("sshd_config"), [...server, "ListenAddress 0.0.0.0", "PidFile none", "StrictModes no", ""].join("\n"));
   const script = `ip link set lo up; mount -t tmpfs -o mode=755 none /run; mkdir /run/sshd; mount --bind '${file("passwd")}' /etc/passwd
     exec ${which("sshd")} -D -e -f '${file("sshd_config")}'`;
-  const sshd = desk.spawn(which("unshare"), ["--net", "--mount", "sh", "-ec", script]);
+  // Its sessions end with its process namespace, and the shared connections with them.
+  const sshd = desk.spawn(which("unshare"), ["--net", "--mount", "--pid", "--kill-child", "sh", "-ec", script]);
   await sshd.expect(/Server listening/, "stderr");
 
   fs.mkdirSync(file("shared"));
