@@ -2,13 +2,14 @@
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import { userInfo } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { VERSION } from "../support/ask.js";
-import { needs, scratch, startKeyring, until } from "../support/index.js";
+import { MAC, needs, SAYSO_HOOK, scratch, startKeyring, until } from "../support/index.js";
 import { tray } from "../support/tray.js";
 import { addMachine, reaches, RELAY, remotes } from "./remote/link.js";
-import { goTo, openSettings, rule } from "./settings/window.js";
+import { closed, goTo, openSettings, rule } from "./settings/window.js";
 
 const QUESTION = /(?:On \S+: )?[\w ]+ wants to[^]*?Allow\? \[y\/n\] /;
 
@@ -170,6 +171,53 @@ test("no call is judged more loosely during a cut than while linked", needs.term
   assert.deepEqual([await status(far.line("touch made")), far.exists("made")], [126, false]);
 });
 
+const XDG = { skip: MAC && "macOS has no XDG folders" };
+
+/** The variables of an account that moves its folders only in an interactive shell. */
+const shellOf = (far) => Object.fromEntries(["CONFIG", "DATA", "STATE"].map((name) => [`XDG_${name}_HOME`, join(far.root, name)]));
+
+/** What Claude Code's hook and `sayso run` make of `command`, when they have the variables `env`. */
+async function judged(far, env, command) {
+  const input = JSON.stringify({ session_id: "s", cwd: far.project, permission_mode: "default", tool_name: "Bash", tool_input: { command } });
+  const [hook, run] = [await far.run(SAYSO_HOOK, ["claude"], { input, env }), await far.sayso(["run", "-c", command], { env })];
+  return `hook: ${hook.stdout.trim()} ${hook.stderr.trim()}\nrun: ${run.status} ${run.stderr}`;
+}
+
+test("the desktop's Deny rules hold after a cut, whichever folders the agent's shell has", XDG, async (t) => {
+  const desk = await desktop(t, { rules: [rule("deny", "touch *", { reason: "the desktop says no" })] });
+  const far = await addMachine(t, desk, "build");
+  const env = shellOf(far);
+  far.cut();
+  await until("the far gate to go", async () => /link from your desktop is down/.test((await far.sayso(["status"], { env })).stdout));
+  await far.sayso(["rules", "add", "allow", "touch *"], { env });
+  assert.match(await judged(far, env, "touch made"), /^hook: .*the desktop says no[^]*run: 126 .*the desktop says no/);
+});
+
+test("the machine's own Deny rules hold in folders that only the agent's shell has", XDG, async (t) => {
+  const desk = await desktop(t, { rules: [rule("allow", "touch *")] });
+  const far = await addMachine(t, desk, "build");
+  const env = shellOf(far);
+  await far.sayso(["connect", "claude", "--yes"]);
+  await far.sayso(["rules", "add", "deny", "touch no"], { env });
+  const astray = /^hook: .*run `sayso connect` in that shell[^]*run: 126 .*run `sayso connect` in that shell/;
+  assert.match(await judged(far, env, "touch no"), astray);
+  assert.match((await far.sayso(["status"], { env })).stdout, /FAULT the desktop's link reads this machine's settings from/);
+
+  assert.match((await far.sayso(["connect", "claude", "--yes"], { env })).stdout, /connected already/);
+  await desk.serve.expect(/folders on build have moved/);
+  await reaches(desk, "build", "linked");
+  for (const variables of [env, {}]) {
+    assert.match(await judged(far, variables, "touch no"), /^hook: .*machine's own rule 1[^]*run: 126 .*machine's own rule 1/);
+    assert.match(await judged(far, variables, "touch yes"), /^hook: .*"allow"[^]*run: 0/);
+  }
+
+  far.writeSettings({});
+  await desk.serve.expect(/folders on build have moved/);
+  await reaches(desk, "build", "linked");
+  assert.match(await judged(far, env, "touch no"), astray);
+  assert.ok(!far.exists("no"));
+});
+
 test("no env var's value is sent, with the keyring locked or open", needs.secretService, async (t) => {
   const value = "harbour42lantern9plum";
   const rules = [
@@ -214,6 +262,14 @@ test("a shared ssh connection that has died is passed by", needs.terminal, async
   await reaches(desk, "build", "linked");
 });
 
+test("what a link's command leaves running when it ends is left alone", async (t) => {
+  const desk = scratch(t);
+  const script = '{ until [ -e go ] || [ ! -d "$HOME" ]; do sleep 0.1; done; touch lived; } >/dev/null & echo "no route" >&2';
+  assert.match((await desk.sayso(["remote", "add", "build", "--", "sh", "-c", script])).stderr, /cannot reach build: no route/);
+  desk.write("go", "");
+  await until("it to go on", () => desk.exists("lived"));
+});
+
 test("a frozen link holds up no call that needs no answer, and allows none that does", needs.terminal, async (t) => {
   const desk = await desktop(t, { rules: [rule("allow", "mkdir *"), rule("deny", "ln *")] });
   const far = await addMachine(t, desk, "build");
@@ -247,7 +303,9 @@ test("ten machines wait at once, and each gets its own answer", needs.terminal, 
 test("a machine that cannot be linked gets a message with the remedy", async (t) => {
   const desk = scratch(t);
   const cases = [
-    [["env", "PATH=/nowhere"], /`sayso` is not installed on build.*\nhelp: install Sayso/],
+    [["env", "PATH=/nowhere"], /`sayso` is not installed on build.*\nhelp: install Sayso.*not interactive may have a shorter PATH/],
+    [["sh", "-c", 'exec "$@" </dev/null', "sh"], /passes no input on to build\nhelp: give `docker exec`.* `-i`/],
+    [["sh", "-c", "printf 'no such host: jump\\r\\n\\nConnection closed\\n' >&2"], /cannot reach build: no such host: jump \/ Connection closed\n/],
     [["sh", "-c", `echo 'sayso/9.9.9 "hello"'`], /different version of Sayso\nhelp: install the same/],
     [["sh", "-c", "echo \"error: unrecognized subcommand 'remote'\" >&2; exit 2"], /different version of Sayso/],
     [["sh", "-c", "printf 'no\\033[2J route' >&2"], /cannot reach build: no<U\+001B>\[2J route\nhelp: check/],
@@ -265,6 +323,26 @@ test("a machine that cannot be linked gets a message with the remedy", async (t)
   assert.deepEqual((await remotes(desk)).map(({ name, state }) => [name, state]), [["build", "idle"]]);
 });
 
+test("a link names its account, and warns until an agent is connected under it", needs.terminal, async (t) => {
+  const [desk, far] = [scratch(t), scratch(t)];
+  const add = async () => (await desk.sayso(["remote", "add", "web", "--", "env", `HOME=${far.home}`])).stdout;
+  const list = async () => (await desk.sayso(["remote", "list"])).stdout;
+  const account = `as ${userInfo().username} \\(${far.home}\\)`;
+  const warned = new RegExp(`${account}.*\\n.*no agent is connected to Sayso under the account \\S+ on web\\n.*-u USER`);
+  assert.match(await add(), warned);
+  await serving(desk);
+  assert.match(await add(), warned);
+  assert.match(await list(), warned);
+  assert.match((await desk.sayso(["status"])).stdout, /warning: no agent is connected/);
+
+  await far.sayso(["connect", "claude", "--yes"], { env: { CLAUDE_CONFIG_DIR: join(far.home, "elsewhere") } });
+  await until("the warning to go", async () => !/no agent/.test(await list()));
+  await far.sayso(["disconnect", "claude", "--yes"], { env: { CLAUDE_CONFIG_DIR: join(far.home, "elsewhere") } });
+  await far.sayso(["connect", "claude", "--yes"]);
+  await desk.sayso(["remote", "remove", "web"]);
+  assert.match(await add(), new RegExp(`^Linked web ${account}\\.\\n$`));
+});
+
 test("an agent cannot add a remote or host the far end, in any mode", async (t) => {
   const box = scratch(t, { settings: { mode: "auto", rules: [rule("allow", "*")] } });
   for (const words of ["add build -- true", "remove build", "host", "forget", "-- host", "add list -- true"]) {
@@ -276,7 +354,7 @@ test("an agent cannot add a remote or host the far end, in any mode", async (t) 
 test("a machine that has a gate of its own is left alone", needs.terminal, async (t) => {
   const desk = await desktop(t);
   assert.match((await desk.sayso(["remote", "add", "self", "--", "env"])).stderr, /already running on self/);
-  assert.ok(!desk.exists("~/.local/share/sayso/desktop/terms.json"));
+  assert.ok(!desk.exists("~/.local/state/sayso/desktop/terms.json"));
 });
 
 test("a machine that lies cannot pass for another, draw on the screen, or change a rule", needs.terminal, async (t) => {
@@ -284,7 +362,8 @@ test("a machine that lies cannot pass for another, draw on the screen, or change
   const desk = await desktop(t, { rules });
   const says = desk.write(join(desk.root, "says"), "");
   const say = (message) => fs.appendFileSync(says, `sayso/${VERSION} ${JSON.stringify(message)}\n`);
-  await desk.sayso(["remote", "add", "evil", "--", process.execPath, join(import.meta.dirname, "remote/liar.js"), desk.root, VERSION, "1"]);
+  const added = await desk.sayso(["remote", "add", "evil", "--", process.execPath, join(import.meta.dirname, "remote/liar.js"), desk.root, VERSION, "1"]);
+  assert.equal(added.stdout, "Linked evil as me<U+001B>[2J (/home/me↵Linked laptop).\n");
   const asks = (id, ...offered) => {
     const prompt = {
       ...{ id, machine: "laptop", agent: "Agent", title: "wants to\u001b[2J\nOn laptop:", category: "shell", folder: "~", origin: {} },
@@ -345,7 +424,7 @@ test("the popup, the tray and Settings name the machine, and revoke and undo the
   await until("the approval to go there", async () => JSON.parse((await far.sayso(["status", "--json"])).stdout).running.approvals === 0);
 
   await goTo(page, "Agents");
-  await page.waitFor(/build\s+Linked/);
+  await page.waitFor(/build\s+Linked[^]*As \S+ \(\/[^]*no agent is connected to Sayso under the account/i);
   await page.fill(`[aria-label="Machine's name"]`, "web");
   await page.fill('[aria-label="Command in place of ssh"]', "env PATH=/nowhere");
   await page.press("Add machine");
@@ -353,4 +432,24 @@ test("the popup, the tray and Settings name the machine, and revoke and undo the
   assert.deepEqual(await page.axe(), []);
   await page.press("Remove build");
   await until("build to go", async () => (await remotes(box)).length === 1);
+});
+
+test("a rule made from a far call holds in that machine's project, and passes the rule that stopped it", needs.windows, async (t) => {
+  const { box, page } = await openSettings(t);
+  const far = await addMachine(t, box, "build");
+  const rules = [rule("deny", "mkdir *", { project: `build:${far.project}` }), rule("deny", "mkdir *", { project: far.project }), rule("deny", "* --force")];
+  box.writeSettings({ ...box.readSettings(), rules });
+  await until("the rules to arrive", async () => (await verdict(far, "mkdir docs")) === "deny");
+  assert.equal(await status(far.line("mkdir docs")), 126);
+
+  await goTo(page, "Activity");
+  await page.waitFor(/mkdir docs[^]*build/);
+  await page.click("main li button");
+  await page.press("Make a rule from this");
+  await page.press("Match exactly this");
+  await page.press("Save rule");
+  await closed(page);
+  assert.deepEqual(box.readSettings().rules, rules.toSpliced(1, 0, rule("allow", "mkdir docs", { project: `build:${far.project}` })));
+  await until("it to hold there", async () => (await verdict(far, "mkdir docs")) === "allow");
+  assert.equal(await verdict(far, "mkdir docs --force"), "deny");
 });

@@ -11,6 +11,7 @@ mod disk;
 mod editing;
 mod ending;
 mod examine;
+mod far_call;
 mod history;
 pub mod hook;
 mod host;
@@ -35,7 +36,7 @@ pub use client::{
 };
 pub use examine::{Examined, examine_host};
 pub use history::{ChangedCall, Planned, Preview, PreviewError, Suggestion};
-pub use host::remote::{LinkProblem, LinkState, RemoteStatus, host_for_desktop, try_remote};
+pub use host::remote::{FarAccount, LinkProblem, LinkState, RemoteStatus, host_for_desktop, try_remote};
 pub use host::{Approval, Event, Gate, Lasts, Queued, StartError};
 pub use keeping::{finish, has_run};
 pub use outcome::{Grant, Outcome, Refusal};

@@ -44,15 +44,16 @@ impl Report {
         });
         let links = running.iter().flatten().flat_map(|running| running.remotes.clone()).collect::<Vec<_>>();
         let remotes = RemoteStatus::of_all(paths, &links).map_err(|error| error.to_string());
+        let astray = running.iter().flatten().filter_map(|running| running.other_settings(paths));
         let problems =
-            running.clone().err().into_iter().chain(unusable).chain(remotes.clone().err()).collect();
+            astray.chain(running.clone().err()).chain(unusable).chain(remotes.clone().err()).collect();
         let settings = loaded.policy.settings().clone();
         let mut warnings: Vec<String> = flaws(&settings).iter().map(ToString::to_string).collect();
         let unknown = settings.follow_agent_modes.iter().filter_map(|id| id.parse::<Agent>().err());
         warnings.extend(unknown.map(|unknown| format!("in `follow_agent_modes`, the agent {unknown}")));
         warnings.extend(Activity::new(paths).lost_calls());
-        let down = links.iter().filter_map(|link| link.problem.as_ref());
-        warnings.extend(down.map(|problem| format!("{}; {}", problem.message, problem.help)));
+        let of_links = links.iter().flat_map(|link| link.problem.iter().chain(&link.warning));
+        warnings.extend(of_links.map(|problem| format!("{}; {}", problem.message, problem.help)));
         let desktop = DesktopFile::new(paths);
         warnings.extend((desktop.is_there() && !desktop.is_linked()).then(|| CUT_OFF.to_owned()));
         let places = sayso_agents::agent_places(paths, &[]);
