@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use sayso_agents::declared_places;
 use sayso_policy::{
-    Changes, Disk, EditError, Edited, Entry, Facts, Request, Rule, RuleEdit, Settings, Verdict,
+    Changes, Disk, EditError, Edited, Facts, FileKind, Request, Rule, RuleEdit, Settings, Verdict,
     is_machine_name, on_machine, rules_for_call,
 };
 use sayso_store::Paths;
@@ -89,11 +89,11 @@ struct Unseen<'a> {
 }
 
 impl Disk for Unseen<'_> {
-    fn entry(&self, path: &Path) -> Entry {
-        if self.cwd.starts_with(path) { Entry::Folder } else { Entry::Missing }
+    fn entry(&self, path: &Path) -> FileKind {
+        if self.cwd.starts_with(path) { FileKind::Folder } else { FileKind::Missing }
     }
 
-    fn list(&self, _: &Path) -> Option<Vec<(OsString, Entry)>> {
+    fn list(&self, _: &Path) -> Option<Vec<(OsString, FileKind)>> {
         Some(Vec::new())
     }
 
