@@ -62,7 +62,7 @@ task("a script or inline code that names a credential file can use it once the p
   day.write("edit.py", "import sys\nwith open(sys.argv[1], 'r+') as file:\n    print(file.read(), end='')\n    file.write('A=1\\n')\n");
   for (const [file, line] of [
     [".env", "python3 edit.py .env"],
-    ["~/.bashrc", "python3 edit.py ~/.bashrc"],
+    ["~/.npmrc", "python3 edit.py ~/.npmrc"],
     [".env", `python3 -c "print(open('.env').read()); open('.env', 'a').write('A=1' + chr(10))"`],
   ]) {
     day.write(file, ENV);

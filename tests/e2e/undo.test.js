@@ -122,10 +122,17 @@ test("no diff shows a value that was copied from a credential file, even once th
   box.write("services/api/.env.local", `\ufeffDB_PASSWORD="${deep}"\r\n`);
   box.write("src/client.js", `connect("${KEY}", "${deep}");\n`);
   await box.agent("rm src/client.js");
-  const hidden = /-connect\("\[secret\]", "\[secret\]"\)/;
+  const hidden = /Delete src\/client\.js\s+The change is not shown: it may hold credentials/;
   assert.match(await undo(box, "1", "--dry-run", "--diff"), hidden);
   await box.agent("rm .env");
   assert.match(await undo(box, "1", "--dry-run", "--diff"), hidden);
+
+  // A value that becomes a secret only after the call is hidden where it stands.
+  const later = "made-up-later-5d20c8e1f7";
+  box.write("src/other.js", `connect("${later}");\n`);
+  await box.agent("rm src/other.js");
+  box.write(".env", `API_KEY=${later}\n`);
+  assert.match(await undo(box, "3", "--dry-run", "--diff"), /-connect\("\[secret\]"\)/);
 });
 
 test("what changes after a No at the agent's own prompt is not put down to the call", async (t) => {
@@ -235,7 +242,7 @@ test("a credential file is kept only when a call is known to destroy it, and no 
   assert.match(await undo(box, "--yes", "--diff"), /-const token = "\[secret\]"/);
   await roundTrip(box, () => box.agent("rm .env"), async () => {
     const shown = await undo(box, "--yes", "--diff");
-    assert.match(shown, /not shown: it holds credentials/);
+    assert.match(shown, /not shown: it may hold credentials/);
     assert.ok(!shown.includes(KEY));
   });
 });

@@ -22,6 +22,8 @@ pub(crate) const SYSTEM_FOLDERS: &[&str] =
 
 /// Everyday programs that load no script, whatever a language's search path is.
 const COMPILED: &str = "git rg fd";
+/// The `plain` programs that may be written in Perl or Python.
+const SCRIPTED: &str = "shasum yq diff lsb_release";
 
 /// What is passed up from a command to the line or the wrapper that it is in.
 pub(super) struct Seen {
@@ -275,9 +277,9 @@ impl Survey<'_> {
         let loads_code = || parsed.any_entry(|entry| entry.loads.split_whitespace().any(is_there));
         // With `PYTHONPATH=.`, a program that is written in Python runs the project's `sitecustomize.py`.
         let is_given_code = || {
+            let is = |names| parsed.path.first().is_some_and(|program| is_among(names, program.key));
             scene.variables.iter().any(|set| set.search_path().is_some())
-                && !parsed.any_entry(|entry| entry.plain || entry.builtin)
-                && !parsed.path.first().is_some_and(|program| is_among(COMPILED, program.key))
+                && (is(SCRIPTED) || !(is(COMPILED) || parsed.any_entry(|entry| entry.plain || entry.builtin)))
         };
         let is_build = profile.class() == Class::Read && (loads_code() || is_given_code());
         let is_script = is_own && !is_tool && !only_wraps;
