@@ -251,15 +251,29 @@ test("no env var's value is sent, with the keyring locked or open", needs.secret
   await holds();
 });
 
-test("a shared ssh connection that has died is passed by", needs.terminal, async (t) => {
-  const desk = await desktop(t);
-  const far = scratch(t);
-  fs.writeFileSync(join(far.root, "env.json"), JSON.stringify(far.env));
-  const alone = `exec '${process.execPath}' '${RELAY}' '${far.root}' sayso remote host`;
-  const ssh = join(desk.root, "ssh");
-  fs.writeFileSync(ssh, `#!/bin/sh\ncase "$*" in *ControlPath=none*) ${alone};; esac\nwhile read -r line; do :; done\n`, { mode: 0o755 });
-  assert.match((await desk.sayso(["remote", "add", "build", "--", ssh, "build"])).stderr, /build did not answer/);
-  await reaches(desk, "build", "linked");
+for (const [when, alone, expected] of [
+  ["is left alone while a login works", "", /^alone$/],
+  ["is used when a login needs more than a key", "echo 'dev@build: Permission denied (password).' >&2; exit 255", /^shared$/],
+]) {
+  test(`a shared ssh connection ${when}`, needs.terminal, async (t) => {
+    const desk = await desktop(t);
+    const far = scratch(t);
+    fs.writeFileSync(join(far.root, "env.json"), JSON.stringify(far.env));
+    const ssh = join(desk.root, "ssh");
+    const script = `#!/bin/sh\nhow=shared\ncase "$*" in *ControlPath=none*) how=alone; ${alone};; esac\nprintf $how > '${ssh}.used'
+      exec '${process.execPath}' '${RELAY}' '${far.root}' sayso remote host\n`;
+    fs.writeFileSync(ssh, script, { mode: 0o755 });
+    await desk.sayso(["remote", "add", "build", "--", ssh, "build"]);
+    await reaches(desk, "build", "linked");
+    assert.match(fs.readFileSync(`${ssh}.used`, "utf8"), expected);
+  });
+}
+
+test("on a linked machine, a command that changes a setting says that the desktop's holds", needs.terminal, async (t) => {
+  const far = await addMachine(t, await desktop(t, { follow_agent_modes: ["claude"] }), "build");
+  assert.match((await far.sayso(["config", "set", "mode", "plan"])).stderr, /desktop's settings hold/);
+  const { stdout } = await far.sayso(["connect", "claude", "--no-follow-mode", "--yes"]);
+  assert.match(stdout, /Its mode is followed[^]*`sayso config remove follow_agent_modes claude` on the desktop/);
 });
 
 test("what a link's command leaves running when it ends is left alone", async (t) => {

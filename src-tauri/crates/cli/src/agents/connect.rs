@@ -8,7 +8,7 @@ use sayso_agents::{
     Agent, ConfigAction, ConnectionPlan, Health, Machine, OwnPrompt, plan_connect, plan_disconnect, status,
 };
 use sayso_policy::{Settings, Verdict};
-use sayso_store::SettingsFile;
+use sayso_store::{DesktopFile, SettingsFile};
 
 use super::{Consent, agent, failure};
 use crate::stored::output;
@@ -97,10 +97,24 @@ impl Connect {
         let what = format!(
             "what no rule or guard covers is left to {name}, which runs it or asks you as its own mode says"
         );
-        let said = if is_followed(machine, self.agent) {
-            format!("Its mode is followed: {what}. Deny rules, Ask rules, guards and Undo still hold.")
-        } else {
-            format!("Its mode is not followed. With `sayso connect {id} --follow-mode`, {what}.")
+        let desktop = DesktopFile::new(machine.paths());
+        let on_desktop = desktop
+            .is_linked()
+            .then(|| desktop.read().ok())
+            .flatten()
+            .map(|terms| terms.settings.follows(id));
+        let followed =
+            format!("Its mode is followed: {what}. Deny rules, Ask rules, guards and Undo still hold.");
+        let there = |verb: &str| {
+            format!(
+                "This machine is linked, so change that with `sayso config {verb} follow_agent_modes {id}` on the desktop."
+            )
+        };
+        let said = match on_desktop {
+            Some(true) => format!("{followed} {}", there("remove")),
+            Some(false) => format!("Its mode is not followed. {}", there("add")),
+            None if is_followed(machine, self.agent) => followed,
+            None => format!("Its mode is not followed. With `sayso connect {id} --follow-mode`, {what}."),
         };
         Ok(writeln!(output::stdout(), "{said}")?)
     }

@@ -74,7 +74,14 @@ enum Action {
 impl Args {
     pub(super) fn run(self, paths: &Paths, out: &mut impl Write) -> Done {
         let file = SettingsFile::new(paths);
-        match self.action.unwrap_or(Action::List { json: self.json }) {
+        let action = self.action.unwrap_or(Action::List { json: self.json });
+        let is_own = matches!(action, Action::Path | Action::SetKey | Action::DeleteKey);
+        if !is_own && sayso_store::DesktopFile::new(paths).is_linked() {
+            output::note(
+                "warning: these are this machine's own settings. While it is linked, the desktop's settings hold, apart from the classifier's, so change them there",
+            );
+        }
+        match action {
             Action::List { json } => {
                 let settings = file.settings()?;
                 for flaw in flaws(&settings) {

@@ -37,7 +37,11 @@ struct Errors {
 
 /// The account that is reached, if the machine has this version of Sayso. It starts no gate there.
 pub fn try_remote(paths: &Paths, remote: &Remote) -> Result<FarAccount, LinkProblem> {
-    let dialled = dial(paths, remote, None, Sharing::AsConfigured).map(|(dialled, account)| {
+    let dialled = match dial(paths, remote, None, Sharing::Never) {
+        Err(fault) if Sharing::Never.falls_back(&fault) => dial(paths, remote, None, Sharing::AsConfigured),
+        alone => alone,
+    };
+    let dialled = dialled.map(|(dialled, account)| {
         dialled.hang_up();
         account
     });

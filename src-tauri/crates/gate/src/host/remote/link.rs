@@ -98,12 +98,14 @@ impl Link {
     }
 
     fn keep_up(&self, gate: &Gate, mut bell: &UnixStream) {
-        let (mut pause, mut sharing) = (FIRST_PAUSE, Sharing::AsConfigured);
+        let (mut pause, mut sharing) = (FIRST_PAUSE, Sharing::Never);
         while lock(&self.bell).is_some() {
             let Err(fault) = self.connect(gate, bell, sharing, &mut pause);
-            // A shared connection that died while this machine slept takes new sessions, and never answers.
-            let may_be_dead = matches!(fault, Fault::NoGreeting) && sharing == Sharing::AsConfigured;
-            sharing = if may_be_dead { Sharing::Never } else { Sharing::AsConfigured };
+            let falls_back = sharing.falls_back(&fault);
+            sharing = sharing.after(&fault);
+            if falls_back {
+                continue;
+            }
             self.went_down(gate, &fault);
             let wait = if matches!(fault, Fault::Login) { PAUSE_AFTER_LOGIN } else { pause };
             let _ = bell.set_read_timeout(Some(wait)).and_then(|()| bell.read(&mut [0]));
