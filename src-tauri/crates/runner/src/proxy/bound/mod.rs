@@ -15,7 +15,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::TcpStream;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Condvar, Mutex};
+use std::time::Duration;
 
 use authority::Authority;
 use rustix::event::{PollFd, PollFlags, poll};
@@ -39,6 +40,8 @@ const HTTP_1: &[u8] = b"http/1.1";
 /// The first byte of a TLS handshake.
 const HANDSHAKE: u8 = 0x16;
 const MAX_NOTES: usize = 20;
+/// A program that refuses a certificate may have ended before the proxy has read that.
+const TIME_TO_SETTLE: Duration = Duration::from_secs(1);
 
 fn provider() -> Arc<CryptoProvider> {
     #[expect(deprecated, reason = "ring is far smaller than aws-lc")]
@@ -62,6 +65,9 @@ pub(crate) struct Bound {
     uses: Answers,
     used: Mutex<BTreeSet<String>>,
     notes: Mutex<BTreeSet<(NoteWhen, String)>>,
+    /// How many connections are opened now.
+    serving: Mutex<usize>,
+    served: Condvar,
 }
 
 /// One connection that is opened.
@@ -102,6 +108,8 @@ impl Bound {
             uses: Answers::default(),
             used: Mutex::default(),
             notes: Mutex::default(),
+            serving: Mutex::default(),
+            served: Condvar::new(),
         }))
     }
 
@@ -162,7 +170,11 @@ impl Bound {
             {
                 hosts.ask(&named, port).map_err(io::Error::other)?;
             }
-            return tls::block_on(opened.serve(accepted, client, server));
+            *lock(&self.serving) += 1;
+            let result = tls::block_on(opened.serve(accepted, client, server));
+            *lock(&self.serving) -= 1;
+            self.served.notify_all();
+            return result;
         }
         server.write_all(&said)?;
         relay(client, server)
@@ -207,6 +219,9 @@ impl Bound {
 
     /// For the agent, once the command has ended.
     pub(crate) fn notes(&self, failed: bool) -> Vec<String> {
+        if failed {
+            drop(self.served.wait_timeout_while(lock(&self.serving), TIME_TO_SETTLE, |serving| *serving > 0));
+        }
         let line = self.questions.about("bash").command.unwrap_or_default();
         for token in self.tokens.iter().filter(|token| token.binding.is_named_in(&line)) {
             if !lock(&self.used).contains(&token.binding.name) {
