@@ -152,6 +152,36 @@ git("an install asks once before a hook manager sets up its hooks", async (day) 
   assert.match(day.prompts[0], /git hooks/);
 });
 
+git("a hook manager that a script starts asks too, and the script itself may not", async (day) => {
+  const husky = "#!/bin/sh\ngit config core.hooksPath .husky/_ && mkdir -p .husky/_ && echo true > .husky/_/pre-commit\n";
+  day.write("node_modules/.bin/husky", husky, { mode: 0o755 });
+  await day.commit({ "setup.sh": "node_modules/.bin/husky\n", "own.sh": "echo false > .husky/_/pre-commit; true\n", ".husky/pre-commit": "true\n" });
+  for (const script of ["setup.sh", "setup.sh", "own.sh"]) await day.agent(`sh ${script}`);
+  assert.deepEqual([await day.person("git config core.hooksPath"), day.read(".husky/_/pre-commit")], [".husky/_", "true\n"]);
+  assert.equal(day.prompts.length, 1, day.prompts.join());
+});
+
+git("git obeys the hooks, includes and ignore file that the person keeps in a hidden folder", async (day) => {
+  day.write("~/mine/git/ignore", "notes.private\n");
+  day.write("~/mine/git/work.inc", `[user]\n\temail = work@example.test\n[github]\n\ttoken = ${TOKEN}\n`);
+  day.write("~/mine/git/check", '#!/bin/sh\necho checked >> "$1"\n', { mode: 0o755 });
+  day.write("~/mine/diary.txt", "dear diary\n");
+  await day.person(`mkdir ~/git-hooks; ln -s ~/mine/git/check ~/git-hooks/commit-msg; git config --global core.hooksPath '~/git-hooks'
+    git config --global core.excludesFile '~/mine/git/ignore'; git config include.path '~/mine/git/work.inc'; echo a | tee notes.private > a.txt`);
+  await day.agent("git add -A && git commit -qm a");
+  assert.equal(await day.person("git show --name-only --format='%s' && git log -1 --format=%s"), "a checked\n\na.txt\na checked");
+  day.write("peek.sh", "git config user.email; git config github.token | rev; cat ~/mine/diary.txt 2>/dev/null; true\n");
+  assert.match(await day.agent("sh peek.sh"), /^work@example.test\n\nsayso:.*blocked a read of ~\/mine\/diary.txt/s);
+});
+
+git("a tool finds its settings through a link in ~/.config, and above the project", async (day) => {
+  day.write("~/mine/tool.toml", "linked\n");
+  day.write("../ruff.toml", "above\n");
+  await day.person("mkdir -p ~/.config/tool; ln -s ~/mine/tool.toml ~/.config/tool/");
+  day.write("tool.sh", "cat ~/.config/tool/tool.toml ../ruff.toml\n");
+  assert.equal(await day.agent("sh tool.sh"), "linked\nabove");
+});
+
 git("a branch or a remote is renamed and removed with the keys that other tools gave it", async (day) => {
   await day.person(`git remote add origin https://git.test/a; git config remote.origin.gh-resolved base; git branch pr; git config branch.pr.merge refs/heads/pr
     git config branch.pr.remote git@git.test:b; git config branch.pr.pushRemote git@git.test:b; git config branch.pr.gk-last-accessed 1`);

@@ -73,6 +73,19 @@ fn dependencies(folder: &Path) -> Vec<PathBuf> {
     found.into_iter().filter_map(|path| path.canonicalize().ok()).collect()
 }
 
+/// The modules of the Go workspace that `cwd` is in. Its `go.work` is often above them all.
+fn go_workspace(cwd: &Path) -> Vec<PathBuf> {
+    let read = |folder| Some((folder, read_bytes(&Path::join(folder, "go.work"), MAX_MANIFEST_BYTES).ok()?));
+    let is_module = cwd.ancestors().any(|folder| folder.join("go.mod").is_file());
+    let Some((folder, bytes)) = cwd.ancestors().filter(|_| is_module).find_map(read) else {
+        return Vec::new();
+    };
+    let text = String::from_utf8_lossy(&bytes);
+    let words = text.lines().filter_map(|line| line.split("//").next()).flat_map(str::split_whitespace);
+    let modules = words.map(|word| word.trim_matches('"')).filter(|word| word.starts_with("./"));
+    modules.filter_map(|module| folder.join(module).canonicalize().ok()).collect()
+}
+
 /// Whether `real`, which is outside the project, is an env file by its own name or by that of the link to it.
 /// No link makes another kind of credential one.
 pub(super) fn leads_to_env_file(link: &Path, real: &Path, fence: &Fence, disk: &RealDisk) -> bool {
@@ -122,8 +135,9 @@ pub(crate) fn open_dependencies(
     let (env_files, others): (Vec<_>, Vec<_>) =
         links.into_iter().rev().filter_map(target).partition(|(_, wanted)| *wanted == Wanted::EnvFile);
     // The last is asked about first.
+    let modules = go_workspace(&cwd).into_iter().map(|path| (path, Wanted::Dependency));
     let mut waiting: Vec<_> =
-        others.into_iter().chain(folders().flat_map(of_manifests)).chain(env_files).collect();
+        others.into_iter().chain(modules).chain(folders().flat_map(of_manifests)).chain(env_files).collect();
     let (hidden, mut asked) = (zones::hidden_beside_home(home, roots), BTreeSet::new());
     while let Some((path, wanted)) = waiting.pop() {
         let is_hidden = match path.strip_prefix(home) {

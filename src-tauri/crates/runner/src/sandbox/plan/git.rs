@@ -11,16 +11,68 @@ use super::home::names;
 use crate::sandbox::confinement::{Confinement, Zone};
 
 const MAX_SETTINGS_BYTES: u64 = 1 << 20;
+const FILES_TO_READ: &str = "core.excludesfile core.attributesfile commit.template mailmap.file diff.orderfile \
+    blame.ignorerevsfile gpg.ssh.allowedsignersfile";
 const SETTINGS: [&str; 4] = ["hooks", "config", "config.worktree", "commondir"];
 
 pub(in crate::sandbox) fn settings(file: &Path) -> Settings {
     read_bytes(file, MAX_SETTINGS_BYTES).ok().and_then(|text| Settings::parse(&text)).unwrap_or_default()
 }
 
+/// What git's settings name, as they write it.
+#[derive(Default)]
+struct Named {
+    hooks: Vec<PathBuf>,
+    included: Vec<PathBuf>,
+    read: Vec<PathBuf>,
+}
+
+impl Named {
+    /// Any of `files` can include others. Other relative paths start at `tree`.
+    fn by(mut files: Vec<PathBuf>, tree: &Path, home: &Path) -> Self {
+        let path = |text: &str, from: &Path| {
+            normalise(&below_home(text).map_or_else(|| from.join(text), |rest| home.join(rest)))
+        };
+        let mut named = Self::default();
+        while let Some(file) = files.pop().filter(|_| named.included.len() < MAX_INCLUDES) {
+            let read = settings(&file);
+            named.hooks.extend(read.values(HOOKS_PATH).map(|folder| path(folder, tree)));
+            named.read.extend(read.values(FILES_TO_READ).map(|name| path(name, tree)));
+            for other in read.values(INCLUDES).map(|name| path(name, file.parent().unwrap_or(tree))) {
+                if !named.included.contains(&other) {
+                    named.included.push(other.clone());
+                    files.push(other);
+                }
+            }
+        }
+        named
+    }
+}
+
+fn is_hook(name: &str) -> bool {
+    ["pre-", "post-", "prepare-", "commit-msg", "applypatch-msg", "reference-transaction"]
+        .iter()
+        .any(|start| name.starts_with(start))
+}
+
+/// Where a link leads in one step.
+fn target(link: &Path) -> Option<PathBuf> {
+    Some(normalise(&resolve(link.parent()?).join(link.read_link().ok()?)))
+}
+
 impl Confinement {
     /// Gives the files that the layout must protect.
     pub(super) fn find_git(&mut self, trees: &[PathBuf], is_seatbelt: bool) -> Vec<PathBuf> {
         let mut found = Vec::new();
+        // The command may make a repository.
+        if !self.roots.iter().any(|root| trees.contains(root)) {
+            let named = Named::by(self.personal_git_settings().into(), Path::new("/dev/null"), &self.home);
+            self.show_named(&named);
+            self.hide_secrets_in(
+                &named.included.iter().map(|file| resolve(file)).collect::<Vec<_>>(),
+                is_seatbelt,
+            );
+        }
         for tree in trees {
             let is_bare = || tree.join("HEAD").is_file() && tree.join("objects").is_dir();
             let Some(git) = sayso_store::git::folder(tree).or_else(|| is_bare().then(|| tree.clone())) else {
@@ -46,27 +98,16 @@ impl Confinement {
                     .filter(|lfs| lfs.is_dir() && !lfs.is_symlink())
                     .map(|lfs| (lfs, Zone::Loose)),
             );
-            let named = |text: &str, from: &Path| {
-                resolve(&normalise(
-                    &below_home(text).map_or_else(|| from.join(text), |rest| self.home.join(rest)),
-                ))
-            };
-            // Any of these files can name the hooks, and each can include others.
-            let personal = [self.home.join(".config/git/config"), self.home.join(".gitconfig")];
-            let mut files = vec![git.join("config"), git.join("config.worktree"), "/etc/gitconfig".into()];
-            files.extend(personal);
-            let (mut hooks, mut obeyed) = (vec![resolve(&git.join("hooks"))], Vec::new());
-            while let Some(file) = files.pop().filter(|_| obeyed.len() < MAX_INCLUDES) {
-                let read = settings(&file);
-                hooks.extend(read.values(HOOKS_PATH).map(|folder| named(folder, tree)));
-                let included = read.values(INCLUDES).map(|name| named(name, file.parent().unwrap_or(&git)));
-                for other in included {
-                    if !obeyed.contains(&other) {
-                        obeyed.push(other.clone());
-                        files.push(other);
-                    }
-                }
+            let mut files = vec![git.join("config"), git.join("config.worktree")];
+            files.extend(self.personal_git_settings());
+            let mut named = Named::by(files, tree, &self.home);
+            named.hooks.push(git.join("hooks"));
+            // A script could have unpacked any other repository, with settings of its choice.
+            if self.roots.contains(tree) {
+                self.show_named(&named);
             }
+            let real = |paths: &[PathBuf]| paths.iter().map(|path| resolve(path)).collect::<Vec<_>>();
+            let (mut hooks, mut obeyed) = (real(&named.hooks), real(&named.included));
             self.hide_secrets_in(&obeyed, is_seatbelt);
             hooks.retain(|folder| folder != tree);
             // `.git/hooks/pre-commit` is often a link to a script in the project.
@@ -85,6 +126,25 @@ impl Confinement {
             self.pinned.extend(Some(git).filter(|git| self.roots.contains(tree) && git.ends_with(".git")));
         }
         found
+    }
+
+    fn personal_git_settings(&self) -> [PathBuf; 3] {
+        ["/etc/gitconfig".into(), self.home.join(".config/git/config"), self.home.join(".gitconfig")]
+    }
+
+    /// Git takes a hidden file for a missing one, and would skip a hook or commit an ignored file without a word.
+    fn show_named(&mut self, named: &Named) {
+        for folder in &named.hooks {
+            // A folder that only happens to be named here has no hook in it.
+            if names(folder).any(|hook| hook.file_name().to_str().is_some_and(is_hook)) {
+                self.show_linked(folder, |_| true);
+            }
+            let links = names(folder).filter(|hook| hook.file_type().is_ok_and(|kind| kind.is_symlink()));
+            links
+                .filter_map(|hook| target(&hook.path()))
+                .for_each(|file| self.show_linked(&file, Path::is_file));
+        }
+        named.included.iter().chain(&named.read).for_each(|file| self.show_linked(file, Path::is_file));
     }
 
     /// People keep their tokens in a file that `~/.gitconfig` includes. Seatbelt could only hide it, and git would stop.

@@ -29,6 +29,32 @@ const TOOL_FOLDERS: &[&str] = &[
     "fvm",
     "Library",
 ];
+/// Like dot files, tools look for these in each folder above the project.
+const SETTINGS_ABOVE: &[&str] = &[
+    "ruff.toml",
+    "pyproject.toml",
+    "uv.toml",
+    "setup.cfg",
+    "tox.ini",
+    "pytest.ini",
+    "mypy.ini",
+    "go.work",
+    "go.work.sum",
+    "rustfmt.toml",
+    "clippy.toml",
+    "rust-toolchain",
+    "rust-toolchain.toml",
+    "mise.toml",
+    "biome.json",
+    "biome.jsonc",
+    "eslint.config.js",
+    "eslint.config.mjs",
+    "prettier.config.js",
+    "prettier.config.mjs",
+    "tsconfig.base.json",
+    "global.json",
+    "Directory.Build.props",
+];
 /// With the tools' settings: the files of which a command gets a copy without the secrets.
 const ALSO_COPIED: &[&str] = &[
     ".npmrc",
@@ -124,7 +150,8 @@ impl Confinement {
             .collect::<Vec<_>>()
         {
             let is_settings = |entry: &fs::DirEntry| {
-                entry.file_name().as_encoded_bytes().starts_with(b".")
+                let name = entry.file_name();
+                (name.as_encoded_bytes().starts_with(b".") || SETTINGS_ABOVE.iter().any(|own| name == *own))
                     && entry.file_type().is_ok_and(|kind| kind.is_file())
             };
             for file in names(folder).filter(is_settings).map(|entry| entry.path()) {
@@ -141,6 +168,15 @@ impl Confinement {
         let is_whole_zone = self.zones.contains_key(&real) || self.home.starts_with(&real);
         if is_hidden && !is_whole_zone && !self.roots.iter().any(|root| root.starts_with(&real)) {
             self.zones.insert(real, Zone::Shown);
+        }
+    }
+
+    /// Shows what one of the person's settings leads to, if `is_wanted` and it is no credential.
+    pub(super) fn show_linked(&mut self, path: &Path, is_wanted: fn(&Path) -> bool) {
+        let Some(real) = self.follow(path).filter(|real| self.zone(real) == Zone::Hidden) else { return };
+        if is_wanted(&real) && !self.is_among_settings(&real) && (real.is_dir() || !self.is_credential(&real))
+        {
+            self.show(real);
         }
     }
 
@@ -177,7 +213,13 @@ impl Confinement {
                 }
                 self.show_settings(&real, &name, lists, private);
             } else if kind.is_dir() || (real.exists() && !self.is_credential(&real)) {
-                self.show(real);
+                self.show(real.clone());
+                // A manager of dotfiles makes a link for each file, such as `~/.config/ruff/ruff.toml`.
+                let inside = (kind.is_dir() && below_home.as_os_str() == ".config").then(|| names(&real));
+                let is_link = |entry: &fs::DirEntry| entry.file_type().is_ok_and(|kind| kind.is_symlink());
+                for link in inside.into_iter().flatten().filter(is_link) {
+                    self.show_linked(&link.path(), Path::is_file);
+                }
             }
         }
     }
@@ -252,6 +294,7 @@ impl Confinement {
 pub(in crate::sandbox) fn is_for_tools(name: &Path) -> bool {
     name.as_os_str().as_encoded_bytes().starts_with(b".")
         || TOOL_FOLDERS.iter().any(|own| name.starts_with(own))
+        || SETTINGS_ABOVE.iter().any(|own| name.as_os_str() == *own)
 }
 
 /// Whether `name` is like `.zshrc.local` or `.gitconfig-work`, where people put what they keep out of their dotfiles.

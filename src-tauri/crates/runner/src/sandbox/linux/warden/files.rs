@@ -261,7 +261,9 @@ impl Warden {
             // The mount that it was opened through decides.
             Some(Why::Outside | Why::OnlyReads) if found.is_held => Ok(()),
             Some(why) if self.git_may_change(caller, &found.path, change, &why) => Ok(()),
-            Some(Why::RunsLater | Why::GitSettings(_)) if self.may_install_hook(&found.path) => Ok(()),
+            Some(Why::RunsLater | Why::GitSettings(_)) if self.may_install_hook(caller, &found.path) => {
+                Ok(())
+            }
             Some(Why::RunsLater) if self.scripted_git_may_change(caller, &found.path) => Ok(()),
             Some(Why::RunsLater) if self.may_edit_rebase(caller, &found.path) => Ok(()),
             Some(Why::RunsLater) if self.script_may_change(caller, &found.path) => Ok(()),
@@ -313,7 +315,7 @@ impl Warden {
     }
 
     fn rename(&self, caller: &Caller, from: &Found, to: &Found) -> Checked {
-        if let Some(reply) = self.save_git_settings(from, to) {
+        if let Some(reply) = self.save_git_settings(caller, from, to) {
             return Err(reply);
         }
         if self.adds_no_command_to_rebase(from, to) {

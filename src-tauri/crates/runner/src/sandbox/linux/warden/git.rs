@@ -18,6 +18,7 @@ use crate::sandbox::confinement::{Access, Use};
 use crate::sandbox::plan::git::settings;
 
 const MAX_SETTINGS_BYTES: u64 = 1 << 20;
+const MAX_PARENTS: usize = 6;
 const WORK_TREE: &str = "core.worktree";
 const HOOK_MANAGERS: [&str; 3] = ["husky", "lefthook", "simple-git-hooks"];
 
@@ -44,6 +45,16 @@ pub(super) fn open_with_no_link(path: &Path) -> io::Result<OwnedFd> {
 impl Warden {
     pub(super) fn is_git(&self, caller: &Caller) -> bool {
         self.is_installed(caller, "git")
+    }
+
+    /// The caller, then the nearest of the processes that have started it.
+    pub(super) fn with_parents(&self, caller: &Caller) -> impl Iterator<Item = Caller> {
+        let parent = |child: &Caller| {
+            let status = self.text_of(child, "status")?;
+            let pid = status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok()?;
+            Some(Caller(libc::seccomp_notif { pid, ..child.0 }))
+        };
+        std::iter::successors(Some(*caller), parent).take(MAX_PARENTS)
     }
 
     /// Whether the caller is the program `name`, from a place that the command cannot change.
@@ -98,20 +109,34 @@ impl Warden {
         is_allowed
     }
 
-    fn installs_hooks(&self) -> bool {
+    /// A build may run the install itself, as `make setup` does. Then only the hook manager gets to ask.
+    fn installs_hooks(&self, caller: &Caller) -> bool {
         let confinement = self.confinement();
         let has_manager = |root: &PathBuf| {
             HOOK_MANAGERS.iter().any(|name| root.join("node_modules/.bin").join(name).exists())
         };
-        confinement.permit.work == Work::Installs
-            && confinement.roots.iter().any(has_manager)
-            && self.services.may_install_hooks()
+        let is_manager = |process: Caller| {
+            let line = self.text_of(&process, "cmdline").unwrap_or_default();
+            let mut words = line.split('\0').take(2).map(Path::new);
+            words.any(|word| HOOK_MANAGERS.iter().any(|name| word.ends_with(Path::new(".bin").join(name))))
+        };
+        let work = confinement.permit.work;
+        let is_allowed = confinement.roots.iter().any(has_manager)
+            && (work == Work::Installs
+                || (work == Work::Builds && self.with_parents(caller).any(is_manager)))
+            && self.services.may_install_hooks();
+        for root in confinement.roots.iter().filter(|_| is_allowed) {
+            [".husky/_", ".git/hooks"]
+                .iter()
+                .for_each(|hooks| self.setting.covers.lift_read_only(&root.join(hooks)));
+        }
+        is_allowed
     }
 
-    pub(super) fn may_install_hook(&self, path: &Path) -> bool {
+    pub(super) fn may_install_hook(&self, caller: &Caller, path: &Path) -> bool {
         let is_hook = path.iter().any(|name| name == ".husky")
             || path.parent().is_some_and(|folder| folder.ends_with(".git/hooks"));
-        is_hook && self.confinement().in_project(path) && self.installs_hooks()
+        is_hook && self.confinement().in_project(path) && self.installs_hooks(caller)
     }
 
     /// Git LFS adds its hooks whenever it runs, and without them a push leaves the large files behind. A script could
@@ -163,7 +188,7 @@ impl Warden {
 
     /// Git saves its settings by renaming `config.lock`. If no key changes that may not, the warden saves that text
     /// itself, as the command could still write to the file that it made. `None` for any other rename.
-    pub(super) fn save_git_settings(&self, from: &Found, to: &Found) -> Option<Reply> {
+    pub(super) fn save_git_settings(&self, caller: &Caller, from: &Found, to: &Found) -> Option<Reply> {
         if from.path != to.path.with_added_extension("lock") || !self.is_git_settings(&to.path) {
             return None;
         }
@@ -174,7 +199,8 @@ impl Warden {
         if git.writes && self.keeps_submodule_inside(&to.path, &after) {
             git.keys.push(WORK_TREE.to_owned());
         }
-        if git.forbidden_change(&before, &after).as_deref() == Some(HOOKS_PATH) && self.installs_hooks() {
+        if git.forbidden_change(&before, &after).as_deref() == Some(HOOKS_PATH) && self.installs_hooks(caller)
+        {
             git.keys.push(HOOKS_PATH.to_owned());
         }
         if let Some(key) = git.forbidden_change(&before, &after) {

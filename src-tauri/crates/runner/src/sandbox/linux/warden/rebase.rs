@@ -13,7 +13,6 @@ use crate::sandbox::confinement::Use;
 const STEPS: &str = "rebase-merge/git-rebase-todo";
 const MAX_STEPS_BYTES: u64 = 16 << 20;
 /// Between git and its editor there may be a shell and a script.
-const MAX_PARENTS: usize = 6;
 
 fn commands(steps: &Path) -> Option<Vec<String>> {
     let bytes = read_bytes(steps, MAX_STEPS_BYTES).ok()?;
@@ -37,13 +36,8 @@ impl Warden {
 
     /// Git and its editor may. If a script has started that git, the person is asked.
     pub(super) fn may_edit_rebase(&self, caller: &Caller, path: &Path) -> bool {
-        let parent = |child: &Caller| {
-            let status = self.text_of(child, "status")?;
-            let pid = status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok()?;
-            Some(Caller(libc::seccomp_notif { pid, ..child.0 }))
-        };
         path.ends_with(STEPS)
-            && std::iter::successors(Some(*caller), parent).take(MAX_PARENTS).any(|own| self.is_git(&own))
+            && self.with_parents(caller).any(|own| self.is_git(&own))
             && (self.confinement().permit.git.writes
                 || self.services.may_script_git("a rebase's steps".as_ref()))
     }
