@@ -97,12 +97,15 @@ impl Tools<'_> {
     }
 
     pub(crate) fn search(self, path: &str, filter: &str) -> Requests {
-        let filter = self.input.optional(filter)?.filter(|filter| is_one_glob(filter));
-        let search = |folder: &String| match filter {
+        let (folders, filters) =
+            (self.folders(path)?, readings(self.input.optional(filter)?.unwrap_or_default()));
+        within_limit(folders.len() * filters.len())?;
+        let search = |folder: &String, filter: Option<&str>| match filter {
             Some(filter) if leaves(filter) => self.at("search_files", &reach(folder, filter).0),
             _ => Request { glob: filter.map(str::to_owned), ..self.at("search_files", folder) },
         };
-        Ok(self.folders(path)?.iter().map(search).collect())
+        let pairs = folders.iter().flat_map(|folder| filters.iter().map(move |filter| (folder, *filter)));
+        Ok(pairs.map(|(folder, filter)| search(folder, filter)).collect())
     }
 
     /// Reads every file that the globs in `patterns` match.
@@ -233,13 +236,17 @@ fn replacement(path: &str, fields: Fields, [old, new, all]: [&str; 3]) -> Result
     Ok(Edit { path: path.to_owned(), change })
 }
 
-/// Claude Code splits a filter at spaces and commas, and `!` turns one inside out.
-fn is_one_glob(filter: &str) -> bool {
-    let outside_braces =
-        filter.split('{').map(|piece| piece.split_once('}').map_or(piece, |(_, after)| after));
-    !filter.is_empty()
-        && !filter.contains(|c: char| c.is_whitespace() || c == '!')
-        && !outside_braces.into_iter().any(|piece| piece.contains(','))
+/// Each glob that a search's filter may stand for. Claude Code splits one at spaces and commas, and other agents do
+/// not. A glob also takes files that git ignores, so none may be dropped. `None` is a search with no glob.
+fn readings(filter: &str) -> Vec<Option<&str>> {
+    let mut in_braces = false;
+    let pieces = filter.split(move |c: char| {
+        in_braces = c == '{' || (in_braces && c != '}');
+        c.is_whitespace() || (c == ',' && !in_braces)
+    });
+    let narrows = |glob: &&str| !glob.is_empty() && !glob.starts_with('!');
+    let pieces = pieces.filter(|piece| *piece != filter).filter(narrows);
+    [Some(filter).filter(narrows)].into_iter().chain(pieces.map(Some)).collect()
 }
 
 fn leaves(pattern: &str) -> bool {

@@ -44,8 +44,18 @@ fn tools_get_our_names() {
     let script = |code: &str| json!({ "code": code });
     for (agent, tool, input, expected) in [
         (Claude, "Grep", json!({ "pattern": "x", "glob": "*.{ts,tsx}" }), "search_files . *.{ts,tsx}"),
-        (Claude, "Grep", json!({ "pattern": "x", "glob": "*.ts,.env" }), "search_files ."),
-        (Claude, "Grep", json!({ "pattern": "x", "glob": "*.ts .env" }), "search_files ."),
+        (
+            Claude,
+            "Grep",
+            json!({ "pattern": "x", "glob": "*.ts,.env" }),
+            "search_files . *.ts,.env; search_files . *.ts; search_files . .env",
+        ),
+        (
+            Claude,
+            "Grep",
+            json!({ "pattern": "x", "glob": "!*.md *.{ts,js},.env" }),
+            "search_files .; search_files . *.{ts,js}; search_files . .env",
+        ),
         (Claude, "Grep", json!({ "pattern": "x", "glob": "!*.ts" }), "search_files ."),
         (Claude, "Monitor", json!({ "command": "tail -f log" }), "bash tail -f log"),
         (Claude, "Monitor", json!({ "ws": { "url": "wss://a.test" } }), "fetch wss://a.test"),

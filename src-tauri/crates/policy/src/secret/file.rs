@@ -4,10 +4,11 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use super::name::names_password;
 use super::unlisted::{SETTINGS_LANGUAGES, is_unlisted_key, names_settings};
 use super::value::{
-    has_random_run, is_a_name, is_common, is_issued, is_maskable, is_no_value, is_only_a_word, is_sample,
-    is_secret_variable, is_short_word,
+    has_random_run, is_a_name, is_common, is_issued, is_maskable, is_no_value, is_only_a_word, is_passphrase,
+    is_sample, is_secret_variable, is_short_word,
 };
 use super::{names_secret, text};
 use crate::words::{WordList, fold, is_among};
@@ -22,7 +23,7 @@ const LIKELY: &str = "*.env *.key *key*.pem *.p8 *.p12 *.pfx *.ppk *.jks *.keyst
     serviceaccount*.json *-service-account.json *-adminsdk-*.json client_secret*.json secrets.toml kubeconfig *.kubeconfig *.decrypt.private.php";
 /// These hold credentials if their content shows one.
 const POSSIBLE: &str = "*.pem id_* *_rsa *_ed25519 *_ecdsa *_key *-key *_token *-token *_password *-password .token token.txt \
-    password.txt *_password.txt *_token.txt *_key.txt *.asc *.ovpn .envrc .envrc.* .flaskenv .npmrc .yarnrc .yarnrc.yml \
+    password.txt *_password.txt *_token.txt *_key.txt *.asc *.ovpn .env* .flaskenv .npmrc .yarnrc .yarnrc.yml \
     bunfig.toml .bunfig.toml .claude.json hex.config .pypirc pip.conf .s3cfg .boto .sentryclirc .dockercfg .dockerconfigjson .terraformrc .my.cnf auth.json auth.toml \
     token.json tokens.json key.json *-key.json *_key.json *.tfvars *.tfvars.json database.yml gradle.properties local.properties \
     key.properties keystore.properties sentry.properties application-*.properties application-*.yml appsettings.*.json \
@@ -45,7 +46,7 @@ const ENV_FILES: &str = ".env .env.* .env-* .env_* *.env *.env.* env.* .dev.vars
 /// Without one of these a package manager would go to another registry, so the sandbox only blanks their secrets.
 const TOOL_SETTINGS: &str = ".npmrc .yarnrc .yarnrc.yml bunfig.toml nuget.config pip.conf";
 /// Every Android project has this key, and it signs nothing that counts. A scanner's baseline has only hashes.
-const PUBLIC_NAMES: &str = "debug.keystore .secrets.baseline";
+pub(super) const PUBLIC_NAMES: &str = "debug.keystore .secrets.baseline";
 const TRANSLATION_FOLDERS: &str = "locales locale i18n l10n lang langs translations messages";
 /// In the name of a file of data, these words make it one of [`POSSIBLE`].
 const TELLING_WORDS: &[&str] =
@@ -111,26 +112,28 @@ pub(crate) enum Evidence {
 
 /// `None` if a file of this name is no credential file, whatever it holds. A search asks about every name.
 pub(crate) fn evidence(name: &str) -> Option<Evidence> {
+    let name = fold(name);
+    let name = without_backup_ending(&name);
+    listed(name).filter(|_| !is_named_sample(name) && !is_among(PUBLIC_NAMES, name))
+}
+
+/// What the lists say of a folded name, though it may be a sample's.
+pub(super) fn listed(name: &str) -> Option<Evidence> {
     static LISTS: LazyLock<[WordList; 4]> =
         LazyLock::new(|| [SOURCE_EXTENSIONS, CERTAIN, LIKELY, POSSIBLE].map(WordList::new));
     let [source, certain, likely, possible] = &*LISTS;
-    let name = fold(name);
-    let name = without_backup_ending(&name);
     if extension(name).is_some_and(|extension| source.has(extension)) {
         let is_settings = name.ends_with("_settings.py") || name.ends_with(".exs");
         return (is_settings && is_among(POSSIBLE_SOURCE, name)).then_some(Evidence::Possible);
     }
     let is_telling = || TELLING_WORDS.iter().any(|word| name.contains(word)) && is_data(name);
-    let found = if certain.has(name) {
-        Evidence::Certain
+    if certain.has(name) {
+        Some(Evidence::Certain)
     } else if likely.has(name) {
-        Evidence::Likely
-    } else if possible.has(name) || is_telling() || is_downloaded_key(name) {
-        Evidence::Possible
+        Some(Evidence::Likely)
     } else {
-        return None;
-    };
-    (!is_named_public(name)).then_some(found)
+        (possible.has(name) || is_telling() || is_downloaded_key(name)).then_some(Evidence::Possible)
+    }
 }
 
 pub(super) fn without_backup_ending(name: &str) -> &str {
@@ -139,8 +142,9 @@ pub(super) fn without_backup_ending(name: &str) -> &str {
     BACKUP_ENDINGS.iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name)
 }
 
-pub(super) fn is_named_public(name: &str) -> bool {
-    name.split(['.', '-', '_']).any(|word| is_among(SAMPLE_WORDS, word)) || is_among(PUBLIC_NAMES, name)
+/// A `.local` file is the person's own copy, whatever it was copied from.
+pub(super) fn is_named_sample(name: &str) -> bool {
+    name.split(['.', '-', '_']).any(|word| is_among(SAMPLE_WORDS, word)) && extension(name) != Some("local")
 }
 
 pub(super) fn extension(name: &str) -> Option<&str> {
@@ -297,11 +301,12 @@ fn without_public_blocks(content: &str) -> String {
 
 /// Whether a value in a secret's place is more than a sample or a sentence.
 pub(super) fn is_real(value: &str) -> bool {
+    let foreign = value.chars().filter(|c| !c.is_ascii()).count();
+    let is_latin = foreign == 0 || (has_digit(value) && foreign * 3 <= value.chars().count());
     (is_maskable(value) || (is_short_word(value) && value.len() >= 6 && !is_common(value)))
         && !is_sample(value)
-        && value.is_ascii()
-        && value.matches(' ').count() < 2
-        && (!value.contains(' ') || has_digit(value))
+        && (is_passphrase(value)
+            || (is_latin && value.matches(' ').count() < 2 && (!value.contains(' ') || has_digit(value))))
 }
 
 pub(super) fn is_generated(value: &str) -> bool {
@@ -406,6 +411,12 @@ pub fn without_secrets(content: &str) -> Option<String> {
 /// `<add key="Password" value="X"/>`.
 fn named_value(line: &str) -> Option<&str> {
     let line = line.split(" #").next()?;
+    let pair = line
+        .split_once(['=', ':'])
+        .map(|(name, value)| (name, value.trim_matches([' ', '\r', '"', '\'', ','])));
+    if let Some((_, value)) = pair.filter(|(name, value)| is_passphrase(value) && names_password(name)) {
+        return Some(value);
+    }
     let is_syntax = |c: char| c.is_whitespace() || "\"'=:,;<>(){}[]".contains(c);
     let mut words = line.split(is_syntax).filter(|word| !word.is_empty() && *word != "value");
     let name = words.by_ref().find(|word| names_secret(word) || is_bundler_login(word))?;

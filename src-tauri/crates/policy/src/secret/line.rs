@@ -253,6 +253,12 @@ impl Reader<'_> {
             "password" if has("mysqladmin mariadb-admin nmcli") => true,
             _ if word == "FOR" => false,
             "login" | "auth" => has("vault bao snyk"),
+            // Bundler takes a host's name as the key of its login. Its settings have a known first word.
+            host if host.contains('.') && has("bundle bundler") => {
+                let is_setting = is_among("build.* local.* mirror.* path.*", host)
+                    || host.strip_prefix("gem.").is_some_and(|rest| !rest.contains('.'));
+                has("config") && !is_setting
+            }
             // `config http-basic.host USER X`, `config set --secret NAME X`.
             _ if earlier.last().is_some_and(|key| is_among("http-basic.* --secret", key)) => has("config"),
             _ => {

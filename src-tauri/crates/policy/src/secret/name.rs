@@ -14,6 +14,9 @@ const NOT_PASSWORDS: &str = "*bypass *compass *askpass surpass overpass underpas
     onepass twopass firstpass renderpass xpass oldpwd";
 /// After a secret's name, these name the same secret: `password_confirmation`.
 const REPEAT_WORDS: &str = "confirmation confirm again repeat new old current plain plaintext";
+/// After a secret's name, these say which of several it is.
+const WHICH_WORDS: &str = "key keys base value prod production stage staging dev development test qa uat live local \
+    old new admin root app primary secondary replica read write ro rw readonly";
 /// Before `key`, these make it one that opens something, in any letter case.
 const KINDS_OF_KEY: &str = "api access secret private signing encryption master license licence app auth client \
     account service session deploy admin role shared subscription hmac jwt write";
@@ -103,6 +106,13 @@ pub(super) fn names_weakly(name: &str) -> bool {
         [] => false,
     };
     is_weak && !words.iter().any(|word| is_password(word) || is_among("*secret private *crypt* sign*", word))
+}
+
+/// Whether the name has a secret's word in it, but ends as the name of something else: `TOKEN_STORAGE`, `AUTH_FLOW`.
+pub(super) fn names_in_passing(name: &str) -> bool {
+    let ends_otherwise =
+        |last: &String| !names_secret(last) && !is_password(last) && !is_among(WHICH_WORDS, last);
+    words(name).last().is_some_and(ends_otherwise) && (names_secret(name) || may_name_secret(name))
 }
 
 /// Whether each word of `value` is a word of `name`.

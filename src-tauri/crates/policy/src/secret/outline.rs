@@ -38,7 +38,10 @@ impl Outline {
         all.sort();
         let mut fewest: Vec<Self> = Vec::new();
         for outline in all {
-            fewest.extend((!fewest.iter().any(|least| outline.reaches(least))).then_some(outline));
+            // Quoted stretches are looked at only while some outline asks for them.
+            let is_covered =
+                fewest.iter().any(|least| least.quoted == outline.quoted && outline.reaches(least));
+            fewest.extend((!is_covered).then_some(outline));
         }
         fewest
     }

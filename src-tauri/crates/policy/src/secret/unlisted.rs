@@ -7,16 +7,17 @@ use std::sync::LazyLock;
 use url::Url;
 
 use super::file::{
-    DATA_EXTENSIONS, extension, in_package, is_for_tests, is_generated, is_named_public, is_real,
-    shows_a_secret, without_backup_ending,
+    DATA_EXTENSIONS, PUBLIC_NAMES, extension, in_package, is_for_tests, is_generated, is_named_sample,
+    is_real, listed, shows_a_secret, without_backup_ending,
 };
 use super::names_secret;
-use super::value::{has_random_run, is_issued, is_sample};
+use super::value::{has_random_run, is_issued, is_mixed, is_sample, is_uuid};
 use crate::words::{WordList, fold, is_among};
 use crate::{Disk, FileKind};
 
 /// With [`DATA_EXTENSIONS`], the kinds of file that are judged by their content under any name.
-const OTHER_DATA_EXTENSIONS: &str = "jsonc json5 plist dat local dev prod production staging";
+const OTHER_DATA_EXTENSIONS: &str =
+    "jsonc json5 plist dat hcl config crt cer rsa pk8 local dev prod production staging";
 /// These are source files, or hold keys that are made to be shipped.
 const NOT_DATA: &str = "makefile dockerfile containerfile gemfile rakefile justfile jenkinsfile google-services.json \
     googleservice-info.plist";
@@ -53,9 +54,10 @@ pub fn may_be_unlisted_key(name: &OsStr) -> bool {
     let name = fold(&name);
     let name = without_backup_ending(&name);
     (extension(name).is_none_or(|extension| DATA.iter().any(|list| list.has(extension)))
-        || names_settings(name))
+        || names_settings(name)
+        || (is_named_sample(name) && listed(name).is_some()))
         && !is_among(NOT_DATA, name)
-        && !is_named_public(name)
+        && !is_among(PUBLIC_NAMES, name)
 }
 
 /// Whether it is a small file of data or settings, and its content leaves no doubt.
@@ -75,13 +77,16 @@ pub(crate) fn is_unlisted_key(path: &Path, disk: &dyn Disk) -> bool {
     // In code, what follows `password =` is as often the name of something.
     let has_password =
         || names_settings(name) && shows_a_secret(&content, if is_code { &is_generated } else { &is_real });
-    let has_key = has_private_key(&content) || has_token(&content, false);
-    if !(has_key || has_far_login(&content) || has_password()) {
+    // `example.com.key` is named like a sample, and a real one is kept out of git.
+    let is_sample = is_named_sample(name);
+    let has_key = has_private_key(&content) || has_token(&content, is_sample);
+    if !has_key && (is_sample || !(has_far_login(&content) || has_password())) {
         return false;
     }
     if let Some(tracked) = disk.tracked_as(path) {
         // One `git add -A` puts a key there. Whatever else is committed was meant to be read.
         return !is_code
+            && !is_sample
             && !is_for_tests(&tracked)
             && !words(name).any(|word| is_among(MADE_UP_WORDS, word))
             && (has_private_key(&content) || has_token(&content, true));
@@ -121,11 +126,12 @@ fn has_token(content: &str, is_shared: bool) -> bool {
             true => is_issued(word) && !is_among("eyJ* AIza* AKIA* ASIA* *_test_*", word),
             false => is_token() || names_login(name),
         };
-        has_random_run(word) && counts() && !is_sample(word) && !word.contains("EXAMPLE")
+        let is_random = has_random_run(word) || is_mixed(word) || is_uuid(word);
+        is_random && counts() && !is_sample(word) && !word.contains("EXAMPLE")
     };
     let words = || {
         content
-            .split(|c: char| !c.is_ascii_alphanumeric() && !"_-.+/".contains(c))
+            .split(|c: char| !c.is_ascii_alphanumeric() && !"_-.+/~".contains(c))
             .filter(|word| !word.is_empty())
     };
     !content.contains("kind: SealedSecret") && [""].into_iter().chain(words()).zip(words()).any(is_key)

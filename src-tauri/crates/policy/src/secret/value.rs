@@ -3,8 +3,8 @@
 use url::{Host, Url};
 
 use super::name::{
-    may_name_secret, mentions_secret, names_a_slot, names_password, names_public, names_secret,
-    names_setting, names_weakly, repeats_name,
+    may_name_secret, mentions_secret, names_a_slot, names_in_passing, names_password, names_public,
+    names_secret, names_setting, names_weakly, repeats_name,
 };
 use super::text;
 use crate::words::is_among;
@@ -22,6 +22,7 @@ const COMMON_WORDS: &str = "production development staging testing sandbox defau
     console warning verbose critical public private master server client system username administrator \
     wordpress drupal symfony homestead magento nextcloud grafana airflow superset metabase elastic \
     elasticsearch opensearch clickhouse cassandra influxdb couchbase localstack supabase \
+    oauth1 oauth2 saml2 argon2 argon2i argon2id pbkdf2 sha256 sha512 hs256 hs512 rs256 es256 aes256 base64 \
     minioadmin 123456 1234567 12345678 123456789 qwerty";
 /// A value that is made of these alone is a placeholder, which the project's samples and tests have too.
 const FILLER_WORDS: &str = "my a the some test testing dev development local dummy fake mock sample example demo \
@@ -29,6 +30,9 @@ const FILLER_WORDS: &str = "my a the some test testing dev development local dum
 /// Values that switch something, or say that there is no secret.
 const NO_VALUE: &str = "true false yes no on off none null nil undefined required optional always never auto \
     basic bearer digest token string str include omit same-origin";
+/// A message or a hint about a password has one of these.
+const SENTENCE_WORDS: &str = "the your you and for not must should can cannot enter please see ask from with \
+    too are was has have does this here goes password passwords required invalid";
 const FILE_ENDINGS: &str = "json pem key crt p12 pfx jks txt yml yaml toml env gpg pub";
 /// Most words of a language, and most names of programs, have no more letters.
 const MAX_WORD_LETTERS: usize = 7;
@@ -116,10 +120,35 @@ pub(super) fn is_only_a_word(name: &str, value: &str) -> bool {
     };
     // A random value changes its letter case far more often than `accessToken` does.
     let humps = value.as_bytes().windows(2).filter(|pair| matches!(pair, [b'a'..=b'z', b'A'..=b'Z'])).count();
-    value.split(['-', '_', '.', ':']).all(is_word)
+    let is_plain = value.split(['-', '_', '.', ':']).all(is_word)
         && humps <= 2
-        && is_maskable(value)
-        && (names_weakly(name) || repeats_name(name, value) || names_a_slot(name, value))
+        && (names_weakly(name) || repeats_name(name, value) || names_a_slot(name, value));
+    (is_plain || (is_identifier(value) && names_in_passing(name))) && is_maskable(value)
+}
+
+/// `localStorage`, `/reset-password`, `auth-service:8080` or `app.hashers.Argon2Hasher`.
+fn is_identifier(value: &str) -> bool {
+    let host = value.rsplit_once(':').filter(|(host, port)| is_port(port) && host.contains(['-', '.']));
+    let bare = host.map_or(value, |(host, _)| host);
+    let is_word = |word: &str| {
+        let has_letters = (3..=MAX_LONG_WORD_LETTERS).contains(&word.len())
+            && word.bytes().all(|byte| byte.is_ascii_lowercase());
+        has_letters || is_common(word) || is_among("db id in v1 v2 v3", word)
+    };
+    bare.starts_with(|c: char| c.is_ascii_lowercase() || c == '/')
+        && bare.chars().all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c))
+        && (host.is_some() || bare.contains(|c: char| c.is_ascii_uppercase() || "_./".contains(c)))
+        && crate::words::spaced(bare).split_whitespace().all(is_word)
+}
+
+/// Several words in small letters that are no sentence, as an app password or a passphrase is.
+pub(super) fn is_passphrase(value: &str) -> bool {
+    let is_word = |word: &str| {
+        word.len() >= 3
+            && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+            && !is_among(SENTENCE_WORDS, word)
+    };
+    value.split(' ').count() >= 3 && value.split(' ').all(is_word)
 }
 
 /// Whether it is what a sample file holds in a secret's place.
@@ -191,6 +220,18 @@ pub(super) fn secrets_inside(value: &str) -> impl Iterator<Item = &str> {
     found.filter(move |piece| piece.len() < value.len() && is_maskable(piece))
 }
 
+pub(super) fn is_uuid(value: &str) -> bool {
+    value.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+}
+
+/// Long, with digits and letters of both cases, though signs may break it up.
+pub(super) fn is_mixed(value: &str) -> bool {
+    value.len() >= MIN_RANDOM_BYTES
+        && [u8::is_ascii_digit, u8::is_ascii_uppercase, u8::is_ascii_lowercase]
+            .into_iter()
+            .all(|test| count(value, test) >= 3)
+}
+
 pub(super) fn has_random_run(value: &str) -> bool {
     let is_random = |run: &str| {
         run.len() >= MIN_RANDOM_BYTES
@@ -223,7 +264,7 @@ pub fn is_secret_variable(name: &str, value: &str) -> bool {
     if is_only_a_word(name, value) && !is_issued(value) {
         return false;
     }
-    let is_uuid = value.len() == 36 && value.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
+    let is_uuid = is_uuid(value);
     let is_generated = value.len() >= 12
         && !value.contains([' ', '/', '@'])
         && value.matches(['-', '.', '_']).count() < 3

@@ -88,6 +88,8 @@ const TYPED: &[&str] = &[
     "redis-cli -u redis://X@db.test ping",
     "mycli -u dev -p X shop",
     "mvn verify -Dsonar.login=X",
+    "bundle config set --global gems.shop.test X",
+    "bundle config gem.host.test X",
 ];
 
 #[test]
@@ -154,6 +156,7 @@ fn ordinary_text_is_left_alone() {
         "go test -run TestSessionStateIsRestoredAfterRewind2",
         "docker run -u 1000:1000 -p 80:80 --env bypass=1 app",
         "cargo test auth::login",
+        "bundle config set --local local.shop_admin ../shop_admin2",
         "GIT_ASKPASS=helper CACHE_BYPASS=layers git fetch",
         "curl -H 'Idempotency-Key: order-41' https://api.test",
         "mysql -u dev -p shop",
@@ -201,7 +204,8 @@ fn a_variable_is_judged_by_its_name_and_its_value() {
         CARD_PIN=48291037 VITE_DB=postgres://dev:plum7c41@db.test/shop BASICAUTH=a:plum7c41 \
         DBPASS=orchardplum MYSQLPWD=orchardplum LDAP_BINDPW=orchardplum VAULT_SECRET_ID=0a1b2c3d-4e5f-6071-8293-a4b5c6d7e8f9 \
         DATA_ENCRYPTION=0a1b2c3d4e5f60718293a4b5c6d7e8f9 SMTP_PASS=Summer2024.key SMTP_PASS=summer.key API_KEY=orchardplum \
-        STRIPE_KEY=qZxWvKpLmNbRtY KEYCLOAK_ADMIN_PASSWORD=keycloak41";
+        STRIPE_KEY=qZxWvKpLmNbRtY KEYCLOAK_ADMIN_PASSWORD=keycloak41 DB_PASSWORD_PROD=orchard_plum \
+        DB_PASSWORD_SHOP=orchard-plum API_TOKEN_BILLING=qZxWvKpLmNbRtY AUTH_BASIC=admin:4821";
     let settings = "DEBUG=1 APP_ENV=test PORT=3000 APP_URL=http://localhost:8000 MAIL_PASSWORD=null REDIS_PASSWORD= \
         DATABASE_URL=sqlite:///db.sqlite3 REDIS_URL=redis://127.0.0.1:6379/0 TEST_DB=postgres://postgres:postgres@db/test \
         TOKEN_TTL=3600 AUTH_DRIVER=session CACHE_KEY=shop STRIPE_PUBLISHABLE_KEY=pk_test_a1B2c3D4e5F6g7H8i9J0k1L2 \
@@ -212,7 +216,9 @@ fn a_variable_is_judged_by_its_name_and_its_value() {
         REFRESH_TOKEN_EXPIRES_IN=30days TOKEN_SYMBOL=SHOPCOIN PASSWORD_RESET_SUBJECT=Forgotten DB_PASSWORD=${OTHER} \
         API_KEY=<your-key> TLS_PRIVATE_KEY=certs/site.key JWT_HEADER_KEY=Authorization AUTH_TOKEN_KEY=auth_token \
         CSRF_COOKIE=csrftoken REDIS_QUEUE_KEY=notifications KEYCLOAK_ADMIN_PASSWORD=keycloak MAIL_ENCRYPTION=starttls \
-        SSH_ASKPASS=ksshaskpass DB_SECRET_ID=prod/database";
+        SSH_ASKPASS=ksshaskpass DB_SECRET_ID=prod/database AUTH_FLOW=oauth2 TOKEN_STORAGE=localStorage \
+        PASSWORD_RESET_ROUTE=/reset-password TOKEN_TABLE=personal_access_tokens AUTH_SERVICE=auth-service:8080 \
+        PASSWORD_HASHERS=django.contrib.auth.hashers.ScryptPasswordHasher";
     for (rows, expected) in [(secrets, true), (settings, false)] {
         for (name, value) in rows.split_whitespace().map(|row| row.split_once('=').unwrap()) {
             assert_eq!(is_secret_variable(name, value), expected, "{name}");
@@ -273,6 +279,16 @@ fn a_secret_of_several_words_hides_only_what_is_in_quotes() {
     assert_eq!(
         scrubber.command(request.command.as_ref().unwrap()),
         "git push --force origin release && login [hidden]"
+    );
+}
+
+#[test]
+fn a_secret_of_several_words_is_hidden_whatever_other_secrets_there_are() {
+    let request = bash("login 'abcd efgh ijkl mnop'");
+    let outlines = Outline::of_all(["abcd efgh ijkl mnop", "my-shop-pass"].into_iter());
+    assert_eq!(
+        Scrubber::unsure(&request, outlines).command(request.command.as_ref().unwrap()),
+        "login [hidden]"
     );
 }
 
