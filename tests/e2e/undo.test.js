@@ -155,6 +155,26 @@ test("what changes after a No at the agent's own prompt is not put down to the c
   }
 });
 
+test("committed files come back when the call deleted the folder that Sayso ran in", async (t) => {
+  const box = project(t);
+  await roundTrip(box, () => box.sayso(["run", "--unattended", "-c", "cd .. && rm -r src"], { cwd: box.path("src") }));
+});
+
+test("an & in quotes does not make later edits the call's", async (t) => {
+  const box = project(t);
+  await box.agent("rm shop.db");
+  await box.agent("sh -c 'true' 'cart & checkout'; git commit -q --allow-empty -m 'a & b' || true");
+  box.write("README.md", "my afternoon\n");
+  await undo(box, "--yes");
+  assert.deepEqual([box.exists("shop.db"), box.read("README.md")], [true, "my afternoon\n"]);
+});
+
+test("a link to a folder that ln replaces comes back", async (t) => {
+  const box = project(t);
+  shell(box, "mkdir v1 v2; ln -s v1 current");
+  await roundTrip(box, () => box.agent("ln -sfn v2 current"));
+});
+
 test("it says when Undo is off", async (t) => {
   const box = project(t, { undo: { enabled: false } });
   await box.agent("rm shop.db");
@@ -251,6 +271,10 @@ test("a file past the limit is passed over, and a preset does not cover its know
   const box = project(t, { mode: "build", presets: ["edit", "build"], undo: { max_file_mb: 1 } });
   box.write("shop.db", Buffer.alloc(1_000_001));
   assert.match((await box.sayso(["run", "--unattended", "-c", "rm shop.db"])).stderr, /Undo cannot keep shop\.db/);
+  box.write("tools/coverage/model.bin", Buffer.alloc(1_000_001));
+  assert.match((await box.sayso(["run", "--unattended", "-c", "rm tools/coverage/model.bin"])).stderr, /Undo cannot keep/);
+  shell(box, "echo coverage/ >> .git/info/exclude");
+  await box.agent("rm tools/coverage/model.bin");
   box.write("tidy.sh", "rm shop.db README.md\n");
   await box.agent("sh tidy.sh");
   assert.equal((await calls(box))[0].passed_over, 1);

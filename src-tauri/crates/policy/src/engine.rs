@@ -113,9 +113,9 @@ fn judge(policy: &Policy, request: &Request, facts: &Facts) -> Result<Decision, 
             .map_err(|limit| limit.to_string())
     };
     let action = request.action().map_err(|invalid| invalid.to_string())?;
-    let Findings { mut acts, scripts } = match action {
+    let Findings { mut acts, scripts, detaches } = match action {
         Action::Shell { line } => survey(line)?,
-        _ => Findings { acts: call::acts(&action, &cwd, &paths)?, scripts: Vec::new() },
+        _ => Findings { acts: call::acts(&action, &cwd, &paths)?, scripts: Vec::new(), detaches: false },
     };
     if let Action::Unknown { args, .. } = action
         && let Some(line) = call::lines_in(args)
@@ -150,7 +150,7 @@ fn judge(policy: &Policy, request: &Request, facts: &Facts) -> Result<Decision, 
     let mut decision = explain::conclude(&judged);
     decision.scripts = scripts;
     decision.confined = judge.confines();
-    decision.stake = stake::of(&acts, &judge);
+    decision.stake = stake::of(&acts, detaches, &judge);
     let may_run = decision.confined && decision.verdict != Verdict::Deny;
     decision.permit = may_run.then(|| Box::new(permit::draft(&acts, &judged, &judge)));
     let asking = judged.iter().filter(|judged| judged.part.verdict == Verdict::Ask);

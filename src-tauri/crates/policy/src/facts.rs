@@ -69,6 +69,10 @@ pub enum Changes {
     /// From a revision to what is staged.
     Since(String),
     Between(String, String),
+    /// Every file that a revision has.
+    Until(String),
+    /// Which ones is not known.
+    Any,
     /// What one commit changed, or one version of a file, by its hash.
     Of(String),
     /// One version of a file, by its hash.

@@ -27,6 +27,13 @@ fn read(paths: &Resolver, folder: &Path, name: &str) -> Option<Rc<Gitignore>> {
     builder.build().ok().filter(|rules| !rules.is_empty()).map(Rc::new)
 }
 
+/// Whether what is in `folder` is ignored: by its own rules, by a rule such as `dist/*`, or with a folder above.
+pub(crate) fn is_ignored_folder(paths: &Resolver, folder: &Path) -> bool {
+    let inside = folder.join("file");
+    let is_ignored = |path: &Path| Ignores::above(paths, path).ignores(path, path != inside) == Some(true);
+    inside.ancestors().any(is_ignored)
+}
+
 impl Ignores {
     /// The rules that hold in `folder`, but for its own.
     pub fn above(paths: &Resolver, folder: &Path) -> Self {

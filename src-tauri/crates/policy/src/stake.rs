@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::act::{Access, Act, By, CommandId, Effect, FileUse, Place, Run};
 use crate::catalogue::{Class, Reach};
+use crate::ignores::is_ignored_folder;
 use crate::judge::Judge;
 use crate::places::BUILD_OUTPUT;
 use crate::secret::is_only_source;
@@ -105,22 +106,23 @@ pub(crate) fn fate(file: &FileUse, commands: &HashMap<CommandId, &Run>) -> Optio
     })
 }
 
-/// Whether the line starts something that it does not wait for. A wrong yes costs little.
-fn lingers(line: &str) -> bool {
-    let line =
-        ["&&", ">&", "<&", "&>", "|&"].iter().fold(line.to_owned(), |line, sign| line.replace(sign, " "));
-    line.contains('&') || line.contains("setsid")
+/// `mv a link` and `sed -i` replace the link itself, and do not write to what it leads to. So does `ln -n` with a link
+/// to a folder, which is otherwise the folder to write in.
+fn replaced_links(file: &FileUse, judge: &Judge) -> Vec<PathBuf> {
+    let (Place::At { real, written }, Access::Write) = (&file.place, file.access) else { return Vec::new() };
+    let run = if let By::Command(id) = file.by { judge.commands.get(&id) } else { None };
+    let may_be_folder = run.is_some_and(|run| is_among("ln gln", &run.shape.key));
+    let link = |written: &Path| {
+        let own = judge.paths.real(written.parent()?)?.join(written.file_name()?);
+        let is_link = matches!(judge.paths.entry(&own), FileKind::Link(_));
+        (is_link && judge.boundary.in_project(&own) && !is_in_git_folder(&own)).then_some(own)
+    };
+    let named = written.ancestors().take(if may_be_folder { 2 } else { 1 });
+    named.filter(|_| written != real).filter_map(link).collect()
 }
 
-/// `mv a link` and `sed -i` replace the link itself, and do not write to what it leads to.
-fn replaced_link(file: &FileUse, judge: &Judge) -> Option<PathBuf> {
-    let Place::At { real, written } = &file.place else { return None };
-    let written = Some(written).filter(|written| file.access == Access::Write && *written != real)?;
-    let own = judge.paths.real(written.parent()?)?.join(written.file_name()?);
-    (own != *real && judge.boundary.in_project(&own) && !is_in_git_folder(&own)).then_some(own)
-}
-
-pub(crate) fn of(acts: &[Act], judge: &Judge) -> Stake {
+/// `detaches` says whether the line may start something that it does not wait for.
+pub(crate) fn of(acts: &[Act], detaches: bool, judge: &Judge) -> Stake {
     let mut stake = Stake::default();
     if !judge.settings.undo.enabled || judge.tool.is_from_inside() {
         return stake;
@@ -167,7 +169,7 @@ pub(crate) fn of(acts: &[Act], judge: &Judge) -> Stake {
         }
     }
     let written = acts.iter().filter(|act| !act.guessed).filter_map(Act::file);
-    let links: Vec<PathBuf> = written.filter_map(|file| replaced_link(file, judge)).collect();
+    let links: Vec<PathBuf> = written.flat_map(|file| replaced_links(file, judge)).collect();
     for link in &links {
         named.entry(link).or_insert((Fate::Changed, false));
     }
@@ -176,7 +178,8 @@ pub(crate) fn of(acts: &[Act], judge: &Judge) -> Stake {
     if is_open {
         stake.trees = trees(acts, judge);
     }
-    stake.lingers = !stake.is_empty() && judge.request.command.as_deref().is_some_and(lingers);
+    let has_own_session = || acts.iter().filter_map(Act::command).any(|run| run.shape.key == "setsid");
+    stake.lingers = !stake.is_empty() && (detaches || has_own_session());
     stake
 }
 
@@ -286,6 +289,17 @@ impl Losses {
         let indirect = indirect.iter().map(|found| {
             (By::Command(found.through), found.by, found.lost.fate, Some(found.lost.path.as_path()))
         });
+        let mut ignored: HashMap<PathBuf, bool> = HashMap::new();
+        // Undo takes a folder with such a name for a build's only if git ignores it.
+        let mut is_built = |real: &Path| {
+            let is_named = |folder: &&Path| BUILD_OUTPUT.iter().any(|name| folder.ends_with(name));
+            !is_work(real)
+                && real.ancestors().filter(is_named).any(|folder| {
+                    *ignored
+                        .entry(folder.to_owned())
+                        .or_insert_with(|| is_ignored_folder(judge.paths, folder))
+                })
+        };
         let mut room = undo.bytes_for_one_call();
         for (through, by, fate, real) in direct.chain(indirect) {
             if let By::Command(id) = by
@@ -293,8 +307,8 @@ impl Losses {
             {
                 losses.sweeping.push(id);
             }
-            let is_lost = |real: &&Path| fate.destroys() && judge.boundary.in_project(real) && is_work(real);
-            let Some(real) = real.filter(is_lost) else { continue };
+            let is_lost = |real: &&Path| fate.destroys() && judge.boundary.in_project(real);
+            let Some(real) = real.filter(is_lost).filter(|real| !is_built(real)) else { continue };
             let Some(size) = judge.facts.disk.size(real).filter(|size| *size > 0) else { continue };
             let is_kept = if is_in_git_folder(real) {
                 // These are made anew, or are guarded as things that run later.

@@ -60,15 +60,16 @@ pub fn read_in(shells: Shells, text: &str, start: &Start) -> Result<Line, Limit>
         notes.flag(at..at + 1, "a control character");
     }
     let list = syntax::parse(text, Origin::At(0), &mut notes)?;
-    let (mut commands, mut left) = (Vec::new(), shells.set());
+    let (mut commands, mut left, mut detaches) = (Vec::new(), shells.set(), false);
     while let Some(shell) = Shell::first_of(left) {
         let budget = Budget::for_line(text)?;
         let line = walk::walk(&list, start, &shell, Notes::new(&budget, shells.set()))?;
         line.unreadable.into_iter().for_each(|unreadable| notes.flag(unreadable.span, unreadable.why));
         commands = readings::join(commands, line.commands)?;
+        detaches |= line.detaches;
         left = left.without(shell.alike());
     }
-    Ok(Line { commands, unreadable: notes.unreadable })
+    Ok(Line { commands, unreadable: notes.unreadable, detaches })
 }
 
 /// The stretches to colour, in order and not overlapping. Text between them is plain, and so is

@@ -15,6 +15,8 @@ pub struct Line {
     /// Where shells differ on a command, as on `a $x` when `x` has a blank, each version is given.
     pub commands: Vec<Command>,
     pub unreadable: Vec<Unreadable>,
+    /// It starts a command that it does not wait for, with `&` or `coproc`.
+    pub detaches: bool,
 }
 
 /// One simple command. A `for` loop over known words gives one for each value, and a call of a

@@ -22,6 +22,13 @@ pub fn pointer(file: &Path, prefix: &str) -> Option<PathBuf> {
     Some(file.parent()?.join(path))
 }
 
+/// A repository's `objects` folder. Left to itself, the library asks for the process's folder, which may be deleted.
+#[must_use]
+pub fn open_objects(folder: &Path, kind: gix_index::hash::Kind) -> Option<gix_odb::Handle> {
+    let options = gix_odb::store::init::Options { current_dir: Some("/".into()), ..Default::default() };
+    gix_odb::at_opts(folder, kind, None, options).ok()
+}
+
 /// Git's folder for the work tree whose top is `top`: its `.git`, or the folder that this file names.
 #[must_use]
 pub fn folder(top: &Path) -> Option<PathBuf> {

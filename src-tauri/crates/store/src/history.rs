@@ -44,7 +44,7 @@ impl<'a> History<'a> {
         let kind = index.map_or(Kind::Sha1, Index::hash_kind);
         Some(Self {
             index,
-            objects: gix_odb::at(common.join("objects"), kind).ok()?,
+            objects: git::open_objects(&common.join("objects"), kind)?,
             refs: gix_ref::file::Store::for_linked_worktree(own, common, kind),
             reads_left: Cell::new(MAX_OBJECTS),
         })
@@ -52,36 +52,39 @@ impl<'a> History<'a> {
 
     /// The content of each wanted file before and after `changes`.
     pub(crate) fn versions(&self, changes: &Changes, wanted: Wanted) -> Vec<(PathBuf, String)> {
+        let found = self.changed(changes, wanted).unwrap_or_else(|| self.recent(wanted));
+        found.into_iter().filter_map(|(name, id)| Some((name, self.text(id)?))).collect()
+    }
+
+    /// `None` if a revision cannot be followed, so that any version may be meant.
+    fn changed(&self, changes: &Changes, wanted: Wanted) -> Option<BTreeSet<Version>> {
         let tree = |revision: &str| Some(self.commit(self.resolve(revision)?)?.tree);
-        let all =
-            |revisions: &[String]| revisions.iter().filter_map(|name| self.resolve(name)).collect::<Vec<_>>();
-        let found = match changes {
-            // Before the first commit, all that is staged is new.
-            Changes::Since(revision) => self.staged(tree(revision).or_else(|| tree("HEAD")), wanted),
-            Changes::Between(from, to) => tree(from)
-                .zip(tree(to))
-                .map(|(from, to)| self.differences(Some(from), to, wanted))
-                .unwrap_or_default(),
+        Some(match changes {
+            Changes::Any => return None,
+            Changes::Since(revision) => self.staged(Some(tree(revision)?), wanted),
+            Changes::Between(from, to) => self.differences(Some(tree(from)?), tree(to)?, wanted),
+            Changes::Until(revision) => self.differences(None, tree(revision)?, wanted),
+            // It names one file, which is judged by that name.
+            Changes::Of(revision) | Changes::File(revision) if revision.contains(':') => BTreeSet::new(),
             Changes::Of(revision) | Changes::File(revision) => match self.resolve(revision) {
                 Some(id) if self.commit(id).is_none() => {
-                    let mut known = self.staged(None, wanted);
-                    known.extend(self.log(self.tips(), Vec::new(), MAX_COMMITS, wanted));
-                    known.into_iter().filter(|(_, own)| *own == id).collect()
+                    self.recent(wanted).into_iter().filter(|(_, own)| *own == id).collect()
                 }
-                Some(id) if matches!(changes, Changes::Of(_)) => self.log(vec![id], Vec::new(), 1, wanted),
-                Some(_) | None => BTreeSet::new(),
+                id if matches!(changes, Changes::Of(_)) => self.log(vec![id?], Vec::new(), 1, wanted),
+                _ => BTreeSet::new(),
             },
             Changes::Log { from, not, most, of_all_refs } => {
-                let tips = if *of_all_refs { self.tips() } else { Vec::new() };
-                self.log(
-                    [all(from), tips].concat(),
-                    all(not),
-                    most.unwrap_or(MAX_COMMITS).min(MAX_COMMITS),
-                    wanted,
-                )
+                let mut from = from.iter().map(|name| self.resolve(name)).collect::<Option<Vec<_>>>()?;
+                from.extend(if *of_all_refs { self.tips() } else { Vec::new() });
+                let not = not.iter().filter_map(|name| self.resolve(name)).collect();
+                self.log(from, not, most.unwrap_or(MAX_COMMITS).min(MAX_COMMITS), wanted)
             }
-        };
-        found.into_iter().filter_map(|(name, id)| Some((name, self.text(id)?))).collect()
+        })
+    }
+
+    /// What is staged, and what recent commits have changed.
+    fn recent(&self, wanted: Wanted) -> BTreeSet<Version> {
+        &self.staged(None, wanted) | &self.log(self.tips(), Vec::new(), MAX_COMMITS, wanted)
     }
 
     fn text(&self, id: ObjectId) -> Option<String> {

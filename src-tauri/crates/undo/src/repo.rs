@@ -14,6 +14,7 @@ use gix_object::tree::EntryKind;
 use gix_object::{FindExt, FindHeader};
 use gix_ref::file::ReferenceExt;
 pub(crate) use sayso_store::git::folders;
+use sayso_store::git::open_objects;
 use serde::{Deserialize, Serialize};
 
 use crate::state::{ContentSource, Name, State, Version};
@@ -65,7 +66,7 @@ fn joined(folder: &[u8], name: &[u8]) -> Vec<u8> {
 impl Commit {
     pub fn open(&self) -> Option<Objects> {
         Some(Objects {
-            handle: gix_odb::at(self.objects.path(), self.tree.kind()).ok()?,
+            handle: open_objects(self.objects.path(), self.tree.kind())?,
             commit: self.clone(),
             listed_bytes: Cell::default(),
         })
@@ -206,7 +207,7 @@ impl Repo {
         let index = gix_index::File::at(file, kind, true, gix_index::decode::Options::default()).ok()?;
         let (objects, refs) =
             (common.join("objects"), gix_ref::file::Store::for_linked_worktree(own, common, kind));
-        let handle = gix_odb::at(&objects, kind).ok()?;
+        let handle = open_objects(&objects, kind)?;
         let head = refs.find("HEAD").ok()?.peel_to_id(&refs, &handle).ok()?;
         let tree = handle.find_commit_iter(&head, &mut Vec::new()).ok()?.tree_id().ok()?;
         let commit =

@@ -34,7 +34,7 @@ fn a_staged_credential_file_is_not_printed_unasked() {
     git(&home, "add .env");
     check(
         &home,
-        "git diff --cached, git diff HEAD, git status -v, git diff --staged --stat -p",
+        "git diff --cached, git diff HEAD, git status -v, git status -v src, git diff --staged --stat -p",
         "git diff, git diff --cached --stat, git diff --cached src, git diff --cached -- '*.rs', git show, git log -p",
     );
 }
@@ -54,9 +54,11 @@ fn a_credential_file_that_was_committed_and_deleted_is_not_printed_unasked() {
         "git log -p, git log -p -2, git log -p -1 -S KEY, git log -p start.., git log -p --all start, git show HEAD^, \
          git show @~2, git diff HEAD~2, git diff HEAD~2 HEAD, git diff start..HEAD~2, git log -p -- '*.env', \
          git show HEAD^^!, git show :/a, git log -p HEAD...start, git log -p --reflog start, git reflog -c, \
-         git show -2, git show -1 -S KEY, git show HEAD ^start, git diff-tree -p start HEAD~2, git log -p HEAD~1.. --boundary, git show --no-commit-id HEAD^",
+         git show -2, git show -1 -S KEY, git show HEAD ^start, git diff-tree -p start HEAD~2, git log -p HEAD~1.. --boundary, git show --no-commit-id HEAD^, \
+         git diff HEAD~2:deploy HEAD:src, git show start-1-gabcdef1, git diff $(git rev-parse HEAD~2), git grep KEY HEAD~2",
         "git log, git log -p -1, git log -p -n 1, git log -p start, git log -p HEAD~1.., git log -p src, git show, \
-         git show --stat HEAD^, git show -1, git show HEAD^ -- src, git diff start, git diff start HEAD, git diff start...HEAD src",
+         git show --stat HEAD^, git show -1, git show HEAD^ -- src, git diff start, git diff start HEAD, git diff start...HEAD src, \
+         git grep KEY start, git grep KEY HEAD~2 -- src, git show HEAD:src/a.rs, git diff $(git rev-parse HEAD~2) -- src",
     );
 }
 
@@ -72,4 +74,17 @@ fn a_committed_credential_file_does_not_stop_other_diffs() {
         asking,
         "git cat-file -p HEAD~1, git show, git diff --cached, git diff HEAD~1, git status -v",
     );
+}
+
+#[test]
+fn a_stash_that_changed_a_credential_file_is_not_printed_unasked() {
+    let home = Home::new(json!({}));
+    commit(&home, ".env", SECRET);
+    commit(&home, "src/a.rs", "a");
+    home.write(".env", "A=1\n");
+    git(&home, "stash -q");
+    check(&home, "git stash show -p, git stash list -p", "git stash show, git stash list");
+    home.write("src/a.rs", "b");
+    git(&home, "stash -q");
+    check(&home, "git stash show -p stash@{1}", "git stash show -p");
 }

@@ -121,6 +121,10 @@ pub(crate) enum Patches {
     File,
     /// Those of the commits that it names and of their ancestors.
     Log,
+    /// Those of a stash.
+    Stashed,
+    /// Any file of each commit that it names after its pattern.
+    Searched,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]

@@ -8,7 +8,7 @@ use super::{Limit, Scene, Survey};
 use crate::FileKind;
 use crate::act::{Access, Place, Sweep};
 use crate::arg::{Arg, Origin};
-use crate::catalogue::{Prints, Raised, RaisedBy, Reach, Role};
+use crate::catalogue::{Patches, Prints, Raised, RaisedBy, Reach, Role};
 use crate::guard::Guard;
 use crate::pattern::wildcard;
 use crate::permit::git::{INCLUDES, MAX_INCLUDES, Settings};
@@ -225,7 +225,13 @@ impl Survey<'_> {
             }
         };
         let (mut revisions, mut pathspecs) = (Vec::new(), Vec::new());
-        for (at, arg) in &call.parsed.operands {
+        // The verbose diff of `git status` is of all files, whichever it is given.
+        if call.parsed.path.last().is_some_and(|known| known.key == "git status") {
+            return (revisions, pathspecs);
+        }
+        let has_pattern = call.profile.patches == Some(Patches::Searched)
+            && !["-e", "-f"].iter().any(|flag| call.parsed.has(flag));
+        for (at, arg) in call.parsed.operands.iter().skip(usize::from(has_pattern)) {
             if is_revision(*at, arg) { revisions.push(arg) } else { pathspecs.push(arg) }
         }
         (revisions, pathspecs)

@@ -70,7 +70,8 @@ fn changes(call: &SurveyedCommand, patches: Patches, revisions: &[&str], has_pat
     };
     let starts_elsewhere =
         ["--reflog", "--glob", "--not", "--boundary"].iter().any(|flag| call.parsed.has(flag));
-    if patches != Patches::File && (starts_elsewhere || revisions.iter().any(is_intricate)) {
+    let is_own_kind = matches!(patches, Patches::File | Patches::Stashed | Patches::Searched);
+    if !is_own_kind && (starts_elsewhere || revisions.iter().any(is_intricate)) {
         // Any recent commit may be meant.
         return vec![log(&[], None, true)];
     }
@@ -80,6 +81,11 @@ fn changes(call: &SurveyedCommand, patches: Patches, revisions: &[&str], has_pat
                 ["--all", "--branches", "--tags", "--remotes"].iter().any(|flag| call.parsed.has(flag));
             vec![log(revisions, latest(call).filter(|_| !has_paths), of_all_refs)]
         }
+        (Patches::Searched, _) => revisions.iter().map(|name| Changes::Until((*name).to_owned())).collect(),
+        (Patches::Stashed, [] | ["stash@{0}" | "0"]) if call.words.iter().any(|word| word.is("show")) => {
+            vec![between(("stash^".to_owned(), "stash".to_owned()))]
+        }
+        (Patches::Stashed, _) => vec![Changes::Any],
         (Patches::File, _) => revisions.iter().map(|name| Changes::File((*name).to_owned())).collect(),
         (Patches::Named, []) => vec![Changes::Of(HEAD.to_owned())],
         (Patches::Named, [from, to]) if call.words.iter().any(|word| word.is("diff-tree")) => {

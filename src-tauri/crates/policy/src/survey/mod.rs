@@ -114,6 +114,8 @@ pub(crate) struct Findings {
     /// Each command comes before the files and hosts that it uses.
     pub acts: Vec<Act>,
     pub scripts: Vec<Script>,
+    /// It may start something that it does not wait for.
+    pub detaches: bool,
 }
 
 pub(crate) struct Survey<'a> {
@@ -139,6 +141,7 @@ pub(crate) struct Survey<'a> {
     reads_by_redirect: bool,
     /// The shell prints each command with its values.
     traces: bool,
+    detaches: bool,
     /// What the line's `git add` has taken in, and no later command of it has printed yet.
     staged: Vec<(PathBuf, crate::act::Sweep)>,
 }
@@ -177,6 +180,7 @@ impl<'a> Survey<'a> {
             downloads: None,
             reads_by_redirect: false,
             traces: false,
+            detaches: false,
             staged: Vec::new(),
         }
     }
@@ -191,7 +195,11 @@ impl<'a> Survey<'a> {
         let mut acts: Vec<(usize, Act)> =
             self.runs.into_iter().chain(self.acts.into_iter().enumerate()).collect();
         acts.sort_by_key(order);
-        Ok(Findings { acts: acts.into_iter().map(|(_, act)| act).collect(), scripts: self.scripts })
+        Ok(Findings {
+            acts: acts.into_iter().map(|(_, act)| act).collect(),
+            scripts: self.scripts,
+            detaches: self.detaches,
+        })
     }
 
     fn line(&mut self, text: &str, arguments: &[Word], outer: &Scene) -> Result<(), Limit> {
@@ -205,6 +213,8 @@ impl<'a> Survey<'a> {
             inherited: &inherited,
         };
         let line = sayso_shell::read_in(outer.shells, text, &start)?;
+        self.detaches |=
+            line.detaches || (!line.unreadable.is_empty() && text.replace("&&", "").contains(" &"));
         let mut redirects = line.commands.iter().flat_map(|command| &command.redirects);
         self.reads_by_redirect |= redirects.any(|redirect| redirect.opens == Opens::Read);
         let source =

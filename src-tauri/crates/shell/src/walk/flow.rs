@@ -55,6 +55,7 @@ impl Walker<'_> {
     }
 
     fn background(&mut self, chain: &Chain) -> Result<(), Limit> {
+        self.detaches = true;
         if !self.shell.is(ZSH) {
             return self.subshell(|walker| walker.chain(chain, Self::pipeline)).map(drop);
         }
@@ -189,6 +190,7 @@ impl Walker<'_> {
             Form::Simple { bindings, arguments } => return self.simple(statement, bindings, arguments),
             Form::Function(function) => self.define(function, &statement.span)?,
             Form::Coprocess(name, inner) => {
+                self.detaches = true;
                 self.subshell(|walker| {
                     walker.state.stdin = Rc::new(Stdin::Unknown);
                     walker.statement(inner)

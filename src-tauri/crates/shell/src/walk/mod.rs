@@ -73,12 +73,13 @@ pub fn walk<'a>(
         inheritable: BTreeSet::new(),
         exports_all: false,
         folders_may_vanish: false,
+        detaches: false,
     };
     walker.enter()?;
     walker.script(list)?;
     walker.leave_shell()?;
     walker.uncalled_functions()?;
-    Ok(Line { commands: walker.commands, unreadable: walker.notes.unreadable })
+    Ok(Line { commands: walker.commands, unreadable: walker.notes.unreadable, detaches: walker.detaches })
 }
 
 struct Walker<'a> {
@@ -86,6 +87,7 @@ struct Walker<'a> {
     shell: &'a Shell,
     notes: Notes<'a>,
     commands: Vec<Command>,
+    detaches: bool,
     /// How many words have come of expanding.
     words: usize,
     /// After a statement: the state if it succeeded.
