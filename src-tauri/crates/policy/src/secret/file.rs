@@ -4,11 +4,11 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use super::name::names_password;
+use super::name::{is_bundler_login, names_password, names_public, names_public_key};
 use super::unlisted::{SETTINGS_LANGUAGES, is_unlisted_key, names_settings};
 use super::value::{
-    has_random_run, is_a_name, is_common, is_issued, is_maskable, is_no_value, is_only_a_word, is_passphrase,
-    is_sample, is_secret_variable, is_short_word,
+    has_random_run, is_a_name, is_also_named, is_common, is_issued, is_maskable, is_no_value, is_only_a_word,
+    is_passphrase, is_sample, is_secret_variable, is_short_word, is_variable_name,
 };
 use super::{names_secret, text};
 use crate::words::{WordList, fold, is_among};
@@ -227,7 +227,7 @@ pub(crate) fn is_credential_by(evidence: Evidence, path: &Path, disk: &dyn Disk)
     let Some(content) = disk.text(path) else { return true };
     // Outside git, a long random word in a file of such a name is one, whatever it is called.
     let has_key = || {
-        let is_key = |word: &str| word.len() >= 32 && has_random_run(word);
+        let is_key = |word: &str| word.len() >= 32 && has_random_run(word) && !is_commit(word);
         !path.ends_with("config")
             && !content.contains('\0')
             && without_public_blocks(&content).split(|c: char| !c.is_ascii_alphanumeric()).any(is_key)
@@ -270,6 +270,30 @@ pub(super) fn in_package(path: &Path) -> Option<PathBuf> {
     Some(path.strip_prefix(path.ancestors().skip(2).find(is_store)?).ok()?.to_owned())
 }
 
+fn is_commit(word: &str) -> bool {
+    word.len() == 40 && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// `content` without the keys that are made to be seen: those for browsers, and the one that Django marks as insecure.
+pub(super) fn without_public_keys(content: &str) -> String {
+    let is_public = |line: &&str| {
+        let is_for_all = |(name, value)| {
+            (names_public(name) || names_public_key(name)) && !is_secret_variable(name, value)
+        };
+        variable(line).is_some_and(is_for_all)
+            || (line.contains("SECRET_KEY") && line.contains("django-insecure-"))
+    };
+    content.split_inclusive('\n').filter(|line| !is_public(line)).collect()
+}
+
+/// The name and the value on a line of an env file.
+fn variable(line: &str) -> Option<(&str, &str)> {
+    let (name, value) = line.split_once('=')?;
+    let name = name.trim().trim_start_matches("export ");
+    let value = value.split(" #").next()?.trim().trim_matches(['"', '\'']);
+    name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_').then_some((name, value))
+}
+
 fn is_public(content: &str) -> bool {
     let content = content.trim_start_matches('\u{feff}').trim();
     content.is_empty()
@@ -305,6 +329,7 @@ pub(super) fn is_real(value: &str) -> bool {
     let is_latin = foreign == 0 || (has_digit(value) && foreign * 3 <= value.chars().count());
     (is_maskable(value) || (is_short_word(value) && value.len() >= 6 && !is_common(value)))
         && !is_sample(value)
+        && !is_variable_name(value)
         && (is_passphrase(value)
             || (is_latin && value.matches(' ').count() < 2 && (!value.contains(' ') || has_digit(value))))
 }
@@ -322,7 +347,7 @@ pub(super) fn shows_a_secret(content: &str, counts: &dyn Fn(&str) -> bool) -> bo
     if content.contains('\0') || content.contains("kind: SealedSecret") {
         return false;
     }
-    let content = &without_public_blocks(content);
+    let content = &without_public_keys(&without_public_blocks(content));
     // A file of one word, such as `master.key`, is that word.
     let alone = content.trim();
     let is_one = !alone.contains([' ', '\n', '=', '{', '/']) && has_digit(alone) && counts(alone);
@@ -350,12 +375,6 @@ pub fn is_tool_settings(path: &Path) -> bool {
 /// The secrets in a credential file's `content`, for masking.
 #[must_use]
 pub fn secrets_in(content: &str) -> Vec<&str> {
-    let variable = |line| {
-        let (name, value) = str::split_once(line, '=')?;
-        let name = name.trim().trim_start_matches("export ");
-        let value = value.split(" #").next()?.trim().trim_matches(['"', '\'']);
-        name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_').then_some((name, value))
-    };
     let variables: Vec<(&str, &str)> = content.lines().filter_map(variable).collect();
     let is_a_word = |value: &str| {
         let mut own = variables.iter().filter(|(_, own)| *own == value).peekable();
@@ -372,7 +391,10 @@ pub fn secrets_in(content: &str) -> Vec<&str> {
     by_line
         .chain(by_look)
         .chain(alone)
-        .filter(|value| is_maskable(value) && !is_no_value(value))
+        .filter(|value| is_maskable(value) && !is_no_value(value) && !is_variable_name(value))
+        .filter(|value| {
+            variables.len() > MAX_COMPARED || !variables.iter().any(|(_, own)| is_also_named(value, own))
+        })
         .filter(|value| {
             variables.len() > MAX_COMPARED
                 || value.contains(|c: char| c.is_ascii_digit())
@@ -428,11 +450,4 @@ fn named_value(line: &str) -> Option<&str> {
     let is_reference = line.contains("{{") || (line.contains(['$', '%']) && line.contains(['{', '(', '<']));
     let is_name = line.trim_start().starts_with("secretKey:");
     (ends && !is_reference && !is_name && !is_no_value(value)).then_some(value)
-}
-
-/// `BUNDLE_GEMS__EXAMPLE__COM`.
-fn is_bundler_login(name: &str) -> bool {
-    name.starts_with("BUNDLE_")
-        && name.contains("__")
-        && !is_among("BUNDLE_BUILD__* BUNDLE_GEM__* BUNDLE_MIRROR__* BUNDLE_LOCAL__*", name)
 }

@@ -146,12 +146,22 @@ pub(super) fn may_name_secret(name: &str) -> bool {
 
 /// Whether the name is that of an ordinary setting, such as `APP_NAME` or `DB_HOST`.
 pub(super) fn names_setting(name: &str) -> bool {
-    let is_public_key = ["PUBLIC_KEY", "PUBLISHABLE_KEY", "SITE_KEY"].iter().any(|end| name.ends_with(end));
-    is_public_key || words(name).last().is_some_and(|last| is_among(SETTING_WORDS, last))
+    names_public_key(name) || words(name).last().is_some_and(|last| is_among(SETTING_WORDS, last))
+}
+
+pub(super) fn names_public_key(name: &str) -> bool {
+    ["PUBLIC_KEY", "PUBLISHABLE_KEY", "SITE_KEY"].iter().any(|end| name.ends_with(end))
 }
 
 /// Whether a framework publishes the variable, and its name does not say that this is a mistake.
 pub(super) fn names_public(name: &str) -> bool {
     PUBLIC_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
         && !["SECRET", "PASSWORD", "PRIVATE"].iter().any(|word| name.contains(word))
+}
+
+/// `BUNDLE_GEMS__EXAMPLE__COM`.
+pub(super) fn is_bundler_login(name: &str) -> bool {
+    name.starts_with("BUNDLE_")
+        && name.contains("__")
+        && !is_among("BUNDLE_BUILD__* BUNDLE_GEM__* BUNDLE_MIRROR__* BUNDLE_LOCAL__*", name)
 }

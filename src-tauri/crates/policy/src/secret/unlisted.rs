@@ -8,7 +8,7 @@ use url::Url;
 
 use super::file::{
     DATA_EXTENSIONS, PUBLIC_NAMES, extension, in_package, is_for_tests, is_generated, is_named_sample,
-    is_real, listed, shows_a_secret, without_backup_ending,
+    is_real, listed, shows_a_secret, without_backup_ending, without_public_keys,
 };
 use super::names_secret;
 use super::value::{has_random_run, is_issued, is_mixed, is_sample, is_uuid};
@@ -74,9 +74,16 @@ pub(crate) fn is_unlisted_key(path: &Path, disk: &dyn Disk) -> bool {
     let name = fold(&name);
     let name = without_backup_ending(&name);
     let is_code = extension(name).is_some_and(|ending| is_among(SETTINGS_LANGUAGES, ending));
-    // In code, what follows `password =` is as often the name of something.
+    let content = without_public_keys(&content);
+    // In code, what follows `password =` is as often the name of something. Only a literal can be a secret.
+    let is_literal = |value: &str| {
+        let is_quoted =
+            |(at, _)| content.get(..at).is_some_and(|before: &str| before.ends_with(['"', '\'', '`']));
+        is_generated(value)
+            && (content.match_indices(value).any(is_quoted) || content.contains(&format!(":{value}@")))
+    };
     let has_password =
-        || names_settings(name) && shows_a_secret(&content, if is_code { &is_generated } else { &is_real });
+        || names_settings(name) && shows_a_secret(&content, if is_code { &is_literal } else { &is_real });
     // `example.com.key` is named like a sample, and a real one is kept out of git.
     let is_sample = is_named_sample(name);
     let has_key = has_private_key(&content) || has_token(&content, is_sample);

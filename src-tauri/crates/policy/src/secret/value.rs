@@ -3,8 +3,8 @@
 use url::{Host, Url};
 
 use super::name::{
-    may_name_secret, mentions_secret, names_a_slot, names_in_passing, names_password, names_public,
-    names_secret, names_setting, names_weakly, repeats_name,
+    is_bundler_login, may_name_secret, mentions_secret, names_a_slot, names_in_passing, names_password,
+    names_public, names_secret, names_setting, names_weakly, repeats_name,
 };
 use super::text;
 use crate::words::is_among;
@@ -155,7 +155,7 @@ pub(super) fn is_passphrase(value: &str) -> bool {
 pub(super) fn is_sample(value: &str) -> bool {
     let value = value.to_ascii_lowercase();
     is_among(
-        "your-* your_* *-here *_here xxxx* replace* change-* change_* *changeme* mypass* cachepass todo* enc[*",
+        "your-* your_* *-here *_here xxxx* replace* change-* change_* *changeme* mypass* cachepass todo* enc[* |*|",
         &value,
     ) || ["op://", "env:", "env(", "process.env", "os.environ"].iter().any(|start| value.starts_with(start))
 }
@@ -217,7 +217,35 @@ fn is_local_address(value: &str) -> bool {
 /// The secrets that are only a piece of `value`, such as the password in a URL.
 pub(super) fn secrets_inside(value: &str) -> impl Iterator<Item = &str> {
     let found = text::secrets(value).into_iter().filter_map(|found| value.get(found.range));
-    found.filter(move |piece| piece.len() < value.len() && is_maskable(piece))
+    found.filter(move |piece| piece.len() < value.len() && is_maskable(piece) && !is_also_named(piece, value))
+}
+
+/// Whether a URL in `text` has `password` as its user or its database too: `postgres://shop:shop@db/shop_dev`.
+pub(super) fn is_also_named(password: &str, text: &str) -> bool {
+    let repeats = |rest: &str| {
+        let (login, place) = rest.split(char::is_whitespace).next()?.split_once('@')?;
+        let (user, own) = login.split_once(':')?;
+        let database = place.split_once('/').map_or("", |(_, path)| path.trim_end_matches(['"', '\'']));
+        Some(own == password && (user == password || starts_name(password, database)))
+    };
+    text.split("://").skip(1).any(|rest| repeats(rest) == Some(true))
+}
+
+/// Whether `name` is `word`, or is like `word_dev`.
+fn starts_name(word: &str, name: &str) -> bool {
+    name.split_at_checked(word.len()).is_some_and(|(start, rest)| {
+        start.eq_ignore_ascii_case(word) && (rest.is_empty() || rest.starts_with(['_', '-', '?']))
+    })
+}
+
+/// `OPENAI_API_KEY` or `env.S3_SECRET`: it says where a secret is.
+pub(super) fn is_variable_name(value: &str) -> bool {
+    let name = value.rsplit('.').next().unwrap_or(value);
+    name.contains('_')
+        && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
+        && !has_random_run(value)
+        && !name.ends_with(|c: char| c.is_ascii_digit())
+        && names_secret(name)
 }
 
 pub(super) fn is_uuid(value: &str) -> bool {
@@ -259,7 +287,9 @@ pub fn is_secret_variable(name: &str, value: &str) -> bool {
     if names_public(name) {
         // The keys that are made for browsers are mostly JSON web tokens.
         let has_password = Url::parse(value).is_ok_and(|url| url.password().is_some_and(is_maskable));
-        return has_password || (is_issued(value) && !value.starts_with("eyJ"));
+        let is_for_browsers = value.starts_with("eyJ")
+            || (value.starts_with("AIza") && ["FIREBASE", "MAP"].iter().any(|word| name.contains(word)));
+        return has_password || (is_issued(value) && !is_for_browsers);
     }
     if is_only_a_word(name, value) && !is_issued(value) {
         return false;
@@ -272,9 +302,10 @@ pub fn is_secret_variable(name: &str, value: &str) -> bool {
             .into_iter()
             .all(|test| count(value, test) >= 2);
     // `scott/tiger@db`, `admin:tiger1`.
-    let is_login = (["DSN", "CONN"].iter().any(|word| name.contains(word))
-        && value.contains('@')
-        && !value.contains("://"))
+    let is_login = (is_bundler_login(name) && is_maskable(value))
+        || (["DSN", "CONN"].iter().any(|word| name.contains(word))
+            && value.contains('@')
+            && !value.contains("://"))
         || (may_name_secret(name)
             && value.contains(|c: char| c.is_ascii_digit())
             && !value.starts_with('/')
@@ -298,7 +329,9 @@ pub fn is_secret_variable(name: &str, value: &str) -> bool {
 pub fn is_a_name<'v>(value: &str, mut variables: impl Iterator<Item = (&'v str, &'v str)>) -> bool {
     is_maskable(value)
         && !value.contains(|c: char| c.is_ascii_digit())
-        && variables.any(|(other, own)| own.eq_ignore_ascii_case(value) && !is_secret_variable(other, value))
+        && variables.any(|(other, own)| {
+            (starts_name(value, own) && !is_secret_variable(other, own)) || is_also_named(value, own)
+        })
 }
 
 /// Whether nothing but a wish to be safe could have marked the variable secret.

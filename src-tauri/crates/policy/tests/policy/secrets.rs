@@ -205,7 +205,7 @@ fn a_variable_is_judged_by_its_name_and_its_value() {
         DBPASS=orchardplum MYSQLPWD=orchardplum LDAP_BINDPW=orchardplum VAULT_SECRET_ID=0a1b2c3d-4e5f-6071-8293-a4b5c6d7e8f9 \
         DATA_ENCRYPTION=0a1b2c3d4e5f60718293a4b5c6d7e8f9 SMTP_PASS=Summer2024.key SMTP_PASS=summer.key API_KEY=orchardplum \
         STRIPE_KEY=qZxWvKpLmNbRtY KEYCLOAK_ADMIN_PASSWORD=keycloak41 DB_PASSWORD_PROD=orchard_plum \
-        DB_PASSWORD_SHOP=orchard-plum API_TOKEN_BILLING=qZxWvKpLmNbRtY AUTH_BASIC=admin:4821";
+        DB_PASSWORD_SHOP=orchard-plum API_TOKEN_BILLING=qZxWvKpLmNbRtY AUTH_BASIC=admin:4821 BUNDLE_GEMS__SHOP__TEST=a1b2c3:d4e5f6";
     let settings = "DEBUG=1 APP_ENV=test PORT=3000 APP_URL=http://localhost:8000 MAIL_PASSWORD=null REDIS_PASSWORD= \
         DATABASE_URL=sqlite:///db.sqlite3 REDIS_URL=redis://127.0.0.1:6379/0 TEST_DB=postgres://postgres:postgres@db/test \
         TOKEN_TTL=3600 AUTH_DRIVER=session CACHE_KEY=shop STRIPE_PUBLISHABLE_KEY=pk_test_a1B2c3D4e5F6g7H8i9J0k1L2 \
@@ -218,7 +218,8 @@ fn a_variable_is_judged_by_its_name_and_its_value() {
         CSRF_COOKIE=csrftoken REDIS_QUEUE_KEY=notifications KEYCLOAK_ADMIN_PASSWORD=keycloak MAIL_ENCRYPTION=starttls \
         SSH_ASKPASS=ksshaskpass DB_SECRET_ID=prod/database AUTH_FLOW=oauth2 TOKEN_STORAGE=localStorage \
         PASSWORD_RESET_ROUTE=/reset-password TOKEN_TABLE=personal_access_tokens AUTH_SERVICE=auth-service:8080 \
-        PASSWORD_HASHERS=django.contrib.auth.hashers.ScryptPasswordHasher";
+        PASSWORD_HASHERS=django.contrib.auth.hashers.ScryptPasswordHasher \
+        DATABASE_URL=postgres://bookstore:bookstore@localhost:5432/books DATABASE_URL=postgres://app:my_project@db/my_project_dev";
     for (rows, expected) in [(secrets, true), (settings, false)] {
         for (name, value) in rows.split_whitespace().map(|row| row.split_once('=').unwrap()) {
             assert_eq!(is_secret_variable(name, value), expected, "{name}");
@@ -327,4 +328,11 @@ fn an_env_files_password_is_not_masked_where_it_is_also_a_name() {
     let mut found = sayso_policy::secret::secrets_in(file);
     found.dedup();
     assert_eq!(found, ["orchard_plum"]);
+}
+
+#[test]
+fn a_urls_password_is_not_masked_where_it_is_also_its_user_or_database() {
+    let content = "POSTGRES_PASSWORD=bookstore\nDATABASE_URL=postgres://bookstore:bookstore@db.shop.test/books\n\
+        CACHE_URL=redis://bookstore:orchardplum@db.shop.test/0\n";
+    assert_eq!(sayso_policy::secret::secrets_in(content), ["orchardplum"]);
 }

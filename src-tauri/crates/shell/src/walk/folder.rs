@@ -88,7 +88,9 @@ impl Walker<'_> {
         let mut folders = Vec::new();
         for start in starts {
             let written = start.join(target);
-            self.spend(written.as_os_str().len())?;
+            let climbs_by =
+                target.components().filter(|component| *component == Component::ParentDir).count();
+            self.spend(written.as_os_str().len() * (1 + climbs_by))?;
             let folder = by_name(&written);
             let found = (self.start.is_folder)(&folder);
             let found_through_links = if climbs { (self.start.is_folder)(&written) } else { found };
@@ -96,8 +98,11 @@ impl Walker<'_> {
             if (found_through_links && !found) || folder.as_os_str().len() >= MAX_PATH_LENGTH {
                 return unknown;
             }
-            exist &=
-                found && (found_through_links || target.components().all(|it| it == Component::ParentDir));
+            // A shell refuses `cd missing/../src`.
+            let mut climbed = target.ancestors().filter(|step| step.ends_with("..")).filter_map(Path::parent);
+            exist &= climbed.all(|left| (self.start.is_folder)(&by_name(&start.join(left))))
+                && found
+                && (found_through_links || target.components().all(|it| it == Component::ParentDir));
             folders.push(folder);
         }
         Ok((distinct(folders.into_iter()), exist))
