@@ -269,6 +269,14 @@ for (const [when, alone, expected] of [
   });
 }
 
+test("a failed login is still the cause when the shared connection fails too", async (t) => {
+  const desk = scratch(t);
+  const ssh = join(desk.root, "ssh");
+  const script = `#!/bin/sh\ncase "$*" in *ControlPath=none*) echo 'Permission denied (password).';; *) echo closed;; esac >&2; exit 255\n`;
+  fs.writeFileSync(ssh, script, { mode: 0o755 });
+  assert.match((await desk.sayso(["remote", "add", "build", "--", ssh, "build"])).stderr, /wants a password/);
+});
+
 test("on a linked machine, a command that changes a setting says that the desktop's holds", needs.terminal, async (t) => {
   const far = await addMachine(t, await desktop(t, { follow_agent_modes: ["claude"] }), "build");
   assert.match((await far.sayso(["config", "set", "mode", "plan"])).stderr, /desktop's settings hold/);

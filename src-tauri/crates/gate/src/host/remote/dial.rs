@@ -37,18 +37,36 @@ struct Errors {
 
 /// The account that is reached, if the machine has this version of Sayso. It starts no gate there.
 pub fn try_remote(paths: &Paths, remote: &Remote) -> Result<FarAccount, LinkProblem> {
-    let dialled = match dial(paths, remote, None, Sharing::Never) {
-        Err(fault) if Sharing::Never.falls_back(&fault) => dial(paths, remote, None, Sharing::AsConfigured),
-        alone => alone,
-    };
-    let dialled = dialled.map(|(dialled, account)| {
+    let dialled = dial(paths, remote, None).map(|(dialled, account)| {
         dialled.hang_up();
         account
     });
     dialled.map_err(|fault| fault.explain(&remote.name, &RemoteStatus::idle(remote).command))
 }
 
+/// Tries a shared connection only when it cannot log in by itself.
 pub(super) fn dial(
+    paths: &Paths,
+    remote: &Remote,
+    bell: Option<OwnedFd>,
+) -> Result<(Dialled, FarAccount), Fault> {
+    let spare = bell
+        .as_ref()
+        .map(OwnedFd::try_clone)
+        .transpose()
+        .map_err(|error| Fault::Failed(error.to_string()))?;
+    match dial_once(paths, remote, bell, Sharing::Never) {
+        Err(first) if first.may_be_login() => {
+            dial_once(paths, remote, spare, Sharing::AsConfigured).map_err(|second| match second {
+                Fault::Ended(_) | Fault::NoGreeting => first,
+                second => second,
+            })
+        }
+        alone => alone,
+    }
+}
+
+fn dial_once(
     paths: &Paths,
     remote: &Remote,
     bell: Option<OwnedFd>,

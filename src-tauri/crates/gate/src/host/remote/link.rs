@@ -17,7 +17,6 @@ use super::line::Inbox;
 use super::message::{FromFar, MAX_ENTRIES, ToFar};
 use super::problem::Fault;
 use super::session::Session;
-use super::ssh::Sharing;
 use super::{FarAccount, LinkProblem, LinkState, RemoteStatus};
 use crate::host::grants::HOUR_MS;
 use crate::host::socket::STACK_BYTES;
@@ -98,14 +97,9 @@ impl Link {
     }
 
     fn keep_up(&self, gate: &Gate, mut bell: &UnixStream) {
-        let (mut pause, mut sharing) = (FIRST_PAUSE, Sharing::Never);
+        let mut pause = FIRST_PAUSE;
         while lock(&self.bell).is_some() {
-            let Err(fault) = self.connect(gate, bell, sharing, &mut pause);
-            let falls_back = sharing.falls_back(&fault);
-            sharing = sharing.after(&fault);
-            if falls_back {
-                continue;
-            }
+            let Err(fault) = self.connect(gate, bell, &mut pause);
             self.went_down(gate, &fault);
             let wait = if matches!(fault, Fault::Login) { PAUSE_AFTER_LOGIN } else { pause };
             let _ = bell.set_read_timeout(Some(wait)).and_then(|()| bell.read(&mut [0]));
@@ -122,15 +116,9 @@ impl Link {
     }
 
     /// One connection, from its start to its end.
-    fn connect(
-        &self,
-        gate: &Gate,
-        bell: &UnixStream,
-        sharing: Sharing,
-        pause: &mut Duration,
-    ) -> Result<Infallible, Fault> {
+    fn connect(&self, gate: &Gate, bell: &UnixStream, pause: &mut Duration) -> Result<Infallible, Fault> {
         let bell = bell.try_clone().map_err(|error| Fault::Failed(error.to_string()))?;
-        let (mut dialled, account) = dial(gate.paths(), &self.remote, Some(bell.into()), sharing)?;
+        let (mut dialled, account) = dial(gate.paths(), &self.remote, Some(bell.into()))?;
         let session = Arc::new(Session::new(&self.remote.name, dialled.outbox.clone()));
         let Err(fault) = session.start(gate, &mut dialled.inbox).and_then(|()| {
             *pause = FIRST_PAUSE;

@@ -9,7 +9,6 @@ use std::sync::Mutex;
 use rustix::fs::{Access, access};
 use sayso_store::{Paths, write_atomic};
 
-use super::problem::Fault;
 use crate::lock;
 
 /// The link is open all day, so it carries none of the person's keys, displays or ports. It must not own a shared
@@ -34,25 +33,6 @@ const SHELL: &str = include_str!("ssh-shell.sh");
 pub(super) enum Sharing {
     AsConfigured,
     Never,
-}
-
-impl Sharing {
-    /// What to try after a try with `self` has ended in `fault`.
-    pub(super) fn after(self, fault: &Fault) -> Self {
-        // This is all that a quiet jump host's `ssh` leaves of a failed login.
-        let at_jump_host =
-            matches!(fault, Fault::Ended(said) if said.contains("kex_exchange_identification"));
-        if matches!(fault, Fault::Login) || (at_jump_host && self == Self::Never) {
-            Self::AsConfigured
-        } else {
-            Self::Never
-        }
-    }
-
-    /// Whether a shared connection is worth a try at once.
-    pub(super) fn falls_back(self, fault: &Fault) -> bool {
-        self == Self::Never && self.after(fault) == Self::AsConfigured
-    }
 }
 
 /// Call it before `ssh` has other arguments, because the first value of an option wins.
