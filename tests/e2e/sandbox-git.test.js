@@ -161,6 +161,24 @@ git("a hook manager that a script starts asks too, and the script itself may not
   assert.equal(day.prompts.length, 1, day.prompts.join());
 });
 
+test("a hook manager sets up a new project in temporary space, also from a subfolder", needs.warden, async (t) => {
+  const day = await workday(t, {}, "/tmp");
+  const husky = '#!/bin/sh\ngit config core.hooksPath "$1/_" && mkdir "$1" "$1/_" && echo true > "$1/_/pre-commit"\n';
+  day.write("web/node_modules/husky/bin.js", husky, { mode: 0o755 });
+  for (const folder of [".husky", "web/.husky"]) {
+    day.write("setup.sh", `web/node_modules/husky/bin.js ${folder}\n`);
+    assert.equal(await day.agent("sh setup.sh"), "");
+    assert.equal(day.read(`${folder}/_/pre-commit`), "true\n");
+  }
+});
+
+git("git obeys hooks that are linked in from a hidden folder", async (day) => {
+  day.write("~/mine/hooks/commit-msg", '#!/bin/sh\necho checked >> "$1"\n', { mode: 0o755 });
+  await day.person("rm -rf .git/hooks; ln -s ~/mine/hooks .git/hooks");
+  await day.agent("git commit -q --allow-empty -m a");
+  assert.equal(await day.person("git log -1 --format=%s"), "a checked");
+});
+
 git("git obeys the hooks, includes and ignore file that the person keeps in a hidden folder", async (day) => {
   day.write("~/mine/git/ignore", "notes.private\n");
   day.write("~/mine/git/work.inc", `[user]\n\temail = work@example.test\n[github]\n\ttoken = ${TOKEN}\n`);
@@ -176,10 +194,11 @@ git("git obeys the hooks, includes and ignore file that the person keeps in a hi
 
 git("a tool finds its settings through a link in ~/.config, and above the project", async (day) => {
   day.write("~/mine/tool.toml", "linked\n");
-  day.write("../ruff.toml", "above\n");
-  await day.person("mkdir -p ~/.config/tool; ln -s ~/mine/tool.toml ~/.config/tool/");
-  day.write("tool.sh", "cat ~/.config/tool/tool.toml ../ruff.toml\n");
-  assert.equal(await day.agent("sh tool.sh"), "linked\nabove");
+  day.write("~/mine/ruff.toml", "above\n");
+  day.write("../mise.toml", `GITHUB_TOKEN = "${TOKEN}"\n`);
+  await day.person("ln -s ~/mine/ruff.toml ..; mkdir -p ~/.config/tool; ln -s ~/mine/tool.toml ~/.config/tool/");
+  day.write("tool.sh", "cat ~/.config/tool/tool.toml ../ruff.toml ../mise.toml\n");
+  assert.equal(await day.agent("sh tool.sh"), 'linked\nabove\nGITHUB_TOKEN = ""');
 });
 
 git("a branch or a remote is renamed and removed with the keys that other tools gave it", async (day) => {

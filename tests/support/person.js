@@ -12,8 +12,8 @@ export const TOKEN = "made-up-7c41d09be2f6a8";
  * A committed project with the sandbox and the presets on, and a person at `sayso serve` who gives `day.answer`
  * to every question. `day.prompts` has what they were shown.
  */
-export async function workday(t, settings = {}) {
-  const day = scratch(t, { settings: { ...EVERYDAY, ...settings } });
+export async function workday(t, settings = {}, under) {
+  const day = scratch(t, { settings: { ...EVERYDAY, ...settings }, under });
   const succeeded = async (line, done) => {
     const { status, stdout, stderr } = await done;
     assert.equal(status, 0, `${line}\n${stdout}${stderr}`);

@@ -74,15 +74,16 @@ fn dependencies(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// The modules of the Go workspace that `cwd` is in. Its `go.work` is often above them all.
-fn go_workspace(cwd: &Path) -> Vec<PathBuf> {
+fn go_workspace(cwd: &Path, line: &str) -> Vec<PathBuf> {
     let read = |folder| Some((folder, read_bytes(&Path::join(folder, "go.work"), MAX_MANIFEST_BYTES).ok()?));
-    let is_module = cwd.ancestors().any(|folder| folder.join("go.mod").is_file());
+    let is_module = line.split_whitespace().any(|word| word == "go")
+        || cwd.ancestors().any(|folder| folder.join("go.mod").is_file());
     let Some((folder, bytes)) = cwd.ancestors().filter(|_| is_module).find_map(read) else {
         return Vec::new();
     };
     let text = String::from_utf8_lossy(&bytes);
     let words = text.lines().filter_map(|line| line.split("//").next()).flat_map(str::split_whitespace);
-    let modules = words.map(|word| word.trim_matches('"')).filter(|word| word.starts_with("./"));
+    let modules = words.map(|word| word.trim_matches('"')).filter(|word| word.starts_with('.'));
     modules.filter_map(|module| folder.join(module).canonicalize().ok()).collect()
 }
 
@@ -135,7 +136,9 @@ pub(crate) fn open_dependencies(
     let (env_files, others): (Vec<_>, Vec<_>) =
         links.into_iter().rev().filter_map(target).partition(|(_, wanted)| *wanted == Wanted::EnvFile);
     // The last is asked about first.
-    let modules = go_workspace(&cwd).into_iter().map(|path| (path, Wanted::Dependency));
+    let modules = go_workspace(&cwd, request.command.as_deref().unwrap_or_default())
+        .into_iter()
+        .map(|path| (path, Wanted::Dependency));
     let mut waiting: Vec<_> =
         others.into_iter().chain(modules).chain(folders().flat_map(of_manifests)).chain(env_files).collect();
     let (hidden, mut asked) = (zones::hidden_beside_home(home, roots), BTreeSet::new());

@@ -277,13 +277,16 @@ impl Covers {
         set_read_only(dev, true, false).and(removed).and(filled)
     }
 
-    /// Takes off the covers that only keep `path`, or a folder above it, from being changed.
-    pub(super) fn lift_read_only(&self, path: &Path) {
+    /// Takes off the covers that only keep `path`, or a folder above it in the project, from being changed.
+    pub(super) fn lift_read_only(&self, path: &Path, confinement: &Confinement) {
         let is_read_only = |above: &&Path| {
             let sources = self.sources.lock().unwrap_or_else(PoisonError::into_inner);
             sources.get(*above).is_some_and(|source| source.as_deref() == Some(above))
         };
-        path.ancestors().filter(is_read_only).for_each(|above| self.lift(above));
+        path.ancestors()
+            .take_while(|above| confinement.in_project(above))
+            .filter(is_read_only)
+            .for_each(|above| self.lift(above));
     }
 
     /// Shows what `new` has in the folders that `old` hides, and its copies. Nothing else is mounted anew, so `new` is

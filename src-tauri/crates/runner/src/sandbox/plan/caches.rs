@@ -92,6 +92,16 @@ pub(super) fn variables(around: &Surroundings, disk: &dyn Disk) -> Vec<(&'static
     let in_project = || {
         around.cwd.ancestors().take_while(|folder| around.roots.iter().any(|root| folder.starts_with(root)))
     };
+    // Ruff keeps its cache beside its settings, and stops if it cannot.
+    let has_settings = |folder: &Path| {
+        ["ruff.toml", ".ruff.toml", "pyproject.toml"].iter().any(|name| folder.join(name).exists())
+    };
+    if let Some(top) = in_project()
+        .last()
+        .filter(|top| top.ancestors().skip(1).any(has_settings) && !is_set("RUFF_CACHE_DIR"))
+    {
+        variables.push(("RUFF_CACHE_DIR", top.join(".ruff_cache").into()));
+    }
     if !around.line.contains("pnpm") && !in_project().any(|folder| folder.join("pnpm-lock.yaml").exists()) {
         return variables;
     }

@@ -7,6 +7,7 @@ use sayso_policy::permit::git::{HOOKS_PATH, INCLUDES, MAX_INCLUDES, Settings};
 use sayso_policy::{below_home, normalise};
 use sayso_store::{read_bytes, resolve};
 
+use super::Folders;
 use super::home::names;
 use crate::sandbox::confinement::{Confinement, Zone};
 
@@ -37,6 +38,9 @@ impl Named {
         while let Some(file) = files.pop().filter(|_| named.included.len() < MAX_INCLUDES) {
             let read = settings(&file);
             named.hooks.extend(read.values(HOOKS_PATH).map(|folder| path(folder, tree)));
+            named
+                .hooks
+                .extend(read.values("init.templatedir").map(|folder| path(folder, tree).join("hooks")));
             named.read.extend(read.values(FILES_TO_READ).map(|name| path(name, tree)));
             for other in read.values(INCLUDES).map(|name| path(name, file.parent().unwrap_or(tree))) {
                 if !named.included.contains(&other) {
@@ -62,11 +66,16 @@ fn target(link: &Path) -> Option<PathBuf> {
 
 impl Confinement {
     /// Gives the files that the layout must protect.
-    pub(super) fn find_git(&mut self, trees: &[PathBuf], is_seatbelt: bool) -> Vec<PathBuf> {
-        let mut found = Vec::new();
+    pub(super) fn find_git(&mut self, trees: &[PathBuf], folders: &Folders) -> Vec<PathBuf> {
+        let (mut found, is_seatbelt) = (Vec::new(), folders.is_seatbelt);
+        let personal = [
+            folders.named("GIT_CONFIG_SYSTEM").unwrap_or_else(|| "/etc/gitconfig".into()),
+            folders.named_or("XDG_CONFIG_HOME", ".config").join("git/config"),
+            folders.named_or("GIT_CONFIG_GLOBAL", ".gitconfig"),
+        ];
         // The command may make a repository.
         if !self.roots.iter().any(|root| trees.contains(root)) {
-            let named = Named::by(self.personal_git_settings().into(), Path::new("/dev/null"), &self.home);
+            let named = Named::by(personal.to_vec(), Path::new("/dev/null"), &self.home);
             self.show_named(&named);
             self.hide_secrets_in(
                 &named.included.iter().map(|file| resolve(file)).collect::<Vec<_>>(),
@@ -99,7 +108,7 @@ impl Confinement {
                     .map(|lfs| (lfs, Zone::Loose)),
             );
             let mut files = vec![git.join("config"), git.join("config.worktree")];
-            files.extend(self.personal_git_settings());
+            files.extend(personal.clone());
             let mut named = Named::by(files, tree, &self.home);
             named.hooks.push(git.join("hooks"));
             // A script could have unpacked any other repository, with settings of its choice.
@@ -128,15 +137,13 @@ impl Confinement {
         found
     }
 
-    fn personal_git_settings(&self) -> [PathBuf; 3] {
-        ["/etc/gitconfig".into(), self.home.join(".config/git/config"), self.home.join(".gitconfig")]
-    }
-
     /// Git takes a hidden file for a missing one, and would skip a hook or commit an ignored file without a word.
     fn show_named(&mut self, named: &Named) {
         for folder in &named.hooks {
             // A folder that only happens to be named here has no hook in it.
             if names(folder).any(|hook| hook.file_name().to_str().is_some_and(is_hook)) {
+                // A link in the project is otherwise not followed, but no command can change this one.
+                self.show_linked(&target(folder).unwrap_or_else(|| folder.clone()), |_| true);
                 self.show_linked(folder, |_| true);
             }
             let links = names(folder).filter(|hook| hook.file_type().is_ok_and(|kind| kind.is_symlink()));

@@ -37,6 +37,7 @@ const SETTINGS_ABOVE: &[&str] = &[
     "setup.cfg",
     "tox.ini",
     "pytest.ini",
+    "conftest.py",
     "mypy.ini",
     "go.work",
     "go.work.sum",
@@ -152,11 +153,13 @@ impl Confinement {
             let is_settings = |entry: &fs::DirEntry| {
                 let name = entry.file_name();
                 (name.as_encoded_bytes().starts_with(b".") || SETTINGS_ABOVE.iter().any(|own| name == *own))
-                    && entry.file_type().is_ok_and(|kind| kind.is_file())
+                    && entry.path().is_file()
             };
             for file in names(folder).filter(is_settings).map(|entry| entry.path()) {
-                if !self.is_credential(&file) {
-                    self.show(file);
+                let Some(real) = self.follow(&file) else { continue };
+                let is_private = self.is_among_settings(&real) && real != file;
+                if !is_private && !self.is_credential(&file) && !self.is_credential(&real) {
+                    self.show_copy(real);
                 }
             }
         }
@@ -191,6 +194,7 @@ impl Confinement {
             }
             let is_variant = || lists.splits && real.is_file() && is_variant_of(lists.copied, &name);
             let is_copied = (lists.copied.contains(&*name)
+                || SETTINGS_ABOVE.iter().any(|own| name.as_os_str() == *own)
                 || (!lists.private.contains(&*name) && is_variant()))
                 && !self.permit.agents.home_personal().any(|own| name == below(&self.home, own));
             let holds = |list: &BTreeSet<&Path>| {

@@ -100,7 +100,7 @@ impl Confinement {
             let open = found.sockets.into_iter().filter(|socket| sockets::is_open(socket));
             plan.sealed.extend(open.map(|socket| (socket, Why::Socket)));
         }
-        let of_git = plan.find_git(&found.repositories, around.folders.is_seatbelt);
+        let of_git = plan.find_git(&found.repositories, &around.folders);
         plan.follow_links(&found.links);
         plan.lay_out(
             around,

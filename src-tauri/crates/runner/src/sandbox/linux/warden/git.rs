@@ -18,6 +18,7 @@ use crate::sandbox::confinement::{Access, Use};
 use crate::sandbox::plan::git::settings;
 
 const MAX_SETTINGS_BYTES: u64 = 1 << 20;
+/// Between git and its editor there may be a shell and a script.
 const MAX_PARENTS: usize = 6;
 const WORK_TREE: &str = "core.worktree";
 const HOOK_MANAGERS: [&str; 3] = ["husky", "lefthook", "simple-git-hooks"];
@@ -104,7 +105,7 @@ impl Warden {
             && self.is_git(caller)
             && below_root.is_some_and(|file| self.services.may_script_git(file));
         if is_allowed {
-            self.setting.covers.lift_read_only(path);
+            self.setting.covers.lift_read_only(path, &self.confinement());
         }
         is_allowed
     }
@@ -118,17 +119,21 @@ impl Warden {
         let is_manager = |process: Caller| {
             let line = self.text_of(&process, "cmdline").unwrap_or_default();
             let mut words = line.split('\0').take(2).map(Path::new);
-            words.any(|word| HOOK_MANAGERS.iter().any(|name| word.ends_with(Path::new(".bin").join(name))))
+            // Husky's manual has people wrap it in `.husky/install.mjs`.
+            words.any(|word| {
+                word.with_extension("").ends_with(".husky/install")
+                    || (word.iter().any(|name| name == "node_modules")
+                        && word.iter().any(|name| HOOK_MANAGERS.iter().any(|own| name == *own)))
+            })
         };
         let work = confinement.permit.work;
-        let is_allowed = confinement.roots.iter().any(has_manager)
-            && (work == Work::Installs
-                || (work == Work::Builds && self.with_parents(caller).any(is_manager)))
+        let is_allowed = ((work == Work::Installs && confinement.roots.iter().any(has_manager))
+            || (work.builds() && self.with_parents(caller).any(is_manager)))
             && self.services.may_install_hooks();
         for root in confinement.roots.iter().filter(|_| is_allowed) {
             [".husky/_", ".git/hooks"]
                 .iter()
-                .for_each(|hooks| self.setting.covers.lift_read_only(&root.join(hooks)));
+                .for_each(|hooks| self.setting.covers.lift_read_only(&root.join(hooks), &self.confinement()));
         }
         is_allowed
     }
@@ -136,7 +141,11 @@ impl Warden {
     pub(super) fn may_install_hook(&self, caller: &Caller, path: &Path) -> bool {
         let is_hook = path.iter().any(|name| name == ".husky")
             || path.parent().is_some_and(|folder| folder.ends_with(".git/hooks"));
-        is_hook && self.confinement().in_project(path) && self.installs_hooks(caller)
+        let is_allowed = is_hook && self.confinement().in_project(path) && self.installs_hooks(caller);
+        if is_allowed {
+            self.setting.covers.lift_read_only(path, &self.confinement());
+        }
+        is_allowed
     }
 
     /// Git LFS adds its hooks whenever it runs, and without them a push leaves the large files behind. A script could

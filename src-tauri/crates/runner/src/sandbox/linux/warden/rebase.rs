@@ -12,7 +12,6 @@ use crate::sandbox::confinement::Use;
 
 const STEPS: &str = "rebase-merge/git-rebase-todo";
 const MAX_STEPS_BYTES: u64 = 16 << 20;
-/// Between git and its editor there may be a shell and a script.
 
 fn commands(steps: &Path) -> Option<Vec<String>> {
     let bytes = read_bytes(steps, MAX_STEPS_BYTES).ok()?;
