@@ -175,6 +175,20 @@ test("a link to a folder that ln replaces comes back", async (t) => {
   await roundTrip(box, () => box.agent("ln -sfn v2 current"));
 });
 
+test("a file that git does not ignore comes back, in a folder with a build's name too", async (t) => {
+  const box = project(t);
+  box.write("tools/.gitignore", "build/*\n!build/*.sh\n");
+  box.write("tools/build/release.sh", "mine\n");
+  box.write("tidy.sh", "rm tools/build/release.sh\n");
+  await roundTrip(box, () => box.agent("sh tidy.sh"));
+});
+
+test("a file that a copied folder overwrites through a link comes back", async (t) => {
+  const box = project(t);
+  shell(box, "mkdir template web; echo new > template/cart.js; ln -s ../src/cart.js web/cart.js");
+  await roundTrip(box, () => box.agent("cp -r template/. web"));
+});
+
 test("it says when Undo is off", async (t) => {
   const box = project(t, { undo: { enabled: false } });
   await box.agent("rm shop.db");

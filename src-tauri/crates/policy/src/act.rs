@@ -155,6 +155,8 @@ pub(crate) struct Sweep {
     pub prune: Vec<String>,
     /// It stands for the paths that a command listed, so a link to a file is followed.
     pub file_links: bool,
+    /// The listed paths are searched, so a listed link to a folder is followed too.
+    pub folder_links: bool,
     /// The listed paths may be split into words, which are then relative to this folder.
     pub splits_in: Option<PathBuf>,
     /// How many names deep it goes, if not all the way.

@@ -27,11 +27,11 @@ fn read(paths: &Resolver, folder: &Path, name: &str) -> Option<Rc<Gitignore>> {
     builder.build().ok().filter(|rules| !rules.is_empty()).map(Rc::new)
 }
 
-/// Whether what is in `folder` is ignored: by its own rules, by a rule such as `dist/*`, or with a folder above.
-pub(crate) fn is_ignored_folder(paths: &Resolver, folder: &Path) -> bool {
-    let inside = folder.join("file");
-    let is_ignored = |path: &Path| Ignores::above(paths, path).ignores(path, path != inside) == Some(true);
-    inside.ancestors().any(is_ignored)
+/// Whether the path is ignored, by itself or with a folder above it.
+pub(crate) fn is_ignored(paths: &Resolver, path: &Path, is_folder: bool) -> bool {
+    let is_listed =
+        |step: &Path| Ignores::above(paths, step).ignores(step, is_folder || step != path) == Some(true);
+    path.ancestors().any(is_listed)
 }
 
 impl Ignores {

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use crate::FileKind;
 use crate::act::{Act, By, CommandId, Transfer};
 use crate::judge::Judge;
+use crate::path::Resolver;
 use crate::stake::{Fate, Named, fate};
 
 /// How many of a line's moves are followed, and how many names are compared in the folders that it copies.
 /// What lies beyond is still kept, as [`Fate::Risked`].
 const MAX_MOVES: usize = 200;
-const MAX_NAMES: usize = 5000;
+pub(crate) const MAX_NAMES: usize = 5000;
 
 pub(crate) struct Indirect {
     /// The command that moves or copies.
@@ -28,12 +29,11 @@ pub(crate) fn of(acts: &[Act], judge: &Judge) -> Vec<Indirect> {
     for run in acts.iter().filter_map(|act| act.command()).filter(|run| !run.moves) {
         let spares = ["-n", "--no-clobber", "--ignore-existing"].iter().any(|flag| run.shape.call.has(flag));
         let copies = run.transfers.iter().filter(|_| !spares);
-        found.extend(copies.flat_map(|copy| copied_over(copy, judge, &mut names_left)).map(|path| {
-            Indirect {
-                through: run.id,
-                by: By::Command(run.id),
-                lost: Named { path, fate: Fate::Overwritten, deep: false },
-            }
+        let met = copies.flat_map(|copy| copied_over(copy, judge.paths, &mut names_left));
+        found.extend(met.filter(|(_, kind)| *kind == FileKind::File).map(|(path, _)| Indirect {
+            through: run.id,
+            by: By::Command(run.id),
+            lost: Named { path, fate: Fate::Overwritten, deep: false },
         }));
     }
     found
@@ -67,21 +67,25 @@ fn moved_first(acts: &[&Act], judge: &Judge) -> Vec<Indirect> {
     found
 }
 
-/// The files that are there both below `from` and below `to`, by their place below `to`.
-fn copied_over(Transfer { from, to }: &Transfer, judge: &Judge, names_left: &mut usize) -> Vec<PathBuf> {
+/// The files and links below `to` that have a namesake below `from`.
+pub(crate) fn copied_over(
+    Transfer { from, to }: &Transfer,
+    paths: &Resolver,
+    names_left: &mut usize,
+) -> Vec<(PathBuf, FileKind)> {
     let (mut found, mut waiting) = (Vec::new(), vec![PathBuf::new()]);
-    let is_folder = |path: &Path| judge.paths.entry(path) == FileKind::Folder;
+    let is_folder = |path: &Path| paths.entry(path) == FileKind::Folder;
     if !is_folder(from) || !is_folder(to) {
         return found;
     }
     while let Some(folder) = waiting.pop().filter(|_| *names_left > 0) {
-        let listed = judge.facts.disk.list(&from.join(&folder)).unwrap_or_default();
+        let listed = paths.facts.disk.list(&from.join(&folder)).unwrap_or_default();
         for (name, entry) in listed.into_iter().take(*names_left) {
             *names_left -= 1;
             let there = to.join(&folder).join(&name);
-            match (entry == FileKind::Folder, judge.paths.entry(&there)) {
+            match (entry == FileKind::Folder, paths.entry(&there)) {
                 (true, FileKind::Folder) => waiting.push(folder.join(name)),
-                (false, FileKind::File) => found.push(there),
+                (false, kind @ FileKind::File) | (_, kind @ FileKind::Link(_)) => found.push((there, kind)),
                 _ => {}
             }
         }

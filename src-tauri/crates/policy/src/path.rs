@@ -32,6 +32,12 @@ pub(crate) struct Resolver<'a> {
     glob_names: Cell<usize>,
 }
 
+/// Whether it has `[:alpha:]`, `[=e=]` or `[.e.]`, which the glob library does not know.
+pub(crate) fn has_class(glob: &str) -> bool {
+    let has = |(start, end): (&str, &str)| glob.split_once(start).is_some_and(|(_, rest)| rest.contains(end));
+    [("[:", ""), ("[=", "=]"), ("[.", ".]")].into_iter().any(has)
+}
+
 /// In a path glob, `*` stays within one name.
 pub fn compile_glob(glob: &str, fold_case: bool) -> Result<GlobMatcher, globset::Error> {
     let mut builder = GlobBuilder::new(glob);
@@ -239,7 +245,7 @@ impl<'a> Resolver<'a> {
 
     fn matches(&self, start: &Path, heads: &[String], glob: &str, slash: &str) -> Option<Vec<String>> {
         self.spend(COST_OF_A_GLOB + glob.len())?;
-        let matcher = compile_glob(&glob.replace("**", "*"), false).ok().filter(|_| !glob.contains("[:"))?;
+        let matcher = compile_glob(&glob.replace("**", "*"), false).ok().filter(|_| !has_class(glob))?;
         let mut found = Vec::new();
         for head in heads {
             let folder = self.real(&start.join(head))?;
@@ -267,8 +273,10 @@ impl<'a> Resolver<'a> {
         }
         // zsh takes `**/` to any depth.
         if glob == "**" && !slash.is_empty() && !found.is_empty() {
-            found.retain(|path| self.entry(&normalise(&start.join(path))) == FileKind::Folder);
-            found = self.matches(start, &found, glob, slash)?;
+            // To other shells it is `*/`, which follows a link.
+            let is_folder = |path: &String| self.entry(&normalise(&start.join(path))) == FileKind::Folder;
+            let (folders, links): (Vec<_>, Vec<_>) = found.into_iter().partition(is_folder);
+            found = [self.matches(start, &folders, glob, slash)?, links].concat();
         }
         found.extend(heads.iter().filter(|_| glob == "**" && !slash.is_empty()).cloned());
         Some(found)

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::act::{Access, Act, By, CommandId, Effect, FileUse, Place, Run};
 use crate::catalogue::{Class, Reach};
-use crate::ignores::is_ignored_folder;
+use crate::ignores::is_ignored;
 use crate::judge::Judge;
 use crate::places::BUILD_OUTPUT;
 use crate::secret::is_only_source;
@@ -293,12 +293,11 @@ impl Losses {
         // Undo takes a folder with such a name for a build's only if git ignores it.
         let mut is_built = |real: &Path| {
             let is_named = |folder: &&Path| BUILD_OUTPUT.iter().any(|name| folder.ends_with(name));
+            let is_whole = |folder: &Path| {
+                *ignored.entry(folder.to_owned()).or_insert_with(|| is_ignored(judge.paths, folder, true))
+            };
             !is_work(real)
-                && real.ancestors().filter(is_named).any(|folder| {
-                    *ignored
-                        .entry(folder.to_owned())
-                        .or_insert_with(|| is_ignored_folder(judge.paths, folder))
-                })
+                && (real.ancestors().filter(is_named).any(is_whole) || is_ignored(judge.paths, real, false))
         };
         let mut room = undo.bytes_for_one_call();
         for (through, by, fate, real) in direct.chain(indirect) {

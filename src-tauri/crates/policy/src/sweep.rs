@@ -12,7 +12,7 @@ use ignore::overrides::{Override, OverrideBuilder};
 use crate::act::Sweep;
 use crate::catalogue::Reach;
 use crate::ignores::Ignores;
-use crate::path::{Resolver, compile_glob};
+use crate::path::{Resolver, compile_glob, has_class};
 use crate::{FileKind, Sifted};
 
 /// How many names the walks of one call may look at.
@@ -71,7 +71,7 @@ impl<'a> Walk<'a> {
         let last_name = |glob: &String| {
             compile_glob(glob.rsplit('/').next().unwrap_or(glob), true)
                 .ok()
-                .filter(|_| !(glob.contains('{') && glob.contains('/')))
+                .filter(|_| !((glob.contains('{') && glob.contains('/')) || has_class(glob)))
         };
         let only = |globs: &[String]| {
             globs.iter().map(last_name).collect::<Option<Vec<_>>>().filter(|globs| !globs.is_empty())
@@ -79,7 +79,7 @@ impl<'a> Walk<'a> {
         // Braces and folders mean something else to each program, so such a glob is taken to leave nothing out.
         let plain_name = |glob: &str| {
             Some(glob)
-                .filter(|name| !name.contains(['{', '/']))
+                .filter(|name| !name.contains(['{', '/']) && !has_class(name))
                 .and_then(|name| compile_glob(name, false).ok())
         };
         Self {
@@ -169,7 +169,9 @@ impl<'a> Walk<'a> {
                 let written = folder.join(name);
                 let is_link = matches!(entry, FileKind::Link(_));
                 let is_folder = *entry == FileKind::Folder || (is_link && self.paths.is_folder(&written));
-                let follows = self.sweep.reach == Reach::Links || (self.sweep.file_links && !is_folder);
+                let is_listed = || self.include.as_deref().is_none_or(|globs| any_matches(globs, name));
+                let follows = self.sweep.reach == Reach::Links
+                    || (self.sweep.file_links && (!is_folder || (self.sweep.folder_links && is_listed())));
                 if !self.takes(&written, name, is_folder, &ignores) {
                     continue;
                 }

@@ -53,10 +53,9 @@ pub(crate) fn is_source(name: &[u8]) -> bool {
 
 pub(crate) fn is_built(folder: &Path, root: &Path) -> bool {
     let is_in = |names: &[&str]| names.iter().any(|name| folder.ends_with(name));
-    // `dist/*` ignores what is in the folder, and not the folder.
     is_in(ALWAYS_BUILT)
         || ((is_in(BUILD_OUTPUT) || is_in(BUILT_IF_IGNORED))
-            && Patterns::default().is_ignored(&folder.join("file"), root))
+            && Patterns::default().ignores_all_in(folder, root))
 }
 
 /// Whether `folder` has fewer than `left` names in it, at any depth.

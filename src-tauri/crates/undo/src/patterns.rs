@@ -11,6 +11,9 @@ use sayso_policy::{Clean, Ignored};
 /// By folder: the lists that hold in it, the innermost first. Empty ones are left out.
 type Lists = HashMap<OsString, Vec<Arc<Gitignore>>>;
 
+/// These only keep an empty folder in git.
+const PLACEHOLDERS: [&str; 3] = [".gitkeep", ".keep", ".gitignore"];
+
 /// One kind of list.
 struct Kind {
     in_folder: &'static str,
@@ -44,12 +47,23 @@ fn list<'l>(folder: &Path, patterns: impl Iterator<Item = &'l str>) -> Option<Ar
 
 /// As in git, the first list to name a path decides, and nothing in a listed folder can be taken back out.
 fn matches<'l>(lists: impl Iterator<Item = &'l Arc<Gitignore>> + Clone, file: &Path, root: &Path) -> bool {
+    matches_from(lists, file, 0, root)
+}
+
+/// With a `first` of 1, only the folders above `file` count.
+fn matches_from<'l>(
+    lists: impl Iterator<Item = &'l Arc<Gitignore>> + Clone,
+    file: &Path,
+    first: usize,
+    root: &Path,
+) -> bool {
     let is_listed = |path: &Path| {
         let above = lists.clone().filter(|list| path.parent().is_some_and(|up| up.starts_with(list.path())));
         let mut rulings = above.map(|list| list.matched(path, path != file));
         rulings.find(|ruling| !ruling.is_none()).is_some_and(|ruling| ruling.is_ignore())
     };
-    lists.clone().next().is_some() && file.ancestors().take_while(|path| *path != root).any(is_listed)
+    lists.clone().next().is_some()
+        && file.ancestors().skip(first).take_while(|path| *path != root).any(is_listed)
 }
 
 impl Kind {
@@ -115,6 +129,25 @@ impl Patterns {
         }
         let own = IGNORED.holding_in(&mut self.ignored, file, root);
         matches(self.given.iter().chain(own).chain(&self.global), file, root)
+    }
+
+    /// Whether all in `folder` is ignored: with the folder, or by a line such as `dist/*` that no `!` line takes back.
+    pub fn ignores_all_in(&mut self, folder: &Path, root: &Path) -> bool {
+        let any = folder.join("file");
+        let lists = IGNORED.holding_in(&mut self.ignored, &any, root);
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        let takes_back = |above: &Path| {
+            let text =
+                sayso_store::read_text(&above.join(IGNORED.in_folder)).ok().flatten().unwrap_or_default();
+            let mut lines = text.lines().filter_map(|line| line.trim_end().strip_prefix('!'));
+            lines.any(|line| {
+                (above == folder || line.contains('*') || line.contains(&*name))
+                    && !PLACEHOLDERS.iter().any(|placeholder| line.ends_with(placeholder))
+            })
+        };
+        matches_from(lists.iter(), &any, 1, root)
+            || (matches(lists.iter(), &any, root)
+                && !folder.ancestors().take_while(|above| above.starts_with(root)).any(takes_back))
     }
 
     pub fn is_filtered(&mut self, file: &Path, root: &Path) -> bool {

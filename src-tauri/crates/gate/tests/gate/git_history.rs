@@ -68,11 +68,12 @@ fn a_committed_credential_file_does_not_stop_other_diffs() {
     commit(&home, ".env", SECRET);
     commit(&home, "src/a.rs", "a");
     // The hash is that of `SECRET`.
-    let asking = "git show HEAD~1, git cat-file -p bb76c8fdb8";
+    let asking = "git show HEAD~1, git cat-file -p bb76c8fdb8, git show -s bb76c8fdb8, git cat-file -p $(git rev-parse HEAD), \
+        git log -p --follow -- src/a.rs, git log -L1:src/a.rs";
     check(
         &home,
         asking,
-        "git cat-file -p HEAD~1, git show, git diff --cached, git diff HEAD~1, git status -v",
+        "git cat-file -p HEAD~1, git log -p -- src/a.rs, git show, git diff --cached, git diff HEAD~1, git status -v",
     );
 }
 

@@ -8,6 +8,7 @@ use super::{Limit, Survey};
 use crate::act::{Access, By, Place, Sweep, Transfer};
 use crate::arg::Arg;
 use crate::catalogue::{Dialect, Reach, Role};
+use crate::indirect;
 
 impl Survey<'_> {
     /// Copying into a folder writes each source's name there.
@@ -30,7 +31,7 @@ impl Survey<'_> {
         };
         let mut sources = all.iter().filter(is_source).map(|(_, source, _)| source).peekable();
         if !is_folder || !arg.is_known() || sources.peek().is_none() {
-            sources.filter(|_| deep).for_each(|source| self.note_transfer(call, source, arg));
+            sources.filter(|_| deep).try_for_each(|source| self.note_transfer(call, source, arg))?;
             return self.file(call, arg, access, sweep);
         }
         for source in sources {
@@ -40,7 +41,7 @@ impl Survey<'_> {
             let inside = name.filter(|_| source.is_known() && !contents);
             let inside = inside.map(|name| Arg::known(format!("{}/{name}", arg.text)));
             if deep {
-                self.note_transfer(call, source, inside.as_ref().unwrap_or(arg));
+                self.note_transfer(call, source, inside.as_ref().unwrap_or(arg))?;
             }
             match inside {
                 Some(inside) => self.file(call, &inside, access, sweep.clone())?,
@@ -50,14 +51,30 @@ impl Survey<'_> {
         Ok(())
     }
 
-    fn note_transfer(&self, call: &mut SurveyedCommand, source: &Arg, destination: &Arg) {
+    fn note_transfer(
+        &mut self,
+        call: &mut SurveyedCommand,
+        source: &Arg,
+        destination: &Arg,
+    ) -> Result<(), Limit> {
         let (folder, follows) = (call.scene.folder.as_deref(), !call.summary.moves);
         let real = |arg: &Arg| match arg.is_known().then(|| self.paths.place(&arg.text, folder, follows))? {
             Place::At { real, .. } => Some(real),
             Place::Unknown(_) => None,
         };
         let transfer = real(source).zip(real(destination)).map(|(from, to)| Transfer { from, to });
+        // A copy writes through the links that it meets.
+        let mut names_left = indirect::MAX_NAMES;
+        let met = transfer
+            .iter()
+            .filter(|_| follows)
+            .flat_map(|copy| indirect::copied_over(copy, self.paths, &mut names_left));
+        let links: Vec<_> = met.filter(|(_, kind)| matches!(kind, crate::FileKind::Link(_))).collect();
+        self.spend(indirect::MAX_NAMES - names_left)?;
         call.summary.transfers.extend(transfer);
+        links.iter().try_for_each(|(link, _)| {
+            self.file(call, &Arg::known(link.to_string_lossy()), Access::Write, None)
+        })
     }
 
     /// A link gives its target a new name that later commands of the line could use unseen, so

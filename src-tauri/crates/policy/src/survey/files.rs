@@ -156,6 +156,15 @@ impl Survey<'_> {
             let mut sweep = match (listed, sweep.clone()) {
                 // What is listed may be a folder, which a deep read then goes into.
                 (Some(listed), Some(deep)) if access == Access::Read && !deep.file_links => {
+                    // A search opens a path that it is given, though it is hidden, ignored or a link.
+                    let depth = listed.depth.filter(|_| !listed.include.is_empty());
+                    let given = Sweep { folder_links: true, depth, splits_in: None, ..listed.clone() };
+                    if matches!(&place, Place::At { real, .. } if self.paths.is_folder(real)) {
+                        self.push(
+                            Effect::File(FileUse { place: place.clone(), access, sweep: Some(given), by }),
+                            scene,
+                        );
+                    }
                     Some(Sweep { splits_in: listed.splits_in, ..deep })
                 }
                 (Some(listed), Some(_)) => Some(Sweep { depth: None, ..listed }),

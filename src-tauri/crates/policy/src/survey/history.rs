@@ -121,16 +121,22 @@ impl Survey<'_> {
             return Ok(Vec::new());
         };
         let (revisions, pathspecs) = self.revisions_and_pathspecs(call);
+        let is_unknown = revisions.iter().any(|revision| !revision.is_known());
+        // These show a file under the names that it had before, too.
+        let takes_any = ["--full-diff", "--follow", "-L"].iter().any(|flag| call.parsed.has(flag));
         let revisions: Vec<&str> = revisions.iter().map(|revision| revision.text.as_str()).collect();
-        let is_taken =
-            self.taken_by(if call.parsed.has("--full-diff") { &[] } else { &pathspecs }, &call.scene);
+        let is_taken = self.taken_by(if takes_any { &[] } else { &pathspecs }, &call.scene);
         let wanted = |file: &Path| {
             file.parent()
                 .zip(file.file_name())
                 .is_some_and(|(folder, name)| may_hold_credentials(folder, name))
                 && is_taken(file)
         };
-        let changes = changes(call, patches, &revisions, !pathspecs.is_empty());
+        let changes = if is_unknown {
+            vec![Changes::Any]
+        } else {
+            changes(call, patches, &revisions, !pathspecs.is_empty())
+        };
         self.spend(changes.len() * (MAX_BYTES / MAX_LOOKS))?;
         let mut files: Vec<_> = changes
             .iter()
