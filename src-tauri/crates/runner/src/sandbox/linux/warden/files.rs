@@ -250,7 +250,7 @@ impl Warden {
             && !self.is_git(caller)
             && self.services.may_change(path);
         if is_allowed {
-            self.setting.covers.lift_read_only(path, &self.confinement());
+            self.setting.covers.lift_read_only(path, self.confinement());
         }
         is_allowed
     }

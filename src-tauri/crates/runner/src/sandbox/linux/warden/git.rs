@@ -105,7 +105,7 @@ impl Warden {
             && self.is_git(caller)
             && below_root.is_some_and(|file| self.services.may_script_git(file));
         if is_allowed {
-            self.setting.covers.lift_read_only(path, &self.confinement());
+            self.setting.covers.lift_read_only(path, self.confinement());
         }
         is_allowed
     }
@@ -133,7 +133,7 @@ impl Warden {
         for root in confinement.roots.iter().filter(|_| is_allowed) {
             [".husky/_", ".git/hooks"]
                 .iter()
-                .for_each(|hooks| self.setting.covers.lift_read_only(&root.join(hooks), &self.confinement()));
+                .for_each(|hooks| self.setting.covers.lift_read_only(&root.join(hooks), self.confinement()));
         }
         is_allowed
     }
@@ -143,7 +143,7 @@ impl Warden {
             || path.parent().is_some_and(|folder| folder.ends_with(".git/hooks"));
         let is_allowed = is_hook && self.confinement().in_project(path) && self.installs_hooks(caller);
         if is_allowed {
-            self.setting.covers.lift_read_only(path, &self.confinement());
+            self.setting.covers.lift_read_only(path, self.confinement());
         }
         is_allowed
     }
