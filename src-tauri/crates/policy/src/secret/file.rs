@@ -20,7 +20,7 @@ const CERTAIN: &str = ".env .env.* .env-* .env_* .dev.vars .dev.vars.* id_rsa id
 /// These hold credentials unless their content shows them to be public.
 const LIKELY: &str = "*.env *.key *key*.pem *.p8 *.p12 *.pfx *.ppk *.jks *.keystore *.keytab *.kdbx *.tfstate *.tfstate.* \
     .htpasswd .vault_pass* .vault-pass* vault_pass* .secrets .secret *.secret service-account*.json service_account*.json \
-    serviceaccount*.json *-service-account.json *-adminsdk-*.json client_secret*.json secrets.toml kubeconfig *.kubeconfig *.decrypt.private.php";
+    serviceaccount*.json *-service-account.json *-adminsdk-*.json client_secret*.json secrets.toml kubeconfig *.kubeconfig *.decrypt.private.php token.pickle";
 /// These hold credentials if their content shows one.
 const POSSIBLE: &str = "*.pem id_* *_rsa *_ed25519 *_ecdsa *_key *-key *_token *-token *_password *-password .token token.txt \
     password.txt *_password.txt *_token.txt *_key.txt *.asc *.ovpn .env* .flaskenv .npmrc .yarnrc .yarnrc.yml \
@@ -35,6 +35,7 @@ const POSSIBLE: &str = "*.pem id_* *_rsa *_ed25519 *_ecdsa *_key *-key *_token *
     k3s.yaml *accesskeys.csv rootkey.csv keys.txt opencode.json .aider.conf.yml *.pkrvars.hcl .gitconfig .renviron wg*.conf \
     .wgetrc .myclirc *.private *.priv *.key.txt *.pem.txt claude_desktop_config.json .runtimeconfig.json acme.json .clasprc.json \
     profiles.yml vault.yml vault.yaml settings.local.yml env env.txt apikey* api-key* api_key* kaggle.json *cookies.txt \
+    ormconfig.json launch.json launchsettings.json inventory.ini tfplan.json set_env.sh odbc.ini \
     cookiejar cookie.txt storagestate.json config.local.* *.postman_environment.json";
 /// Source files that are kept out of git to hold secrets.
 const POSSIBLE_SOURCE: &str = "local_settings.py *.secret.exs";
@@ -310,9 +311,18 @@ fn without_encrypted_values(content: &str) -> String {
     })
 }
 
-/// `content` without its certificates, public keys, signatures and ciphertext, which look as random as any secret.
+/// `content` without checksums such as `sha256-…`.
+fn without_checksums(content: &str) -> String {
+    let is_base64 = |c: char| c.is_ascii_alphanumeric() || "+/=".contains(c);
+    ["sha256-", "sha384-", "sha512-"].iter().fold(content.to_owned(), |content, start| {
+        let pieces = content.split(start).enumerate();
+        pieces.map(|(at, piece)| if at == 0 { piece } else { piece.trim_start_matches(is_base64) }).collect()
+    })
+}
+
+/// `content` without its certificates, public keys, checksums, signatures and ciphertext, which look as random as any secret.
 fn without_public_blocks(content: &str) -> String {
-    let content = without_encrypted_values(content);
+    let content = without_checksums(&without_encrypted_values(content));
     let mut blocks = content.split("-----BEGIN");
     let first = blocks.next().unwrap_or_default().to_owned();
     blocks.fold(first, |kept, block| {

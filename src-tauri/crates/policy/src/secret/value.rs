@@ -106,7 +106,20 @@ pub(super) fn is_no_value(value: &str) -> bool {
         || (value.starts_with('<') && value.ends_with('>'))
         || value.trim_matches(['*', '.', ' ', '…']).is_empty()
         || (value.len() <= 2 && value.bytes().all(|byte| byte.is_ascii_digit()))
-        || is_among(NO_VALUE, &value.to_ascii_lowercase())
+        || is_among(NO_VALUE, &value.trim_start_matches('=').to_ascii_lowercase())
+        || is_version(value)
+}
+
+/// What follows the name of a package such as `tiktoken`: `=0.7.0`, `^2` or `4.4.0-rc1`.
+fn is_version(value: &str) -> bool {
+    let bare = value.trim_start_matches(['=', '^', '~', '<', '>', 'v']);
+    let end = bare.find(|c: char| !c.is_ascii_digit() && !".*".contains(c)).unwrap_or(bare.len());
+    let (number, stage) = bare.split_at(end);
+    let stage = stage.trim_matches(|c: char| c.is_ascii_digit() || "-.".contains(c)).to_ascii_lowercase();
+    number.starts_with(|c: char| c.is_ascii_digit())
+        && (number.contains('.') || value.starts_with(['=', '^', '~']))
+        && number.split('.').all(|part| part.len() <= 4)
+        && (stage.is_empty() || is_among("a b x rc alpha beta dev post snapshot release final", &stage))
 }
 
 fn has_file_ending(value: &str) -> bool {
