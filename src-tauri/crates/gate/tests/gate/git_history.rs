@@ -55,10 +55,13 @@ fn a_credential_file_that_was_committed_and_deleted_is_not_printed_unasked() {
          git show @~2, git diff HEAD~2, git diff HEAD~2 HEAD, git diff start..HEAD~2, git log -p -- '*.env', \
          git show HEAD^^!, git show :/a, git log -p HEAD...start, git log -p --reflog start, git reflog -c, \
          git show -2, git show -1 -S KEY, git show HEAD ^start, git diff-tree -p start HEAD~2, git log -p HEAD~1.. --boundary, git show --no-commit-id HEAD^, \
-         git diff HEAD~2:deploy HEAD:src, git show start-1-gabcdef1, git diff $(git rev-parse HEAD~2), git grep KEY HEAD~2",
+         git diff HEAD~2:deploy HEAD:src, git show start-1-gabcdef1, git diff $(git rev-parse HEAD~2), git grep KEY HEAD~2, \
+         git grep -- KEY HEAD~2, git grep -- KEY HEAD~2 -- ., git grep -l KEY HEAD~2 | xargs git show, \
+         git ls-files | xargs -I{} git show HEAD~2:{}, git ls-files | xargs -I{} git blame HEAD~2 -- {}, \
+         git log -p -- ':!deploy/prod.env/', git diff --submodule=diff",
         "git log, git log -p -1, git log -p -n 1, git log -p start, git log -p HEAD~1.., git log -p src, git show, \
          git show --stat HEAD^, git show -1, git show HEAD^ -- src, git diff start, git diff start HEAD, git diff start...HEAD src, \
-         git grep KEY start, git grep KEY HEAD~2 -- src, git show HEAD:src/a.rs, git diff $(git rev-parse HEAD~2) -- src",
+         git grep KEY start, git grep -- KEY src, git grep -- KEY HEAD~2 -- src, git blame src/a.rs, git grep KEY HEAD~2 -- src, git show HEAD:src/a.rs, git diff $(git rev-parse HEAD~2) -- src",
     );
 }
 
@@ -88,4 +91,17 @@ fn a_stash_that_changed_a_credential_file_is_not_printed_unasked() {
     home.write("src/a.rs", "b");
     git(&home, "stash -q");
     check(&home, "git stash show -p stash@{1}", "git stash show -p");
+}
+
+#[test]
+fn the_untracked_files_of_a_stash_are_not_printed_unasked() {
+    let home = Home::new(json!({}));
+    commit(&home, "src/a.rs", "a");
+    home.write("src/.env.local", SECRET);
+    git(&home, "stash -qu");
+    check(
+        &home,
+        "git show -m stash, git show --diff-merges=on stash",
+        "git show stash, git show -m stash -- docs",
+    );
 }

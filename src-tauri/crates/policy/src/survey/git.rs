@@ -189,7 +189,10 @@ impl Survey<'_> {
         let skipped: Vec<PathBuf> = pathspecs
             .iter()
             .filter(is_plain)
-            .filter_map(|arg| real(&Arg::known(left_out(&arg.text)?)))
+            .filter_map(|arg| {
+                let path = real(&Arg::known(left_out(&arg.text)?))?;
+                (!arg.text.ends_with('/') || self.paths.is_folder(&path)).then_some(path)
+            })
             .collect();
         // One that is not known may be any path.
         let taken: Vec<(Option<PathBuf>, Option<String>)> = pathspecs
@@ -215,10 +218,23 @@ impl Survey<'_> {
         &self,
         call: &SurveyedCommand<'c>,
     ) -> (Vec<&'c Arg>, Vec<&'c Arg>) {
-        let dashes = call.parsed.flags.iter().find(|flag| flag.name == "--").map(|flag| flag.last);
+        let operands = &call.parsed.operands;
+        let has_pattern = call.profile.patches == Some(Patches::Searched)
+            && !["-e", "-f"].iter().any(|flag| call.parsed.has(flag));
+        let mut dashes = call.parsed.flags.iter().find(|flag| flag.name == "--").map(|flag| flag.last);
+        // A `--` before the pattern only ends the flags.
+        if has_pattern && operands.first().zip(dashes).is_some_and(|((at, _), end)| end < *at) {
+            dashes = operands.iter().skip(1).find(|(_, arg)| arg.is("--")).map(|(at, _)| *at);
+        }
         let is_revision = |at: usize, arg: &Arg| match dashes {
             Some(end) => at < end,
-            None if arg.is_name() || arg.text.contains("@{") || arg.text.contains("^{") => true,
+            None if !arg.is_fixed()
+                || arg.is_name()
+                || arg.text.contains("@{")
+                || arg.text.contains("^{") =>
+            {
+                true
+            }
             None => {
                 let root = self.pathspec(arg, &call.scene).root;
                 self.real_path(&root, &call.scene).is_some_and(|real| !self.is_there(&real))
@@ -229,10 +245,12 @@ impl Survey<'_> {
         if call.parsed.path.last().is_some_and(|known| known.key == "git status") {
             return (revisions, pathspecs);
         }
-        let has_pattern = call.profile.patches == Some(Patches::Searched)
-            && !["-e", "-f"].iter().any(|flag| call.parsed.has(flag));
-        for (at, arg) in call.parsed.operands.iter().skip(usize::from(has_pattern)) {
-            if is_revision(*at, arg) { revisions.push(arg) } else { pathspecs.push(arg) }
+        for (at, arg) in operands.iter().skip(usize::from(has_pattern)).filter(|(at, _)| Some(*at) != dashes)
+        {
+            let may_be_revision = is_revision(*at, arg);
+            revisions.extend(may_be_revision.then_some(arg));
+            let may_be_either = dashes.is_none() && !arg.is_fixed() && !arg.is_name();
+            pathspecs.extend((!may_be_revision || may_be_either).then_some(arg));
         }
         (revisions, pathspecs)
     }

@@ -15,6 +15,8 @@ use crate::secret::{held_credentials, holds_credentials, may_hold_credentials};
 const MAX_LOOKS: usize = 1024;
 /// Ways to name a commit that are not followed.
 const INTRICATE: [&str; 6] = ["^!", "^-", "^@", "^{", ":/", "@{"];
+/// With these, a merge or a stash shows what it has from another line of commits.
+const SHOWS_MERGES: [&str; 3] = ["-m", "--diff-merges", "--first-parent"];
 const HEAD: &str = "HEAD";
 /// With no other flags than these, `git log -3` shows the latest three commits. A filter makes it look further back.
 const KEEPS_THE_LATEST: &str = "-# -n -p -U -w -b --stat --oneline --format --pretty --date --color --no-color --graph --decorate --reverse --";
@@ -121,9 +123,16 @@ impl Survey<'_> {
             return Ok(Vec::new());
         };
         let (revisions, pathspecs) = self.revisions_and_pathspecs(call);
-        let is_unknown = revisions.iter().any(|revision| !revision.is_known());
+        // A word that is not known may be any commit, `REV:path` or a file's hash.
+        let is_open = revisions.iter().any(|revision| !revision.is_known())
+            || (patches == Patches::File && pathspecs.iter().any(|path| !path.is_fixed()));
+        let is_unknown = is_open
+            || (matches!(patches, Patches::Named | Patches::Log)
+                && SHOWS_MERGES.iter().any(|flag| call.parsed.has(flag)));
         // These show a file under the names that it had before, too.
-        let takes_any = ["--full-diff", "--follow", "-L"].iter().any(|flag| call.parsed.has(flag));
+        let takes_any = ["--full-diff", "--follow", "-L"].iter().any(|flag| call.parsed.has(flag))
+            || (matches!(patches, Patches::Named | Patches::File)
+                && revisions.iter().any(|name| !name.is_known()));
         let revisions: Vec<&str> = revisions.iter().map(|revision| revision.text.as_str()).collect();
         let is_taken = self.taken_by(if takes_any { &[] } else { &pathspecs }, &call.scene);
         let wanted = |file: &Path| {
