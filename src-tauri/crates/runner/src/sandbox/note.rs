@@ -57,6 +57,7 @@ pub(super) fn weight(Block { path, writes, why }: &Block, confinement: &Confinem
         Why::RunsLater if path.iter().any(|name| name == "__pycache__") => Weight::Noise,
         // `git status` would save what it has learnt.
         Why::OnlyReads if path.ends_with("index.lock") => Weight::Noise,
+        Why::Outside if path.ends_with("index.lock") => Weight::IfItFailed,
         // The line itself names the file, so a copy of it would silently lack the secrets.
         Why::Filtered if confinement.permit.unopened.contains(path) => Weight::Always,
         Why::Filtered if is_tool_settings(path) || path.parent() != Some(&confinement.home) => {
@@ -69,6 +70,24 @@ pub(super) fn weight(Block { path, writes, why }: &Block, confinement: &Confinem
         _ if !writes && is_among_settings && !confinement.in_project(path) => Weight::IfItFailed,
         _ => Weight::Always,
     }
+}
+
+/// The logins in the home folder that the library at `path` would use. It checks that one is there before it opens it,
+/// so the warden never sees it try.
+#[cfg(target_os = "linux")]
+pub(super) fn logins_used_by(path: &Path) -> impl Iterator<Item = &'static str> {
+    const LIBRARIES: [(&str, &str); 6] = [
+        ("libpq", ".pgpass"),
+        ("libmysqlclient", ".my.cnf"),
+        ("libmariadb", ".my.cnf"),
+        ("netrc.", ".netrc"),
+        ("botocore", ".aws/credentials"),
+        ("credential-provider-ini", ".aws/credentials"),
+    ];
+    let is_used = |start: &str| {
+        path.iter().rev().take(3).any(|name| name.as_encoded_bytes().starts_with(start.as_bytes()))
+    };
+    LIBRARIES.into_iter().filter(move |(start, _)| is_used(start)).map(|(_, login)| login)
 }
 
 /// What the command could not see: the servers at the ports in `taken`, or else whichever process it missed.

@@ -123,7 +123,7 @@ impl Services {
         *answers.entry(file.to_owned()).or_insert_with(ask)
     }
 
-    /// For a file that the command has opened for an update, and got only to read.
+    /// For a file that the command may have wanted, such as one that it opened for an update and got only to read.
     pub(super) fn may_have_blocked(&self, block: Block) {
         let mut blocks = self.blocks();
         if blocks.possible.len() < MAX_BLOCKS {

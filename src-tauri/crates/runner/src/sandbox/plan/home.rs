@@ -128,6 +128,10 @@ impl Confinement {
             &Lists { private: &listed, copied: &copied, splits: !folders.is_seatbelt },
             &mut private,
         );
+        // The rest of its folder is hidden, but an SDK takes its region from this.
+        if !folders.is_seatbelt {
+            self.show_copy(home.join(".aws/config"));
+        }
         let cargo = folders.named_or("CARGO_HOME", ".cargo").join("credentials.toml");
         let moved = agents.credentials.iter().map(PathBuf::from).filter(|file| file.is_absolute());
         for file in folders

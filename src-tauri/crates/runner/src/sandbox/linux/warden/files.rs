@@ -17,6 +17,7 @@ use super::calls::{Caller, FileWish, Made, Named};
 use super::paths::Found;
 use super::{Reply, Warden};
 use crate::sandbox::confinement::{Access, Known, Use, Zone};
+use crate::sandbox::note;
 use crate::sandbox::places::inside;
 
 /// `Err` is the reply, unless the call is to go on.
@@ -156,6 +157,11 @@ impl Warden {
                 .for_each(|why| self.services.blocked(Block { path: path.to_owned(), writes: false, why }));
             return Ok(());
         }
+        for login in note::logins_used_by(path).map(|login| confinement.home.join(login)) {
+            if confinement.access(&login) == Access::Hidden && self.is_outside_too(&login) {
+                self.services.may_have_blocked(Block { path: login, writes: false, why: Why::Credential });
+            }
+        }
         let is_unchecked = || {
             self.text_of(caller, "comm").is_some_and(|name| {
                 confinement.permit.unchecked.iter().any(|own| own.starts_with(name.trim_end()))
@@ -179,6 +185,18 @@ impl Warden {
         let leads_on = || inside(&confinement.places, path).any(|(_, access)| *access != Access::Hidden);
         // The shell lists the folder to match a glob such as that of an approved `mv ~/Downloads/*.png .`.
         let holds_approved = || confinement.places.get(path) == Some(&Access::Write) && path.is_dir();
+        // A glob such as `../*/` finds only the project, and the line would go on as if that were all.
+        let is_glob = || {
+            let is_usual =
+                |place: &Path| confinement.in_project(place) || confinement.zones.contains_key(place);
+            self.text_of(caller, "comm")
+                .is_some_and(|name| matches!(name.trim_end(), "bash" | "zsh" | "sh" | "dash"))
+                && inside(&confinement.places, path)
+                    .all(|(place, access)| *access == Access::Hidden || is_usual(place))
+        };
+        if why == Why::Outside && !found.is_held && leads_on() && is_glob() {
+            self.services.blocked(Block { path: path.to_owned(), writes: false, why: Why::Outside });
+        }
         if (why == Why::Outside && (found.is_held || leads_on() || holds_approved()))
             || self.git_may_read(caller, path, &why)
         {
