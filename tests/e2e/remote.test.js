@@ -6,7 +6,7 @@ import { userInfo } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { VERSION } from "../support/ask.js";
-import { MAC, needs, SAYSO_HOOK, scratch, startKeyring, until } from "../support/index.js";
+import { MAC, needs, SAYSO, SAYSO_HOOK, scratch, startKeyring, until, which } from "../support/index.js";
 import { tray } from "../support/tray.js";
 import { addMachine, reaches, RELAY, remotes } from "./remote/link.js";
 import { closed, goTo, openSettings, rule } from "./settings/window.js";
@@ -272,9 +272,19 @@ for (const [when, alone, expected] of [
 test("a failed login is still the cause when the shared connection fails too", async (t) => {
   const desk = scratch(t);
   const ssh = join(desk.root, "ssh");
-  const script = `#!/bin/sh\ncase "$*" in *ControlPath=none*) echo 'Permission denied (password).';; *) echo closed;; esac >&2; exit 255\n`;
+  const script = `#!/bin/sh\ncase "$*" in *ControlPath=none*) echo 'Permission denied (password).';; *) echo 'Connection closed by UNKNOWN port 65535';; esac >&2; exit 255\n`;
   fs.writeFileSync(ssh, script, { mode: 0o755 });
   assert.match((await desk.sayso(["remote", "add", "build", "--", ssh, "build"])).stderr, /wants a password/);
+});
+
+test("a caller that sees other files than the gate is judged by its own, and nobody is asked", needs.namespaces, async (t) => {
+  const desk = await desktop(t);
+  desk.write("app/notes.txt", "plain\n");
+  desk.write("~/.ssh/id_rsa", "made-up\n");
+  const script = `mount -t tmpfs none app; cd app; ln -s ~/.ssh/id_rsa notes.txt; exec '${SAYSO}' run -c 'cat notes.txt'`;
+  const { status, stdout, stderr } = await desk.run(which("unshare"), ["--map-current-user", "--keep-caps", "--mount", "sh", "-ec", script.replace("mount", which("mount"))]);
+  assert.deepEqual([status, stdout], [126, ""]);
+  assert.match(stderr, /sees other files/);
 });
 
 test("on a linked machine, a command that changes a setting says that the desktop's holds", needs.terminal, async (t) => {

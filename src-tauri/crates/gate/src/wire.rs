@@ -4,6 +4,8 @@
 //! prompt or changes a setting, and no reply holds a secret.
 
 use std::borrow::Cow;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 
 use sayso_policy::Request;
 use sayso_wire::Firing;
@@ -22,6 +24,8 @@ pub(crate) enum Message<'a> {
         patience_ms: Option<u64>,
         /// The settings file that the caller would go by with no gate running.
         settings: Option<String>,
+        /// The [`identity`] of the request's folder, as the caller sees it.
+        folder: Option<(u64, u64)>,
     },
     /// From `sayso-hook`. The reply is what the hook prints, or `null` if `sayso hook` must take the call.
     Hook(Box<Firing>),
@@ -36,6 +40,11 @@ pub(crate) enum Message<'a> {
     Signal(Signal),
     /// Try this folder and the keyring, for the self-test.
     Examine(std::path::PathBuf),
+}
+
+/// A folder's device and inode. A Mac has no containers that share the socket, and may hide folders from the app.
+pub(crate) fn identity(folder: &Path) -> Option<(u64, u64)> {
+    folder.metadata().ok().filter(|_| cfg!(target_os = "linux")).map(|found| (found.dev(), found.ino()))
 }
 
 /// What another of Sayso's processes tells the host.
@@ -57,6 +66,8 @@ pub(crate) enum Reply {
     Waiting,
     Outcome(Outcome),
     Heard,
+    /// The request's folder is another one here, so the host cannot judge it.
+    Elsewhere,
     Running(Running),
 }
 

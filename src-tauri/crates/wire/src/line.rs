@@ -19,6 +19,10 @@ pub enum WireError {
     TooLarge,
     #[error("another version of Sayso is running, and must be quit and started again")]
     OtherVersion,
+    #[error(
+        "the Sayso that is running sees other files, as it would in another container with the same home folder. Give each its own home folder"
+    )]
+    OtherMachine,
     #[error("the message cannot be read: {0}")]
     Garbled(String),
     #[error("Sayso stopped before it answered")]

@@ -38,7 +38,12 @@ impl Caller<'_> {
         let settings = self.paths.settings().to_str().map(str::to_owned);
         wire::send(
             stream,
-            &Message::Ask { request: Box::new(Cow::Borrowed(request)), patience_ms, settings },
+            &Message::Ask {
+                request: Box::new(Cow::Borrowed(request)),
+                patience_ms,
+                settings,
+                folder: wire::identity(&request.cwd),
+            },
         )?;
         let mut replies = Receiver::new(stream);
         loop {
@@ -47,6 +52,7 @@ impl Caller<'_> {
             match replies.receive() {
                 Ok(Reply::Outcome(outcome)) => return Ok(outcome),
                 Ok(Reply::Waiting) => (self.waiting)(),
+                Ok(Reply::Elsewhere) => return Err(WireError::OtherMachine),
                 Ok(Reply::Heard | Reply::Running(_)) => {
                     return Err(WireError::Garbled("it answers another question".to_owned()));
                 }

@@ -66,7 +66,9 @@ impl Caller<'_> {
         };
         match answered {
             Ok(outcome) => outcome,
-            Err(other @ WireError::OtherVersion) => self.decide_here(request, Some(other)),
+            Err(other @ (WireError::OtherVersion | WireError::OtherMachine)) => {
+                self.decide_here(request, Some(other))
+            }
             Err(error) => Outcome::failed(error),
         }
     }

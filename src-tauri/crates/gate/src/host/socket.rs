@@ -134,7 +134,10 @@ impl Gate {
         stream.set_write_timeout(Some(STALL))?;
         let message = Receiver::new(Impatient { stream: &stream, until: Instant::now() + STALL }).receive();
         match message {
-            Ok(Message::Ask { request, patience_ms, settings }) => {
+            Ok(Message::Ask { request, patience_ms, settings, folder }) => {
+                if folder.is_some() && folder != wire::identity(&request.cwd) {
+                    return wire::send(&stream, &Reply::Elsewhere);
+                }
                 if let Some(problem) = settings.and_then(|theirs| self.other_settings(|| theirs.into())) {
                     return wire::send(&stream, &Reply::Outcome(Outcome::failed(problem)));
                 }

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::process::{Child, ChildStderr, Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 use sayso_store::{Paths, Remote};
@@ -37,33 +38,36 @@ struct Errors {
 
 /// The account that is reached, if the machine has this version of Sayso. It starts no gate there.
 pub fn try_remote(paths: &Paths, remote: &Remote) -> Result<FarAccount, LinkProblem> {
-    let dialled = dial(paths, remote, None).map(|(dialled, account)| {
+    let dialled = dial(paths, remote, None, &mut None).map(|(dialled, account)| {
         dialled.hang_up();
         account
     });
     dialled.map_err(|fault| fault.explain(&remote.name, &RemoteStatus::idle(remote).command))
 }
 
-/// Tries a shared connection only when it cannot log in by itself.
+/// Servers ban an address that fails to log in again and again.
+pub(super) const PAUSE_AFTER_LOGIN: Duration = Duration::from_secs(150);
+
+/// Tries a shared connection only when it cannot log in by itself. `refused` is when such a login last failed.
 pub(super) fn dial(
     paths: &Paths,
     remote: &Remote,
     bell: Option<OwnedFd>,
+    refused: &mut Option<Instant>,
 ) -> Result<(Dialled, FarAccount), Fault> {
-    let spare = bell
-        .as_ref()
-        .map(OwnedFd::try_clone)
-        .transpose()
-        .map_err(|error| Fault::Failed(error.to_string()))?;
-    match dial_once(paths, remote, bell, Sharing::Never) {
-        Err(first) if first.may_be_login() => {
-            dial_once(paths, remote, spare, Sharing::AsConfigured).map_err(|second| match second {
-                Fault::Ended(_) | Fault::NoGreeting => first,
-                second => second,
-            })
+    if refused.is_none_or(|last| last.elapsed() >= PAUSE_AFTER_LOGIN) {
+        let spare = bell
+            .as_ref()
+            .map(OwnedFd::try_clone)
+            .transpose()
+            .map_err(|error| Fault::Failed(error.to_string()))?;
+        match dial_once(paths, remote, spare, Sharing::Never) {
+            Err(Fault::Login) => *refused = Some(Instant::now()),
+            alone => return alone,
         }
-        alone => alone,
     }
+    let shared = dial_once(paths, remote, bell, Sharing::AsConfigured);
+    shared.map_err(|fault| if fault.may_be_login() { Fault::Login } else { fault })
 }
 
 fn dial_once(

@@ -8,11 +8,11 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use sayso_store::Remote;
 
-use super::dial::dial;
+use super::dial::{PAUSE_AFTER_LOGIN, dial};
 use super::line::Inbox;
 use super::message::{FromFar, MAX_ENTRIES, ToFar};
 use super::problem::Fault;
@@ -24,8 +24,6 @@ use crate::{Event, Gate, lock, now_ms, wire};
 
 const FIRST_PAUSE: Duration = Duration::from_secs(1);
 const MAX_PAUSE: Duration = Duration::from_secs(15);
-/// Servers ban an address that fails to log in again and again.
-const PAUSE_AFTER_LOGIN: Duration = Duration::from_secs(150);
 /// So that no machine can keep the windows too busy to answer in.
 const PAUSE_BETWEEN_MESSAGES: Duration = Duration::from_millis(1);
 /// More are left in the machine's own activity, so that it cannot fill this disk.
@@ -97,11 +95,13 @@ impl Link {
     }
 
     fn keep_up(&self, gate: &Gate, mut bell: &UnixStream) {
-        let mut pause = FIRST_PAUSE;
+        let (mut pause, mut refused) = (FIRST_PAUSE, None);
         while lock(&self.bell).is_some() {
-            let Err(fault) = self.connect(gate, bell, &mut pause);
+            let Err(fault) = self.connect(gate, bell, &mut pause, &mut refused);
             self.went_down(gate, &fault);
+            // After that pause, or when the person cuts it short, their key may be unlocked.
             let wait = if matches!(fault, Fault::Login) { PAUSE_AFTER_LOGIN } else { pause };
+            refused = refused.filter(|_| wait < PAUSE_AFTER_LOGIN);
             let _ = bell.set_read_timeout(Some(wait)).and_then(|()| bell.read(&mut [0]));
             pause = MAX_PAUSE.min(pause * 2);
         }
@@ -116,9 +116,15 @@ impl Link {
     }
 
     /// One connection, from its start to its end.
-    fn connect(&self, gate: &Gate, bell: &UnixStream, pause: &mut Duration) -> Result<Infallible, Fault> {
+    fn connect(
+        &self,
+        gate: &Gate,
+        bell: &UnixStream,
+        pause: &mut Duration,
+        refused: &mut Option<Instant>,
+    ) -> Result<Infallible, Fault> {
         let bell = bell.try_clone().map_err(|error| Fault::Failed(error.to_string()))?;
-        let (mut dialled, account) = dial(gate.paths(), &self.remote, Some(bell.into()))?;
+        let (mut dialled, account) = dial(gate.paths(), &self.remote, Some(bell.into()), refused)?;
         let session = Arc::new(Session::new(&self.remote.name, dialled.outbox.clone()));
         let Err(fault) = session.start(gate, &mut dialled.inbox).and_then(|()| {
             *pause = FIRST_PAUSE;

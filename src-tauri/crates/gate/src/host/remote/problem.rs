@@ -43,7 +43,7 @@ impl From<WireError> for Fault {
     fn from(error: WireError) -> Self {
         match error {
             WireError::Silent => Self::Silent,
-            WireError::Closed | WireError::OtherUser => Self::Cut,
+            WireError::Closed | WireError::OtherUser | WireError::OtherMachine => Self::Cut,
             WireError::OtherVersion => Self::Garbled("a line that is not Sayso's".to_owned()),
             WireError::TooLarge => {
                 Self::Garbled(format!("a message over the limit of {MAX_MESSAGE_MIB} MiB"))
@@ -55,7 +55,7 @@ impl From<WireError> for Fault {
 }
 
 impl Fault {
-    /// A quiet jump host's `ssh` says nothing of a failed login, so only the closed connection shows.
+    /// With `ControlPersist`, a jump host's `ssh` says nothing of a failed login, so only the closed connection shows.
     pub(super) fn may_be_login(&self) -> bool {
         let signs = ["kex_exchange_identification", "Connection closed by UNKNOWN"];
         matches!(self, Self::Login)
@@ -108,7 +108,7 @@ impl Fault {
             ),
             Self::Login => (
                 format!("{name} wants a password, or a key that is not at hand"),
-                "Sayso never types a password: install a key with `ssh-copy-id`, and unlock it with `ssh-add`. If the host takes no key, log in yourself with `ControlMaster` on"
+                "Sayso never types a password: install a key with `ssh-copy-id`, and unlock it with `ssh-add`. If the host takes no key, log in yourself with `ControlMaster` and `ControlPath` set"
                     .to_owned(),
             ),
             Self::NoSayso => (
