@@ -243,6 +243,15 @@ test("a deleted submodule comes back as a submodule", needs.terminal, async (t) 
   assert.equal(shell(day, "git -C lib status --short"), " M i\n");
 });
 
+test("a submodule's committed files come back when its repository is deleted with it", needs.terminal, async (t) => {
+  const day = await project(t);
+  shell(day, "mv inner ~/inner; git -c protocol.file.allow=always submodule add -q ~/inner lib; git commit -qm lib");
+  const content = day.read("lib/i");
+  await day.agent("rm -rf lib .git/modules/lib");
+  await day.sayso(["undo", "--yes"]);
+  assert.equal(day.read("lib/i"), content);
+});
+
 test("a question about find says that it may take fewer files, and no history", needs.terminal, async (t) => {
   const day = await project(t);
   await roundTrip(day, () => day.agent("find . -name '*.log' -delete"));

@@ -189,6 +189,14 @@ test("a file that a copied folder overwrites through a link comes back", async (
   await roundTrip(box, () => box.agent("cp -r template/. web"));
 });
 
+test("an agent is asked before it reads the store, which may hold a credential file", async (t) => {
+  const box = project(t);
+  await box.agent("rm shop.db");
+  for (const line of [`grep -r a ${STORE}`, "grep -r a ~/.local/share/sayso"]) {
+    assert.match((await box.sayso(["run", "--unattended", "-c", line])).stderr, /credentials/, line);
+  }
+});
+
 test("it says when Undo is off", async (t) => {
   const box = project(t, { undo: { enabled: false } });
   await box.agent("rm shop.db");

@@ -185,7 +185,15 @@ impl PathGuards<'_> {
         }
         let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
         let agents = self.paths.facts.agents;
-        if self.in_home(path, agents.home_credentials()) || self.is_credential_file(path, name, access) {
+        let is_kept_copy = || {
+            !matches!(access, Access::List | Access::Enter)
+                && folded.holds(crate::places::UNDO_STORE)
+                && self.undo_stores().any(|store| folded.is_within(&Folded::new(&store)))
+        };
+        if is_kept_copy()
+            || self.in_home(path, agents.home_credentials())
+            || self.is_credential_file(path, name, access)
+        {
             return Some(Guard::Credentials);
         }
         if !changes {
@@ -200,6 +208,11 @@ impl PathGuards<'_> {
             || agents.project_runs_later().any(|place| folded.holds(place));
         let of_system = ["/etc", "/private/etc"].iter().any(|etc| after(folded.as_str(), etc).is_some());
         (listed || of_system || (in_git && access == Access::Write)).then_some(Guard::RunsLater)
+    }
+
+    /// Undo keeps copies of credential files, under names that tell nothing.
+    fn undo_stores(&self) -> impl Iterator<Item = PathBuf> {
+        self.paths.facts.own.iter().map(|own| own.join(crate::places::UNDO_STORE))
     }
 
     fn is_credential_file(&self, path: &Path, name: &str, access: Access) -> bool {
@@ -235,6 +248,7 @@ impl PathGuards<'_> {
             places.filter(|place| is_near || place.starts_with('/')).map(|place| start.join(place)).collect()
         };
         let mut places = of(facts.home, &mut facts.agents.home_credentials());
+        places.extend(self.undo_stores());
         if access.changes() {
             places
                 .extend(facts.own.iter().cloned().chain(of(facts.home, &mut facts.agents.home_runs_later())));
@@ -280,6 +294,12 @@ impl PathGuards<'_> {
                 Some(Guard::RunsLater)
             }
             Access::Read if everything && above_any(facts.home, &mut facts.agents.home_credentials()) => {
+                Some(Guard::Credentials)
+            }
+            Access::Read
+                if everything
+                    && self.undo_stores().any(|store| above(&store) && self.paths.is_folder(&store)) =>
+            {
                 Some(Guard::Credentials)
             }
             _ => None,

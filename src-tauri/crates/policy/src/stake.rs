@@ -81,7 +81,9 @@ fn is_in_git_folder(real: &Path) -> bool {
 /// The work tree whose commits may go with `deleted`.
 fn loses_git(deleted: &Path) -> Option<&Path> {
     let git = deleted.ancestors().find(|above| above.ends_with(".git"))?;
-    git.parent().filter(|_| deleted == git || deleted.starts_with(git.join("objects")))
+    git.parent().filter(|_| {
+        deleted == git || ["objects", "modules"].iter().any(|name| deleted.starts_with(git.join(name)))
+    })
 }
 
 pub(crate) fn only_looks(run: &Run) -> bool {

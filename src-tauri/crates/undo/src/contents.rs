@@ -1,10 +1,10 @@
 //! Reads the files that a walk suspects, and puts in the store those that only the disk has.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::unix::ffi::OsStringExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use gix_hash::{Kind, ObjectId};
@@ -25,6 +25,8 @@ pub(crate) const MAX_TIME: Duration = Duration::from_secs(10);
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Wanted {
     pub is_named: bool,
+    /// It is kept however long that takes: the call names it or discards it, or git tracks it.
+    pub is_at_stake: bool,
     /// It is kept even if it holds credentials: the call may well destroy it, or it is work that is meant for git.
     pub even_if_secret: bool,
 }
@@ -68,6 +70,15 @@ impl Suspect {
     }
 }
 
+/// If time runs out, a folder of data loses its turn before a few new source files do.
+fn crowds_last<T>(files: &mut [T], path: impl Fn(&T) -> &Path) {
+    let mut counts: HashMap<PathBuf, usize> = HashMap::new();
+    for folder in files.iter().filter_map(|file| path(file).parent()) {
+        *counts.entry(folder.to_owned()).or_default() += 1;
+    }
+    files.sort_by_cached_key(|file| path(file).parent().and_then(|folder| counts.get(folder)).copied());
+}
+
 pub(crate) struct ContentWriter<'a> {
     pub settings: &'a UndoSettings,
     pub previous: Option<&'a Snapshot>,
@@ -94,7 +105,7 @@ impl ContentWriter<'_> {
             }
         }
         waiting.sort_by_key(|(wanted, _, suspect)| {
-            (!wanted.is_named, !suspect.is_tracked, suspect.version.size())
+            (!wanted.is_named, !suspect.is_tracked, !wanted.is_at_stake, suspect.version.size())
         });
         let mut room = self.settings.bytes_for_one_call();
         waiting.retain_mut(|(_, _, Suspect { version, .. })| {
@@ -109,12 +120,15 @@ impl ContentWriter<'_> {
             version.source = ContentSource::Nowhere(why);
             false
         });
+        if waiting.iter().any(|(.., suspect)| suspect.version.id.is_none()) {
+            crowds_last(&mut waiting, |(_, name, _)| name.path());
+        }
         let (deadline, disk) = (Instant::now() + MAX_TIME / 2, RealDisk::default());
         let read = |(wanted, name, suspect): &mut (Wanted, &Name, &mut Suspect)| {
             if self.only_plans && suspect.committed.is_none() {
                 return suspect.version.source = ContentSource::Store;
             }
-            let is_late = suspect.version.id.is_none() && !wanted.is_named && Instant::now() > deadline;
+            let is_late = suspect.version.id.is_none() && !wanted.is_at_stake && Instant::now() > deadline;
             if suspect.version.id.is_none() && !is_late {
                 suspect.version.id = read_id(name.path(), &suspect.version, suspect.hash).ok();
                 suspect.version.holds_credentials =
@@ -146,10 +160,14 @@ impl ContentWriter<'_> {
             .collect();
         let has_room = store.reserve(new.values().copied().map(on_disk).sum(), &HashSet::new()).is_ok();
         let deadline = Instant::now() + MAX_TIME / 2;
-        for (name, suspect) in found.suspects {
+        let mut suspects = Vec::from_iter(found.suspects);
+        if !new.is_empty() {
+            crowds_last(&mut suspects, |(name, _)| name.path());
+        }
+        for (name, suspect) in suspects {
             let mut version = suspect.version;
             if let Some((id, _)) = State::File(version).stored().filter(|(id, _)| new.contains_key(id)) {
-                let is_late = Instant::now() > deadline && !(self.wanted)(name.path(), &suspect).is_named;
+                let is_late = Instant::now() > deadline && !(self.wanted)(name.path(), &suspect).is_at_stake;
                 match (has_room && !is_late).then(|| store.add(name.path(), &version, id)) {
                     Some(Ok(kept)) if kept == id => drop(new.remove(&id)),
                     Some(Ok(kept)) => version.id = Some(kept),
@@ -171,4 +189,16 @@ impl ContentWriter<'_> {
 /// Whether the open file is still the one that was read.
 pub(crate) fn is_unchanged(file: &File, version: &Version) -> bool {
     rustix::fs::fstat(file).is_ok_and(|stat| Some(Stamp::of(&stat)) == version.stamp)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_files_of_a_crowded_folder_come_last() {
+        let mut files = ["data/1", "data/2", "data/3", "src/new.js"];
+        crowds_last(&mut files, |file| Path::new(file));
+        assert_eq!(files, ["src/new.js", "data/1", "data/2", "data/3"]);
+    }
 }

@@ -104,7 +104,8 @@ impl Scope {
         let fate = self.fate(path);
         let even_if_secret =
             fate >= Some(Fate::Risked) || self.checks_out || suspect.is_discarded || suspect.is_tracked;
-        Wanted { is_named: fate.is_some(), even_if_secret }
+        let is_at_stake = fate.is_some() || suspect.is_discarded || suspect.is_tracked;
+        Wanted { is_named: fate.is_some(), is_at_stake, even_if_secret }
     }
 
     /// Where the last look at the work tree is kept. Only a look at all of it is.

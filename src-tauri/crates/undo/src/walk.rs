@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use gix_hash::{Kind, ObjectId};
 use gix_index::entry::{Flags, Mode};
 use rustix::fs::{AtFlags, Dir, FileType, OFlags, Stat};
+use sayso_policy::permit::git::Settings;
 
 use crate::built;
 use crate::discarded::Discarded;
@@ -182,7 +183,14 @@ impl<'a> Walk<'a> {
 
     /// Takes the work trees at `tops` for plain folders.
     pub fn without_git(self, tops: &[PathBuf]) -> Self {
-        lock(&self.trees).extend(tops.iter().map(|top| (top.clone(), None)));
+        // A submodule's repository is inside that of the work tree above it.
+        let submodules = |top: &PathBuf| {
+            let text = sayso_store::read_text(&top.join(".gitmodules")).ok().flatten().unwrap_or_default();
+            let settings = Settings::parse(text.as_bytes()).unwrap_or_default();
+            settings.values("submodule.*.path").map(|path| top.join(path)).collect::<Vec<_>>()
+        };
+        let all = tops.iter().cloned().chain(tops.iter().flat_map(submodules));
+        lock(&self.trees).extend(all.map(|top| (top, None)));
         self
     }
 

@@ -136,6 +136,8 @@ pub const SYSTEM_SOURCES: &[&str] = &[
     "/Library/Developer/CommandLineTools/SDKs",
 ];
 
+/// The name of Undo's folder among Sayso's data.
+pub const UNDO_STORE: &str = "undo";
 /// Folders that a build or a package manager makes again.
 pub const BUILD_OUTPUT: &[&str] = &[
     "node_modules",
