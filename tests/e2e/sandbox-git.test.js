@@ -215,6 +215,17 @@ git("AWS's settings are shown without their keys, and a failure names the login 
   assert.match((await day.sayso(["run", "-c", "sh db.sh"])).stderr, /~\/\.pgpass/);
 });
 
+git("a toolchain that the line itself brings in is asked about, and then used", async (day) => {
+  for (const name of ["one", "two"]) {
+    day.write(`~/venvs/${name}/lib/version`, `${name}\n`);
+    day.write(`~/venvs/${name}/bin/node`, `#!/bin/sh\ncat ~/venvs/${name}/lib/version\n`, { mode: 0o755 });
+  }
+  day.write("~/venvs/one/bin/activate", "PATH=~/venvs/one/bin:$PATH\n");
+  assert.equal(await day.agent(". ~/venvs/one/bin/activate && node a.js"), "one");
+  assert.equal(await day.agent('export PATH="$HOME/venvs/two/bin:$PATH" && node --version'), "two");
+  assert.match(day.prompts.at(-1), /venvs\/two/);
+});
+
 git("a branch or a remote is renamed and removed with the keys that other tools gave it", async (day) => {
   await day.person(`git remote add origin https://git.test/a; git config remote.origin.gh-resolved base; git branch pr; git config branch.pr.merge refs/heads/pr
     git config branch.pr.remote git@git.test:b; git config branch.pr.pushRemote git@git.test:b; git config branch.pr.gk-last-accessed 1`);

@@ -4,16 +4,17 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use sayso_policy::permit::{Fence, Permit, Ruling, Why};
+use sayso_policy::permit::{Fence, Permit, Ruling, Why, Work};
 use sayso_policy::secret::{holds_credentials, is_env_file};
 use sayso_policy::{Request, normalise};
 use sayso_store::{RealDisk, read_bytes, resolve};
 
-use super::plan::home::is_for_tools;
+use super::plan::home::{installed_tool, is_for_tools};
 use super::plan::{survey, zones};
 use crate::Ask;
 
 const MAX_MANIFEST_BYTES: u64 = 1 << 20;
+const MAX_WORDS: usize = 1000;
 const MAX_QUESTIONS: usize = 8;
 /// Each manifest, with what comes before a dependency's path in it.
 const MANIFESTS: [(&str, &[&str]); 7] = [
@@ -87,6 +88,26 @@ fn go_workspace(cwd: &Path, line: &str) -> Vec<PathBuf> {
     modules.filter_map(|module| folder.join(module).canonicalize().ok()).collect()
 }
 
+/// The tools that `line` runs a program of, activates or puts on `PATH`. If one were hidden, the system's would run.
+fn tools_in(line: &str, cwd: &Path, home: &Path) -> Vec<PathBuf> {
+    let tools_of = |word: &str| {
+        let (word, is_search_path) = word.strip_prefix("PATH=").map_or((word, false), |value| (value, true));
+        let tool = |text: &str| {
+            let text = text.replace(['"', '\''], "");
+            let rest = ["~/", "$HOME/", "${HOME}/"].iter().find_map(|start| text.strip_prefix(start));
+            let path = normalise(&rest.map_or_else(|| cwd.join(&text), |rest| home.join(rest)));
+            let folder =
+                if is_search_path { &path } else { path.parent().filter(|up| up.ends_with("bin"))? };
+            installed_tool(folder).or(is_search_path.then_some(folder))?.canonicalize().ok()
+        };
+        word.split(':').filter(|text| text.contains('/')).filter_map(tool).collect::<Vec<_>>()
+    };
+    line.split(|c: char| c.is_whitespace() || ";&|()".contains(c))
+        .take(MAX_WORDS)
+        .flat_map(tools_of)
+        .collect()
+}
+
 /// Whether `real`, which is outside the project, is an env file by its own name or by that of the link to it.
 /// No link makes another kind of credential one.
 pub(super) fn leads_to_env_file(link: &Path, real: &Path, fence: &Fence, disk: &RealDisk) -> bool {
@@ -117,7 +138,9 @@ pub(crate) fn open_dependencies(
     roots: &[PathBuf],
     ask: &Ask,
 ) {
-    if !permit.work.builds() {
+    let (builds, line) = (permit.work.builds(), request.command.as_deref().unwrap_or_default());
+    let tools = if permit.work == Work::Reads { Vec::new() } else { tools_in(line, &request.cwd, home) };
+    if !builds && tools.is_empty() {
         return;
     }
     let in_project = |path: &Path| roots.iter().any(|root| path.starts_with(root));
@@ -136,11 +159,11 @@ pub(crate) fn open_dependencies(
     let (env_files, others): (Vec<_>, Vec<_>) =
         links.into_iter().rev().filter_map(target).partition(|(_, wanted)| *wanted == Wanted::EnvFile);
     // The last is asked about first.
-    let modules = go_workspace(&cwd, request.command.as_deref().unwrap_or_default())
-        .into_iter()
-        .map(|path| (path, Wanted::Dependency));
+    let modules = go_workspace(&cwd, line).into_iter().map(|path| (path, Wanted::Dependency));
     let mut waiting: Vec<_> =
         others.into_iter().chain(modules).chain(folders().flat_map(of_manifests)).chain(env_files).collect();
+    waiting.retain(|_| builds);
+    waiting.extend(tools.into_iter().map(|tool| (tool, Wanted::Linked)));
     let (hidden, mut asked) = (zones::hidden_beside_home(home, roots), BTreeSet::new());
     while let Some((path, wanted)) = waiting.pop() {
         let is_hidden = match path.strip_prefix(home) {

@@ -288,14 +288,18 @@ impl Confinement {
         if self.zone(&least) == Zone::Shown || self.is_among_settings(&least) {
             return;
         }
-        let is_tool = |top: &&Path| SIGNS_OF_A_TOOL.iter().any(|name| top.join(name).exists());
-        self.show(folder.ancestors().take(2).find(is_tool).map_or_else(|| least.clone(), Path::to_owned));
+        self.show(installed_tool(folder).map_or_else(|| least.clone(), Path::to_owned));
         self.show(least);
     }
 
     fn is_among_settings(&self, real: &Path) -> bool {
         real.strip_prefix(&self.home).is_ok_and(|rest| rest.as_os_str().as_encoded_bytes().starts_with(b"."))
     }
+}
+
+/// The folder of the tool whose programs are in `folder`.
+pub(in crate::sandbox) fn installed_tool(folder: &Path) -> Option<&Path> {
+    folder.ancestors().take(2).find(|top| SIGNS_OF_A_TOOL.iter().any(|name| top.join(name).exists()))
 }
 
 /// Whether a name below the home folder is among the tools and their settings.
