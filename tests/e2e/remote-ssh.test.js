@@ -79,3 +79,11 @@ for (const hosts of CASES) {
     await other.expect(/after/);
   });
 }
+
+for (const route of ["ProxyJump nobody@outer", "ProxyCommand ssh -q -l nobody -W %h:%p outer"]) {
+  test(`a jump host's failed login gets its remedy: ${route}`, SSHD, async (t) => {
+    const [desk, far] = [scratch(t), scratch(t)];
+    await startHosts(desk, far, { route, persist: "2" });
+    assert.match((await desk.sayso(["remote", "add", "build"])).stderr, /wants a password/);
+  });
+}

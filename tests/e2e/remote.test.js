@@ -269,12 +269,12 @@ for (const [when, alone, expected] of [
   });
 }
 
-test("a failed login is still the cause when the shared connection fails too", async (t) => {
+test("what fails over a shared connection is told as it is", async (t) => {
   const desk = scratch(t);
   const ssh = join(desk.root, "ssh");
-  const script = `#!/bin/sh\ncase "$*" in *ControlPath=none*) echo 'Permission denied (password).';; *) echo 'Connection closed by UNKNOWN port 65535';; esac >&2; exit 255\n`;
+  const script = `#!/bin/sh\ncase "$*" in *ControlPath=none*) echo 'Permission denied (password).';; *) echo 'connect failed: Connection refused';; esac >&2; exit 255\n`;
   fs.writeFileSync(ssh, script, { mode: 0o755 });
-  assert.match((await desk.sayso(["remote", "add", "build", "--", ssh, "build"])).stderr, /wants a password/);
+  assert.match((await desk.sayso(["remote", "add", "build", "--", ssh, "build"])).stderr, /cannot reach build: connect failed/);
 });
 
 test("a caller that sees other files than the gate is judged by its own, and nobody is asked", needs.namespaces, async (t) => {

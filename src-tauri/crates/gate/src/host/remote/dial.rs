@@ -66,8 +66,7 @@ pub(super) fn dial(
             alone => return alone,
         }
     }
-    let shared = dial_once(paths, remote, bell, Sharing::AsConfigured);
-    shared.map_err(|fault| if fault.may_be_login() { Fault::Login } else { fault })
+    dial_once(paths, remote, bell, Sharing::AsConfigured)
 }
 
 fn dial_once(

@@ -55,13 +55,6 @@ impl From<WireError> for Fault {
 }
 
 impl Fault {
-    /// With `ControlPersist`, a jump host's `ssh` says nothing of a failed login, so only the closed connection shows.
-    pub(super) fn may_be_login(&self) -> bool {
-        let signs = ["kex_exchange_identification", "Connection closed by UNKNOWN"];
-        matches!(self, Self::Login)
-            || matches!(self, Self::Ended(said) if signs.iter().any(|sign| said.contains(sign)))
-    }
-
     /// For a command that ended before Sayso spoke. `ssh` has one status for all its faults, so its words must tell.
     pub(super) fn of_command(status: Option<i32>, printed: &str) -> Self {
         let says = |words: &str| printed.contains(words);
@@ -108,7 +101,7 @@ impl Fault {
             ),
             Self::Login => (
                 format!("{name} wants a password, or a key that is not at hand"),
-                "Sayso never types a password: install a key with `ssh-copy-id`, and unlock it with `ssh-add`. If the host takes no key, log in yourself with `ControlMaster` and `ControlPath` set"
+                "Sayso never types a password: install a key with `ssh-copy-id`, and unlock it with `ssh-add`. If the host takes no key, log in yourself with `ControlMaster` and `ControlPath` set. Then add the machine again"
                     .to_owned(),
             ),
             Self::NoSayso => (

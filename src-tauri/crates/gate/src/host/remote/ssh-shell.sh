@@ -7,7 +7,11 @@ if [ $# = 2 ] && [ "${2#exec }" != "$2" ]; then
   program=${line%%[[:space:]]*}
   case $program in
     ssh | */ssh)
-      rest=$(printf '%s\n' "${line#"$program"}" | sed -e 's/ -q / /; s/ -q$//; s/ -q\([A-Za-z]\)/ -\1/')
+      rest=${line#"$program"}
+      # With `-W` there is no remote command, whose `-q` could mean something else.
+      case $rest in
+        *' -W'* | *' -qW'*) rest=$(printf '%s\n' "$rest" | sed -e 's/ -q / /; s/ -q$//; s/ -q\([A-Za-z]\)/ -\1/') ;;
+      esac
       set -- "$1" "exec $program $SAYSO_SSH_OPTIONS$rest"
       ;;
   esac

@@ -13,7 +13,9 @@ use crate::lock;
 
 /// The link is open all day, so it carries none of the person's keys, displays or ports. It must not own a shared
 /// connection: the person's other sessions would end with the link. Faults are told apart by what `ssh` prints.
-const OPTIONS: [&str; 10] = [
+const OPTIONS: [&str; 11] = [
+    // Otherwise `ssh` silences a jump host's.
+    "ControlPersist=no",
     "LogLevel=INFO",
     "BatchMode=yes",
     "ConnectTimeout=10",
