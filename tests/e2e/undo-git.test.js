@@ -252,6 +252,13 @@ test("a submodule's committed files come back when its repository is deleted wit
   assert.equal(day.read("lib/i"), content);
 });
 
+test("a question promises only the files when the line also drops a stash", needs.terminal, async (t) => {
+  const day = await project(t);
+  shell(day, "echo a >> top.md; git stash -q; echo b >> top.md");
+  await day.agent("git reset -q --hard && git stash drop");
+  assert.match(day.prompts[0], /That part can be undone/);
+});
+
 test("a question about find says that it may take fewer files, and no history", needs.terminal, async (t) => {
   const day = await project(t);
   await roundTrip(day, () => day.agent("find . -name '*.log' -delete"));

@@ -197,6 +197,23 @@ test("an agent is asked before it reads the store, which may hold a credential f
   }
 });
 
+test("the preview says when the agent's own prompt may have waited after the copies were made", async (t) => {
+  const box = project(t, { mode: "build", rules: [], follow_agent_modes: ["claude"] });
+  await hooked(box, "rm shop.db");
+  const asked = Date.now();
+  await until("the prompt to have waited", () => Date.now() - asked > 2100);
+  shell(box, "rm shop.db");
+  await ended(box, "rm shop.db");
+  assert.match(await undo(box, "--dry-run"), /while its prompt waited/);
+});
+
+test("from a repository inside the project, it points to the project's call", async (t) => {
+  const box = project(t);
+  shell(box, "git init -q api");
+  await box.agent("rm shop.db");
+  assert.match((await box.sayso(["undo", "--list"], { cwd: box.path("api") })).stderr, /folder above.*`sayso undo 1`/);
+});
+
 test("it says when Undo is off", async (t) => {
   const box = project(t, { undo: { enabled: false } });
   await box.agent("rm shop.db");

@@ -39,6 +39,9 @@ pub struct Stake {
     /// It deletes only the files of certain names in a folder, as `find -name` does.
     #[serde(default)]
     pub picks_by_name: bool,
+    /// Besides its discards, it has a command whose effects are not all known, such as `git stash drop`.
+    #[serde(default)]
+    pub does_more: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -159,6 +162,12 @@ pub(crate) fn of(acts: &[Act], detaches: bool, judge: &Judge) -> Stake {
         }
     }
     stake.discards = Discard::all(acts, judge);
+    let is_other = |act: &&Act| match &act.effect {
+        Effect::Command(run) => !only_looks(run) && !run.names_its_files,
+        effect => matches!(effect, Effect::Unreadable { .. }),
+    };
+    let others = acts.iter().filter(|act| !act.guessed).filter(is_other).count();
+    stake.does_more = others > stake.discards.iter().filter(|discard| discard.is_certain).count();
     let (indirect, risked) = (indirect::of(acts, judge), risked_moves(acts, judge, is_open));
     let lost = indirect.iter().map(|found| (found.lost.path.as_path(), found.lost.fate, found.lost.deep));
     let runs = acts.iter().filter(|act| !act.guessed).filter_map(Act::command);

@@ -175,6 +175,7 @@ impl KeptCall {
             built,
             tried: Tried::Never,
             may_not_have_run: *may_not_run,
+            may_have_waited: false,
         }
     }
 }

@@ -16,6 +16,8 @@ use crate::{Undo, Unkept, copied_secrets};
 const MAX_LATE: usize = 16;
 /// How many of the calls that ran beside a long one are looked at, so that their edits are not taken for its own.
 const MAX_BESIDE: u64 = 200;
+/// In less time, nobody has both saved a file and answered a prompt.
+const TIME_TO_EDIT_NANOS: i64 = 2_000_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Kept {
@@ -191,6 +193,8 @@ fn close(
     }
     copied_secrets::mark(&mut call, &open.before, store);
     call.end_is_known = occasion == Occasion::Ended;
+    call.may_have_waited =
+        call.may_not_have_run && crate::now().saturating_sub(call.time) > TIME_TO_EDIT_NANOS;
     call.may_not_have_run &= !call.end_is_known;
     let has_changed = !call.changes.is_empty() || !call.built.is_empty();
     if !has_changed {

@@ -64,6 +64,9 @@ pub(crate) struct KeptCall {
     /// Sayso left the call to the agent's own prompt, and has not heard that it ran.
     #[serde(deserialize_with = "added_later")]
     pub may_not_have_run: bool,
+    /// The agent's own prompt may have waited between the copies and the call.
+    #[serde(deserialize_with = "added_later")]
+    pub may_have_waited: bool,
 }
 
 /// What came of the last try to undo a call.

@@ -45,6 +45,8 @@ pub struct Report {
     pub made: Vec<PathBuf>,
     pub made_count: usize,
     pub end_is_known: bool,
+    /// The agent's own prompt may have waited between the copies and the call.
+    pub may_have_waited: bool,
     /// The project had more uncommitted files than one call may keep.
     pub is_cut_short: bool,
     /// Among the files is a SQLite database with its log.
@@ -151,6 +153,7 @@ impl Undo {
             made: call.made.iter().map(|name| name.path().to_owned()).collect(),
             made_count: call.made_count,
             end_is_known: call.end_is_known,
+            may_have_waited: call.may_have_waited,
             is_cut_short: call.is_cut_short,
             has_removed_worktree: call.roots.iter().skip(1).any(|root| {
                 !root.path().join(".git").exists()

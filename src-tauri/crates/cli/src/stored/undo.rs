@@ -85,6 +85,14 @@ impl Args {
                  If it did, `sayso undo {id}` takes it."
             ));
         }
+        if let Some(id) = main
+            .filter(|_| self.id.is_none() && undoer.calls(main).next().is_none())
+            .and_then(|main| undoer.latest_around(main))
+        {
+            output::note(&format!(
+                "A call ran in a folder above this one. `sayso undo {id}` takes the latest."
+            ));
+        }
         if self.list {
             return Ok(list(&undoer, undoer.calls(main), self.json, out)?);
         }

@@ -55,7 +55,9 @@ impl Drafter<'_> {
             }
             // An edit's popup shows its diff, and that it can be undone is no news.
             None if what.is_none() || (!tool.is_shell() && forecast.deleted == 0) => return None,
-            None if !stake.trees.is_empty() && !stake.discards.iter().any(|discard| discard.is_certain) => {
+            None if !stake.trees.is_empty()
+                && (stake.does_more || !stake.discards.iter().any(|discard| discard.is_certain)) =>
+            {
                 (true, "That part can be undone".to_owned())
             }
             None => (true, "Can be undone".to_owned()),

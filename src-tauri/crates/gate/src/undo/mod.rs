@@ -110,6 +110,16 @@ impl Undoer {
         self.undo.list(project).filter(|summary| !summary.may_not_have_run).map(|summary| call(&summary))
     }
 
+    /// The latest call that is yet to be undone in a project that has `inner` inside it.
+    #[must_use]
+    pub fn latest_around(&self, inner: &Path) -> Option<u64> {
+        let is_around = |call: &Summary| inner.starts_with(&call.project) && call.project != inner;
+        self.undo
+            .list(None)
+            .find(|call| is_around(call) && !call.is_undone && call.undoes.is_none())
+            .map(|call| call.id)
+    }
+
     /// The project's latest call with changes after it, if the agent's own prompt may have refused that call.
     #[must_use]
     pub fn doubtful(&self, project: Option<&Path>) -> Option<u64> {
@@ -195,6 +205,10 @@ impl Undoer {
             (
                 !report.end_is_known && !report.summary.may_not_have_run,
                 "Sayso was not told when this call ended, so some of these changes may be later ones.",
+            ),
+            (
+                report.may_have_waited && report.end_is_known,
+                "The copies are from before the agent could ask you about this call. What you saved while its prompt waited is not in them, and counts as the call's change.",
             ),
             (
                 report.is_cut_short,
