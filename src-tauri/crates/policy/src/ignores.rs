@@ -19,41 +19,59 @@ pub(crate) struct Ignores {
     in_git: bool,
 }
 
-fn read(paths: &Resolver, folder: &Path, name: &str) -> Option<Rc<Gitignore>> {
+fn read(paths: &Resolver, folder: &Path, name: &str, with_paths: bool) -> Option<Rc<Gitignore>> {
     let text = paths.facts.disk.text(&folder.join(name))?;
     let mut builder = GitignoreBuilder::new(folder);
     // git skips a line that it cannot read, too.
-    text.lines().for_each(|line| drop(builder.add_line(None, line)));
+    let counts = |line: &&str| {
+        with_paths
+            || line.starts_with('!')
+            || !line.trim_start_matches("**/").trim_end().trim_end_matches('/').contains('/')
+    };
+    text.lines().filter(counts).for_each(|line| drop(builder.add_line(None, line)));
     builder.build().ok().filter(|rules| !rules.is_empty()).map(Rc::new)
 }
 
 /// Whether the path is ignored, by itself or with a folder above it.
 pub(crate) fn is_ignored(paths: &Resolver, path: &Path, is_folder: bool) -> bool {
-    let is_listed =
-        |step: &Path| Ignores::above(paths, step).ignores(step, is_folder || step != path) == Some(true);
+    let is_listed = |step: &Path| {
+        Ignores::above(paths, step, true).ignores(step, is_folder || step != path) == Some(true)
+    };
     path.ancestors().any(is_listed)
 }
 
 impl Ignores {
-    /// The rules that hold in `folder`, but for its own.
-    pub fn above(paths: &Resolver, folder: &Path) -> Self {
+    /// The rules that hold in `folder`, but for its own. `with_paths` is whether a line such as `/config/key` counts.
+    pub fn above(paths: &Resolver, folder: &Path, with_paths: bool) -> Self {
         let above: Vec<&Path> = folder.ancestors().skip(1).collect();
         let add = |ignores: Self, folder: &&Path| {
-            ignores.with(paths, folder, |name| paths.entry(&folder.join(name)) != FileKind::Missing)
+            ignores.with_some(paths, folder, with_paths, |name| {
+                paths.entry(&folder.join(name)) != FileKind::Missing
+            })
         };
         above.iter().rev().fold(Self::default(), add)
     }
 
     /// With the rules of `folder`, which `has` some names.
-    pub fn with(mut self, paths: &Resolver, folder: &Path, has: impl Fn(&str) -> bool) -> Self {
+    pub fn with(self, paths: &Resolver, folder: &Path, has: impl Fn(&str) -> bool) -> Self {
+        self.with_some(paths, folder, true, has)
+    }
+
+    fn with_some(
+        mut self,
+        paths: &Resolver,
+        folder: &Path,
+        with_paths: bool,
+        has: impl Fn(&str) -> bool,
+    ) -> Self {
         if has(".git") {
             let [.., of_git] = &mut self.rules;
-            *of_git = read(paths, folder, ".git/info/exclude").into_iter().collect();
+            *of_git = read(paths, folder, ".git/info/exclude", with_paths).into_iter().collect();
             self.in_git = true;
         }
         for (name, rules) in FILES.into_iter().zip(&mut self.rules) {
             let counts = has(name) && (self.in_git || name != ".gitignore");
-            rules.extend(counts.then(|| read(paths, folder, name)).flatten());
+            rules.extend(counts.then(|| read(paths, folder, name, with_paths)).flatten());
         }
         self
     }

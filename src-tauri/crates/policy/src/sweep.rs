@@ -51,6 +51,7 @@ pub(crate) struct Walk<'a> {
     types: Option<Vec<GlobMatcher>>,
     exclude: Vec<GlobMatcher>,
     prune: Vec<GlobMatcher>,
+    by_any_version: bool,
 }
 
 fn any_matches(globs: &[GlobMatcher], name: &OsStr) -> bool {
@@ -85,12 +86,18 @@ impl<'a> Walk<'a> {
         Self {
             paths,
             sweep,
+            by_any_version: false,
             overrides: sweep.overrides.as_ref().and_then(|(folder, globs)| overrides(folder, globs)),
             include: only(&sweep.include).filter(|_| sweep.overrides.is_none()),
             types: only(&sweep.types),
             exclude: sweep.exclude.iter().filter_map(|glob| plain_name(glob)).collect(),
             prune: sweep.prune.iter().filter_map(|glob| plain_name(glob.trim_end_matches('/'))).collect(),
         }
+    }
+
+    /// Given a folder, ripgrep 13 misses the lines with a path in the ignore files above it. Agents bring a later one.
+    pub fn by_any_version(self, by_any_version: bool) -> Self {
+        Self { by_any_version, ..self }
     }
 
     /// Whether the search opens or enters `path`. A glob that names it overrides hiding and ignoring it,
@@ -150,8 +157,11 @@ impl<'a> Walk<'a> {
         if let Some(files) = tracked.flatten() {
             return self.find_among(root, files, wanted);
         }
-        let ignores =
-            if self.obeys_ignores() { Ignores::above(self.paths, root) } else { Ignores::default() };
+        let ignores = if self.obeys_ignores() {
+            Ignores::above(self.paths, root, !self.by_any_version)
+        } else {
+            Ignores::default()
+        };
         let mut folders = VecDeque::from([(root.to_owned(), 1, ignores)]);
         let mut followed = vec![root.to_owned()];
         while let Some((folder, depth, mut ignores)) = folders.pop_front() {

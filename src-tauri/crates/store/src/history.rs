@@ -12,6 +12,7 @@ use gix_index::hash::{Kind, ObjectId, Prefix};
 use gix_object::{FindExt, FindHeader};
 use gix_ref::file::ReferenceExt;
 use sayso_policy::Changes;
+use sayso_policy::secret::may_hold_credentials;
 
 use crate::disk::MAX_SMALL_BYTES;
 use crate::git::{self, Index};
@@ -20,6 +21,8 @@ use crate::git::{self, Index};
 const MAX_COMMITS: usize = 200;
 /// How many commits and folders one look may read.
 const MAX_OBJECTS: usize = 5000;
+/// How many versions of files are read whose names tell nothing.
+const MAX_UNLISTED: usize = 400;
 
 /// A file's path from the top of the work tree, and its content's hash.
 type Version = (PathBuf, ObjectId);
@@ -53,7 +56,17 @@ impl<'a> History<'a> {
     /// The content of each wanted file before and after `changes`.
     pub(crate) fn versions(&self, changes: &Changes, wanted: Wanted) -> Vec<(PathBuf, String)> {
         let found = self.changed(changes, wanted).unwrap_or_else(|| self.recent(wanted));
-        found.into_iter().filter_map(|(name, id)| Some((name, self.text(id)?))).collect()
+        let is_listed = |(name, _): &Version| {
+            name.parent()
+                .zip(name.file_name())
+                .is_some_and(|(folder, name)| may_hold_credentials(folder, name))
+        };
+        let (listed, others): (Vec<_>, Vec<_>) = found.into_iter().partition(is_listed);
+        listed
+            .into_iter()
+            .chain(others.into_iter().take(MAX_UNLISTED))
+            .filter_map(|(name, id)| Some((name, self.text(id)?)))
+            .collect()
     }
 
     /// `None` if a revision cannot be followed, so that any version may be meant.
@@ -134,8 +147,16 @@ impl<'a> History<'a> {
 
     fn tips(&self) -> Vec<ObjectId> {
         let Ok(refs) = self.refs.iter() else { return Vec::new() };
+        // An amended commit, or a stash but the latest, is only in a log.
+        let logged = |name: &str| {
+            let mut buffer = [0; 4096];
+            let lines =
+                self.refs.reflog_iter_rev(name, &mut buffer).ok().flatten().into_iter().flatten().flatten();
+            lines.take(MAX_COMMITS).map(|line| line.new_oid).collect::<Vec<_>>()
+        };
+        let earlier = ["HEAD", "refs/stash"].into_iter().flat_map(logged).chain(self.resolve("MERGE_HEAD"));
         let all = refs.all().into_iter().flatten().flatten().take(MAX_COMMITS);
-        all.filter_map(|mut tip| tip.peel_to_id(&self.refs, &self.objects).ok()).collect()
+        all.filter_map(|mut tip| tip.peel_to_id(&self.refs, &self.objects).ok()).chain(earlier).collect()
     }
 
     /// What the latest `most` commits changed, of those that lead to `from` and not to `not`.

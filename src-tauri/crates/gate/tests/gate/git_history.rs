@@ -87,7 +87,11 @@ fn a_stash_that_changed_a_credential_file_is_not_printed_unasked() {
     commit(&home, "src/a.rs", "a");
     home.write(".env", "A=1\n");
     git(&home, "stash -q");
-    check(&home, "git stash show -p, git stash list -p", "git stash show, git stash list");
+    check(
+        &home,
+        "git stash show -p, git stash list -p, git stash show --no-color, git stash list -c",
+        "git stash show, git stash show --stat -w, git stash list, git stash list --oneline",
+    );
     home.write("src/a.rs", "b");
     git(&home, "stash -q");
     check(&home, "git stash show -p stash@{1}", "git stash show -p");
@@ -104,4 +108,26 @@ fn the_untracked_files_of_a_stash_are_not_printed_unasked() {
         "git show -m stash, git show --diff-merges=on stash",
         "git show stash, git show -m stash -- docs",
     );
+}
+
+#[test]
+fn an_amended_commit_is_not_printed_unasked() {
+    let home = Home::new(json!({}));
+    commit(&home, "src/a.rs", "a");
+    commit(&home, ".env", SECRET);
+    git(&home, "rm -q .env");
+    git(&home, "commit -q --amend --allow-empty -m next");
+    check(&home, "git reflog -p, git log -g -p, git show HEAD@{1}", "git log -p, git reflog");
+}
+
+#[test]
+fn a_key_under_an_ordinary_name_is_not_printed_unasked() {
+    let home = Home::new(json!({}));
+    commit(&home, "bot.json", "{}");
+    home.write("bot.json", &format!("{{\"token\": \"ghp_{}\"}}", "aB3dE5gH7".repeat(4)));
+    check(&home, "git diff, git grep token", "git diff --cached, git show");
+    git(&home, "add -A");
+    check(&home, "git diff --cached", "git show");
+    git(&home, "commit -qm next");
+    check(&home, "git show, git log -p", "git diff, git show HEAD~1");
 }

@@ -28,7 +28,7 @@ impl Judge<'_> {
         if !(reads || changes || sweep.reach == Reach::Links) || !self.paths.is_folder(root) {
             return None;
         }
-        let walk = Walk::new(self.paths, sweep);
+        let walk = Walk::new(self.paths, sweep).by_any_version(touch.by != By::Tool);
         let ruled = match (reads, changes) {
             (true, _) => self.ruled_places(root, RuleKind::Read),
             (_, true) => self.ruled_places(root, RuleKind::Write),
@@ -52,7 +52,7 @@ impl Judge<'_> {
         let credentials = reads
             && !takes_no_credential(if sweep.include.is_empty() { &sweep.types } else { &sweep.include });
         if !ruled.is_empty() || credentials || sweep.reach == Reach::Links || sweep.file_links {
-            let looks_left = Cell::new(if sweep.reach == Reach::Tracked { 0 } else { MAX_UNLISTED });
+            let looks_left = Cell::new(MAX_UNLISTED);
             let is_unlisted = |folder: &Path, name: &OsStr| {
                 let looks = looks_left.get() > 0 && may_be_unlisted_key(name);
                 looks_left.set(looks_left.get() - usize::from(looks));

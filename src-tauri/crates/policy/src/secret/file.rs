@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use super::name::{is_bundler_login, names_password, names_public, names_public_key};
-use super::unlisted::{SETTINGS_LANGUAGES, is_unlisted_key, names_settings};
+use super::unlisted::{SETTINGS_LANGUAGES, is_committed_key, is_unlisted_key, names_settings};
 use super::value::{
     has_random_run, is_a_name, is_also_named, is_common, is_issued, is_maskable, is_no_value, is_only_a_word,
     is_passphrase, is_sample, is_secret_variable, is_short_word, is_variable_name,
@@ -46,8 +46,9 @@ const ENV_FILES: &str = ".env .env.* .env-* .env_* *.env *.env.* env.* .dev.vars
     settings.local.yml local.json production.json profiles.yml config.* *.local.*";
 /// Without one of these a package manager would go to another registry, so the sandbox only blanks their secrets.
 const TOOL_SETTINGS: &str = ".npmrc .yarnrc .yarnrc.yml bunfig.toml nuget.config pip.conf";
-/// Every Android project has this key, and it signs nothing that counts. A scanner's baseline has only hashes.
-pub(super) const PUBLIC_NAMES: &str = "debug.keystore .secrets.baseline";
+/// Every Android project has this key, and it signs nothing that counts. A scanner's baseline has only hashes, and
+/// React Native's file only the path of Node.
+pub(super) const PUBLIC_NAMES: &str = "debug.keystore .secrets.baseline .xcode.env";
 const TRANSLATION_FOLDERS: &str = "locales locale i18n l10n lang langs translations messages";
 /// In the name of a file of data, these words make it one of [`POSSIBLE`].
 const TELLING_WORDS: &[&str] =
@@ -245,9 +246,10 @@ pub(crate) fn is_credential_by(evidence: Evidence, path: &Path, disk: &dyn Disk)
 /// Whether a version of a file that git has stored holds credentials. `name` is its path in the repository.
 pub(crate) fn held_credentials(name: &Path, content: &str) -> bool {
     let evidence = name.parent().zip(name.file_name()).and_then(|(folder, name)| evidence_in(folder, name));
-    evidence.is_some_and(|evidence| {
-        publishes_a_secret(&in_package(name).unwrap_or(name.into()), evidence, content)
-    })
+    evidence.map_or_else(
+        || is_committed_key(name, content),
+        |evidence| publishes_a_secret(&in_package(name).unwrap_or(name.into()), evidence, content),
+    )
 }
 
 /// What is committed or published is a secret only if it plainly shows one, and among tests not even then.
@@ -311,13 +313,18 @@ fn without_encrypted_values(content: &str) -> String {
     })
 }
 
-/// `content` without checksums such as `sha256-…`.
+/// `content` without checksums such as `sha256-…`, and without SSH's public keys.
 fn without_checksums(content: &str) -> String {
     let is_base64 = |c: char| c.is_ascii_alphanumeric() || "+/=".contains(c);
-    ["sha256-", "sha384-", "sha512-"].iter().fold(content.to_owned(), |content, start| {
-        let pieces = content.split(start).enumerate();
-        pieces.map(|(at, piece)| if at == 0 { piece } else { piece.trim_start_matches(is_base64) }).collect()
-    })
+    ["sha256-", "sha384-", "sha512-", "ssh-rsa ", "ssh-ed25519 ", "ecdsa-sha2-nistp256 "].iter().fold(
+        content.to_owned(),
+        |content, start| {
+            let pieces = content.split(start).enumerate();
+            pieces
+                .map(|(at, piece)| if at == 0 { piece } else { piece.trim_start_matches(is_base64) })
+                .collect()
+        },
+    )
 }
 
 /// `content` without its certificates, public keys, checksums, signatures and ciphertext, which look as random as any secret.

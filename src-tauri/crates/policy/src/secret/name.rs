@@ -25,7 +25,7 @@ const OTHER_KEYS: &str = "public publishable pub anon site cache primary sort pa
     hash routing object row map lookup project storage";
 /// As a name's last word, these make it say something about a secret, or be no secret at all.
 const SETTING_WORDS: &str = "file path dir folder name id ids type kind ttl length len size limit count max min \
-    expiry expires expiration lifetime timeout interval age stdin env var header prefix suffix mode policy \
+    expiry expire expires expiration lifetime timeout interval age stdin env var header prefix suffix mode policy \
     provider driver method algorithm endpoint url uri host hosts hostname domain port region bucket user \
     username email address level channel stack connection store locale timezone tz version debug enabled \
     disabled required secure database db schema module origin origins disk mailer scheme encryption cluster \

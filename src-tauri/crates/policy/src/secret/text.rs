@@ -43,6 +43,7 @@ pub(super) fn secrets(text: &str) -> Vec<Found> {
                 .or_else(|| spot.dsn_password())
                 .or_else(|| spot.assigned())
                 .or_else(|| spot.spaced())
+                .or_else(|| spot.passed())
                 .map(by_name),
         });
         if let Some(secret) = secret {
@@ -154,6 +155,28 @@ impl Spot<'_> {
         self.quoted(value)
             .filter(|_| sets)
             .or_else(|| self.bare(without_scheme(value), is_plain).filter(|_| takes_bare))
+    }
+
+    /// A function of a well-known library that takes a password by its place: `bcrypt('value')`, `auth=('me', 'value')`.
+    fn passed(&self) -> Option<Range<usize>> {
+        let (word, rest) = (self.word, self.rest());
+        let mut arguments =
+            rest.strip_prefix('(').or_else(|| rest.strip_prefix("=(").filter(|_| word == "auth"))?;
+        let before = match word.rsplit('.').next()? {
+            "bcrypt" | "password_hash" | "make_password" | "generate_password_hash" => 0,
+            "make" if self.previous == "Hash" => 0,
+            "hash" | "hashSync" if word.starts_with("bcrypt") => 0,
+            "auth" | "HTTPBasicAuth" => 1,
+            "create_superuser" | "create_user" => 2,
+            _ => return None,
+        };
+        for _ in 0..before {
+            let near = arguments.get(..arguments.floor_char_boundary(MAX_PASSWORD_BYTES))?;
+            let comma =
+                near.find([',', ')']).filter(|at| near.get(*at..).is_some_and(|end| end.starts_with(',')))?;
+            arguments = arguments.get(comma + 1..)?.trim_start();
+        }
+        self.quoted(arguments)
     }
 
     /// `?token=a`, `user=a&password=b`, `Server=a;Password=b`, or a whole word such as `password=b`.

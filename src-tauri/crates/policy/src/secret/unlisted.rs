@@ -91,12 +91,7 @@ pub(crate) fn is_unlisted_key(path: &Path, disk: &dyn Disk) -> bool {
         return false;
     }
     if let Some(tracked) = disk.tracked_as(path) {
-        // One `git add -A` puts a key there. Whatever else is committed was meant to be read.
-        return !is_code
-            && !is_sample
-            && !is_for_tests(&tracked)
-            && !words(name).any(|word| is_among(MADE_UP_WORDS, word))
-            && (has_private_key(&content) || has_token(&content, true));
+        return is_committed_key(&tracked, &content);
     }
     let top = path.ancestors().skip(1).find(|above| disk.entry(&above.join(".git")) != FileKind::Missing);
     match top.and_then(|top| path.strip_prefix(top).ok()) {
@@ -105,6 +100,24 @@ pub(crate) fn is_unlisted_key(path: &Path, disk: &dyn Disk) -> bool {
         // A download, such as a module in Go's cache, has fixtures and no index to say so.
         None => !is_for_tests(path),
     }
+}
+
+/// Whether a file that git has at `path` is a key. One `git add -A` puts one there. Whatever else is committed was meant
+/// to be read.
+pub(super) fn is_committed_key(path: &Path, content: &str) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    let folded = name.to_string_lossy();
+    let folded = fold(&folded);
+    let folded = without_backup_ending(&folded);
+    may_be_unlisted_key(name)
+        && content.len() as u64 <= MAX_BYTES
+        && !content.starts_with("#!")
+        && !extension(folded).is_some_and(|ending| is_among(SETTINGS_LANGUAGES, ending))
+        && !is_named_sample(folded)
+        && !is_for_tests(path)
+        && in_package(path).is_none()
+        && !words(folded).any(|word| is_among(MADE_UP_WORDS, word))
+        && (has_private_key(content) || has_token(content, true))
 }
 
 fn has_private_key(content: &str) -> bool {

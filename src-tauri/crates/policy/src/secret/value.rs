@@ -17,7 +17,7 @@ const PREFIXES: &str = "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glrt- 
     pscale_tkn_ pscale_pw_ tskey- PMAK- ATATT3 AGE-SECRET-KEY-1 dapi shppa_ gloas- glcbt- sgp_ LTAI sk_prod_ rk_prod_ xoxe.xox xoxc- CLOJARS_ lsv2_ npg_ NRAK- eyJ";
 /// What people put where no secret is needed, and what settings usually hold.
 const COMMON_WORDS: &str = "production development staging testing sandbox default enabled disabled undefined \
-    localhost password passwd secret changeme changeit change-me change_me example placeholder postgres \
+    localhost password passwd secret changeme changethis changeit change-me change_me example placeholder postgres \
     postgresql mariadb sqlite sqlite3 mongodb rabbitmq memcached database mailpit mailhog laravel django \
     console warning verbose critical public private master server client system username administrator \
     wordpress drupal symfony homestead magento nextcloud grafana airflow superset metabase elastic \

@@ -9,7 +9,7 @@ use crate::Changes;
 use crate::arg::Arg;
 use crate::catalogue::{Patches, Raised, RaisedBy, Role};
 use crate::guard::Guard;
-use crate::secret::{held_credentials, holds_credentials, may_hold_credentials};
+use crate::secret::{held_credentials, holds_credentials, may_be_unlisted_key, may_hold_credentials};
 
 /// How many times one call may look into a repository.
 const MAX_LOOKS: usize = 1024;
@@ -70,8 +70,10 @@ fn changes(call: &SurveyedCommand, patches: Patches, revisions: &[&str], has_pat
         (INTRICATE.iter().any(|sign| revision.contains(sign)) && *revision != "stash@{0}")
             || (patches == Patches::Log && revision.contains("..."))
     };
-    let starts_elsewhere =
-        ["--reflog", "--glob", "--not", "--boundary"].iter().any(|flag| call.parsed.has(flag));
+    let starts_elsewhere = ["--reflog", "-g", "--walk-reflogs", "--merge", "--glob", "--not", "--boundary"]
+        .iter()
+        .any(|flag| call.parsed.has(flag))
+        || call.parsed.path.last().is_some_and(|known| known.key == "git reflog");
     let is_own_kind = matches!(patches, Patches::File | Patches::Stashed | Patches::Searched);
     if !is_own_kind && (starts_elsewhere || revisions.iter().any(is_intricate)) {
         // Any recent commit may be meant.
@@ -138,7 +140,7 @@ impl Survey<'_> {
         let wanted = |file: &Path| {
             file.parent()
                 .zip(file.file_name())
-                .is_some_and(|(folder, name)| may_hold_credentials(folder, name))
+                .is_some_and(|(folder, name)| may_hold_credentials(folder, name) || may_be_unlisted_key(name))
                 && is_taken(file)
         };
         let changes = if is_unknown {

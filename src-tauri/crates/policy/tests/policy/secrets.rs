@@ -90,6 +90,10 @@ const TYPED: &[&str] = &[
     "mvn verify -Dsonar.login=X",
     "bundle config set --global gems.shop.test X",
     "bundle config gem.host.test X",
+    "python3 -c \"User.objects.create_superuser('admin', 'a@shop.test', 'X')\"",
+    "python3 -c \"requests.get(url, auth=('me', 'X'))\"",
+    "php artisan tinker --execute=\"echo Hash::make('X');\"",
+    "node -e \"bcrypt.hash('X', 10)\"",
 ];
 
 #[test]
