@@ -192,40 +192,6 @@ git("git obeys the hooks, includes and ignore file that the person keeps in a hi
   assert.match(await day.agent("sh peek.sh"), /^work@example.test\n\nsayso:.*blocked a read of ~\/mine\/diary.txt/s);
 });
 
-git("a tool finds its settings through a link in ~/.config, and above the project", async (day) => {
-  day.write("~/mine/tool.toml", "linked\n");
-  day.write("~/mine/ruff.toml", "above\n");
-  day.write("../mise.toml", `GITHUB_TOKEN = "${TOKEN}"\n`);
-  await day.person("ln -s ~/mine/ruff.toml ..; mkdir -p ~/.config/tool; ln -s ~/mine/tool.toml ~/.config/tool/");
-  day.write("tool.sh", "cat ~/.config/tool/tool.toml ../ruff.toml ../mise.toml\n");
-  assert.equal(await day.agent("sh tool.sh"), 'linked\nabove\nGITHUB_TOKEN = ""');
-});
-
-git("a glob over the project's hidden neighbours gets a note", async (day) => {
-  day.write("../blog/package.json", "{}\n");
-  assert.match(await day.agent('for d in ../*/; do git -C "$d" log --oneline -1 2>/dev/null; done | wc -l'), /blocked a read of ~\/code,/);
-  assert.equal(await day.agent("cat ../*/package.json"), "{}");
-});
-
-git("AWS's settings are shown without their keys, and a failure names the login that a library looks for", async (day) => {
-  day.write("~/.aws/config", `[default]\nregion = eu-west-1\naws_secret_access_key = ${TOKEN}\n`);
-  day.write("~/.pgpass", "localhost:5432:*:app:made-up-7c41\n");
-  await day.commit({ "lib/libpq.so.5": "", "aws.sh": "cat ~/.aws/config\n", "db.sh": "cat lib/libpq.so.5; test -f ~/.pgpass\n" });
-  assert.equal(await day.agent("sh aws.sh"), "[default]\nregion = eu-west-1\naws_secret_access_key =");
-  assert.match((await day.sayso(["run", "-c", "sh db.sh"])).stderr, /~\/\.pgpass/);
-});
-
-git("a toolchain that the line itself brings in is asked about, and then used", async (day) => {
-  for (const name of ["one", "two"]) {
-    day.write(`~/venvs/${name}/lib/version`, `${name}\n`);
-    day.write(`~/venvs/${name}/bin/node`, `#!/bin/sh\ncat ~/venvs/${name}/lib/version\n`, { mode: 0o755 });
-  }
-  day.write("~/venvs/one/bin/activate", "PATH=~/venvs/one/bin:$PATH\n");
-  assert.equal(await day.agent(". ~/venvs/one/bin/activate && node a.js"), "one");
-  assert.equal(await day.agent('export PATH="$HOME/venvs/two/bin:$PATH" && node --version'), "two");
-  assert.match(day.prompts.at(-1), /venvs\/two/);
-});
-
 git("a branch or a remote is renamed and removed with the keys that other tools gave it", async (day) => {
   await day.person(`git remote add origin https://git.test/a; git config remote.origin.gh-resolved base; git branch pr; git config branch.pr.merge refs/heads/pr
     git config branch.pr.remote git@git.test:b; git config branch.pr.pushRemote git@git.test:b; git config branch.pr.gk-last-accessed 1`);

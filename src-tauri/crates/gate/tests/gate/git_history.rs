@@ -124,7 +124,7 @@ fn an_amended_commit_is_not_printed_unasked() {
 fn a_key_under_an_ordinary_name_is_not_printed_unasked() {
     let home = Home::new(json!({}));
     commit(&home, "bot.json", "{}");
-    home.write("bot.json", &format!("{{\"token\": \"ghp_{}\"}}", "aB3dE5gH7".repeat(4)));
+    home.write("bot.json", format!("{{\"token\": \"ghp_{}\"}}", "aB3dE5gH7".repeat(4)));
     check(&home, "git diff, git grep token", "git diff --cached, git show");
     git(&home, "add -A");
     check(&home, "git diff --cached", "git show");

@@ -5,6 +5,7 @@
 //! text would hold by chance.
 
 mod bound;
+mod content;
 mod file;
 mod home;
 mod line;
@@ -17,12 +18,11 @@ mod unlisted;
 mod value;
 
 pub use bound::{Binding, parse_hosts, stand_in, usual_hosts, why_unbindable};
+pub use content::{secrets_in, without_secrets};
 pub(crate) use file::{
     Evidence, evidence, held_credentials, is_credential_by, is_only_source, takes_no_credential,
 };
-pub use file::{
-    holds_credentials, is_env_file, is_tool_settings, may_hold_credentials, secrets_in, without_secrets,
-};
+pub use file::{holds_credentials, is_env_file, is_tool_settings, may_hold_credentials};
 pub(crate) use home::{HOME_CREDENTIALS, HOME_SETTINGS};
 pub use name::names_secret;
 pub use outline::Outline;

@@ -6,9 +6,10 @@ use std::sync::LazyLock;
 
 use url::Url;
 
+use super::content::{is_generated, is_real, shows_a_secret, without_public_keys};
 use super::file::{
-    DATA_EXTENSIONS, PUBLIC_NAMES, extension, in_package, is_for_tests, is_generated, is_named_sample,
-    is_real, listed, shows_a_secret, without_backup_ending, without_public_keys,
+    DATA_EXTENSIONS, PUBLIC_NAMES, extension, in_package, is_for_tests, is_named_sample, listed,
+    without_backup_ending,
 };
 use super::names_secret;
 use super::value::{has_random_run, is_issued, is_mixed, is_sample, is_uuid};
