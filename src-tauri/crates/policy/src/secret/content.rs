@@ -98,7 +98,12 @@ pub(super) fn is_real(value: &str) -> bool {
 }
 
 pub(super) fn is_generated(value: &str) -> bool {
-    is_real(value) && value.len() >= 8 && has_digit(value) && !value.contains(' ')
+    // `primary-500` is the name of something.
+    let is_plain = |piece: &str| {
+        piece.bytes().all(|byte| byte.is_ascii_lowercase()) || piece.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    let is_name = value.contains('-') && value.split('-').all(is_plain);
+    !is_name && is_real(value) && value.len() >= 8 && has_digit(value) && !value.contains(' ')
 }
 
 fn has_digit(value: &str) -> bool {

@@ -1,5 +1,7 @@
 //! What a value says about itself: that it is a token, or that ordinary text is full of it.
 
+use std::sync::LazyLock;
+
 use url::{Host, Url};
 
 use super::name::{
@@ -27,6 +29,10 @@ const COMMON_WORDS: &str = "production development staging testing sandbox defau
 /// A value that is made of these alone is a placeholder, which the project's samples and tests have too.
 const FILLER_WORDS: &str = "my a the some test testing dev development local dummy fake mock sample example demo \
     placeholder default change replace me this api access client app jwt secret key token password";
+/// With those, the words that stock passwords are made of.
+const STOCK_WORDS: &str = "pass passwd passw0rd p@ssw0rd p@ssword admin root user guest abc qwerty super strong your in \
+    production postgres mysql redis mongo db not needed";
+const MAX_STOCK_BYTES: usize = 48;
 /// Values that switch something, or say that there is no secret.
 const NO_VALUE: &str = "true false yes no on off none null nil undefined required optional always never auto \
     basic bearer digest token string str include omit same-origin";
@@ -191,7 +197,31 @@ pub fn is_maskable(value: &str) -> bool {
 }
 
 pub(super) fn is_common(value: &str) -> bool {
-    is_among(COMMON_WORDS, &value.to_ascii_lowercase())
+    let value = value.to_ascii_lowercase();
+    is_among(COMMON_WORDS, &value) || is_stock(&value)
+}
+
+/// `password123`, `test_pass!` or `yourstrong@passw0rd`: what tutorials, seeds and tests all use.
+fn is_stock(value: &str) -> bool {
+    static WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        [FILLER_WORDS, STOCK_WORDS].iter().flat_map(|list| list.split_whitespace()).collect()
+    });
+    if value.len() > MAX_STOCK_BYTES {
+        return false;
+    }
+    let bare = value.trim_end_matches('!');
+    let words = bare.trim_end_matches(|c: char| c.is_ascii_digit());
+    if !"1234567890".starts_with(bare.get(words.len()..).unwrap_or_default()) {
+        return false;
+    }
+    // Each place in it that some words lead up to.
+    let mut reached = vec![0];
+    for at in 0..words.len() {
+        let Some(rest) = words.get(at..).filter(|_| reached.contains(&at)) else { continue };
+        let known = WORDS.iter().copied().chain(["-", "_", "@", "."]).filter(|word| rest.starts_with(word));
+        reached.extend(known.map(|word| at + word.len()));
+    }
+    !bare.is_empty() && reached.contains(&words.len())
 }
 
 /// `test-key` or `YOUR_API_KEY`.

@@ -344,3 +344,15 @@ fn a_urls_password_is_not_masked_where_it_is_also_its_user_or_database() {
         CACHE_URL=redis://bookstore:orchardplum@db.shop.test/0\n";
     assert_eq!(sayso_policy::secret::secrets_in(content), ["orchardplum"]);
 }
+
+#[test]
+fn a_stock_password_is_not_masked_in_other_text() {
+    let stock = "password123 secret123 admin123 test1234 abc123 Password123! testpass123 secretkey 1234567890 \
+        change-me-in-production YourStrong@Passw0rd root1234";
+    let real = "password7c41 Summer123 admin2931 orchard123 48291037";
+    for (values, expected) in [(stock, false), (real, true)] {
+        values
+            .split_whitespace()
+            .for_each(|value| assert_eq!(sayso_policy::secret::is_maskable(value), expected, "{value}"));
+    }
+}
