@@ -259,6 +259,14 @@ test("a question promises only the files when the line also drops a stash", need
   assert.match(day.prompts[0], /That part can be undone/);
 });
 
+test("work that git throws away in a clone inside a build folder comes back", needs.terminal, async (t) => {
+  const day = await project(t);
+  shell(day, "echo deps >> .git/info/exclude; mkdir deps; mv inner deps; echo work > deps/inner/i");
+  await day.agent("git -C deps/inner reset -q --hard");
+  await undo(day, "--yes");
+  assert.equal(day.read("deps/inner/i"), "work\n");
+});
+
 test("a question about find says that it may take fewer files, and no history", needs.terminal, async (t) => {
   const day = await project(t);
   await roundTrip(day, () => day.agent("find . -name '*.log' -delete"));

@@ -214,6 +214,15 @@ test("from a repository inside the project, it points to the project's call", as
   assert.match((await box.sayso(["undo", "--list"], { cwd: box.path("api") })).stderr, /folder above.*`sayso undo 1`/);
 });
 
+test("a folder that a link has replaced comes back once the link is moved", async (t) => {
+  const box = project(t);
+  const before = tree(box.path("src"));
+  await box.agent("mv src lib && ln -s lib src");
+  shell(box, "rm src");
+  await undo(box, "--yes");
+  assert.deepEqual(tree(box.path("src")), before);
+});
+
 test("it says when Undo is off", async (t) => {
   const box = project(t, { undo: { enabled: false } });
   await box.agent("rm shop.db");

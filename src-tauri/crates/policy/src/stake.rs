@@ -308,7 +308,10 @@ impl Losses {
                 *ignored.entry(folder.to_owned()).or_insert_with(|| is_ignored(judge.paths, folder, true))
             };
             !is_work(real)
-                && (real.ancestors().filter(is_named).any(is_whole) || is_ignored(judge.paths, real, false))
+                && (real.ancestors().filter(is_named).any(is_whole)
+                    || [real, &real.with_file_name("file")]
+                        .iter()
+                        .all(|file| is_ignored(judge.paths, file, false)))
         };
         let mut room = undo.bytes_for_one_call();
         for (through, by, fate, real) in direct.chain(indirect) {

@@ -93,9 +93,12 @@ pub(crate) struct Change {
     pub after: State,
 }
 
-/// What is at `path`, as far as its status tells.
+/// What is at `path`, as far as its status tells. A file behind a link to a folder is somewhere else.
 pub(crate) fn look(path: &Path) -> State {
+    let is_behind_link =
+        || path.parent().is_some_and(|folder| folder.canonicalize().is_ok_and(|real| real != folder));
     match rustix::fs::lstat(path) {
+        Ok(_) if is_behind_link() => State::Missing,
         Ok(stat) if rustix::fs::FileType::from_raw_mode(stat.st_mode).is_dir() => {
             State::Folder { mode: mode_of(&stat) }
         }

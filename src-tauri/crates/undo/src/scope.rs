@@ -8,6 +8,7 @@ use sayso_policy::{Discard, Fate, Stake};
 use sayso_store::{Paths, path_key};
 use serde::{Deserialize, Serialize};
 
+use crate::built;
 use crate::contents::{ContentWriter, Wanted};
 use crate::discarded::Discarded;
 use crate::state::{ContentSource, Name, Snapshot, Unkept};
@@ -134,10 +135,20 @@ impl Scope {
             let root = self.root_of(name.path())?;
             Some(Start { path: name.path(), root, is_named: true, deep: *deep, goes: *fate == Fate::Deleted })
         });
+        // People patch a dependency where it lies, in a folder that is otherwise passed over.
+        let in_build_folder = self.discards.iter().filter_map(|discard| {
+            let top = discard.folder.ancestors().find(|above| above.join(".git").exists())?;
+            let root = self.root_of(top)?;
+            let is_built =
+                top.ancestors().take_while(|above| *above != root).any(|above| built::is_built(above, root));
+            is_built.then_some(Start { path: top, root: top, is_named: false, deep: true, goes: false })
+        });
         let desktop = paths.desktop();
         let own = [paths.data(), paths.config(), paths.runtime(), &desktop];
-        let (discarded, starts) =
-            (Discarded::new(self.discards.iter()), whole.chain(named).collect::<Vec<_>>());
+        let (discarded, starts) = (
+            Discarded::new(self.discards.iter()),
+            whole.chain(named).chain(in_build_folder).collect::<Vec<_>>(),
+        );
         let mut found = Walk::new(previous, &own, &self.roots, &discarded)
             .without_git(&self.loses_git)
             .run(&starts, asks_git);
