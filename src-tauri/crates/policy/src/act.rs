@@ -157,6 +157,8 @@ pub(crate) struct Sweep {
     pub file_links: bool,
     /// The listed paths are searched, so a listed link to a folder is followed too.
     pub folder_links: bool,
+    /// Only git's own ignore files count.
+    pub by_git: bool,
     /// The listed paths may be split into words, which are then relative to this folder.
     pub splits_in: Option<PathBuf>,
     /// How many names deep it goes, if not all the way.

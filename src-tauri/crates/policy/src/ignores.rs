@@ -7,7 +7,7 @@ use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::FileKind;
-use crate::path::Resolver;
+use crate::path::{Resolver, has_class};
 
 /// One that comes earlier wins, wherever it is. The last counts only in a git work tree.
 const FILES: [&str; 3] = [".rgignore", ".ignore", ".gitignore"];
@@ -20,15 +20,22 @@ pub(crate) struct Ignores {
 }
 
 fn read(paths: &Resolver, folder: &Path, name: &str, with_paths: bool) -> Option<Rc<Gitignore>> {
-    let text = paths.facts.disk.text(&folder.join(name))?;
+    let file = folder.join(name);
+    let text = paths.facts.disk.text(&file)?;
     let mut builder = GitignoreBuilder::new(folder);
-    // git skips a line that it cannot read, too.
-    let counts = |line: &&str| {
-        with_paths
-            || line.starts_with('!')
-            || !line.trim_start_matches("**/").trim_end().trim_end_matches('/').contains('/')
+    // Some versions of ripgrep miss the line after a byte-order mark, and stop at one that is not UTF-8.
+    let has_mark = paths.facts.disk.size(&file) == Some(text.len() as u64 + 3);
+    let end = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).unwrap_or(usize::MAX);
+    // Git has no braces, and ripgrep no classes.
+    let is_sure = |at: usize, line: &str| {
+        (usize::from(has_mark)..end).contains(&at)
+            && !line.contains('{')
+            && !has_class(line)
+            && (with_paths || !line.trim_start_matches("**/").trim_end().trim_end_matches('/').contains('/'))
     };
-    text.lines().filter(counts).for_each(|line| drop(builder.add_line(None, line)));
+    let lines = text.lines().enumerate().filter(|(at, line)| line.starts_with('!') || is_sure(*at, line));
+    // git skips a line that it cannot read, too.
+    lines.for_each(|(_, line)| drop(builder.add_line(None, line)));
     builder.build().ok().filter(|rules| !rules.is_empty()).map(Rc::new)
 }
 
@@ -50,6 +57,12 @@ impl Ignores {
             })
         };
         above.iter().rev().fold(Self::default(), add)
+    }
+
+    /// Without the files that only searches read.
+    pub fn for_git(self) -> Self {
+        let [.., of_git] = self.rules;
+        Self { rules: [Vec::new(), Vec::new(), of_git], ..self }
     }
 
     /// With the rules of `folder`, which `has` some names.

@@ -171,6 +171,7 @@ impl<'a> Walk<'a> {
             *budget = left;
             if self.obeys_ignores() {
                 ignores = ignores.with(self.paths, &folder, |name| names.iter().any(|(own, _)| own == name));
+                ignores = if self.sweep.by_git { ignores.for_git() } else { ignores };
             }
             for (name, entry) in names {
                 if *entry == FileKind::File && !(wanted.may_be)(&folder, name) {

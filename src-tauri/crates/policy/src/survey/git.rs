@@ -264,6 +264,7 @@ impl Survey<'_> {
         }
         if key == Some("git add") && !call.parsed.has("-u") && !call.parsed.has("-n") {
             let sweep = Sweep::of(if call.parsed.has("-f") { Reach::Deep } else { Reach::Unignored });
+            let sweep = Sweep { by_git: true, ..sweep };
             let pathspecs: Vec<&Arg> = call.parsed.operands.iter().map(|(_, arg)| arg).collect();
             let (roots, sweep) = self.listed_by(&pathspecs, sweep, &call.scene);
             let top = call.scene.folder.as_deref().and_then(|folder| self.top_of(folder)).map(Path::to_owned);

@@ -99,7 +99,8 @@ impl SurveyedCommand<'_> {
 
     /// What a search or a recursive change reaches in a folder.
     fn sweep(&self) -> Sweep {
-        let mut sweep = Sweep::of(self.profile.reach);
+        let by_git = self.parsed.path.first().is_some_and(|known| known.key == "git");
+        let mut sweep = Sweep { by_git, ..Sweep::of(self.profile.reach) };
         // grep searches whatever no glob names, if the first one leaves files out.
         let (mut sure, mut overrides) = (!self.parsed.has("--exclude-from"), Vec::new());
         // ripgrep puts each `--iglob` after every `-g`.
