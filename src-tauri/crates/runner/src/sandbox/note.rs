@@ -22,6 +22,7 @@ const NOISE: &[&str] = &[
     ".lesshst",
 ];
 pub(super) const SEEKS_UNAIDED: &str = "In a script, `lsof` and `fuser` do not find a server that an earlier command started. They do in the line itself.";
+pub(super) const HALF_DONE: &str = "Git was not allowed to change a protected file, so a checkout or a stash may be half done, and uncommitted work may be missing. The person can bring it back with `sayso undo`.";
 /// How Seatbelt's refusals are worded.
 const SIGN: &[u8] = b"ot permitted";
 const NESTS: &str = "A program tried to start a sandbox of its own, and they do not nest. Give `swift` the flag `--disable-sandbox`, and Chromium `--no-sandbox`.";

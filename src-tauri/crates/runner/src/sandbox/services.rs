@@ -190,8 +190,15 @@ impl Services {
         let unseen = unseen.or_else(|| blocks.seeks_unaided.then(|| note::SEEKS_UNAIDED.to_owned()));
         drop(blocks);
         logging.into_iter().for_each(|thread| drop(thread.join()));
-        let refused: Vec<String> =
-            self.hosts.notes(failed).into_iter().chain(unseen).chain(note::nested(complaints)).collect();
+        let half_done = (self.scripts_git.get() == Some(&false)).then(|| note::HALF_DONE.to_owned());
+        let refused: Vec<String> = self
+            .hosts
+            .notes(failed)
+            .into_iter()
+            .chain(half_done)
+            .chain(unseen)
+            .chain(note::nested(complaints))
+            .collect();
         note::note(&refused, &told, !complaints.is_empty(), &self.confinement.home)
     }
 }

@@ -101,7 +101,7 @@ impl Fault {
             ),
             Self::Login => (
                 format!("{name} wants a password, or a key that is not at hand"),
-                "Sayso never types a password: install a key with `ssh-copy-id`, and unlock it with `ssh-add`. If the host takes no key, log in yourself with `ControlMaster` and `ControlPath` set. Then add the machine again"
+                "Sayso never types a password: install a key with `ssh-copy-id`, and unlock it with `ssh-add`. If the host takes no key, log in yourself with `ControlMaster`, `ControlPath` and `ControlPersist` set. Then add the machine again"
                     .to_owned(),
             ),
             Self::NoSayso => (
