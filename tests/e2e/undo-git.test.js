@@ -267,6 +267,15 @@ test("work that git throws away in a clone inside a build folder comes back", ne
   assert.equal(day.read("deps/inner/i"), "work\n");
 });
 
+test("a credential file in a submodule that git removes comes back", needs.terminal, async (t) => {
+  const day = await project(t);
+  shell(day, "mv inner ~/inner; git -c protocol.file.allow=always submodule add -q ~/inner lib; git commit -qm lib");
+  day.write("lib/.env", `API_KEY=${KEY}\n`);
+  await day.agent("git rm -qf lib");
+  await day.sayso(["undo", "--yes"]);
+  assert.equal(day.read("lib/.env"), `API_KEY=${KEY}\n`);
+});
+
 test("a question about find says that it may take fewer files, and no history", needs.terminal, async (t) => {
   const day = await project(t);
   await roundTrip(day, () => day.agent("find . -name '*.log' -delete"));

@@ -223,6 +223,14 @@ test("a folder that a link has replaced comes back once the link is moved", asyn
   assert.deepEqual(tree(box.path("src")), before);
 });
 
+test("new source files beside a virtual environment's mark come back", async (t) => {
+  const box = project(t);
+  box.write("api/pyvenv.cfg", "home = /usr/bin\n");
+  box.write("api/app.py", "code\n");
+  box.write("tidy.sh", "echo > api/app.py\n");
+  await roundTrip(box, () => box.agent("sh tidy.sh"));
+});
+
 test("it says when Undo is off", async (t) => {
   const box = project(t, { undo: { enabled: false } });
   await box.agent("rm shop.db");

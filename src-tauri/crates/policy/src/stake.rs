@@ -144,8 +144,11 @@ pub(crate) fn of(acts: &[Act], detaches: bool, judge: &Judge) -> Stake {
             Effect::File(file) => match (fate(file, judge.commands), file.real()) {
                 (Some(_), None) => is_open = true,
                 (Some(fate), Some(real)) if judge.boundary.in_project(real) && !is_in_git_folder(real) => {
-                    let takes_a_tree =
-                        fate == Fate::Deleted && judge.facts.roots.iter().any(|root| root == real);
+                    // Git removes a worktree or a submodule whole, with no `-r`.
+                    let takes_a_tree = fate == Fate::Deleted
+                        && (judge.facts.roots.iter().any(|root| root == real)
+                            || (judge.paths.is_folder(real)
+                                && judge.paths.entry(&real.join(".git")) == FileKind::File));
                     stake.picks_by_name |= fate == Fate::Deleted
                         && file.sweep.as_ref().is_some_and(|sweep| !sweep.include.is_empty());
                     let known = named.entry(real).or_insert((fate, false));

@@ -376,6 +376,7 @@ impl<'a> Walk<'a> {
         // `cmake .` and `python -m venv .` leave their mark among a person's own files.
         let is_marked = has(built::is_mark)
             && !has(built::is_source)
+            && !(has(|name| name == b"pyvenv.cfg") && has(|name| name.ends_with(b".py")))
             && !tree.as_ref().is_some_and(|tree| tree.has_sources(&path));
         if !in_build
             && path != start.root
