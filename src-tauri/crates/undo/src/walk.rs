@@ -374,9 +374,11 @@ impl<'a> Walk<'a> {
         let inner = path.ancestors().take_while(|above| *above != start.root);
         let mut inner = inner.take(if is_start { usize::MAX } else { 1 });
         // `cmake .` and `python -m venv .` leave their mark among a person's own files.
+        let has_own_files = || {
+            has(built::is_source) || (has(|name| name == b"pyvenv.cfg") && has(|name| name.ends_with(b".py")))
+        };
         let is_marked = has(built::is_mark)
-            && !has(built::is_source)
-            && !(has(|name| name == b"pyvenv.cfg") && has(|name| name.ends_with(b".py")))
+            && !has_own_files()
             && !tree.as_ref().is_some_and(|tree| tree.has_sources(&path));
         if !in_build
             && path != start.root

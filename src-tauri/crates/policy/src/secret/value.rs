@@ -218,7 +218,7 @@ fn is_stock(value: &str) -> bool {
     let mut reached = vec![0];
     for at in 0..words.len() {
         let Some(rest) = words.get(at..).filter(|_| reached.contains(&at)) else { continue };
-        let known = WORDS.iter().copied().chain(["-", "_", "@", "."]).filter(|word| rest.starts_with(word));
+        let known = WORDS.iter().copied().chain(["-", "_", "@"]).filter(|word| rest.starts_with(word));
         reached.extend(known.map(|word| at + word.len()));
     }
     !bare.is_empty() && reached.contains(&words.len())

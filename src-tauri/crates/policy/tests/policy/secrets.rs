@@ -349,7 +349,7 @@ fn a_urls_password_is_not_masked_where_it_is_also_its_user_or_database() {
 fn a_stock_password_is_not_masked_in_other_text() {
     let stock = "password123 secret123 admin123 test1234 abc123 Password123! testpass123 secretkey 1234567890 \
         change-me-in-production YourStrong@Passw0rd root1234";
-    let real = "password7c41 Summer123 admin2931 orchard123 48291037";
+    let real = "password7c41 Summer123 admin2931 orchard123 48291037 db.example.test";
     for (values, expected) in [(stock, false), (real, true)] {
         values
             .split_whitespace()
