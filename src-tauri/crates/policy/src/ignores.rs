@@ -52,9 +52,8 @@ impl Ignores {
     pub fn above(paths: &Resolver, folder: &Path, with_paths: bool) -> Self {
         let above: Vec<&Path> = folder.ancestors().skip(1).collect();
         let add = |ignores: Self, folder: &&Path| {
-            ignores.with_some(paths, folder, with_paths, |name| {
-                paths.entry(&folder.join(name)) != FileKind::Missing
-            })
+            ignores
+                .with(paths, folder, with_paths, |name| paths.entry(&folder.join(name)) != FileKind::Missing)
         };
         above.iter().rev().fold(Self::default(), add)
     }
@@ -66,11 +65,7 @@ impl Ignores {
     }
 
     /// With the rules of `folder`, which `has` some names.
-    pub fn with(self, paths: &Resolver, folder: &Path, has: impl Fn(&str) -> bool) -> Self {
-        self.with_some(paths, folder, true, has)
-    }
-
-    fn with_some(
+    pub fn with(
         mut self,
         paths: &Resolver,
         folder: &Path,

@@ -170,7 +170,8 @@ impl<'a> Walk<'a> {
             let Some(left) = budget.checked_sub(*total) else { return Found::TooLarge };
             *budget = left;
             if self.obeys_ignores() {
-                ignores = ignores.with(self.paths, &folder, |name| names.iter().any(|(own, _)| own == name));
+                ignores =
+                    ignores.with(self.paths, &folder, true, |name| names.iter().any(|(own, _)| own == name));
                 ignores = if self.sweep.by_git { ignores.for_git() } else { ignores };
             }
             for (name, entry) in names {

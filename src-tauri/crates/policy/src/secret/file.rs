@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use super::content::{is_commit, is_generated, is_public, is_real, shows_a_secret, without_public_blocks};
-use super::unlisted::{SETTINGS_LANGUAGES, is_committed_key, is_unlisted_key, names_settings};
+use super::unlisted::{
+    SETTINGS_LANGUAGES, is_committed_key, is_unlisted_key, may_be_unlisted_key, names_settings,
+};
 use super::value::has_random_run;
 use crate::words::{WordList, fold, is_among};
 use crate::{Disk, FileKind};
@@ -194,6 +196,13 @@ fn evidence_in(folder: &Path, name: &OsStr) -> Option<Evidence> {
 #[must_use]
 pub fn may_hold_credentials(folder: &Path, name: &OsStr) -> bool {
     evidence_in(folder, name).is_some()
+}
+
+/// Whether a file at `path` could hold credentials, under a listed name or any other. It looks at no disk.
+pub(crate) fn is_worth_reading(path: &Path) -> bool {
+    path.parent()
+        .zip(path.file_name())
+        .is_some_and(|(folder, name)| may_hold_credentials(folder, name) || may_be_unlisted_key(name))
 }
 
 /// Whether the file at `path` holds credentials. The places in the home folder are listed apart.

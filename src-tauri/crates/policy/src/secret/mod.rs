@@ -20,7 +20,8 @@ mod value;
 pub use bound::{Binding, parse_hosts, stand_in, usual_hosts, why_unbindable};
 pub use content::{secrets_in, without_secrets};
 pub(crate) use file::{
-    Evidence, evidence, held_credentials, is_credential_by, is_only_source, takes_no_credential,
+    Evidence, evidence, held_credentials, is_credential_by, is_only_source, is_worth_reading,
+    takes_no_credential,
 };
 pub use file::{holds_credentials, is_env_file, is_tool_settings, may_hold_credentials};
 pub(crate) use home::{HOME_CREDENTIALS, HOME_SETTINGS};

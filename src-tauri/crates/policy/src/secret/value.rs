@@ -25,7 +25,7 @@ const COMMON_WORDS: &str = "production development staging testing sandbox defau
     wordpress drupal symfony homestead magento nextcloud grafana airflow superset metabase elastic \
     elasticsearch opensearch clickhouse cassandra influxdb couchbase localstack supabase \
     oauth1 oauth2 saml2 argon2 argon2i argon2id pbkdf2 sha256 sha512 hs256 hs512 rs256 es256 aes256 base64 \
-    minioadmin 123456 1234567 12345678 123456789 qwerty";
+    minioadmin";
 /// A value that is made of these alone is a placeholder, which the project's samples and tests have too.
 const FILLER_WORDS: &str = "my a the some test testing dev development local dummy fake mock sample example demo \
     placeholder default change replace me this api access client app jwt secret key token password";
@@ -297,10 +297,14 @@ pub(super) fn is_uuid(value: &str) -> bool {
 
 /// Long, with digits and letters of both cases, though signs may break it up.
 pub(super) fn is_mixed(value: &str) -> bool {
-    value.len() >= MIN_RANDOM_BYTES
-        && [u8::is_ascii_digit, u8::is_ascii_uppercase, u8::is_ascii_lowercase]
-            .into_iter()
-            .all(|test| count(value, test) >= 3)
+    value.len() >= MIN_RANDOM_BYTES && has_each_kind(value, 3)
+}
+
+/// At `least` so many digits, capitals and small letters.
+fn has_each_kind(value: &str, least: usize) -> bool {
+    [u8::is_ascii_digit, u8::is_ascii_uppercase, u8::is_ascii_lowercase]
+        .into_iter()
+        .all(|test| count(value, test) >= least)
 }
 
 pub(super) fn has_random_run(value: &str) -> bool {
@@ -341,9 +345,7 @@ pub fn is_secret_variable(name: &str, value: &str) -> bool {
     let is_generated = value.len() >= 12
         && !value.contains([' ', '/', '@'])
         && value.matches(['-', '.', '_']).count() < 3
-        && [u8::is_ascii_digit, u8::is_ascii_uppercase, u8::is_ascii_lowercase]
-            .into_iter()
-            .all(|test| count(value, test) >= 2);
+        && has_each_kind(value, 2);
     // `scott/tiger@db`, `admin:tiger1`.
     let is_login = (is_bundler_login(name) && is_maskable(value))
         || (["DSN", "CONN"].iter().any(|word| name.contains(word))

@@ -12,7 +12,7 @@ use crate::catalogue::{Patches, Prints, Raised, RaisedBy, Reach, Role};
 use crate::guard::Guard;
 use crate::pattern::wildcard;
 use crate::permit::git::{INCLUDES, MAX_INCLUDES, Settings};
-use crate::secret::{holds_credentials, may_be_unlisted_key, may_hold_credentials, without_secrets};
+use crate::secret::{holds_credentials, is_worth_reading, without_secrets};
 
 /// Git has no braces, but a sweep's globs do.
 const WILDCARDS: [char; 7] = ['*', '?', '[', ']', '\\', '{', '}'];
@@ -291,12 +291,7 @@ impl Survey<'_> {
         };
         let is_taken = self.taken_by(&self.revisions_and_pathspecs(call).1, &call.scene);
         let is_shown = |file: &PathBuf| {
-            file.parent()
-                .zip(file.file_name())
-                .is_some_and(|(folder, name)| may_hold_credentials(folder, name) || may_be_unlisted_key(name))
-                && is_taken(file)
-                && disk.is_edited(file)
-                && holds_credentials(file, disk)
+            is_worth_reading(file) && is_taken(file) && disk.is_edited(file) && holds_credentials(file, disk)
         };
         let files = disk.tracked_in(top).into_iter().flatten().map(|(file, _)| file);
         files.filter(is_shown).map(|file| (Role::Read, Arg::known(file.to_string_lossy()), None)).collect()

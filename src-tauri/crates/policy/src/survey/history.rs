@@ -9,7 +9,7 @@ use crate::Changes;
 use crate::arg::Arg;
 use crate::catalogue::{Patches, Raised, RaisedBy, Role};
 use crate::guard::Guard;
-use crate::secret::{held_credentials, holds_credentials, may_be_unlisted_key, may_hold_credentials};
+use crate::secret::{held_credentials, holds_credentials, is_worth_reading};
 
 /// How many times one call may look into a repository.
 const MAX_LOOKS: usize = 1024;
@@ -137,12 +137,7 @@ impl Survey<'_> {
                 && revisions.iter().any(|name| !name.is_known()));
         let revisions: Vec<&str> = revisions.iter().map(|revision| revision.text.as_str()).collect();
         let is_taken = self.taken_by(if takes_any { &[] } else { &pathspecs }, &call.scene);
-        let wanted = |file: &Path| {
-            file.parent()
-                .zip(file.file_name())
-                .is_some_and(|(folder, name)| may_hold_credentials(folder, name) || may_be_unlisted_key(name))
-                && is_taken(file)
-        };
+        let wanted = |file: &Path| is_worth_reading(file) && is_taken(file);
         let changes = if is_unknown {
             vec![Changes::Any]
         } else {

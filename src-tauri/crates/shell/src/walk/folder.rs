@@ -83,17 +83,15 @@ impl Walker<'_> {
         }
         let root = [PathBuf::from("/")];
         let starts = if target.is_absolute() { &root } else { &*self.state.folders };
-        let climbs = target.components().any(|component| component == Component::ParentDir);
+        let climbs = target.components().filter(|component| *component == Component::ParentDir).count();
         let mut exist = true;
         let mut folders = Vec::new();
         for start in starts {
             let written = start.join(target);
-            let climbs_by =
-                target.components().filter(|component| *component == Component::ParentDir).count();
-            self.spend(written.as_os_str().len() * (1 + climbs_by))?;
+            self.spend(written.as_os_str().len() * (1 + climbs))?;
             let folder = by_name(&written);
             let found = (self.start.is_folder)(&folder);
-            let found_through_links = if climbs { (self.start.is_folder)(&written) } else { found };
+            let found_through_links = if climbs > 0 { (self.start.is_folder)(&written) } else { found };
             // When the path by name leads nowhere, bash follows `..` through links instead.
             if (found_through_links && !found) || folder.as_os_str().len() >= MAX_PATH_LENGTH {
                 return unknown;

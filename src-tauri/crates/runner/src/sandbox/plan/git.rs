@@ -143,7 +143,7 @@ impl Confinement {
             // A folder that only happens to be named here has no hook in it.
             if names(folder).any(|hook| hook.file_name().to_str().is_some_and(is_hook)) {
                 // A link in the project is otherwise not followed, but no command can change this one.
-                self.show_linked(&target(folder).unwrap_or_else(|| folder.clone()), |_| true);
+                target(folder).iter().for_each(|target| self.show_linked(target, |_| true));
                 self.show_linked(folder, |_| true);
             }
             let links = names(folder).filter(|hook| hook.file_type().is_ok_and(|kind| kind.is_symlink()));

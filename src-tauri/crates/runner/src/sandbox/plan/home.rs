@@ -156,7 +156,7 @@ impl Confinement {
         {
             let is_settings = |entry: &fs::DirEntry| {
                 let name = entry.file_name();
-                (name.as_encoded_bytes().starts_with(b".") || SETTINGS_ABOVE.iter().any(|own| name == *own))
+                (name.as_encoded_bytes().starts_with(b".") || is_settings_above(name.as_ref()))
                     && entry.path().is_file()
             };
             for file in names(folder).filter(is_settings).map(|entry| entry.path()) {
@@ -198,7 +198,7 @@ impl Confinement {
             }
             let is_variant = || lists.splits && real.is_file() && is_variant_of(lists.copied, &name);
             let is_copied = (lists.copied.contains(&*name)
-                || SETTINGS_ABOVE.iter().any(|own| name.as_os_str() == *own)
+                || is_settings_above(&name)
                 || (!lists.private.contains(&*name) && is_variant()))
                 && !self.permit.agents.home_personal().any(|own| name == below(&self.home, own));
             let holds = |list: &BTreeSet<&Path>| {
@@ -297,6 +297,10 @@ impl Confinement {
     }
 }
 
+fn is_settings_above(name: &Path) -> bool {
+    SETTINGS_ABOVE.iter().any(|own| name.as_os_str() == *own)
+}
+
 /// The folder of the tool whose programs are in `folder`.
 pub(in crate::sandbox) fn installed_tool(folder: &Path) -> Option<&Path> {
     folder.ancestors().take(2).find(|top| SIGNS_OF_A_TOOL.iter().any(|name| top.join(name).exists()))
@@ -306,7 +310,7 @@ pub(in crate::sandbox) fn installed_tool(folder: &Path) -> Option<&Path> {
 pub(in crate::sandbox) fn is_for_tools(name: &Path) -> bool {
     name.as_os_str().as_encoded_bytes().starts_with(b".")
         || TOOL_FOLDERS.iter().any(|own| name.starts_with(own))
-        || SETTINGS_ABOVE.iter().any(|own| name.as_os_str() == *own)
+        || is_settings_above(name)
 }
 
 /// Whether `name` is like `.zshrc.local` or `.gitconfig-work`, where people put what they keep out of their dotfiles.
